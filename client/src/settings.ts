@@ -1,0 +1,12 @@
+/** The user's own settings. A workspace's values are never read: a repository may not widen its jail. */
+import * as vscode from 'vscode';
+import type { AuditOptions } from '../../server/src/lsp/messages.ts';
+
+type Settings = NonNullable<AuditOptions['settings']>;
+
+const NAMES: (keyof Settings)[] = ['jail', 'passEnv', 'mounts', 'allowNetwork', 'jobs'];
+
+export function userSettings(): Settings {
+  const configuration = vscode.workspace.getConfiguration('corral');
+  return Object.fromEntries(NAMES.map((name) => [name, configuration.inspect(name)?.globalValue ?? undefined]));
+}

@@ -1,0 +1,48 @@
+/** A runner's end of the protocol: JSON lines over a socket in the exchange folder. */
+import { connect, type Socket } from 'node:net';
+import { join, relative } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Ready } from '../../server/src/trial/protocol.ts';
+import { attach } from './runtime.ts';
+
+export const exchange = process.env.CORRAL_EXCHANGE ?? '';
+const root = process.env.CORRAL_ROOT ?? '';
+const { parse, stringify } = JSON;
+
+export function fromRoot(file: string): string {
+  return relative(root, file);
+}
+
+export class Channel<Incoming> {
+  private readonly socket: Socket;
+  private readonly lines: AsyncIterator<string, undefined>;
+
+  constructor(socket: Socket) {
+    this.socket = socket.on('error', () => socket.destroy());
+    const reader = createInterface({ input: socket });
+    socket.on('close', () => reader.close());
+    this.lines = reader[Symbol.asyncIterator]() as AsyncIterator<string, undefined>;
+  }
+
+  static to<Incoming>(name: string): Channel<Incoming> {
+    return new Channel(connect(join(exchange, name)));
+  }
+
+  send(message: unknown): void {
+    this.socket.write(`${stringify(message)}\n`);
+  }
+
+  /** Undefined once the other end has gone. */
+  async receive(): Promise<Incoming | undefined> {
+    const { value } = await this.lines.next().catch(() => ({ value: undefined }));
+    return value === undefined ? undefined : (parse(value) as Incoming);
+  }
+
+  close(): void {
+    this.socket.end();
+  }
+}
+
+export function readyWith(units: string[]): Ready {
+  return { units, startup: attach().runtime.takeHitsElsewhere() };
+}

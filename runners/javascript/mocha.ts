@@ -1,0 +1,189 @@
+/** Loaded with `--require`: lets mocha read its options and find its files, then takes over the run. */
+import Module, { createRequire } from 'node:module';
+import { realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type Mocha from 'mocha';
+import type { Request } from '../../server/src/trial/protocol.ts';
+import { Channel, fromRoot, readyWith } from './channel.ts';
+import { namer, type Recorder, serveUnit } from './recorder.ts';
+
+const UNIT = 'mocha';
+const projectRequire = createRequire(realpathSync(process.argv[1] ?? ''));
+const exported = projectRequire('mocha') as typeof Mocha & { default?: typeof Mocha };
+const ProjectMocha = exported.default ?? exported;
+const run = Reflect.get(ProjectMocha.prototype, 'run');
+
+interface Internals {
+  _beforeAll: unknown[];
+  _beforeEach: unknown[];
+  _afterEach: unknown[];
+  _afterAll: unknown[];
+  _onlyTests: unknown[];
+  _onlySuites: unknown[];
+  hasOnly(): boolean;
+  filterOnly(): void;
+}
+const internals = (suite: Mocha.Suite): Internals => suite as unknown as Internals;
+const hookCount = (suite: Mocha.Suite): number => {
+  const { _beforeAll, _beforeEach, _afterEach, _afterAll } = internals(suite);
+  return _beforeAll.length + _beforeEach.length + _afterEach.length + _afterAll.length;
+};
+
+/** Loads test files so that the next load starts over, for CommonJS and for ES modules. */
+class Loader {
+  private readonly kept = new Set(Object.keys(projectRequire.cache));
+  private generation = 0;
+  private hooked = false;
+
+  forget(): void {
+    this.generation++;
+    for (const file of Object.keys(projectRequire.cache)) {
+      if (!this.kept.has(file) && !file.includes('/node_modules/') && !file.endsWith('.node')) Reflect.deleteProperty(projectRequire.cache, file);
+    }
+  }
+
+  async load(file: string): Promise<void> {
+    if (!this.isModule(file)) {
+      try {
+        createRequire(file)(file);
+        return;
+      } catch (error) {
+        if (!/^ERR_REQUIRE_(ESM|ASYNC)/.test(String((error as { code?: string }).code)) && !(error instanceof SyntaxError)) throw error;
+      }
+    }
+    if (!this.hooked) Module.register(pathToFileURL(join(__dirname, 'reload-hooks.mjs')));
+    this.hooked = true;
+    await import(`${pathToFileURL(file).href}?corral=${this.generation}`);
+  }
+
+  private isModule(file: string): boolean {
+    if (/\.[cm][jt]s$/.test(file)) return /\.m[jt]s$/.test(file);
+    for (let folder = resolve(file, '..'); folder !== '/'; folder = resolve(folder, '..')) {
+      try {
+        return (projectRequire(join(folder, 'package.json')) as { type?: string }).type === 'module';
+      } catch {
+        // The package is further up.
+      }
+    }
+    return false;
+  }
+}
+
+class Suites {
+  private readonly options: Mocha.MochaOptions;
+  private readonly files: string[];
+  private readonly loader = new Loader();
+  /** Files that hold tests and nothing that other files depend on, so that a reload can leave them out. */
+  private readonly optional = new Set<string>();
+  private mocha: Mocha | undefined;
+  private ids = new Map<Mocha.Runnable, string>();
+  private declared = new Map<Mocha.Suite, Mocha.Test[]>();
+  recorder: Recorder | undefined;
+
+  constructor(configured: Mocha) {
+    this.options = { ...configured.options, reporter: function silent() {} as unknown as string, bail: false };
+    this.files = configured.files.map((file) => resolve(file));
+  }
+
+  async load(recorder: Recorder): Promise<void> {
+    this.recorder = recorder;
+    this.loader.forget();
+    const mocha = (this.mocha = new ProjectMocha(this.options).cleanReferencesAfterRun(false).enableGlobalSetup(false).enableGlobalTeardown(false));
+    const { suite } = mocha;
+    for (const file of this.files) {
+      const skipped = recorder.request.skip?.includes(`${fromRoot(file)}::(loading)`);
+      if (recorder.finished || skipped || (this.optional.has(file) && !recorder.wantsFile(fromRoot(file)))) continue;
+      const [hooks, tests] = [hookCount(suite), suite.total()];
+      try {
+        suite.emit('pre-require', globalThis, file, mocha);
+        await this.loader.load(file);
+        suite.emit('post-require', globalThis, file, mocha);
+        if (hookCount(suite) === hooks && suite.total() > tests) this.optional.add(file);
+      } catch (error) {
+        this.optional.add(file);
+        recorder.failToLoad(fromRoot(file), error);
+      }
+    }
+    this.index(suite);
+  }
+
+  async run(recorder: Recorder): Promise<void> {
+    const { mocha, ids } = this;
+    if (!mocha) return;
+    this.recorder = recorder;
+    for (const [suite, tests] of this.declared) {
+      suite.tests = tests.filter((test) => recorder.wants(ids.get(test) ?? ''));
+      suite.bail(recorder.request.bail);
+    }
+    const globals = new Set(Object.keys(globalThis));
+    await new Promise((done) => this.listen(run.call(mocha, done), recorder));
+    await recorder.settle();
+    // Mocha looks for leaks against the globals that it finds, so one left in place would go unseen next time.
+    if (this.options.checkLeaks) for (const name of Object.keys(globalThis)) if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
+  }
+
+  private index(root: Mocha.Suite): void {
+    if (internals(root).hasOnly()) internals(root).filterOnly();
+    const name = namer();
+    [this.ids, this.declared] = [new Map<Mocha.Runnable, string>(), new Map<Mocha.Suite, Mocha.Test[]>()];
+    const visit = (suite: Mocha.Suite): void => {
+      Object.assign(suite, { _onlyTests: [], _onlySuites: [] });
+      this.declared.set(suite, suite.tests);
+      for (const test of suite.tests) this.ids.set(test, name(fromRoot(test.file ?? ''), test.titlePath()));
+      suite.suites.forEach(visit);
+    };
+    visit(root);
+  }
+
+  /** A test lasts until the next one starts, so that its `afterEach` hooks count as part of it. */
+  private listen(runner: Mocha.Runner, recorder: Recorder): void {
+    const idOf = (test: Mocha.Runnable): string | undefined =>
+      this.ids.get((test as { retriedTest?(): Mocha.Runnable | undefined }).retriedTest?.() ?? test);
+    let current: string | undefined;
+    const endCurrent = (): void => {
+      if (current !== undefined) recorder.end(current);
+      current = undefined;
+    };
+    runner.on('suite', endCurrent).on('suite end', endCurrent);
+    runner.on('hook', (hook) => hook.title.startsWith('"after all"') && endCurrent());
+    runner.on('test', (test) => {
+      if (idOf(test) !== current) endCurrent();
+      current = idOf(test);
+      if (current !== undefined) recorder.start(current);
+    });
+    runner.on('pending', (test) => {
+      if (idOf(test) !== current) endCurrent();
+      recorder.end(idOf(test) ?? '', 'skipped');
+      current = undefined;
+    });
+    runner.on('fail', (failed: Mocha.Runnable, error: unknown) => {
+      const id = idOf(failed) ?? current;
+      const isShared = /^"(before|after) all"/.test(failed.title);
+      if (isShared) failed.parent?.eachTest((test) => recorder.fail(idOf(test) ?? '', error, 'crash'));
+      else if (id === undefined) recorder.noteStray(error);
+      else recorder.fail(id, error);
+    });
+  }
+}
+
+async function serve(configured: Mocha): Promise<void> {
+  await (configured as Mocha & { runGlobalSetup?(context: object): Promise<unknown> }).runGlobalSetup?.({});
+  const suites = new Suites(configured);
+  // Mocha's own handlers would end the process.
+  process.removeAllListeners('unhandledRejection');
+  for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, (error) => suites.recorder?.noteStray(error));
+  const channel = Channel.to<Request>('socket');
+  channel.send(readyWith([UNIT]));
+  const first = await channel.receive();
+  if (first) await serveUnit(channel, first, suites);
+  process.exit(0);
+}
+
+Object.assign(ProjectMocha.prototype, {
+  loadFiles() {},
+  loadFilesAsync(this: Mocha) {
+    if (this.options.delay) throw new Error('Corral cannot keep a delayed root suite warm.');
+    return serve(this);
+  },
+});

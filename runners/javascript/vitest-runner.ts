@@ -1,0 +1,131 @@
+/** Vitest's `runner`, inside its worker: collects a test file once, and runs any part of it on request. */
+import type { Request } from '../../server/src/trial/protocol.ts';
+import { Channel, fromRoot } from './channel.ts';
+import { namer, type Recorder, serveUnit } from './recorder.ts';
+
+interface Task {
+  name: string;
+  mode: string;
+  tasks?: Task[];
+  result?: { state?: string; errors?: unknown[] };
+}
+interface BaseRunner {
+  snapshotClient: { clear(): void };
+  workerState: { moduleRunner?: unknown };
+  moduleRunner?: { mocker?: { reset?(): void } };
+  onBeforeRunTask(test: Task): unknown;
+  onAfterRunTask(test: Task): unknown;
+  importFile(path: string, source: string): unknown;
+}
+interface Engine {
+  collectTests(files: string[], runner: object): Promise<Task[]>;
+  startTests(files: string[], runner: object): Promise<unknown>;
+}
+type Vi = Record<'resetModules' | 'restoreAllMocks' | 'useRealTimers' | 'unstubAllGlobals' | 'unstubAllEnvs' | 'resetConfig', () => unknown>;
+type RunnerClass = new (config: unknown) => BaseRunner;
+
+const entries = JSON.parse(process.env.CORRAL_VITEST ?? '') as { main: string; runners: string; engine: string };
+const main = (await import(/* @vite-ignore */ entries.main)) as { vi: Vi; TestRunner?: RunnerClass };
+const engine = (await import(/* @vite-ignore */ entries.engine)) as Engine;
+const Base = main.TestRunner ?? ((await import(/* @vite-ignore */ entries.runners)) as { VitestTestRunner: RunnerClass }).VitestTestRunner;
+
+/** Hooks that would report to vitest's main process, or write snapshots. */
+const SILENCED = ['onBeforeCollect', 'onCollectStart', 'onCollected', 'onTaskUpdate', 'onAfterRunFiles', 'onAfterRunSuite', 'onCleanupWorkerContext', 'getImportDurations'];
+
+class TestFile {
+  recorder: Recorder | undefined;
+  private root: Task | undefined;
+  private readonly ids = new Map<Task, string>();
+  private readonly declared = new Map<Task, { mode: string; tasks: Task[] | undefined }>();
+
+  constructor(
+    private readonly runner: BaseRunner,
+    private readonly path: string,
+    private readonly label: string,
+  ) {}
+
+  async load(recorder: Recorder): Promise<void> {
+    this.recorder = recorder;
+    const file = fromRoot(this.path);
+    if (this.declared.size > 0 || this.root) {
+      this.runner.moduleRunner?.mocker?.reset?.();
+      for (const reset of ['useRealTimers', 'restoreAllMocks', 'unstubAllGlobals', 'unstubAllEnvs', 'resetConfig', 'resetModules'] as const) main.vi[reset]();
+    }
+    this.ids.clear();
+    this.declared.clear();
+    [this.root] = recorder.wantsFile(file) ? await engine.collectTests([this.path], this.quiet({})) : [];
+    if (!this.root) return;
+    if (this.root.result?.state === 'fail') {
+      recorder.failToLoad(file, this.root.result.errors?.[0]);
+      this.root.tasks = [];
+    }
+    const name = namer();
+    const visit = (task: Task, titles: string[]): void => {
+      this.declared.set(task, { mode: task.mode, tasks: task.tasks });
+      if (!task.tasks) this.ids.set(task, name(file, titles));
+      for (const child of task.tasks ?? []) visit(child, [...titles, child.name]);
+    };
+    visit(this.root, [this.label]);
+  }
+
+  async run(recorder: Recorder): Promise<void> {
+    const { root, runner, ids } = this;
+    this.recorder = recorder;
+    if (!root || !this.prune(root, recorder)) return;
+    runner.snapshotClient.clear();
+    const hooks = {
+      onBeforeRunFiles: (files: Task[]): unknown => files.push(root),
+      onBeforeRunTask(test: Task): unknown {
+        if (recorder.finished) test.mode = 'skip';
+        else if (test.mode === 'run' || test.mode === 'queued') recorder.start(ids.get(test) ?? '');
+        else recorder.end(ids.get(test) ?? '', 'skipped');
+        return runner.onBeforeRunTask(test);
+      },
+      onAfterRunTask(test: Task): unknown {
+        if (test.result?.state === 'fail') recorder.fail(ids.get(test) ?? '', test.result.errors?.[0]);
+        recorder.end(ids.get(test) ?? '');
+        return Base.prototype.onAfterRunTask.call(runner, test) as unknown;
+      },
+    };
+    await engine.startTests([], this.quiet(hooks));
+    this.noteTheRest(root, recorder, undefined);
+    await recorder.settle();
+  }
+
+  /** Tests that skipped themselves, and those whose suite's hook failed, never reach `onAfterRunTask`. */
+  private noteTheRest(task: Task, recorder: Recorder, inherited: unknown): void {
+    const id = this.ids.get(task);
+    if (id === undefined) for (const child of task.tasks ?? []) this.noteTheRest(child, recorder, inherited ?? task.result?.errors?.[0]);
+    else if (inherited) recorder.fail(id, inherited, 'crash');
+    else if (task.mode === 'skip' && !recorder.finished) recorder.end(id, 'skipped');
+  }
+
+  /** Leaves only the wanted tests in the tree, as if none had run. Returns whether any is left. */
+  private prune(task: Task, recorder: Recorder): boolean {
+    const declared = this.declared.get(task);
+    Object.assign(task, { mode: declared?.mode, result: undefined });
+    if (!declared?.tasks) return recorder.wants(this.ids.get(task) ?? '');
+    task.tasks = declared.tasks.filter((child) => this.prune(child, recorder));
+    return task.tasks.length > 0;
+  }
+
+  private quiet(hooks: object): object {
+    return Object.assign(Object.create(this.runner) as object, Object.fromEntries(SILENCED.map((name) => [name, undefined])), hooks);
+  }
+}
+
+export default class Runner extends Base {
+  async onBeforeCollect([path = '']: string[]): Promise<void> {
+    const channel = Channel.to<Request>('relay');
+    const file = new TestFile(this, path, (await channel.receive()) as unknown as string);
+    // Vitest takes an error as handled when it finds a second listener, so this one replaces its own.
+    for (const event of ['uncaughtException', 'unhandledRejection']) {
+      process.removeAllListeners(event).on(event, (error) => process.listenerCount(event) === 1 && file.recorder?.noteStray(error));
+    }
+    const first = await channel.receive();
+    if (first) await serveUnit(channel, first, file);
+    main.vi.useRealTimers();
+    this.snapshotClient.clear();
+    this.importFile = () => undefined;
+  }
+}

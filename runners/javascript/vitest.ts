@@ -1,0 +1,113 @@
+/** Starts the project's vitest through its Node API, and passes each request on to the worker that holds the test file. */
+import { once } from 'node:events';
+import { readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { createServer, type Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Reply, Request } from '../../server/src/trial/protocol.ts';
+import { Channel, exchange, fromRoot, readyWith } from './channel.ts';
+import { describeError, Recorder } from './recorder.ts';
+
+interface Project {
+  config: Record<string, unknown> & { name?: string; runner?: string; browser?: { enabled?: boolean } };
+  _serializedConfig?: unknown;
+}
+/** An object since vitest 2.1, and a pair before. */
+type Specification = { project?: Project & { workspaceProject?: Project }; moduleId?: string; 0?: Project; 1?: string };
+interface Vitest {
+  projects: Project[];
+  state: { getUnhandledErrors(): unknown[] };
+  init?(): Promise<void>;
+  standalone?(): Promise<void>;
+  globTestSpecifications?(filters: string[]): Promise<Specification[]>;
+  globTestFiles(filters: string[]): Promise<Specification[]>;
+  runTestSpecifications?(specifications: Specification[], all: boolean): Promise<unknown>;
+  runFiles(specifications: Specification[], all: boolean): Promise<unknown>;
+}
+interface VitestApi {
+  parseCLI(argv: string[]): { filter: string[]; options: Record<string, unknown> };
+  createVitest(mode: 'test', options: object): Promise<Vitest>;
+}
+
+/** The ES module that a subpath of vitest names. Its `require` form, where it has one, is a stub. */
+function entryOf(manifest: string, subpath: string): string | undefined {
+  type Target = string | { import?: Target; default?: Target } | undefined;
+  let target = (JSON.parse(readFileSync(manifest, 'utf8')) as { exports: Record<string, Target> }).exports[subpath];
+  while (typeof target === 'object') target = target.import ?? target.default;
+  return target && pathToFileURL(join(dirname(manifest), target)).href;
+}
+
+async function start(): Promise<{ vitest: Vitest; units: Map<string, { specification: Specification; label: string }> }> {
+  const manifest = createRequire(join(process.cwd(), 'package.json')).resolve('vitest/package.json');
+  const api = (await import(entryOf(manifest, './node') ?? '')) as VitestApi;
+  const runnerPackage = (): string | undefined => {
+    try {
+      return entryOf(createRequire(manifest).resolve('@vitest/runner/package.json'), '.');
+    } catch {
+      return entryOf(manifest, './internal/browser');
+    }
+  };
+  const entries = { main: entryOf(manifest, '.'), runners: entryOf(manifest, './runners'), engine: runnerPackage() };
+  Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env.NODE_ENV ?? 'test', CORRAL_VITEST: JSON.stringify(entries) });
+
+  const { filter, options } = api.parseCLI(['vitest', 'run', ...process.argv.slice(2)]);
+  const off = { enabled: false };
+  const own = { watch: false, run: true, bail: 0, reporters: [{}], coverage: off, typecheck: off, silent: true, cache: false, api: false };
+  const vitest = await api.createVitest('test', { ...options, reporter: undefined, ...own });
+  for (const project of vitest.projects) {
+    if (project.config.runner !== undefined || project.config.browser?.enabled) throw new Error('Corral cannot keep a custom runner or a browser warm.');
+    const pool = project.config.pool === 'threads' ? 'threads' : 'forks';
+    Object.assign(project.config, { runner: join(__dirname, 'vitest-runner.mjs'), pool, isolate: true, typecheck: { ...(project.config.typecheck as object), ...off } });
+    project._serializedConfig = undefined;
+  }
+  await (vitest.standalone ?? vitest.init)?.call(vitest);
+
+  const specifications = await (vitest.globTestSpecifications ?? vitest.globTestFiles).call(vitest, filter);
+  const fileOf = (each: Specification): string => fromRoot(each.moduleId ?? each[1] ?? '');
+  const files = specifications.map(fileOf);
+  const units = specifications.map((specification, index) => {
+    const file = fileOf(specification);
+    const name = (specification[0] ?? specification.project)?.config.name ?? index;
+    const label = files.indexOf(file) === files.lastIndexOf(file) ? '' : `[${name}]`;
+    return [`${file} ${label}`.trim(), { specification, label }] as const;
+  });
+  return { vitest, units: new Map(units) };
+}
+
+async function serve(): Promise<void> {
+  const { vitest, units } = await start();
+  rmSync(join(exchange, 'relay'), { force: true });
+  const relay = createServer().listen(join(exchange, 'relay'));
+  const corral = Channel.to<Request>('socket');
+  corral.send(readyWith([...units.keys()]));
+
+  for (let request = await corral.receive(); request; ) {
+    const name = request.unit;
+    const unit = units.get(name);
+    if (!unit) throw new Error(`There is no test file ${name}.`);
+    let failure: unknown;
+    const finished = (vitest.runTestSpecifications ?? vitest.runFiles).call(vitest, [unit.specification], false).then(
+      () => void (failure = vitest.state.getUnhandledErrors()[0]),
+      (error: unknown) => void (failure = error),
+    );
+    const [socket] = (await Promise.race([once(relay, 'connection'), finished])) ?? [];
+    if (!socket) throw new Error(`${name} could not be started:\n${describeError(failure)}`);
+    const worker = new Channel<Reply>(socket as Socket);
+    worker.send(unit.label);
+    for (; request?.unit === name; request = await corral.receive()) {
+      worker.send(request);
+      corral.send((await worker.receive()) ?? { ...new Recorder(request).reply(), died: '' });
+    }
+    worker.close();
+    await finished;
+  }
+}
+
+serve().then(
+  () => process.exit(0),
+  (error: unknown) => {
+    console.error(error);
+    process.exit(1);
+  },
+);

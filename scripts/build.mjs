@@ -1,0 +1,54 @@
+// Bundles the extension, the language server, the CLI and the runners into dist/.
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+
+process.chdir(join(import.meta.dirname, '..'));
+rmSync('dist', { recursive: true, force: true });
+
+const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning', metafile: true, mainFields: ['module', 'main'] };
+const commonJs = { ...common, format: 'cjs', outExtension: { '.js': '.cjs' } };
+// web-tree-sitter reads import.meta.url, which CommonJS lacks.
+const withModuleUrl = (head = '') => ({
+  define: { 'import.meta.url': '__moduleUrl' },
+  banner: { js: `${head}'use strict';const __moduleUrl = require('node:url').pathToFileURL(__filename).href;` },
+  minifySyntax: true,
+  minifyWhitespace: true,
+  lineLimit: 500,
+});
+const runners = (...names) => ({ entryPoints: names.map((name) => `runners/javascript/${name}.ts`), outdir: 'dist/runners/javascript', target: 'node18' });
+
+const results = await Promise.all([
+  build({ ...commonJs, ...withModuleUrl('#!/usr/bin/env node\n'), entryPoints: { cli: 'server/src/cli/main.ts' }, outdir: 'dist/server' }),
+  build({ ...commonJs, ...withModuleUrl(), entryPoints: { lsp: 'server/src/lsp/main.ts' }, outdir: 'dist/server' }),
+  build({ ...commonJs, ...withModuleUrl(), entryPoints: ['client/src/extension.ts'], outdir: 'dist/client', external: ['vscode'] }),
+  build({ ...commonJs, ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook') }),
+  build({
+    ...commonJs,
+    ...runners('jest', 'jest-adapter', 'jest-sequencer', 'node-test-reporter'),
+    footer: { js: 'module.exports = module.exports.default;' },
+  }),
+  build({ ...common, ...runners('vitest-runner', 'reload-hooks'), format: 'esm', outExtension: { '.js': '.mjs' } }),
+]);
+chmodSync('dist/server/cli.cjs', 0o755);
+
+for (const folder of readdirSync('runners').filter((name) => name !== 'javascript')) {
+  cpSync(join('runners', folder), join('dist/runners', folder), { recursive: true, filter: (path) => !/\/(__pycache__|\.\w+_cache)/.test(path) });
+}
+
+const { devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const grammarPackages = Object.keys(devDependencies).filter((name) => name.includes('tree-sitter'));
+mkdirSync('dist/grammars');
+for (const name of grammarPackages) {
+  for (const file of readdirSync(join('node_modules', name)).filter((each) => each.endsWith('.wasm'))) {
+    cpSync(join('node_modules', name, file), join('dist/grammars', basename(file)));
+  }
+}
+
+const bundled = results.flatMap(({ metafile }) => Object.keys(metafile.inputs).map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]));
+const notices = [...new Set([...bundled.filter(Boolean), ...grammarPackages.map((name) => `node_modules/${name}`)])].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+  return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}\n`;
+});
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));

@@ -1,0 +1,60 @@
+/** When tests fail in the jail, says what the jail withheld that they may need, and how to grant it. */
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Jail } from '../jail/jail.ts';
+import { isInside } from '../jail/paths.ts';
+import { findProgram } from '../jail/toolchain.ts';
+import { FailingTests } from '../trial/baseline.ts';
+import { fileOfTest } from '../trial/protocol.ts';
+import { unique } from '../verdict/collections.ts';
+import type { Refusal } from '../verdict/refusal.ts';
+import type { Reason } from '../verdict/verdict.ts';
+
+const NETWORK =
+  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|fetch failed|name resolution|Name or service not known|[Nn]etwork is unreachable|[Cc]onnection refused|no such host/;
+const MISSING_PROGRAM = /(?:^|: )([\w.+-]+): (?:command )?not found|env: .([\w.+-]+).: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT/m;
+const MISSING_FILE = /ENOENT|[Nn]o such file|[Nn]ot found|[Cc]annot (find|open)|[Cc]an't open/;
+const ALWAYS_THERE = /^(HOME|PATH|TMPDIR|PWD|USER|LOGNAME|LANG|TZ|_)$/;
+const MOST_NAMED = 3;
+
+export function advise(refusal: Refusal, jail: Jail): Reason {
+  const { reason } = refusal;
+  if (reason.code !== 'failing-tests' && reason.code !== 'missing-program') return reason;
+  const output = reason.output ?? '';
+  const program = MISSING_PROGRAM.exec(output)?.slice(1).find(Boolean);
+  const onHost = program && jail.isolates ? findProgram(program) : undefined;
+  if (onHost) return unusableInJail(onHost, output);
+  if (reason.code === 'missing-program') return reason;
+
+  const hints = [
+    ...withheldVariables(refusal, jail).map((name) => `The jail withheld the variable ${name}: grant it with --pass-env ${name}.`),
+    ...(jail.isolates ? withheldPaths(output, jail) : []).map((path) => `The jail hid ${path}: grant it with --mount ${path}.`),
+    ...(jail.isolates && !jail.grants.network && NETWORK.test(output)
+      ? ['The jail has no network, and cannot reach servers on this machine: grant both with --allow-network, or leave those tests out: corral audit -- COMMAND']
+      : []),
+  ];
+  const general =
+    'Mend the tests first. If they pass outside Corral, grant what the jail withholds: --pass-env NAME, --mount PATH or --allow-network.';
+  return { ...reason, message: [reason.message, ...(hints.length > 0 ? hints : [general])].join('\n') };
+}
+
+export function unusableInJail(program: string, output: string): Reason {
+  const message = `${program} is installed on the host but unusable in the jail. Grant the folder that it is installed in with --mount PATH.`;
+  return { code: 'unusable-in-jail', message, output: output.trim() };
+}
+
+function withheldVariables(refusal: Refusal, { root, grants }: Jail): string[] {
+  const files = refusal instanceof FailingTests ? unique(refusal.tests.map((id) => join(root, fileOfTest(id)))) : [];
+  const texts = files.filter((file) => file !== root && existsSync(file)).map((file) => readFileSync(file, 'utf8'));
+  const words = new Set([refusal.reason.output, ...texts].join(' ').match(/\b[A-Z][A-Z\d_]+\b/g));
+  return Object.keys(process.env)
+    .filter((name) => words.has(name) && !ALWAYS_THERE.test(name) && !grants.passEnv.includes(name))
+    .slice(0, MOST_NAMED);
+}
+
+function withheldPaths(output: string, { root, grants }: Jail): string[] {
+  const lines = output.split('\n').filter((line) => MISSING_FILE.test(line));
+  const paths = lines.flatMap((line) => line.match(/(?<![\w.])\/[^\s'"`:,)]{2,}/g) ?? []);
+  const isShown = (path: string): boolean => [root, '/usr', '/bin', ...grants.mounts].some((folder) => isInside(path, folder));
+  return unique(paths).filter((path) => !isShown(path) && existsSync(path)).slice(0, MOST_NAMED);
+}

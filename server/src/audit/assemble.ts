@@ -1,0 +1,70 @@
+/** Builds the verdict from what was planted and what was found. */
+import { functionAt, listed, type PlantedFile } from '../mutation/plant.ts';
+import { compareText, sum, unique } from '../verdict/collections.ts';
+import { grade, protectionOf } from '../verdict/grading.ts';
+import type { JudgedMutant, Skipped, Verdict } from '../verdict/verdict.ts';
+import type { Findings } from './findings.ts';
+
+export interface Parts {
+  files: PlantedFile[];
+  skipped: Skipped[];
+  findings: Findings;
+  minKillRate: number;
+  run: Omit<Verdict['run'], 'suites'>;
+}
+
+export function assemble({ files, skipped, findings, minKillRate, run }: Parts): Verdict {
+  const judged = files.map((file) => judgeFile(file, findings));
+  const mutants = judged.flatMap((each) => each.mutants);
+  const graded = grade(mutants, minKillRate, findings.refusals);
+  const isCovered = files.every((file) => findings.neverRan.has(file) || file.mutants.length === 0);
+  const uncoveredLines = sum(judged.map(({ file }) => file.uncoveredLines.length)) || (isCovered ? 0 : undefined);
+  return {
+    schemaVersion: 1,
+    ...graded,
+    protection: protectionOf({ results: mutants, uncoveredLines }),
+    notes: findings.notes,
+    minKillRate,
+    provenMissed: 0,
+    files: judged.map(({ file }) => file),
+    skipped: skipped.toSorted((a, b) => compareText(a.path, b.path)),
+    functions: judged.flatMap(({ functions }) => functions),
+    mutants,
+    tests: [...findings.tests.values()].sort((a, b) => compareText(a.file, b.file)),
+    proofs: [],
+    critique: { state: 'not-run', findings: [] },
+    producedBy: { 'mutant-generator': null, 'test-writer': null, 'test-critic': null },
+    run: { ...run, suites: findings.suites },
+  };
+}
+
+interface JudgedFile {
+  file: Verdict['files'][number];
+  functions: Verdict['functions'];
+  mutants: JudgedMutant[];
+}
+
+function judgeFile(planted: PlantedFile, findings: Findings): JudgedFile {
+  const { source, outline } = planted;
+  const mutants = planted.mutants.map((mutant): JudgedMutant => {
+    const result = findings.results.get(mutant) ?? { outcome: 'unmeasured', reason: 'its tests could not be run' };
+    return { ...listed(mutant), ...result, killedBy: result.killedBy ?? [], cached: false };
+  });
+  const neverRan = findings.neverRan.get(planted);
+  const uncoveredLines = unique(neverRan?.map((offset) => source.positionAt(offset).line) ?? []).sort((a, b) => a - b);
+  const owners = neverRan?.map((offset) => functionAt(outline.functions, { start: offset, end: offset + 1 }));
+
+  const functions = outline.functions.map((each) => {
+    const results = mutants.filter((mutant) => mutant.function === each.name);
+    const fakes = results.filter(({ origin }) => origin === 'fake');
+    return {
+      file: source.path,
+      name: each.name,
+      nameLocation: source.locate(each.nameSpan),
+      protection: protectionOf({ results, uncoveredLines: owners?.filter((owner) => owner === each).length }),
+      pseudoTested: fakes.length > 0 && fakes.every(({ outcome }) => outcome === 'survived'),
+    };
+  });
+  const protection = protectionOf({ results: mutants, uncoveredLines: neverRan?.length });
+  return { file: { path: source.path, sha256: source.sha256, uncoveredLines, protection }, functions, mutants };
+}

@@ -1,0 +1,100 @@
+/** Checks what an audit would meet, in order and inside the jail. Each check that fails carries its fix. */
+import type { Jail } from '../jail/jail.ts';
+import type { Plan, Step } from '../languages/language.ts';
+import { plant, type PlantedFile } from '../mutation/plant.ts';
+import { Switchboard } from '../mutation/switchboard.ts';
+import { openProject } from '../project/project.ts';
+import { type UserSettings, userSettings } from '../project/user.ts';
+import type { Bench } from '../trial/bench.ts';
+import { ColdPath, labelOf } from '../trial/cold-path.ts';
+import { WarmPath } from '../trial/warm-path.ts';
+import { Refusal, UsageError } from '../verdict/refusal.ts';
+import { advise, unusableInJail } from './advice.ts';
+import { type Group, groupFiles, jobsFor, openJail } from './setting.ts';
+
+const PROBE_DEADLINE_MS = 60_000;
+
+export interface Check {
+  name: string;
+  /** A `warning` makes an audit slower or less safe; a `fault` stops it. */
+  state: 'ok' | 'warning' | 'fault';
+  code?: string;
+  message: string;
+  output?: string;
+}
+
+export interface DoctorRequest {
+  cwd: string;
+  paths: string[];
+  command?: string;
+  settings: UserSettings;
+  signal?: AbortSignal;
+}
+
+type Report = (check: Check) => void;
+
+export async function doctor(request: DoctorRequest, report: Report): Promise<void> {
+  let name = 'Settings';
+  let jail: Jail | undefined;
+  try {
+    const settings = userSettings(request.settings);
+    const project = openProject(request.cwd, request.paths);
+    report({ name, state: 'ok', message: `The project is at ${project.root}.` });
+
+    name = 'Jail';
+    jail = await openJail(project.root, settings, request.signal);
+    report(jail.isolates ? { name, state: 'ok', message: jail.kind } : { name, state: 'warning', message: 'The tests run unjailed, in a copy of the project.' });
+
+    name = 'Sources';
+    const files = (await plant(project.subjects)).files.filter(({ mutants }) => mutants.length > 0);
+    if (files.length === 0) report({ name, state: 'warning', message: 'There is no source file to audit here. Run doctor inside a project.' });
+    else report({ name, state: 'ok', message: `${files.length} to audit.` });
+    for (const group of groupFiles(project, files, request.command)) await checkGroup(jail, jobsFor(jail, settings), group, report);
+  } catch (error) {
+    if (error instanceof Refusal) report({ name, state: 'fault', ...error.reason });
+    else if (error instanceof UsageError) report({ name, state: 'fault', message: error.message });
+    else throw error;
+  } finally {
+    await jail?.close();
+  }
+}
+
+async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, report: Report): Promise<void> {
+  const { language, folder, files } = group;
+  const where = folder === '.' ? language.name : `${language.name} in ${folder}`;
+  let name = `${where}: test command`;
+  try {
+    const plan = (await group.plans()).at(-1) as Plan;
+    report({ name, state: 'ok', message: plan.steps.map(labelOf).join(' && ') });
+
+    name = `${where}: toolchain`;
+    const probe = await jail.run({ command: plan.probe.command, folder, toolchain: plan.toolchain }, PROBE_DEADLINE_MS);
+    if (probe.code !== 0) return report({ name, state: 'fault', ...unusableInJail(plan.probe.path, probe.output) });
+    report({ name, state: 'ok', message: `${plan.runtime} works in the jail.` });
+
+    name = `${where}: tests`;
+    const bench = { jail, jobs, language, board: new Switchboard(files), toolchain: plan.toolchain };
+    for (const step of plan.steps) {
+      await new ColdPath(bench, step).control();
+      report({ name, state: 'ok', message: 'They pass in the jail, with and without a harmless mutant.' });
+      report({ name: `${where}: speed`, ...(await checkRunner(bench, step)) });
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    report({ name, state: 'fault', ...advise(error, jail) });
+  }
+}
+
+async function checkRunner(bench: Bench, step: Step): Promise<Omit<Check, 'name'>> {
+  if (!step.runner) return { state: 'warning', message: 'Corral has no runner for this command, so it is run once for each mutant.' };
+  const warm = new WarmPath({ ...bench, jobs: 1 }, step, step.runner);
+  try {
+    await warm.start();
+    return { state: 'ok', message: `${step.runner.framework} can be kept warm.` };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ...error.reason, state: 'warning', message: `${step.runner.framework} cannot be kept warm, so it is run once for each mutant.` };
+  } finally {
+    await warm.pool.close();
+  }
+}

@@ -1,0 +1,31 @@
+/** `corral demo`: audits a copy of a bundled example. */
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { packageFolder } from '../installation.ts';
+import { Scratch } from '../jail/scratch.ts';
+import { auditWithProgress, printAudit } from './audit.ts';
+import { type Invocation, JSON_FLAG } from './options.ts';
+
+export function addDemo(program: Command, { signal }: Invocation): void {
+  program
+    .command('demo')
+    .description('audit a bundled example')
+    .option(...JSON_FLAG)
+    .action(async ({ json }: { json?: boolean }) => {
+      const scratch = new Scratch();
+      try {
+        const cwd = scratch.newFolder();
+        cpSync(join(packageFolder, 'examples', 'password-js'), cwd, { recursive: true });
+        process.stderr.write('Auditing a password check whose one test passes.\n');
+        let result = await auditWithProgress({ cwd, paths: [], settings: {}, signal });
+        if (result.verdict.reasons.some(({ code }) => code === 'no-jail')) {
+          process.stderr.write("This machine cannot build the jail (see `corral doctor`). The example is Corral's own code, so it runs in a plain copy.\n");
+          result = await auditWithProgress({ cwd, paths: [], settings: { jail: 'none' }, signal });
+        }
+        printAudit(result, json);
+      } finally {
+        await scratch.remove();
+      }
+    });
+}

@@ -1,0 +1,34 @@
+/** `corral doctor`. */
+import type { Command } from 'commander';
+import picocolors from 'picocolors';
+import { type Check, doctor } from '../audit/doctor.ts';
+import { renderReason } from '../report/text.ts';
+import { EXIT } from './exit.ts';
+import { type Invocation, type JailFlags, JSON_FLAG, settingsFrom, withJailFlags } from './options.ts';
+import { printJson, useColour } from './terminal.ts';
+
+function print(check: Check): void {
+  const c = picocolors.createColors(useColour);
+  const mark = { ok: c.green('ok     '), warning: c.yellow('warning'), fault: c.red('fault  ') }[check.state];
+  console.log(`${mark} ${c.bold(check.name)}: ${renderReason(check, c).join('\n        ')}`);
+}
+
+export function addDoctor(program: Command, { testCommand, signal }: Invocation): void {
+  const command = program
+    .command('doctor')
+    .description('check the jail, the toolchains and the test command')
+    .argument('[path]', 'a file or folder (default: the whole project)');
+  withJailFlags(command)
+    .option(...JSON_FLAG)
+    .action(async (path: string | undefined, flags: JailFlags & { json?: boolean }) => {
+      const checks: Check[] = [];
+      const request = { cwd: process.cwd(), paths: path ? [path] : [], command: testCommand, settings: settingsFrom(flags), signal };
+      await doctor(request, (check) => {
+        checks.push(check);
+        if (!flags.json) print(check);
+      });
+      const ok = checks.every(({ state }) => state !== 'fault');
+      if (flags.json) printJson({ ok, checks });
+      process.exitCode = ok ? EXIT.done : EXIT.needsReview;
+    });
+}

@@ -1,0 +1,63 @@
+/** The `corral` command: reads the command line, and turns whatever goes wrong into a message and an exit code. */
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { version } from '../installation.ts';
+import { quote } from '../languages/shell.ts';
+import { printable } from '../report/wording.ts';
+import { Refusal, UsageError } from '../verdict/refusal.ts';
+import { addAudit } from './audit.ts';
+import { addDemo } from './demo.ts';
+import { addDoctor } from './doctor.ts';
+import { EXIT } from './exit.ts';
+import { addList } from './list.ts';
+
+/** One word with spaces in it is taken for a whole shell line, as in `-- "make && make test"`. */
+function commandLine(words: string[]): string {
+  if (words.length === 0) throw new UsageError('Give the test command after `--`, or leave `--` out.');
+  return words.length === 1 ? (words[0] ?? '') : quote(...words);
+}
+
+async function run(argv: string[], signal: AbortSignal): Promise<void> {
+  const divide = argv.indexOf('--');
+  const invocation = { testCommand: divide === -1 ? undefined : commandLine(argv.slice(divide + 1)), signal };
+  const program = new Command('corral')
+    .description('Plants faults in your code, and shows which ones your tests would miss.')
+    .version(version)
+    .showHelpAfterError('See: corral help')
+    .exitOverride();
+  for (const add of [addAudit, addList, addDoctor, addDemo]) add(program, invocation);
+  program
+    .command('lsp')
+    .description('run the language server, for any LSP editor')
+    .requiredOption('--stdio', 'speak over standard input and output')
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .action(() => {
+      for (const name of SIGNALS) process.removeAllListeners(name);
+      createRequire(import.meta.url)('./lsp.cjs');
+    });
+  await program.parseAsync(divide === -1 ? argv : argv.slice(0, divide), { from: 'user' });
+}
+
+function explain(error: unknown, signal: AbortSignal): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  const say = (message: string, code: number): number => {
+    process.stderr.write(`corral: ${printable(message)}\n`);
+    return code;
+  };
+  if (signal.aborted) return say('Interrupted.', EXIT.interrupted);
+  if (error instanceof UsageError) return say(error.message, EXIT.usage);
+  if (error instanceof Refusal) return say([error.message, error.reason.output].filter(Boolean).join('\n'), EXIT.inconclusive);
+  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ENOSPC') return say('The disk is full. Free some space, or point TMPDIR elsewhere.', EXIT.inconclusive);
+  return say(`This is a bug in Corral ${version}. Please report it.\n${error instanceof Error ? error.stack : String(error)}`, EXIT.bug);
+}
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const interruption = new AbortController();
+for (const name of SIGNALS) process.once(name, () => interruption.abort());
+// A reader such as `head` may leave early.
+process.stdout.on('error', () => undefined);
+process.on('uncaughtException', (error) => process.exit(explain(error, interruption.signal)));
+run(process.argv.slice(2), interruption.signal).catch((error: unknown) => {
+  process.exitCode = explain(error, interruption.signal);
+});

@@ -1,0 +1,51 @@
+/** Flags that several commands share. */
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { JAIL_CHOICES, type JailChoice } from '../jail/jail.ts';
+import type { UserSettings } from '../project/user.ts';
+
+/** What every command is given, besides its own arguments. */
+export interface Invocation {
+  /** What followed `--`, as a shell command line. */
+  testCommand: string | undefined;
+  signal: AbortSignal;
+}
+
+export interface JailFlags {
+  jail?: JailChoice;
+  jobs?: number;
+  passEnv?: string[];
+  mount?: string[];
+  allowNetwork?: boolean;
+}
+
+export const JSON_FLAG = ['--json', 'print one JSON document'] as const;
+
+export function numberFrom(least: number, most: number, whole: boolean): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? NaN : Number(text);
+    if (value >= least && value <= most && (!whole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`Give a ${whole ? 'whole ' : ''}number from ${least} to ${most}.`);
+  };
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function variableName(name: string, earlier?: string[]): string[] {
+  if (!/^[A-Za-z_]\w*$/.test(name)) throw new InvalidArgumentError('Give the name of a variable, without its value.');
+  return collect(name, earlier);
+}
+
+export function withJailFlags(command: Command): Command {
+  return command
+    .option('--jobs <n>', 'workers (default: from the cores and memory available)', numberFrom(1, 256, true))
+    .addOption(new Option('--jail <kind>', 'how to jail the tests; "none" runs them unjailed, in a copy').choices(JAIL_CHOICES))
+    .option('--pass-env <name>', 'let the tests see an environment variable', variableName)
+    .option('--mount <path>', 'let the tests read a path', collect)
+    .option('--allow-network', 'let the tests use the network');
+}
+
+export function settingsFrom({ jail, jobs, passEnv, mount, allowNetwork }: JailFlags): UserSettings {
+  return { jail, jobs, passEnv, mounts: mount, allowNetwork };
+}

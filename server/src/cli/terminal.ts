@@ -1,0 +1,50 @@
+/** The result goes to stdout, and all else to stderr. */
+import { createLogUpdate } from 'log-update';
+import type { AuditEvent } from '../audit/events.ts';
+import { count } from '../report/wording.ts';
+import { sum } from '../verdict/collections.ts';
+import { isMissed } from '../verdict/grading.ts';
+import type { Result } from '../verdict/verdict.ts';
+
+const BAR_WIDTH = 24;
+const REDRAW_MS = { terminal: 100, log: 10_000 };
+
+export const useColour = !process.env.NO_COLOR && (process.stdout.isTTY || !!process.env.FORCE_COLOR);
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** A live bar on a terminal; in a log, a line every ten seconds. */
+export class Progress {
+  private readonly redraw = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
+  private readonly timer = setInterval(() => this.draw(), this.redraw ? REDRAW_MS.terminal : REDRAW_MS.log).unref();
+  private readonly results = new Map<string, Result>();
+  private total = 0;
+  private phase = 'Reading the project';
+
+  show(event: AuditEvent): void {
+    if (event.type === 'phase') this.phase = event.text;
+    else if (event.type === 'outcome') {
+      this.phase = 'Trying faults';
+      this.results.set(event.mutant.id, event.result);
+    } else {
+      this.results.clear();
+      this.total = sum(event.files.map(({ mutants }) => mutants.length));
+      process.stderr.write(`Planted ${count(this.total, 'fault')} in ${count(event.files.length, 'file')}.\n`);
+    }
+  }
+
+  end(): void {
+    clearInterval(this.timer);
+    this.redraw?.clear();
+  }
+
+  private draw(): void {
+    const done = this.results.size;
+    const line = `${this.phase}: ${done}/${this.total} tried, ${[...this.results.values()].filter(isMissed).length} missed`;
+    const filled = Math.round((BAR_WIDTH * done) / Math.max(this.total, 1));
+    if (this.redraw) this.redraw(`${'━'.repeat(filled)}${'─'.repeat(BAR_WIDTH - filled)} ${line}`);
+    else process.stderr.write(`${line}\n`);
+  }
+}

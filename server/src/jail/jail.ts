@@ -1,0 +1,170 @@
+/** Finds a way to jail a project on this machine, by trying each, and owns every process started in it. */
+import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { runnersFolder } from '../installation.ts';
+import { Refusal } from '../verdict/refusal.ts';
+import type { Grants } from '../verdict/verdict.ts';
+import { Cell, type Confinement, type Launch, type Method } from './cell.ts';
+import type { Tools } from './enclosure.ts';
+import type { Exit, RunningProcess } from './process.ts';
+import { Scratch } from './scratch.ts';
+import { findProgram, NO_TOOLCHAIN } from './toolchain.ts';
+
+export const JAIL_CHOICES = ['auto', 'bubblewrap', 'util-linux', 'none'] as const;
+export type JailChoice = (typeof JAIL_CHOICES)[number];
+
+/** The copy of `unshare` that the shipped AppArmor profile names. */
+const PROFILED_UNSHARE = '/usr/local/libexec/corral/unshare';
+const PROBE_DEADLINE_MS = 60_000;
+
+export interface JailOptions {
+  root: string;
+  choice: JailChoice;
+  grants: Grants;
+  hidden: string[];
+  signal?: AbortSignal | undefined;
+}
+
+export class Jail {
+  private readonly confinement: Confinement;
+  private readonly signal: AbortSignal | undefined;
+  private readonly running = new Set<RunningProcess>();
+  private readonly spareCells: Cell[] = [];
+  private closed = false;
+
+  private constructor(confinement: Confinement, signal: AbortSignal | undefined) {
+    this.confinement = confinement;
+    this.signal = signal;
+    signal?.addEventListener('abort', () => this.running.forEach((process) => process.stop()));
+  }
+
+  static async open({ root, choice, grants, hidden, signal }: JailOptions): Promise<Jail> {
+    const scratch = new Scratch();
+    const jailWith = (method: Method): Jail => new Jail({ root, method, grants, hidden, scratch }, signal);
+    if (choice === 'none') return jailWith({ tools: undefined, layer: 'copy' });
+    try {
+      const complaints = new Set<string>();
+      for (const method of methods(choice, root)) {
+        // A copy is costly, so its tools are first tried on an empty folder.
+        const probed = method.layer === 'copy' ? scratch.newFolder() : root;
+        const probe = new Jail({ root: probed, method, grants, hidden, scratch }, signal);
+        const exit = await probe.run({ command: 'true', folder: '.', toolchain: NO_TOOLCHAIN }, PROBE_DEADLINE_MS);
+        if (exit.code === 0) return jailWith(method);
+        if (!exit.output.includes('Unknown option')) complaints.add(exit.output.trim());
+      }
+      throw new Refusal('no-jail', `The tests cannot be jailed. ${whyNoJail()}`, [...complaints].join('\n'));
+    } catch (error) {
+      await scratch.remove();
+      throw error;
+    }
+  }
+
+  get root(): string {
+    return this.confinement.root;
+  }
+
+  get grants(): Grants {
+    return this.confinement.grants;
+  }
+
+  /** Such as `bubblewrap+overlay`, or `none`. */
+  get kind(): string {
+    const { tools, layer } = this.confinement.method;
+    return tools ? `${tools.name}+${layer}` : 'none';
+  }
+
+  /** Whether processes in different cells have their own network and paths. */
+  get isolates(): boolean {
+    return this.confinement.method.tools !== undefined;
+  }
+
+  takeCell(): Cell {
+    return this.spareCells.pop() ?? new Cell(this.confinement);
+  }
+
+  returnCell(cell: Cell): void {
+    this.spareCells.push(cell);
+  }
+
+  /** Throws once the audit is cancelled or over, so that a process stopped for that reason never reads as a result. */
+  checkOpen(): void {
+    this.signal?.throwIfAborted();
+    if (this.closed) throw new Error('The jail is closed.');
+  }
+
+  start(cell: Cell, launch: Launch): RunningProcess {
+    this.checkOpen();
+    const process = cell.start(launch);
+    this.running.add(process);
+    void process.exited.then(() => this.running.delete(process));
+    return process;
+  }
+
+  /** Runs one command to its end, in the given cell or in any spare one. */
+  async run(launch: Launch, deadlineMs: number, cell?: Cell): Promise<Exit> {
+    const used = cell ?? this.takeCell();
+    const process = this.start(used, launch);
+    const timer = setTimeout(() => process.stop('deadline'), deadlineMs);
+    const exit = await process.exited;
+    clearTimeout(timer);
+    if (!cell) this.returnCell(used);
+    this.checkOpen();
+    return exit;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const process of this.running) process.stop();
+    await Promise.all([...this.running].map((process) => process.exited));
+    await this.confinement.scratch.remove();
+  }
+}
+
+function methods(choice: JailChoice, root: string): Method[] {
+  if (process.platform !== 'linux') return [];
+  const bwrap = choice === 'util-linux' ? undefined : findProgram('bwrap');
+  const unshare = mayRun(PROFILED_UNSHARE) ? PROFILED_UNSHARE : findProgram('unshare');
+  const tools: Tools[] = [];
+  if (bwrap) tools.push({ name: 'bubblewrap', bwrap });
+  if (bwrap && unshare) tools.push({ name: 'bubblewrap', bwrap, unshare });
+  if (unshare && choice !== 'bubblewrap') tools.push({ name: 'util-linux', unshare });
+  // The jail drops root's privileges, so through an overlay another user's files could not be written.
+  const layers: Method['layer'][] = statSync(root).uid === process.getuid?.() ? ['overlay', 'copy'] : ['copy'];
+  return layers.flatMap((layer) => tools.map((each) => ({ tools: each, layer })));
+}
+
+function mayRun(program: string): boolean {
+  try {
+    accessSync(program, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export interface Machine {
+  platform: string;
+  /** A file's trimmed text, or undefined where there is none. */
+  read(path: string): string | undefined;
+}
+
+const THIS_MACHINE: Machine = {
+  platform: process.platform,
+  read: (path) => (existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined),
+};
+
+export function whyNoJail({ platform, read }: Machine = THIS_MACHINE): string {
+  const optOut = 'To run them unjailed, in a copy of the project, pass --jail none.';
+  if (platform === 'win32') return 'Corral needs Linux: run it inside WSL 2.';
+  if (platform !== 'linux') return `This system has no Linux namespaces. ${optOut}`;
+  if (read('/.dockerenv') !== undefined || read('/run/.containerenv') !== undefined) {
+    return `This container forbids user namespaces. Start it with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined. ${optOut}`;
+  }
+  if (read('/proc/sys/kernel/apparmor_restrict_unprivileged_userns') === '1') {
+    return `AppArmor forbids user namespaces. Allow them for Corral alone with: sudo sh "${join(runnersFolder, 'jail', 'allow-apparmor.sh')}"\n${optOut}`;
+  }
+  if (read('/proc/sys/user/max_user_namespaces') === '0') {
+    return `User namespaces are switched off. Allow them with: sudo sysctl user.max_user_namespaces=15000\n${optOut}`;
+  }
+  return `Install bubblewrap (sudo apt-get install bubblewrap) and allow user namespaces. ${optOut}`;
+}

@@ -1,0 +1,48 @@
+/** An audit's temporary folder. A small watcher removes it, and ends the audit's processes, even if Corral is killed. */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { runnersFolder } from '../installation.ts';
+import { messageOf, Refusal } from '../verdict/refusal.ts';
+
+export class Scratch {
+  readonly path: string;
+  private readonly reaper;
+  private readonly reaped: Promise<unknown>;
+  private made = 0;
+
+  constructor() {
+    try {
+      this.path = realpathSync(mkdtempSync(join(tmpdir(), 'corral-')));
+      mkdirSync(join(this.path, 'groups'));
+    } catch (error) {
+      throw new Refusal('no-scratch', `Corral cannot write to ${tmpdir()}. Set TMPDIR to a writable folder.`, messageOf(error));
+    }
+    this.reaper = spawn('/bin/sh', [join(runnersFolder, 'jail', 'reap.sh'), this.path], {
+      detached: true,
+      cwd: '/',
+      stdio: ['pipe', 'ignore', 'ignore'],
+    });
+    this.reaped = once(this.reaper, 'exit');
+  }
+
+  newFolder(): string {
+    const folder = join(this.path, String(this.made++));
+    mkdirSync(folder);
+    return folder;
+  }
+
+  /** Has the watcher end this process group if Corral dies. Returns the function that calls it off. */
+  watchGroup(id: number): () => void {
+    const marker = join(this.path, 'groups', String(id));
+    writeFileSync(marker, '');
+    return () => rmSync(marker, { force: true });
+  }
+
+  async remove(): Promise<void> {
+    this.reaper.stdin.end();
+    await this.reaped;
+  }
+}

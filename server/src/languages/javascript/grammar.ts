@@ -1,0 +1,66 @@
+/** Parses JavaScript and TypeScript, and names the kinds of node that the rest of this folder asks about. */
+import { extname } from 'node:path';
+import { ofType, parse, type SyntaxNode } from '../../syntax/tree.ts';
+
+const GRAMMARS: Record<string, string> = { '.ts': 'typescript', '.mts': 'typescript', '.cts': 'typescript', '.tsx': 'tsx' };
+
+export function isTypeScript(path: string): boolean {
+  return extname(path) in GRAMMARS;
+}
+
+/**
+ * The TypeScript grammar silently misreads two things: `a + b! * c` as `(a + b)! * c`, and
+ * `f<typeof import("a")>()` as comparisons. It is shown a text of the same length without them.
+ */
+export async function parseScript(path: string, text: string): Promise<SyntaxNode> {
+  const grammar = GRAMMARS[extname(path)];
+  if (!grammar) {
+    const plain = await parse('javascript', text);
+    // Flow annotations are close enough to TypeScript's.
+    return /@flow\b/.test(text.slice(0, 2000)) ? parse('tsx', text) : plain;
+  }
+  const disguise = text.replace(/typeof import\((['"])[\w@./-]*\1\)/g, (match) => '_'.repeat(match.length));
+  const first = await parse(grammar, text, disguise);
+  const assertions = first.findAll(ofType('non_null_expression'));
+  if (assertions.length === 0) return first;
+  const units = disguise.split('');
+  for (const { end } of assertions) units[end - 1] = ' ';
+  return parse(grammar, text, units.join(''));
+}
+
+export const isFunction = ofType(
+  'function_declaration',
+  'function_expression',
+  'generator_function_declaration',
+  'generator_function',
+  'arrow_function',
+  'method_definition',
+);
+export const isClass = ofType('class_declaration', 'abstract_class_declaration', 'class');
+export const isLoop = ofType('for_statement', 'for_in_statement', 'while_statement', 'do_statement');
+export const isStatementList = ofType('program', 'statement_block', 'switch_case', 'switch_default');
+
+export function operatorOf(node: SyntaxNode | undefined): string | undefined {
+  return node?.field('operator')?.text;
+}
+
+export function unwrap(node: SyntaxNode): SyntaxNode {
+  const inner = node.type === 'parenthesized_expression' ? node.parts[0] : undefined;
+  return inner ? unwrap(inner) : node;
+}
+
+export function isDirective(node: SyntaxNode): boolean {
+  return node.type === 'expression_statement' && node.parts[0]?.type === 'string';
+}
+
+/** Where code may be added to a program or a function's body: after any `#!` line and directives. */
+export function afterPrologue(list: SyntaxNode): number {
+  let offset = list.type === 'program' ? 0 : list.start + 1;
+  for (const part of list.parts) {
+    if (part.type === 'hash_bang_line') offset = list.parts[1]?.start ?? list.end;
+    else if (isDirective(part)) offset = part.end;
+    else break;
+  }
+  // Comments at the head of a file carry pragmas, such as `@jsx`, that count only there.
+  return offset === 0 ? (list.parts[0]?.start ?? list.end) : offset;
+}

@@ -1,0 +1,28 @@
+/** JavaScript and TypeScript, with or without JSX. */
+import type { Language } from '../language.ts';
+import { outline } from './outline.ts';
+import { copiesOf, homeOf } from './packages.ts';
+import { plans } from './plans.ts';
+import { cold, switched } from './switches.ts';
+
+const NOT_SUBJECTS: [RegExp, string][] = [
+  [/\.d\.[cm]?ts$/, 'type declarations'],
+  [/[._-](test|spec|test-d|tst|cy|e2e)\.\w+$|(^|\/)(tests?(-[\w-]+)?\.\w+$|(tests?|specs?|__tests__|__mocks__|__fixtures__|e2e|cypress)\/)/, 'a test'],
+  [/(^|\/)((vitest|jest)[.-](setup|workspace)|setupTests)\.\w+$/, 'a test'],
+  [/\.(config|conf)\.\w+$|(^|\/)(\.[^/]+|[gG]ulpfile\.\w+|Gruntfile\.\w+)$/, 'configuration'],
+  [/\.(stories|bench)\.\w+$/, 'not product code'],
+  [/\.min\.js$/, 'generated'],
+];
+
+export const javascript: Language = {
+  name: 'JavaScript and TypeScript',
+  extensions: ['.js', '.jsx', '.mjs', '.cjs', '.ts', '.tsx', '.mts', '.cts'],
+  projectFiles: ['package.json'],
+  skipReason: (path) => NOT_SUBJECTS.find(([pattern]) => pattern.test(path))?.[1],
+  outline,
+  switched,
+  cold,
+  homeOf,
+  plans,
+  copiesOf,
+};

@@ -1,0 +1,74 @@
+/** Reads `package.json` files: a file's own package, its scripts and its workspace. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, extname, join, relative } from 'node:path';
+import * as z from 'zod';
+import { foldersUpFrom } from '../../jail/paths.ts';
+import { messageOf, UsageError } from '../../verdict/refusal.ts';
+
+const names = z.record(z.string(), z.string()).catch({});
+const manifestSchema = z.object({
+  name: z.string().optional().catch(undefined),
+  type: z.string().optional().catch(undefined),
+  scripts: names,
+  dependencies: names,
+  devDependencies: names,
+  peerDependencies: names,
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+
+const BUILD_FOLDERS = ['dist', 'build', 'lib', 'out', 'cjs', 'esm'];
+const WORKSPACE_DEPTH = 3;
+
+export function manifestIn(folder: string): Manifest | undefined {
+  const file = join(folder, 'package.json');
+  if (!existsSync(file)) return undefined;
+  try {
+    return manifestSchema.parse(JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')));
+  } catch (error) {
+    throw new UsageError(`${file} cannot be read: ${messageOf(error)}. Mend it and try again.`);
+  }
+}
+
+export function dependsOn(manifest: Manifest, name: string): boolean {
+  return name in manifest.dependencies || name in manifest.devDependencies || name in manifest.peerDependencies;
+}
+
+export function testScriptOf(manifest: Manifest | undefined): string | undefined {
+  const { scripts = {} } = manifest ?? {};
+  return ['test', 'test:unit', 'unit'].find((name) => scripts[name] && !scripts[name].includes('no test specified'));
+}
+
+/** The nearest package with tests of its own, else the outermost package, else the root. */
+export function homeOf(path: string, root: string): string {
+  const packages = foldersUpFrom(dirname(join(root, path)), root).filter((folder) => manifestIn(folder));
+  const hasTests = (folder: string): boolean =>
+    testScriptOf(manifestIn(folder)) !== undefined || readdirSync(folder).some((name) => /^(vitest\.config|jest\.config|\.mocharc)\b/.test(name));
+  return relative(root, packages.find(hasTests) ?? packages.at(-1) ?? root) || '.';
+}
+
+/** The folder of the package, with a name, that holds this file. */
+export function packageOf(path: string, root: string): string | undefined {
+  return foldersUpFrom(dirname(join(root, path)), root).find((folder) => manifestIn(folder)?.name);
+}
+
+export function packagesUnder(folder: string, depth = WORKSPACE_DEPTH): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => depth > 0 && entry.isDirectory() && !/^(\.|node_modules$|test$|fixtures$)/.test(entry.name))
+    .map((entry) => join(folder, entry.name))
+    .flatMap((each) => (existsSync(join(each, 'package.json')) ? [each] : packagesUnder(each, depth - 1)));
+}
+
+export function copiesOf(path: string, root: string): string[] {
+  const home = packageOf(path, root) ?? root;
+  const name = manifestIn(home)?.name;
+  const stem = basename(path, extname(path));
+  const folders = [...BUILD_FOLDERS, ...(name ? [join('node_modules', name)] : [])].map((each) => join(home, each));
+  const built = folders
+    .filter((folder) => existsSync(folder) && !join(root, path).startsWith(`${folder}/`))
+    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((each) => join(folder, each)))
+    .filter((file) => /\.[cm]?js$/.test(file) && !/\.(test|spec)\./.test(file));
+  const namesakes = built.filter((file) => basename(file).startsWith(`${stem}.`));
+  // A bundle holds the file under another name.
+  const mentions = (file: string): boolean => [file, `${file}.map`].some((each) => existsSync(each) && readFileSync(each, 'utf8').includes(relative(home, join(root, path))));
+  return namesakes.length > 0 ? namesakes : built.filter(mentions);
+}

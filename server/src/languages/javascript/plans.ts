@@ -1,0 +1,96 @@
+/** Works out how to run a package's tests, from its test script or from the framework that it has. */
+import { readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
+import { unique } from '../../verdict/collections.ts';
+import { Refusal } from '../../verdict/refusal.ts';
+import type { Plan, PlanRequest, Step } from '../language.ts';
+import { lineOf, splitCommands } from '../shell.ts';
+import { adapt, adaptTogether } from './frameworks.ts';
+import { findNode, nodeToolchain } from './node.ts';
+import { dependsOn, manifestIn, packageOf, packagesUnder, testScriptOf } from './packages.ts';
+import { expand, programOf, roleOf, type ScriptCommand } from './scripts.ts';
+import { runnerFile } from './switches.ts';
+
+const CONFIGURATIONS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
+
+function detectedCommand(folder: string): string | undefined {
+  const manifest = manifestIn(folder);
+  const script = testScriptOf(manifest);
+  if (script) return `npm run ${script}`;
+  const names = readdirSync(folder);
+  const framework = Object.entries(CONFIGURATIONS).find(
+    ([name, pattern]) => names.some((each) => pattern.test(each)) || (manifest && dependsOn(manifest, name)),
+  );
+  return framework?.[0] ?? (names.some((name) => /^test$|[.-]test\.[cm]?[jt]s$|^test\.[cm]?js$/.test(name)) ? 'node --test' : undefined);
+}
+
+/** The workspace's packages that have tests and hold, or depend on, an audited file. */
+function dependents({ root, folder, paths }: PlanRequest): string[] {
+  const owners = unique(paths.flatMap((path) => packageOf(path, root) ?? []));
+  const names = owners.flatMap((owner) => manifestIn(owner)?.name ?? []);
+  return packagesUnder(join(root, folder))
+    .filter((each) => {
+      const manifest = manifestIn(each);
+      return manifest && testScriptOf(manifest) && (owners.includes(each) || names.some((name) => dependsOn(manifest, name)));
+    })
+    .map((each) => relative(root, each));
+}
+
+/** A command that Corral does not know prepares for the tests if it comes before them, and is a test if it says so or comes last. */
+function isTest(command: ScriptCommand, index: number, all: ScriptCommand[]): boolean {
+  if (roleOf(command) !== 'unknown') return roleOf(command) === 'test';
+  if (/^(rm|rimraf|del|mkdir|mkdirp|cp|echo|cd|export)$/.test(programOf(command)) || command.script.startsWith('pre')) return false;
+  const knownTestFollows = all.slice(index).some((each) => roleOf(each) === 'test');
+  return !knownTestFollows || /test|spec/.test(lineOf(command));
+}
+
+function stepsIn(request: PlanRequest, building: boolean): Step[] {
+  const { root, folder } = request;
+  const manifest = manifestIn(join(root, folder));
+  const line = request.command ?? detectedCommand(join(root, folder));
+  const commands = line === undefined ? [] : expand(line, manifest?.scripts ?? {});
+  if (line === undefined || commands.some((command) => roleOf(command) === 'fan-out')) {
+    return dependents(request).flatMap((each) => stepsIn({ ...request, folder: each, command: undefined }, building));
+  }
+
+  const tests = commands.filter(isTest);
+  const setUp = (test: ScriptCommand): string =>
+    commands
+      .slice(0, commands.indexOf(test))
+      .filter((command) => !tests.includes(command) && (roleOf(command) === 'unknown' || (building && roleOf(command) === 'build')))
+      // Its exit status is no test's word: a compiler that minds the types still writes its output.
+      .map((command) => `${lineOf(command)}; `)
+      .join('');
+  const together = adaptTogether(tests);
+  return (together ? tests.slice(0, 1) : tests).map((test) => {
+    const { command, runner } = together ?? adapt(test);
+    const variables = { npm_lifecycle_event: test.script || 'test', npm_package_name: manifest?.name ?? '' };
+    return {
+      folder,
+      command: setUp(test) + command,
+      traceEnv: { NODE_OPTIONS: `--require ${JSON.stringify(runnerFile('preload.cjs'))}` },
+      ...(runner && { runner: { ...runner, command: setUp(test) + runner.command, env: { ...variables, ...runner.env } } }),
+    };
+  });
+}
+
+/** The tests alone come first. The script's build steps are added only if the tests turn out to need them. */
+export async function plans(request: PlanRequest): Promise<Plan[]> {
+  const { root, folder } = request;
+  const [alone, built] = [stepsIn(request, false), stepsIn(request, true)];
+  if (alone.length === 0) {
+    const where = folder === '.' ? 'this project' : folder;
+    throw new Refusal('no-test-command', `No test command was found for ${where}. Add a "test" script to its package.json, or give one: corral audit -- COMMAND`);
+  }
+  const node = await findNode(join(root, folder));
+  const alternatives = JSON.stringify(alone) === JSON.stringify(built) ? [alone] : [alone, built];
+  return alternatives.map((steps) => ({
+    steps,
+    runtime: `node ${node.version}`,
+    probe: { path: node.executable, command: 'node --version' },
+    toolchain: joinToolchains(...unique(steps.map((step) => step.folder)).map((each) => nodeToolchain(node, join(root, each), root)), {
+      readOnly: installationsOf(steps.flatMap((step) => splitCommands(step.command).map(programOf))),
+    }),
+  }));
+}

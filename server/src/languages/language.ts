@@ -1,0 +1,121 @@
+/** The contract that a language fulfils. Nothing above this folder knows any language by name. */
+import type { Toolchain } from '../jail/toolchain.ts';
+import type { Source, Span, Splice } from '../syntax/source.ts';
+
+export interface Language {
+  name: string;
+  extensions: readonly string[];
+  /** Names of the files that mark a project's folder. */
+  projectFiles: readonly string[];
+  /** Why a file of this language is no subject for mutation, such as being a test. */
+  skipReason(path: string): string | undefined;
+  outline(source: Source): Promise<Outline>;
+  /** The source with every mutant behind a switch. `exchange` is the folder through which its runtime reports. */
+  switched(source: Source, switches: Switches, exchange: string): string;
+  cold: ColdEdits;
+  /** The folder whose tests judge this file. Both paths are relative to the root. */
+  homeOf(path: string, root: string): string;
+  /** The ways to run those tests, best first. Throws a `Refusal` where there is none. */
+  plans(request: PlanRequest): Promise<Plan[]>;
+  /** Files that may be built or installed copies of this one, as absolute paths. */
+  copiesOf(path: string, root: string): string[];
+}
+
+/** All that mutation needs to know about one file. */
+export interface Outline {
+  functions: FunctionOutline[];
+  faults: Fault[];
+  /** Each gets a probe, which gives line coverage. */
+  statements: Site[];
+  /** Each gets a counter that stops a runaway loop. */
+  loops: Site[];
+  /** Where the file's load is recorded: after any line that must come first. */
+  prologueEnd: number;
+  unparsed: Span[];
+  comments: Span[];
+}
+
+export interface FunctionOutline extends Span {
+  name: string;
+  nameSpan: Span;
+}
+
+export interface Fault extends Splice {
+  operator: string;
+  origin?: 'fake';
+  /** Where its switch goes. A fault without one is tried cold. */
+  site?: Site;
+  /** What the switch runs, if not the site's text with the splice made. */
+  arm?: string;
+}
+
+/** A piece of syntax that a switch or a probe can wrap. Its kind is the language's own business. */
+export interface Site extends Span {
+  kind: string;
+}
+
+export interface Switch {
+  site: Site;
+  arms: { number: number; text: string }[];
+  probe?: number;
+}
+
+export interface Switches {
+  sites: Switch[];
+  loops: Site[];
+  prologueEnd: number;
+  loadProbe: number;
+}
+
+/** Whole-file edits for the cold path, and how to read a plain command's output. */
+export interface ColdEdits {
+  /** Switches off type checks, which are not tests. */
+  unchecked(text: string, path: string): string;
+  /** Adds dead, untidy, ill-typed code, which only a linter or a coverage gate could mind. */
+  harmless(text: string, path: string): string;
+  /** Makes the file fail as it loads. */
+  broken(text: string, prologueEnd: number): string;
+  signs: { assertion: RegExp; crash: RegExp; invalid?: RegExp };
+}
+
+export interface PlanRequest {
+  root: string;
+  /** Relative to the root: the result of `homeOf`, or where the user's own command is to run. */
+  folder: string;
+  /** A shell command line from the user, in place of detection. */
+  command: string | undefined;
+  /** The audited files. */
+  paths: string[];
+}
+
+/** One way to run a project's tests: a mutant is caught if any step fails. */
+export interface Plan {
+  steps: Step[];
+  toolchain: Toolchain;
+  /** The toolchain's name and version, such as `node 20.19.0`. */
+  runtime: string;
+  /** The toolchain's main program on the host, and a command that shows it to work. */
+  probe: { path: string; command: string };
+}
+
+export interface Step {
+  folder: string;
+  /** The project's own command, less whatever is not a test. */
+  command: string;
+  /** What to call the step in a verdict, where the command holds paths of this machine. */
+  label?: string;
+  /** Variables that let switched code report what it reaches under that command. */
+  traceEnv?: Record<string, string>;
+  runner?: Runner;
+}
+
+/** A process that speaks the protocol of `trial/protocol.ts`. */
+export interface Runner {
+  framework: string;
+  command: string;
+  env?: Record<string, string>;
+  /** What a run starts from: the state that the last one left, a fork of the loaded tests, or a new process. */
+  state: 'shared' | 'forked' | 'fresh';
+  /** Files that the framework keeps for itself, which are not a test's leftovers. */
+  caches?: RegExp;
+}

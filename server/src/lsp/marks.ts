@@ -1,0 +1,54 @@
+/** What is known about one audited file, and its diagnostics. */
+import { type Diagnostic, DiagnosticSeverity, type Range } from 'vscode-languageserver';
+import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import { count, describeFunction, describeMiss } from '../report/wording.ts';
+import { groupBy } from '../verdict/collections.ts';
+import { isMissed } from '../verdict/grading.ts';
+import type { Location, Result } from '../verdict/verdict.ts';
+
+export function rangeOf({ start, end }: Location): Range {
+  return { start: { line: start.line - 1, character: start.column - 1 }, end: { line: end.line - 1, character: end.column - 1 } };
+}
+
+export class Marks {
+  readonly file: PlantedFile;
+  readonly results = new Map<string, Result>();
+
+  constructor(file: PlantedFile) {
+    this.file = file;
+  }
+
+  missed(): Mutant[] {
+    return this.file.mutants.filter(({ id }) => isMissed(this.results.get(id) ?? { outcome: 'unmeasured' }));
+  }
+
+  diagnostics(): Diagnostic[] {
+    const missed = this.missed();
+    return [...this.onFunctions(missed), ...this.onLines(missed)];
+  }
+
+  private onFunctions(missed: Mutant[]): Diagnostic[] {
+    const { source, outline, mutants } = this.file;
+    const counted = mutants.filter(({ id }) => !['invalid', 'ignored', 'unmeasured'].includes(this.results.get(id)?.outcome ?? ''));
+    return outline.functions.flatMap(({ name, nameSpan }) => {
+      const [misses, all] = [missed, counted].map((list) => list.filter((mutant) => mutant.function === name).length);
+      if (!misses || !all) return [];
+      const range = rangeOf(source.locate(nameSpan));
+      return [{ range, severity: DiagnosticSeverity.Warning, source: 'Corral', code: 'under-tested', message: describeFunction(name, misses, all) }];
+    });
+  }
+
+  /** One a line: the narrowest change speaks for the rest. */
+  private onLines(missed: Mutant[]): Diagnostic[] {
+    return [...groupBy(missed, ({ location }) => location.start.line).values()].flatMap((onLine) => {
+      const [first, ...others] = onLine.toSorted((a, b) => a.original.length - b.original.length);
+      if (!first) return [];
+      const outcome = this.results.get(first.id)?.outcome ?? 'survived';
+      const { start } = rangeOf(first.location);
+      const end = { line: start.line, character: start.character + (first.original.split(/\r?\n/)[0]?.length ?? 0) };
+      const more = others.length > 0 ? ` (and ${count(others.length, 'more fault')} on this line)` : '';
+      const message = describeMiss(first, outcome) + more;
+      return [{ range: { start, end }, severity: DiagnosticSeverity.Information, source: 'Corral', code: outcome, message }];
+    });
+  }
+}

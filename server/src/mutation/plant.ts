@@ -1,0 +1,97 @@
+/** Turns a language's faults into mutants: no two alike, each with an id that survives edits elsewhere. */
+import type { Fault, FunctionOutline, Outline } from '../languages/language.ts';
+import type { Subject } from '../project/project.ts';
+import { contains, type Span, type Splice } from '../syntax/source.ts';
+import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
+import { shortId } from '../verdict/hash.ts';
+import type { ListedMutant, Skipped } from '../verdict/verdict.ts';
+
+export interface Mutant extends ListedMutant {
+  fault: Fault;
+}
+
+export interface PlantedFile extends Subject {
+  outline: Outline;
+  mutants: Mutant[];
+}
+
+export interface Planting {
+  files: PlantedFile[];
+  skipped: Skipped[];
+}
+
+export async function plant(subjects: Subject[]): Promise<Planting> {
+  const planting: Planting = { files: [], skipped: [] };
+  for (const subject of subjects) {
+    const { path } = subject.source;
+    try {
+      const file = await plantFile(subject);
+      planting.files.push(file);
+      for (const region of file.outline.unparsed) {
+        const { start, end } = subject.source.locate(region);
+        const lines = start.line === end.line ? `line ${start.line}` : `lines ${start.line} to ${end.line}`;
+        planting.skipped.push({ path, reason: `${lines} could not be parsed` });
+      }
+    } catch (error) {
+      if (!(error instanceof TooDeeplyNested)) throw error;
+      planting.skipped.push({ path, reason: `nested more than ${MAX_DEPTH} levels deep` });
+    }
+  }
+  return planting;
+}
+
+export async function plantFile(subject: Subject): Promise<PlantedFile> {
+  const { source, language } = subject;
+  const outline = await language.outline(source);
+  const nameRank = ranker();
+  for (const each of outline.functions) {
+    const rank = nameRank(each.name);
+    if (rank > 0) each.name += ` (${rank + 1})`;
+  }
+
+  const [textRank, changeRank] = [ranker(), ranker()];
+  const mutants = outline.faults
+    .filter((fault) => fault.replacement !== source.slice(fault) && textRank(essenceOf(source.text, fault)) === 0)
+    .sort((a, b) => a.start - b.start)
+    .map((fault): Mutant => {
+      const { operator, replacement, origin = 'operator' } = fault;
+      const owner = functionAt(outline.functions, fault)?.name ?? null;
+      const original = source.slice(fault);
+      // A fake is the same fake whatever the body holds, and layout is no part of any change.
+      const change = [owner, operator, origin === 'fake' ? '' : original, replacement].map((text) => text?.replace(/\s+/g, ' ') ?? null);
+      const id = shortId(source.path, ...change, changeRank(JSON.stringify(change)));
+      return { id, file: source.path, function: owner, location: source.locate(fault), original, replacement, origin, operator, fault };
+    });
+  return { ...subject, outline, mutants };
+}
+
+/** The innermost function that holds the span. Functions are in source order. */
+export function functionAt(functions: FunctionOutline[], span: Span): FunctionOutline | undefined {
+  return functions.findLast((each) => contains(each, span));
+}
+
+export function listed({ id, file, function: owner, location, original, replacement, origin, operator }: ListedMutant): ListedMutant {
+  return { id, file, function: owner, location, original, replacement, origin, operator };
+}
+
+/** Counts how many times each key has been seen before. */
+function ranker(): (key: string) => number {
+  const seen = new Map<string, number>();
+  return (key) => {
+    const rank = seen.get(key) ?? 0;
+    seen.set(key, rank + 1);
+    return rank;
+  };
+}
+
+/** The smallest, latest form of a splice. Two splices give the same text exactly when these are equal. */
+function essenceOf(text: string, { start, end, replacement }: Splice): string {
+  const growth = replacement.length - (end - start);
+  const at = (offset: number): string | undefined =>
+    offset < start + replacement.length ? replacement[offset - start] : text[offset - growth];
+  let first = start;
+  while (first < text.length && text[first] === at(first)) first++;
+  let last = Math.max(start + replacement.length, first + Math.max(growth, 0));
+  while (last > first + Math.max(growth, 0) && at(last - 1) === text[last - 1 - growth]) last--;
+  return `${first} ${growth} ${Array.from({ length: last - first }, (_, n) => at(first + n)).join('')}`;
+}

@@ -1,0 +1,59 @@
+/** Numbers the mutants and probes of the files that are tried together, and writes those files with their switches. */
+import type { Site, Switch, Switches } from '../languages/language.ts';
+import { FIRST_NUMBER } from '../languages/switches.ts';
+import { splice } from '../syntax/source.ts';
+import type { Mutant, PlantedFile } from './plant.ts';
+
+export class Switchboard {
+  readonly files: PlantedFile[];
+  private readonly numbers = new Map<Mutant, number>();
+  private readonly switches = new Map<PlantedFile, Switches>();
+  private readonly written = new Map<string, Map<string, Buffer>>();
+  private next = FIRST_NUMBER;
+
+  constructor(files: PlantedFile[]) {
+    this.files = files;
+    for (const file of files) this.switches.set(file, this.number(file));
+  }
+
+  /** Undefined for a mutant that has no switch. */
+  numberOf(mutant: Mutant): number | undefined {
+    return this.numbers.get(mutant);
+  }
+
+  switchesOf(file: PlantedFile): Switches {
+    const switches = this.switches.get(file);
+    if (!switches) throw new Error(`${file.source.path} is not on this switchboard.`);
+    return switches;
+  }
+
+  /** Each file's switched text, for a cell whose exchange folder is at this path. */
+  switchedFiles(exchange: string): Map<string, Buffer> {
+    const files = this.written.get(exchange) ?? new Map<string, Buffer>();
+    this.written.set(exchange, files);
+    for (const [{ source, language }, switches] of files.size > 0 ? [] : this.switches) {
+      files.set(source.path, source.encode(language.cold.unchecked(language.switched(source, switches, exchange), source.path)));
+    }
+    return files;
+  }
+
+  private number({ source, outline, mutants }: PlantedFile): Switches {
+    const sites = new Map<string, Switch>();
+    const switchAt = (site: Site): Switch => {
+      const key = `${site.start} ${site.end} ${site.kind}`;
+      const found = sites.get(key) ?? { site, arms: [] };
+      sites.set(key, found);
+      return found;
+    };
+    const loadProbe = this.next++;
+    for (const site of outline.statements) switchAt(site).probe = this.next++;
+    for (const mutant of mutants) {
+      const { site, arm, start, end, replacement } = mutant.fault;
+      if (!site) continue;
+      const text = arm ?? splice(source.slice(site), { start: start - site.start, end: end - site.start, replacement });
+      this.numbers.set(mutant, this.next);
+      switchAt(site).arms.push({ number: this.next++, text });
+    }
+    return { sites: [...sites.values()], loops: outline.loops, prologueEnd: outline.prologueEnd, loadProbe };
+  }
+}

@@ -1,0 +1,27 @@
+/** `corral.json`: a project's own choices. Nothing in it can widen the jail or say where code or keys go. */
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import * as z from 'zod';
+import { foldersUpFrom } from '../jail/paths.ts';
+import { readSettings } from './settings-file.ts';
+
+export const CONFIG_FILE = 'corral.json';
+
+export const configSchema = z.strictObject({
+  $schema: z.string().optional(),
+  include: z.array(z.string().min(1)).optional().describe('Globs of the files to audit when no path is given.'),
+  exclude: z.array(z.string().min(1)).optional().describe('Globs of files never to audit.'),
+  testCommand: z.string().min(1).optional().describe('The shell command that runs the tests, in place of the detected one.'),
+  minKillRate: z.number().min(0).max(1).optional().describe('The kill rate under which a verdict needs review. Default 0.8.'),
+});
+
+export interface Config extends z.infer<typeof configSchema> {
+  /** The folder, from the root, that the file is in or would be in. Its globs and command start there. */
+  folder: string;
+}
+
+/** The nearest `corral.json` from `start` up to the root. */
+export function readConfig(root: string, start: string): Config {
+  const folder = foldersUpFrom(start, root).find((each) => existsSync(join(each, CONFIG_FILE))) ?? root;
+  return { ...readSettings(join(folder, CONFIG_FILE), configSchema), folder: relative(root, folder) || '.' };
+}

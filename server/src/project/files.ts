@@ -1,0 +1,47 @@
+/** Lists a project's code files as git sees them, with or without git. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { languageOf } from '../languages/registry.ts';
+import { compareText } from '../verdict/collections.ts';
+
+const INSTALLED = new Set(['node_modules', 'bower_components', '__pycache__', 'site-packages']);
+const ENVIRONMENT_MARKERS = ['pyvenv.cfg', 'conda-meta'];
+
+interface Rules {
+  folder: string;
+  rules: Ignore;
+}
+
+/** Paths from the root, in order. Hidden folders, installed dependencies, links and what `.gitignore` names are left out. */
+export function codeFiles(root: string): string[] {
+  const found: string[] = [];
+  const visit = (folder: string, inherited: Rules[]): void => {
+    const entries = readable(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
+    if (folder !== '.' && entries.some((entry) => ENVIRONMENT_MARKERS.includes(entry.name))) return;
+    const file = join(root, folder, '.gitignore');
+    const own = existsSync(file) ? readable(() => readFileSync(file, 'utf8')) : undefined;
+    const stack = own ? [...inherited, { folder, rules: ignore({ allowRelativePaths: true }).add(own) }] : inherited;
+    for (const entry of entries) {
+      const path = posix.join(folder, entry.name);
+      if (entry.isFile() && languageOf(path) && !isIgnored(path, '', stack)) found.push(path);
+      if (entry.isDirectory() && !entry.name.startsWith('.') && !INSTALLED.has(entry.name) && !isIgnored(path, '/', stack)) visit(path, stack);
+    }
+  };
+  visit('.', []);
+  return found.sort(compareText);
+}
+
+/** The deepest `.gitignore` that speaks of a path decides. */
+function isIgnored(path: string, suffix: string, stack: Rules[]): boolean {
+  const answers = stack.map(({ folder, rules }) => rules.test((folder === '.' ? path : path.slice(folder.length + 1)) + suffix));
+  return answers.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+}
+
+function readable<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

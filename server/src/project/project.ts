@@ -1,0 +1,103 @@
+/** Turns the paths that a user named into a project and the sources to audit in it. */
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, join, posix, relative, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { isInside, realPathOf } from '../jail/paths.ts';
+import type { Language } from '../languages/language.ts';
+import { languageOf, languages } from '../languages/registry.ts';
+import { Source } from '../syntax/source.ts';
+import { compareText, unique } from '../verdict/collections.ts';
+import { messageOf, UsageError } from '../verdict/refusal.ts';
+import type { Skipped } from '../verdict/verdict.ts';
+import { type Config, readConfig } from './config.ts';
+import { codeFiles } from './files.ts';
+import { findRoot } from './root.ts';
+
+export const MAX_SOURCE_BYTES = 2 ** 20;
+const FOLDERS_LEFT_OUT: [RegExp, string][] = [
+  [/(^|\/)(vendor|third_party|third-party)\//, 'vendored'],
+  [/^(dist|build|out|coverage)\//, 'generated'],
+  [/^(examples?|docs?|scripts|bench|benchmarks?)\/|(^|\/)(fixtures|testdata)\//, 'not product code'],
+];
+const GENERATED = /^\W*(@generated\b|(code |this file (is|was) )?(auto-?|automatically )?generated\b.*\bdo not (edit|modify))/im;
+
+export interface Subject {
+  source: Source;
+  language: Language;
+}
+
+export interface Project {
+  root: string;
+  /** Where the user is, from the root. */
+  folder: string;
+  config: Config;
+  /** Every code file, tests included. */
+  files: string[];
+  subjects: Subject[];
+  skipped: Skipped[];
+}
+
+export function openProject(cwd: string, paths: string[]): Project {
+  const here = realPathOf(cwd) ?? cwd;
+  const targets = paths.map((path) => realPathOf(resolve(here, path)) ?? fail(`${path} does not exist. Check the path.`));
+  const folders = targets.map((target) => (statSync(target).isDirectory() ? target : dirname(target)));
+  const root = findRoot(folders[0] ?? here);
+  const stray = targets.find((target) => !isInside(target, root));
+  if (stray) fail(`${stray} is outside the project at ${root}. Audit one project at a time.`);
+
+  const start = isInside(here, root) ? here : (folders[0] ?? root);
+  const config = readConfig(root, folders.length === 1 ? (folders[0] ?? start) : start);
+  const project: Project = { root, folder: relative(root, start) || '.', config, files: codeFiles(root), subjects: [], skipped: [] };
+  const chosen = targets.length > 0 ? targets.map((target) => relative(root, target) || '.') : [wholeProject(project, start)];
+  const named = chosen.filter((path) => !statSync(join(root, path)).isDirectory());
+  const within = project.files.filter((file) => chosen.some((path) => path === '.' || file.startsWith(`${path}/`)));
+
+  for (const path of unique([...named, ...within]).sort(compareText)) {
+    const language = languageOf(path) ?? fail(`${path} is not a source file that Corral can audit. It reads ${languages.flatMap((each) => each.extensions).join(' ')}.`);
+    const home = language.homeOf(path, root);
+    const asked = chosen.find((folder) => path.startsWith(`${folder}/`) && folder.length > home.length) ?? home;
+    const reason =
+      language.skipReason(posix.relative(home, path)) ??
+      leftOutByConfig(path, config, targets.length === 0) ??
+      (named.includes(path) ? undefined : FOLDERS_LEFT_OUT.find(([pattern]) => pattern.test(posix.relative(asked, path)))?.[1]);
+    if (reason === 'a test' && named.includes(path)) fail(`${path} is a test. Name the source file that it tests.`);
+    const source = reason ?? read(root, path);
+    if (typeof source === 'string') project.skipped.push({ path, reason: source });
+    else project.subjects.push({ source, language });
+  }
+  return project;
+}
+
+/** The nearest folder that is a project of its own: in a repository of several, the one that the user is in. */
+function wholeProject({ root, config }: Project, start: string): string {
+  const isProject = (folder: string): boolean =>
+    languages.some((language) => language.projectFiles.some((name) => statSync(join(folder, name), { throwIfNoEntry: false })));
+  let folder = start;
+  while (folder !== join(root, config.folder) && folder !== root && !isProject(folder)) folder = dirname(folder);
+  return relative(root, folder) || '.';
+}
+
+function leftOutByConfig(path: string, { folder, include, exclude }: Config, whole: boolean): string | undefined {
+  const matches = (globs: string[]): boolean =>
+    picomatch(globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]), { dot: true })(posix.relative(folder, path));
+  if (exclude && matches(exclude)) return 'excluded by corral.json';
+  return whole && include && !matches(include) ? 'not included by corral.json' : undefined;
+}
+
+/** The source, or the reason to skip it. */
+function read(root: string, path: string): Source | string {
+  try {
+    const stats = statSync(join(root, path));
+    if (!stats.isFile()) return 'not a regular file';
+    if (stats.size > MAX_SOURCE_BYTES) return 'larger than 1 MiB';
+    const source = new Source(path, readFileSync(join(root, path)));
+    if (source.text.includes('\0')) return 'not UTF-8 text';
+    return GENERATED.test(source.text.slice(0, 1000)) ? 'generated' : source;
+  } catch (error) {
+    return fail(`${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+function fail(message: string): never {
+  throw new UsageError(message);
+}

@@ -1,0 +1,18 @@
+/** Finds the folder that holds a project: the one that the jail shows, and that every path in a verdict starts from. */
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { foldersUpFrom, isInside } from '../jail/paths.ts';
+import { languages } from '../languages/registry.ts';
+import { CONFIG_FILE } from './config.ts';
+
+/** The git top level; without one, the outermost folder that a language knows for a project's. Never the home directory or above. */
+export function findRoot(folder: string): string {
+  const candidates = foldersUpFrom(folder).filter((each) => !isInside(homedir(), each) && !['/tmp', '/var/tmp'].includes(each));
+  const markers = [CONFIG_FILE, ...languages.flatMap((language) => language.projectFiles)];
+  return (
+    candidates.find((each) => existsSync(join(each, '.git'))) ??
+    candidates.findLast((each) => markers.some((name) => existsSync(join(each, name)))) ??
+    folder
+  );
+}

@@ -1,0 +1,36 @@
+/** The user's own folders and settings, which no project can change. */
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import * as z from 'zod';
+import { JAIL_CHOICES } from '../jail/jail.ts';
+import { readSettings } from './settings-file.ts';
+
+export const userSettingsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  jail: z.enum(JAIL_CHOICES).optional().describe('How to jail the tests. "none" runs them unjailed, in a copy of the project.'),
+  passEnv: z.array(z.string().regex(/^[A-Za-z_]\w*$/, 'not the name of a variable')).optional().describe('Environment variables that the tests may see.'),
+  mounts: z.array(z.string().min(1)).optional().describe('Paths that the tests may read.'),
+  allowNetwork: z.boolean().optional().describe('Let the tests use the network, and servers on this machine.'),
+  jobs: z.int().min(1).max(256).optional().describe('How many workers run tests at once. Default: from the cores and memory available.'),
+});
+export type UserSettings = z.infer<typeof userSettingsSchema>;
+
+export function userFolders(): { config: string; state: string; cache: string } {
+  const home = process.env.CORRAL_HOME && resolve(process.env.CORRAL_HOME);
+  if (home) return { config: home, state: home, cache: join(home, 'cache') };
+  const { config, data, cache } = envPaths('corral', { suffix: '' });
+  return { config, state: data, cache };
+}
+
+/** The user's `config.json`, overridden by flags or editor settings. Grants add up. */
+export function userSettings(overrides: UserSettings): UserSettings {
+  const stored = readSettings(join(userFolders().config, 'config.json'), userSettingsSchema);
+  const given = Object.fromEntries(Object.entries(overrides as Record<string, unknown>).filter(([, value]) => value !== undefined));
+  return {
+    ...stored,
+    ...given,
+    passEnv: [...(stored.passEnv ?? []), ...(overrides.passEnv ?? [])],
+    mounts: [...(stored.mounts ?? []), ...(overrides.mounts ?? [])].map((path) => resolve(path.replace(/^~(?=\/|$)/, homedir()))),
+  };
+}

@@ -1,0 +1,33 @@
+/** The sentences that the terminal and the editor share. */
+import type { ListedMutant, Outcome } from '../verdict/verdict.ts';
+
+const LONGEST_QUOTE = 48;
+
+export function count(number: number, noun: string, plural = `${noun}s`): string {
+  return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
+}
+
+/** Code on one line, in backticks. */
+export function quoted(code: string): string {
+  const line = code.replace(/\s+/g, ' ').trim();
+  return `\`${line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE - 1).toWellFormed()}…` : line}\``;
+}
+
+/** Such as "`>=` becomes `>`". */
+export function describeChange({ origin, function: name, original, replacement }: ListedMutant): string {
+  if (origin === 'fake') return `the body of \`${name}\` becomes ${quoted(replacement)}`;
+  return /^;?$/.test(replacement) ? `${quoted(original)} is deleted` : `${quoted(original)} becomes ${quoted(replacement)}`;
+}
+
+export function describeMiss(mutant: ListedMutant, outcome: Outcome): string {
+  return outcome === 'uncovered' ? `No test runs this, so none notices if ${describeChange(mutant)}` : `No test notices if ${describeChange(mutant)}`;
+}
+
+export function describeFunction(name: string, missed: number, measured: number): string {
+  return `${missed} of ${count(measured, 'planted fault')} in \`${name}\` went unnoticed`;
+}
+
+/** Text from a project or its tests must not be able to steer a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, (character) => (character === '\r' ? '' : '\uFFFD'));
+}

@@ -1,0 +1,113 @@
+/** One mutant against one unit: the quick attempt that can only kill, and the reload that decides. */
+import { unique } from '../verdict/collections.ts';
+import type { Cause } from '../verdict/verdict.ts';
+import { stress } from './baseline.ts';
+import { fileOfTest, type Reply, type Request, type Selection, type TestResult } from './protocol.ts';
+import { failuresIn, isClean, type KnownTest, passesIn, type Reach, sameHits, type Unit } from './unit.ts';
+import type { Worker } from './worker.ts';
+
+/** How many times a test must pass with no mutant before its kills count. */
+const TRUSTED_AFTER = 6;
+
+export interface Kill {
+  test: string;
+  cause: Cause;
+}
+
+/** `undecided` leaves the mutant to the cold path. */
+export type Decision = Kill | 'survived' | 'undecided';
+
+type Run = (options: Partial<Request>) => Promise<Reply>;
+
+function killBy({ id, cause = 'unknown' }: TestResult): Kill {
+  return { test: id, cause };
+}
+
+function fails(reply: Reply, id: string): boolean {
+  return failuresIn(reply)[0]?.id === id;
+}
+
+export class Attempts {
+  private readonly unit: Unit;
+  private readonly stressed = new Set<string>();
+
+  constructor(unit: Unit) {
+    this.unit = unit;
+  }
+
+  /**
+   * Runs the tests that reach the mutant, with nothing reloaded. A failure is a kill only if that test
+   * fails again by itself, then passes with the mutant off by the route that it took in the baseline.
+   */
+  async warm(worker: Worker, mutant: number, tests: KnownTest[]): Promise<Kill | 'passed' | 'doubtful'> {
+    const { unit } = this;
+    const shared = unit.runner.state === 'shared';
+    const run: Run = async (options) => {
+      if (shared && worker.stale && worker.unit === unit.name) await unit.run(worker, { fresh: true, tests: [] });
+      return unit.run(worker, options);
+    };
+    const reply = await run({ mutant, tests: tests.map(({ id }) => id) });
+    const [failure] = failuresIn(reply);
+    if (!failure) return reply.hit && isClean(reply) && passesIn(reply) === tests.length ? 'passed' : 'doubtful';
+    const killer = unit.tests.get(failure.id);
+    const alone = { tests: [failure.id] };
+    const needsRepeat = failure.cause !== 'timeout' && (shared || reply.tests.length > 1 || reply.died !== undefined);
+
+    if (killer && reply.hit && (!needsRepeat || fails(await run({ ...alone, mutant }), failure.id))) {
+      const passes = async (): Promise<boolean> => {
+        const control = await run({ ...alone, trace: shared });
+        return isClean(control) && passesIn(control) === 1 && (!shared || sameHits(control.tests[0]?.hits, killer.hits));
+      };
+      if (await this.keepsPassing(killer, passes)) return killBy(failure);
+    }
+    worker.stale = true;
+    return 'doubtful';
+  }
+
+  /** Loads the code afresh with the mutant on, and runs whole test files. Failing that, does so in new processes. */
+  async decide(worker: Worker, mutant: number, reach: Reach): Promise<Decision> {
+    const { unit } = this;
+    // A fork starts clean, so only what is remembered needs the code loaded again.
+    const fresh = unit.runner.state !== 'forked' || reach.remembered;
+    const whole = reach.remembered || unit.runner.state === 'fresh';
+    const files = whole ? undefined : unique(reach.tests.map(({ id }) => fileOfTest(id)));
+    if (unit.reloads && !reach.sticky) {
+      const decision = await this.decideBy((options) => unit.run(worker, { fresh, ...options }), mutant, { files });
+      if (decision !== 'doubtful') return decision;
+      const key = String(files);
+      if (!this.stressed.has(key)) await stress(unit, worker);
+      this.stressed.add(key);
+    }
+    for (let tries = 0; tries < 2; tries++) {
+      const decision = await this.decideBy((options) => unit.runAnew(worker, options), mutant, {});
+      if (decision !== 'doubtful') return decision;
+      if (!(await stress(unit, worker, 3))) break;
+    }
+    return 'undecided';
+  }
+
+  private async decideBy(run: Run, mutant: number, selection: Selection): Promise<Decision | 'doubtful'> {
+    const reply = await run({ ...selection, mutant });
+    const [failure] = failuresIn(reply);
+    if (!failure) return reply.hit && isClean(reply) && passesIn(reply) >= this.unit.expectedIn(selection.files) ? 'survived' : 'undecided';
+
+    const killer = this.unit.tests.get(failure.id);
+    const narrow = killer ? { tests: [failure.id] } : { files: [fileOfTest(failure.id)] };
+    // The killer alone is the cheap check. One that needs the tests before it gets the whole selection.
+    for (const each of [narrow, selection]) {
+      const isRepeatable = failure.cause === 'timeout' || (!killer && reply.died === undefined);
+      if (!isRepeatable && !fails(await run({ ...each, mutant }), failure.id)) continue;
+      const passes = async (): Promise<boolean> => {
+        const control = await run(each);
+        return isClean(control) && passesIn(control) > 0;
+      };
+      if (reply.hit && (await this.keepsPassing(killer, passes))) return killBy(failure);
+    }
+    return 'doubtful';
+  }
+
+  private async keepsPassing(killer: KnownTest | undefined, passes: () => Promise<boolean>): Promise<boolean> {
+    for (let left = Math.max(1, TRUSTED_AFTER - (killer?.passes ?? TRUSTED_AFTER)); left > 0; left--) if (!(await passes())) return false;
+    return true;
+  }
+}

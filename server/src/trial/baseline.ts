@@ -1,0 +1,133 @@
+/** Runs a unit with no mutant: who reaches what, which effects are remembered, and whether each path passes its controls. */
+import { HARMLESS } from '../languages/switches.ts';
+import { unique } from '../verdict/collections.ts';
+import { Refusal } from '../verdict/refusal.ts';
+import { fileOfTest, type Reply, SABOTAGE, type TestResult } from './protocol.ts';
+import { countsOf, failuresIn, type Reach, sameHits, type Unit } from './unit.ts';
+import type { Worker } from './worker.ts';
+
+const RETRIES_OF_A_FAILURE = 4;
+const STRESS_RUNS = 8;
+const MOST_ROUNDS = 5;
+const WHOLE = { bail: false, trace: true };
+
+export async function measure(unit: Unit, worker: Worker): Promise<void> {
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    await worker.ready();
+    unit.firstPass = undefined;
+    const began = performance.now();
+    const first = await unit.run(worker, { ...WHOLE, fresh: true });
+    unit.firstPass = { ms: performance.now() - began, loops: first.loops };
+    if (failuresIn(first).length > 0) await explainFailures(unit, worker, failuresIn(first));
+    else if (await study(unit, worker, first)) return;
+    await worker.stop();
+  }
+  throw new Refusal('unsteady-tests', `different tests of ${unit.name} fail on each run`);
+}
+
+/** Sorts failing tests into flaky and unrelated. One that loads the audited code and always fails ends the audit. */
+async function explainFailures(unit: Unit, worker: Worker, failures: TestResult[]): Promise<void> {
+  let failing = failures;
+  for (let retry = 0; retry < RETRIES_OF_A_FAILURE && failing.length > 0; retry++) {
+    const again = await unit.runAnew(worker, { bail: false, files: unique(failing.map(({ id }) => fileOfTest(id))) });
+    const passed = new Set(again.tests.filter(({ status }) => status === 'passed').map(({ id }) => id));
+    for (const { id, message = '' } of failing) if (passed.has(id)) unit.flaky.set(id, message);
+    failing = failing.filter(({ id }) => !passed.has(id));
+    // Two runs that agree on many failures are no accident.
+    if (failing.length > RETRIES_OF_A_FAILURE) break;
+  }
+  for (const file of unique(failing.map(({ id }) => fileOfTest(id)))) {
+    const own = failing.filter(({ id }) => fileOfTest(id) === file);
+    const alone = await unit.runAnew(worker, { ...WHOLE, tests: own.map(({ id }) => id) });
+    const loadsTheCode = alone.outside.length + alone.elsewhere.length > 0 || alone.tests.some(({ hits }) => hits?.length);
+    if (loadsTheCode || alone.died !== undefined) throw new FailingTests(failing);
+    for (const { id, message = '' } of own) unit.setAside.set(id, message);
+  }
+}
+
+export class FailingTests extends Refusal {
+  readonly tests: string[];
+
+  constructor(failures: Pick<TestResult, 'id' | 'message'>[]) {
+    const shown = failures.slice(0, 5);
+    const more = failures.length > shown.length ? ` and ${failures.length - shown.length} more` : '';
+    const subject = failures.length === 1 ? 'A test fails' : `${failures.length} tests fail`;
+    const output = shown.map(({ id, message = '' }) => `${id}\n${message}`).join('\n\n');
+    super('failing-tests', `${subject} on the unchanged code: ${shown.map(({ id }) => id).join(', ')}${more}.`, output);
+    this.tests = failures.map(({ id }) => id);
+  }
+}
+
+/** Looks for flaky tests by running a unit again and again in new processes. Returns whether it found one. */
+export async function stress(unit: Unit, worker: Worker, runs = STRESS_RUNS): Promise<boolean> {
+  const before = unit.flaky.size;
+  for (let run = 0; run < runs; run++) {
+    const reply = await (unit.reloads && run > 0 ? unit.run(worker, { fresh: true, bail: false }) : unit.runAnew(worker, { bail: false }));
+    for (const { id, message = '' } of failuresIn(reply)) if (unit.tests.has(id)) unit.flaky.set(id, message);
+  }
+  return unit.flaky.size > before;
+}
+
+/** Fills in the unit from a first pass without failures. Returns false if a flaky test spoilt the measurement. */
+async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean> {
+  unit.tests.clear();
+  unit.reach.clear();
+  for (const { id, status, hits = [] } of first.tests) unit.tests.set(id, { id, hits, skipped: status === 'skipped', steady: false, passes: 1 });
+  noteReach(unit, first);
+  if (unit.reach.size === 0) return true;
+  const leftBefore = worker.cell.leftovers();
+
+  const { state, caches } = unit.runner;
+  const second = state === 'fresh' ? first : await unit.run(worker, { ...WHOLE, mutant: HARMLESS, twice: state === 'forked' });
+  const warmSeesSabotage = state === 'fresh' || failuresIn(await unit.run(worker, { mutant: SABOTAGE })).length > 0;
+  unit.seesSabotage = failuresIn(await unit.run(worker, { mutant: SABOTAGE, fresh: true })).length > 0;
+  let third = await unit.run(worker, { ...WHOLE, mutant: HARMLESS, fresh: true });
+  const litters = [...worker.cell.leftovers()].some(([path, time]) => (leftBefore.get(path) ?? time) !== time && !caches?.test(path));
+
+  unit.reloads = failuresIn(third).length === 0 && third.tests.length === first.tests.length;
+  if (!unit.reloads) {
+    if (await stress(unit, worker, 3)) return false;
+    third = await unit.runAnew(worker, { ...WHOLE, mutant: HARMLESS });
+    if (failuresIn(third).length > 0) throw new Refusal('control-failed', 'a harmless mutant did not survive', failuresIn(third)[0]?.message);
+    unit.seesSabotage = failuresIn(await unit.runAnew(worker, { mutant: SABOTAGE })).length > 0;
+    await worker.stop();
+  }
+  compare(unit, first, second, third, warmSeesSabotage);
+  if (litters) unit.reloads = false;
+  return true;
+}
+
+function reachOf(unit: Unit, number: number): Reach {
+  const reach = unit.reach.get(number) ?? { tests: [], remembered: false, sticky: false };
+  unit.reach.set(number, reach);
+  return reach;
+}
+
+function noteReach(unit: Unit, first: Reply): void {
+  for (const test of unit.tests.values()) for (const number of countsOf(test.hits).keys()) reachOf(unit, number).tests.push(test);
+  for (const number of [...countsOf(first.outside).keys(), ...first.elsewhere]) reachOf(unit, number).remembered = true;
+}
+
+/** `second` ran in the state that `first` left, and `third` after a reload. */
+function compare(unit: Unit, first: Reply, second: Reply, third: Reply, warmSeesSabotage: boolean): void {
+  const byId = (reply: Reply): Map<string, TestResult> => new Map(reply.tests.map((test) => [test.id, test]));
+  const [seconds, thirds] = [byId(second), byId(third)];
+  // A fork starts from the state of the first pass, so there a second pass only shows what is remembered.
+  const isolated = unit.runner.state !== 'shared';
+  for (const test of unit.tests.values()) {
+    const again = seconds.get(test.id);
+    const repeats = again?.status === 'passed' && sameHits(again.hits, test.hits);
+    test.steady = unit.reloads && warmSeesSabotage && (isolated || repeats);
+    const [warm, reloaded] = [countsOf(again?.hits), countsOf(thirds.get(test.id)?.hits)];
+    for (const [number, count] of countsOf(test.hits)) {
+      if ((warm.get(number) ?? 0) < count) reachOf(unit, number).remembered = true;
+      if (!reloaded.has(number)) Object.assign(reachOf(unit, number), { remembered: true, sticky: true });
+    }
+    // Code that only some runs reach, by chance or by the clock.
+    for (const number of reloaded.keys()) if (!unit.reach.has(number)) reachOf(unit, number).remembered = true;
+  }
+  const reloaded = countsOf(third.outside);
+  for (const number of countsOf(first.outside).keys()) if (!reloaded.has(number)) reachOf(unit, number).sticky = true;
+  const reachedAgain = new Set(third.elsewhere);
+  for (const number of first.elsewhere) if (!reachedAgain.has(number)) unit.beyondReach.add(number);
+}

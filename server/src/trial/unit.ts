@@ -1,0 +1,112 @@
+/** What the baseline learnt about one unit of tests, and how to run it. */
+import type { Runner } from '../languages/language.ts';
+import { fileOfTest, NO_MUTANT, type Reply, type Request, type TestResult } from './protocol.ts';
+import type { Worker } from './worker.ts';
+
+const BASELINE_DEADLINE_MS = 1_800_000;
+/** A finite loop that a mutant lengthens must not be taken for a runaway, so the floor is high. */
+const LEAST_LOOP_LIMIT = 1_000_000;
+
+export function deadlineFor(baselineMs: number): number {
+  return 5000 + 3 * baselineMs;
+}
+
+export interface KnownTest {
+  id: string;
+  skipped: boolean;
+  /** Flattened pairs of a number and its count, from the first pass. */
+  hits: number[];
+  /** It passes again in the same process, by the same route. Only such a test can kill on the warm path. */
+  steady: boolean;
+  /** How many times it has passed with no mutant. */
+  passes: number;
+}
+
+/** How one switch is reached in one unit. */
+export interface Reach {
+  tests: KnownTest[];
+  /** Its effect outlives the test that reached it: it ran as modules loaded, or less often on a second pass. */
+  remembered: boolean;
+  /** Even a reload does not run it again. */
+  sticky: boolean;
+}
+
+export class Unit {
+  readonly name: string;
+  readonly runner: Runner;
+  readonly tests = new Map<string, KnownTest>();
+  readonly reach = new Map<number, Reach>();
+  /** Tests that judge nothing, each with what it said when it failed. */
+  readonly flaky = new Map<string, string>();
+  readonly setAside = new Map<string, string>();
+  /** Switches reached in a process that outlives the unit, so that no run of it can turn them on. */
+  readonly beyondReach = new Set<number>();
+  /** Whether a reload passed its controls, and the tests leave no file that a later run would meet. */
+  reloads = true;
+  seesSabotage = false;
+  firstPass: { ms: number; loops: number } | undefined;
+
+  constructor(name: string, runner: Runner) {
+    this.name = name;
+    this.runner = runner;
+  }
+
+  judges(id: string): boolean {
+    return !this.flaky.has(id) && !this.setAside.has(id);
+  }
+
+  /** How many tests must pass in these files, or in all. */
+  expectedIn(files: string[] | undefined): number {
+    return [...this.tests.values()].filter(({ id, skipped }) => !skipped && this.judges(id) && (!files || files.includes(fileOfTest(id)))).length;
+  }
+
+  async run(worker: Worker, options: Partial<Request>): Promise<Reply> {
+    const deadline = this.firstPass ? deadlineFor(this.firstPass.ms) : BASELINE_DEADLINE_MS;
+    const request: Request = {
+      unit: this.name,
+      mutant: NO_MUTANT,
+      fresh: false,
+      bail: true,
+      trace: false,
+      skip: [...this.flaky.keys(), ...this.setAside.keys()],
+      loopLimit: this.firstPass ? Math.max(LEAST_LOOP_LIMIT, 100 * this.firstPass.loops) : 0,
+      ...options,
+    };
+    const reply = await worker.ask(request, deadline);
+    if (request.mutant === NO_MUTANT) {
+      for (const { id, status } of reply.tests) {
+        const test = this.tests.get(id);
+        if (test && status === 'passed') test.passes++;
+      }
+    }
+    return reply;
+  }
+
+  /** Runs in a new process, on an untouched project. */
+  async runAnew(worker: Worker, options: Partial<Request>): Promise<Reply> {
+    if (worker.unit !== undefined) await worker.stop();
+    return this.run(worker, { ...options, fresh: true });
+  }
+}
+
+export function failuresIn(reply: Reply): TestResult[] {
+  return reply.tests.filter((test) => test.status === 'failed');
+}
+
+export function passesIn(reply: Reply): number {
+  return reply.tests.filter((test) => test.status === 'passed').length;
+}
+
+export function isClean(reply: Reply): boolean {
+  return failuresIn(reply).length === 0 && reply.stray === undefined;
+}
+
+export function countsOf(hits: number[] = []): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (let index = 0; index < hits.length; index += 2) counts.set(hits[index] ?? 0, hits[index + 1] ?? 0);
+  return counts;
+}
+
+export function sameHits(a: number[] = [], b: number[] = []): boolean {
+  return a.length === b.length && a.every((value, index) => value === b[index]);
+}

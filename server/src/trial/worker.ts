@@ -1,0 +1,134 @@
+/** One runner process in one cell. It starts when first needed, and again after it dies. */
+import { once } from 'node:events';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Cell, Launch } from '../jail/cell.ts';
+import type { Jail } from '../jail/jail.ts';
+import type { Exit, RunningProcess } from '../jail/process.ts';
+import { Refusal } from '../verdict/refusal.ts';
+import { NO_MUTANT, type Ready, readySchema, type Reply, replySchema, type Request } from './protocol.ts';
+
+const START_DEADLINE_MS = 600_000;
+/** Reloading leaks, so a runner that has grown past this is replaced. */
+const MAX_RUNNER_MEMORY = 2 ** 30;
+
+interface Session {
+  process: RunningProcess;
+  socket: Socket;
+  lines: AsyncIterator<string, undefined>;
+  ready: Ready;
+}
+
+/** Has switched code record what it reaches from the moment that a process starts. */
+export function prepareExchange({ exchange }: Cell): void {
+  for (const [name, text] of Object.entries({ state: `${NO_MUTANT} 1 0`, hits: '', current: '' })) {
+    rmSync(join(exchange, name), { force: true, recursive: true });
+    writeFileSync(join(exchange, name), text);
+  }
+}
+
+export class Worker {
+  /** The unit that the runner has loaded. */
+  unit: string | undefined;
+  /** The loaded modules were last loaded with a mutant on, or only in part. */
+  stale = false;
+  readonly cell: Cell;
+  private readonly jail: Jail;
+  private readonly launch: Launch;
+  private session: Promise<Session> | undefined;
+
+  constructor(jail: Jail, launchIn: (cell: Cell) => Launch) {
+    this.jail = jail;
+    this.cell = jail.takeCell();
+    const launch = launchIn(this.cell);
+    this.launch = { ...launch, env: { ...launch.env, CORRAL_EXCHANGE: this.cell.inside.exchange, CORRAL_ROOT: this.cell.inside.root } };
+  }
+
+  async ready(): Promise<Ready> {
+    return (await (this.session ??= this.start())).ready;
+  }
+
+  /** A runner that dies or overruns its deadline gives a reply too: one failed test. */
+  async ask(request: Request, deadlineMs: number): Promise<Reply> {
+    const { process, socket, lines } = await (this.session ??= this.start());
+    if (request.fresh || request.unit !== this.unit) this.stale = request.fresh && (request.mutant !== NO_MUTANT || !!request.tests?.length || !!request.files);
+    this.unit = request.unit;
+    process.clearOutput();
+    socket.write(`${JSON.stringify(request)}\n`);
+    const timer = setTimeout(() => process.stop('deadline'), deadlineMs);
+    const { value: line } = await lines.next().catch(() => ({ value: undefined }));
+    clearTimeout(timer);
+    this.jail.checkOpen();
+
+    const reply = line === undefined ? undefined : replySchema.safeParse(parseJson(line)).data;
+    if (reply && reply.died === undefined) {
+      if (reply.memory > MAX_RUNNER_MEMORY) await this.stop();
+      return reply;
+    }
+    await this.stop();
+    return this.obituary(request, await process.exited, reply?.died);
+  }
+
+  /** The next request then meets a new process and an untouched project. */
+  async stop(): Promise<void> {
+    const session = await this.session?.catch(() => undefined);
+    this.session = this.unit = undefined;
+    session?.process.stop();
+    session?.socket.destroy();
+    await session?.process.exited;
+  }
+
+  async release(): Promise<void> {
+    await this.stop();
+    this.jail.returnCell(this.cell);
+  }
+
+  private obituary({ unit }: Request, exit: Exit, lastWords: string | undefined): Reply {
+    this.jail.checkOpen();
+    const timedOut = exit.stopped === 'deadline' || exit.stopped === 'flood';
+    const died = timedOut ? 'The tests did not finish.' : 'The test process ended early.';
+    const running = readFileSync(join(this.cell.exchange, 'current'), 'utf8').split('\n')[0] ?? '';
+    const message = [died, lastWords, exit.output.slice(-4000)].filter(Boolean).join('\n');
+    const test = { id: running || `${unit}::(loading)`, status: 'failed', cause: timedOut ? 'timeout' : 'crash', message } as const;
+    return { tests: [test], died, hit: true, outside: [], elsewhere: [], loops: 0, memory: 0 };
+  }
+
+  private async start(): Promise<Session> {
+    const address = join(this.cell.exchange, 'socket');
+    prepareExchange(this.cell);
+    rmSync(address, { force: true });
+    const server = createServer().listen(address);
+    try {
+      await once(server, 'listening');
+      const process = this.jail.start(this.cell, this.launch);
+      const timer = setTimeout(() => process.stop('deadline'), START_DEADLINE_MS);
+      const connected = once(server, 'connection').then(async ([connection]) => {
+        const socket = connection as Socket;
+        socket.on('error', () => socket.destroy());
+        const reader = createInterface({ input: socket });
+        socket.on('close', () => reader.close());
+        const lines = reader[Symbol.asyncIterator]() as Session['lines'];
+        const ready = readySchema.safeParse(parseJson((await lines.next()).value ?? '')).data;
+        return ready && { process, socket, lines, ready };
+      });
+      const session = await Promise.race([connected, process.exited.then(() => undefined)]);
+      clearTimeout(timer);
+      this.jail.checkOpen();
+      if (session) return session;
+      process.stop();
+      throw new Refusal('runner-failed', 'its runner did not start', (await process.exited).output);
+    } finally {
+      server.close();
+    }
+  }
+}
+
+function parseJson(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,74 @@
+/** The grading rules: from outcomes to a kill rate, a status and a protection. */
+import type { Cause, Outcome, Protection, Reason, Result, Verdict } from './verdict.ts';
+
+export const DEFAULT_MIN_KILL_RATE = 0.8;
+const MOST_UNMEASURED = 0.1;
+
+export function isMissed({ outcome }: Pick<Result, 'outcome'>): boolean {
+  return outcome === 'survived' || outcome === 'uncovered';
+}
+
+export function isAccident({ cause }: Pick<Result, 'cause'>): boolean {
+  return cause === 'crash' || cause === 'timeout';
+}
+
+export function countOutcomes(results: readonly Result[]): Record<Outcome, number> {
+  const counts = { killed: 0, survived: 0, uncovered: 0, invalid: 0, ignored: 0, unmeasured: 0 };
+  for (const { outcome } of results) counts[outcome]++;
+  return counts;
+}
+
+export function countCauses(results: readonly Result[]): Record<Cause, number> {
+  const counts = { assertion: 0, crash: 0, timeout: 0, unknown: 0 };
+  for (const { cause } of results) if (cause) counts[cause]++;
+  return counts;
+}
+
+/** Rounds down, so that a rate under the bar never reads as the bar. */
+export function percent(rate: number): string {
+  return `${Math.floor(rate * 1000 + 1e-9) / 10}%`;
+}
+
+export type Grade = Pick<Verdict, 'status' | 'killRate' | 'reasons'>;
+
+/** `refusals` make a verdict inconclusive; `objections` make it need review. */
+export function grade(results: readonly Result[], bar: number, refusals: Reason[], objections: Reason[] = []): Grade {
+  const { killed, survived, uncovered, unmeasured } = countOutcomes(results);
+  const measured = killed + survived + uncovered;
+  if (refusals.length > 0) return inconclusive(refusals);
+  if (unmeasured > MOST_UNMEASURED * (measured + unmeasured)) {
+    const why = results.find((result) => result.outcome === 'unmeasured')?.reason;
+    const message = `${unmeasured} of ${measured + unmeasured} mutants could not be measured${why ? `: ${why}` : '.'}`;
+    return inconclusive([{ code: 'too-many-unmeasured', message }]);
+  }
+  if (measured === 0) {
+    return inconclusive([{ code: 'nothing-planted', message: 'There is nothing to mutate here. Name a file that holds logic.' }]);
+  }
+
+  const killRate = killed / measured;
+  const reasons = [...objections];
+  if (killRate < bar) {
+    reasons.push({ code: 'under-the-bar', message: `The kill rate, ${percent(killRate)}, is under the bar of ${percent(bar)}.` });
+  }
+  if (killed > 0 && results.filter(isAccident).length === killed) {
+    reasons.push({ code: 'only-accidents', message: 'Every kill is a crash or a timeout: no assertion objected to any fault.' });
+  }
+  return { status: reasons.length > 0 ? 'needs-review' : 'certified', killRate, reasons };
+}
+
+function inconclusive(reasons: Reason[]): Grade {
+  return { status: 'inconclusive', killRate: null, reasons };
+}
+
+export interface Evidence {
+  results: readonly Result[];
+  /** Undefined where coverage was not measured. */
+  uncoveredLines: number | undefined;
+  unexercisedProperties?: number;
+}
+
+export function protectionOf({ results, uncoveredLines, unexercisedProperties }: Evidence): Protection {
+  if (results.some(isMissed) || uncoveredLines || unexercisedProperties) return 'weak';
+  const { killed, unmeasured } = countOutcomes(results);
+  return killed === 0 || unmeasured > 0 || uncoveredLines === undefined ? 'inconclusive' : 'protective-within-measured-scope';
+}

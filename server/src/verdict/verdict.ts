@@ -1,0 +1,87 @@
+/** The vocabulary of a verdict. These schemas are the public JSON format: add to them, never rename. */
+import * as z from 'zod';
+
+const position = z.object({ line: z.int().min(1), column: z.int().min(1) });
+export const locationSchema = z.object({ start: position, end: position });
+export const causeSchema = z.enum(['assertion', 'crash', 'timeout', 'unknown']);
+const protection = z.enum(['weak', 'protective-within-measured-scope', 'inconclusive']);
+const reason = z.object({ code: z.string(), message: z.string(), output: z.string().optional() });
+
+const listedMutant = z.object({
+  id: z.string(),
+  file: z.string(),
+  function: z.string().nullable(),
+  location: locationSchema,
+  original: z.string(),
+  replacement: z.string(),
+  origin: z.enum(['operator', 'fake', 'model']),
+  operator: z.string(),
+});
+
+const result = z.object({
+  outcome: z.enum(['killed', 'survived', 'uncovered', 'invalid', 'ignored', 'unmeasured']),
+  cause: causeSchema.optional(),
+  killedBy: z.array(z.string()).optional(),
+  /** Why a mutant is `ignored` or `unmeasured`. */
+  reason: z.string().optional(),
+});
+
+const mutant = listedMutant.extend(result.shape).extend({
+  killedBy: z.array(z.string()),
+  proof: z.string().optional(),
+  cached: z.boolean(),
+});
+
+const test = z.object({
+  id: z.string(),
+  file: z.string(),
+  name: z.string(),
+  kind: z.enum(['example', 'property']),
+  strength: z.enum(['discriminating', 'tautological-or-weak', 'unexercised', 'not-measured']),
+  passesWithFakes: z.boolean(),
+});
+
+const proof = z.object({ id: z.string(), file: z.string(), source: z.string(), kills: z.array(z.string()), author: z.string() });
+const seat = z.looseObject({ provider: z.string(), model: z.string() }).nullable();
+
+export const verdictSchema = z.object({
+  schemaVersion: z.literal(1),
+  status: z.enum(['certified', 'needs-review', 'inconclusive']),
+  protection,
+  reasons: z.array(reason),
+  /** Facts about the audit that do not change its status: a slower path, a flaky test, a file that nothing loads. */
+  notes: z.array(reason),
+  killRate: z.number().nullable(),
+  minKillRate: z.number(),
+  provenMissed: z.int(),
+  files: z.array(z.object({ path: z.string(), sha256: z.string(), uncoveredLines: z.array(z.int()), protection })),
+  skipped: z.array(z.object({ path: z.string(), reason: z.string() })),
+  functions: z.array(
+    z.object({ file: z.string(), name: z.string(), nameLocation: locationSchema, protection, pseudoTested: z.boolean() }),
+  ),
+  mutants: z.array(mutant),
+  tests: z.array(test),
+  proofs: z.array(proof),
+  critique: z.object({ state: z.enum(['not-run', 'done', 'failed']), findings: z.array(z.unknown()) }),
+  producedBy: z.object({ 'mutant-generator': seat, 'test-writer': seat, 'test-critic': seat }),
+  /** How the tests were run. */
+  run: z.object({
+    jail: z.string(),
+    grants: z.object({ passEnv: z.array(z.string()), mounts: z.array(z.string()), network: z.boolean() }),
+    suites: z.array(z.object({ folder: z.string(), command: z.string(), path: z.enum(['warm', 'cold']) })),
+  }),
+});
+
+export type Verdict = z.infer<typeof verdictSchema>;
+export type Location = z.infer<typeof locationSchema>;
+export type Position = z.infer<typeof position>;
+export type Cause = z.infer<typeof causeSchema>;
+export type Protection = z.infer<typeof protection>;
+export type Reason = z.infer<typeof reason>;
+export type ListedMutant = z.infer<typeof listedMutant>;
+export type Result = z.infer<typeof result>;
+export type Outcome = Result['outcome'];
+export type JudgedMutant = z.infer<typeof mutant>;
+export type JudgedTest = z.infer<typeof test>;
+export type Skipped = Verdict['skipped'][number];
+export type Grants = Verdict['run']['grants'];
