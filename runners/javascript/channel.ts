@@ -1,7 +1,9 @@
 /** A runner's end of the protocol: JSON lines over a socket in the exchange folder. */
+import { writeSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join, relative } from 'node:path';
 import { createInterface } from 'node:readline';
+import { inspect } from 'node:util';
 import type { Ready } from '../../server/src/trial/protocol.ts';
 import { attach } from './runtime.ts';
 
@@ -11,6 +13,12 @@ const { parse, stringify } = JSON;
 
 export function fromRoot(file: string): string {
   return relative(root, file);
+}
+
+/** Ends a runner that has failed in itself, whatever error handlers the framework has installed. */
+export function abort(error: unknown): void {
+  writeSync(2, `${inspect(error)}\n`);
+  process.kill(process.pid, 'SIGKILL');
 }
 
 export class Channel<Incoming> {

@@ -4,7 +4,7 @@
  */
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { fromRoot } from './channel.ts';
+import { abort, fromRoot } from './channel.ts';
 import { type ProjectConfig, shared } from './jest-shared.ts';
 import { namer, type Recorder, serveUnit } from './recorder.ts';
 
@@ -86,7 +86,7 @@ class TestFile {
     const { config, environment, runtime, path, label } = this.setting;
     const { state } = this;
     const root: Block = { ...state.rootDescribeBlock, hooks: [...state.rootDescribeBlock.hooks], children: [], tests: [] };
-    Object.assign(state, { currentDescribeBlock: root, hasStarted: false, hasFocusedTests: false });
+    Object.assign(state, { currentDescribeBlock: root, currentlyRunningTest: null, hasStarted: false, hasFocusedTests: false });
     runtime.enterTestCode?.();
     if (this.loads++ > 0) {
       runtime.restoreAllMocks();
@@ -125,6 +125,8 @@ class TestFile {
       slot.release();
     });
     Object.assign(slot.block, { children: [], hooks: [] });
+    // Circus leaves this set after a skipped test, and would blame that test for a later error.
+    Object.assign(state, { currentlyRunningTest: null });
     await recorder.settle();
     for (const error of [...state.unhandledErrors.splice(0), ...(state.unhandledRejectionErrorByPromise?.values() ?? [])]) recorder.noteStray(errorIn(error));
     state.unhandledRejectionErrorByPromise?.clear();
@@ -225,7 +227,7 @@ export default async function adapter(globalConfig: object, config: ProjectConfi
       void opened.open().then(async () => {
         serving.next = await serveUnit(channel, first, opened);
         opened.close();
-      });
+      }).catch(abort);
     }
     const waiting = theirs?.(event, state);
     return waiting ? Promise.resolve(waiting).then(() => file?.handle(event)) : file?.handle(event);

@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type Mocha from 'mocha';
 import type { Request } from '../../server/src/trial/protocol.ts';
-import { Channel, fromRoot, readyWith } from './channel.ts';
+import { abort, Channel, fromRoot, readyWith } from './channel.ts';
 import { namer, type Recorder, serveUnit } from './recorder.ts';
 
 const UNIT = 'mocha';
@@ -184,6 +184,6 @@ Object.assign(ProjectMocha.prototype, {
   loadFiles() {},
   loadFilesAsync(this: Mocha) {
     if (this.options.delay) throw new Error('Corral cannot keep a delayed root suite warm.');
-    return serve(this);
+    return serve(this).catch(abort);
   },
 });

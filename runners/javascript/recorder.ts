@@ -70,7 +70,7 @@ export class Recorder {
   constructor(request: Request) {
     this.request = request;
     this.only = request.tests && new Set(request.tests);
-    this.runtime.begin(request.mutant, request.trace, request.loopLimit);
+    this.runtime.begin(request.mutant, request.trace, request.stepLimit);
     this.runtime.announce('');
   }
 
@@ -133,14 +133,14 @@ export class Recorder {
   reply(): Reply {
     for (const id of this.running.keys()) this.end(id);
     this.credit();
-    const { hit, loops } = this.runtime;
+    const { hit, steps } = this.runtime;
     const reply: Reply = {
       tests: [...this.results.values()],
       hit: hit || this.elsewhere.has(this.request.mutant),
       stray: this.stray,
       outside: flatten(this.outside),
       elsewhere: [...this.elsewhere],
-      loops,
+      steps,
       memory: this.request.fresh ? process.memoryUsage.rss() : 0,
     };
     this.runtime.begin(0, false, 0);

@@ -15,10 +15,11 @@ export class Runtime {
   /** Whether the mutant's switch was reached since `begin`. */
   hit = false;
   runaway = false;
-  loops = 0;
+  /** How many switches and probes have been passed: a measure of work that needs no clock. */
+  steps = 0;
   private mutant = 0;
   private tracing = false;
-  private loopLimit = 0;
+  private stepLimit = 0;
   /** Without a runner in this process, hits go to the `hits` file. */
   private detached = true;
   private counts = new Map<number, number>();
@@ -28,11 +29,12 @@ export class Runtime {
   constructor(exchange: string) {
     const open = (name: string, flags: string): number => openSync(join(exchange, name), flags);
     this.files = { state: open('state', 'r+'), hits: open('hits', 'a+'), current: open('current', 'r+') };
-    const [mutant = 0, tracing = 0, loopLimit = 0] = readFileSync(join(exchange, 'state'), 'utf8').trim().split(' ').map(Number);
-    [this.mutant, this.tracing, this.loopLimit] = [mutant, tracing === 1, loopLimit];
+    const [mutant = 0, tracing = 0, stepLimit = 0] = readFileSync(join(exchange, 'state'), 'utf8').trim().split(' ').map(Number);
+    [this.mutant, this.tracing, this.stepLimit] = [mutant, tracing === 1, stepLimit];
   }
 
   reach(number: number): boolean {
+    this.steps++;
     if (number === LOOP_TICK) return this.tick();
     if (this.tracing || (this.detached && number === this.mutant)) {
       const count = this.counts.get(number) ?? 0;
@@ -44,11 +46,11 @@ export class Runtime {
     return (this.hit = true);
   }
 
-  begin(mutant: number, tracing: boolean, loopLimit: number): void {
-    Object.assign(this, { mutant, tracing, loopLimit, detached: false, hit: false, runaway: false, loops: 0 });
+  begin(mutant: number, tracing: boolean, stepLimit: number): void {
+    Object.assign(this, { mutant, tracing, stepLimit, detached: false, hit: false, runaway: false, steps: 0 });
     this.counts.clear();
     this.hitsRead = fstatSync(this.files.hits).size;
-    writeSync(this.files.state, `${mutant} ${Number(tracing)} ${loopLimit}`.padEnd(48), 0);
+    writeSync(this.files.state, `${mutant} ${Number(tracing)} ${stepLimit}`.padEnd(48), 0);
   }
 
   announce(test: string): void {
@@ -71,7 +73,7 @@ export class Runtime {
 
   /** Once tripped it keeps throwing, so that code which catches the error cannot loop on. */
   private tick(): boolean {
-    if (++this.loops <= this.loopLimit || this.loopLimit === 0) return false;
+    if (this.steps <= this.stepLimit || this.stepLimit === 0) return false;
     this.runaway = true;
     throw new Error('Corral stopped a runaway loop');
   }

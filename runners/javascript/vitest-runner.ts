@@ -1,6 +1,6 @@
 /** Vitest's `runner`, inside its worker: collects a test file once, and runs any part of it on request. */
 import type { Request } from '../../server/src/trial/protocol.ts';
-import { Channel, fromRoot } from './channel.ts';
+import { abort, Channel, fromRoot } from './channel.ts';
 import { namer, type Recorder, serveUnit } from './recorder.ts';
 
 interface Task {
@@ -123,7 +123,7 @@ export default class Runner extends Base {
       process.removeAllListeners(event).on(event, (error) => process.listenerCount(event) === 1 && file.recorder?.noteStray(error));
     }
     const first = await channel.receive();
-    if (first) await serveUnit(channel, first, file);
+    if (first) await serveUnit(channel, first, file).catch(abort);
     main.vi.useRealTimers();
     this.snapshotClient.clear();
     this.importFile = () => undefined;

@@ -6,7 +6,7 @@ import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Reply, Request } from '../../server/src/trial/protocol.ts';
-import { Channel, exchange, fromRoot, readyWith } from './channel.ts';
+import { abort, Channel, exchange, fromRoot, readyWith } from './channel.ts';
 import { describeError, Recorder } from './recorder.ts';
 
 interface Project {
@@ -104,10 +104,4 @@ async function serve(): Promise<void> {
   }
 }
 
-serve().then(
-  () => process.exit(0),
-  (error: unknown) => {
-    console.error(error);
-    process.exit(1);
-  },
-);
+serve().then(() => process.exit(0), abort);

@@ -101,6 +101,7 @@ async function tryGroup({ request, settings, findings, emit }: Context, jail: Ja
       language: group.language,
       files: group.files,
       plans: await group.plans(),
+      say: (text) => emit({ type: 'phase', text }),
       coldOnly: request.cold ?? false,
       announce: (mutant, result) => emit({ type: 'outcome', mutant, result }),
     });

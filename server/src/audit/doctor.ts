@@ -73,7 +73,7 @@ async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, r
     report({ name, state: 'ok', message: `${plan.runtime} works in the jail.` });
 
     name = `${where}: tests`;
-    const bench = { jail, jobs, language, board: new Switchboard(files), toolchain: plan.toolchain };
+    const bench = { jail, jobs, language, board: new Switchboard(files), toolchain: plan.toolchain, say: () => undefined };
     for (const step of plan.steps) {
       await new ColdPath(bench, step).control();
       report({ name, state: 'ok', message: 'They pass in the jail, with and without a harmless mutant.' });

@@ -25,10 +25,8 @@ export class Progress {
 
   show(event: AuditEvent): void {
     if (event.type === 'phase') this.phase = event.text;
-    else if (event.type === 'outcome') {
-      this.phase = 'Trying faults';
-      this.results.set(event.mutant.id, event.result);
-    } else {
+    else if (event.type === 'outcome') this.results.set(event.mutant.id, event.result);
+    else {
       this.results.clear();
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
       process.stderr.write(`Planted ${count(this.total, 'fault')} in ${count(event.files.length, 'file')}.\n`);

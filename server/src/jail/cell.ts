@@ -51,6 +51,7 @@ export class Cell {
   private readonly confinement: Confinement;
   private readonly base: string;
   private readonly copy: ProjectCopy | undefined;
+  private readonly placed = new Map<string, number>();
   private launches = 0;
 
   constructor(confinement: Confinement) {
@@ -70,6 +71,7 @@ export class Cell {
   start(launch: Launch): RunningProcess {
     this.discardLastLaunch();
     this.launches++;
+    this.placed.clear();
     for (const name of ['tmp', 'home', 'staging']) mkdirSync(join(this.current, name), { recursive: true });
     if (this.copy) this.copy.restore();
     else this.makeLayer('project', this.confinement.root);
@@ -79,21 +81,28 @@ export class Cell {
   }
 
   /** What the running process has created or changed and left in place, with the time of each change. */
-  leftovers(): Map<string, number> {
+  leftovers(ignored: RegExp | undefined): Map<string, number> {
     const found = new Map<string, number>();
     const scan = (folder: string, original?: string): void => {
       for (const name of existsSync(folder) ? readdirSync(folder) : []) {
         const path = join(folder, name);
         const stats = lstatSync(path, { throwIfNoEntry: false });
-        if (!stats || this.copy?.isAsCopied(path, stats)) continue;
+        if (!stats || ignored?.test(path.slice(this.base.length)) || this.copy?.isAsCopied(path, stats)) continue;
         const counterpart = original && join(original, name);
         if (!(stats.isDirectory() && counterpart && existsSync(counterpart))) found.set(path, stats.ctimeMs);
         if (stats.isDirectory() && stats.mode & 0o400) scan(path, counterpart);
       }
     };
     scan(this.writableProject, this.confinement.root);
-    for (const name of ['tmp', 'home']) scan(join(this.current, name));
+    // A folder that the host has too is only a mount point.
+    scan(join(this.current, 'tmp'), '/tmp');
+    scan(join(this.current, 'home'), homedir());
     return found;
+  }
+
+  /** Whether the project is known to be as it was launched. A copy cannot tell cheaply, so it never says so. */
+  isUntouched(ignored: RegExp | undefined): boolean {
+    return !this.copy && [...this.leftovers(ignored)].every(([path, time]) => this.placed.get(path) === time);
   }
 
   private get current(): string {
@@ -135,6 +144,7 @@ export class Cell {
     // A build or a cache that compares whole seconds must still see the file as new.
     const time = Math.max(Date.now() / 1000, (original?.mtimeMs ?? 0) / 1000 + 1);
     utimesSync(target, time, time);
+    this.placed.set(target, lstatSync(target).ctimeMs);
   }
 
   private environment({ toolchain, env }: Launch, home: string, temporary: string): Record<string, string> {

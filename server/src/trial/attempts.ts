@@ -30,6 +30,7 @@ function fails(reply: Reply, id: string): boolean {
 export class Attempts {
   private readonly unit: Unit;
   private readonly stressed = new Set<string>();
+  private readonly passAlone = new Set<KnownTest>();
 
   constructor(unit: Unit) {
     this.unit = unit;
@@ -58,7 +59,7 @@ export class Attempts {
         const control = await run({ ...alone, trace: shared });
         return isClean(control) && passesIn(control) === 1 && (!shared || sameHits(control.tests[0]?.hits, killer.hits));
       };
-      if (await this.keepsPassing(killer, passes)) return killBy(failure);
+      if (this.isTrusted(worker, killer) || (await this.keepsPassing(killer, passes, true))) return killBy(failure);
     }
     worker.stale = true;
     return 'doubtful';
@@ -72,21 +73,21 @@ export class Attempts {
     const whole = reach.remembered || unit.runner.state === 'fresh';
     const files = whole ? undefined : unique(reach.tests.map(({ id }) => fileOfTest(id)));
     if (unit.reloads && !reach.sticky) {
-      const decision = await this.decideBy((options) => unit.run(worker, { fresh, ...options }), mutant, { files });
+      const decision = await this.decideBy(worker, (options) => unit.run(worker, { fresh, ...options }), mutant, { files });
       if (decision !== 'doubtful') return decision;
       const key = String(files);
       if (!this.stressed.has(key)) await stress(unit, worker);
       this.stressed.add(key);
     }
     for (let tries = 0; tries < 2; tries++) {
-      const decision = await this.decideBy((options) => unit.runAnew(worker, options), mutant, {});
+      const decision = await this.decideBy(worker, (options) => unit.runAnew(worker, options), mutant, {});
       if (decision !== 'doubtful') return decision;
       if (!(await stress(unit, worker, 3))) break;
     }
     return 'undecided';
   }
 
-  private async decideBy(run: Run, mutant: number, selection: Selection): Promise<Decision | 'doubtful'> {
+  private async decideBy(worker: Worker, run: Run, mutant: number, selection: Selection): Promise<Decision | 'doubtful'> {
     const reply = await run({ ...selection, mutant });
     const [failure] = failuresIn(reply);
     if (!failure) return reply.hit && isClean(reply) && passesIn(reply) >= this.unit.expectedIn(selection.files) ? 'survived' : 'undecided';
@@ -101,13 +102,21 @@ export class Attempts {
         const control = await run(each);
         return isClean(control) && passesIn(control) > 0;
       };
-      if (reply.hit && (await this.keepsPassing(killer, passes))) return killBy(failure);
+      const isTrusted = each === narrow && this.isTrusted(worker, killer);
+      if (reply.hit && (isTrusted || (await this.keepsPassing(killer, passes, each === narrow)))) return killBy(failure);
     }
     return 'doubtful';
   }
 
-  private async keepsPassing(killer: KnownTest | undefined, passes: () => Promise<boolean>): Promise<boolean> {
+  /** Where no state is shared and no file has changed, a control that has passed would only pass again. */
+  private isTrusted(worker: Worker, killer: KnownTest | undefined): boolean {
+    const { state, caches } = this.unit.runner;
+    return state !== 'shared' && killer !== undefined && this.passAlone.has(killer) && worker.cell.isUntouched(caches);
+  }
+
+  private async keepsPassing(killer: KnownTest | undefined, passes: () => Promise<boolean>, alone: boolean): Promise<boolean> {
     for (let left = Math.max(1, TRUSTED_AFTER - (killer?.passes ?? TRUSTED_AFTER)); left > 0; left--) if (!(await passes())) return false;
+    if (killer && alone) this.passAlone.add(killer);
     return true;
   }
 }

@@ -17,7 +17,7 @@ export async function measure(unit: Unit, worker: Worker): Promise<void> {
     unit.firstPass = undefined;
     const began = performance.now();
     const first = await unit.run(worker, { ...WHOLE, fresh: true });
-    unit.firstPass = { ms: performance.now() - began, loops: first.loops };
+    unit.firstPass = { ms: performance.now() - began, steps: first.steps };
     if (failuresIn(first).length > 0) await explainFailures(unit, worker, failuresIn(first));
     else if (await study(unit, worker, first)) return;
     await worker.stop();
@@ -75,14 +75,14 @@ async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean>
   for (const { id, status, hits = [] } of first.tests) unit.tests.set(id, { id, hits, skipped: status === 'skipped', steady: false, passes: 1 });
   noteReach(unit, first);
   if (unit.reach.size === 0) return true;
-  const leftBefore = worker.cell.leftovers();
-
   const { state, caches } = unit.runner;
+  const leftBefore = worker.cell.leftovers(caches);
+
   const second = state === 'fresh' ? first : await unit.run(worker, { ...WHOLE, mutant: HARMLESS, twice: state === 'forked' });
   const warmSeesSabotage = state === 'fresh' || failuresIn(await unit.run(worker, { mutant: SABOTAGE })).length > 0;
   unit.seesSabotage = failuresIn(await unit.run(worker, { mutant: SABOTAGE, fresh: true })).length > 0;
   let third = await unit.run(worker, { ...WHOLE, mutant: HARMLESS, fresh: true });
-  const litters = [...worker.cell.leftovers()].some(([path, time]) => (leftBefore.get(path) ?? time) !== time && !caches?.test(path));
+  const litters = [...worker.cell.leftovers(caches)].some(([path, time]) => (leftBefore.get(path) ?? time) !== time);
 
   unit.reloads = failuresIn(third).length === 0 && third.tests.length === first.tests.length;
   if (!unit.reloads) {

@@ -10,4 +10,6 @@ export interface Bench {
   language: Language;
   board: Switchboard;
   toolchain: Toolchain;
+  /** Tells the user what is going on. */
+  say(text: string): void;
 }

@@ -3,7 +3,7 @@
  * in the exchange folder. The runner says `Ready` once, then answers each `Request` with a `Reply`.
  *
  * Three files in that folder serve processes that the runner does not control, such as a test's children:
- * `state` holds "MUTANT TRACE LOOP_LIMIT", they append the numbers that they reach to `hits`, and
+ * `state` holds "MUTANT TRACE STEP_LIMIT", they append the numbers that they reach to `hits`, and
  * `current` names the running test, in case the runner dies.
  */
 import * as z from 'zod';
@@ -33,7 +33,8 @@ export interface Request extends Selection {
   trace: boolean;
   /** For a runner that forks: run the tests twice in one process, and report the second pass. */
   twice?: boolean;
-  loopLimit: number;
+  /** A loop is stopped once the run has passed this many switches. Zero for no limit. */
+  stepLimit: number;
 }
 
 /** Pairs of a switch's number and how often it was reached, flattened. */
@@ -66,7 +67,7 @@ export const replySchema = z.object({
   outside: hits.default([]),
   /** Reached in another process or thread. */
   elsewhere: z.array(z.number()).default([]),
-  loops: z.number().default(0),
+  steps: z.number().default(0),
   memory: z.number().default(0),
 });
 

@@ -37,6 +37,7 @@ export async function tryStep(bench: Bench, step: Step, tally: Tally, coldOnly: 
     });
     if (error.reason.code === 'no-tests') throw error;
     tally.forgetStep();
+    bench.say('Stepping down to the cold path, which is slower');
     const findings = await tryCold(bench, step, cold, tally);
     const why = error instanceof FailingTests ? 'tests fail on the switched code' : error.message;
     const message = `The warm path for ${step.runner.framework} could not be used (${why}), so every mutant was tried cold.`;

@@ -23,6 +23,7 @@ export interface TrialRequest {
   files: PlantedFile[];
   plans: Plan[];
   coldOnly: boolean;
+  say(text: string): void;
   announce(mutant: Mutant, result: Result): void;
 }
 

@@ -5,7 +5,7 @@ import type { Worker } from './worker.ts';
 
 const BASELINE_DEADLINE_MS = 1_800_000;
 /** A finite loop that a mutant lengthens must not be taken for a runaway, so the floor is high. */
-const LEAST_LOOP_LIMIT = 1_000_000;
+const LEAST_STEP_LIMIT = 2_000_000;
 
 export function deadlineFor(baselineMs: number): number {
   return 5000 + 3 * baselineMs;
@@ -44,7 +44,7 @@ export class Unit {
   /** Whether a reload passed its controls, and the tests leave no file that a later run would meet. */
   reloads = true;
   seesSabotage = false;
-  firstPass: { ms: number; loops: number } | undefined;
+  firstPass: { ms: number; steps: number } | undefined;
 
   constructor(name: string, runner: Runner) {
     this.name = name;
@@ -69,7 +69,7 @@ export class Unit {
       bail: true,
       trace: false,
       skip: [...this.flaky.keys(), ...this.setAside.keys()],
-      loopLimit: this.firstPass ? Math.max(LEAST_LOOP_LIMIT, 100 * this.firstPass.loops) : 0,
+      stepLimit: this.firstPass ? Math.max(LEAST_STEP_LIMIT, 100 * this.firstPass.steps) : 0,
       ...options,
     };
     const reply = await worker.ask(request, deadline);

@@ -4,12 +4,15 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { debuglog } from 'node:util';
 import type { Cell, Launch } from '../jail/cell.ts';
 import type { Jail } from '../jail/jail.ts';
 import type { Exit, RunningProcess } from '../jail/process.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { NO_MUTANT, type Ready, readySchema, type Reply, replySchema, type Request } from './protocol.ts';
 
+/** `NODE_DEBUG=corral` prints every request and its cost. */
+const debug = debuglog('corral');
 const START_DEADLINE_MS = 600_000;
 /** Reloading leaks, so a runner that has grown past this is replaced. */
 const MAX_RUNNER_MEMORY = 2 ** 30;
@@ -56,6 +59,7 @@ export class Worker {
     if (request.fresh || request.unit !== this.unit) this.stale = request.fresh && (request.mutant !== NO_MUTANT || !!request.tests?.length || !!request.files);
     this.unit = request.unit;
     process.clearOutput();
+    const began = performance.now();
     socket.write(`${JSON.stringify(request)}\n`);
     const timer = setTimeout(() => process.stop('deadline'), deadlineMs);
     const { value: line } = await lines.next().catch(() => ({ value: undefined }));
@@ -63,6 +67,11 @@ export class Worker {
     this.jail.checkOpen();
 
     const reply = line === undefined ? undefined : replySchema.safeParse(parseJson(line)).data;
+    if (debug.enabled) {
+      const { unit, mutant, fresh, tests } = request;
+      const failed = reply?.tests.find(({ status }) => status === 'failed')?.id ?? reply?.stray ?? '';
+      debug('%d ms %s mutant %d%s, %s tests %s', Math.round(performance.now() - began), unit, mutant, fresh ? ' fresh' : '', tests?.length ?? 'all', reply ? failed : 'died');
+    }
     if (reply && reply.died === undefined) {
       if (reply.memory > MAX_RUNNER_MEMORY) await this.stop();
       return reply;
@@ -92,7 +101,7 @@ export class Worker {
     const running = readFileSync(join(this.cell.exchange, 'current'), 'utf8').split('\n')[0] ?? '';
     const message = [died, lastWords, exit.output.slice(-4000)].filter(Boolean).join('\n');
     const test = { id: running || `${unit}::(loading)`, status: 'failed', cause: timedOut ? 'timeout' : 'crash', message } as const;
-    return { tests: [test], died, hit: true, outside: [], elsewhere: [], loops: 0, memory: 0 };
+    return { tests: [test], died, hit: true, outside: [], elsewhere: [], steps: 0, memory: 0 };
   }
 
   private async start(): Promise<Session> {

@@ -13,6 +13,7 @@ import { expand, programOf, roleOf, type ScriptCommand } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
 const CONFIGURATIONS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
+const TS_NODE_UNCHECKED = { TS_NODE_TRANSPILE_ONLY: 'true', TS_NODE_LOG_ERROR: 'true' };
 
 function detectedCommand(folder: string): string | undefined {
   const manifest = manifestIn(folder);
@@ -65,7 +66,7 @@ function stepsIn(request: PlanRequest, building: boolean): Step[] {
   const together = adaptTogether(tests);
   return (together ? tests.slice(0, 1) : tests).map((test) => {
     const { command, runner } = together ?? adapt(test);
-    const variables = { npm_lifecycle_event: test.script || 'test', npm_package_name: manifest?.name ?? '' };
+    const variables = { npm_lifecycle_event: test.script || 'test', npm_package_name: manifest?.name ?? '', ...TS_NODE_UNCHECKED };
     return {
       folder,
       command: setUp(test) + command,

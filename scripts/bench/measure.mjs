@@ -1,0 +1,37 @@
+// Runs a command, and measures its wall time and the peak memory of its whole process tree.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+
+const SAMPLE_MS = 250;
+
+function attempt(read, otherwise) {
+  try {
+    return read();
+  } catch {
+    return otherwise; // The process has gone.
+  }
+}
+
+function family(pid) {
+  const threads = attempt(() => readdirSync(`/proc/${pid}/task`), []);
+  const children = threads.flatMap((id) => attempt(() => readFileSync(`/proc/${pid}/task/${id}/children`, 'utf8'), '').split(' '));
+  return [pid, ...children.filter(Boolean).flatMap(family)];
+}
+
+/** Proportional set size, which counts a shared page once. */
+function mebibytesOf(pid) {
+  return Number(/^Pss:\s+(\d+)/m.exec(attempt(() => readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'), ''))?.[1] ?? 0) / 1024;
+}
+
+export async function measure([program, ...args], cwd, env = {}) {
+  const began = performance.now();
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+  const run = { stdout: '', stderr: '', peakMiB: 0 };
+  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (run[name] += text));
+  const sample = () => (run.peakMiB = Math.max(run.peakMiB, family(child.pid).map(mebibytesOf).reduce((a, b) => a + b, 0)));
+  const timer = setInterval(sample, SAMPLE_MS);
+  const [code] = await once(child, 'close');
+  clearInterval(timer);
+  return { ...run, code, seconds: (performance.now() - began) / 1000 };
+}
