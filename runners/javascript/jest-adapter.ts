@@ -200,8 +200,8 @@ function startEarly(test: Test): void {
 
 export default async function adapter(globalConfig: object, config: ProjectConfig, environment: Environment, runtime: Runtime, path: string): Promise<unknown> {
   const { serving } = shared;
-  if (!serving?.next) throw new Error('No request is waiting.');
-  const { channel, next: first, label } = serving;
+  if (!serving) throw new Error('No request is waiting.');
+  const { line, label } = serving;
   const circusRequire = createRequire(serving.circus);
   const loaded = circusRequire(serving.circus) as Circus & { default?: Circus };
   const [major = 0, minor = 0] = (circusRequire(join(dirname(circusRequire.resolve('jest-circus')), '../package.json')) as { version: string }).version.split('.').map(Number);
@@ -225,7 +225,7 @@ export default async function adapter(globalConfig: object, config: ProjectConfi
       const opened = (file = new TestFile(setting, state, expect));
       if (expect) expect.getState().snapshotState.save = () => ({});
       void opened.open().then(async () => {
-        serving.next = await serveUnit(channel, first, opened);
+        await serveUnit(line, opened);
         opened.close();
       }).catch(abort);
     }

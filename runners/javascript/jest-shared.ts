@@ -1,6 +1,5 @@
 /** What the three jest bundles pass to each other in one process, and the parts of jest's types that they use. */
-import type { Request } from '../../server/src/trial/protocol.ts';
-import type { Channel } from './channel.ts';
+import type { Line } from './recorder.ts';
 
 export interface ProjectConfig {
   rootDir: string;
@@ -23,7 +22,7 @@ export interface TestFile {
 interface Shared {
   files: TestFile[];
   /** The unit being served: set by the runner, and taken up by the adapter. */
-  serving?: { channel: Channel<Request>; next: Request | undefined; circus: string; label: string };
+  serving?: { line: Line; circus: string; label: string };
 }
 
 const KEY = Symbol.for('corral.jest');

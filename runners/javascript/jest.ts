@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Request } from '../../server/src/trial/protocol.ts';
 import { Channel, fromRoot, readyWith } from './channel.ts';
+import { Sandboxes } from './jest-sandboxes.ts';
 import { type ProjectConfig, shared, type TestFile } from './jest-shared.ts';
 import { Recorder } from './recorder.ts';
 
@@ -74,23 +75,22 @@ export default class Runner {
     const jestRequire = createRequire(require.main?.filename ?? '');
     const coreRequire = createRequire(jestRequire.resolve('@jest/core', { paths: [...(require.main?.paths ?? []), any?.context.config.rootDir ?? ''] }));
     const runner = new (coreRequire('jest-runner') as { default: RunnerClass }).default(...this.arguments);
-    let failure: unknown;
-    runner.on('test-file-failure', ([, error]) => (failure = error));
+    const failures = new Map<TestFile, unknown>();
+    runner.on('test-file-failure', ([file, error]) => failures.set(file, error));
 
     const channel = Channel.to<Request>('socket');
     channel.send(readyWith([...units.keys()]));
-    for (let request = await channel.receive(); request; ) {
+    const sandboxes = new Sandboxes();
+    for (let request = await channel.receive(); request; request = await channel.receive()) {
       const unit = units.get(request.unit);
       if (!unit) throw new Error(`There is no test file ${request.unit}.`);
-      const serving = (shared.serving = { channel, next: request as Request | undefined, circus: unit.circus, label: unit.label });
-      const opening = new Recorder({ ...request, mutant: 0 });
-      await runner.runTests([unit.file], watcher, { serial: true });
-      if (serving.next === request) {
-        opening.failToLoad(fromRoot(unit.file.path), failure);
-        channel.send(opening.reply());
-        serving.next = await channel.receive();
-      }
-      request = serving.next;
+      const reply = await sandboxes.ask(request, (line) => {
+        shared.serving = { line, circus: unit.circus, label: unit.label };
+        return runner.runTests([unit.file], watcher, { serial: true });
+      });
+      const recorder = reply ? undefined : new Recorder(request);
+      recorder?.failToLoad(fromRoot(unit.file.path), failures.get(unit.file));
+      channel.send(reply ?? recorder?.reply());
     }
     process.exit(0);
   }

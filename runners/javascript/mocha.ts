@@ -175,8 +175,7 @@ async function serve(configured: Mocha): Promise<void> {
   for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, (error) => suites.recorder?.noteStray(error));
   const channel = Channel.to<Request>('socket');
   channel.send(readyWith([UNIT]));
-  const first = await channel.receive();
-  if (first) await serveUnit(channel, first, suites);
+  await serveUnit(channel, suites);
   process.exit(0);
 }
 

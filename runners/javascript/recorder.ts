@@ -156,19 +156,18 @@ export class Recorder {
   }
 }
 
-/** Serves requests for one loaded unit, and returns the first that is for another. */
-export async function serveUnit(
-  channel: { receive(): Promise<Request | undefined>; send(reply: Reply): void },
-  first: Request,
-  tests: { load(recorder: Recorder): Promise<void>; run(recorder: Recorder): Promise<void> },
-): Promise<Request | undefined> {
-  let request: Request | undefined = first;
-  for (; request?.unit === first.unit; request = await channel.receive()) {
-    if (request === first && !request.fresh) await tests.load(new Recorder({ ...request, mutant: 0, tests: undefined, files: undefined }));
+export interface Line {
+  receive(): Promise<Request | undefined>;
+  send(reply: Reply): void;
+}
+
+/** Serves requests for one unit until the line closes. */
+export async function serveUnit(line: Line, tests: Record<'load' | 'run', (recorder: Recorder) => Promise<void>>): Promise<void> {
+  for (let [request, loaded] = [await line.receive(), false]; request; [request, loaded] = [await line.receive(), true]) {
+    if (!loaded && !request.fresh) await tests.load(new Recorder({ ...request, mutant: 0, tests: undefined, files: undefined }));
     const recorder = new Recorder(request);
     if (request.fresh) await tests.load(recorder);
     if (!recorder.finished) await tests.run(recorder);
-    channel.send(recorder.reply());
+    line.send(recorder.reply());
   }
-  return request;
 }

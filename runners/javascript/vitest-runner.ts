@@ -122,8 +122,7 @@ export default class Runner extends Base {
     for (const event of ['uncaughtException', 'unhandledRejection']) {
       process.removeAllListeners(event).on(event, (error) => process.listenerCount(event) === 1 && file.recorder?.noteStray(error));
     }
-    const first = await channel.receive();
-    if (first) await serveUnit(channel, first, file).catch(abort);
+    await serveUnit(channel, file).catch(abort);
     main.vi.useRealTimers();
     this.snapshotClient.clear();
     this.importFile = () => undefined;

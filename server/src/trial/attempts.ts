@@ -1,9 +1,9 @@
 /** One mutant against one unit: the quick attempt that can only kill, and the reload that decides. */
-import { unique } from '../verdict/collections.ts';
+import { sum, unique } from '../verdict/collections.ts';
 import type { Cause } from '../verdict/verdict.ts';
 import { stress } from './baseline.ts';
 import { fileOfTest, type Reply, type Request, type Selection, type TestResult } from './protocol.ts';
-import { failuresIn, isClean, type KnownTest, passesIn, type Reach, sameHits, type Unit } from './unit.ts';
+import { failuresIn, isClean, type KnownTest, passesIn, type Reach, sameHits, stepLimitFor, type Unit } from './unit.ts';
 import type { Worker } from './worker.ts';
 
 /** How many times a test must pass with no mutant before its kills count. */
@@ -43,9 +43,10 @@ export class Attempts {
   async warm(worker: Worker, mutant: number, tests: KnownTest[]): Promise<Kill | 'passed' | 'doubtful'> {
     const { unit } = this;
     const shared = unit.runner.state === 'shared';
+    const stepLimit = stepLimitFor(sum(tests.map(({ steps }) => steps)));
     const run: Run = async (options) => {
-      if (shared && worker.stale && worker.unit === unit.name) await unit.run(worker, { fresh: true, tests: [] });
-      return unit.run(worker, options);
+      if (shared && worker.stale.has(unit.name)) await unit.run(worker, { fresh: true, tests: [] });
+      return unit.run(worker, { ...options, stepLimit });
     };
     const reply = await run({ mutant, tests: tests.map(({ id }) => id) });
     const [failure] = failuresIn(reply);
@@ -61,7 +62,7 @@ export class Attempts {
       };
       if (this.isTrusted(worker, killer) || (await this.keepsPassing(killer, passes, true))) return killBy(failure);
     }
-    worker.stale = true;
+    worker.stale.add(unit.name);
     return 'doubtful';
   }
 

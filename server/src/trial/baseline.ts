@@ -1,6 +1,6 @@
 /** Runs a unit with no mutant: who reaches what, which effects are remembered, and whether each path passes its controls. */
 import { HARMLESS } from '../languages/switches.ts';
-import { unique } from '../verdict/collections.ts';
+import { sum, unique } from '../verdict/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { fileOfTest, type Reply, SABOTAGE, type TestResult } from './protocol.ts';
 import { countsOf, failuresIn, type Reach, sameHits, type Unit } from './unit.ts';
@@ -72,7 +72,7 @@ export async function stress(unit: Unit, worker: Worker, runs = STRESS_RUNS): Pr
 async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean> {
   unit.tests.clear();
   unit.reach.clear();
-  for (const { id, status, hits = [] } of first.tests) unit.tests.set(id, { id, hits, skipped: status === 'skipped', steady: false, passes: 1 });
+  for (const { id, status, hits = [] } of first.tests) unit.tests.set(id, { id, hits, steps: sum(countsOf(hits).values()), skipped: status === 'skipped', steady: false, passes: 1 });
   noteReach(unit, first);
   if (unit.reach.size === 0) return true;
   const { state, caches } = unit.runner;

@@ -102,6 +102,7 @@ export class Pool {
     const free = waiting.filter((queue) => holders(queue) === 0);
     return (
       free.find((queue) => queue.first.length > 0) ??
+      free.find((queue) => worker.visited.has(queue.unit)) ??
       free[0] ??
       waiting.find((queue) => (backlog(queue) * queue.taskMs) / holders(queue) > queue.loadMs)
     );

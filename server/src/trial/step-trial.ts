@@ -3,12 +3,13 @@ import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Reason, Result } from '../verdict/verdict.ts';
+import type { Kill } from './attempts.ts';
 import { FailingTests } from './baseline.ts';
 import type { Bench } from './bench.ts';
 import { ColdPath, labelOf, noTests } from './cold-path.ts';
 import type { Tally } from './tally.ts';
 import type { Unit } from './unit.ts';
-import { WarmPath } from './warm-path.ts';
+import { type Case, WarmPath } from './warm-path.ts';
 
 /** What a step showed, apart from its outcomes. */
 export interface StepFindings {
@@ -75,13 +76,24 @@ async function tryWarm(bench: Bench, step: Step, warm: WarmPath, cold: ColdPath,
   const isLoaded = (file: PlantedFile, reached: Set<number>): boolean => reached.has(board.switchesOf(file).loadProbe);
 
   async function tryAll(entries: [PlantedFile, Mutant][], units: Unit[], isLast: boolean): Promise<void> {
+    const open = entries.filter(([, mutant]) => !triedCold.has(mutant));
+    const cases = new Map<Mutant, Case>();
+    for (const [, mutant] of open) {
+      const number = board.numberOf(mutant);
+      const onKill = ({ cause }: Kill): void => tally.announce(mutant, { outcome: 'killed', cause });
+      if (number !== undefined) cases.set(mutant, { number, survivedIn: new Set(), onKill });
+    }
+    await warm.attempt(units, [...cases.values()]);
+    const loading = warm.units.filter((unit) => unit.reach.size > 0);
+    if (loading.length > 0 && !loading.some((unit) => unit.seesSabotage)) throw new Refusal('control-failed', 'a planted failure was not seen');
+    if (isLast) checkThatTestsRan(step, warm.units);
+
     const reached = warm.reached();
     await Promise.all(
-      entries.map(async ([file, mutant]) => {
-        if (triedCold.has(mutant)) return;
-        const number = board.numberOf(mutant);
+      open.map(async ([file, mutant]) => {
+        const each = cases.get(mutant);
         const unswitched: Result | undefined = isLoaded(file, reached) ? undefined : { outcome: 'uncovered' };
-        let result = number === undefined ? unswitched : await warm.try(number, units);
+        let result = each ? await warm.decide(units, each) : unswitched;
         if (!result) {
           triedCold.add(mutant);
           result = await cold.try(file, mutant).catch(unmeasured);
@@ -91,13 +103,7 @@ async function tryWarm(bench: Bench, step: Step, warm: WarmPath, cold: ColdPath,
     );
   }
 
-  for (const wave of waves) {
-    await warm.measure(wave);
-    const loading = warm.units.filter((unit) => unit.reach.size > 0);
-    if (loading.length > 0 && !loading.some((unit) => unit.seesSabotage)) throw new Refusal('control-failed', 'a planted failure was not seen');
-    if (wave === waves.at(-1)) checkThatTestsRan(step, warm.units);
-    await tryAll(tally.open(), wave, wave === waves.at(-1));
-  }
+  for (const wave of waves) await tryAll(tally.open(), wave, wave === waves.at(-1));
   checkThatTestsRan(step, warm.units);
   const isFlaky = (id: string): boolean => warm.units.some((unit) => unit.flaky.has(id));
   for (let voided = tally.voidKillsBy(isFlaky); voided.length > 0; voided = tally.voidKillsBy(isFlaky)) await tryAll(voided, warm.units, true);

@@ -7,7 +7,7 @@ const PRECEDENCE: Outcome[] = ['uncovered', 'survived', 'unmeasured', 'killed', 
 
 export class Tally {
   private readonly entries: [PlantedFile, Mutant][];
-  private readonly announce: (mutant: Mutant, result: Result) => void;
+  readonly announce: (mutant: Mutant, result: Result) => void;
   private results = new Map<Mutant, Result>();
   private beforeStep = new Map<Mutant, Result>();
 

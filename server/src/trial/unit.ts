@@ -5,10 +5,14 @@ import type { Worker } from './worker.ts';
 
 const BASELINE_DEADLINE_MS = 1_800_000;
 /** A finite loop that a mutant lengthens must not be taken for a runaway, so the floor is high. */
-const LEAST_STEP_LIMIT = 2_000_000;
+const LEAST_STEP_LIMIT = 500_000;
 
 export function deadlineFor(baselineMs: number): number {
   return 5000 + 3 * baselineMs;
+}
+
+export function stepLimitFor(baselineSteps: number): number {
+  return Math.max(LEAST_STEP_LIMIT, 100 * baselineSteps);
 }
 
 export interface KnownTest {
@@ -16,6 +20,7 @@ export interface KnownTest {
   skipped: boolean;
   /** Flattened pairs of a number and its count, from the first pass. */
   hits: number[];
+  steps: number;
   /** It passes again in the same process, by the same route. Only such a test can kill on the warm path. */
   steady: boolean;
   /** How many times it has passed with no mutant. */
@@ -69,7 +74,7 @@ export class Unit {
       bail: true,
       trace: false,
       skip: [...this.flaky.keys(), ...this.setAside.keys()],
-      stepLimit: this.firstPass ? Math.max(LEAST_STEP_LIMIT, 100 * this.firstPass.steps) : 0,
+      stepLimit: this.firstPass ? stepLimitFor(this.firstPass.steps) : 0,
       ...options,
     };
     const reply = await worker.ask(request, deadline);

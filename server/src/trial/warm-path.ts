@@ -2,16 +2,29 @@
 import { readFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import type { Runner, Step } from '../languages/language.ts';
+import { compareText } from '../verdict/collections.ts';
 import type { Result } from '../verdict/verdict.ts';
-import { Attempts, type Kill } from './attempts.ts';
+import { Attempts, type Decision, type Kill } from './attempts.ts';
 import { measure } from './baseline.ts';
 import type { Bench } from './bench.ts';
-import { Pool } from './pool.ts';
-import { Unit } from './unit.ts';
+import { Pool, type Urgency } from './pool.ts';
+import { type Reach, Unit } from './unit.ts';
 import { Worker } from './worker.ts';
 
 /** With more units than this, those that name an audited file are measured and tried before the rest. */
 const MANY_UNITS = 16;
+
+/** One mutant's way through a wave of units. */
+export interface Case {
+  number: number;
+  survivedIn: Set<Unit>;
+  undecided?: true;
+  kill?: Kill & { rank: number };
+  /** Called early, for progress: an earlier unit may yet take the credit. */
+  onKill(kill: Kill): void;
+}
+
+type Task = (worker: Worker, each: Case, reach: Reach) => Promise<Decision | undefined>;
 
 export class WarmPath {
   readonly units: Unit[] = [];
@@ -34,20 +47,48 @@ export class WarmPath {
   async start(): Promise<Unit[][]> {
     const [ready] = await Promise.all(this.pool.workers.map((worker) => worker.ready()));
     for (const number of ready?.startup ?? []) this.startup.add(number);
-    const units = (ready?.units ?? []).toSorted().map((name) => new Unit(name, this.runner));
+    // Variants of a file, such as `a.test.js [jsdom]`, reach the same mutants, so they go last rather than side by side.
+    const isVariant = (name: string): number => Number(name.endsWith(']'));
+    const units = (ready?.units ?? []).toSorted((a, b) => isVariant(a) - isVariant(b) || compareText(a, b)).map((name) => new Unit(name, this.runner));
     const likely = new Set(units.length > MANY_UNITS ? units.filter((unit) => this.namesAuditedFile(unit)) : units);
     return [[...likely], units.filter((unit) => !likely.has(unit))].filter((wave) => wave.length > 0);
   }
 
-  async measure(wave: Unit[]): Promise<void> {
-    this.units.push(...wave);
+  /**
+   * Measures each unit, and makes the quick attempts on it while it is still loaded. Units are taken side
+   * by side, but the earliest one that kills is the killer, so the verdict is the same at any number of workers.
+   */
+  async attempt(wave: Unit[], cases: Case[]): Promise<void> {
+    this.units.push(...wave.filter((unit) => !this.units.includes(unit)));
     await Promise.all(
-      wave.map(async (unit) => {
-        await this.pool.run(unit.name, 'first', (worker) => measure(unit, worker));
-        this.pool.noteLoadTime(unit.name, this.runner.state === 'shared' ? (unit.firstPass?.ms ?? 0) : 0);
-        this.attempts.set(unit, new Attempts(unit));
+      wave.map(async (unit, rank) => {
+        if (!this.attempts.has(unit)) {
+          await this.pool.run(unit.name, 'first', (worker) => measure(unit, worker));
+          this.pool.noteLoadTime(unit.name, this.runner.state === 'shared' ? (unit.firstPass?.ms ?? 0) : 0);
+        }
+        const attempts = this.attemptsOn(unit);
+        await this.forEachReached(unit, rank, cases, 'first', async (worker, { number }, reach) => {
+          const tests = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
+          if (reach.remembered || tests.length === 0 || this.runner.state === 'fresh') return undefined;
+          const attempt = await attempts.warm(worker, number, tests);
+          return attempt === 'passed' ? undefined : attempt === 'doubtful' ? attempts.decide(worker, number, reach) : attempt;
+        });
       }),
     );
+  }
+
+  /** Decides what the quick attempts left, on the reload path. Undefined leaves a mutant to the cold path. */
+  async decide(wave: Unit[], each: Case): Promise<Result | undefined> {
+    const { number } = each;
+    if (this.startup.has(number) || wave.some((unit) => unit.beyondReach.has(number))) return undefined;
+    if (!each.kill) {
+      const decide = (unit: Unit, rank: number): Promise<void> =>
+        this.forEachReached(unit, rank, [each], 'later', (worker, _each, reach) => this.attemptsOn(unit).decide(worker, number, reach));
+      await Promise.all(wave.map(decide));
+    }
+    if (each.kill) return { outcome: 'killed', cause: each.kill.cause, killedBy: [each.kill.test] };
+    if (each.undecided) return undefined;
+    return { outcome: each.survivedIn.size > 0 ? 'survived' : 'uncovered' };
   }
 
   /** Every number that any test, load or start-up reached. */
@@ -56,36 +97,27 @@ export class WarmPath {
   }
 
   attemptsOn(unit: Unit): Attempts {
-    return this.attempts.get(unit) ?? new Attempts(unit);
+    const attempts = this.attempts.get(unit) ?? new Attempts(unit);
+    this.attempts.set(unit, attempts);
+    return attempts;
   }
 
-  /** Units are taken one after another, so the killer is the same at any number of workers. Undefined leaves it to the cold path. */
-  async try(mutant: number, wave: Unit[]): Promise<Result | undefined> {
-    if (this.startup.has(mutant) || wave.some((unit) => unit.beyondReach.has(mutant))) return undefined;
-    const reaching = wave.flatMap((unit) => {
-      const reach = unit.reach.get(mutant);
-      return reach ? [{ unit, reach, attempts: this.attemptsOn(unit) }] : [];
+  private async forEachReached(unit: Unit, rank: number, cases: Case[], urgency: Urgency, task: Task): Promise<void> {
+    const tasks = cases.flatMap((each) => {
+      const reach = unit.reach.get(each.number);
+      const isMoot = (): boolean => each.survivedIn.has(unit) || (each.kill !== undefined && each.kill.rank < rank);
+      if (!reach || isMoot() || this.startup.has(each.number)) return [];
+      return this.pool.run(unit.name, urgency, async (worker) => {
+        const decision = isMoot() ? undefined : await task(worker, each, reach);
+        if (decision === 'survived') each.survivedIn.add(unit);
+        else if (decision === 'undecided') each.undecided = true;
+        else if (decision && !isMoot()) {
+          each.kill = { ...decision, rank };
+          each.onKill(decision);
+        }
+      });
     });
-    if (reaching.length === 0) return { outcome: 'uncovered' };
-
-    const settled = new Set<Unit>();
-    for (const { unit, reach, attempts } of reaching) {
-      const tests = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
-      if (reach.remembered || tests.length === 0 || this.runner.state === 'fresh') continue;
-      const attempt = await this.pool.run(unit.name, 'first', (worker) => attempts.warm(worker, mutant, tests));
-      if (typeof attempt === 'object') return killed(attempt);
-      if (attempt === 'passed') continue;
-      const decision = await this.pool.run(unit.name, 'later', (worker) => attempts.decide(worker, mutant, reach));
-      if (typeof decision === 'object') return killed(decision);
-      if (decision === 'survived') settled.add(unit);
-    }
-    let undecided = false;
-    for (const { unit, reach, attempts } of reaching.filter((each) => !settled.has(each.unit))) {
-      const decision = await this.pool.run(unit.name, 'later', (worker) => attempts.decide(worker, mutant, reach));
-      if (typeof decision === 'object') return killed(decision);
-      undecided ||= decision === 'undecided';
-    }
-    return undecided ? undefined : { outcome: 'survived' };
+    await Promise.all(tasks);
   }
 
   private namesAuditedFile({ name }: Unit): boolean {
@@ -97,8 +129,4 @@ export class WarmPath {
       return false;
     }
   }
-}
-
-function killed({ test, cause }: Kill): Result {
-  return { outcome: 'killed', cause, killedBy: [test] };
 }

@@ -35,8 +35,10 @@ export function prepareExchange({ exchange }: Cell): void {
 export class Worker {
   /** The unit that the runner has loaded. */
   unit: string | undefined;
-  /** The loaded modules were last loaded with a mutant on, or only in part. */
-  stale = false;
+  /** Units that the runner has loaded before, and may still hold. */
+  readonly visited = new Set<string>();
+  /** Units whose modules were last loaded with a mutant on, or only in part. */
+  readonly stale = new Set<string>();
   readonly cell: Cell;
   private readonly jail: Jail;
   private readonly launch: Launch;
@@ -56,7 +58,8 @@ export class Worker {
   /** A runner that dies or overruns its deadline gives a reply too: one failed test. */
   async ask(request: Request, deadlineMs: number): Promise<Reply> {
     const { process, socket, lines } = await (this.session ??= this.start());
-    if (request.fresh || request.unit !== this.unit) this.stale = request.fresh && (request.mutant !== NO_MUTANT || !!request.tests?.length || !!request.files);
+    if (request.fresh) this.stale[request.mutant !== NO_MUTANT || request.tests?.length || request.files ? 'add' : 'delete'](request.unit);
+    this.visited.add(request.unit);
     this.unit = request.unit;
     process.clearOutput();
     const began = performance.now();
@@ -84,6 +87,8 @@ export class Worker {
   async stop(): Promise<void> {
     const session = await this.session?.catch(() => undefined);
     this.session = this.unit = undefined;
+    this.visited.clear();
+    this.stale.clear();
     session?.process.stop();
     session?.socket.destroy();
     await session?.process.exited;

@@ -1,0 +1,34 @@
+// The suite that runs inside the extension host, on a copy of examples/password-js.
+const assert = require('node:assert/strict');
+const Mocha = require('mocha');
+const vscode = require('vscode');
+
+const fileNamed = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
+const diagnosticsOf = (uri) => vscode.languages.getDiagnostics(uri).filter(({ source }) => source === 'Corral');
+
+async function until(isSo) {
+  while (!isSo()) await new Promise((resolve) => setTimeout(resolve, 50));
+}
+
+const TESTS = {
+  async 'marks the function once, and each line once'() {
+    const uri = fileNamed('password.js');
+    const document = await vscode.workspace.openTextDocument(uri);
+    await vscode.window.showTextDocument(document);
+    assert.equal((await vscode.commands.executeCommand('corral.auditFile')).status, 'needs-review');
+    await until(() => diagnosticsOf(uri).length === 5);
+    const [warning, ...lines] = diagnosticsOf(uri).sort((a, b) => a.severity - b.severity);
+    assert.equal(document.getText(warning.range), 'isStrong');
+    assert.deepEqual(lines.map(({ range }) => range.start.line).sort(), [1, 2, 3, 4]);
+  },
+
+  async 'refuses a test file'() {
+    assert.match((await vscode.commands.executeCommand('corral.auditFile', fileNamed('password.test.js'))).reason.message, /is a test/);
+  },
+};
+
+exports.run = () => {
+  const mocha = new Mocha({ timeout: 120_000, color: false });
+  for (const [title, body] of Object.entries(TESTS)) mocha.suite.addTest(new Mocha.Test(title, body));
+  return new Promise((resolve, reject) => mocha.run((failures) => (failures > 0 ? reject(new Error(`${failures} failed`)) : resolve())));
+};

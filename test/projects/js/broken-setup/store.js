@@ -1,0 +1,3 @@
+const settings = { size: 2 };
+const size = settings.size.toFixed();
+exports.open = () => ({ rows: [size] });

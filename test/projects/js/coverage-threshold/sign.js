@@ -1,0 +1,1 @@
+exports.sign = (n) => (n < 0 ? 'minus' : 'plus');

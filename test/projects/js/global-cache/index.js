@@ -1,0 +1,1 @@
+exports.limit = () => (globalThis.cachedLimit ??= 2 * 5);

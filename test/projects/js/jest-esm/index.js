@@ -1,0 +1,2 @@
+const FACTOR = 2;
+export const double = (n) => n * FACTOR;

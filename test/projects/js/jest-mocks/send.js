@@ -1,0 +1,1 @@
+exports.send = () => require('node:assert').fail();

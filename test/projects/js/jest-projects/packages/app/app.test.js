@@ -1,0 +1,1 @@
+test('doubles', () => expect(require('math').double(3)).toBe(6));

@@ -1,0 +1,1 @@
+test('exists', () => expect(require('.').double).toBeDefined());

@@ -1,0 +1,5 @@
+const { writeFileSync } = require('node:fs');
+
+exports.save = (path, text) => {
+  writeFileSync(path, text);
+};

@@ -1,0 +1,1 @@
+it('fills the cache', () => void require('..').square(3));

@@ -1,0 +1,2 @@
+const LIMIT = 18;
+export const isAdult = (age) => age >= LIMIT;

@@ -1,0 +1,1 @@
+exports.isAdult = (age) => age >= 18;

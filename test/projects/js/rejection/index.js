@@ -1,0 +1,3 @@
+export function notify(quiet, reject) {
+  if (!quiet) reject();
+}

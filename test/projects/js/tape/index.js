@@ -1,0 +1,2 @@
+exports.isAdult = (age) => age >= 18;
+exports.unused = () => 1;

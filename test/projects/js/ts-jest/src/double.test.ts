@@ -1,0 +1,3 @@
+import { double } from '@/double';
+
+test('doubles', () => expect(double(3)).toBe(6));

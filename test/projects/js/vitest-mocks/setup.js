@@ -1,0 +1,1 @@
+beforeEach(() => void vi.useFakeTimers());

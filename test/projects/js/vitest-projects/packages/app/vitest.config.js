@@ -1,0 +1,1 @@
+export default { test: { projects: [{ test: { name: 'unit', include: ['*.check.js'] } }, { test: { name: 'again', include: ['*.check.js'] } }] } };

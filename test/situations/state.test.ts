@@ -1,0 +1,65 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { needsJail } from '../support/needs.ts';
+import { assertOutcomes, check, processesMatching, Project, until } from '../support/project.ts';
+
+describe('state and side effects', () => {
+  needsJail();
+
+  it('a test that needs the one before it', () => check('js/test-order', { '> → >=': 'survived', '> → <=': 'killed' }));
+  it('a cache that one test fills and another reads', () => check('js/memo-cache', { '* → /': 'killed', 'misses++; →': 'killed' }));
+  it('a cache that outlives a reload', () => check('js/global-cache', { '* → /': 'killed' }));
+  it('code that runs as the module loads', () => check('js/load-time', { '* → /': 'killed by assertion' }));
+  it('a mutant that breaks loading or a beforeAll', () =>
+    check('js/broken-setup', { '{ size: 2 } → {}': 'killed by crash', '{ rows: [size] } → {}': 'killed by crash', '2 → 3': 'survived' }));
+  it('code that only a child process reaches', () => check('js/child-process', { '* → /': 'killed by assertion' }));
+  it('a file that an earlier run left behind', () => check('js/leftover-file', { 'writeFileSync(path, text); →': 'killed' }));
+  it('a fixed port and a fixed path', () => check('js/fixed-port', { '>= → >': 'survived' }, { args: ['--jobs', '3'] }));
+
+  it('mutants that loop, hoard, flood and exit', () =>
+    check('js/runaways', {
+      '-- → ++': 'killed by timeout',
+      '!hungry → hungry': 'killed',
+      '!quiet → quiet': 'killed',
+      'leave → true': 'killed by crash',
+      'leave → false': 'survived',
+    }));
+
+  it("a mutant that deletes the project's files", () => check('js/destructive', { 'temporary → false': 'killed', 'temporary → true': 'survived' }));
+
+  for (const args of [[], ['--jail', 'none']]) {
+    it(`a child that holds stdout ${args.join(' ')}`, async () => {
+      await check('js/lingering-child', { '* → /': 'killed' }, { args });
+      assert.deepEqual(processesMatching('86397'), []);
+    });
+
+    for (const signal of ['SIGINT', 'SIGKILL']) {
+      it(`an audit ended by ${signal} ${args.join(' ')}`, async () => {
+        const project = new Project('js/plain', { 'test/slow.js': "it('waits', () => void require('child_process').execSync('sleep 86398'));\n" });
+        const run = project.corral(['audit', '--json', ...args]);
+        await until('the test runs', () => processesMatching('86398').length > 0);
+        run.kill(signal);
+        const { exitCode, stdout } = await run;
+        assert.deepEqual([exitCode, stdout], [signal === 'SIGINT' ? 130 : undefined, '']);
+        await until('all is cleared up', () => processesMatching('86398').length + readdirSync(project.temporary).length === 0);
+      });
+    }
+  }
+
+  async function editedMidway(files) {
+    const project = new Project('js/plain', { 'test/slow.js': "it('waits', () => void require('child_process').execSync('sleep 0.3911'));\n" });
+    const run = project.corral(['audit', '--json', '--no-prove']);
+    await until('the tests run', () => processesMatching('0.3911').length > 0);
+    project.write(files);
+    return JSON.parse((await run).stdout);
+  }
+
+  it('a source saved in mid-audit keeps its first content', async () => {
+    assertOutcomes(await editedMidway({ 'index.js': 'throw new Error();\n' }), { '>= → >': 'survived', '>= → <': 'killed' });
+  });
+
+  it('a test saved in mid-audit starts the audit again', async () => {
+    const stricter = "it('is exact', () => require('node:assert').ok(require('..').isAdult(18)));\n";
+    assertOutcomes(await editedMidway({ 'test/unrelated-name.js': stricter }), { '>= → >': 'killed', 'age >= 18 → true': 'survived' });
+  });
+});

@@ -1,0 +1,23 @@
+// A suite that lacks its toolchain is skipped by name. Under CI=true it fails instead.
+import { spawnSync } from 'node:child_process';
+
+const skipped = [];
+
+export const works = (...argv) => spawnSync(argv[0], argv.slice(1), { stdio: 'ignore' }).status === 0;
+
+export function needs(what, isThere) {
+  before(function () {
+    if (isThere()) return;
+    if (process.env.CI === 'true') throw new Error(`This suite needs ${what}.`);
+    skipped.push(`${this.test.parent.fullTitle()}: needs ${what}`);
+    this.skip();
+  });
+}
+
+export const needsJail = () => needs('user namespaces', () => works('unshare', '-Urm', 'true'));
+
+export const mochaHooks = {
+  afterAll() {
+    if (skipped.length > 0) console.log(`\n  Skipped suites:\n${skipped.map((line) => `    ${line}`).join('\n')}`);
+  },
+};

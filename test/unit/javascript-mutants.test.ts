@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict';
+import { mutantCases, planted } from '../support/mutants.ts';
+import { changeOf } from '../support/project.ts';
+
+describe('JavaScript mutants', () => {
+  mutantCases('a.js', [
+    ['let x = a < b', '< → <=', '< → >='],
+    ['let x = a+-b', '+ → -', '-b → b'],
+    ['let x = a && b && c', 'a && b → (a || b)', 'a && b && c → (a && b) || c'],
+    ['let x = a ?? b', '?? → &&'],
+    ['let x = a ? b : c', 'a → true', 'a → false'],
+    ["let x = 'a' + b", "'a' → ''"],
+    ['let x = a?.b.trim()', '?. → .', 'a?.b.trim() → a?.b'],
+    ['let x = Math.min(a, b)', 'min → max'],
+    ['let x = /^\\d+/i', '/^\\d+/i → /\\d+/i', '/^\\d+/i → /^\\d/i', '/^\\d+/i → /^\\D+/i', '/^\\d+/i → /^\\d+/'],
+    ['let x = { a: [] }', '{ a: [] } → {}', "[] → ['corral']"],
+    ['if (a) throw e', 'if (a) throw e →', 'a → true'],
+    ['if (a) { var v; throw e } let y = v', 'a → true', 'a → false', 'throw e →'],
+    ['try {} catch { throw e }', '{ throw e } → {}'],
+    ['function f() { return a }', '{ return a } → {}', 'a → undefined'],
+    ['let x = a.trim().trim()', 'a.trim().trim() → a.trim()'],
+    ["import a from 'a'; const b = require('b'); 'use strict'"],
+    ["console.log('a' + 1); logger.warn(a > 1); if (a > 1) { debug('x') }"],
+    ['let x = tag`a`, y = <a b="c" />'],
+  ]);
+
+  mutantCases('a.ts', [
+    ["type A = 'a' | 1; enum E { A = 1 }; let x: 'a' = y as 'b'; declare const z = 1"],
+    ['let x = a + b! * c', '+ → -', '* → /'],
+    ['let x = f<typeof import("a")>()'],
+    ['function f(): boolean { return a }', '{ return a } → { return true; }', '{ return a } → { return false; }', 'a → undefined'],
+  ]);
+
+  it('names functions as a reader would', async () => {
+    const text = `class A { m() { const inner = () => {}; [].map(() => {}) } set v(x) {} }
+      B.prototype.n = function () {}; module.exports = { o() {} }; const p = memo(() => {}); export default function () {}`;
+    const { outline } = await planted('a.js', text);
+    assert.deepEqual(outline.functions.map(({ name }) => name), ['A.m', 'A.m.inner', 'set A.v', 'B.n', 'o', 'p', 'default']);
+  });
+
+  it('keeps ids when other code changes', async () => {
+    const ids = async (text) => (await planted('a.js', text)).mutants.filter((each) => each.function === 'f').map(({ id }) => id);
+    const body = 'function f(a) { return a < 1 && a < 1 }';
+    assert.deepEqual(await ids(`function g(a) { return a < 1 }\n\n${body}`), await ids(body));
+    assert.equal(new Set(await ids(body)).size, (await ids(body)).length);
+  });
+
+  it('skips only the region that does not parse', async () => {
+    const { mutants, outline } = await planted('a.js', 'function f() { let = = 1 + 2; }\nlet x = a < b;\n');
+    assert.ok(outline.unparsed.length > 0);
+    assert.deepEqual(mutants.filter(({ origin }) => origin === 'operator').map(changeOf), ['< → <=', '< → >=']);
+  });
+
+  describe('in files as people save them', () => {
+    const clean = "function f(a) {\n  if (a > 1) {\n    return /* xx */ a + 2;\n  }\n}\n";
+    const forms = {
+      CRLF: clean.replaceAll('\n', '\r\n'),
+      'a byte-order mark': `\uFEFF${clean}`,
+      tabs: clean.replaceAll('  ', '\t\t'),
+      'no final newline': clean.trimEnd(),
+      emoji: clean.replace('xx', '🐎'),
+      CJK: clean.replace('xx', '馬場'),
+      'Latin-1': Buffer.from(clean.replace('xx', 'éé'), 'latin1'),
+    };
+    const places = async (text) => (await planted('a.js', text)).mutants.map(({ operator, location }) => ({ operator, location }));
+    for (const [name, text] of Object.entries(forms)) {
+      it(name, async () => {
+        assert.deepEqual(await places(text), await places(clean));
+        const { source } = await planted('a.js', text);
+        assert.deepEqual(source.encode(source.text), Buffer.from(text));
+      });
+    }
+  });
+});
