@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { ExecuteCommandRequest, WorkDoneProgress } from 'vscode-languageclient/node';
+import { editorHints } from '../../server/src/languages/editor-hints.ts';
 import { AUDIT_COMMAND, type AuditAnswer, type AuditOptions } from '../../server/src/lsp/messages.ts';
 import type { Server } from './server.ts';
 import { userSettings } from './settings.ts';
@@ -29,7 +30,8 @@ export async function auditFile(services: Services, target?: vscode.Uri, overrid
     const choice = await vscode.window.showInformationMessage(`${basename(uri.fsPath)} has unsaved changes.`, { modal: true }, 'Save and audit');
     if (!choice || !(await document.save())) return undefined;
   }
-  const answer = await request(services.server, uri, { settings: { ...userSettings(), ...overrides } });
+  const hints = await editorHints({ resource: uri, extension: async (id) => vscode.extensions.getExtension(id)?.activate() });
+  const answer = await request(services.server, uri, { settings: { ...userSettings(), ...overrides }, hints });
   void present(services, uri, answer);
   return answer;
 }

@@ -1,6 +1,6 @@
 /** Starts the project's vitest through its Node API, and passes each request on to the worker that holds the test file. */
 import { once } from 'node:events';
-import { readFileSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
@@ -10,7 +10,7 @@ import { abort, Channel, exchange, fromRoot, readyWith } from './channel.ts';
 import { describeError, Recorder } from './recorder.ts';
 
 interface Project {
-  config: Record<string, unknown> & { name?: string; runner?: string; browser?: { enabled?: boolean } };
+  config: Record<string, unknown> & { root: string; name?: string; runner?: string; browser?: { enabled?: boolean } };
   _serializedConfig?: unknown;
 }
 /** An object since vitest 2.1, and a pair before. */
@@ -38,6 +38,13 @@ function entryOf(manifest: string, subpath: string): string | undefined {
   return target && pathToFileURL(join(dirname(manifest), target)).href;
 }
 
+/** Vite serves only files under the project, and leaves those in a `node_modules` untransformed. This is the jail's copy of it. */
+function placeRunner(root: string): string {
+  const runner = join(root, '.corral', 'node_modules', 'vitest-runner.mjs');
+  cpSync(join(__dirname, 'vitest-runner.mjs'), runner);
+  return runner;
+}
+
 async function start(): Promise<{ vitest: Vitest; units: Map<string, { specification: Specification; label: string }> }> {
   const manifest = createRequire(join(process.cwd(), 'package.json')).resolve('vitest/package.json');
   const api = (await import(entryOf(manifest, './node') ?? '')) as VitestApi;
@@ -58,7 +65,7 @@ async function start(): Promise<{ vitest: Vitest; units: Map<string, { specifica
   for (const project of vitest.projects) {
     if (project.config.runner !== undefined || project.config.browser?.enabled) throw new Error('Corral cannot keep a custom runner or a browser warm.');
     const pool = project.config.pool === 'threads' ? 'threads' : 'forks';
-    Object.assign(project.config, { runner: join(__dirname, 'vitest-runner.mjs'), pool, isolate: true, typecheck: { ...(project.config.typecheck as object), ...off } });
+    Object.assign(project.config, { runner: placeRunner(project.config.root), pool, isolate: true, typecheck: { ...(project.config.typecheck as object), ...off } });
     project._serializedConfig = undefined;
   }
   await (vitest.standalone ?? vitest.init)?.call(vitest);

@@ -69,7 +69,7 @@ describe('the jail', () => {
           const files = {
             'home/secret': '',
             'project/state/key': '',
-            'project/package.json': '{ "scripts": { "test": "node --test" } }',
+            'project/package.json': '{ "scripts": { "test": "node --test index.test.js" } }',
             'project/index.js': 'exports.isAdult = (age) => age >= 18;\n',
             'project/index.test.js': GUARDS(canaries),
             ...(wrapper && { 'bin/bwrap': `#!/bin/sh\n${wrapper}\n` }),

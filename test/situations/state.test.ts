@@ -11,7 +11,7 @@ describe('state and side effects', () => {
   it('a cache that outlives a reload', () => check('js/global-cache', { '* → /': 'killed' }));
   it('code that runs as the module loads', () => check('js/load-time', { '* → /': 'killed by assertion' }));
   it('a mutant that breaks loading or a beforeAll', () =>
-    check('js/broken-setup', { '{ size: 2 } → {}': 'killed by crash', '{ rows: [size] } → {}': 'killed by crash', '2 → 3': 'survived' }));
+    check('js/broken-setup', { '{ size: 2 } → {}': 'killed by crash', '({ rows: [size] }) → ({})': 'killed by crash', '2 → 3': 'survived' }));
   it('code that only a child process reaches', () => check('js/child-process', { '* → /': 'killed by assertion' }));
   it('a file that an earlier run left behind', () => check('js/leftover-file', { 'writeFileSync(path, text); →': 'killed' }));
   it('a fixed port and a fixed path', () => check('js/fixed-port', { '>= → >': 'survived' }, { args: ['--jobs', '3'] }));

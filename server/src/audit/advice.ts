@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
 import { isInside } from '../jail/paths.ts';
 import { findProgram } from '../jail/toolchain.ts';
+import type { Plan } from '../languages/language.ts';
 import { FailingTests } from '../trial/baseline.ts';
 import { fileOfTest } from '../trial/protocol.ts';
 import { unique } from '../verdict/collections.ts';
@@ -17,7 +18,7 @@ const MISSING_FILE = /ENOENT|[Nn]o such file|[Nn]ot found|[Cc]annot (find|open)|
 const ALWAYS_THERE = /^(HOME|PATH|TMPDIR|PWD|USER|LOGNAME|LANG|TZ|_)$/;
 const MOST_NAMED = 3;
 
-export function advise(refusal: Refusal, jail: Jail): Reason {
+export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Reason {
   const { reason } = refusal;
   if (reason.code !== 'failing-tests' && reason.code !== 'missing-program') return reason;
   const output = reason.output ?? '';
@@ -25,6 +26,7 @@ export function advise(refusal: Refusal, jail: Jail): Reason {
   const onHost = program && jail.isolates ? findProgram(program) : undefined;
   if (onHost) return unusableInJail(onHost, output);
   if (reason.code === 'missing-program') return reason;
+  if (plan?.missing.sign.test(output)) return { code: 'missing-dependency', message: `${reason.message}\n${plan.missing.fix}`, output };
 
   const hints = [
     ...withheldVariables(refusal, jail).map((name) => `The jail withheld the variable ${name}: grant it with --pass-env ${name}.`),

@@ -2,6 +2,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
+import type { Hints } from '../languages/editor-hints.ts';
+import type { Plan } from '../languages/language.ts';
 import { plant, type PlantedFile } from '../mutation/plant.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
@@ -26,6 +28,7 @@ export interface AuditRequest {
   cold?: boolean;
   /** From flags or the editor; they go on top of the user's `config.json`. */
   settings: UserSettings;
+  hints?: Hints | undefined;
   signal?: AbortSignal;
 }
 
@@ -73,7 +76,7 @@ interface Context {
 /** Returns the kind of jail that was used. */
 async function tryAll(context: Context, files: PlantedFile[]): Promise<string> {
   const { request, settings, project, findings } = context;
-  const groups = groupFiles(project, files, request.command).filter((group) => group.files.some(({ mutants }) => mutants.length > 0));
+  const groups = groupFiles(project, files, request).filter((group) => group.files.some(({ mutants }) => mutants.length > 0));
   if (groups.length === 0) return 'unused';
   let jail: Jail;
   try {
@@ -93,14 +96,16 @@ async function tryAll(context: Context, files: PlantedFile[]): Promise<string> {
 
 /** A group that cannot be run does not stop the others. */
 async function tryGroup({ request, settings, findings, emit }: Context, jail: Jail, group: Group<PlantedFile>): Promise<void> {
+  let plans: Plan[] = [];
   try {
     emit({ type: 'phase', text: 'Running the tests' });
+    plans = await group.plans();
     const trial = await runTrial({
       jail,
       jobs: jobsFor(jail, settings),
       language: group.language,
       files: group.files,
-      plans: await group.plans(),
+      plans,
       say: (text) => emit({ type: 'phase', text }),
       coldOnly: request.cold ?? false,
       announce: (mutant, result) => emit({ type: 'outcome', mutant, result }),
@@ -109,7 +114,7 @@ async function tryGroup({ request, settings, findings, emit }: Context, jail: Ja
     await closeTrial(trial);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    findings.refusals.push(advise(error, jail));
+    findings.refusals.push(advise(error, jail, plans[0]));
   }
 }
 

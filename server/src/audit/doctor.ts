@@ -6,7 +6,7 @@ import { Switchboard } from '../mutation/switchboard.ts';
 import { openProject } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import type { Bench } from '../trial/bench.ts';
-import { ColdPath, labelOf } from '../trial/cold-path.ts';
+import { ColdPath } from '../trial/cold-path.ts';
 import { WarmPath } from '../trial/warm-path.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import { advise, unusableInJail } from './advice.ts';
@@ -49,7 +49,7 @@ export async function doctor(request: DoctorRequest, report: Report): Promise<vo
     const files = (await plant(project.subjects)).files.filter(({ mutants }) => mutants.length > 0);
     if (files.length === 0) report({ name, state: 'warning', message: 'There is no source file to audit here. Run doctor inside a project.' });
     else report({ name, state: 'ok', message: `${files.length} to audit.` });
-    for (const group of groupFiles(project, files, request.command)) await checkGroup(jail, jobsFor(jail, settings), group, report);
+    for (const group of groupFiles(project, files, request)) await checkGroup(jail, jobsFor(jail, settings), group, report);
   } catch (error) {
     if (error instanceof Refusal) report({ name, state: 'fault', ...error.reason });
     else if (error instanceof UsageError) report({ name, state: 'fault', message: error.message });
@@ -63,9 +63,10 @@ async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, r
   const { language, folder, files } = group;
   const where = folder === '.' ? language.name : `${language.name} in ${folder}`;
   let name = `${where}: test command`;
+  let plan: Plan | undefined;
   try {
-    const plan = (await group.plans()).at(-1) as Plan;
-    report({ name, state: 'ok', message: plan.steps.map(labelOf).join(' && ') });
+    plan = (await group.plans()).at(-1) as Plan;
+    report({ name, state: 'ok', message: plan.steps.map((step) => step.command).join(' && ') });
 
     name = `${where}: toolchain`;
     const probe = await jail.run({ command: plan.probe.command, folder, toolchain: plan.toolchain }, PROBE_DEADLINE_MS);
@@ -81,7 +82,7 @@ async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, r
     }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    report({ name, state: 'fault', ...advise(error, jail) });
+    report({ name, state: 'fault', ...advise(error, jail, plan) });
   }
 }
 

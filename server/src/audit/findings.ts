@@ -1,6 +1,5 @@
 /** Copies what a trial showed into plain facts, so that its workers can be let go. */
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
-import { labelOf } from '../trial/cold-path.ts';
 import { fileOfTest, nameOfTest } from '../trial/protocol.ts';
 import type { Trial } from '../trial/trial.ts';
 import { unique } from '../verdict/collections.ts';
@@ -27,7 +26,7 @@ export class Findings {
       this.neverRan.set(file, unique(missed.map(({ site }) => site.start)));
     }
     for (const { step, warm } of steps) {
-      this.suites.push({ folder: step.folder, command: labelOf(step), path: warm ? 'warm' : 'cold' });
+      this.suites.push({ folder: step.folder, command: step.command, path: warm ? 'warm' : 'cold' });
       for (const { id } of warm?.units.filter((unit) => unit.reach.size > 0).flatMap((unit) => [...unit.tests.values()]) ?? []) {
         this.tests.set(id, { id, file: fileOfTest(id), name: nameOfTest(id), kind: 'example', strength: 'not-measured', passesWithFakes: false });
       }

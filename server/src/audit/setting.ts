@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { Jail } from '../jail/jail.ts';
-import type { Language, Plan } from '../languages/language.ts';
+import type { Language, Plan, PlanRequest } from '../languages/language.ts';
 import type { Project, Subject } from '../project/project.ts';
 import { userFolders, type UserSettings } from '../project/user.ts';
 import { groupBy } from '../verdict/collections.ts';
@@ -36,7 +36,7 @@ export interface Group<File extends Subject> {
   plans(): Promise<Plan[]>;
 }
 
-export function groupFiles<File extends Subject>(project: Project, files: File[], given: string | undefined): Group<File>[] {
+export function groupFiles<File extends Subject>(project: Project, files: File[], { command: given, hints }: Pick<Partial<PlanRequest>, 'command' | 'hints'>): Group<File>[] {
   const { root, config } = project;
   const command = given ?? config.testCommand;
   const folderOf = ({ language, source }: File): string =>
@@ -46,7 +46,7 @@ export function groupFiles<File extends Subject>(project: Project, files: File[]
       language,
       folder,
       files: members,
-      plans: () => language.plans({ root, folder, command, paths: members.map(({ source }) => source.path) }),
+      plans: () => language.plans({ root, folder, command, hints, paths: members.map(({ source }) => source.path) }),
     })),
   );
 }

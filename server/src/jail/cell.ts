@@ -3,6 +3,7 @@ import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statS
 import { homedir, hostname } from 'node:os';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { runnersFolder } from '../installation.ts';
+import { shortId } from '../verdict/hash.ts';
 import type { Grants } from '../verdict/verdict.ts';
 import { ProjectCopy } from './copy.ts';
 import { enclose, type Tools } from './enclosure.ts';
@@ -74,7 +75,7 @@ export class Cell {
     this.placed.clear();
     for (const name of ['tmp', 'home', 'staging']) mkdirSync(join(this.current, name), { recursive: true });
     if (this.copy) this.copy.restore();
-    else this.makeLayer('project', this.confinement.root);
+    else makeLayer(join(this.current, 'project'), this.confinement.root);
     for (const [path, content] of launch.files ?? []) this.place(path, content);
     const { tools } = this.confinement.method;
     return new RunningProcess(tools ? this.jailed(tools, launch) : this.unjailed(launch), this.confinement.scratch);
@@ -105,6 +106,10 @@ export class Cell {
     return !this.copy && [...this.leftovers(ignored)].every(([path, time]) => this.placed.get(path) === time);
   }
 
+  private canOverlay(path: string): boolean {
+    return !this.copy && existsSync(path);
+  }
+
   private get current(): string {
     // Without a jail the temporary folder's path shows, so it keeps one name.
     return join(this.base, this.confinement.method.tools ? `run${this.launches}` : 'run');
@@ -127,14 +132,6 @@ export class Cell {
     }
   }
 
-  private makeLayer(name: string, source: string): string {
-    const layer = join(this.current, name);
-    for (const part of ['upper', 'work', 'merged']) mkdirSync(join(layer, part), { recursive: true });
-    // Mount options cannot hold every character of a path, so they name this link.
-    symlinkSync(source, join(layer, 'lower'));
-    return layer;
-  }
-
   private place(path: string, content: Buffer): void {
     const target = join(this.writableProject, path);
     const original = statSync(join(this.confinement.root, path), { throwIfNoEntry: false });
@@ -152,8 +149,9 @@ export class Cell {
     const inherited = Object.entries(process.env).filter(
       (entry): entry is [string, string] => entry[1] !== undefined && (HARMLESS_VARIABLES.test(entry[0]) || passEnv.includes(entry[0])),
     );
+    const caches = Object.entries(toolchain.caches ?? {}).map(([name, path]) => [name, this.canOverlay(path) ? path : join(this.inside.exchange, name)] as const);
     const path = [...toolchain.path, process.env.PATH ?? '', '/usr/bin:/bin'].join(delimiter);
-    return { HOME: home, TMPDIR: temporary, PATH: path, ...Object.fromEntries(inherited), ...toolchain.env, ...env };
+    return { HOME: home, TMPDIR: temporary, PATH: path, ...Object.fromEntries(inherited), ...Object.fromEntries(caches), ...toolchain.env, ...env };
   }
 
   private jailed(tools: Tools, launch: Launch): Invocation {
@@ -192,7 +190,10 @@ export class Cell {
   private mounts(toolchain: Toolchain): Mount[] {
     const { root, grants, hidden, method } = this.confinement;
     const system = systemMounts();
-    const throwAway = outermost(toolchain.throwAway.filter(sparesHome), [root]);
+    const caches = Object.values(toolchain.caches ?? {}).filter((path) => this.canOverlay(path));
+    const throwAway = outermost([...toolchain.throwAway, ...caches].filter(sparesHome), [root]);
+    // What a cache learns is kept for the cell's later launches.
+    const layerFor = (path: string): string => join(caches.includes(path) ? this.base : this.current, `layer-${shortId(path)}`);
     const shown = [root, ...throwAway, ...system.map((mount) => mount.target)];
     const readOnly = outermost([runnersFolder, ...toolchain.readOnly.filter(sparesHome), ...grants.mounts], shown);
     const visible = [...shown, ...readOnly];
@@ -206,7 +207,7 @@ export class Cell {
       ...system,
       ...this.identityFiles(),
       ...readOnly.map(readOnlyMount),
-      ...throwAway.map((path, n) => (method.layer === 'overlay' ? overlay(path, this.makeLayer(`layer${n}`, path)) : readOnlyMount(path))),
+      ...throwAway.map((path) => (method.layer === 'overlay' ? overlay(path, makeLayer(layerFor(path), path)) : readOnlyMount(path))),
       this.copy ? { kind: 'writable', source: this.copy.path, target: root } : overlay(root, join(this.current, 'project')),
       ...hidden
         .filter((path) => existsSync(path) && visible.some((folder) => isInside(path, folder)) && !(this.copy && isInside(path, root)))
@@ -230,4 +231,12 @@ export class Cell {
       return { kind: 'read-only', source, target: `/etc/${name}` };
     });
   }
+}
+
+function makeLayer(layer: string, source: string): string {
+  if (existsSync(layer)) return layer;
+  for (const part of ['upper', 'work', 'merged']) mkdirSync(join(layer, part), { recursive: true });
+  // Mount options cannot hold every character of a path, so they name this link.
+  symlinkSync(source, join(layer, 'lower'));
+  return layer;
 }

@@ -1,5 +1,5 @@
 /** Finds a way to jail a project on this machine, by trying each, and owns every process started in it. */
-import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { runnersFolder } from '../installation.ts';
 import { Refusal } from '../verdict/refusal.ts';
@@ -84,6 +84,13 @@ export class Jail {
 
   returnCell(cell: Cell): void {
     this.spareCells.push(cell);
+  }
+
+  /** Moves a folder out of a cell, to where no test can change it. Returns its new path. */
+  keep(folder: string): string {
+    const kept = join(this.confinement.scratch.newFolder(), 'kept');
+    renameSync(folder, kept);
+    return kept;
   }
 
   /** Throws once the audit is cancelled or over, so that a process stopped for that reason never reads as a result. */

@@ -9,6 +9,8 @@ export interface Toolchain {
   readOnly: string[];
   /** Folders that a tool must write to, such as caches. Each gets a layer that is thrown away. */
   throwAway: string[];
+  /** Throw-away folders that a tool can do without, by the variable that names them. With no overlay they start empty. */
+  caches?: Record<string, string>;
   /** Folders to put first on `PATH`. */
   path: string[];
   env: Record<string, string>;

@@ -1,24 +1,27 @@
 /** The contract that a language fulfils. Nothing above this folder knows any language by name. */
 import type { Toolchain } from '../jail/toolchain.ts';
 import type { Source, Span, Splice } from '../syntax/source.ts';
+import type { Hints } from './editor-hints.ts';
 
 export interface Language {
   name: string;
   extensions: readonly string[];
   /** Names of the files that mark a project's folder. */
   projectFiles: readonly string[];
-  /** Why a file of this language is no subject for mutation, such as being a test. */
-  skipReason(path: string): string | undefined;
+  /** Folders of installed dependencies: by their own name, or by that of something inside them. */
+  installed?: { folders: readonly string[]; markers?: readonly string[] };
+  /** Paths, from the home folder, that are no subject for mutation, and why. For a test the reason is `a test`. */
+  notSubjects: readonly (readonly [RegExp, string])[];
   outline(source: Source): Promise<Outline>;
   /** The source with every mutant behind a switch. `exchange` is the folder through which its runtime reports. */
   switched(source: Source, switches: Switches, exchange: string): string;
+  /** Files that switched code needs beside it, by path. */
+  companions?(sources: Source[], exchange: string): Map<string, string>;
   cold: ColdEdits;
   /** The folder whose tests judge this file. Both paths are relative to the root. */
   homeOf(path: string, root: string): string;
   /** The ways to run those tests, best first. Throws a `Refusal` where there is none. */
   plans(request: PlanRequest): Promise<Plan[]>;
-  /** Files that may be built or installed copies of this one, as absolute paths. */
-  copiesOf(path: string, root: string): string[];
 }
 
 /** All that mutation needs to know about one file. */
@@ -86,6 +89,7 @@ export interface PlanRequest {
   command: string | undefined;
   /** The audited files. */
   paths: string[];
+  hints?: Hints | undefined;
 }
 
 /** One way to run a project's tests: a mutant is caught if any step fails. */
@@ -96,14 +100,18 @@ export interface Plan {
   runtime: string;
   /** The toolchain's main program on the host, and a command that shows it to work. */
   probe: { path: string; command: string };
+  /** Files that may be built or installed copies of this one, as absolute paths. */
+  copiesOf?(path: string): string[];
+  /** How output shows that a dependency is not installed, and what to do about it. */
+  missing: { sign: RegExp; fix: string };
 }
 
 export interface Step {
   folder: string;
   /** The project's own command, less whatever is not a test. */
   command: string;
-  /** What to call the step in a verdict, where the command holds paths of this machine. */
-  label?: string;
+  /** Compiles what the command would and runs nothing, so that a slow build is not taken for a hang. */
+  compile?: string;
   /** Variables that let switched code report what it reaches under that command. */
   traceEnv?: Record<string, string>;
   runner?: Runner;
@@ -118,4 +126,19 @@ export interface Runner {
   state: 'shared' | 'forked' | 'fresh';
   /** Files that the framework keeps for itself, which are not a test's leftovers. */
   caches?: RegExp;
+  /** A new process costs so little that the few tests which reach a mutant are worth a run of their own. */
+  startsQuickly?: boolean;
+  /** Makes what the runner needs, once for all workers. They find it in `$CORRAL_BUILD`. */
+  build?(workshop: Workshop): Promise<void>;
+}
+
+/** A cell that holds the switched code, for a runner's build. */
+export interface Workshop {
+  /** The folder for the build's products, as the host sees it. */
+  folder: string;
+  /** That folder and the project's root, as a command sees them. */
+  inside: { folder: string; root: string };
+  run(command: string): Promise<{ code: number | null; output: string }>;
+  /** Marks mutants as `invalid`, and leaves them out of the switched code from now on. */
+  weedOut(numbers: number[]): void;
 }

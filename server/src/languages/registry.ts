@@ -1,10 +1,14 @@
 /** Every language that Corral certifies. */
 import { extname } from 'node:path';
+import { go } from './go/index.ts';
 import { javascript } from './javascript/index.ts';
 import type { Language } from './language.ts';
+import { python } from './python/index.ts';
 
 export const languages: readonly Language[] = [
   javascript,
+  python,
+  go,
 ];
 
 export function languageOf(path: string): Language | undefined {

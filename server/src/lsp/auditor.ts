@@ -4,14 +4,13 @@ import type { Connection, WorkDoneProgressReporter } from 'vscode-languageserver
 import { URI } from 'vscode-uri';
 import { type Audit, audit } from '../audit/audit.ts';
 import type { AuditEvent } from '../audit/events.ts';
-import type { UserSettings } from '../project/user.ts';
 import { renderText } from '../report/text.ts';
 import { count } from '../report/wording.ts';
 import { countOutcomes } from '../verdict/grading.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { Marks } from './marks.ts';
-import type { AuditAnswer } from './messages.ts';
+import type { AuditAnswer, AuditOptions } from './messages.ts';
 
 const PUBLISH_MS = 100;
 
@@ -30,8 +29,8 @@ export class Auditor {
   }
 
   /** A newer audit cancels an older one. */
-  audit(uri: string, settings: UserSettings, progress: WorkDoneProgressReporter, cancel: AbortController): Promise<AuditAnswer> {
-    const answer = this.cancel().then(() => this.run(uri, settings, progress, cancel.signal));
+  audit(uri: string, options: AuditOptions, progress: WorkDoneProgressReporter, cancel: AbortController): Promise<AuditAnswer> {
+    const answer = this.cancel().then(() => this.run(uri, options, progress, cancel.signal));
     this.running = { uri, cancel, over: answer.catch(() => undefined) };
     return answer;
   }
@@ -53,7 +52,7 @@ export class Auditor {
     void this.connection.sendDiagnostics({ uri, diagnostics: this.marks.get(uri)?.diagnostics() ?? [] });
   }
 
-  private async run(uri: string, settings: UserSettings, progress: WorkDoneProgressReporter, signal: AbortSignal): Promise<AuditAnswer> {
+  private async run(uri: string, options: AuditOptions, progress: WorkDoneProgressReporter, signal: AbortSignal): Promise<AuditAnswer> {
     const path = URI.parse(uri).fsPath;
     let timer: NodeJS.Timeout | undefined;
     const flush = (): void => {
@@ -71,7 +70,7 @@ export class Auditor {
 
     progress.begin('Corral', 0, 'Planting faults', true);
     try {
-      const result = await audit({ cwd: dirname(path), paths: [path], settings, signal }, follow);
+      const result = await audit({ cwd: dirname(path), paths: [path], settings: {}, ...options, signal }, follow);
       if (result.verdict.status === 'inconclusive') this.marks.delete(uri);
       for (const mutant of result.verdict.mutants) this.marks.get(uri)?.results.set(mutant.id, mutant);
       return answerFor(result);

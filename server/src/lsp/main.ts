@@ -7,7 +7,7 @@ import { userSettingsSchema } from '../project/user.ts';
 import { Auditor, refused } from './auditor.ts';
 import { AUDIT_COMMAND, type InitializationOptions, TRUST_GRANTED } from './messages.ts';
 
-const auditArguments = z.tuple([z.string().startsWith('file:'), z.object({ settings: userSettingsSchema.optional() }).optional()]);
+const auditArguments = z.tuple([z.string().startsWith('file:'), z.object({ settings: userSettingsSchema.default({}), hints: z.record(z.string(), z.string()).optional() }).optional()]);
 
 const connection = createConnection();
 const documents = new TextDocuments(TextDocument);
@@ -36,7 +36,7 @@ connection.onExecuteCommand(async ({ arguments: given }, token, progress) => {
   const [uri, options] = parsed.data;
   const cancel = new AbortController();
   token.onCancellationRequested(() => cancel.abort());
-  return auditor.audit(uri, options?.settings ?? {}, progress, cancel);
+  return auditor.audit(uri, options ?? {}, progress, cancel);
 });
 
 documents.onDidChangeContent(({ document }) => auditor.noteText(document.uri, document.getText()));

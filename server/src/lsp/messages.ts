@@ -1,4 +1,5 @@
 /** What the extension and the language server say to each other beyond the protocol. Types and names only. */
+import type { Hints } from '../languages/editor-hints.ts';
 import type { UserSettings } from '../project/user.ts';
 import type { Reason, Verdict } from '../verdict/verdict.ts';
 
@@ -15,6 +16,7 @@ export const TRUST_GRANTED = 'corral/trustGranted';
 
 export interface AuditOptions {
   settings?: UserSettings;
+  hints?: Hints;
 }
 
 export type AuditAnswer =

@@ -6,6 +6,7 @@ import type { Mutant, PlantedFile } from './plant.ts';
 
 export class Switchboard {
   readonly files: PlantedFile[];
+  readonly invalid = new Set<number>();
   private readonly numbers = new Map<Mutant, number>();
   private readonly switches = new Map<PlantedFile, Switches>();
   private readonly written = new Map<string, Map<string, Buffer>>();
@@ -31,10 +32,20 @@ export class Switchboard {
   switchedFiles(exchange: string): Map<string, Buffer> {
     const files = this.written.get(exchange) ?? new Map<string, Buffer>();
     this.written.set(exchange, files);
-    for (const [{ source, language }, switches] of files.size > 0 ? [] : this.switches) {
+    if (files.size > 0) return files;
+    for (const [{ source, language }, switches] of this.switches) {
       files.set(source.path, source.encode(language.cold.unchecked(language.switched(source, switches, exchange), source.path)));
     }
+    const companions = this.files[0]?.language.companions?.(this.files.map(({ source }) => source), exchange) ?? [];
+    for (const [path, text] of companions) files.set(path, Buffer.from(text));
     return files;
+  }
+
+  /** Takes out mutants that do not compile. */
+  weedOut(numbers: number[]): void {
+    for (const number of numbers) this.invalid.add(number);
+    for (const { sites } of this.switches.values()) for (const each of sites) each.arms = each.arms.filter(({ number }) => !this.invalid.has(number));
+    this.written.clear();
   }
 
   private number({ source, outline, mutants }: PlantedFile): Switches {

@@ -2,11 +2,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { languageOf } from '../languages/registry.ts';
+import { languageOf, languages } from '../languages/registry.ts';
 import { compareText } from '../verdict/collections.ts';
 
-const INSTALLED = new Set(['node_modules', 'bower_components', '__pycache__', 'site-packages']);
-const ENVIRONMENT_MARKERS = ['pyvenv.cfg', 'conda-meta'];
+const INSTALLED = new Set(languages.flatMap((language) => language.installed?.folders ?? []));
+const ENVIRONMENT_MARKERS = languages.flatMap((language) => language.installed?.markers ?? []);
 
 interface Rules {
   folder: string;

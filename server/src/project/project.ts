@@ -57,15 +57,19 @@ export function openProject(cwd: string, paths: string[]): Project {
     const home = language.homeOf(path, root);
     const asked = chosen.find((folder) => path.startsWith(`${folder}/`) && folder.length > home.length) ?? home;
     const reason =
-      language.skipReason(posix.relative(home, path)) ??
+      reasonIn(language.notSubjects, posix.relative(home, path)) ??
       leftOutByConfig(path, config, targets.length === 0) ??
-      (named.includes(path) ? undefined : FOLDERS_LEFT_OUT.find(([pattern]) => pattern.test(posix.relative(asked, path)))?.[1]);
+      (named.includes(path) ? undefined : reasonIn(FOLDERS_LEFT_OUT, posix.relative(asked, path)));
     if (reason === 'a test' && named.includes(path)) fail(`${path} is a test. Name the source file that it tests.`);
     const source = reason ?? read(root, path);
     if (typeof source === 'string') project.skipped.push({ path, reason: source });
     else project.subjects.push({ source, language });
   }
   return project;
+}
+
+function reasonIn(rules: Language['notSubjects'], path: string): string | undefined {
+  return rules.find(([pattern]) => pattern.test(path))?.[1];
 }
 
 /** The nearest folder that is a project of its own: in a repository of several, the one that the user is in. */

@@ -36,6 +36,11 @@ export class SyntaxNode implements Span {
     return this.sourceText.slice(this.start, this.end);
   }
 
+  /** The character at an offset into the whole source. */
+  characterAt(offset: number): string {
+    return this.sourceText.charAt(offset);
+  }
+
   /** The named children, less comments. */
   get parts(): SyntaxNode[] {
     return this.children.filter((child) => child.named && child.type !== 'comment');

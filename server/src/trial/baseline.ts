@@ -38,7 +38,7 @@ async function explainFailures(unit: Unit, worker: Worker, failures: TestResult[
   }
   for (const file of unique(failing.map(({ id }) => fileOfTest(id)))) {
     const own = failing.filter(({ id }) => fileOfTest(id) === file);
-    const alone = await unit.runAnew(worker, { ...WHOLE, tests: own.map(({ id }) => id) });
+    const alone = await unit.run(worker, { ...WHOLE, fresh: true, tests: own.map(({ id }) => id) });
     const loadsTheCode = alone.outside.length + alone.elsewhere.length > 0 || alone.tests.some(({ hits }) => hits?.length);
     if (loadsTheCode || alone.died !== undefined) throw new FailingTests(failing);
     for (const { id, message = '' } of own) unit.setAside.set(id, message);
@@ -121,13 +121,20 @@ function compare(unit: Unit, first: Reply, second: Reply, third: Reply, warmSees
     const [warm, reloaded] = [countsOf(again?.hits), countsOf(thirds.get(test.id)?.hits)];
     for (const [number, count] of countsOf(test.hits)) {
       if ((warm.get(number) ?? 0) < count) reachOf(unit, number).remembered = true;
-      if (!reloaded.has(number)) Object.assign(reachOf(unit, number), { remembered: true, sticky: true });
     }
+    noteSticky(unit, test.hits, reloaded);
     // Code that only some runs reach, by chance or by the clock.
     for (const number of reloaded.keys()) if (!unit.reach.has(number)) reachOf(unit, number).remembered = true;
   }
-  const reloaded = countsOf(third.outside);
-  for (const number of countsOf(first.outside).keys()) if (!reloaded.has(number)) reachOf(unit, number).sticky = true;
+  noteSticky(unit, first.outside, countsOf(third.outside));
   const reachedAgain = new Set(third.elsewhere);
   for (const number of first.elsewhere) if (!reachedAgain.has(number)) unit.beyondReach.add(number);
+}
+
+/** If code is skipped after a reload, some state outlived it, and may hide any mutant that runs alongside. */
+function noteSticky(unit: Unit, hits: number[], reloaded: Map<number, number>): void {
+  const numbers = [...countsOf(hits).keys()];
+  const skipped = numbers.filter((number) => !reloaded.has(number));
+  for (const number of skipped) reachOf(unit, number).remembered = true;
+  if (skipped.length > 0) for (const number of numbers) reachOf(unit, number).sticky = true;
 }

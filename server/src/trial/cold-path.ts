@@ -9,13 +9,12 @@ import { splice } from '../syntax/source.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Cause, Result } from '../verdict/verdict.ts';
 import type { Bench } from './bench.ts';
-import { deadlineFor } from './unit.ts';
+import { BASELINE_DEADLINE_MS, deadlineFor } from './unit.ts';
 import { prepareExchange } from './worker.ts';
 
-const BASELINE_DEADLINE_MS = 1_800_000;
 const CLOSING_PASSES = 3;
-const RAN_NOTHING = /^[#ℹ] tests +0$|^1\.\.0\b|^\s*0 passing|no tests? (files? )?(were )?(found|ran)|^Ran 0 tests|^0 (examples|runs|tests),/im;
-const RAN_SOMETHING = /^ok\b|\b[1-9]\d* (tests? )?(passing|passed|examples?|runs|specs?)\b|^Ran [1-9]|^[#ℹ] pass +[1-9]/im;
+const RAN_NOTHING = /^[#ℹ] tests +0$|^1\.\.0\b|^\s*0 passing|no tests? (files? )?(were )?(found|ran)|^Ran 0 tests|^0 (examples|runs|tests),|\[no test(s to run| files)\]/im;
+const RAN_SOMETHING = /^ok\b(?!.*no tests to run)|\b[1-9]\d* (tests? )?(passing|passed|examples?|runs|specs?)\b|^Ran [1-9]|^[#ℹ] pass +[1-9]/im;
 const NEVER_STARTED = /^(bwrap|unshare|mount): |: fork: |No space left on device/m;
 
 export class ColdPath {
@@ -41,7 +40,7 @@ export class ColdPath {
       if (RAN_NOTHING.test(output) && !RAN_SOMETHING.test(output)) throw noTests(this.step, output);
       if (harmless.code === 0) return;
       await this.checkSteady();
-      const message = `\`${labelOf(this.step)}\` fails when dead code is added, so it checks more than behaviour: style, types or coverage. Give the test step alone: corral audit -- COMMAND`;
+      const message = `\`${this.step.command}\` fails when dead code is added, so it checks more than behaviour: style, types or coverage. Give the test step alone: corral audit -- COMMAND`;
       throw new Refusal('not-only-tests', message, harmless.output);
     })());
   }
@@ -61,7 +60,7 @@ export class ColdPath {
     const exit = await this.limit(() => jail.run(launch, BASELINE_DEADLINE_MS, cell));
     const hits = readFileSync(join(cell.exchange, 'hits'), 'utf8');
     jail.returnCell(cell);
-    return exit.code === 0 ? new Set(hits.split('\n').filter(Boolean).map(Number)) : undefined;
+    return exit.code === 0 ? new Set(hits.match(/\d+/g)?.map(Number)) : undefined;
   }
 
   /** The planted certain failure: whether the tests fail when these files cannot load. */
@@ -99,7 +98,7 @@ export class ColdPath {
     const exits = await Promise.all(Array.from({ length: CLOSING_PASSES }, () => this.run(this.edited([]), BASELINE_DEADLINE_MS)));
     const failed = exits.find(({ code }) => code !== 0);
     if (!failed) return;
-    const message = `\`${labelOf(this.step)}\` passes only some of the time on the unchanged code, so its failures prove nothing. Mend or skip the flaky test.`;
+    const message = `\`${this.step.command}\` passes only some of the time on the unchanged code, so its failures prove nothing. Mend or skip the flaky test.`;
     throw new Refusal('flaky-suite', message, failed.output);
   }
 
@@ -109,8 +108,8 @@ export class ColdPath {
     if (RAN_NOTHING.test(exit.output)) throw noTests(this.step, exit.output);
     const isMissing = exit.code === 127;
     const message = isMissing
-      ? `\`${labelOf(this.step)}\` names a program that was not found. Install the project's dependencies.`
-      : `\`${labelOf(this.step)}\` fails on the unchanged code.`;
+      ? `\`${this.step.command}\` names a program that was not found. Install the project's dependencies.`
+      : `\`${this.step.command}\` fails on the unchanged code.`;
     throw new Refusal(isMissing ? 'missing-program' : 'failing-tests', message, exit.output);
   }
 
@@ -132,14 +131,20 @@ export class ColdPath {
 
   private run(files: Map<string, Buffer>, deadlineMs: number): Promise<Exit> {
     const { jail, toolchain } = this.bench;
-    return this.limit(() => jail.run({ ...this.step, toolchain, files }, deadlineMs));
+    const { compile } = this.step;
+    return this.limit(async () => {
+      const [cell, launch] = [jail.takeCell(), { ...this.step, toolchain, files }];
+      let exit = await jail.run(launch, deadlineMs, cell);
+      if (exit.stopped === 'deadline' && compile) {
+        await jail.run({ ...launch, command: compile }, BASELINE_DEADLINE_MS, cell);
+        exit = await jail.run(launch, deadlineMs, cell);
+      }
+      jail.returnCell(cell);
+      return exit;
+    });
   }
 }
 
-export function labelOf(step: Step): string {
-  return step.label ?? step.command;
-}
-
 export function noTests(step: Step, output?: string): Refusal {
-  return new Refusal('no-tests', `\`${labelOf(step)}\` ran no test. Check that it finds the test files, or give another command: corral audit -- COMMAND`, output);
+  return new Refusal('no-tests', `\`${step.command}\` ran no test. Check that it finds the test files, or give another command: corral audit -- COMMAND`, output);
 }

@@ -19,16 +19,12 @@ interface Queue {
 }
 
 export class Pool {
-  readonly workers: Worker[];
+  readonly workers: Worker[] = [];
   private readonly busy = new Map<Worker, Queue>();
   private readonly queues = new Map<string, Queue>();
   private scheduled = false;
   private failure: { error: unknown } | undefined;
   private drained: (() => void) | undefined;
-
-  constructor(workers: Worker[]) {
-    this.workers = workers;
-  }
 
   /** Units are preferred in the order in which they were first named. */
   run<Value>(unit: string, urgency: Urgency, task: (worker: Worker) => Promise<Value>): Promise<Value> {

@@ -63,6 +63,8 @@ export const replySchema = z.object({
   stray: z.string().optional(),
   /** Set where the process that ran the tests ended before they did. */
   died: z.string().optional(),
+  /** Something that the user should know about how the runner had to work. */
+  note: z.string().optional(),
   /** Reached while no test ran: as modules loaded, or in a fixture that tests share. */
   outside: hits.default([]),
   /** Reached in another process or thread. */

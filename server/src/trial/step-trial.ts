@@ -6,7 +6,8 @@ import type { Reason, Result } from '../verdict/verdict.ts';
 import type { Kill } from './attempts.ts';
 import { FailingTests } from './baseline.ts';
 import type { Bench } from './bench.ts';
-import { ColdPath, labelOf, noTests } from './cold-path.ts';
+import { buildRunner } from './build.ts';
+import { ColdPath, noTests } from './cold-path.ts';
 import type { Tally } from './tally.ts';
 import type { Unit } from './unit.ts';
 import { type Case, WarmPath } from './warm-path.ts';
@@ -48,7 +49,9 @@ export async function tryStep(bench: Bench, step: Step, tally: Tally, coldOnly: 
 
 async function tryCold(bench: Bench, step: Step, cold: ColdPath, tally: Tally): Promise<StepFindings> {
   const { board } = bench;
-  const [, traced] = await Promise.all([cold.control(), cold.trace()]);
+  // A compiler must first weed out the mutants that it rejects. If it cannot, the trace fails and all are tried.
+  const weeded = buildRunner(bench, step).catch((error: unknown) => (error instanceof Refusal ? undefined : Promise.reject(error as Error)));
+  const [, traced] = await Promise.all([cold.control(), weeded.then(() => cold.trace())]);
   const isTraced = (file: PlantedFile): boolean => traced?.has(board.switchesOf(file).loadProbe) ?? false;
   const untraced = board.files.filter((file) => !isTraced(file));
   // A file that the trace missed but whose breaking is noticed is used in a way that switches cannot see.
@@ -60,7 +63,8 @@ async function tryCold(bench: Bench, step: Step, cold: ColdPath, tally: Tally): 
     tally.open().map(async ([file, mutant]) => {
       const number = board.numberOf(mutant);
       const isUncovered = !loaded.has(file) || (isTraced(file) && number !== undefined && !traced?.has(number));
-      const result: Result = isUncovered ? { outcome: 'uncovered' } : await cold.try(file, mutant);
+      const isInvalid = number !== undefined && board.invalid.has(number);
+      const result: Result = isInvalid ? { outcome: 'invalid' } : isUncovered ? { outcome: 'uncovered' } : await cold.try(file, mutant);
       tally.record(mutant, result, loaded.has(file));
       return result;
     }),
@@ -127,9 +131,10 @@ function checkThatTestsRan(step: Step, units: Unit[]): void {
 
 function notesOn(step: Step, units: Unit[]): Reason[] {
   const restarted = units.filter((unit) => !unit.reloads).map((unit) => unit.name);
-  const slower = `Under \`${labelOf(step)}\`, ${restarted.join(', ')} cannot be run twice in one place, so each survivor was confirmed in a new jail.`;
+  const slower = `Under \`${step.command}\`, ${restarted.join(', ')} cannot be run twice in one place, so each survivor was confirmed in a new jail.`;
   return [
     ...units.flatMap((unit) => [
+      ...(unit.note ? [{ code: 'stepped-down', message: unit.note }] : []),
       ...[...unit.flaky].map(([id, output]) => ({ code: 'flaky-test', message: `${id} is flaky, so it earns no kill.`, output })),
       ...[...unit.setAside].map(([id, output]) => ({ code: 'set-aside', message: `${id} fails, but never loads the audited code. It was set aside.`, output })),
     ]),

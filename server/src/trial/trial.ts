@@ -73,7 +73,7 @@ export async function closeTrial({ steps }: Trial): Promise<void> {
 }
 
 /** "No test loads this file" is said only once the other explanations are ruled out. */
-async function explainUnloaded({ bench, steps, tally }: Trial, files: PlantedFile[]): Promise<Reason[]> {
+async function explainUnloaded({ bench, plan, steps, tally }: Trial, files: PlantedFile[]): Promise<Reason[]> {
   const unloaded = new Set(files.filter((file) => file.mutants.length > 0));
   if (unloaded.size === 0) return [];
   const nothingLoaded = steps.every(({ loaded }) => loaded.size === 0);
@@ -84,11 +84,12 @@ async function explainUnloaded({ bench, steps, tally }: Trial, files: PlantedFil
     if (setAside.length > 0) continue;
 
     for (const file of unloaded) {
-      const copies = bench.language.copiesOf(file.source.path, bench.jail.root).filter((copy) => isInside(copy, bench.jail.root));
-      for (const copy of copies.slice(0, MOST_COPIES_TRIED)) {
-        const [path, text] = [relative(bench.jail.root, copy), readFileSync(copy, 'utf8')];
-        if (!(await cold.fails(new Map([[path, Buffer.from(bench.language.cold.broken(text, 0))]])))) continue;
-        const message = `The tests load ${path}, a copy of ${file.source.path}, so they never meet its mutants. Point them at the source, or add the build step: corral audit -- "BUILD && TEST"`;
+      for (const copy of plan.copiesOf?.(file.source.path).slice(0, MOST_COPIES_TRIED) ?? []) {
+        // A copy inside the project is broken to see whether the tests mind. One outside it cannot be.
+        const path = isInside(copy, bench.jail.root) ? relative(bench.jail.root, copy) : copy;
+        const broken = Buffer.from(bench.language.cold.broken(readFileSync(copy, 'utf8'), 0));
+        if (!(path === copy ? nothingLoaded : await cold.fails(new Map([[path, broken]])))) continue;
+        const message = `The tests load ${path}, a copy of ${file.source.path}, so they never meet its mutants. Point them at the source, as with an editable install, or add the build step: corral audit -- "BUILD && TEST"`;
         throw new Refusal('other-copy', message);
       }
     }

@@ -3,7 +3,7 @@ import type { Runner } from '../languages/language.ts';
 import { fileOfTest, NO_MUTANT, type Reply, type Request, type TestResult } from './protocol.ts';
 import type { Worker } from './worker.ts';
 
-const BASELINE_DEADLINE_MS = 1_800_000;
+export const BASELINE_DEADLINE_MS = 1_800_000;
 /** A finite loop that a mutant lengthens must not be taken for a runaway, so the floor is high. */
 const LEAST_STEP_LIMIT = 500_000;
 
@@ -32,7 +32,7 @@ export interface Reach {
   tests: KnownTest[];
   /** Its effect outlives the test that reached it: it ran as modules loaded, or less often on a second pass. */
   remembered: boolean;
-  /** Even a reload does not run it again. */
+  /** It meets state that outlives a reload, so only a new process can show that it survives. */
   sticky: boolean;
 }
 
@@ -49,6 +49,7 @@ export class Unit {
   /** Whether a reload passed its controls, and the tests leave no file that a later run would meet. */
   reloads = true;
   seesSabotage = false;
+  note: string | undefined;
   firstPass: { ms: number; steps: number } | undefined;
 
   constructor(name: string, runner: Runner) {
@@ -78,6 +79,7 @@ export class Unit {
       ...options,
     };
     const reply = await worker.ask(request, deadline);
+    this.note ??= reply.note;
     if (request.mutant === NO_MUTANT) {
       for (const { id, status } of reply.tests) {
         const test = this.tests.get(id);

@@ -1,12 +1,14 @@
 /** Tries mutants through a step's runner: a pool of workers that hold the switched code. */
 import { readFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
+import type { Cell, Launch } from '../jail/cell.ts';
 import type { Runner, Step } from '../languages/language.ts';
 import { compareText } from '../verdict/collections.ts';
 import type { Result } from '../verdict/verdict.ts';
 import { Attempts, type Decision, type Kill } from './attempts.ts';
 import { measure } from './baseline.ts';
 import type { Bench } from './bench.ts';
+import { buildRunner } from './build.ts';
 import { Pool, type Urgency } from './pool.ts';
 import { type Reach, Unit } from './unit.ts';
 import { Worker } from './worker.ts';
@@ -28,23 +30,28 @@ type Task = (worker: Worker, each: Case, reach: Reach) => Promise<Decision | und
 
 export class WarmPath {
   readonly units: Unit[] = [];
-  readonly pool: Pool;
+  readonly pool = new Pool();
   private readonly bench: Bench;
+  private readonly step: Step;
   private readonly runner: Runner;
   private readonly attempts = new Map<Unit, Attempts>();
   private readonly startup = new Set<number>();
 
   constructor(bench: Bench, step: Step, runner: Runner) {
-    const { jail, jobs, board, toolchain } = bench;
     this.bench = bench;
+    this.step = step;
     this.runner = runner;
-    const newWorker = (): Worker =>
-      new Worker(jail, (cell) => ({ ...runner, folder: step.folder, toolchain, files: board.switchedFiles(cell.inside.exchange) }));
-    this.pool = new Pool(Array.from({ length: jobs }, newWorker));
   }
 
   /** Starts the workers, and returns the units in the groups in which they are to be taken. */
   async start(): Promise<Unit[][]> {
+    const { bench, runner, step } = this;
+    const { jail, jobs, board } = bench;
+    const built = await buildRunner(bench, step);
+    const toolchain = { ...bench.toolchain, readOnly: [...bench.toolchain.readOnly, ...(built ? [built] : [])] };
+    const env = { ...runner.env, ...(built && { CORRAL_BUILD: built }) };
+    const launchIn = (cell: Cell): Launch => ({ command: runner.command, env, folder: step.folder, toolchain, files: board.switchedFiles(cell.inside.exchange) });
+    this.pool.workers.push(...Array.from({ length: jobs }, () => new Worker(jail, launchIn)));
     const [ready] = await Promise.all(this.pool.workers.map((worker) => worker.ready()));
     for (const number of ready?.startup ?? []) this.startup.add(number);
     // Variants of a file, such as `a.test.js [jsdom]`, reach the same mutants, so they go last rather than side by side.
@@ -69,7 +76,7 @@ export class WarmPath {
         const attempts = this.attemptsOn(unit);
         await this.forEachReached(unit, rank, cases, 'first', async (worker, { number }, reach) => {
           const tests = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
-          if (reach.remembered || tests.length === 0 || this.runner.state === 'fresh') return undefined;
+          if (reach.remembered || tests.length === 0 || (this.runner.state === 'fresh' && !this.runner.startsQuickly)) return undefined;
           const attempt = await attempts.warm(worker, number, tests);
           return attempt === 'passed' ? undefined : attempt === 'doubtful' ? attempts.decide(worker, number, reach) : attempt;
         });
@@ -80,6 +87,7 @@ export class WarmPath {
   /** Decides what the quick attempts left, on the reload path. Undefined leaves a mutant to the cold path. */
   async decide(wave: Unit[], each: Case): Promise<Result | undefined> {
     const { number } = each;
+    if (this.bench.board.invalid.has(number)) return { outcome: 'invalid' };
     if (this.startup.has(number) || wave.some((unit) => unit.beyondReach.has(number))) return undefined;
     if (!each.kill) {
       const decide = (unit: Unit, rank: number): Promise<void> =>

@@ -2,21 +2,17 @@
 import type { Span } from '../../syntax/source.ts';
 import type { SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
+import * as shared from '../operators.ts';
+import { BOUNDARIES, FILLER, nextNumber, opposites, regrouped, spaced, type Swaps } from '../operators.ts';
 import { mutatePattern } from '../patterns.ts';
 import { operatorOf, unwrap } from './grammar.ts';
 
-const COMPARISONS: Record<string, string> = { '<': '>=', '<=': '>', '>': '<=', '>=': '<', '==': '!=', '!=': '==', '===': '!==', '!==': '===' };
-const BOUNDARIES: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
-/** Each swap keeps its precedence, so the rest of the expression keeps its meaning. */
-const ARITHMETIC: Record<string, string> = { '+': '-', '-': '+', '*': '/', '/': '*', '%': '*', '<<': '>>', '>>': '<<', '>>>': '<<' };
-const LOGIC: Record<string, string> = { '&&': '||', '||': '&&', '??': '&&' };
-const BITWISE: Record<string, string> = { '&': '|', '|': '&', '^': '&' };
-const ASSIGNMENTS: Record<string, string> = {
-  '+=': '-=', '-=': '+=', '*=': '/=', '/=': '*=', '%=': '*=', '<<=': '>>=', '>>=': '<<=',
-  '&=': '|=', '|=': '&=', '&&=': '||=', '||=': '&&=', '??=': '&&=',
-};
-const OPPOSITE_METHODS = new Map(
-  [
+const COMPARISONS: Swaps = { ...shared.COMPARISONS, '===': '!==', '!==': '===' };
+const ARITHMETIC: Swaps = { ...shared.ARITHMETIC, '>>>': '<<' };
+const LOGIC: Swaps = { '&&': '||', '||': '&&', '??': '&&' };
+const BITWISE: Swaps = { '&': '|', '|': '&', '^': '&' };
+const ASSIGNMENTS: Swaps = { ...shared.ASSIGNMENTS, '&&=': '||=', '||=': '&&=', '??=': '&&=' };
+const OPPOSITE_METHODS = opposites(
     ['startsWith', 'endsWith'],
     ['toLowerCase', 'toUpperCase'],
     ['toLocaleLowerCase', 'toLocaleUpperCase'],
@@ -27,13 +23,11 @@ const OPPOSITE_METHODS = new Map(
     ['pop', 'shift'],
     ['Math.min', 'Math.max'],
     ['Math.floor', 'Math.ceil'],
-  ].flatMap(([a = '', b = '']) => [[a, b] as const, [b, a] as const]),
 ).set('Math.round', 'Math.floor');
 const DROPPABLE_METHODS = new Set([
   'trim', 'slice', 'substring', 'substr', 'charAt', 'replace', 'replaceAll', 'filter', 'sort', 'toSorted', 'reverse', 'toReversed',
 ]);
 const CHAIN_LINKS = new Set(['member_expression', 'subscript_expression', 'call_expression']);
-export const FILLER = 'corral';
 
 function continuesChain(node: SyntaxNode): boolean {
   return CHAIN_LINKS.has(node.parent?.type ?? '') && (node.role === 'object' || node.role === 'function');
@@ -49,16 +43,13 @@ function siteAround(node: SyntaxNode): SyntaxNode {
 /** Replaces `target`, which lies within `node`. */
 export function change(node: SyntaxNode, target: Span, replacement: string, operator: string): Fault {
   const { start, end } = siteAround(node);
-  return { start: target.start, end: target.end, replacement, operator, site: { start, end, kind: 'expression' } };
+  return { start: target.start, end: target.end, replacement: spaced(node, target, replacement), operator, site: { start, end, kind: 'expression' } };
 }
 
-function swap(node: SyntaxNode, table: Record<string, string>, operator: string): Fault[] {
+function swap(node: SyntaxNode, table: Swaps, operator: string): Fault[] {
   const token = node.field('operator');
   const swapped = token && table[token.text];
-  if (!token || !swapped) return [];
-  // `a+-b` must not become `a--b`, nor `a*/x/` open a comment.
-  const glued = /[-+*/]/.test(node.text.charAt(token.end - node.start));
-  return [change(node, token, glued ? `${swapped} ` : swapped, operator)];
+  return token && swapped ? [change(node, token, swapped, operator)] : [];
 }
 
 function startsStatement(node: SyntaxNode): boolean {
@@ -66,16 +57,12 @@ function startsStatement(node: SyntaxNode): boolean {
 }
 
 /** Swaps an operator for one of another precedence, adding the parentheses that keep the operands the same. */
-function swapGrouped(node: SyntaxNode, table: Record<string, string>, operator: string): Fault[] {
-  const [left, right, swapped] = [node.field('left'), node.field('right'), table[operatorOf(node) ?? '']];
-  if (!left || !right || !swapped) return [];
-  const competes = (each: SyntaxNode | undefined): boolean => each?.type === 'binary_expression' && (operatorOf(each) ?? '') in table;
-  if (![left, right, node.parent].some(competes)) return swap(node, table, operator);
+function swapGrouped(node: SyntaxNode, table: Swaps, operator: string): Fault[] {
+  const swapped = table[operatorOf(node) ?? ''];
+  const grouped = swapped && regrouped(node, swapped, (each) => each?.type === 'binary_expression' && (operatorOf(each) ?? '') in table);
+  if (!grouped) return swap(node, table, operator);
   // Without a semicolon before it, a statement that opens with a parenthesis would call the line above.
-  if (startsStatement(node)) return [];
-  const group = (each: SyntaxNode): string => (competes(each) ? `(${each.text})` : each.text);
-  const text = `${group(left)} ${swapped} ${group(right)}`;
-  return [change(node, node, competes(node.parent) ? `(${text})` : text, operator)];
+  return startsStatement(node) ? [] : [change(node, node, grouped, operator)];
 }
 
 function isText(node: SyntaxNode | undefined): boolean {
@@ -119,9 +106,7 @@ function isCondition(node: SyntaxNode): boolean {
 function unary(node: SyntaxNode): Fault[] {
   const [operator, argument] = [operatorOf(node), node.field('argument')];
   if (!argument || startsStatement(node) || !['!', '-', '~'].includes(operator ?? '')) return [];
-  // `return!x` needs its gap.
-  const gap = /\w/.test(node.parent?.text.charAt(node.start - node.parent.start - 1) ?? '') ? ' ' : '';
-  return [change(node, node, gap + argument.text, operator === '!' ? 'drop-not' : 'drop-sign')];
+  return [change(node, node, argument.text, operator === '!' ? 'drop-not' : 'drop-sign')];
 }
 
 function call(node: SyntaxNode): Fault[] {
@@ -151,9 +136,8 @@ function string(node: SyntaxNode): Fault[] {
 }
 
 function number(node: SyntaxNode): Fault[] {
-  const value = Number(node.text.replaceAll('_', ''));
-  if (!(Math.abs(value) < Number.MAX_SAFE_INTEGER) || node.role === 'object') return [];
-  return [change(node, node, String(value === 1 ? 0 : Number((value + 1).toPrecision(16))), 'number')];
+  const next = node.role === 'object' ? undefined : nextNumber(node.text);
+  return next === undefined ? [] : [change(node, node, next, 'number')];
 }
 
 function regex(node: SyntaxNode): Fault[] {

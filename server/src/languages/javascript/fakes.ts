@@ -1,7 +1,8 @@
 /** Fakes: a function's whole body replaced by one that does no work. */
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
-import { change, FILLER, isBoolean } from './expression-faults.ts';
+import { FILLER } from '../operators.ts';
+import { change, isBoolean } from './expression-faults.ts';
 import { afterPrologue, isFunction, operatorOf, unwrap } from './grammar.ts';
 import { onlyLogs } from './noise.ts';
 import { callsSuper } from './statement-faults.ts';

@@ -21,7 +21,7 @@ function vitest({ variables, words: [program = '', ...written] }: Command): Adap
       framework: 'vitest',
       command: lineOf({ variables, words: ['node', runner('vitest.cjs'), ...args] }),
       state: 'shared',
-      caches: new RegExp(`${NODE_CACHE}|node_modules/\\.vite|/tmp/[\\w-]{21}(/|$)`),
+      caches: new RegExp(`${NODE_CACHE}|node_modules/\\.vite|/\\.corral(/|$)|/tmp/[\\w-]{21}(/|$)`),
     },
   };
 }

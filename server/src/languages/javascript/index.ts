@@ -1,7 +1,7 @@
 /** JavaScript and TypeScript, with or without JSX. */
 import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
-import { copiesOf, homeOf } from './packages.ts';
+import { homeOf } from './packages.ts';
 import { plans } from './plans.ts';
 import { cold, switched } from './switches.ts';
 
@@ -18,11 +18,11 @@ export const javascript: Language = {
   name: 'JavaScript and TypeScript',
   extensions: ['.js', '.jsx', '.mjs', '.cjs', '.ts', '.tsx', '.mts', '.cts'],
   projectFiles: ['package.json'],
-  skipReason: (path) => NOT_SUBJECTS.find(([pattern]) => pattern.test(path))?.[1],
+  installed: { folders: ['node_modules', 'bower_components'] },
+  notSubjects: NOT_SUBJECTS,
   outline,
   switched,
   cold,
   homeOf,
   plans,
-  copiesOf,
 };

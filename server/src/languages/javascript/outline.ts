@@ -2,6 +2,7 @@
 import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Outline } from '../language.ts';
+import { unparsedRegions } from '../operators.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { namedFunctions } from './functions.ts';
@@ -15,15 +16,9 @@ const isAction = ofType(
   'if_statement', 'switch_statement', 'try_statement', 'for_statement', 'for_in_statement', 'while_statement', 'do_statement',
 );
 
-/** The statement or member that holds a syntax error: nothing that the grammar says about its inside can be trusted. */
-function regionOf(error: SyntaxNode): SyntaxNode {
-  const isListed = ({ parent }: SyntaxNode): boolean => parent !== undefined && (isStatementList(parent) || parent.type === 'class_body');
-  return isListed(error) ? error : (error.above(isListed) ?? error);
-}
-
 export async function outline(source: Source): Promise<Outline> {
   const root = await parseScript(source.path, source.text);
-  const unparsed = [...new Set(root.findAll((node) => node.broken).map(regionOf))];
+  const unparsed = unparsedRegions(root, (node) => isStatementList(node) || node.type === 'class_body');
   const functions = namedFunctions(root).filter((each) => !unparsed.some((region) => contains(region, each)));
   const named = new Set(functions.map((each) => each.node));
   const result: Outline = {

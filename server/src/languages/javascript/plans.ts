@@ -8,7 +8,7 @@ import type { Plan, PlanRequest, Step } from '../language.ts';
 import { lineOf, splitCommands } from '../shell.ts';
 import { adapt, adaptTogether } from './frameworks.ts';
 import { findNode, nodeToolchain } from './node.ts';
-import { dependsOn, manifestIn, packageOf, packagesUnder, testScriptOf } from './packages.ts';
+import { copiesOf, dependsOn, manifestIn, packageOf, packagesUnder, testScriptOf } from './packages.ts';
 import { expand, programOf, roleOf, type ScriptCommand } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
@@ -89,6 +89,8 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
   return alternatives.map((steps) => ({
     steps,
     runtime: `node ${node.version}`,
+    copiesOf: (path) => copiesOf(path, root),
+    missing: { sign: /Cannot find (module|package) '[^./]|ERR_MODULE_NOT_FOUND.*package/, fix: "Install the project's dependencies, as with `npm install`." },
     probe: { path: node.executable, command: 'node --version' },
     toolchain: joinToolchains(...unique(steps.map((step) => step.folder)).map((each) => nodeToolchain(node, join(root, each), root)), {
       readOnly: installationsOf(steps.flatMap((step) => splitCommands(step.command).map(programOf))),

@@ -66,9 +66,8 @@ function expressionStatement(node: SyntaxNode): Fault[] {
 
 export function returnedValue(value: SyntaxNode | undefined): Fault[] {
   if (!value || hasOwnOperator(unwrap(value)) || /^(undefined|void\b)/.test(value.text)) return [];
-  const gap = value.parent?.children[0]?.end === value.start ? ' ' : '';
-  if (!isBoolean(value)) return [change(value, value, `${gap}undefined`, 'return-value')];
-  return ['true', 'false'].map((constant) => change(value, value, gap + constant, 'return-value'));
+  if (!isBoolean(value)) return [change(value, value, 'undefined', 'return-value')];
+  return ['true', 'false'].map((constant) => change(value, value, constant, 'return-value'));
 }
 
 function catchClause(node: SyntaxNode): Fault[] {

@@ -1,0 +1,3 @@
+module corral/runners
+
+go 1.18

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"bufio"
+	"io"
+	"regexp"
+	"sort"
+	"strconv"
+	"strings"
+)
+
+const (
+	loading    = "(loading)"
+	maxMessage = 3000
+	maxLine    = 1 << 30
+	// The runtime reports one turn of a loop in this many.
+	turnsPerReport = 65536
+)
+
+var (
+	started = regexp.MustCompile(`=== RUN +([^/\s]+)$`)
+	paused  = regexp.MustCompile(`=== (PAUSE|CONT) +([^/\s]+)$`)
+	ended   = regexp.MustCompile(`--- (PASS|FAIL|SKIP): ([^/\s]+) \(`)
+	status  = map[string]string{"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
+)
+
+func flatten(numbers map[int]bool) (pairs []int) {
+	var sorted []int
+	for number := range numbers {
+		sorted = append(sorted, number)
+	}
+	sort.Ints(sorted)
+	for _, number := range sorted {
+		pairs = append(pairs, number, 1)
+	}
+	return pairs
+}
+
+// A transcript follows a test binary's verbose output, line by line.
+type transcript struct {
+	reply
+	suite   *suite
+	results map[string]*testResult
+	reached map[string]map[int]bool
+	running map[string]bool
+	// The test that last started or failed, which a panic is blamed on, and what has been printed since.
+	last, text, accident string
+}
+
+func (s *suite) read(output io.Reader, r request, failed bool) reply {
+	t := &transcript{suite: s, results: map[string]*testResult{}, reached: map[string]map[int]bool{"": {}}, running: map[string]bool{}}
+	t.Tests = []*testResult{}
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, maxLine)
+	for lines.Scan() {
+		line, report, _ := strings.Cut(lines.Text(), "\x00")
+		if number, err := strconv.Atoi(report); err == nil {
+			t.Hit = t.Hit || number == r.Mutant
+			t.credit(number)
+		}
+		if line != "" {
+			t.follow(line)
+		}
+	}
+	t.conclude(failed)
+	if r.Trace {
+		t.Outside = flatten(t.reached[""])
+		for name, result := range t.results {
+			result.Hits = flatten(t.reached[name])
+		}
+	}
+	return t.reply
+}
+
+func (t *transcript) credit(number int) {
+	if number == 0 {
+		t.Steps += turnsPerReport
+		return
+	}
+	for name := range t.running {
+		t.reached[name][number] = true
+	}
+	if len(t.running) == 0 {
+		t.reached[""][number] = true
+	}
+}
+
+func (t *transcript) result(name string) *testResult {
+	if t.results[name] == nil {
+		t.results[name], t.reached[name] = &testResult{ID: t.suite.idOf(name), Status: "skipped"}, map[int]bool{}
+		t.Tests = append(t.Tests, t.results[name])
+	}
+	return t.results[name]
+}
+
+func (t *transcript) follow(line string) {
+	if len(t.text) < maxMessage && !strings.HasPrefix(line, "=== ") {
+		t.text += line + "\n"
+	}
+	if match := started.FindStringSubmatch(line); match != nil {
+		t.result(match[1])
+		t.running[match[1]], t.last, t.text = true, match[1], ""
+	} else if match := paused.FindStringSubmatch(line); match != nil && t.results[match[2]] != nil {
+		if t.running[match[2]] = true; match[1] == "PAUSE" {
+			delete(t.running, match[2])
+		}
+	} else if match := ended.FindStringSubmatch(line); match != nil {
+		result := t.result(match[2])
+		delete(t.running, match[2])
+		if result.Status = status[match[1]]; result.Status == "failed" {
+			result.Cause, result.Message, t.last = "assertion", t.text, match[2]
+		}
+	} else if line == "Corral stopped a runaway loop" || strings.HasPrefix(line, "panic: test timed out") {
+		t.accident = "timeout"
+	} else if t.accident == "" && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
+		t.accident = "crash"
+	}
+}
+
+// conclude accounts for a binary that failed without a test having said so, or through a panic.
+func (t *transcript) conclude(failed bool) {
+	objected := false
+	for _, result := range t.Tests {
+		objected = objected || result.Status == "failed"
+	}
+	if !failed || (objected && t.accident == "") {
+		return
+	}
+	name := t.last
+	if name == "" || (!t.running[name] && t.results[name].Status != "failed" && len(t.running) == 0) {
+		name = loading
+	}
+	if t.accident == "" {
+		t.accident = "crash"
+	}
+	*t.result(name) = testResult{ID: t.suite.idOf(name), Status: "failed", Cause: t.accident, Message: t.text}
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+)
+
+var declaration = regexp.MustCompile(`(?m)^func ((?:Test|Example|Fuzz)[\pL\pN_]*)\(`)
+
+// A suite is one package's test binary.
+type suite struct {
+	folder, binary string
+	fileOf         map[string]string
+}
+
+func newSuite(folder, binary string) *suite {
+	s := &suite{folder, binary, map[string]string{}}
+	entries, err := os.ReadDir(filepath.Join(root, folder))
+	must(err)
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), "_test.go") {
+			file := filepath.Join(folder, entry.Name())
+			text, _ := os.ReadFile(filepath.Join(root, file))
+			for _, match := range declaration.FindAllSubmatch(text, -1) {
+				s.fileOf[string(match[1])] = file
+			}
+		}
+	}
+	return s
+}
+
+func (s *suite) idOf(name string) string {
+	if file, known := s.fileOf[name]; known {
+		return file + "::" + name
+	}
+	return s.folder + "::" + name
+}
+
+func has(list []string, item string) bool {
+	for _, each := range list {
+		if each == item {
+			return true
+		}
+	}
+	return false
+}
+
+// selection gives the -test.run flag for a request that does not want every test.
+func (s *suite) selection(r request) []string {
+	if r.Tests == nil && r.Files == nil && len(r.Skip) == 0 {
+		return nil
+	}
+	own := regexp.MustCompile("")
+	for _, flag := range os.Args[1:] {
+		if pattern := strings.TrimPrefix(flag, "-test.run="); pattern != flag {
+			own = regexp.MustCompile(pattern)
+		}
+	}
+	var names []string
+	for name, file := range s.fileOf {
+		id := s.idOf(name)
+		if own.MatchString(name) && (r.Tests == nil || has(r.Tests, id)) && (r.Files == nil || has(r.Files, file)) && !has(r.Skip, id) {
+			names = append(names, name)
+		}
+	}
+	return []string{"-test.run=^(" + strings.Join(names, "|") + ")$"}
+}
+
+// run sends the tests' output and the switches' reports to one file, so that their order says which test reached what.
+func (s *suite) run(r request) reply {
+	if has(r.Skip, s.idOf(loading)) {
+		return reply{Tests: []*testResult{}}
+	}
+	trace := map[bool]int{true: 1}[r.Trace]
+	// A Go loop turns many times faster than the switches that the limit is counted in.
+	must(os.WriteFile(filepath.Join(exchange, "state"), []byte(fmt.Sprintf("%d %d %d", r.Mutant, trace, 4*r.StepLimit)), 0o644))
+	path := filepath.Join(exchange, "hits")
+	log, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC|os.O_APPEND, 0)
+	must(err)
+	defer log.Close()
+
+	args := append([]string{"-test.v", "-test.paniconexit0", fmt.Sprint("-test.failfast=", r.Bail)}, os.Args[1:]...)
+	command := exec.Command(s.binary, append(args, s.selection(r)...)...)
+	command.Dir, command.Stdout, command.Stderr = filepath.Join(root, s.folder), log, log
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	must(command.Start())
+	failed := command.Wait() != nil
+	_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
+
+	output, err := os.Open(path)
+	must(err)
+	defer output.Close()
+	return s.read(output, r, failed)
+}

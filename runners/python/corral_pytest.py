@@ -1,0 +1,115 @@
+"""A pytest plugin that hands the run loop over to Corral once the tests are collected."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Generator
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import Any, Callable
+
+import pytest
+from _pytest.config import default_plugins
+from corral_recorder import EXCHANGE, Recorder, RunTests, from_root
+
+# Imported here once, rather than in every fork.
+for _name in (*(f"_pytest.{plugin}" for plugin in default_plugins), "pdb", "unittest.mock", "importlib.metadata"):
+    with suppress(ImportError):
+        importlib.import_module(_name)
+
+
+def _cause_of(error: BaseException | None, phase: str) -> str:
+    if phase != "call":
+        return "crash"
+    if isinstance(error, pytest.fail.Exception) and str(error).startswith("Timeout"):
+        return "timeout"
+    objects = (
+        error is None or isinstance(error, (AssertionError, pytest.fail.Exception)) or "DocTestFailure" in type(error).__name__
+    )
+    return "assertion" if objects else "crash"
+
+
+def _say_nothing(*_args: object, **_keywords: object) -> str:
+    return ""
+
+
+class Plugin:
+    def __init__(self, recorder: Recorder, collected: Callable[[RunTests], None]) -> None:
+        self.recorder, self._collected = recorder, collected
+        self._test = ""
+        self._error: BaseException | None = None
+        self._root = Path()
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._root = session.config.rootpath
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        unwanted = (
+            collection_path.is_file()
+            and collection_path.name != "__init__.py"
+            and not self.recorder.wants_file(from_root(collection_path))
+        )
+        return unwanted or None
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        file = from_root(self._root / report.nodeid.partition("::")[0])
+        if report.failed and (self.recorder.wants_file(file) or os.path.isdir(self._root / report.nodeid)):
+            self.recorder.fail_to_load(file, report.longreprtext)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        tests: dict[str, pytest.Item] = {}
+        files = {path: from_root(path) for path in {item.path for item in session.items}}
+        for item in session.items:
+            test = f"{files[item.path]}::{item.nodeid.partition('::')[2] or item.name}"
+            tests[f"{test} ({len(tests)})" if test in tests else test] = item
+        self._collected(lambda recorder: self._run(session, tests, recorder))
+
+    def _run(self, session: pytest.Session, tests: dict[str, pytest.Item], recorder: Recorder) -> None:
+        self.recorder = recorder
+        chosen = [(test, item) for test, item in tests.items() if recorder.wants(test)]
+        for (self._test, item), (_, following) in zip(chosen, [*chosen[1:], ("", None)]):
+            if not recorder.wants_messages:
+                vars(item).update(repr_failure=_say_nothing, _repr_failure_py=_say_nothing)
+            recorder.start(self._test)
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+            recorder.end(self._test)
+            if recorder.finished:
+                with suppress(BaseException):
+                    session._setupstate.teardown_exact(None)
+                return
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, None]:
+        with nullcontext() if fixturedef.scope == "function" else self.recorder.shared():
+            yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, object, None]:
+        yield
+        self._error = call.excinfo.value if call.excinfo else None
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self.recorder.fail(self._test, _cause_of(self._error, str(report.when)), report.longreprtext)
+        elif report.skipped and not hasattr(report, "wasxfail") and type(report) is pytest.TestReport:
+            self.recorder.skip(self._test)
+
+
+def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests], None]) -> None:
+    own = [
+        "-qq",
+        "--tb=short",
+        "--maxfail=0",
+        "--continue-on-collection-errors",
+        f"--basetemp={os.path.join(EXCHANGE, 'pytest')}",
+    ]
+    if recorder.request["mutant"] not in (0, 1):
+        own.append("--tb=no")
+    log = os.path.join(EXCHANGE, "pytest.log")
+    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
+    pytest.main([*args, *own], plugins=[Plugin(recorder, collected)])
+    # pytest returns only if it never reached its run loop, as when a conftest.py cannot be imported.
+    recorder.fail_to_load("conftest.py", Path(log).read_text(errors="replace"))
+    collected(lambda _recorder: None)

@@ -1,0 +1,57 @@
+/** Compiles one switched test binary for each package, weeding out the mutants that do not compile. */
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { runnersFolder } from '../../installation.ts';
+import { Refusal } from '../../verdict/refusal.ts';
+import type { Workshop } from '../language.ts';
+import { quote } from '../shell.ts';
+import { MUTANT_IN_ERROR } from './switches.ts';
+
+const MOST_ROUNDS = 8;
+const LISTING = '{{.ImportPath}}\t{{.Dir}}\t{{join .Deps "\\t"}}';
+
+export interface Build {
+  /** Flags for the compiler, such as tags, as shell words. */
+  flags: string[];
+  patterns: string[];
+  /** The folders of the audited packages, from the root. */
+  audited: string[];
+  /** The same, as patterns: the command may test only other packages. */
+  own: string[];
+}
+
+async function succeed(workshop: Workshop, command: string): Promise<void> {
+  const { code, output } = await workshop.run(command);
+  if (code !== 0) throw new Refusal('runner-failed', 'the switched code did not compile', output);
+}
+
+export async function build({ flags, patterns, audited, own }: Build, workshop: Workshop): Promise<void> {
+  const out = (name: string): string => quote(join(workshop.inside.folder, name));
+  const go = (verb: string, ...words: string[]): string => ['go', verb, ...flags, ...words].join(' ');
+  const list = (...words: string[]): string => go('list', '-e', '-f', quote(LISTING), ...words);
+  const supervisor = `cd ${quote(join(runnersFolder, 'go'))} && GOFLAGS= GOWORK=off go build -buildvcs=false -ldflags='-s -w' -o ${out('supervisor')} ./supervisor`;
+  await succeed(workshop, `(${supervisor}) & (${list('-test', ...patterns)} && ${list(...own)}) >${out('packages')} && wait $!`);
+
+  const packages = readFileSync(join(workshop.folder, 'packages'), 'utf8').trim().split('\n').map((line) => {
+    const [path = '', folder = '', ...dependencies] = line.split('\t').map((field) => field.replace(/ \[.*\]$/, ''));
+    return { path, folder: relative(workshop.inside.root, folder) || '.', dependencies };
+  });
+  const subjects = new Set(packages.filter(({ path, folder }) => audited.includes(folder) && !/[._]test$/.test(path)).map(({ path }) => path));
+  const suites = packages.filter(({ path, dependencies }) => path.endsWith('.test') && dependencies.some((each) => subjects.has(each)));
+  const untested = [...subjects].filter((path) => !suites.some(({ dependencies }) => dependencies.includes(path)));
+  const allErrors = [...subjects].map((path) => quote(`-gcflags=${path}=-e`));
+  const commands = [
+    ...suites.map(({ path }, n) => go('test', '-c', '-vet=off', ...allErrors, '-o', out(`${n}.test`), quote(path.slice(0, -'.test'.length)))),
+    ...untested.map((path) => go('build', ...allErrors, '-o', '/dev/null', quote(path))),
+  ];
+  writeFileSync(join(workshop.folder, 'units.json'), JSON.stringify(Object.fromEntries(suites.map(({ folder }, n) => [folder, `${n}.test`]))));
+
+  const script = `(failed=0; ${commands.map((command) => `${command} || failed=1; `).join('')}exit $failed) >${out('errors')} 2>&1`;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    if ((await workshop.run(script)).code === 0) return;
+    const invalid = [...readFileSync(join(workshop.folder, 'errors'), 'utf8').matchAll(MUTANT_IN_ERROR)].map(([, number]) => Number(number));
+    if (invalid.length === 0) break;
+    workshop.weedOut(invalid);
+  }
+  await succeed(workshop, `cat ${out('errors')}; false`);
+}

@@ -1,0 +1,88 @@
+/** The kinds of Go node that the rest of this folder asks about, and the code that is left alone. */
+import { contains, type Span } from '../../syntax/source.ts';
+import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+
+export const isDeclaredFunction = ofType('function_declaration', 'method_declaration');
+export const isFunction = ofType('function_declaration', 'method_declaration', 'func_literal');
+export const isText = ofType('interpreted_string_literal', 'raw_string_literal');
+
+const isNotRun = ofType('package_clause', 'import_declaration', 'type_declaration', 'parameter_list', 'type_arguments', 'array_type', 'struct_type', 'comment');
+const LOGGING = /^(?:[\w.()]*\.)?(?:\w*log|\w*[lL]ogger|Log|logrus|zap\.\w+\(\))\.(?:Print|Debug|Info|Warn|Error|Trace)(?:f|ln|w|Context|ing|ingf)?$/;
+
+export function operatorOf(node: SyntaxNode | undefined): string | undefined {
+  return node?.field('operator')?.text;
+}
+
+export function calleeOf(node: SyntaxNode | undefined): string {
+  return node?.type === 'call_expression' ? (node.field('function')?.text ?? '') : '';
+}
+
+export function statementsOf(block: SyntaxNode | undefined): SyntaxNode[] {
+  return block?.child('statement_list')?.parts ?? [];
+}
+
+function onlyLogs(node: SyntaxNode): boolean {
+  if (node.type === 'expression_statement') return LOGGING.test(calleeOf(node.parts[0]));
+  const body = node.type === 'if_statement' && !node.field('alternative') && !node.field('initializer') ? statementsOf(node.field('consequence')) : [];
+  return body.length > 0 && body.every(onlyLogs);
+}
+
+export function isNoise(node: SyntaxNode): boolean {
+  // The size that `make` reserves changes nothing that a test could see.
+  const isCapacity = calleeOf(node.parent?.parent) === 'make' && node.parent?.parts[2] === node;
+  return isNotRun(node) || onlyLogs(node) || isCapacity;
+}
+
+export interface Parameter {
+  name: string | undefined;
+  type: string;
+  variadic: boolean;
+}
+
+export function parametersOf(list: SyntaxNode | undefined): Parameter[] {
+  if (list && list.type !== 'parameter_list') return [{ name: undefined, type: list.text, variadic: false }];
+  return (list?.parts ?? []).flatMap((declaration) => {
+    const names = declaration.children.filter(({ role }) => role === 'name').map(({ text }) => (text === '_' ? undefined : text));
+    const [type, variadic] = [declaration.field('type')?.text ?? '', declaration.type === 'variadic_parameter_declaration'];
+    return (names.length > 0 ? names : [undefined]).map((name) => ({ name, type, variadic }));
+  });
+}
+
+/** Go refuses a file with an unused import or variable. This tells which splices would leave one. */
+export class Uses {
+  private readonly packages = new Map<string, SyntaxNode[]>();
+
+  constructor(root: SyntaxNode) {
+    const nameOf = (spec: SyntaxNode): string | undefined =>
+      spec.field('name')?.text ?? /([\w]+)(?:[./]v\d+)?["`]$/.exec(spec.field('path')?.text ?? '')?.[1];
+    for (const spec of root.findAll(ofType('import_spec'))) this.packages.set(nameOf(spec) ?? '', []);
+    for (const node of root.findAll((each) => each.role === 'operand' || each.role === 'package')) {
+      const isQualifier = node.parent?.type === 'selector_expression' || node.parent?.type === 'qualified_type';
+      if (isQualifier && node.children.length === 0 && !isShadowed(node)) this.packages.get(node.text)?.push(node);
+    }
+  }
+
+  orphans(node: SyntaxNode, span: Span, replacement: string): boolean {
+    const isKept = (name: string): boolean => new RegExp(`\\b${name}\\b`).test(replacement);
+    for (const [name, uses] of this.packages) if (uses.length > 0 && uses.every((use) => contains(span, use)) && !isKept(name)) return true;
+    const body = node.above(isDeclaredFunction)?.field('body');
+    const removed = new Set(node.findAll((each) => each.type === 'identifier' && contains(span, each)).map(({ text }) => text));
+    const others = body?.findAll((each) => each.type === 'identifier' && removed.has(each.text) && !contains(span, each)) ?? [];
+    return [...removed].some((name) => {
+      const same = others.filter(({ text }) => text === name);
+      return !isKept(name) && same.some(isDeclaration) && same.every((each) => isDeclaration(each) || each.parent?.role === 'left');
+    });
+  }
+}
+
+function isDeclaration(node: SyntaxNode): boolean {
+  const holder = node.parent?.role === 'left' ? node.parent.parent : undefined;
+  return (node.role === 'name' && node.parent?.type === 'var_spec') || holder?.child(':=') !== undefined;
+}
+
+function isShadowed(node: SyntaxNode): boolean {
+  const scope = node.role === 'operand' ? node.above(isDeclaredFunction) : undefined;
+  const declares = (each: SyntaxNode): boolean =>
+    each.type === 'identifier' && each.end <= node.start && each.text === node.text && (isDeclaration(each) || each.parent?.type === 'parameter_declaration');
+  return scope !== undefined && scope.findAll(declares).length > 0;
+}

@@ -1,0 +1,64 @@
+/** Walks a Go file once and gathers its functions, faults, statements and loops. */
+import { contains, type Source, type Span } from '../../syntax/source.ts';
+import { ofType, parse, type SyntaxNode } from '../../syntax/tree.ts';
+import { weave } from '../../syntax/weave.ts';
+import type { Fault, FunctionOutline, Outline } from '../language.ts';
+import { unparsedRegions } from '../operators.ts';
+import { type Change, changesOf, fakesOf } from './faults.ts';
+import { isDeclaredFunction, isNoise, parametersOf, Uses } from './grammar.ts';
+import { type Host, type HostedSite, hostOf, isHostNode } from './hosts.ts';
+import { TICK } from './switches.ts';
+
+function functionOutline(node: SyntaxNode): FunctionOutline {
+  const { start, end, text } = node.field('name') ?? node;
+  const receiver = /\w+/.exec(parametersOf(node.field('receiver'))[0]?.type ?? '')?.[0];
+  return { name: receiver ? `${receiver}.${text}` : text, nameSpan: { start, end }, start: node.start, end: node.end };
+}
+
+function loopEntries(node: SyntaxNode): number[] {
+  return node.findAll(ofType('for_statement')).map((loop) => (loop.field('body')?.start ?? 0) + 1);
+}
+
+/** The host's text with the change made and its loops counted. */
+function armOf(source: Source, host: Host, loops: number[], { start, end, replacement }: Change): string {
+  const ticks = loops.filter((at) => at <= start || at >= end).map((at) => ({ start: at, end: at, render: () => TICK }));
+  const shift = <Each extends Span>(each: Each): Each => ({ ...each, start: each.start - host.start, end: each.end - host.start });
+  return weave(source.slice(host), [...ticks, { start, end, render: () => replacement }].map(shift));
+}
+
+export async function outline(source: Source): Promise<Outline> {
+  const root = await parse('go', source.text);
+  const unparsed = unparsedRegions(root, ofType('source_file', 'statement_list'));
+  const uses = new Uses(root);
+  const result: Outline = {
+    functions: [],
+    faults: [],
+    statements: [],
+    loops: loopEntries(root).map((at) => ({ start: at, end: at, kind: 'loop' })),
+    prologueEnd: source.text.length,
+    unparsed,
+    comments: root.findAll(ofType('comment')),
+  };
+
+  /** `site` is where a mutant here counts as reached: the start of its statement, or of its host. */
+  function visit(node: SyntaxNode, site: HostedSite | undefined, loops: number[]): void {
+    if (unparsed.includes(node) || isNoise(node)) return;
+    if (isHostNode(node)) {
+      const host = hostOf(node);
+      const entry = host && (host.valueType ? { start: host.start, end: host.end, kind: 'value' } : { start: host.start + 1, end: host.start + 1, kind: 'entry' });
+      [site, loops] = [entry && { ...entry, host }, loopEntries(node)];
+    }
+    // A `goto` would jump over a probe that stood before a label.
+    if (node.parent?.type === 'statement_list' && node.named && node.type !== 'labeled_statement') {
+      site = { start: node.start, end: node.start, kind: 'statement', host: site?.host };
+      result.statements.push(site);
+    }
+    if (isDeclaredFunction(node)) result.functions.push(functionOutline(node));
+    const changes = [...(isDeclaredFunction(node) ? fakesOf(node, uses) : []), ...changesOf(node, uses)];
+    const host = site?.host;
+    result.faults.push(...changes.map((each): Fault => (host && contains(host, each) ? { ...each, site, arm: armOf(source, host, loops, each) } : each)));
+    for (const child of node.children) visit(child, site, loops);
+  }
+  visit(root, undefined, []);
+  return result;
+}

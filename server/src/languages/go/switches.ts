@@ -1,0 +1,65 @@
+/** How a Go package holds all its mutants at once, and the whole-file edits of the cold path. */
+import { readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { runnersFolder } from '../../installation.ts';
+import type { Source } from '../../syntax/source.ts';
+import { groupBy } from '../../verdict/collections.ts';
+import type { ColdEdits, Switch, Switches } from '../language.ts';
+import { HARMLESS, weaveSwitches } from '../switches.ts';
+import type { Host, HostedSite } from './hosts.ts';
+
+export const TICK = 'corralTick();';
+/** The file name under which the compiler reports an error in a mutant's copy. */
+export const MUTANT_IN_ERROR = /corral-mutant-(\d+)\.go:/g;
+
+const hostOf = ({ site }: Switch): Host | undefined => (site as HostedSite).host;
+const copyName = (number: number): string => `corralMutant${number}`;
+
+export function switched(source: Source, switches: Switches): string {
+  const armsByHost = new Map([...groupBy(switches.sites, hostOf)].map(([host, sites]) => [host, sites.flatMap(({ arms }) => arms)]));
+  const handOvers = (host: Host | undefined): string =>
+    (armsByHost.get(host) ?? []).map(({ number }) => `if corralOn(${number}) { ${host?.handOver(copyName(number))} };`).join('');
+  // Every host needs a place to hand over from, even if no mutant is reached there.
+  const entries = [...armsByHost.keys()]
+    .filter((host): host is Host => host !== undefined && !switches.sites.some((each) => hostOf(each) === host && each.site.kind !== 'statement'))
+    .map((host): Switch => {
+      const site: HostedSite = host.valueType ? { ...host, kind: 'value', host } : { start: host.start + 1, end: host.start + 1, kind: 'entry', host };
+      return { site, arms: [] };
+    });
+
+  function switchAt(each: Switch, inner: string): string {
+    const numbers = [each.probe, ...each.arms.map(({ number }) => number)].filter((number) => number !== undefined);
+    const reached = `corralReach(${numbers.join(', ')});`;
+    if (each.site.kind === 'statement') return reached;
+    const start = handOvers(hostOf(each)) + reached;
+    return each.site.kind === 'value' ? `func() ${hostOf(each)?.valueType} { ${start} return ${inner} }()` : start;
+  }
+
+  const woven = weaveSwitches(source, { ...switches, sites: [...entries, ...switches.sites] }, {
+    prologue: `\nvar _ = corralReach(${switches.loadProbe}) || corralOn(${HARMLESS})\n`,
+    nesting: ['value', 'entry', 'statement'],
+    switchAt,
+    loopAt: () => TICK,
+  });
+  const copies = [...armsByHost].flatMap(([host, arms]) =>
+    arms.map(({ number, text }) => `//line corral-mutant-${number}.go:1\n${host?.declare(copyName(number), text)}\n`),
+  );
+  return woven + copies.join('');
+}
+
+/** The runtime, as one more file in each audited package. */
+export function companions(sources: Source[], exchange: string): Map<string, string> {
+  const runtime = readFileSync(join(runnersFolder, 'go', 'switches', 'switches.go'), 'utf8').replace('"/corral"', () => JSON.stringify(exchange));
+  return new Map(
+    sources
+      .filter(({ text }) => !/^\/\/(go:build| \+build) ignore/m.test(text))
+      .map(({ path, text }) => [posix.join(posix.dirname(path), 'corral_switches.go'), runtime.replace(/^package switches$/m, /^package \w+/m.exec(text)?.[0] ?? '')]),
+  );
+}
+
+export const cold: ColdEdits = {
+  unchecked: (text) => text,
+  harmless: (text) => `${text}\nfunc   _( )  {\n  if 1==2 {   println( ) }   }\n`,
+  broken: (text) => `${text}\nfunc init() { panic("Corral planted this failure") }\n`,
+  signs: { assertion: /^(?![^]*\n(panic|fatal error): )[^]*--- FAIL: /, crash: /^(panic|fatal error): /m, invalid: /\[(build|setup) failed\]/ },
+};

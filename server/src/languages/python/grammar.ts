@@ -1,0 +1,69 @@
+/** The kinds of Python node that the rest of this folder asks about, and the code that is left alone. */
+import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+
+export const isFunction = ofType('function_definition');
+export const isScope = ofType('function_definition', 'class_definition', 'lambda');
+export const isBlock = ofType('module', 'block');
+export const isText = ofType('string', 'concatenated_string');
+
+const isNotRun = ofType(
+  'import_statement', 'import_from_statement', 'future_import_statement', 'type', 'type_parameter', 'type_alias_statement',
+  'decorator', 'case_pattern', 'comment', 'interpolation',
+);
+const LOGGING = /^(?:[\w.]*\.)?(?:_*(?:\w*log|\w*logger|logging|LOG|LOGGER)|getLogger\(.*\))\.(?:debug|info|warning|warn|error|exception|critical|log)$/;
+const TYPING_CALLS = /^(?:\w+\.)?(?:TypeVar|NewType|ParamSpec|TypeVarTuple|NamedTuple|TypedDict|namedtuple|getLogger)$/;
+const TYPING_NAMES = /^(?:(?:t|typing|cabc|te)\.\w+|Union|Optional|Literal|Callable|Annotated|Generic|Protocol|List|Dict|Tuple|Type|list|dict|tuple|set|type)$/;
+const NEVER_IN_TESTS = /^(?:\w+\.)?TYPE_CHECKING$/;
+
+export function operatorOf(node: SyntaxNode | undefined): string | undefined {
+  return node?.field('operator')?.text;
+}
+
+export function calleeOf(node: SyntaxNode | undefined): string {
+  return node?.type === 'call' ? (node.field('function')?.text ?? '') : '';
+}
+
+export function isDocstring(node: SyntaxNode): boolean {
+  return node.type === 'expression_statement' && node.parts.every((part) => isText(part) || part.type === 'ellipsis');
+}
+
+/** The statements of a block that do something. */
+export function statementsOf(block: SyntaxNode | undefined): SyntaxNode[] {
+  return block?.parts.filter((part) => !isDocstring(part) && part.type !== 'future_import_statement') ?? [];
+}
+
+export function onlyLogs(node: SyntaxNode | undefined): boolean {
+  if (node?.type === 'expression_statement') return node.parts.every((part) => LOGGING.test(calleeOf(part)));
+  if (node?.type === 'if_statement') return !node.field('alternative') && onlyLogs(node.field('consequence'));
+  return node?.type === 'block' && node.parts.every(onlyLogs);
+}
+
+export function isNoise(node: SyntaxNode): boolean {
+  if (isNotRun(node) || isDocstring(node) || (node.type !== 'block' && onlyLogs(node))) return true;
+  switch (node.type) {
+    case 'call':
+      return TYPING_CALLS.test(calleeOf(node)) || LOGGING.test(calleeOf(node));
+    case 'subscript':
+      return TYPING_NAMES.test(node.field('value')?.text ?? '');
+    case 'assignment':
+    case 'augmented_assignment':
+      return /^__(all|slots|version|author|match_args)__$/.test(node.field('left')?.text ?? '') || /TypeAlias$/.test(node.field('type')?.text ?? '');
+    case 'block':
+      return node.role === 'consequence' && NEVER_IN_TESTS.test(node.parent?.field('condition')?.text ?? '');
+    case 'decorated_definition':
+      return node.parts.some((part) => /^@(\w+\.)?overload$/.test(part.text));
+    default:
+      if (node.role === 'condition') return NEVER_IN_TESTS.test(node.text);
+      return /^(\w+\.)?cast$/.test(calleeOf(node.parent?.parent)) && node.parent?.parts[0] === node;
+  }
+}
+
+/** The white space before a statement that begins its line, or undefined if other code comes first. */
+export function indentOf(node: SyntaxNode): string | undefined {
+  let indent = '';
+  for (let offset = node.start - 1; offset >= 0 && node.characterAt(offset) !== '\n'; offset--) {
+    if (!/[ \t\f]/.test(node.characterAt(offset))) return undefined;
+    indent = node.characterAt(offset) + indent;
+  }
+  return indent;
+}

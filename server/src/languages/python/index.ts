@@ -1,0 +1,22 @@
+/** Python 3.9 and newer. */
+import type { Language } from '../language.ts';
+import { outline } from './outline.ts';
+import { homeOf, plans, PROJECT_FILES } from './plans.ts';
+import { cold, switched } from './switches.ts';
+
+export const python: Language = {
+  name: 'Python',
+  extensions: ['.py'],
+  projectFiles: PROJECT_FILES,
+  installed: { folders: ['__pycache__', 'site-packages'], markers: ['pyvenv.cfg', 'conda-meta'] },
+  notSubjects: [
+    [/(^|\/)(test_[^/]*|[^/]*_test|tests?|conftest)\.py$|(^|\/)tests?\//, 'a test'],
+    [/^(setup|noxfile|manage|fabfile|tasks)\.py$/, 'configuration'],
+    [/(^|\/)migrations\/|_pb2(_grpc)?\.py$/, 'generated'],
+  ],
+  outline,
+  switched,
+  cold,
+  homeOf,
+  plans,
+};

@@ -1,0 +1,55 @@
+/** Walks a Python module once and gathers its functions, faults, statements and loops. */
+import type { Source } from '../../syntax/source.ts';
+import { ofType, parse, type SyntaxNode } from '../../syntax/tree.ts';
+import type { FunctionOutline, Outline, Site } from '../language.ts';
+import { unparsedRegions } from '../operators.ts';
+import { expressionFaults } from './expression-faults.ts';
+import { isBlock, isFunction, isNoise, statementsOf } from './grammar.ts';
+import { fakesOf, statementFaults, statementSite } from './statement-faults.ts';
+
+const isSimple = ofType(
+  'expression_statement', 'return_statement', 'raise_statement', 'break_statement', 'continue_statement', 'delete_statement', 'assert_statement',
+);
+const isLoop = ofType('for_statement', 'while_statement');
+const isDefinition = ofType('function_definition', 'class_definition');
+/** The expression that a compound statement evaluates first, which carries its probe. */
+const HEADERS: Record<string, string> = { if_statement: 'condition', elif_clause: 'condition', while_statement: 'condition', for_statement: 'right' };
+
+function qualifiedName(node: SyntaxNode): string {
+  const outer = node.above(isDefinition);
+  return (outer ? `${qualifiedName(outer)}.` : '') + (node.field('name')?.text ?? '');
+}
+
+function functionOutline(node: SyntaxNode): FunctionOutline {
+  const { start, end } = node.field('name') ?? node;
+  const accessor = /\.(setter|deleter)$/m.exec(node.parent?.child('decorator')?.text ?? '')?.[0] ?? '';
+  return { name: qualifiedName(node) + accessor, nameSpan: { start, end }, start: node.start, end: node.end };
+}
+
+function probeSite(node: SyntaxNode): Site | undefined {
+  if (isSimple(node)) return node.parts[0]?.type === 'assignment' && !node.parts[0].field('right') ? undefined : statementSite(node);
+  const header = node.field(HEADERS[node.type] ?? '');
+  return header && !isNoise(header) ? { start: header.start, end: header.end, kind: 'expression' } : undefined;
+}
+
+export async function outline(source: Source): Promise<Outline> {
+  const root = await parse('python', source.text);
+  const unparsed = unparsedRegions(root, isBlock);
+  const prologueEnd = statementsOf(root)[0]?.start ?? source.text.length;
+  const result: Outline = { functions: [], faults: [], statements: [], loops: [], prologueEnd, unparsed, comments: root.findAll(ofType('comment')) };
+
+  root.walk((node) => {
+    if (unparsed.includes(node) || isNoise(node)) return false;
+    if (isFunction(node)) {
+      result.functions.push(functionOutline(node));
+      result.faults.push(...fakesOf(node));
+    }
+    result.faults.push(...statementFaults(node), ...expressionFaults(node));
+    const site = probeSite(node);
+    if (site) result.statements.push(site);
+    const first = isLoop(node) ? node.field('body')?.parts[0] : undefined;
+    if (first) result.loops.push({ start: first.start, end: first.start, kind: 'entry' });
+    return true;
+  });
+  return result;
+}

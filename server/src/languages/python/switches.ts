@@ -1,0 +1,49 @@
+/** How a Python module holds all its mutants at once, and the whole-file edits of the cold path. */
+import { join } from 'node:path';
+import { runnersFolder } from '../../installation.ts';
+import type { Source } from '../../syntax/source.ts';
+import type { ColdEdits, Site, Switch, Switches } from '../language.ts';
+import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
+
+export const runnerFile = (name: string): string => join(runnersFolder, 'python', name);
+
+/** A builtin, so that it adds no name to the module; with two trailing underscores, so that classes do not mangle it. */
+const on = (number: number): string => `__corral__(${number})`;
+
+export function switched(source: Source, switches: Switches, exchange: string): string {
+  const before = ({ start }: Site): string => source.text.slice(source.text.lastIndexOf('\n', start - 1) + 1, start);
+  /** What separates a new statement from the one at this site. */
+  const separator = (site: Site): string => (/^\s*$/.test(before(site)) ? `\n${before(site)}` : '; ');
+
+  function switchAt({ site, arms, probe }: Switch, inner: string): string {
+    const probed = probe === undefined ? '' : on(probe);
+    const branches = arms.map(({ number, text }) => `if ${on(number)}: ${text}${separator(site)}`);
+    switch (site.kind) {
+      case 'expression':
+        return `(${probed && `${probed} or `}(${arms.map(({ number, text }) => `(${text}) if ${on(number)} else `).join('')}(${inner})))`;
+      case 'entry':
+        return branches.join('');
+      default:
+        return (probed && probed + separator(site)) + (arms.length > 0 ? `${branches.join('el')}else: ${inner}` : inner);
+    }
+  }
+
+  const attach = `__import__("runpy").run_path(${JSON.stringify(runnerFile('corral_runtime.py'))})["attach"](${JSON.stringify(exchange)})`;
+  const start = `hasattr(__import__("builtins"), "__corral__") or ${attach}; ${on(switches.loadProbe)}; ${on(HARMLESS)}`;
+  return weaveSwitches(source, switches, {
+    prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${start}\n`,
+    nesting: ['entry', 'line', 'inline', 'expression'],
+    switchAt,
+    loopAt: (site) => on(LOOP_TICK) + separator(site),
+  });
+}
+
+export const cold: ColdEdits = {
+  unchecked: (text) => text,
+  harmless: (text) => `${text}\nif  not  __name__ :\n  corral_unused:int="1" ;  corral_unused . nothing( )   \n`,
+  broken: (text, at) => `${text.slice(0, at)}\nraise RuntimeError("Corral planted this failure")\n${text.slice(at)}`,
+  signs: {
+    assertion: /AssertionError|^E\s+assert |Failed: DID NOT|^Expected:$/m,
+    crash: /^(E\s+)?[\w.]*(Error|Exception)\b/m,
+  },
+};
