@@ -59,6 +59,11 @@ class Plugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
+        # Progress output and the cache of failures take a fifth of a quick test's time.
+        for name in ("terminalreporter", "lfplugin", "nfplugin"):
+            for hook in (session.config.hook.pytest_runtest_logstart, session.config.hook.pytest_runtest_logreport):
+                with suppress(ValueError):
+                    hook._remove_plugin(session.config.pluginmanager.get_plugin(name))
         tests: dict[str, pytest.Item] = {}
         files = {path: from_root(path) for path in {item.path for item in session.items}}
         for item in session.items:

@@ -105,7 +105,7 @@ class Server:
         reply = reply_from_fork(collect_and_run)
         if not self._can_fork:
             reply["note"] = (
-                "Importing the tests starts a thread, which a fork would lose, so they were imported again for each mutant."
+                "Importing the tests starts a thread, which a fork would lose, so each mutant imports them again."
             )
         return reply
 

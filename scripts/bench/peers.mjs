@@ -1,5 +1,5 @@
 // The tools that Corral is timed against. Each is set up to mutate the same files with the same number of workers.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { measure } from './measure.mjs';
 
@@ -31,4 +31,31 @@ const stryker = {
   },
 };
 
-export const peers = [stryker];
+const mutmut = {
+  name: 'mutmut',
+  extension: /\.py$/,
+  async run({ folder, jobs }) {
+    const [program, results] = [join(folder, '.venv/bin/mutmut'), join(folder, 'mutants')];
+    if (existsSync(results)) throw new Error(`Remove ${results} first: mutmut would reuse its results.`);
+    try {
+      const run = check('mutmut', await measure([program, 'run', '--max-children', String(jobs)], folder));
+      return { ...run, mutants: Number([...run.stdout.matchAll(/\d+\/(\d+) /g)].at(-1)?.[1]) };
+    } finally {
+      rmSync(results, { recursive: true, force: true });
+    }
+  },
+};
+
+const gremlins = {
+  name: 'gremlins',
+  extension: /\.go$/,
+  async run({ folder, jobs, scratch }) {
+    const report = join(scratch, 'report.json');
+    // Its default deadline is a multiple of a suite that takes milliseconds, and would cut off every compile.
+    const argv = ['gremlins', 'unleash', '--workers', String(jobs), '--timeout-coefficient', '20', '--output', report];
+    const run = check('gremlins', await measure(argv, folder));
+    return { ...run, mutants: JSON.parse(readFileSync(report, 'utf8')).files.flatMap((file) => file.mutations).length };
+  },
+};
+
+export const peers = [stryker, mutmut, gremlins];

@@ -21,6 +21,7 @@ type request struct {
 	Mutant             int
 	Bail, Trace        bool
 	StepLimit          int64
+	DeadlineMs         int
 	Tests, Files, Skip []string
 }
 

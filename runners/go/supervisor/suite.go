@@ -84,7 +84,7 @@ func (s *suite) run(r request) reply {
 	must(err)
 	defer log.Close()
 
-	args := append([]string{"-test.v", "-test.paniconexit0", fmt.Sprint("-test.failfast=", r.Bail)}, os.Args[1:]...)
+	args := append([]string{"-test.v", "-test.paniconexit0", fmt.Sprint("-test.failfast=", r.Bail), fmt.Sprintf("-test.timeout=%dms", r.DeadlineMs-500)}, os.Args[1:]...)
 	command := exec.Command(s.binary, append(args, s.selection(r)...)...)
 	command.Dir, command.Stdout, command.Stderr = filepath.Join(root, s.folder), log, log
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

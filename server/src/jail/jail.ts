@@ -1,6 +1,7 @@
 /** Finds a way to jail a project on this machine, by trying each, and owns every process started in it. */
 import { accessSync, constants, existsSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { debuglog } from 'node:util';
 import { runnersFolder } from '../installation.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Grants } from '../verdict/verdict.ts';
@@ -15,6 +16,7 @@ export type JailChoice = (typeof JAIL_CHOICES)[number];
 
 /** The copy of `unshare` that the shipped AppArmor profile names. */
 const PROFILED_UNSHARE = '/usr/local/libexec/corral/unshare';
+const debug = debuglog('corral');
 const PROBE_DEADLINE_MS = 60_000;
 
 export interface JailOptions {
@@ -114,6 +116,7 @@ export class Jail {
     const timer = setTimeout(() => process.stop('deadline'), deadlineMs);
     const exit = await process.exited;
     clearTimeout(timer);
+    debug('%d ms, exit %s: %s', Math.round(exit.ms), exit.stopped ?? exit.code, launch.command);
     if (!cell) this.returnCell(used);
     this.checkOpen();
     return exit;

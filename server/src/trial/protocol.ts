@@ -35,6 +35,8 @@ export interface Request extends Selection {
   twice?: boolean;
   /** A loop is stopped once the run has passed this many switches. Zero for no limit. */
   stepLimit: number;
+  /** After this long the runner is killed. One that can stop the tests a moment earlier can name the one that hangs. */
+  deadlineMs: number;
 }
 
 /** Pairs of a switch's number and how often it was reached, flattened. */

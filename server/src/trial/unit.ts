@@ -67,7 +67,6 @@ export class Unit {
   }
 
   async run(worker: Worker, options: Partial<Request>): Promise<Reply> {
-    const deadline = this.firstPass ? deadlineFor(this.firstPass.ms) : BASELINE_DEADLINE_MS;
     const request: Request = {
       unit: this.name,
       mutant: NO_MUTANT,
@@ -76,9 +75,10 @@ export class Unit {
       trace: false,
       skip: [...this.flaky.keys(), ...this.setAside.keys()],
       stepLimit: this.firstPass ? stepLimitFor(this.firstPass.steps) : 0,
+      deadlineMs: this.firstPass ? Math.round(deadlineFor(this.firstPass.ms)) : BASELINE_DEADLINE_MS,
       ...options,
     };
-    const reply = await worker.ask(request, deadline);
+    const reply = await worker.ask(request);
     this.note ??= reply.note;
     if (request.mutant === NO_MUTANT) {
       for (const { id, status } of reply.tests) {

@@ -3,18 +3,19 @@ import { readFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import type { Cell, Launch } from '../jail/cell.ts';
 import type { Runner, Step } from '../languages/language.ts';
-import { compareText } from '../verdict/collections.ts';
+import { compareText, groupBy } from '../verdict/collections.ts';
 import type { Result } from '../verdict/verdict.ts';
 import { Attempts, type Decision, type Kill } from './attempts.ts';
 import { measure } from './baseline.ts';
 import type { Bench } from './bench.ts';
 import { buildRunner } from './build.ts';
 import { Pool, type Urgency } from './pool.ts';
-import { type Reach, Unit } from './unit.ts';
+import { type KnownTest, type Reach, Unit } from './unit.ts';
 import { Worker } from './worker.ts';
 
 /** With more units than this, those that name an audited file are measured and tried before the rest. */
 const MANY_UNITS = 16;
+const FEW_TESTS = 16;
 
 /** One mutant's way through a wave of units. */
 export interface Case {
@@ -75,7 +76,8 @@ export class WarmPath {
         }
         const attempts = this.attemptsOn(unit);
         await this.forEachReached(unit, rank, cases, 'first', async (worker, { number }, reach) => {
-          const tests = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
+          const steady = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
+          const tests = this.runner.state === 'shared' ? steady : representatives(steady);
           if (reach.remembered || tests.length === 0 || (this.runner.state === 'fresh' && !this.runner.startsQuickly)) return undefined;
           const attempt = await attempts.warm(worker, number, tests);
           return attempt === 'passed' ? undefined : attempt === 'doubtful' ? attempts.decide(worker, number, reach) : attempt;
@@ -137,4 +139,15 @@ export class WarmPath {
       return false;
     }
   }
+}
+
+/**
+ * Where deciding needs no reload, a survivor would only run its tests twice over. So the quick attempt
+ * takes one row of each table-driven test, and no more than a few.
+ */
+function representatives(tests: KnownTest[]): KnownTest[] {
+  if (tests.length <= FEW_TESTS) return tests;
+  const firstRows = [...groupBy(tests, ({ id }) => id.replace(/\[.*\]$/s, '')).values()].flatMap((rows) => rows.slice(0, 1));
+  const focused = new Set(firstRows.toSorted((a, b) => a.hits.length - b.hits.length).slice(0, FEW_TESTS));
+  return tests.filter((test) => focused.has(test));
 }

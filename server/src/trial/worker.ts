@@ -56,7 +56,7 @@ export class Worker {
   }
 
   /** A runner that dies or overruns its deadline gives a reply too: one failed test. */
-  async ask(request: Request, deadlineMs: number): Promise<Reply> {
+  async ask(request: Request): Promise<Reply> {
     const { process, socket, lines } = await (this.session ??= this.start());
     if (request.fresh) this.stale[request.mutant !== NO_MUTANT || request.tests?.length || request.files ? 'add' : 'delete'](request.unit);
     this.visited.add(request.unit);
@@ -64,7 +64,7 @@ export class Worker {
     process.clearOutput();
     const began = performance.now();
     socket.write(`${JSON.stringify(request)}\n`);
-    const timer = setTimeout(() => process.stop('deadline'), deadlineMs);
+    const timer = setTimeout(() => process.stop('deadline'), request.deadlineMs);
     const { value: line } = await lines.next().catch(() => ({ value: undefined }));
     clearTimeout(timer);
     this.jail.checkOpen();

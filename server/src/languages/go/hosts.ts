@@ -7,7 +7,7 @@ import type { SyntaxNode } from '../../syntax/tree.ts';
 import type { Site } from '../language.ts';
 import { calleeOf, isDeclaredFunction, isFunction, type Parameter, parametersOf } from './grammar.ts';
 
-const RESULT_TYPES: Record<string, string> = { 'errors.New': 'error', 'fmt.Errorf': 'error', 'regexp.MustCompile': '*regexp.Regexp' };
+const RESULT_TYPES: Record<string, string> = { 'errors.New': 'error', 'fmt.Errorf': 'error', 'regexp.MustCompile': '*regexp.Regexp', 'big.NewInt': '*big.Int' };
 /** A copy has another name and one more caller, which these would notice. */
 const SEES_ITS_FRAME = /^(runtime\.Callers?|recover)$/;
 
@@ -45,10 +45,17 @@ function functionHost(node: SyntaxNode): Host | undefined {
   };
 }
 
+function typeOfLiteral(literal: SyntaxNode): string | undefined {
+  const [type, elements = []] = [literal.field('type'), literal.field('body')?.parts];
+  if (type?.type !== 'implicit_length_array_type') return type?.text;
+  return elements.some((each) => each.type === 'keyed_element') ? undefined : type.text.replace('...', String(elements.length));
+}
+
 function valueHost(value: SyntaxNode): Host | undefined {
   const pointer = value.field('operator')?.text === '&' ? value.field('operand') : undefined;
-  const literal = [value, pointer].find((each) => each?.type === 'composite_literal')?.field('type');
-  const inferred = literal?.type === 'implicit_length_array_type' ? undefined : literal && (pointer ? '*' : '') + literal.text;
+  const literal = [value, pointer].find((each) => each?.type === 'composite_literal');
+  const written = literal && typeOfLiteral(literal);
+  const inferred = written && (pointer ? '*' : '') + written;
   const valueType = value.parent?.parent?.field('type')?.text ?? inferred ?? RESULT_TYPES[calleeOf(value)] ?? (value.type.endsWith('string_literal') ? 'string' : undefined);
   if (!valueType) return undefined;
   return { start: value.start, end: value.end, valueType, declare: (name, text) => `func ${name}() ${valueType} { return ${text} }`, handOver: (name) => `return ${name}()` };

@@ -3,7 +3,7 @@ import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault, Site } from '../language.ts';
 import { ASSIGNMENTS, FILLER } from '../operators.ts';
 import { change, force, isBoolean } from './expression-faults.ts';
-import { indentOf, isScope, isText, onlyLogs, statementsOf } from './grammar.ts';
+import { indentOf, isNoise, isScope, isText, onlyLogs, statementsOf } from './grammar.ts';
 
 const isExit = ofType('return_statement', 'raise_statement', 'continue_statement', 'break_statement');
 const hasOwnOperator = ofType('true', 'false', 'none', 'string', 'concatenated_string', 'integer', 'float', 'list', 'dictionary', 'set', 'ellipsis');
@@ -35,7 +35,7 @@ function isGuard(node: SyntaxNode | undefined): boolean {
 
 function branch(node: SyntaxNode): Fault[] {
   const condition = node.field('condition');
-  if (!condition || /^__name__\s*==/.test(condition.text)) return [];
+  if (!condition || isNoise(condition) || /^__name__\s*==/.test(condition.text)) return [];
   const [never] = force(condition, false);
   if (!never || !isGuard(node)) return force(condition, true, false);
   const end = node.field('consequence')?.parts.at(-1)?.end ?? node.end;

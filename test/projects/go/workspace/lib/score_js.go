@@ -1,0 +1,3 @@
+package lib
+
+func Score() int { return 9 }

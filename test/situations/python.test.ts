@@ -1,0 +1,109 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { audit } from '../../server/src/audit/audit.ts';
+import { needsJail } from '../support/needs.ts';
+import { assertOutcomes, assertRefused, check, codesOf, mutantOf, Project } from '../support/project.ts';
+import { basePython, makeVenv, needsPytest, sitePackagesOf, venv, withPytest } from '../support/python.ts';
+
+const ADULT = { '>= → >': 'survived', '>= → <': 'killed by assertion' };
+const NO_ENVIRONMENT = { VIRTUAL_ENV: '', CONDA_PREFIX: '' };
+
+describe('Python', () => {
+  needsJail();
+  needsPytest();
+
+  it('dataclasses, properties, caches, closures, generators, async, defaults and enums', () =>
+    check('python/constructs', { '3 → 4': 'killed', '+ → -': 'killed', '7 → 8': 'killed', '<< → >>': 'killed', '20 → 21': 'survived' }, withPytest));
+
+  for (const jail of ['auto', 'none']) {
+    it(`an editable install, with coverage, xdist, random order and doctests, under --jail ${jail}`, async () => {
+      const project = new Project('python/src-layout');
+      makeVenv(project, [join(project.path, 'src'), sitePackagesOf(venv)]);
+      for (const plugin of ['pytest', 'pytest_cov', 'xdist', 'pytest_randomly']) {
+        project.write({ [join(sitePackagesOf(join(project.path, '.venv')), plugin).slice(project.path.length)]: { link: join(sitePackagesOf(venv), plugin) } });
+      }
+      const verdict = await project.audit(['--jail', jail, '--mount', venv, '--mount', sitePackagesOf(venv)], { env: NO_ENVIRONMENT });
+      assertOutcomes(verdict, { '* → /': 'killed by assertion', '/ → *': 'killed by assertion' });
+      assert.equal(verdict.run.suites[0].path, 'warm');
+      assert.deepEqual(mutantOf(verdict, '/ → *').killedBy, ['src/shop/price.py::shop.price.half']);
+    });
+  }
+
+  it('unittest with no pytest installed, and a warm .pyc', async () => {
+    const project = new Project('python/unittest');
+    makeVenv(project);
+    execFileSync(basePython(), ['-m', 'compileall', '-q', 'age.py'], { cwd: project.path });
+    const verdict = await check(project, { ...ADULT, '18 → 19': 'survived' }, { env: NO_ENVIRONMENT });
+    assert.deepEqual(mutantOf(verdict, '>= → <').killedBy, ['tests/test_age.py::AgeTest.test_ages']);
+  });
+
+  it('unittest under pytest', () => check('python/unittest', ADULT, withPytest));
+  it('any other command, cold', () =>
+    check('python/unittest', ADULT, { ...withPytest, path: 'cold', args: ['--', 'sh', '-c', 'python -m unittest discover -s tests'] }));
+
+  it('a runaway loop, a session fixture and a child process', () =>
+    check('python/side-effects', { '-= → +=': 'killed by timeout', '{"rows": []} → {}': 'killed by crash', '* → /': 'killed by assertion' }, withPytest));
+
+  it('a thread that starts before the fork', async () => {
+    assert.deepEqual(codesOf((await check('python/threads', { '>= → >': 'survived', '>= → <': 'killed' }, withPytest)).notes), ['stepped-down']);
+  });
+
+  it('an environment made by uv', async () => {
+    const project = new Project('python/unittest');
+    execFileSync(join(venv, 'bin/uv'), ['venv', '-q', '--offline', '--no-cache', '--python', basePython()], { cwd: project.path });
+    assertOutcomes(await project.audit([], { env: NO_ENVIRONMENT }), ADULT);
+  });
+
+  it('a dependency from pip install --user', async () => {
+    const project = new Project('python/unittest');
+    const env = { ...NO_ENVIRONMENT, HOME: join(project.base, 'home'), PATH: `${dirname(basePython())}:${process.env.PATH}` };
+    const site = execFileSync(basePython(), ['-c', 'import site; print(site.getusersitepackages())'], { env, encoding: 'utf8' }).trim();
+    project.write({ [`../${site.slice(project.base.length)}/helper.py`]: '', 'age.py': `import helper\n${project.read('age.py')}` });
+    assertOutcomes(await project.audit([], { env }), ADULT);
+  });
+
+  it("the editor's interpreter, where the project has none", async () => {
+    const project = new Project('python/unittest');
+    const { verdict } = await audit({ cwd: project.path, paths: [], settings: {}, hints: { python: join(venv, 'bin/python') } }, () => {});
+    assert.match(verdict.run.suites[0].command, /-m pytest/);
+  });
+
+  it('refuses an uninstalled dependency, with the fix', async () => {
+    const project = new Project('python/unittest');
+    project.write({ 'age.py': `import not_installed\n${project.read('age.py')}` });
+    assertRefused(await project.audit([], withPytest), 'missing-dependency', /No module named 'not_installed'/, /Install the project/);
+  });
+
+  it('refuses pytest tests where there is no pytest, and a machine with no Python', async () => {
+    const project = new Project('python/threads');
+    assertRefused(await project.audit(['--jail', 'none'], { env: { ...NO_ENVIRONMENT, PATH: '/nowhere' } }), 'no-toolchain', /Install Python/);
+    makeVenv(project);
+    assertRefused(await project.audit([], { env: NO_ENVIRONMENT }), 'missing-dependency', /pip install pytest/);
+  });
+
+  it('names an installed copy that the tests load', async () => {
+    const project = new Project('python/unittest', { 'src/age.py': 'def is_adult(age):\n    return age >= 18\n' });
+    execFileSync('mv', ['age.py', makeVenv(project)], { cwd: project.path });
+    assertRefused(await project.audit([], { env: NO_ENVIRONMENT }), 'other-copy', /site-packages\/age\.py/);
+  });
+
+  it('the password example needs review', async () => {
+    assert.equal((await new Project('/examples/password-py').audit([], withPytest)).status, 'needs-review');
+  });
+
+  it('a test that asserts nothing covers every line, and kills nothing by assertion', async () => {
+    const verdict = await new Project('/examples/no-assertions-py').audit([], withPytest);
+    assert.deepEqual([verdict.files[0].uncoveredLines, verdict.protection], [[], 'weak']);
+    assert.ok(verdict.mutants.length > 5 && verdict.mutants.every(({ cause }) => cause !== 'assertion'));
+  });
+
+  it('shares one verdict with another language', async () => {
+    const project = new Project('js/plain');
+    cpSync(new Project('python/threads').path, project.path, { recursive: true });
+    const verdict = await project.audit([], withPytest);
+    assert.deepEqual(verdict.files.map(({ path }) => path), ['age.py', 'index.js']);
+    assert.deepEqual([...new Set(verdict.mutants.filter(({ outcome }) => outcome === 'killed').map(({ file }) => file))], ['age.py', 'index.js']);
+  });
+});

@@ -1,0 +1,38 @@
+import { mutantCases } from '../support/mutants.ts';
+
+const noFakes = ({ origin }) => origin !== 'fake';
+
+describe('Python mutants', () => {
+  mutantCases('a.py', [
+    ['x = a is not b', 'is not → is'],
+    ['x = a in b', 'in → not in'],
+    ['x = a and b or c', 'a and b → (a or b)', 'a and b or c → (a and b) and c'],
+    ['x = f(a, key=b)', ', key=b →'],
+    ['x = re.compile(r"^a")', 'r"^a" → ""', '^a → a'],
+    ['x = f"{a + 1}"', 'f"{a + 1}" → ""'],
+    ['if a:\n  raise E\n', 'if a: raise E → pass', 'a → True'],
+    ['try:\n  pass\nexcept E:\n  raise\n', 'raise → pass'],
+    ['def f(a=1) -> bool:\n  "Doc."\n  return a\n', '1 → 0', 'return a → return True', 'return a → return False', 'a → None'],
+    ['logger.info("a", 1)\nif a > 1:\n  log.debug("b")\n'],
+    ['__all__ = ["a"]\nT = TypeVar("T")\nx: Literal["a"]\nif TYPE_CHECKING:\n  y = 1\nz = cast("A", b)\n'],
+  ]);
+});
+
+describe('Go mutants', () => {
+  const inFunction = (body) => `package a\nimport "errors"\nfunc f(a, b int) (int, error) {\n${body}\n}\n`;
+  mutantCases(
+    'a.go',
+    [
+      ['n, err := g(); if err != nil { return n, err }; return n, nil', 'err != nil → false', 'err != nil → true', '!= → ==', 'n → 0', 'n → 0', 'err → nil'],
+      ['if _, ok := m[a]; !ok { return }', '!ok → false && !ok', '!ok → true || !ok', '! →'],
+      ['if a < b { panic(errors.New(s)) }', 'a < b → false', 'a < b → true', '< → <=', '< → >='],
+      ['x = &T{}', 'x = &T{} →'],
+      ['_ = "a" + s', '"a" → ""'],
+      ['_ = a == b || a == c', '== → !=', '== → !=', 'a == b → false', 'a == c → false'],
+      ['_ = fmt.Sprintf("%d", a)', '"%d" → "corral %d"'],
+      ['log.Printf("a", 1); if a > 1 { slog.Info("b") }'],
+    ],
+    inFunction,
+    noFakes,
+  );
+});
