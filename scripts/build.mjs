@@ -22,7 +22,7 @@ const results = await Promise.all([
   build({ ...commonJs, ...withModuleUrl('#!/usr/bin/env node\n'), entryPoints: { cli: 'server/src/cli/main.ts' }, outdir: 'dist/server' }),
   build({ ...commonJs, ...withModuleUrl(), entryPoints: { lsp: 'server/src/lsp/main.ts' }, outdir: 'dist/server' }),
   build({ ...commonJs, ...withModuleUrl(), entryPoints: ['client/src/extension.ts'], outdir: 'dist/client', external: ['vscode'] }),
-  build({ ...commonJs, ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook') }),
+  build({ ...commonJs, ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook', 'node-test-calls') }),
   build({
     ...commonJs,
     ...runners('jest', 'jest-adapter', 'jest-sequencer', 'node-test-reporter'),

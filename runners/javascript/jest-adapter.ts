@@ -95,7 +95,7 @@ class TestFile {
     }
     try {
       for (const each of recorder.wantsFile(this.file) ? [...(config.corralSetupFiles ?? []), ...config.setupFilesAfterEnv, path] : []) {
-        const exported = runtime.unstable_shouldLoadAsEsm(each) ? await runtime.unstable_importModule(each) : runtime.requireModule(each);
+        const exported = await this.importFile(each);
         if (typeof exported === 'function' && each !== path) await (exported as () => unknown)();
       }
     } catch (error) {
@@ -130,6 +130,12 @@ class TestFile {
     await recorder.settle();
     for (const error of [...state.unhandledErrors.splice(0), ...(state.unhandledRejectionErrorByPromise?.values() ?? [])]) recorder.noteStray(errorIn(error));
     state.unhandledRejectionErrorByPromise?.clear();
+  }
+
+  async importFile(path: string): Promise<unknown> {
+    const { runtime } = this.setting;
+    if (!runtime.unstable_shouldLoadAsEsm(path)) return runtime.requireModule(path);
+    return ((await runtime.unstable_importModule(path)) as { namespace?: unknown } | undefined)?.namespace;
   }
 
   /** Resolves once circus waits in its first block. */

@@ -43,18 +43,17 @@ class Loader {
     }
   }
 
-  async load(file: string): Promise<void> {
+  async load(file: string): Promise<unknown> {
     if (!this.isModule(file)) {
       try {
-        createRequire(file)(file);
-        return;
+        return createRequire(file)(file);
       } catch (error) {
         if (!/^ERR_REQUIRE_(ESM|ASYNC)/.test(String((error as { code?: string }).code)) && !(error instanceof SyntaxError)) throw error;
       }
     }
     if (!this.hooked) Module.register(pathToFileURL(join(__dirname, 'reload-hooks.mjs')));
     this.hooked = true;
-    await import(`${pathToFileURL(file).href}?corral=${this.generation}`);
+    return import(`${pathToFileURL(file).href}?corral=${this.generation}`);
   }
 
   private isModule(file: string): boolean {
@@ -92,7 +91,7 @@ class Suites {
     const mocha = (this.mocha = new ProjectMocha(this.options).cleanReferencesAfterRun(false).enableGlobalSetup(false).enableGlobalTeardown(false));
     const { suite } = mocha;
     for (const file of this.files) {
-      const skipped = recorder.request.skip?.includes(`${fromRoot(file)}::(loading)`);
+      const skipped = recorder.request.calls ?? recorder.request.skip?.includes(`${fromRoot(file)}::(loading)`);
       if (recorder.finished || skipped || (this.optional.has(file) && !recorder.wantsFile(fromRoot(file)))) continue;
       const [hooks, tests] = [hookCount(suite), suite.total()];
       try {
@@ -121,6 +120,10 @@ class Suites {
     await recorder.settle();
     // Mocha looks for leaks against the globals that it finds, so one left in place would go unseen next time.
     if (this.options.checkLeaks) for (const name of Object.keys(globalThis)) if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
+  }
+
+  importFile(file: string): Promise<unknown> {
+    return this.loader.load(file);
   }
 
   private index(root: Mocha.Suite): void {

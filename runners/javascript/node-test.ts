@@ -31,7 +31,7 @@ async function run({ file, flags }: Launch, request: Request): Promise<Partial<R
   rmSync(replyFile, { force: true });
   const env = { ...process.env, CORRAL_REQUEST: requestFile, CORRAL_REPLY: replyFile };
   const reporter = ['--test-reporter', join(__dirname, 'node-test-reporter.cjs')];
-  await once(spawn(process.execPath, ['--require', HOOK, ...reporter, ...flags, file], { stdio: ['ignore', 'ignore', 'inherit'], env }), 'exit');
+  await once(spawn(process.execPath, [...(request.calls ? [] : ['--require', HOOK, ...reporter]), ...flags, request.calls ? join(__dirname, 'node-test-calls.cjs') : file], { stdio: ['ignore', 'ignore', 'inherit'], env }), 'exit');
   return existsSync(replyFile) ? (JSON.parse(readFileSync(replyFile, 'utf8')) as Reply) : { tests: [], hit: true, died: '' };
 }
 

@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers';
 import { inspect, stripVTControlCharacters } from 'node:util';
 import type { Reply, Request, TestResult } from '../../server/src/trial/protocol.ts';
 import type { Cause } from '../../server/src/verdict/verdict.ts';
+import { type Import, makeCalls } from './calls.ts';
 import { attach } from './runtime.ts';
 
 const realSetImmediate = setImmediate;
@@ -80,7 +81,8 @@ export class Recorder {
   }
 
   wantsFile(file: string): boolean {
-    const { tests, files, skip } = this.request;
+    const { tests, files, skip, calls } = this.request;
+    if (calls) return false;
     const holdsOne = !tests?.length || tests.some((id) => id.startsWith(`${file}::`));
     return holdsOne && (files?.includes(file) ?? true) && !skip?.includes(`${file}::${LOADING}`);
   }
@@ -106,6 +108,13 @@ export class Recorder {
     if (counts && this.request.trace) result.hits = flatten(counts);
     this.results.set(id, result);
     this.running.delete(id);
+  }
+
+  /** Each call has the whole step limit to itself. */
+  endCall(id: string, observation: unknown): void {
+    this.end(id);
+    Object.assign(this.results.get(id) ?? {}, { observation });
+    Object.assign(this.runtime, { steps: 0, runaway: false });
   }
 
   fail(id: string, error: unknown, known?: Cause): void {
@@ -162,12 +171,13 @@ export interface Line {
 }
 
 /** Serves requests for one unit until the line closes. */
-export async function serveUnit(line: Line, tests: Record<'load' | 'run', (recorder: Recorder) => Promise<void>>): Promise<void> {
+export async function serveUnit(line: Line, tests: Record<'load' | 'run', (recorder: Recorder) => Promise<void>> & { importFile: Import }): Promise<void> {
   for (let [request, loaded] = [await line.receive(), false]; request; [request, loaded] = [await line.receive(), true]) {
     if (!loaded && !request.fresh) await tests.load(new Recorder({ ...request, mutant: 0, tests: undefined, files: undefined }));
     const recorder = new Recorder(request);
     if (request.fresh) await tests.load(recorder);
-    if (!recorder.finished) await tests.run(recorder);
+    if (request.calls) await makeCalls(recorder, (file) => tests.importFile(file));
+    else if (!recorder.finished) await tests.run(recorder);
     line.send(recorder.reply());
   }
 }

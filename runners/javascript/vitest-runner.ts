@@ -34,6 +34,7 @@ const SILENCED = ['onBeforeCollect', 'onCollectStart', 'onCollected', 'onTaskUpd
 
 class TestFile {
   recorder: Recorder | undefined;
+  private loads = 0;
   private root: Task | undefined;
   private readonly ids = new Map<Task, string>();
   private readonly declared = new Map<Task, { mode: string; tasks: Task[] | undefined }>();
@@ -47,7 +48,7 @@ class TestFile {
   async load(recorder: Recorder): Promise<void> {
     this.recorder = recorder;
     const file = fromRoot(this.path);
-    if (this.declared.size > 0 || this.root) {
+    if (this.loads++ > 0) {
       this.runner.moduleRunner?.mocker?.reset?.();
       for (const reset of ['useRealTimers', 'restoreAllMocks', 'unstubAllGlobals', 'unstubAllEnvs', 'resetConfig', 'resetModules'] as const) main.vi[reset]();
     }
@@ -90,6 +91,10 @@ class TestFile {
     await engine.startTests([], this.quiet(hooks));
     this.noteTheRest(root, recorder, undefined);
     await recorder.settle();
+  }
+
+  async importFile(path: string): Promise<unknown> {
+    return await this.runner.importFile(path, 'collect');
   }
 
   /** Tests that skipped themselves, and those whose suite's hook failed, never reach `onAfterRunTask`. */

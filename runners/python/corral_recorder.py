@@ -75,6 +75,12 @@ class Recorder:
             self._results[test]["hits"] = _flatten(self._counts)
         self._counts = self._outside
 
+    def end_call(self, call: str, observation: Message | None) -> None:
+        """Each call has the whole step limit to itself."""
+        self.end(call)
+        self._results[call]["observation"] = observation
+        self._runtime.steps, self._runtime.runaway = 0, False
+
     def skip(self, test: str) -> None:
         if self._results.setdefault(test, {"id": test, "status": "passed"})["status"] == "passed":
             self._results[test]["status"] = "skipped"

@@ -18,6 +18,7 @@ import traceback
 from contextlib import suppress
 from typing import Callable, NoReturn
 
+from corral_calls import make_calls
 from corral_recorder import EXCHANGE, Framework, Message, Recorder, RunTests
 
 UNIT = "tests"
@@ -92,6 +93,8 @@ class Server:
         self._can_fork = True
 
     def answer(self, request: Message) -> Message:
+        if "calls" in request:
+            return reply_from_fork(lambda: run_and_leave(make_calls, Recorder(request)))
         if not request["fresh"] and self._can_fork:
             collector = self._collector or self._start_collector(request)
             if self._can_fork:

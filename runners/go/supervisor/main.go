@@ -23,14 +23,16 @@ type request struct {
 	StepLimit          int64
 	DeadlineMs         int
 	Tests, Files, Skip []string
+	Calls              json.RawMessage
 }
 
 type testResult struct {
-	ID      string `json:"id"`
-	Status  string `json:"status"`
-	Cause   string `json:"cause,omitempty"`
-	Message string `json:"message,omitempty"`
-	Hits    []int  `json:"hits,omitempty"`
+	ID          string          `json:"id"`
+	Status      string          `json:"status"`
+	Cause       string          `json:"cause,omitempty"`
+	Message     string          `json:"message,omitempty"`
+	Hits        []int           `json:"hits,omitempty"`
+	Observation json.RawMessage `json:"observation,omitempty"`
 }
 
 type reply struct {

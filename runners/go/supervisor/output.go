@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"io"
 	"regexp"
 	"sort"
@@ -97,7 +98,9 @@ func (t *transcript) follow(line string) {
 	if len(t.text) < maxMessage && !strings.HasPrefix(line, "=== ") {
 		t.text += line + "\n"
 	}
-	if match := started.FindStringSubmatch(line); match != nil {
+	if seen := strings.TrimPrefix(line, "=== SAW   "); seen != line && json.Valid([]byte(seen)) {
+		t.result(t.last).Observation = json.RawMessage(seen)
+	} else if match := started.FindStringSubmatch(line); match != nil {
 		t.result(match[1])
 		t.running[match[1]], t.last, t.text = true, match[1], ""
 	} else if match := paused.FindStringSubmatch(line); match != nil && t.results[match[2]] != nil {

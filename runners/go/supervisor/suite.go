@@ -6,9 +6,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 )
+
+// callsTest makes the calls of a witness search, and prints each as a test named by its index.
+const callsTest = "TestCorralCalls"
 
 var declaration = regexp.MustCompile(`(?m)^func ((?:Test|Example|Fuzz)[\pL\pN_]*)\(`)
 
@@ -35,6 +39,9 @@ func newSuite(folder, binary string) *suite {
 }
 
 func (s *suite) idOf(name string) string {
+	if _, err := strconv.Atoi(name); err == nil {
+		return name
+	}
 	if file, known := s.fileOf[name]; known {
 		return file + "::" + name
 	}
@@ -52,6 +59,9 @@ func has(list []string, item string) bool {
 
 // selection gives the -test.run flag for a request that does not want every test.
 func (s *suite) selection(r request) []string {
+	if r.Calls != nil {
+		return []string{"-test.run=^" + callsTest + "$"}
+	}
 	if r.Tests == nil && r.Files == nil && len(r.Skip) == 0 {
 		return nil
 	}
@@ -78,7 +88,11 @@ func (s *suite) run(r request) reply {
 	}
 	trace := map[bool]int{true: 1}[r.Trace]
 	// A Go loop turns many times faster than the switches that the limit is counted in.
-	must(os.WriteFile(filepath.Join(exchange, "state"), []byte(fmt.Sprintf("%d %d %d", r.Mutant, trace, 4*r.StepLimit)), 0o644))
+	stepLimit := 4 * r.StepLimit
+	if r.Calls != nil {
+		stepLimit *= 10 // All the calls share it.
+	}
+	must(os.WriteFile(filepath.Join(exchange, "state"), []byte(fmt.Sprintf("%d %d %d", r.Mutant, trace, stepLimit)), 0o644))
 	path := filepath.Join(exchange, "hits")
 	log, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC|os.O_APPEND, 0)
 	must(err)
@@ -87,6 +101,11 @@ func (s *suite) run(r request) reply {
 	args := append([]string{"-test.v", "-test.paniconexit0", fmt.Sprint("-test.failfast=", r.Bail), fmt.Sprintf("-test.timeout=%dms", r.DeadlineMs-500)}, os.Args[1:]...)
 	command := exec.Command(s.binary, append(args, s.selection(r)...)...)
 	command.Dir, command.Stdout, command.Stderr = filepath.Join(root, s.folder), log, log
+	if r.Calls != nil {
+		calls := filepath.Join(exchange, "calls")
+		must(os.WriteFile(calls, r.Calls, 0o644))
+		command.Env = append(os.Environ(), "CORRAL_CALLS="+calls)
+	}
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	must(command.Start())
 	failed := command.Wait() != nil

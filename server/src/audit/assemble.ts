@@ -25,13 +25,13 @@ export function assemble({ files, skipped, findings, minKillRate, run }: Parts):
     protection: protectionOf({ results: mutants, uncoveredLines }),
     notes: findings.notes,
     minKillRate,
-    provenMissed: 0,
+    provenMissed: mutants.filter(({ proof }) => proof).length,
     files: judged.map(({ file }) => file),
     skipped: skipped.toSorted((a, b) => compareText(a.path, b.path)),
     functions: judged.flatMap(({ functions }) => functions),
     mutants,
     tests: [...findings.tests.values()].sort((a, b) => compareText(a.file, b.file)),
-    proofs: [],
+    proofs: findings.proofs,
     critique: { state: 'not-run', findings: [] },
     producedBy: { 'mutant-generator': null, 'test-writer': null, 'test-critic': null },
     run: { ...run, suites: findings.suites },
@@ -48,7 +48,7 @@ function judgeFile(planted: PlantedFile, findings: Findings): JudgedFile {
   const { source, outline } = planted;
   const mutants = planted.mutants.map((mutant): JudgedMutant => {
     const result = findings.results.get(mutant) ?? { outcome: 'unmeasured', reason: 'its tests could not be run' };
-    return { ...listed(mutant), ...result, killedBy: result.killedBy ?? [], cached: false };
+    return { ...listed(mutant), ...result, killedBy: result.killedBy ?? [], ...findings.proven.get(mutant), cached: false };
   });
   const neverRan = findings.neverRan.get(planted);
   const uncoveredLines = unique(neverRan?.map((offset) => source.positionAt(offset).line) ?? []).sort((a, b) => a - b);

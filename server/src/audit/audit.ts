@@ -1,15 +1,18 @@
-/** An audit, from top to bottom: survey, plant, try, grade. */
+/** An audit, from top to bottom: survey, plant, try, prove, grade. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
 import type { Hints } from '../languages/editor-hints.ts';
 import type { Plan } from '../languages/language.ts';
+import { dismissalsIn } from '../mutation/dismissals.ts';
 import { plant, type PlantedFile } from '../mutation/plant.ts';
+import { saveLastAudit } from '../project/last-audit.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
+import { prove } from '../proof/prove.ts';
 import { closeTrial, runTrial } from '../trial/trial.ts';
 import { DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
-import { Refusal } from '../verdict/refusal.ts';
+import { messageOf, Refusal } from '../verdict/refusal.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { advise } from './advice.ts';
 import { assemble } from './assemble.ts';
@@ -26,6 +29,8 @@ export interface AuditRequest {
   command?: string;
   minKillRate?: number;
   cold?: boolean;
+  /** Default: true. */
+  prove?: boolean;
   /** From flags or the editor; they go on top of the user's `config.json`. */
   settings: UserSettings;
   hints?: Hints | undefined;
@@ -61,7 +66,17 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
       minKillRate: request.minKillRate ?? project.config.minKillRate ?? DEFAULT_MIN_KILL_RATE,
       run: { jail, grants: { passEnv, mounts, network } },
     });
+    keep(project.root, verdict);
     return { root: project.root, files, verdict };
+  }
+}
+
+/** A state folder that cannot be written costs `corral apply`, not the verdict. */
+function keep(root: string, verdict: Verdict): void {
+  try {
+    if (verdict.status !== 'inconclusive') saveLastAudit(root, verdict);
+  } catch (error) {
+    verdict.notes.push({ code: 'not-saved', message: `This audit could not be saved, so \`corral apply\` cannot use it: ${messageOf(error)}` });
   }
 }
 
@@ -95,7 +110,7 @@ async function tryAll(context: Context, files: PlantedFile[]): Promise<string> {
 }
 
 /** A group that cannot be run does not stop the others. */
-async function tryGroup({ request, settings, findings, emit }: Context, jail: Jail, group: Group<PlantedFile>): Promise<void> {
+async function tryGroup({ request, settings, project, findings, emit }: Context, jail: Jail, group: Group<PlantedFile>): Promise<void> {
   let plans: Plan[] = [];
   try {
     emit({ type: 'phase', text: 'Running the tests' });
@@ -106,12 +121,16 @@ async function tryGroup({ request, settings, findings, emit }: Context, jail: Ja
       language: group.language,
       files: group.files,
       plans,
+      dismissed: new Map(group.files.flatMap((file) => [...dismissalsIn(file, project.config)])),
       say: (text) => emit({ type: 'phase', text }),
       coldOnly: request.cold ?? false,
       announce: (mutant, result) => emit({ type: 'outcome', mutant, result }),
     });
     findings.add(trial);
     await closeTrial(trial);
+    if (request.prove === false) return;
+    emit({ type: 'phase', text: 'Looking for proving tests' });
+    findings.addProofs(await prove(trial));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     findings.refusals.push(advise(error, jail, plans[0]));

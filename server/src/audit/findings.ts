@@ -1,9 +1,10 @@
 /** Copies what a trial showed into plain facts, so that its workers can be let go. */
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import type { Proofs } from '../proof/prove.ts';
 import { fileOfTest, nameOfTest } from '../trial/protocol.ts';
 import type { Trial } from '../trial/trial.ts';
 import { unique } from '../verdict/collections.ts';
-import type { JudgedTest, Reason, Result, Verdict } from '../verdict/verdict.ts';
+import type { JudgedTest, Proof, ProofResult, Reason, Result, Verdict } from '../verdict/verdict.ts';
 
 export class Findings {
   readonly results = new Map<Mutant, Result>();
@@ -11,8 +12,15 @@ export class Findings {
   readonly neverRan = new Map<PlantedFile, number[]>();
   readonly tests = new Map<string, JudgedTest>();
   readonly suites: Verdict['run']['suites'] = [];
+  readonly proofs: Proof[] = [];
+  readonly proven = new Map<Mutant, ProofResult>();
   readonly notes: Reason[] = [];
   readonly refusals: Reason[] = [];
+
+  addProofs({ proofs, results }: Proofs): void {
+    this.proofs.push(...proofs);
+    for (const [mutant, result] of results) this.proven.set(mutant, result);
+  }
 
   add({ bench: { board }, tally, steps, notes }: Trial): void {
     for (const file of board.files) {

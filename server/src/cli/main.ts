@@ -5,6 +5,7 @@ import { version } from '../installation.ts';
 import { quote } from '../languages/shell.ts';
 import { printable } from '../report/wording.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
+import { addApply } from './apply.ts';
 import { addAudit } from './audit.ts';
 import { addDemo } from './demo.ts';
 import { addDoctor } from './doctor.ts';
@@ -25,7 +26,7 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
     .version(version)
     .showHelpAfterError('See: corral help')
     .exitOverride();
-  for (const add of [addAudit, addList, addDoctor, addDemo]) add(program, invocation);
+  for (const add of [addAudit, addList, addApply, addDoctor, addDemo]) add(program, invocation);
   program
     .command('lsp')
     .description('run the language server, for any LSP editor')

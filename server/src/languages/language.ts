@@ -2,6 +2,7 @@
 import type { Toolchain } from '../jail/toolchain.ts';
 import type { Source, Span, Splice } from '../syntax/source.ts';
 import type { Hints } from './editor-hints.ts';
+import type { Proving } from './proving.ts';
 
 export interface Language {
   name: string;
@@ -18,6 +19,7 @@ export interface Language {
   /** Files that switched code needs beside it, by path. */
   companions?(sources: Source[], exchange: string): Map<string, string>;
   cold: ColdEdits;
+  proving?: Proving;
   /** The folder whose tests judge this file. Both paths are relative to the root. */
   homeOf(path: string, root: string): string;
   /** The ways to run those tests, best first. Throws a `Refusal` where there is none. */
@@ -102,6 +104,8 @@ export interface Plan {
   probe: { path: string; command: string };
   /** Files that may be built or installed copies of this one, as absolute paths. */
   copiesOf?(path: string): string[];
+  /** The type check that a new test must pass. Each match of `errors` gives a path from the folder, and a line. */
+  typeCheck?: { command: string; errors: RegExp } | undefined;
   /** How output shows that a dependency is not installed, and what to do about it. */
   missing: { sign: RegExp; fix: string };
 }

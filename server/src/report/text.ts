@@ -5,7 +5,7 @@ import { groupBy } from '../verdict/collections.ts';
 import { countCauses, countOutcomes, isMissed, percent } from '../verdict/grading.ts';
 import type { JudgedMutant, Reason, Verdict } from '../verdict/verdict.ts';
 import { diffOf } from './diff.ts';
-import { count, describeFunction, printable } from './wording.ts';
+import { count, describeFunction, describeWitness, printable } from './wording.ts';
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -40,12 +40,13 @@ function missesIn(file: string, mutants: JudgedMutant[], source: Source | undefi
 }
 
 function miss(mutant: JudgedMutant, source: Source | undefined, c: Colours): string[] {
-  const { file, location, outcome, operator, id } = mutant;
+  const { file, location, outcome, operator, id, witness, unproven } = mutant;
   const { before, after } = diffOf(mutant, source);
   return [
     `  ${c.cyan(`${printable(file)}:${location.start.line}:${location.start.column}`)} ${c.yellow(outcome)} ${c.dim(`${operator} ${id}`)}`,
     ...before.map((line) => c.red(`    - ${printable(line)}`)),
     ...after.map((line) => c.green(`    + ${printable(line)}`)),
+    ...(witness ? [`    ${printable(describeWitness(witness))}`] : unproven ? [c.dim(`    No proof: ${printable(unproven)}.`)] : []),
   ];
 }
 
@@ -72,6 +73,7 @@ function conclusion(verdict: Verdict, c: Colours): string[] {
     `  Kills by cause  ${listOf(countCauses(verdict.mutants))}`,
     `  Missed          ${listOf({ survived, uncovered })}`,
     ...(uncounted === 'none' ? [] : [`  Not counted     ${uncounted}`]),
+    ...(verdict.proofs.length > 0 ? [`  Proven          ${verdict.provenMissed} missed, by ${count(verdict.proofs.length, 'new test')}. Read them with: corral apply --dry-run`] : []),
     `  Protection      ${verdict.protection}`,
     ...reasons,
   ];

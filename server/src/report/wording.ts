@@ -1,16 +1,17 @@
 /** The sentences that the terminal and the editor share. */
-import type { ListedMutant, Outcome } from '../verdict/verdict.ts';
+import type { ListedMutant, Outcome, ShownWitness } from '../verdict/verdict.ts';
 
 const LONGEST_QUOTE = 48;
+const LONGEST_CALL = 160;
 
 export function count(number: number, noun: string, plural = `${noun}s`): string {
   return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
 }
 
 /** Code on one line, in backticks. */
-export function quoted(code: string): string {
-  const line = code.replace(/\s+/g, ' ').trim();
-  return `\`${line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE - 1).toWellFormed()}…` : line}\``;
+export function quoted(code: string, longest = LONGEST_QUOTE): string {
+  const line = code.replace(/\s*\n\s*/g, ' ').trim();
+  return `\`${line.length > longest ? `${line.slice(0, longest - 1).toWellFormed()}…` : line}\``;
 }
 
 /** Such as "`>=` becomes `>`". */
@@ -21,6 +22,10 @@ export function describeChange({ origin, function: name, original, replacement }
 
 export function describeMiss(mutant: ListedMutant, outcome: Outcome): string {
   return outcome === 'uncovered' ? `No test runs this, so none notices if ${describeChange(mutant)}` : `No test notices if ${describeChange(mutant)}`;
+}
+
+export function describeWitness({ call, today, mutated }: ShownWitness): string {
+  return `${quoted(call, LONGEST_CALL)} would ${mutated} instead of ${today.startsWith('return ') && mutated.startsWith('return ') ? today.slice('return '.length) : today.replace(/^\w+/, '$&ing')}`;
 }
 
 export function describeFunction(name: string, missed: number, measured: number): string {

@@ -1,4 +1,5 @@
 /** What every path needs to try the mutants of one group of files. */
+import type { Cell } from '../jail/cell.ts';
 import type { Jail } from '../jail/jail.ts';
 import type { Toolchain } from '../jail/toolchain.ts';
 import type { Language } from '../languages/language.ts';
@@ -10,6 +11,12 @@ export interface Bench {
   language: Language;
   board: Switchboard;
   toolchain: Toolchain;
+  /** Files to put in the project beside the switched ones, by path. */
+  extraFiles?: Map<string, Buffer>;
   /** Tells the user what is going on. */
   say(text: string): void;
+}
+
+export function switchedFilesIn({ inside }: Cell, { board, extraFiles = new Map<string, Buffer>() }: Bench): Map<string, Buffer> {
+  return new Map([...board.switchedFiles(inside.exchange), ...extraFiles]);
 }

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { mkdirSync } from 'node:fs';
 import type { Step } from '../languages/language.ts';
 import { shortId } from '../verdict/hash.ts';
-import type { Bench } from './bench.ts';
+import { type Bench, switchedFilesIn } from './bench.ts';
 import { BASELINE_DEADLINE_MS } from './unit.ts';
 
 /** Returns the folder of the build's products, where the step has a build. */
-export async function buildRunner({ jail, board, toolchain }: Bench, step: Step): Promise<string | undefined> {
+export async function buildRunner(bench: Bench, step: Step): Promise<string | undefined> {
+  const { jail, board, toolchain } = bench;
   if (!step.runner?.build) return undefined;
   const cell = jail.takeCell();
   const name = `build-${shortId(step.folder, step.command)}`;
@@ -17,7 +18,7 @@ export async function buildRunner({ jail, board, toolchain }: Bench, step: Step)
     await step.runner.build({
       folder,
       inside: { folder: join(cell.inside.exchange, name), root: cell.inside.root },
-      run: (command) => jail.run({ command, folder: step.folder, toolchain, files: board.switchedFiles(cell.inside.exchange) }, BASELINE_DEADLINE_MS, cell),
+      run: (command) => jail.run({ command, folder: step.folder, toolchain, files: switchedFilesIn(cell, bench) }, BASELINE_DEADLINE_MS, cell),
       weedOut: (numbers) => board.weedOut(numbers),
     });
     return jail.keep(folder);

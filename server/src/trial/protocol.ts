@@ -7,6 +7,7 @@
  * `current` names the running test, in case the runner dies.
  */
 import * as z from 'zod';
+import type { Call } from '../verdict/values.ts';
 import { causeSchema } from '../verdict/verdict.ts';
 
 export const NO_MUTANT = 0;
@@ -31,6 +32,8 @@ export interface Request extends Selection {
   bail: boolean;
   /** Report what each test reaches. */
   trace: boolean;
+  /** Make these calls in place of any test. Each is reported as a test whose id is its index. */
+  calls?: Call[];
   /** For a runner that forks: run the tests twice in one process, and report the second pass. */
   twice?: boolean;
   /** A loop is stopped once the run has passed this many switches. Zero for no limit. */
@@ -55,6 +58,8 @@ const testResult = z.object({
   cause: causeSchema.optional(),
   message: z.string().optional(),
   hits: hits.optional(),
+  /** What a call did. */
+  observation: z.unknown().optional(),
 });
 
 export const replySchema = z.object({

@@ -22,6 +22,7 @@ export interface TrialRequest {
   language: Language;
   files: PlantedFile[];
   plans: Plan[];
+  dismissed: Map<Mutant, string>;
   coldOnly: boolean;
   say(text: string): void;
   announce(mutant: Mutant, result: Result): void;
@@ -47,6 +48,7 @@ export async function runTrial(request: TrialRequest): Promise<Trial> {
       steps: [],
       notes: [],
     };
+    for (const [mutant, reason] of request.dismissed) trial.tally.record(mutant, { outcome: 'ignored', reason });
     try {
       for (const step of plan.steps) {
         trial.tally.beginStep();

@@ -7,7 +7,7 @@ import { compareText, groupBy } from '../verdict/collections.ts';
 import type { Result } from '../verdict/verdict.ts';
 import { Attempts, type Decision, type Kill } from './attempts.ts';
 import { measure } from './baseline.ts';
-import type { Bench } from './bench.ts';
+import { type Bench, switchedFilesIn } from './bench.ts';
 import { buildRunner } from './build.ts';
 import { Pool, type Urgency } from './pool.ts';
 import { type KnownTest, type Reach, Unit } from './unit.ts';
@@ -47,11 +47,11 @@ export class WarmPath {
   /** Starts the workers, and returns the units in the groups in which they are to be taken. */
   async start(): Promise<Unit[][]> {
     const { bench, runner, step } = this;
-    const { jail, jobs, board } = bench;
+    const { jail, jobs } = bench;
     const built = await buildRunner(bench, step);
     const toolchain = { ...bench.toolchain, readOnly: [...bench.toolchain.readOnly, ...(built ? [built] : [])] };
     const env = { ...runner.env, ...(built && { CORRAL_BUILD: built }) };
-    const launchIn = (cell: Cell): Launch => ({ command: runner.command, env, folder: step.folder, toolchain, files: board.switchedFiles(cell.inside.exchange) });
+    const launchIn = (cell: Cell): Launch => ({ command: runner.command, env, folder: step.folder, toolchain, files: switchedFilesIn(cell, bench) });
     this.pool.workers.push(...Array.from({ length: jobs }, () => new Worker(jail, launchIn)));
     const [ready] = await Promise.all(this.pool.workers.map((worker) => worker.ready()));
     for (const number of ready?.startup ?? []) this.startup.add(number);

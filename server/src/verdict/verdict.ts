@@ -26,9 +26,17 @@ const result = z.object({
   reason: z.string().optional(),
 });
 
-const mutant = listedMutant.extend(result.shape).extend({
-  killedBy: z.array(z.string()),
+/** A call, and what it does today and under the mutant, such as `return 60000`. */
+const witness = z.object({ call: z.string(), today: z.string(), mutated: z.string() });
+const proofResult = z.object({
   proof: z.string().optional(),
+  witness: witness.optional(),
+  /** Why a missed mutant has no proof. It never means that the mutant is equivalent. */
+  unproven: z.string().optional(),
+});
+
+const mutant = listedMutant.extend(result.shape).extend(proofResult.shape).extend({
+  killedBy: z.array(z.string()),
   cached: z.boolean(),
 });
 
@@ -41,7 +49,9 @@ const test = z.object({
   passesWithFakes: z.boolean(),
 });
 
-const proof = z.object({ id: z.string(), file: z.string(), source: z.string(), kills: z.array(z.string()), author: z.string() });
+const proof = z.object({ id: z.string(), file: z.string(), source: z.string(), kills: z.array(z.string()), author: z.string(),
+  /** What it takes to place the test: its name, the function that it is about, and the imports that it needs. */
+  name: z.string(), subject: z.string(), imports: z.array(z.string()) });
 const seat = z.looseObject({ provider: z.string(), model: z.string() }).nullable();
 
 export const verdictSchema = z.object({
@@ -85,3 +95,6 @@ export type JudgedMutant = z.infer<typeof mutant>;
 export type JudgedTest = z.infer<typeof test>;
 export type Skipped = Verdict['skipped'][number];
 export type Grants = Verdict['run']['grants'];
+export type Proof = z.infer<typeof proof>;
+export type ProofResult = z.infer<typeof proofResult>;
+export type ShownWitness = z.infer<typeof witness>;

@@ -2,6 +2,7 @@
 import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { homeOf, plans } from './plans.ts';
+import { proving } from './proving/index.ts';
 import { cold, companions, switched } from './switches.ts';
 
 const SYSTEMS = ['aix', 'android', 'darwin', 'dragonfly', 'freebsd', 'illumos', 'ios', 'js', 'linux', 'netbsd', 'openbsd', 'plan9', 'solaris', 'wasip1', 'windows'];
@@ -20,6 +21,7 @@ export const go: Language = {
   switched,
   companions,
   cold,
+  proving,
   homeOf,
   plans,
 };

@@ -3,6 +3,7 @@ import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { homeOf } from './packages.ts';
 import { plans } from './plans.ts';
+import { proving } from './proving/index.ts';
 import { cold, switched } from './switches.ts';
 
 const NOT_SUBJECTS: [RegExp, string][] = [
@@ -23,6 +24,7 @@ export const javascript: Language = {
   outline,
   switched,
   cold,
+  proving,
   homeOf,
   plans,
 };

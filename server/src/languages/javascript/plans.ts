@@ -1,5 +1,5 @@
 /** Works out how to run a package's tests, from its test script or from the framework that it has. */
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
 import { unique } from '../../verdict/collections.ts';
@@ -13,6 +13,7 @@ import { expand, programOf, roleOf, type ScriptCommand } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
 const CONFIGURATIONS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
+const TYPE_CHECK = { command: 'tsc --noEmit --pretty false --skipLibCheck', errors: /^(.+?)\((\d+),\d+\): error /gm };
 const TS_NODE_UNCHECKED = { TS_NODE_TRANSPILE_ONLY: 'true', TS_NODE_LOG_ERROR: 'true' };
 
 function detectedCommand(folder: string): string | undefined {
@@ -91,6 +92,7 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
     runtime: `node ${node.version}`,
     copiesOf: (path) => copiesOf(path, root),
     missing: { sign: /Cannot find (module|package) '[^./]|ERR_MODULE_NOT_FOUND.*package/, fix: "Install the project's dependencies, as with `npm install`." },
+    typeCheck: existsSync(join(root, folder, 'tsconfig.json')) ? TYPE_CHECK : undefined,
     probe: { path: node.executable, command: 'node --version' },
     toolchain: joinToolchains(...unique(steps.map((step) => step.folder)).map((each) => nodeToolchain(node, join(root, each), root)), {
       readOnly: installationsOf(steps.flatMap((step) => splitCommands(step.command).map(programOf))),

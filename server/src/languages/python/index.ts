@@ -2,6 +2,7 @@
 import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { homeOf, plans, PROJECT_FILES } from './plans.ts';
+import { proving } from './proving/index.ts';
 import { cold, switched } from './switches.ts';
 
 export const python: Language = {
@@ -17,6 +18,7 @@ export const python: Language = {
   outline,
   switched,
   cold,
+  proving,
   homeOf,
   plans,
 };

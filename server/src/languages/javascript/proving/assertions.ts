@@ -1,0 +1,48 @@
+/** The assertion libraries that a test file may use, and how each states an equality or an error. */
+import type { Value } from '../../../verdict/values.ts';
+
+export interface Assertions {
+  /** The name that must be in scope, where the library is not a method of the test's context. */
+  needs?: string;
+  /** The test function's parameter, if assertions hang on it. */
+  context?: string;
+  equals(actual: string, expected: string, isDeep: boolean): string;
+  /** `pattern` is a class or a regular expression. Undefined where the library cannot say it. */
+  throws(body: string, pattern: string | undefined, awaited: boolean): string | undefined;
+}
+
+const withPattern = (pattern: string | undefined): string => (pattern ? `, ${pattern}` : '');
+
+function nodeStyle(object: string, text: string, extra: Partial<Assertions>): Assertions {
+  const isStrict = /assert\/strict|\bstrict as\b|\)\.strict\b/.test(text) && !/\.strictEqual\(/.test(text);
+  const [equal, deep] = isStrict ? ['equal', 'deepEqual'] : ['strictEqual', 'deepStrictEqual'];
+  const lazily = (body: string): string => (/function \(\w*\) \{/.test(text) && !text.includes('=>') ? `function () { ${body} }` : `() => ${body}`);
+  return {
+    ...extra,
+    equals: (actual, expected, isDeep) => `${object}.${isDeep ? deep : equal}(${actual}, ${expected})`,
+    throws: (body, pattern, awaited) => (awaited ? `await ${object}.rejects(${body}${withPattern(pattern)})` : `${object}.throws(${lazily(body)}${withPattern(pattern)})`),
+  };
+}
+
+const JEST: Assertions = {
+  needs: 'expect',
+  equals: (actual, expected, isDeep) => `expect(${actual}).${isDeep ? 'toEqual' : 'toBe'}(${expected})`,
+  throws: (body, pattern = '', awaited) => (awaited ? `await expect(${body}).rejects.toThrow(${pattern})` : `expect(() => ${body}).toThrow(${pattern})`),
+};
+
+const CHAI: Assertions = {
+  needs: 'expect',
+  equals: (actual, expected, isDeep) => `expect(${actual}).to.${isDeep ? 'eql' : 'equal'}(${expected})`,
+  throws: (body, pattern = '', awaited) => (awaited ? undefined : `expect(() => ${body}).to.throw(${pattern})`),
+};
+
+export function assertionsIn(text: string, framework: string): Assertions {
+  if (/\bt\.assert\.\w+\(/.test(text)) return nodeStyle('t.assert', '=>', { context: 't' });
+  if (/\bexpect\([^]*?\)\s*\.to\./.test(text)) return CHAI;
+  if (/\bexpect\(/.test(text) || (!/\bassert\b/.test(text) && /jest|vitest/.test(framework))) return JEST;
+  return nodeStyle('assert', text, { needs: 'assert' });
+}
+
+export function isDeep({ t }: Value): boolean {
+  return ['list', 'tuple', 'record', 'bytes'].includes(t);
+}

@@ -1,0 +1,136 @@
+/** Writes a JavaScript test in the style of the file that will hold it. */
+import { posix } from 'node:path';
+import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
+import { preferredMark } from '../../escapes.ts';
+import { indentAt, indented, insertAll, lineEnd, mentions, type Parsed, type Proving, type TestCase, type TestSetting, type WrittenTest } from '../../proving.ts';
+import { parseScript } from '../grammar.ts';
+import { type Assertions, assertionsIn, isDeep } from './assertions.ts';
+import { binds, importInsertions, importLine, importsOf, referTo, usesModules } from './imports.ts';
+import { targets } from './targets.ts';
+import { call, isName, literal, show, showCall, showSteps, showText } from './values.ts';
+
+const STANDARD_ERRORS = /^(Type|Range|Syntax|URI)Error$/;
+const RUNNER_MODULES = /^(vitest|@jest\/globals|node:test|mocha|chai)$/;
+
+interface Style {
+  mark: string;
+  end: string;
+  indent: string;
+  /** `it` or `test`. */
+  verb: string;
+  arrows: boolean;
+}
+
+function styleOf(model: Parsed | undefined, framework: string): Style {
+  const text = model?.source.text ?? '';
+  const statements = model?.root.findAll(ofType('expression_statement')) ?? [];
+  const [its, tests] = [/\bit[.(]/g, /(?<!\.)\btest[.(]/g].map((pattern) => text.match(pattern)?.length ?? 0);
+  return {
+    mark: preferredMark(model?.root.findAll(ofType('string')).map((each) => each.text) ?? [], "'"),
+    end: statements.filter((each) => each.text.endsWith(';')).length * 2 >= statements.length ? ';' : '',
+    indent: /^([ \t]+)(?![ \t*])/m.exec(text)?.[1] ?? '  ',
+    verb: (its ?? 0) > (tests ?? 0) || (framework === 'mocha' && !tests) ? 'it' : 'test',
+    arrows: text.split('=>').length >= text.split(/function ?\(/).length,
+  };
+}
+
+function bodyOf({ call: made, expectation, awaited, drained, target }: TestCase, reference: string, assertions: Assertions, mark: string): string[] | undefined {
+  const argument = expectation.kind === 'equals' ? expectation.argument : undefined;
+  const given = argument === undefined ? undefined : made.steps.at(-1)?.args?.[argument];
+  const [head = '', ...methods] = showSteps(made, reference, mark, given ? { [argument ?? 0]: 'input' } : {});
+  const variable = target.constructs ? target.name.replace(/^[A-Z]+/, (capitals) => capitals.toLowerCase()) : 'subject';
+  const receiver = variable === target.name ? 'subject' : variable;
+  const lines = [
+    ...(methods.length > 0 ? [`const ${receiver} = ${head}`, ...methods.slice(0, -1).map((step) => receiver + step)] : []),
+    ...(given ? [`const input = ${show(given, mark)}`] : []),
+  ];
+  const invoked = methods.length > 0 ? receiver + methods.at(-1) : head;
+  const expression = drained ? `[...${invoked}]` : invoked;
+
+  if (expectation.kind === 'throws') {
+    const { error, words } = expectation;
+    // A project's own error class may not be exported, so it is known by a few words.
+    const telling = words ?? (STANDARD_ERRORS.test(error.name) ? undefined : /[A-Za-z]+(?: [A-Za-z]+){0,3}/.exec(error.message)?.[0]);
+    const assertion = assertions.throws(expression, telling ? `/${telling}/` : STANDARD_ERRORS.test(error.name) ? error.name : undefined, awaited);
+    return assertion === undefined ? undefined : [...lines, assertion];
+  }
+  const { path, value } = expectation;
+  if (value.t === 'error') return undefined;
+  const result = awaited ? `await ${expression}` : expression;
+  const route = path.map((key) => (typeof key === 'string' && isName(key) ? `.${key}` : `[${typeof key === 'string' ? showText(key, mark) : key}]`)).join('');
+  const actual = given ? `input${route}` : (awaited && route ? `(${result})` : result) + route;
+  return [...lines, ...(given ? [result] : []), assertions.equals(actual, show(value, mark), isDeep(value))];
+}
+
+function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
+  const { model, isNew, framework } = setting;
+  const style = styleOf(model, framework);
+  const assertions = assertionsIn(model?.source.text ?? '', framework);
+  const { reference, imports } = referTo(test.target, setting, style);
+  const body = bodyOf(test, reference, assertions, style.mark);
+  if (!body) return undefined;
+
+  // What the model file imports for its tests, this one needs too; `assert` is needed even where it had none.
+  const theirs = importsOf(model?.root);
+  for (const name of [style.verb, assertions.needs ?? []].flat().filter((each) => isNew || !binds(theirs, each))) {
+    const origin = theirs.find((each) => binds([each], name)) ?? (name === 'assert' ? undefined : theirs.find(({ from }) => RUNNER_MODULES.test(from) && from !== 'chai'));
+    if (origin) imports.unshift(importLine(origin.whole === name ? name : `{ ${name} }`, origin.from, usesModules(setting), style));
+    else if (name === 'assert') imports.unshift(importLine(name, 'node:assert', usesModules(setting), style));
+  }
+
+  const isInOwnBlock = !isNew && model && titleOf(blockFor(model.root, test.target.name)?.parent?.parent?.parent).includes(test.target.name);
+  const title = (isInOwnBlock || test.call.steps.length > 1 ? '' : `${test.target.name} `) + test.title.replaceAll('"', style.mark === '"' ? "'" : '"');
+  const name = test.isTaken(`${setting.path} ${title}`) ? `${title} (case ${test.serial})` : title;
+  const context = assertions.context ?? '';
+  const opening = `${test.awaited ? 'async ' : ''}${style.arrows ? `(${context}) =>` : `function (${context})`} {`;
+  const lines = [`${style.verb}(${showText(name, style.mark)}, ${opening}`, ...body.map((line) => style.indent + line + style.end), `})${style.end}`];
+  return { name, subject: test.target.name, source: lines.join('\n'), imports };
+}
+
+function titleOf(suite: SyntaxNode | undefined): string {
+  return suite?.field('arguments')?.parts[0]?.text ?? '';
+}
+
+/** The body of the outermost `describe` that is named for the function, else of the one that calls it most. */
+function blockFor(root: SyntaxNode, subject: string): SyntaxNode | undefined {
+  const bodyOfSuite = (suite: SyntaxNode): SyntaxNode | undefined => suite.field('arguments')?.parts.at(-1)?.field('body');
+  const suites = root.findAll((node) => /^(describe|context|suite)$/.test(node.field('function')?.text ?? '') && bodyOfSuite(node)?.type === 'statement_block');
+  const topLevel = suites.filter((suite) => suite.parent?.parent === root);
+  const byUse = (list: SyntaxNode[]): SyntaxNode | undefined =>
+    list.filter((suite) => mentions(suite.text, subject) > 0).sort((a, b) => mentions(b.text, subject) - mentions(a.text, subject))[0];
+  const named = suites.filter((suite) => mentions(titleOf(suite), subject) > 0);
+  // Of several blocks for one function, the one with the plainest title is the general one.
+  const suite = named.sort((a, b) => Number(topLevel.includes(b)) - Number(topLevel.includes(a)) || titleOf(a).length - titleOf(b).length)[0] ?? byUse(topLevel);
+  return suite && bodyOfSuite(suite);
+}
+
+function insert(test: WrittenTest, file: Parsed | undefined): string {
+  if (!file) return `${[test.imports.join('\n'), test.source].filter(Boolean).join('\n\n')}\n`;
+  const { source, root } = file;
+  const block = blockFor(root, test.subject);
+  const last = (block ?? root).children.findLast(({ type }) => type !== '}' && type !== '{');
+  const isOnOneLine = block && !source.text.slice(last?.end ?? block.start, block.end).includes('\n');
+  const indent = !block ? '' : last && !isOnOneLine ? indentAt(source, last) : indentAt(source, block) + styleOf(file, '').indent;
+  const addition: [number, string] = isOnOneLine
+    ? [block.end - 1, `\n${indented(test.source, indent)}\n${indentAt(source, block)}`]
+    : [lineEnd(source.text, last?.end ?? (block ? block.start + 1 : 0)), `\n\n${indented(test.source, indent)}`];
+  return insertAll(source.text, [...importInsertions(test.imports, file), addition]);
+}
+
+export const proving: Proving = {
+  parse: ({ path, text }) => parseScript(path, text),
+  targets,
+  literal,
+  call,
+  impure: /\bDate\.now\b|new Date\(\)|Math\.random|\brandom(UUID|Bytes|Int)\b|getRandomValues|performance\.now|\bprocess\.(cwd|pid|hrtime|platform|env\.(?!NODE_ENV))|\bos\.\w+\(|toLocale\w*String/,
+  newTestFile(source, neighbour = `${posix.dirname(source)}/x.test${posix.extname(source)}`) {
+    const { name, dir } = posix.parse(source);
+    const suffix = /([._-](test|spec))?\.\w+$/.exec(neighbour)?.[0] ?? '';
+    const isBeside = !/(^|\/)(tests?|specs?|__tests__)\//.test(neighbour);
+    return posix.join(isBeside ? dir : posix.dirname(neighbour), name + (isBeside && !/test|spec/.test(suffix) ? '.test' : '') + suffix);
+  },
+  write,
+  insert,
+  show: (value) => show(value),
+  showCall,
+};

@@ -1,0 +1,136 @@
+/** The part of a language's contract that proofs need: what can be called, and how a test of a call is written. */
+import type { Source, Span } from '../syntax/source.ts';
+import type { SyntaxNode } from '../syntax/tree.ts';
+import type { Call, Value } from '../verdict/values.ts';
+
+export interface Proving {
+  parse(source: Source): Promise<SyntaxNode>;
+  /** What a test could call in each file. The files are read together, as types and base classes cross them. */
+  targets(files: Parsed[]): Target[];
+  /** The value of an expression made of literals alone. */
+  literal(node: SyntaxNode): Value | undefined;
+  /** A call's name and its arguments, each with its keyword if it has one. */
+  call(node: SyntaxNode): { name: string; args: { keyword?: string; node: SyntaxNode }[] } | undefined;
+  /** Code whose result depends on the clock, on chance or on the machine. A call that runs it is no witness. */
+  impure: RegExp;
+  /** Files that a runner needs in order to make calls, by path. */
+  evaluator?(targets: Target[], files: Parsed[]): Map<string, string>;
+  /** Where a new test file for this source would be collected. `neighbour` is an existing test file. */
+  newTestFile(source: string, neighbour: string | undefined): string;
+  /** Whether a test of `source` may go in this test file. */
+  canHold?(testFile: string, source: string): boolean;
+  /** Undefined where the test file's style cannot express it. */
+  write(test: TestCase, setting: TestSetting): WrittenTest | undefined;
+  /** The test file's text with the test in it. `file` is undefined if it does not exist yet. */
+  insert(test: WrittenTest, file: Parsed | undefined): string;
+  show(value: Value): string;
+  showCall(call: Call, target: Target): string;
+}
+
+export interface Parsed {
+  source: Source;
+  root: SyntaxNode;
+}
+
+/** The values that a parameter may take. `text` is the type as written, for a language whose literals need it. */
+export type Shape = { text?: string; loose?: boolean } & (
+  | { kind: 'string' | 'bytes' | 'boolean' | 'null' | 'any' }
+  | { kind: 'number'; whole?: boolean; least?: number; most?: number }
+  | { kind: 'list'; of: Shape }
+  /** With no fields, any keys will do. */
+  | { kind: 'record'; fields: Parameter[]; of?: Shape }
+  | { kind: 'union'; of: Shape[] }
+  | { kind: 'constant'; value: Value }
+);
+
+export interface Parameter {
+  name: string;
+  shape: Shape;
+  optional: boolean;
+  /** It can be passed only by its name. */
+  keyword?: boolean;
+}
+
+export interface Member {
+  name: string;
+  /** Undefined for a property. */
+  parameters?: Parameter[];
+  /** The types that it returns, for a language whose tests must name each result. */
+  results?: string[];
+}
+
+/** An exported function, or a class or factory with the members of what it makes. */
+export interface Target extends Member {
+  file: string;
+  parameters: Parameter[];
+  /** The name under which its module exports it, if not its own. */
+  exported?: string;
+  constructs?: boolean;
+  members: Member[];
+}
+
+/** One thing that a test checks. A path leads into the result, or into an argument after the call. */
+export type Expectation =
+  | { kind: 'equals'; argument?: number; path: (string | number)[]; value: Value }
+  | { kind: 'throws'; error: Extract<Value, { t: 'error' }>; words?: string };
+
+export interface TestCase {
+  title: string;
+  /** Claims a name, and says whether another new test already has it. */
+  isTaken(name: string): boolean;
+  /** A number that no other new test has, to tell such names apart. */
+  serial: number;
+  target: Target;
+  call: Call;
+  expectation: Expectation;
+  /** The result had to be awaited, or drained from a generator. */
+  awaited: boolean;
+  drained: boolean;
+}
+
+export interface TestSetting {
+  root: string;
+  path: string;
+  /** The file itself; for a new file, a neighbour whose style it takes. */
+  model: Parsed | undefined;
+  isNew: boolean;
+  framework: string;
+  subject: Parsed;
+}
+
+/** All that is needed to place a test again after its file has changed. It is stored in the verdict. */
+export interface WrittenTest {
+  /** What the runner calls it, or the end of that. */
+  name: string;
+  /** The function that it is about, which finds its block. */
+  subject: string;
+  source: string;
+  /** Lines that the file must have, in a form of the language's own. */
+  imports: string[];
+}
+
+/** The leading white space of the line on which a span starts. */
+export function indentAt({ text }: Source, { start }: Pick<Span, 'start'>): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', start - 1) + 1, start + 1))?.[0] ?? '';
+}
+
+export function indented(text: string, indent: string): string {
+  return text.replace(/^(?=.)/gm, indent);
+}
+
+export function mentions(text: string, name: string): number {
+  return text.split(new RegExp(`(?<![\\w$])${name.replaceAll('$', '\\$')}(?![\\w$])`)).length - 1;
+}
+
+/** Makes insertions, each at its offset in the original text, with the file's own line ends. */
+export function insertAll(text: string, insertions: [offset: number, text: string][]): string {
+  const newline = text.includes('\r\n') ? '\r\n' : '\n';
+  return insertions
+    .toSorted(([a], [b]) => a - b)
+    .reduceRight((result, [offset, added]) => result.slice(0, offset) + added.replaceAll('\n', newline) + result.slice(offset), text);
+}
+
+/** The end of the line that holds an offset, before its line break. */
+export function lineEnd(text: string, offset: number): number {
+  return offset + (/^[^\r\n]*/.exec(text.slice(offset))?.[0].length ?? 0);
+}

@@ -1,0 +1,130 @@
+/** Writes a pytest function or a unittest method in the style of the file that will hold it. */
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
+import { preferredMark, wordsOfTitle } from '../../escapes.ts';
+import { indentAt, indented, insertAll, lineEnd, mentions, type Parsed, type Proving, type TestCase, type TestSetting, type WrittenTest } from '../../proving.ts';
+import { isDocstring } from '../grammar.ts';
+import { targets } from './targets.ts';
+import { call, literal, show, showSteps, showText } from './values.ts';
+
+const isImport = ofType('import_statement', 'import_from_statement', 'future_import_statement');
+const snakeCase = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '_').toLowerCase();
+
+function moduleOf(root: string, file: string): string {
+  const names = file.replace(/(\/__init__)?\.py$/, '').split('/');
+  let first = names.length - 1;
+  while (first > 0 && existsSync(join(root, ...names.slice(0, first), '__init__.py'))) first--;
+  return names.slice(first).join('.');
+}
+
+function binds(root: SyntaxNode | undefined, name: string): boolean {
+  const bound = root?.parts.filter(isImport).flatMap(({ children }) => children.filter(({ role }) => role === 'name'));
+  return bound?.some((each) => (each.field('alias') ?? each).text === name) ?? false;
+}
+
+function testClasses(root: SyntaxNode | undefined): SyntaxNode[] {
+  return root?.parts.filter((each) => each.type === 'class_definition' && /TestCase\b/.test(each.field('superclasses')?.text ?? '')) ?? [];
+}
+
+/** Collects the imports that the names used in a test need. */
+class Names {
+  readonly imports: string[] = [];
+
+  constructor(private readonly file: SyntaxNode | undefined) {}
+
+  of(module: string, name: string): string {
+    if (module === 'builtins' || binds(this.file, name)) return name;
+    if (binds(this.file, module)) return `${module}.${name}`;
+    this.imports.push(`from ${module} import ${name}`);
+    return name;
+  }
+
+  module(name: string): string {
+    if (!binds(this.file, name)) this.imports.push(`import ${name}`);
+    return name;
+  }
+}
+
+function bodyOf(test: TestCase, head: string, names: Names, style: { mark: string; indent: string; isUnittest: boolean }): string[] | undefined {
+  const { call: made, expectation, awaited, drained, target } = test;
+  const { mark, indent, isUnittest } = style;
+  const argument = expectation.kind === 'equals' ? expectation.argument : undefined;
+  const given = argument === undefined ? undefined : made.steps.at(-1)?.args?.[argument];
+  const [first = '', ...methods] = showSteps(made, head, mark, given ? { [argument ?? 0]: 'given' } : {});
+  const receiver = snakeCase(target.name).split('_').at(-1) === target.name ? 'subject' : (snakeCase(target.name).split('_').at(-1) ?? 'subject');
+  const lines = [
+    ...(methods.length > 0 ? [`${receiver} = ${first}`, ...methods.slice(0, -1).map((step) => receiver + step)] : []),
+    ...(given ? [`given = ${show(given, mark)}`] : []),
+  ];
+  const invoked = methods.length > 0 ? receiver + methods.at(-1) : first;
+  const expression = awaited ? `${names.module('asyncio')}.run(${invoked})` : drained ? `list(${invoked})` : invoked;
+
+  if (expectation.kind === 'throws') {
+    const { error, words } = expectation;
+    if (error.name.startsWith('_')) return undefined;
+    const [type, pattern] = [names.of(error.module ?? 'builtins', error.name), words && showText(words, mark)];
+    const manager = isUnittest
+      ? `self.assertRaises${pattern ? `Regex(${type}, ${pattern})` : `(${type})`}`
+      : `${names.module('pytest')}.raises(${type}${pattern ? `, match=${pattern}` : ''})`;
+    return [...lines, `with ${manager}:`, indent + expression];
+  }
+  const { path, value } = expectation;
+  if (value.t === 'error' || (value.t === 'float' && value.v === 'NaN')) return undefined;
+  // The runner marks an attribute with a leading dot, to tell it from a key.
+  const route = path.map((key) => (typeof key === 'number' ? `[${key}]` : key.startsWith('.') && /^\.\w+$/.test(key) ? key : `[${showText(key, mark)}]`));
+  const [actual, expected] = [(given ? 'given' : expression) + route.join(''), show(value, mark)];
+  const isSingleton = value.t === 'boolean' || value.t === 'null';
+  const assertion = isUnittest ? `self.assert${isSingleton ? 'Is' : 'Equal'}(${actual}, ${expected})` : `assert ${actual} ${isSingleton ? 'is' : '=='} ${expected}`;
+  return [...lines, ...(given ? [expression] : []), assertion];
+}
+
+function write(test: TestCase, { root, model, isNew, framework }: TestSetting): WrittenTest | undefined {
+  const text = model?.source.text ?? '';
+  const isUnittest = framework === 'unittest' || testClasses(model?.root).length > 0;
+  const mark = preferredMark(model?.root.findAll(ofType('string')).map((each) => each.text) ?? [], '"');
+  const indent = /:\r?\n([ \t]+)\S/.exec(text)?.[1] ?? '    ';
+  const names = new Names(isNew ? undefined : model?.root);
+  const body = bodyOf(test, names.of(moduleOf(root, test.target.file), test.target.name), names, { mark, indent, isUnittest });
+  if (!body) return undefined;
+
+  const subject = test.call.steps.length > 1 ? [] : [snakeCase(test.target.name)];
+  const stem = ['test', ...subject, ...wordsOfTitle(test.title).map(snakeCase)].join('_');
+  const name = test.isTaken(stem) || (!isNew && mentions(text, stem) > 0) ? `${stem}_case_${test.serial}` : stem;
+  const annotation = /^\s*def test.*\) -> None:/m.test(text) ? ' -> None' : '';
+  const source = [`def ${name}(${isUnittest ? 'self' : ''})${annotation}:`, ...body.map((line) => indent + line)].join('\n');
+  return { name, subject: test.target.name, source, imports: [...new Set(names.imports)] };
+}
+
+function insert(test: WrittenTest, file: Parsed | undefined): string {
+  const isMethod = /^def \w+\(self\)/.test(test.source);
+  const classes = testClasses(file?.root).sort((a, b) => mentions(b.text, test.subject) - mentions(a.text, test.subject));
+  const needsClass = isMethod && classes.length === 0;
+  const imports = [...(needsClass ? ['import unittest'] : []), ...test.imports].filter((line) => !binds(file?.root, line.split(' ').at(-1) ?? ''));
+  const title = test.subject.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase());
+  const standalone = needsClass ? `class ${title}Test(unittest.TestCase):\n${indented(test.source, /\n(\s+)/.exec(test.source)?.[1] ?? '    ')}` : test.source;
+  if (!file) return `${imports.toSorted().reverse().join('\n')}\n\n\n${standalone}\n`;
+
+  const { source, root } = file;
+  const head = root.parts.slice(0, Math.max(root.parts.findIndex((part) => !isImport(part) && !isDocstring(part)), 0) || undefined).at(-1);
+  const isHeaded = head !== undefined && (isImport(head) || isDocstring(head));
+  const added = imports.map((line): [number, string] => (isHeaded ? [lineEnd(source.text, head.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n`]));
+  const method = isMethod ? classes[0]?.field('body')?.parts.at(-1) : undefined;
+  if (method) return insertAll(source.text, [...added, [lineEnd(source.text, method.end), `\n\n${indented(test.source, indentAt(source, method))}`]]);
+  const body = root.parts.filter((part) => !/^if __name__/.test(part.text));
+  const after = body.findLast((part) => /definition$/.test(part.type) && mentions(part.text, test.subject) > 0) ?? body.at(-1);
+  return insertAll(source.text, [...added, [lineEnd(source.text, after?.end ?? 0), `\n\n\n${standalone}`]]);
+}
+
+export const proving: Proving = {
+  parse: ({ text }) => parse('python', text),
+  targets,
+  literal,
+  call,
+  impure: /\btime\.(time|monotonic|perf_counter)|\.(now|utcnow|today)\(|\b(random|secrets)\.\w+\(|\buuid[14]\(|\bos\.(urandom|get\w+|environ)|\bid\(|\bhash\(|\btempfile\./,
+  newTestFile: (source, neighbour) => posix.join(posix.dirname(neighbour ?? source), `test_${posix.basename(source.replace(/\/__init__\.py$/, '.py')).replace(/^_+/, '')}`),
+  write,
+  insert,
+  show: (value) => show(value),
+  showCall: (made, { name }) => showSteps(made, name).reduce((text, step, at) => text + (at > 1 ? ', then ' : '') + step),
+};

@@ -1,0 +1,24 @@
+/** Keeps a project's latest verdict in the user's state folder, for `corral apply`. */
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { shortId } from '../verdict/hash.ts';
+import { UsageError } from '../verdict/refusal.ts';
+import { type Verdict, verdictSchema } from '../verdict/verdict.ts';
+import { userFolders } from './user.ts';
+
+const fileFor = (root: string): string => join(userFolders().state, 'audits', `${shortId(root)}.json`);
+
+export function saveLastAudit(root: string, verdict: Verdict): void {
+  mkdirSync(dirname(fileFor(root)), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(fileFor(root), JSON.stringify(verdict));
+}
+
+export function loadLastAudit(root: string): Verdict {
+  if (!existsSync(fileFor(root))) throw new UsageError('This project has not been audited yet. Run: corral audit');
+  try {
+    return verdictSchema.parse(JSON.parse(readFileSync(fileFor(root), 'utf8')));
+  } catch {
+    throw new UsageError(`The last audit, in ${fileFor(root)}, cannot be read. Run: corral audit`);
+  }
+}

@@ -1,0 +1,61 @@
+/** Works out the edits that put proofs into a project, and writes them when asked. */
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { isInside, realPathOf } from '../jail/paths.ts';
+import { languageOf } from '../languages/registry.ts';
+import { Source } from '../syntax/source.ts';
+import { groupBy } from '../verdict/collections.ts';
+import { UsageError } from '../verdict/refusal.ts';
+import type { Proof, Verdict } from '../verdict/verdict.ts';
+import { withTests } from './placing.ts';
+
+export interface Edit {
+  /** Undefined for a new file. */
+  before: Source | undefined;
+  after: Source;
+}
+
+export type ReadFile = (path: string) => Source | undefined;
+
+export function fromDisk(root: string): ReadFile {
+  return (path) => (existsSync(join(root, path)) ? new Source(path, readFileSync(join(root, path))) : undefined);
+}
+
+/** The proofs of these mutants; with no id, all of them. */
+export function proofsOf({ mutants, proofs }: Verdict, ids: string[]): Proof[] {
+  for (const id of ids) {
+    const mutant = mutants.find((each) => each.id === id);
+    if (!mutant) throw new UsageError(`The last audit has no mutant ${id}. See its ids with: corral list`);
+    if (!mutant.proof) throw new UsageError(`Mutant ${id} has no proving test: ${mutant.unproven ?? `it is ${mutant.outcome}`}.`);
+  }
+  return proofs.filter(({ kills }) => ids.length === 0 || kills.some((id) => ids.includes(id)));
+}
+
+/** Refuses if a source has changed, since its proofs pin what it did then. A changed test file is no matter: the tests are placed afresh. */
+export async function editsFor(root: string, verdict: Verdict, proofs: Proof[], read: ReadFile): Promise<Edit[]> {
+  const proven = new Set(verdict.mutants.filter(({ proof }) => proofs.some(({ id }) => id === proof)).map(({ file }) => file));
+  const changed = verdict.files.find(({ path, sha256 }) => proven.has(path) && fromDisk(root)(path)?.sha256 !== sha256);
+  if (changed) throw new UsageError(`${changed.path} has changed since the audit, so its proofs may no longer hold. Audit it again.`);
+
+  const edits: Edit[] = [];
+  for (const [path, own] of groupBy(proofs, ({ file }) => file)) {
+    const proving = languageOf(path)?.proving;
+    const real = realPathOf(join(root, path)) ?? realPathOf(dirname(join(root, path))) ?? join(root, path);
+    if (!proving || !isInside(real, root)) throw new UsageError(`${path} is not a test file of this project.`);
+    const before = read(path);
+    if (before && (await proving.parse(before)).findAll(({ broken }) => broken).length > 0) {
+      throw new UsageError(`${path} does not parse, so no test can be placed in it. Mend it first.`);
+    }
+    const after = await withTests(proving, path, before, own);
+    if (after.text !== before?.text) edits.push({ before, after });
+  }
+  return edits;
+}
+
+export function writeEdits(root: string, edits: Edit[]): void {
+  for (const { after } of edits) {
+    mkdirSync(dirname(join(root, after.path)), { recursive: true });
+    writeFileAtomic.sync(join(root, after.path), after.bytes);
+  }
+}

@@ -1,0 +1,127 @@
+/** Makes up calls of one target: those that the tests make, new ones from its signature, and variations on either. */
+import type { Member, Parameter, Shape, Target } from '../languages/proving.ts';
+import { unique } from '../verdict/collections.ts';
+import type { Call, CallStep, Value } from '../verdict/values.ts';
+import type { Random } from './random.ts';
+import { Readability } from './readability.ts';
+import { isUsable, type Storehouse, type WrittenCall } from './stock.ts';
+import { fits, Variations } from './variation.ts';
+
+const MOST_STEPS = 4;
+const MOST_SEEDS = 150;
+const SHAPE_OF: Partial<Record<Value['t'], Shape>> = {
+  string: { kind: 'string' },
+  bytes: { kind: 'bytes' },
+  int: { kind: 'number' },
+  float: { kind: 'number' },
+  boolean: { kind: 'boolean' },
+  null: { kind: 'null' },
+  list: { kind: 'list', of: { kind: 'any' } },
+  record: { kind: 'record', fields: [] },
+};
+
+export class Caller {
+  readonly target: Target;
+  readonly readability: Readability;
+  private readonly random: Random;
+  private readonly variations: Variations;
+  private readonly written: WrittenCall[];
+  /** The target, then its members, with undeclared types narrowed to what the tests pass. */
+  private readonly members: Member[];
+
+  constructor(target: Target, storehouse: Storehouse, random: Random) {
+    const stock = storehouse.stockFor(target);
+    this.target = target;
+    this.random = random;
+    this.variations = new Variations(random, stock);
+    this.readability = new Readability(stock);
+    this.written = storehouse.calls.get(target.name) ?? [];
+    this.members = [target, ...target.members].map((member) => ({
+      ...member,
+      parameters: member.parameters?.map((parameter, index) => narrow(parameter, (storehouse.calls.get(member.name) ?? []).map((call) => given(call, parameter, index)))),
+    }));
+  }
+
+  seeds(): Call[] {
+    const [head = this.target] = this.members;
+    const asWritten = this.written.map((call) => this.step(head, (parameter, index) => given(call, parameter, index)));
+    const [first] = head.parameters ?? [];
+    const fromTables = first ? this.variations.known(first.shape).near.map((value) => this.step(head, (_, index) => (index === 0 ? value : undefined))) : [];
+    return [...asWritten, ...fromTables, this.step(head)].slice(0, MOST_SEEDS).map((step) => this.completed([step]));
+  }
+
+  invent(): Call {
+    return this.completed([this.step(this.members[0] ?? this.target)]);
+  }
+
+  vary(call: Call): Call {
+    const { random } = this;
+    const at = random.below(call.steps.length);
+    const step = call.steps[at];
+    const parameters = this.memberAt(call, at)?.parameters ?? [];
+    const index = random.below(parameters.length);
+    const [parameter, old] = [parameters[index], step?.args?.[index]];
+    if (this.members.length > 1 && (!parameter || random.oneIn(3))) {
+      return this.completed(call.steps.slice(0, 1 + random.below(Math.min(call.steps.length, MOST_STEPS - 1))).filter((each, n) => n === 0 || each.args), true);
+    }
+    if (!step?.args || !parameter) return call;
+    const value = old && parameter.optional && random.oneIn(6) ? null : old ? this.variations.vary(old, parameter.shape) : this.variations.make(parameter.shape);
+    return { ...call, steps: call.steps.with(at, { ...step, args: step.args.with(index, value) }) };
+  }
+
+  simpler(call: Call): Call[] {
+    const shorter = call.steps.slice(1, -1).map((_, at) => ({ ...call, steps: call.steps.toSpliced(at + 1, 1) }));
+    const plainer = call.steps.flatMap((step, at) =>
+      (step.args ?? []).flatMap((value, index) =>
+        (value ? [null, ...this.readability.simpler(value)] : []).map((each) => ({ ...call, steps: call.steps.with(at, { ...step, args: step.args?.with(index, each) }) })),
+      ),
+    );
+    return [...shorter, ...plainer];
+  }
+
+  /** Within the declared types, and printable. */
+  allows(call: Call): boolean {
+    return call.steps.every(({ args = [] }, at) =>
+      (this.memberAt(call, at)?.parameters ?? []).every(({ shape, optional }, index) => {
+        const value = args[index];
+        return value ? fits(value, shape) && isUsable(value) : optional;
+      }),
+    );
+  }
+
+  /** A type that Corral could only guess at may not pass the project's type check. */
+  costOf(call: Call): number {
+    const guesses = call.steps.flatMap(({ args = [] }, at) => (this.memberAt(call, at)?.parameters ?? []).filter(({ shape }, index) => shape.loose && args[index]));
+    return this.readability.costOfCall(call) + 3 * guesses.length;
+  }
+
+  private memberAt({ steps }: Call, at: number): Member | undefined {
+    return at === 0 ? this.members[0] : this.members.slice(1).find(({ name }) => name === steps[at]?.name);
+  }
+
+  private step(member: Member, known?: (parameter: Parameter, index: number) => Value | undefined): CallStep {
+    const { name, parameters } = member;
+    const args = parameters?.map((parameter, index) => {
+      const value = known?.(parameter, index);
+      if (value && fits(value, parameter.shape)) return value;
+      return parameter.optional && (known || !this.random.oneIn(4)) ? null : this.variations.make(parameter.shape);
+    });
+    const names = parameters?.map((each) => (each.keyword ? '*' : '') + each.name);
+    return member === this.members[0] ? { name: this.target.exported ?? name, args, names, constructs: this.target.constructs } : { name, args, names };
+  }
+
+  /** An object is worth building only for what can then be asked of it. */
+  private completed(steps: CallStep[], extend = this.members.length > 1 && !this.random.oneIn(8)): Call {
+    const member = extend ? this.random.pick(this.members.slice(1)) : undefined;
+    return { file: this.target.file, steps: member ? [...steps, this.step(member)] : steps };
+  }
+}
+
+function given({ args }: WrittenCall, { name }: Parameter, index: number): Value | undefined {
+  return (args.find(({ keyword }) => keyword === name) ?? args.filter(({ keyword }) => keyword === undefined)[index])?.value;
+}
+
+function narrow(parameter: Parameter, seen: (Value | undefined)[]): Parameter {
+  const of = unique(seen.flatMap((value) => (value && SHAPE_OF[value.t]) ?? []));
+  return parameter.shape.kind === 'any' && of.length > 0 ? { ...parameter, shape: { kind: 'union', of, loose: parameter.shape.loose } } : parameter;
+}

@@ -1,0 +1,101 @@
+/** Turns witnesses into tests in the project's own style. Readability comes first, then how many mutants a test kills. */
+import { posix } from 'node:path';
+import { type Expectation, mentions, type Parsed, type Proving, type Target, type TestCase, type WrittenTest } from '../languages/proving.ts';
+import type { Mutant } from '../mutation/plant.ts';
+import { keyOf, type Observation } from '../verdict/values.ts';
+import type { ShownWitness } from '../verdict/verdict.ts';
+import type { Witness } from './search.ts';
+
+/** How much less readable a test may be, if it saves writing another. */
+const WORTH_SHARING = 1;
+const LONGEST_TITLE = 70;
+
+/** A test that has yet to be checked, by any author. */
+export interface Draft {
+  file: string;
+  test: WrittenTest;
+  author: string;
+  claims: Map<Mutant, ShownWitness | undefined>;
+}
+
+export interface Desk {
+  proving: Proving;
+  root: string;
+  framework: string;
+  sources: Parsed[];
+  /** The test files that the project's command collects. */
+  tests: Parsed[];
+}
+
+export function draftTests(found: Map<Mutant, Witness[]>, desk: Desk): Draft[] {
+  const drafts = new Map<string, Draft>();
+  const names = new Set<string>();
+  const keyFor = ({ trace, expectation }: Witness): string => keyOf([trace.call, expectation]);
+  // The hardest mutants go first, since their tests often catch the easy ones too.
+  for (const [mutant, witnesses] of [...found].sort(([, a], [, b]) => (b[0]?.cost ?? 0) - (a[0]?.cost ?? 0))) {
+    const shared = witnesses.filter((each) => drafts.has(keyFor(each)) && each.cost <= (witnesses[0]?.cost ?? 0) + WORTH_SHARING);
+    for (const witness of [...shared, ...witnesses]) {
+      const draft = drafts.get(keyFor(witness)) ?? draftOf(witness, desk, names, drafts.size + 1);
+      if (!draft) continue;
+      drafts.set(keyFor(witness), draft);
+      draft.claims.set(mutant, shown(witness, desk.proving));
+      break;
+    }
+  }
+  const place = ({ claims }: Draft): number => Math.min(...[...claims.keys()].map(({ fault }) => fault.start));
+  return [...drafts.values()].sort((a, b) => place(a) - place(b));
+}
+
+function draftOf({ trace, expectation }: Witness, { proving, root, framework, sources, tests }: Desk, names: Set<string>, serial: number): Draft | undefined {
+  const { caller, call, today } = trace;
+  const { target } = caller;
+  const subject = sources.find(({ source }) => source.path === target.file);
+  if (!subject) return undefined;
+  const home = homeFor(target, tests.filter(({ source }) => proving.canHold?.(source.path, target.file) ?? true));
+  const neighbour = tests.toSorted((a, b) => sharedFolders(b, target.file) - sharedFolders(a, target.file))[0];
+  const path = home?.source.path ?? proving.newTestFile(target.file, neighbour?.source.path);
+  const existing = home ?? tests.find(({ source }) => source.path === path);
+
+  const title = titleOf({ target, call, expectation }, proving);
+  const isTaken = (name: string): boolean => names.size === names.add(name).size;
+  const testCase = { title, isTaken, serial, target, call, expectation, awaited: today.awaited, drained: today.drained };
+  const test = proving.write(testCase, { root, path, model: existing ?? neighbour, isNew: !existing, framework, subject });
+  return test && { file: path, test, author: 'search', claims: new Map() };
+}
+
+function sharedFolders({ source }: Parsed, file: string): number {
+  return -posix.relative(posix.dirname(file), posix.dirname(source.path)).split('/').length;
+}
+
+/** The file that tests this function most, preferring one that is named after it; else the one named after its source. */
+function homeFor({ name, file }: Target, tests: Parsed[]): Parsed | undefined {
+  const isNamedAfter = (path: string, word: string): boolean => posix.basename(path).replace(/^test_|[._-](test|spec)\b|\.\w+$/g, '') === word;
+  const scoreOf = ({ source: { path, text } }: Parsed): number =>
+    mentions(text, name) * (isNamedAfter(path, name) ? 100 : 1) + (isNamedAfter(path, posix.parse(file).name) ? 0.5 : 0);
+  return tests.filter((each) => scoreOf(each) > 0).sort((a, b) => scoreOf(b) - scoreOf(a))[0];
+}
+
+function titleOf({ target, call, expectation }: Pick<TestCase, 'target' | 'call' | 'expectation'>, proving: Proving): string {
+  const last = call.steps.at(-1);
+  const args = (last?.args ?? []).flatMap((value) => (value ? proving.show(value) : [])).join(', ');
+  const input = call.steps.length > 1 ? proving.showCall(call, target) : args || 'no arguments';
+  const [brief, full] = describe(expectation, input, call.steps.length === 1 && /^([iI]s|[hH]as|[cC]an|[vV]alid|[cC]heck)/.test(target.name), proving);
+  return full.length <= LONGEST_TITLE ? full : brief;
+}
+
+function describe(expectation: Expectation, input: string, isPredicate: boolean, proving: Proving): [brief: string, full: string] {
+  if (expectation.kind === 'throws') return [`rejects ${input}`, `rejects ${input}`];
+  const { value, path, argument } = expectation;
+  if (value.t === 'error') return [`rejects ${input}`, `rejects ${input}`];
+  const verb = value.t === 'boolean' && isPredicate && path.length === 0 ? (value.v ? 'accepts' : 'rejects') : undefined;
+  if (verb) return [`${verb} ${input}`, `${verb} ${input}`];
+  if (argument !== undefined) return [`updates ${input}`, `updates ${input} to ${proving.show(value)}`];
+  const field = path.filter((key) => typeof key === 'string').join('.').replace(/^\./, '');
+  return [`handles ${input}`, `${field ? `sets ${field} to` : 'returns'} ${proving.show(value)} for ${input}`];
+}
+
+function shown({ trace, mutated }: Witness, proving: Proving): ShownWitness {
+  const describeOne = ({ threw, result, args }: Observation): string =>
+    (threw ? `throw ${proving.show(result)}` : `return ${proving.show(result)}`) + (args ? `, leaving ${args.map((each) => proving.show(each)).join(', ')}` : '');
+  return { call: proving.showCall(trace.call, trace.caller.target), today: describeOne(trace.today), mutated: describeOne(mutated) };
+}

@@ -1,0 +1,71 @@
+/** How hard a call is to read, and the simpler calls near it. A value that the tests already use costs least. */
+import { sum } from '../verdict/collections.ts';
+import { type Call, childrenOf, keyOf, numberValue, type Value } from '../verdict/values.ts';
+import type { Stock } from './stock.ts';
+
+const MOST_MODELS = 60;
+
+function sharedEnds(a: string, b: string): number {
+  let [head, tail] = [0, 0];
+  const most = Math.min(a.length, b.length);
+  while (head < most && a[head] === b[head]) head++;
+  while (head + tail < most && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
+  return head + tail;
+}
+
+export class Readability {
+  private readonly familiar: Set<string>;
+  private readonly models: string[];
+  private readonly words: Set<string>;
+  private readonly numbers: number[];
+
+  constructor({ near, tokens, numbers }: Stock) {
+    this.familiar = new Set(near.map(keyOf));
+    const strings = near.flatMap((value) => (value.t === 'string' ? value.v : []));
+    this.models = strings.slice(0, MOST_MODELS);
+    this.words = new Set([...strings, ...tokens, 'a foo Foo bar'].flatMap((text) => text.match(/\p{L}+|\d+/gu) ?? []));
+    this.numbers = numbers;
+  }
+
+  costOfCall({ steps }: Call): number {
+    return sum(steps.map(({ args = [] }) => 1 + sum(args.map((value) => (value ? this.costOf(value) : 0)))));
+  }
+
+  simpler(value: Value): Value[] {
+    if (value.t === 'string' || value.t === 'bytes') {
+      const parts: string[] = value.v.match(/\p{L}+|\d+|[^]/gu) ?? [];
+      const cuts = [1, 2, 4, 8].flatMap((length) => parts.map((_, at) => parts.toSpliced(at, length).join('')));
+      const plainer = parts.flatMap((part, at) => (/^\p{L}/u.test(part) ? ['a', 'foo', part.toLowerCase()] : /^\d/.test(part) ? ['1'] : []).map((word) => parts.with(at, word).join('')));
+      return [...cuts, ...plainer, ...this.models.filter((model) => model.length <= value.v.length).slice(0, 10)].map((v) => ({ t: value.t, v }));
+    }
+    if (value.t === 'int' || value.t === 'float') {
+      const number = Number(value.v);
+      return [0, 1, 2, Math.abs(number), Math.round(number), ...[1, 2, 3].map((digits) => Number(number.toPrecision(digits)))].map(numberValue);
+    }
+    if (value.t === 'list') return value.v.flatMap((item, at) => [value.v.toSpliced(at, 1), ...this.simpler(item).map((each) => value.v.with(at, each))]).map((v) => ({ t: 'list', v }));
+    if (value.t !== 'record') return [];
+    return value.v
+      .flatMap(([key, item], at) => [value.v.toSpliced(at, 1), ...this.simpler(item).map((each) => value.v.with(at, [key, each]))])
+      .map((v) => ({ t: 'record', v }));
+  }
+
+  private costOf(value: Value): number {
+    const isFamiliar = this.familiar.has(keyOf(value));
+    if (value.t === 'string' || value.t === 'bytes') return 0.5 + 0.06 * value.v.length + (isFamiliar ? 0 : 0.4 + this.strangeness(value.v));
+    if (value.t === 'int' || value.t === 'float') {
+      const digits = value.v.replace(/^-|0+$/g, '').length;
+      return 0.5 + (isFamiliar || this.numbers.includes(Number(value.v)) ? 0.05 * digits : 0.4 + 0.3 * digits) + (value.v.startsWith('-') ? 0.3 : 0);
+    }
+    return (value.t === 'null' || value.t === 'undefined' ? 1.5 : 0.7) + sum(childrenOf(value).map(([, child]) => 0.5 + this.costOf(child)));
+  }
+
+  /** The cheaper of two readings: a small edit to one of the tests' strings, or a few known words and signs. */
+  private strangeness(text: string): number {
+    const spelt = sum((text.match(/\p{L}+|\d+|[^]/gu) ?? []).map((part) => (this.words.has(part) ? 0.25 : /^[ -~]$/.test(part) ? 0.45 : 0.5 + 0.3 * part.length)));
+    const edited = this.models.map((model) => {
+      const kept = sharedEnds(text, model);
+      return 0.5 * (text.length - kept) + 0.2 * (model.length - kept);
+    });
+    return Math.min(spelt, ...edited);
+  }
+}

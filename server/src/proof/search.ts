@@ -1,0 +1,177 @@
+/** Looks for witnesses: calls whose result differs between the code and a mutant. Seeded, and bounded by counts. */
+import type { Expectation } from '../languages/proving.ts';
+import { NO_MUTANT } from '../trial/protocol.ts';
+import { append, groupBy } from '../verdict/collections.ts';
+import { type Call, keyOf, type Observation } from '../verdict/values.ts';
+import type { Caller } from './caller.ts';
+import { costOfExpectation, expectationFrom } from './difference.ts';
+import type { Evaluator } from './evaluator.ts';
+import type { Random } from './random.ts';
+
+const ROUNDS = 6;
+const CALLS_PER_MUTANT = 60;
+const MOST_CALLS_PER_ROUND = 5000;
+const TRIES_PER_ROUND = 300;
+const SHRINKING = { rounds: 4, calls: 60 };
+/** A call that costs more than this is too strange to put in anyone's suite. */
+const DEAREST = 16;
+
+/** A call, and what it does on the unchanged code. */
+export interface Trace {
+  caller: Caller;
+  call: Call;
+  cost: number;
+  today: Observation;
+  reached: Set<number>;
+}
+
+export interface Witness {
+  trace: Trace;
+  mutated: Observation;
+  expectation: Expectation;
+  cost: number;
+}
+
+/** One missed mutant's side of the search. */
+export interface Quarry {
+  number: number;
+  file: string;
+  tries: number;
+  /** Cheapest first. */
+  witnesses: Witness[];
+}
+
+export class Search {
+  private readonly seen = new Set<string>();
+  private readonly atLoad = new Set<number>();
+  /** For each switch and probe, a few of the calls that reach it. New calls are varied from these. */
+  private readonly reaching = new Map<number, Trace[]>();
+  private readonly routes = new Set<string>();
+  private readonly corpus: Trace[] = [];
+  private callers: Caller[];
+
+  constructor(
+    private readonly evaluator: Evaluator,
+    callers: Caller[],
+    private readonly random: Random,
+    /** Probes of statements that read the clock, chance or the machine. */
+    private readonly impure: Set<number>,
+    private readonly root: string,
+  ) {
+    this.callers = callers;
+  }
+
+  async run(quarries: Quarry[]): Promise<void> {
+    let candidates = this.callers.flatMap((caller) => caller.seeds().map((call) => ({ caller, call })));
+    for (let round = 0; round < ROUNDS; round++) {
+      const traces = await this.trace(candidates, round === 0);
+      const open = quarries.filter(({ witnesses }) => (witnesses[0]?.cost ?? Infinity) > (round < 3 ? 0 : DEAREST));
+      await Promise.all(open.map((quarry) => this.pursue(quarry, traces)));
+      const wanted = quarries.filter(({ witnesses }) => round < 1 || (witnesses[0]?.cost ?? Infinity) > DEAREST);
+      candidates = this.propose(wanted);
+    }
+    await this.shrink(quarries);
+    await this.dropUnsteady(quarries);
+  }
+
+  private propose(quarries: Quarry[]): { caller: Caller; call: Call }[] {
+    const { random } = this;
+    const each = Math.min(CALLS_PER_MUTANT * Math.max(1, Math.floor(20 / quarries.length)), Math.ceil(MOST_CALLS_PER_ROUND / quarries.length));
+    return quarries.flatMap(({ number, file }) => {
+      const local = this.corpus.filter(({ call }) => call.file === file);
+      // Switches are numbered in source order, so where nothing reaches this one, its neighbours lead towards it.
+      const nearest = [0, -1, -2, -3, 1, 2, -4, -5, -6].map((offset) => this.reaching.get(number + offset)).find((traces) => traces?.length);
+      const parents = (this.atLoad.has(number) ? undefined : nearest) ?? (local.length > 0 ? local : this.corpus);
+      return Array.from({ length: each }).flatMap(() => {
+        const parent = random.pick(random.oneIn(6) ? local : parents);
+        const caller = parent?.caller ?? random.pick(this.callers);
+        if (!caller || !this.callers.includes(caller)) return [];
+        let call = parent && !random.oneIn(12) ? caller.vary(parent.call) : caller.invent();
+        while (random.oneIn(3)) call = caller.vary(call);
+        return [{ caller, call }];
+      });
+    });
+  }
+
+  /** Runs new calls on the unchanged code. Those that take a new route join the corpus. */
+  private async trace(candidates: { caller: Caller; call: Call }[], fresh = false, again = false): Promise<Trace[]> {
+    const unseen = candidates.filter(({ caller, call }) => caller.allows(call) && (again || this.seen.size < this.seen.add(keyOf(call)).size));
+    const batches = [...groupBy(unseen, ({ call }) => call.file).values()].map(async (own) => {
+      for (let left = own; left.length > 0; ) {
+        const { evaluations, atLoad, fatal } = await this.evaluator.evaluate(left.map(({ call }) => call), NO_MUTANT, fresh);
+        if (fatal === undefined) return { own: left, evaluations, atLoad };
+        // A function that hangs or ends the process once would do so again.
+        const culprit = left[fatal]?.caller;
+        this.callers = this.callers.filter((caller) => caller !== culprit);
+        left = culprit ? left.filter(({ caller }) => caller !== culprit) : [];
+      }
+      return { own: [], evaluations: [], atLoad: [] };
+    });
+    return (await Promise.all(batches)).flatMap(({ own, evaluations, atLoad }) => {
+      if (fresh) for (const number of atLoad) this.atLoad.add(number);
+      return own.flatMap(({ caller, call }, index) => {
+        const { observation: today, reached = [] } = evaluations[index] ?? {};
+        if (!today || reached.some((number) => this.impure.has(number)) || keyOf(today).includes(this.root)) return [];
+        const trace = { caller, call, today, reached: new Set(reached), cost: caller.costOf(call) };
+        this.remember(trace);
+        return trace;
+      });
+    });
+  }
+
+  private remember(trace: Trace): void {
+    const isBroken = trace.today.result.t === 'error' && trace.today.result.native;
+    const route = `${trace.caller.target.name} ${[...trace.reached].join()} ${Math.round(trace.cost)}`;
+    if (isBroken || trace.cost > 2 * DEAREST || this.routes.has(route)) return;
+    this.routes.add(route);
+    this.corpus.push(trace);
+    for (const number of trace.reached) append(this.reaching, number, trace);
+  }
+
+  private async pursue(quarry: Quarry, traces: Trace[]): Promise<void> {
+    const fresh = this.atLoad.has(quarry.number);
+    const best = quarry.witnesses[0]?.cost ?? Infinity;
+    // What is set up as a module loads may matter to any call that runs its code.
+    const relevant = traces.filter(({ reached, call, cost }) => cost < best && (fresh ? call.file === quarry.file : reached.has(quarry.number)));
+    const chosen = (relevant.length > 0 || !fresh ? relevant : traces.filter(({ cost }) => cost < best)).toSorted((a, b) => a.cost - b.cost);
+    const stride = Math.ceil(chosen.length / (TRIES_PER_ROUND * (fresh ? 2 : 1)));
+    for (const own of groupBy(chosen.filter((_, index) => index % stride === 0), ({ call }) => call.file).values()) {
+      const { evaluations } = await this.evaluator.evaluate(own.map(({ call }) => call), quarry.number, fresh);
+      quarry.tries += own.length;
+      own.forEach((trace, index) => {
+        const mutated = evaluations[index]?.observation;
+        const expectation = mutated && expectationFrom(trace.today, mutated);
+        if (expectation) quarry.witnesses.push({ trace, mutated, expectation, cost: trace.cost + costOfExpectation(expectation) });
+      });
+    }
+    quarry.witnesses = quarry.witnesses.sort((a, b) => a.cost - b.cost).slice(0, 12);
+  }
+
+  private async shrink(quarries: Quarry[]): Promise<void> {
+    const shrunk = new Set<Trace>();
+    for (let round = 0; round < SHRINKING.rounds; round++) {
+      const leads = quarries.flatMap((quarry) => (quarry.witnesses[0] && !shrunk.has(quarry.witnesses[0].trace) ? [{ quarry, trace: quarry.witnesses[0].trace }] : []));
+      const candidates = leads.map(({ trace: { caller, call, cost } }) =>
+        caller
+          .simpler(call)
+          .map((each) => ({ caller, call: each, cost: caller.costOf(each) }))
+          .filter((each) => each.cost < cost)
+          .sort((a, b) => a.cost - b.cost)
+          .slice(0, SHRINKING.calls),
+      );
+      const distinct = new Map(candidates.flat().map((each) => [keyOf(each.call), each]));
+      const traces = new Map((await this.trace([...distinct.values()], false, true)).map((trace) => [keyOf(trace.call), trace]));
+      await Promise.all(leads.map(({ quarry }, index) => this.pursue(quarry, candidates[index]?.flatMap(({ call }) => traces.get(keyOf(call)) ?? []) ?? [])));
+      for (const { trace } of leads) shrunk.add(trace);
+    }
+  }
+
+  /** A result that changes when the modules are loaded afresh depends on earlier calls, or on chance. */
+  private async dropUnsteady(quarries: Quarry[]): Promise<void> {
+    const traces = new Map(quarries.flatMap(({ witnesses }) => witnesses.map(({ trace }) => [keyOf(trace.call), trace] as const)));
+    const again = new Map((await this.trace([...traces.values()].reverse(), true, true)).map(({ call, today }) => [keyOf(call), keyOf(today)]));
+    for (const quarry of quarries) {
+      quarry.witnesses = quarry.witnesses.filter(({ trace, cost }) => cost <= DEAREST && again.get(keyOf(trace.call)) === keyOf(trace.today));
+    }
+  }
+}
