@@ -1,7 +1,8 @@
 /** Starts the language server when it is first needed. */
 import * as vscode from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
-import { type InitializationOptions, TRUST_GRANTED } from '../../server/src/lsp/messages.ts';
+import { AUDIT_COMMAND, type EditAnswer, type InitializationOptions, TRUST_GRANTED } from '../../server/src/lsp/messages.ts';
+import { saveAndReveal } from './fixes.ts';
 
 export class Server {
   private readonly context: vscode.ExtensionContext;
@@ -22,7 +23,11 @@ export class Server {
       {
         documentSelector: [{ scheme: 'file' }],
         outputChannel: this.log,
-        initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted }),
+        initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted, canPrompt: true }),
+        middleware: {
+          executeCommand: (command, args, next): unknown =>
+            command === AUDIT_COMMAND ? next(command, args) : saveAndReveal(async () => (await next(command, args)) as EditAnswer),
+        },
       },
     );
     await this.client.start();

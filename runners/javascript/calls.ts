@@ -81,7 +81,7 @@ async function observe({ steps }: Call, module: unknown): Promise<Observation | 
       result = items;
     }
     const after = args.map((each) => describe(each));
-    const changed = after.some((each, index) => JSON.stringify(each) !== JSON.stringify(describe(make(steps.at(-1)?.args?.[index] ?? null))));
+    const changed = args.some((each) => typeof each === 'object') && after.some((each, index) => JSON.stringify(each) !== JSON.stringify(describe(make(steps.at(-1)?.args?.[index] ?? null))));
     return { ...flags, result: describe(result), args: changed ? after : undefined };
   } catch (error) {
     const thrown = describe(error);
@@ -97,7 +97,8 @@ export async function makeCalls(recorder: Recorder, importFile: Import): Promise
     if (!modules.has(file)) modules.set(file, await importFile(join(process.env.CORRAL_ROOT ?? '', file)).catch(() => ({})));
   }
   for (const [index, call] of calls.entries()) {
-    recorder.start(String(index));
+    // Only a traced call needs its own account, which costs more than most calls do.
+    if (recorder.request.trace) recorder.start(String(index));
     recorder.endCall(String(index), await observe(call, modules.get(call.file)));
   }
 }

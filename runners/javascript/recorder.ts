@@ -112,8 +112,8 @@ export class Recorder {
 
   /** Each call has the whole step limit to itself. */
   endCall(id: string, observation: unknown): void {
-    this.end(id);
-    Object.assign(this.results.get(id) ?? {}, { observation });
+    if (this.request.trace) this.end(id);
+    this.results.set(id, { ...this.results.get(id), id, status: this.runtime.runaway ? 'failed' : 'passed', observation });
     Object.assign(this.runtime, { steps: 0, runaway: false });
   }
 

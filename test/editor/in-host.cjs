@@ -22,6 +22,19 @@ const TESTS = {
     assert.deepEqual(lines.map(({ range }) => range.start.line).sort(), [1, 2, 3, 4]);
   },
 
+  async 'leaves a test file unsaved if it had unsaved changes, and one undo takes the test back'() {
+    const uri = fileNamed('password.js');
+    const tests = await vscode.workspace.openTextDocument(fileNamed('password.test.js'));
+    await (await vscode.window.showTextDocument(tests)).edit((edit) => edit.insert(new vscode.Position(0, 0), '// Mine.\n'));
+    const mine = tests.getText();
+    const [{ command }] = await vscode.commands.executeCommand('vscode.executeCodeActionProvider', uri, new vscode.Range(4, 4, 4, 4), 'quickfix');
+    await vscode.commands.executeCommand(command.command, ...command.arguments);
+    assert.match(tests.getText(), /^\/\/ Mine[^]*isStrong rejects/);
+    assert.ok(tests.isDirty);
+    await vscode.commands.executeCommand('undo');
+    await until(() => tests.getText() === mine);
+  },
+
   async 'refuses a test file'() {
     assert.match((await vscode.commands.executeCommand('corral.auditFile', fileNamed('password.test.js'))).reason.message, /is a test/);
   },

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { needsJail } from '../support/needs.ts';
-import { processesMatching, Project, repository, until } from '../support/project.ts';
+import { assertOutcomes, processesMatching, Project, repository, until } from '../support/project.ts';
 import { needsWorkbench, Workbench } from '../support/workbench.ts';
 
 const SLOW_TEST = { 'slow.test.js': "import { execSync } from 'node:child_process';\nexecSync('sleep 86396');\n" };
@@ -24,8 +26,19 @@ describe('the extension in a real workbench', () => {
     return project;
   }
 
-  it('goes from the palette to the squiggle', async () => {
-    await auditPassword();
+  async function quickFix(title) {
+    const { page } = bench;
+    await page.waitForSelector('.lightBulbWidget, .codicon-gutter-lightbulb, [class*="gutter-lightbulb"]');
+    await page.keyboard.press('Control+.');
+    const row = page.locator('.action-widget .monaco-list-row', { hasText: title }).first();
+    await row.waitFor();
+    await bench.screenshot('quick-fix');
+    while (!(await row.getAttribute('class')).includes('focused')) await page.keyboard.press('ArrowDown');
+    await page.keyboard.press('Enter');
+  }
+
+  it('goes from the palette to the squiggle, and through the quick fix to a green suite', async () => {
+    const project = await auditPassword();
     const { page } = bench;
     await bench.notification('Needs review').waitFor();
     await page.waitForSelector('.squiggly-warning');
@@ -33,6 +46,30 @@ describe('the extension in a real workbench', () => {
     await page.keyboard.press('F8');
     assert.match(await page.locator('.marker-widget .message').innerText(), /11 of 19 planted faults in `isStrong` went unnoticed/);
     await bench.screenshot('squiggle');
+
+    await page.keyboard.press('Escape');
+    await quickFix('Insert proving test');
+    await page.waitForSelector('.tab.active[aria-label^="password.test.js"]');
+    await until('the test file is saved', () => project.read('password.test.js').includes('isStrong rejects'));
+    await until('no squiggle is left', async () => (await page.locator('.squiggly-warning, .squiggly-info').count()) === 0);
+    await bench.screenshot('inserted');
+    await execa(process.execPath, ['--test'], { cwd: project.path });
+    assert.equal((await project.audit()).killRate, 1);
+  });
+
+  it('shows the witness in a hover, and dismisses a fault with a reason', async () => {
+    const project = await auditPassword();
+    const { page } = bench;
+    await bench.notification('Needs review').waitFor();
+    await page.locator('.view-line').getByText('length').first().hover({ force: true });
+    await page.locator('.monaco-hover', { hasText: 'With this fault' }).waitFor();
+    await bench.screenshot('hover');
+    await page.locator('.view-line').getByText('length').first().click({ force: true });
+    await quickFix('Dismiss with a reason: `<` becomes');
+    await page.locator('.quick-input-box input').fill('Eight or nine, who minds');
+    await page.keyboard.press('Enter');
+    await until('corral.json is saved', () => existsSync(join(project.path, 'corral.json')) && project.read('corral.json').includes('who minds'));
+    assertOutcomes(await project.audit(), { '< → <=': 'ignored' });
   });
 
   it('cancels an audit, and its processes', async () => {

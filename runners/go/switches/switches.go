@@ -19,7 +19,9 @@ type corralState struct {
 	steps, stepLimit int64
 	mutant, hits     int
 	tracing          bool
-	hit              int32
+	// Whether corralReach has anything to do.
+	watching bool
+	hit      int32
 	// The log's size after our last line. If it has grown, a test has spoken and may have changed.
 	logSize int64
 	epoch   int64
@@ -61,7 +63,8 @@ func corralAttach() *corralState {
 	hits, _ := corralsyscall.Open(corralFolder()+"/hits", corralsyscall.O_WRONLY|corralsyscall.O_APPEND|corralsyscall.O_CLOEXEC, 0)
 	return &corralState{
 		mutant: int(sign * fields[0]), tracing: fields[1] == 1, stepLimit: fields[2],
-		hits: hits, lock: make(chan bool, 1), seen: map[int]*corralSeen{},
+		watching: fields[1] == 1 || sign < 0,
+		hits:     hits, lock: make(chan bool, 1), seen: map[int]*corralSeen{},
 	}
 }
 
@@ -74,14 +77,10 @@ func corralReport(number int) {
 	_, _ = corralsyscall.Write(corral.hits, append([]byte{0}, line...))
 }
 
-func corralOn(number int) bool {
-	if number != corral.mutant {
-		return false
+func corralHit() {
+	if corralatomic.LoadInt32(&corral.hit) == 0 && corralatomic.CompareAndSwapInt32(&corral.hit, 0, 1) {
+		corralReport(corral.mutant)
 	}
-	if corralatomic.CompareAndSwapInt32(&corral.hit, 0, 1) {
-		corralReport(number)
-	}
-	return true
 }
 
 func corralReach(numbers ...int) bool {

@@ -35,6 +35,6 @@ export function preferredMark(literals: string[], otherwise: string): string {
 
 /** A title as part of an identifier, with the signs that matter spelt out. */
 export function wordsOfTitle(title: string): string[] {
-  const spelt = title.replace(/(""|'')/g, ' empty ').replace(/(^|\s)-(?=\d)/g, ' minus ');
-  return spelt.normalize('NFKD').match(/[A-Za-z]+|\d+/g)?.slice(0, 10) ?? [];
+  const spelt = title.replace(/(""|'')/g, ' empty ').replace(/(^|\s)-(?=\d)/g, ' minus ').replace(/(?<=\d), (?=\d)/g, ' and ');
+  return spelt.normalize('NFKD').match(/[A-Za-z\d]+/g)?.slice(0, 10) ?? [];
 }

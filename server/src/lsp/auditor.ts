@@ -62,7 +62,11 @@ export class Auditor {
       if (results?.size && file) progress.report(Math.round((100 * results.size) / file.mutants.length), `${results.size} of ${count(file.mutants.length, 'fault')} tried`);
     };
     const follow = (event: AuditEvent): void => {
-      if (event.type === 'phase') return progress.report(event.text);
+      if (event.type === 'phase') {
+        clearTimeout(timer);
+        flush();
+        return progress.report(event.text);
+      }
       if (event.type === 'outcome') this.marks.get(uri)?.results.set(event.mutant.id, event.result);
       else if (event.files[0]) this.marks.set(uri, new Marks(event.files[0]));
       timer ??= setTimeout(flush, PUBLISH_MS);
@@ -72,7 +76,9 @@ export class Auditor {
     try {
       const result = await audit({ cwd: dirname(path), paths: [path], settings: {}, ...options, signal }, follow);
       if (result.verdict.status === 'inconclusive') this.marks.delete(uri);
-      for (const mutant of result.verdict.mutants) this.marks.get(uri)?.results.set(mutant.id, mutant);
+      const marks = this.marks.get(uri);
+      if (marks) marks.audit = result;
+      for (const mutant of result.verdict.mutants) marks?.results.set(mutant.id, mutant);
       return answerFor(result);
     } catch (error) {
       this.marks.delete(uri);
@@ -93,6 +99,7 @@ function answerFor({ verdict, files }: Audit): AuditAnswer {
   const [reason] = verdict.reasons;
   if (verdict.status === 'inconclusive' && reason) return { state: 'refused', reason, text };
   const { killed, survived, uncovered } = countOutcomes(verdict.mutants);
+  const proven = verdict.provenMissed > 0 ? ` Quick fixes insert tests for ${verdict.provenMissed} of the rest.` : '';
   const word = verdict.status === 'certified' ? 'Certified' : 'Needs review';
-  return { state: 'done', status: verdict.status, headline: `${word}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}.`, text };
+  return { state: 'done', status: verdict.status, headline: `${word}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}.${proven}`, text };
 }

@@ -1,10 +1,11 @@
 /** What is known about one audited file, and its diagnostics. */
 import { type Diagnostic, DiagnosticSeverity, type Range } from 'vscode-languageserver';
+import type { Audit } from '../audit/audit.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
-import { count, describeFunction, describeMiss } from '../report/wording.ts';
+import { count, describeFunction, describeMiss, describeWitness } from '../report/wording.ts';
 import { groupBy } from '../verdict/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
-import type { Location, Result } from '../verdict/verdict.ts';
+import type { Location, ProofResult, Result } from '../verdict/verdict.ts';
 
 export function rangeOf({ start, end }: Location): Range {
   return { start: { line: start.line - 1, character: start.column - 1 }, end: { line: end.line - 1, character: end.column - 1 } };
@@ -12,7 +13,9 @@ export function rangeOf({ start, end }: Location): Range {
 
 export class Marks {
   readonly file: PlantedFile;
-  readonly results = new Map<string, Result>();
+  readonly results = new Map<string, Result & ProofResult>();
+  /** Set once the audit is over. */
+  audit: Audit | undefined;
 
   constructor(file: PlantedFile) {
     this.file = file;
@@ -43,11 +46,11 @@ export class Marks {
     return [...groupBy(missed, ({ location }) => location.start.line).values()].flatMap((onLine) => {
       const [first, ...others] = onLine.toSorted((a, b) => a.original.length - b.original.length);
       if (!first) return [];
-      const outcome = this.results.get(first.id)?.outcome ?? 'survived';
+      const { outcome = 'survived', witness } = this.results.get(first.id) ?? {};
       const { start } = rangeOf(first.location);
       const end = { line: start.line, character: start.character + (first.original.split(/\r?\n/)[0]?.length ?? 0) };
       const more = others.length > 0 ? ` (and ${count(others.length, 'more fault')} on this line)` : '';
-      const message = describeMiss(first, outcome) + more;
+      const message = describeMiss(first, outcome) + more + (witness ? `. ${describeWitness(witness)}` : '');
       return [{ range: { start, end }, severity: DiagnosticSeverity.Information, source: 'Corral', code: outcome, message }];
     });
   }

@@ -4,10 +4,8 @@ import { type Expectation, mentions, type Parsed, type Proving, type Target, typ
 import type { Mutant } from '../mutation/plant.ts';
 import { keyOf, type Observation } from '../verdict/values.ts';
 import type { ShownWitness } from '../verdict/verdict.ts';
-import type { Witness } from './search.ts';
+import { type Witness, WORTH_SHARING } from './search.ts';
 
-/** How much less readable a test may be, if it saves writing another. */
-const WORTH_SHARING = 1;
 const LONGEST_TITLE = 70;
 
 /** A test that has yet to be checked, by any author. */
@@ -30,20 +28,27 @@ export interface Desk {
 export function draftTests(found: Map<Mutant, Witness[]>, desk: Desk): Draft[] {
   const drafts = new Map<string, Draft>();
   const names = new Set<string>();
-  const keyFor = ({ trace, expectation }: Witness): string => keyOf([trace.call, expectation]);
+  const keyFor = ({ trace, expectation }: Witness, worded = true): string => keyOf([trace.call, worded ? expectation : unworded(expectation)]);
+  const isWorded = (witness: Witness | undefined): number => Number(witness !== undefined && keyFor(witness) !== keyFor(witness, false));
   // The hardest mutants go first, since their tests often catch the easy ones too.
-  for (const [mutant, witnesses] of [...found].sort(([, a], [, b]) => (b[0]?.cost ?? 0) - (a[0]?.cost ?? 0))) {
+  for (const [mutant, witnesses] of [...found].sort(([, a], [, b]) => isWorded(b[0]) - isWorded(a[0]) || (b[0]?.cost ?? 0) - (a[0]?.cost ?? 0))) {
     const shared = witnesses.filter((each) => drafts.has(keyFor(each)) && each.cost <= (witnesses[0]?.cost ?? 0) + WORTH_SHARING);
     for (const witness of [...shared, ...witnesses]) {
       const draft = drafts.get(keyFor(witness)) ?? draftOf(witness, desk, names, drafts.size + 1);
       if (!draft) continue;
-      drafts.set(keyFor(witness), draft);
+      // A test of an error's words also shows that there is one.
+      for (const worded of [true, false]) if (!drafts.has(keyFor(witness, worded))) drafts.set(keyFor(witness, worded), draft);
       draft.claims.set(mutant, shown(witness, desk.proving));
       break;
     }
   }
   const place = ({ claims }: Draft): number => Math.min(...[...claims.keys()].map(({ fault }) => fault.start));
-  return [...drafts.values()].sort((a, b) => place(a) - place(b));
+  return [...new Set(drafts.values())].sort((a, b) => place(a) - place(b));
+}
+
+function unworded(expectation: Expectation): Expectation {
+  if (expectation.kind === 'throws') return { kind: 'throws', error: expectation.error };
+  return expectation.value.t === 'error' ? { ...expectation, value: { ...expectation.value, message: '' } } : expectation;
 }
 
 function draftOf({ trace, expectation }: Witness, { proving, root, framework, sources, tests }: Desk, names: Set<string>, serial: number): Draft | undefined {

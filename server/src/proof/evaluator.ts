@@ -2,7 +2,7 @@
 import type { Pool } from '../trial/pool.ts';
 import { NO_MUTANT, type Reply } from '../trial/protocol.ts';
 import { countsOf } from '../trial/unit.ts';
-import { type Call, type Observation, observationSchema } from '../verdict/values.ts';
+import { type Call, keyOf, type Observation, observationSchema } from '../verdict/values.ts';
 
 const STEP_LIMIT = 50_000;
 /** The first request for a unit has to load it. */
@@ -10,7 +10,9 @@ const DEADLINE_MS = { loading: 120_000, loaded: 5000 };
 
 export interface Evaluation {
   /** Undefined where the call hung, ended the process, or could not be made. */
-  observation: Observation | undefined;
+  observation(): Observation | undefined;
+  /** The observation as the runner sent it. Most are equal to today's, and comparing these saves reading them. */
+  text: string;
   reached: number[];
 }
 
@@ -47,8 +49,8 @@ export class Evaluator {
     const byIndex = new Map(reply.tests.map((test) => [test.id, test]));
     const evaluations = calls.map((_, index): Evaluation => {
       const test = byIndex.get(String(index));
-      const observation = test?.status === 'passed' ? observationSchema.safeParse(test.observation).data : undefined;
-      return { observation, reached: [...countsOf(test?.hits).keys()] };
+      const sent = test?.status === 'passed' ? test.observation : undefined;
+      return { observation: () => observationSchema.safeParse(sent).data, text: keyOf(sent ?? null), reached: [...countsOf(test?.hits).keys()] };
     });
     const fatal = reply.died === undefined ? undefined : Number(reply.tests[0]?.id);
     return { evaluations, atLoad: [...countsOf(reply.outside).keys()], fatal };

@@ -54,7 +54,7 @@ export class Readability {
     if (value.t === 'string' || value.t === 'bytes') return 0.5 + 0.06 * value.v.length + (isFamiliar ? 0 : 0.4 + this.strangeness(value.v));
     if (value.t === 'int' || value.t === 'float') {
       const digits = value.v.replace(/^-|0+$/g, '').length;
-      return 0.5 + (isFamiliar || this.numbers.includes(Number(value.v)) ? 0.05 * digits : 0.4 + 0.3 * digits) + (value.v.startsWith('-') ? 0.3 : 0);
+      return (isFamiliar ? 0.3 : 0.5) + (isFamiliar || this.numbers.includes(Number(value.v)) ? 0.05 * digits : 0.4 + 0.3 * digits) + (value.v.startsWith('-') ? 0.3 : 0);
     }
     return (value.t === 'null' || value.t === 'undefined' ? 1.5 : 0.7) + sum(childrenOf(value).map(([, child]) => 0.5 + this.costOf(child)));
   }

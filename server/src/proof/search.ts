@@ -11,10 +11,13 @@ import type { Random } from './random.ts';
 const ROUNDS = 6;
 const CALLS_PER_MUTANT = 60;
 const MOST_CALLS_PER_ROUND = 5000;
-const TRIES_PER_ROUND = 300;
+const TRIES_PER_ROUND = 200;
 const SHRINKING = { rounds: 4, calls: 60 };
 /** A call that costs more than this is too strange to put in anyone's suite. */
 const DEAREST = 16;
+const KEPT_WITNESSES = 3;
+/** How much less readable a test may be, if it saves writing another. */
+export const WORTH_SHARING = 2;
 
 /** A call, and what it does on the unchanged code. */
 export interface Trace {
@@ -22,6 +25,7 @@ export interface Trace {
   call: Call;
   cost: number;
   today: Observation;
+  text: string;
   reached: Set<number>;
 }
 
@@ -65,18 +69,21 @@ export class Search {
     let candidates = this.callers.flatMap((caller) => caller.seeds().map((call) => ({ caller, call })));
     for (let round = 0; round < ROUNDS; round++) {
       const traces = await this.trace(candidates, round === 0);
-      const open = quarries.filter(({ witnesses }) => (witnesses[0]?.cost ?? Infinity) > (round < 3 ? 0 : DEAREST));
+      const open = quarries.filter(({ witnesses }) => (witnesses[0]?.cost ?? Infinity) > (round < 2 ? 0 : DEAREST));
       await Promise.all(open.map((quarry) => this.pursue(quarry, traces)));
       const wanted = quarries.filter(({ witnesses }) => round < 1 || (witnesses[0]?.cost ?? Infinity) > DEAREST);
       candidates = this.propose(wanted);
     }
     await this.shrink(quarries);
+    // One test can often serve several mutants, so each is shown the others' best calls.
+    const leads = [...new Set(quarries.flatMap(({ witnesses }) => witnesses[0]?.trace ?? []))];
+    await Promise.all(quarries.map((quarry) => this.pursue(quarry, leads, WORTH_SHARING)));
     await this.dropUnsteady(quarries);
   }
 
   private propose(quarries: Quarry[]): { caller: Caller; call: Call }[] {
     const { random } = this;
-    const each = Math.min(CALLS_PER_MUTANT * Math.max(1, Math.floor(20 / quarries.length)), Math.ceil(MOST_CALLS_PER_ROUND / quarries.length));
+    const each = Math.min(CALLS_PER_MUTANT * Math.max(1, Math.floor(10 / quarries.length)), Math.ceil(MOST_CALLS_PER_ROUND / quarries.length));
     return quarries.flatMap(({ number, file }) => {
       const local = this.corpus.filter(({ call }) => call.file === file);
       // Switches are numbered in source order, so where nothing reaches this one, its neighbours lead towards it.
@@ -110,9 +117,10 @@ export class Search {
     return (await Promise.all(batches)).flatMap(({ own, evaluations, atLoad }) => {
       if (fresh) for (const number of atLoad) this.atLoad.add(number);
       return own.flatMap(({ caller, call }, index) => {
-        const { observation: today, reached = [] } = evaluations[index] ?? {};
-        if (!today || reached.some((number) => this.impure.has(number)) || keyOf(today).includes(this.root)) return [];
-        const trace = { caller, call, today, reached: new Set(reached), cost: caller.costOf(call) };
+        const { observation, text = '', reached = [] } = evaluations[index] ?? {};
+        const today = observation?.();
+        if (!today || reached.some((number) => this.impure.has(number)) || text.includes(this.root)) return [];
+        const trace = { caller, call, today, text, reached: new Set(reached), cost: caller.costOf(call) };
         this.remember(trace);
         return trace;
       });
@@ -128,9 +136,9 @@ export class Search {
     for (const number of trace.reached) append(this.reaching, number, trace);
   }
 
-  private async pursue(quarry: Quarry, traces: Trace[]): Promise<void> {
+  private async pursue(quarry: Quarry, traces: Trace[], allowance = 0): Promise<void> {
     const fresh = this.atLoad.has(quarry.number);
-    const best = quarry.witnesses[0]?.cost ?? Infinity;
+    const best = (quarry.witnesses[0]?.cost ?? Infinity) + allowance;
     // What is set up as a module loads may matter to any call that runs its code.
     const relevant = traces.filter(({ reached, call, cost }) => cost < best && (fresh ? call.file === quarry.file : reached.has(quarry.number)));
     const chosen = (relevant.length > 0 || !fresh ? relevant : traces.filter(({ cost }) => cost < best)).toSorted((a, b) => a.cost - b.cost);
@@ -139,12 +147,12 @@ export class Search {
       const { evaluations } = await this.evaluator.evaluate(own.map(({ call }) => call), quarry.number, fresh);
       quarry.tries += own.length;
       own.forEach((trace, index) => {
-        const mutated = evaluations[index]?.observation;
+        const mutated = evaluations[index]?.text === trace.text ? undefined : evaluations[index]?.observation();
         const expectation = mutated && expectationFrom(trace.today, mutated);
         if (expectation) quarry.witnesses.push({ trace, mutated, expectation, cost: trace.cost + costOfExpectation(expectation) });
       });
     }
-    quarry.witnesses = quarry.witnesses.sort((a, b) => a.cost - b.cost).slice(0, 12);
+    quarry.witnesses = quarry.witnesses.sort((a, b) => a.cost - b.cost).slice(0, allowance > 0 ? undefined : KEPT_WITNESSES);
   }
 
   private async shrink(quarries: Quarry[]): Promise<void> {

@@ -17,8 +17,10 @@ const copyName = (number: number): string => `corralMutant${number}`;
 
 export function switched(source: Source, switches: Switches): string {
   const armsByHost = new Map([...groupBy(switches.sites, hostOf)].map(([host, sites]) => [host, sites.flatMap(({ arms }) => arms)]));
-  const handOvers = (host: Host | undefined): string =>
-    (armsByHost.get(host) ?? []).map(({ number }) => `if corralOn(${number}) { ${host?.handOver(copyName(number))} };`).join('');
+  const handOvers = (host: Host | undefined): string => {
+    const cases = (armsByHost.get(host) ?? []).map(({ number }) => `case ${number}: corralHit(); ${host?.handOver(copyName(number))};`);
+    return `switch corral.mutant { ${cases.join(' ')} };`;
+  };
   // Every host needs a place to hand over from, even if no mutant is reached there.
   const entries = [...armsByHost.keys()]
     .filter((host): host is Host => host !== undefined && !switches.sites.some((each) => hostOf(each) === host && each.site.kind !== 'statement'))
@@ -29,20 +31,20 @@ export function switched(source: Source, switches: Switches): string {
 
   function switchAt(each: Switch, inner: string): string {
     const numbers = [each.probe, ...each.arms.map(({ number }) => number)].filter((number) => number !== undefined);
-    const reached = `corralReach(${numbers.join(', ')});`;
+    const reached = `if corral.watching { corralReach(${numbers.join(', ')}) };`;
     if (each.site.kind === 'statement') return reached;
     const start = handOvers(hostOf(each)) + reached;
     return each.site.kind === 'value' ? `func() ${hostOf(each)?.valueType} { ${start} return ${inner} }()` : start;
   }
 
   const woven = weaveSwitches(source, { ...switches, sites: [...entries, ...switches.sites] }, {
-    prologue: `\nvar _ = corralReach(${switches.loadProbe}) || corralOn(${HARMLESS})\n`,
+    prologue: `\nvar _ = corralReach(${switches.loadProbe}) || corral.mutant == ${HARMLESS}\n`,
     nesting: ['value', 'entry', 'statement'],
     switchAt,
     loopAt: () => TICK,
   });
   const copies = [...armsByHost].flatMap(([host, arms]) =>
-    arms.map(({ number, text }) => `//line corral-mutant-${number}.go:1\n${host?.declare(copyName(number), text)}\n`),
+    arms.map(({ number, text }) => `//line corral-mutant-${number}.go:1\n//go:noinline\n${host?.declare(copyName(number), text)}\n`),
   );
   return woven + copies.join('');
 }

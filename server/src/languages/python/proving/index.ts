@@ -89,7 +89,7 @@ function write(test: TestCase, { root, model, isNew, framework }: TestSetting): 
   if (!body) return undefined;
 
   const subject = test.call.steps.length > 1 ? [] : [snakeCase(test.target.name)];
-  const stem = ['test', ...subject, ...wordsOfTitle(test.title).map(snakeCase)].join('_');
+  const stem = ['test', ...subject, ...wordsOfTitle(test.title).map((word) => word.toLowerCase())].join('_');
   const name = test.isTaken(stem) || (!isNew && mentions(text, stem) > 0) ? `${stem}_case_${test.serial}` : stem;
   const annotation = /^\s*def test.*\) -> None:/m.test(text) ? ' -> None' : '';
   const source = [`def ${name}(${isUnittest ? 'self' : ''})${annotation}:`, ...body.map((line) => indent + line)].join('\n');

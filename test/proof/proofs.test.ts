@@ -1,0 +1,141 @@
+import assert from 'node:assert/strict';
+import { execa } from 'execa';
+import { needsGo } from '../support/go.ts';
+import { needsJail } from '../support/needs.ts';
+import { assertOutcomes, changeOf, mutantOf, Project } from '../support/project.ts';
+import { needsPytest, withPytest } from '../support/python.ts';
+
+/** Audits, applies every proof, and audits again: each proven mutant must then be killed. */
+async function proveAndApply(project, proven, options = {}) {
+  const verdict = await project.audit(options.args, { ...options, prove: true });
+  for (const change of proven) assert.ok(mutantOf(verdict, change).proof, `${change}: ${mutantOf(verdict, change).unproven}`);
+  assert.equal(verdict.provenMissed, verdict.proofs.flatMap(({ kills }) => kills).length);
+  assert.equal((await project.corral(['apply'])).exitCode, 0);
+  const after = await project.audit(options.args, options);
+  const still = after.mutants.filter(({ id, outcome }) => outcome !== 'killed' && verdict.mutants.find((each) => each.id === id).proof);
+  assert.deepEqual(still.map(changeOf), []);
+  return verdict;
+}
+
+describe('proofs for JavaScript and TypeScript', () => {
+  needsJail();
+
+  it('cover state, private helpers, promises, generators, changed arguments, errors and uncalled functions', async () => {
+    const project = new Project('js/provable');
+    project.write({ 'test/index.js': `\uFEFF${project.read('test/index.js').replaceAll('\n', '\r\n')}` });
+    const changes = ['this.#items.push(item); →', 'n > 99 → false', '* → /', 'yield word; →', 'record.seen = true; →', "name === '' → true", 'toUpperCase → toLowerCase'];
+    const verdict = await proveAndApply(project, changes);
+    assert.equal(mutantOf(verdict, '- → +').proof, undefined, 'a result that depends on the clock');
+    assert.match(mutantOf(verdict, '> → >=').unproven, /^no differing call in [\d,]+ tries$/);
+    const text = project.read('test/index.js');
+    assert.match(text, /^\uFEFF[^]*\r\n\r\n\tit\("need rejects ''", function \(\) \{\r\n\t\tassert\.throws\(function \(\) \{ lib\.need\(""\) \}, RangeError\)\r\n\t\}\)\r\n/);
+    assert.doesNotMatch(text, /[^\r]\n|;/);
+  });
+
+  it('give the password check one test for each rule, the same each time', async () => {
+    const project = new Project('/examples/password-js');
+    const first = await project.audit(['--jobs', '1'], { prove: true });
+    const verdict = await proveAndApply(project, []);
+    assert.deepEqual(verdict, first);
+    const guards = verdict.mutants.filter(({ operator }) => operator === 'delete-guard');
+    assert.equal(new Set(guards.map(({ proof }) => proof ?? assert.fail())).size, 3);
+    assert.deepEqual(guards[2].witness, { call: 'isStrong("Sunflower")', today: 'return false', mutated: 'return true' });
+  });
+
+  it('add the import that a test needs, and pass the type check', async () => {
+    const project = new Project('js/ts-jest');
+    project.write({ 'src/double.ts': `${project.read('src/double.ts')}export const tag = (kind: 'a' | 'b', { loud }: { loud?: boolean } = {}) => (loud ? kind + kind : kind);\n` });
+    await proveAndApply(project, ['loud → false']);
+    await execa('../node_modules/.bin/tsc', ['--noEmit'], { cwd: project.path });
+  });
+
+  it('go into a new file where the runner collects it', async () => {
+    const project = new Project('js/load-time', { 'half.js': 'export const half = (n) => n / 2;\n' });
+    await proveAndApply(project, ['/ → *'], { args: ['half.js'] });
+    assert.match(project.read('half.test.js'), /^import \{ expect \} from 'vitest';|^import \{ test \} from 'vitest';|^import \{ \w+, \w+ \} from 'vitest';/);
+  });
+
+  it('are not searched for without a jail', async () => {
+    assert.match(mutantOf(await new Project('js/plain').audit(['--jail', 'none'], { prove: true }), '>= → >').unproven, /only in a jail/);
+  });
+});
+
+describe('proofs for Python', () => {
+  needsJail();
+  needsPytest();
+
+  it('cover state, coroutines, generators, changed arguments and errors, as unittest methods', async () => {
+    const project = new Project('python/provable');
+    await proveAndApply(project, ['+= → -=', '* → /', 'upper → lower', 'items.append("seen") → pass', 'not name → True'], withPytest);
+    assert.match(project.read('test_lib.py'), / {4}def test_need_rejects_empty\(self\):\n {8}with self\.assertRaises\(ValueError\):\n {12}need\(""\)\n/);
+  });
+
+  it('give the password check one pytest function for each rule', async () => {
+    const verdict = await proveAndApply(new Project('/examples/password-py'), [], withPytest);
+    assert.equal(new Set(verdict.mutants.filter(({ operator }) => operator === 'delete-guard').map(({ proof }) => proof ?? assert.fail())).size, 3);
+  });
+});
+
+describe('proofs for Go', () => {
+  needsJail();
+  needsGo();
+
+  it('give Divide a test that dividing by zero is an error, as gofmt would write it', async () => {
+    const project = new Project('/examples/divide-go', { 'half.go': 'package divide\n\n// Half is in a file with no test.\nfunc Half(n int) int { return n / 2 }\n' });
+    await proveAndApply(project, ['if b == 0 { return 0, ErrByZero } →', '2 → 3']);
+    assert.match(project.read('divide_test.go'), /if _, err := Divide\(\d, 0\); err == nil/);
+    assert.equal((await execa('gofmt', ['-l', '.'], { cwd: project.path })).stdout, '');
+    await execa('go', ['test', './...'], { cwd: project.path });
+  });
+});
+
+describe('corral apply', () => {
+  needsJail();
+  let project, verdict, original;
+  before(async () => {
+    project = new Project('/examples/password-js');
+    assert.match((await project.corral(['apply'])).stderr, /has not been audited/);
+    verdict = await project.audit([], { prove: true });
+    original = { 'password.js': project.read('password.js'), 'password.test.js': project.read('password.test.js') };
+  });
+  afterEach(() => void project.write(original));
+  const tests = () => project.read('password.test.js');
+
+  it('prints a diff and writes nothing with --dry-run', async () => {
+    assert.match((await project.corral(['apply', '--dry-run'])).stdout, /^\+test\('isStrong rejects "Sunflower"'/m);
+    assert.equal(tests(), original['password.test.js']);
+  });
+
+  it('takes proofs in any order, and adds none twice', async () => {
+    for (const { kills } of verdict.proofs.toReversed()) await project.corral(['apply', kills[0]]);
+    const once = tests();
+    assert.ok(verdict.proofs.every(({ source }) => once.includes(source)));
+    await project.corral(['apply']);
+    assert.equal(tests(), once);
+  });
+
+  it('places tests afresh in a changed test file, and keeps its text', async () => {
+    const mine = `// Mine.\n${tests()}test('mine', () => {});`;
+    await project.write({ 'password.test.js': mine }).corral(['apply']);
+    assert.ok(tests().startsWith(mine) && tests().includes(verdict.proofs[0].source));
+  });
+
+  it('refuses if the source has changed, or the mutant is unknown', async () => {
+    assert.equal((await project.corral(['apply', 'nonsense'])).exitCode, 2);
+    const { exitCode, stderr } = await project.write({ 'password.js': `${original['password.js']}\n` }).corral(['apply']);
+    assert.deepEqual([exitCode, tests()], [2, original['password.test.js']]);
+    assert.match(stderr, /password\.js has changed/);
+  });
+});
+
+describe('dismissing', () => {
+  needsJail();
+
+  it('by a comment, which needs a reason', async () => {
+    const comment = (text) => new Project('js/plain', { 'index.js': `${text}\nexports.isAdult = (age) => age >= 18;\n` }).audit();
+    const verdict = await comment('// corral-ignore boundary, number: the law decides');
+    assertOutcomes(verdict, { '>= → >': 'ignored', '18 → 19': 'ignored', '>= → <': 'killed' });
+    assert.deepEqual([mutantOf(verdict, '>= → >').reason, verdict.killRate], ['the law decides', 1]);
+    assertOutcomes(await comment('// corral-ignore:'), { '>= → >': 'survived' });
+  });
+});
