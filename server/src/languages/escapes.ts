@@ -33,8 +33,10 @@ export function preferredMark(literals: string[], otherwise: string): string {
   return single === double ? otherwise : (single ?? 0) > (double ?? 0) ? "'" : '"';
 }
 
-/** A title as part of an identifier, with the signs that matter spelt out. */
-export function wordsOfTitle(title: string): string[] {
-  const spelt = title.replace(/(""|'')/g, ' empty ').replace(/(^|\s)-(?=\d)/g, ' minus ').replace(/(?<=\d), (?=\d)/g, ' and ');
-  return spelt.normalize('NFKD').match(/[A-Za-z\d]+/g)?.slice(0, 10) ?? [];
+/** A title as words for an identifier. Where its signs would be lost, or it is long, a numbered name is more honest. */
+export function wordsOfTitle(title: string, serial: number): string[] {
+  const spelt = title.replaceAll('""', 'empty').replace(/(?<=^|\s)-(?=\d)/g, 'minus ').replaceAll(', ', ' and ').replace(/\bb?"|"/g, '');
+  const words = spelt.split(' ').filter(Boolean);
+  const isFaithful = /^[A-Za-z\d _]+$/.test(spelt) && words.length <= 8 && !/\d \d/.test(spelt);
+  return isFaithful ? words : [title.startsWith('rejects') ? 'rejects' : 'edge', 'case', String(serial)];
 }

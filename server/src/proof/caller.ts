@@ -4,7 +4,7 @@ import { unique } from '../verdict/collections.ts';
 import type { Call, CallStep, Value } from '../verdict/values.ts';
 import type { Random } from './random.ts';
 import { Readability } from './readability.ts';
-import { isUsable, type Storehouse, type WrittenCall } from './stock.ts';
+import { type Focus, isUsable, type Storehouse, type WrittenCall } from './stock.ts';
 import { fits, Variations } from './variation.ts';
 
 const MOST_STEPS = 4;
@@ -46,20 +46,24 @@ export class Caller {
     const [head = this.target] = this.members;
     const asWritten = this.written.map((call) => this.step(head, (parameter, index) => given(call, parameter, index)));
     const [first] = head.parameters ?? [];
+    const bare = (this.members.length > 1 ? this.members.slice(1) : []).map((member) => ({ file: this.target.file, steps: [this.step(head, () => undefined), this.step(member, () => undefined)] }));
     const fromTables = first ? this.variations.known(first.shape).near.map((value) => this.step(head, (_, index) => (index === 0 ? value : undefined))) : [];
-    return [...asWritten, ...fromTables, this.step(head)].slice(0, MOST_SEEDS).map((step) => this.completed([step]));
+    return [...bare, ...[this.step(head, () => undefined), ...asWritten, ...fromTables].slice(0, MOST_SEEDS).map((step) => this.completed([step]))];
   }
 
-  invent(): Call {
+  invent(focus: Focus): Call {
+    this.variations.focus = focus;
     return this.completed([this.step(this.members[0] ?? this.target)]);
   }
 
-  vary(call: Call): Call {
+  vary(call: Call, focus: Focus): Call {
+    this.variations.focus = focus;
     const { random } = this;
     const at = random.below(call.steps.length);
     const step = call.steps[at];
     const parameters = this.memberAt(call, at)?.parameters ?? [];
-    const index = random.below(parameters.length);
+    // The first argument that is left out may be added, but none after it unless it goes by name.
+    const index = random.pick([...parameters.keys()].filter((n) => parameters[n]?.keyword || !step?.args?.slice(0, n).includes(null))) ?? 0;
     const [parameter, old] = [parameters[index], step?.args?.[index]];
     if (this.members.length > 1 && (!parameter || random.oneIn(3))) {
       return this.completed(call.steps.slice(0, 1 + random.below(Math.min(call.steps.length, MOST_STEPS - 1))).filter((each, n) => n === 0 || each.args), true);
@@ -82,9 +86,10 @@ export class Caller {
   /** Within the declared types, and printable. */
   allows(call: Call): boolean {
     return call.steps.every(({ args = [] }, at) =>
-      (this.memberAt(call, at)?.parameters ?? []).every(({ shape, optional }, index) => {
+      (this.memberAt(call, at)?.parameters ?? []).every(({ shape, optional, keyword }, index) => {
         const value = args[index];
-        return value ? fits(value, shape) && isUsable(value) : optional;
+        const leavesGap = !keyword && args.slice(0, index).includes(null);
+        return value ? fits(value, shape) && isUsable(value) && !leavesGap : optional;
       }),
     );
   }

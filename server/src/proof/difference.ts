@@ -34,7 +34,7 @@ function differingPart(today: Value, mutated: Value | undefined, path: (string |
 /** A few plain words of today's message that the mutant's lacks. */
 function tellingWords(today: string, mutated: string): string | undefined {
   return today
-    .match(/[A-Za-z]+(?: [A-Za-z]+)*/g)
+    .match(/(?<![\w'"])[A-Za-z]+(?: [A-Za-z]+)*(?![\w'"])/g)
     ?.flatMap((phrase) => phrase.split(' ').map((_, at, words) => words.slice(at, at + MOST_WORDS).join(' ')))
     .find((words) => words.length > 5 && !mutated.includes(words));
 }

@@ -28,13 +28,15 @@ export interface Desk {
 export function draftTests(found: Map<Mutant, Witness[]>, desk: Desk): Draft[] {
   const drafts = new Map<string, Draft>();
   const names = new Set<string>();
+  const serials = new Map<string, number>();
+  const serialFor = ({ trace: { caller } }: Witness): number => serials.set(caller.target.name, (serials.get(caller.target.name) ?? 0) + 1).get(caller.target.name) ?? 0;
   const keyFor = ({ trace, expectation }: Witness, worded = true): string => keyOf([trace.call, worded ? expectation : unworded(expectation)]);
   const isWorded = (witness: Witness | undefined): number => Number(witness !== undefined && keyFor(witness) !== keyFor(witness, false));
   // The hardest mutants go first, since their tests often catch the easy ones too.
   for (const [mutant, witnesses] of [...found].sort(([, a], [, b]) => isWorded(b[0]) - isWorded(a[0]) || (b[0]?.cost ?? 0) - (a[0]?.cost ?? 0))) {
     const shared = witnesses.filter((each) => drafts.has(keyFor(each)) && each.cost <= (witnesses[0]?.cost ?? 0) + WORTH_SHARING);
     for (const witness of [...shared, ...witnesses]) {
-      const draft = drafts.get(keyFor(witness)) ?? draftOf(witness, desk, names, drafts.size + 1);
+      const draft = drafts.get(keyFor(witness)) ?? draftOf(witness, desk, names, serialFor(witness));
       if (!draft) continue;
       // A test of an error's words also shows that there is one.
       for (const worded of [true, false]) if (!drafts.has(keyFor(witness, worded))) drafts.set(keyFor(witness, worded), draft);

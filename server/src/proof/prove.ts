@@ -1,6 +1,7 @@
 /** From missed mutants to proofs: search for witnesses, write them as tests, and check each. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Runner, Step } from '../languages/language.ts';
 import type { Parsed, Proving } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
@@ -8,7 +9,6 @@ import { Source } from '../syntax/source.ts';
 import type { Bench } from '../trial/bench.ts';
 import { fileOfTest } from '../trial/protocol.ts';
 import type { Trial } from '../trial/trial.ts';
-import type { Unit } from '../trial/unit.ts';
 import { WarmPath } from '../trial/warm-path.ts';
 import { compareText, unique } from '../verdict/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
@@ -50,12 +50,17 @@ export async function prove(trial: Trial): Promise<Proofs> {
   const sources = await Promise.all(bench.board.files.map(({ source }) => parse(source)));
   const tests = await Promise.all(testFiles(known, jail.root, language.extensions, sources).map(parse));
 
+  const targets = proving.targets(sources);
+  const storehouse = new Storehouse(proving, sources, tests, new Set(targets.flatMap((target) => [target, ...target.members].map(({ name }) => name))));
   const quarries = new Map(missed.flatMap((mutant): [Mutant, Quarry][] => {
-    const number = bench.board.numberOf(mutant);
-    return number === undefined ? [] : [[mutant, { number, file: mutant.file, tries: 0, witnesses: [] }]];
+    const [number, file] = [bench.board.numberOf(mutant), sources.find(({ source }) => source.path === mutant.file)];
+    return number === undefined || !file ? [] : [[mutant, { number, file: mutant.file, focus: storehouse.focusOn(file, mutant.fault), tries: 0, witnesses: [] }]];
   }));
   try {
-    await search(new WarmPath({ ...bench, extraFiles: evaluatorFiles(proving, sources) }, step, step.runner), bench, proving, sources, tests, [...quarries.values()]);
+    const random = new Random(SEED);
+    const callers = targets.map((target) => new Caller(target, storehouse, random));
+    const extraFiles = new Map([...(proving.evaluator?.(targets, sources) ?? [])].map(([path, text]) => [path, Buffer.from(text)]));
+    await search({ ...bench, extraFiles }, step, step.runner, proving, callers, random, [...quarries.values()]);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return unproven(`the search could not be run: ${error.message}`);
@@ -83,21 +88,13 @@ function testFiles(known: Set<string>, root: string, extensions: readonly string
     .map((path) => new Source(path, readFileSync(join(root, path))));
 }
 
-function evaluatorFiles(proving: Proving, sources: Parsed[]): Map<string, Buffer> {
-  return new Map([...(proving.evaluator?.(proving.targets(sources), sources) ?? [])].map(([path, text]) => [path, Buffer.from(text)]));
-}
-
-async function search(warm: WarmPath, { board, jail }: Bench, proving: Proving, sources: Parsed[], tests: Parsed[], quarries: Quarry[]): Promise<void> {
+async function search(bench: Bench, step: Step, runner: Runner, proving: Proving, callers: Caller[], random: Random, quarries: Quarry[]): Promise<void> {
+  const warm = new WarmPath(bench, step, runner);
   try {
-    const starting = warm.start();
-    const targets = proving.targets(sources);
-    const storehouse = new Storehouse(proving, sources, tests, new Set(targets.flatMap((target) => [target, ...target.members].map(({ name }) => name))));
-    const random = new Random(SEED);
-    const units = (await starting).flat();
+    const units = (await warm.start()).flat();
     // Any unit can load a module. A test file is needed only for its settings, such as its environment.
-    const unitFor = (file: string): string => ((unitHolding(units, file) ?? units[0]) as Unit).name;
-    const callers = targets.map((target) => new Caller(target, storehouse, random));
-    await new Search(new Evaluator(warm.pool, unitFor), callers, random, impureProbes(board, proving), jail.root).run(quarries);
+    const unitFor = (file: string): string => (unitHolding(units, file) ?? units[0])?.name ?? '';
+    await new Search(new Evaluator(warm.pool, unitFor), callers, random, impureProbes(bench.board, proving), bench.jail.root).run(quarries);
   } finally {
     await warm.pool.close();
   }

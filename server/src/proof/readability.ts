@@ -34,7 +34,7 @@ export class Readability {
   simpler(value: Value): Value[] {
     if (value.t === 'string' || value.t === 'bytes') {
       const parts: string[] = value.v.match(/\p{L}+|\d+|[^]/gu) ?? [];
-      const cuts = [1, 2, 4, 8].flatMap((length) => parts.map((_, at) => parts.toSpliced(at, length).join('')));
+      const cuts = [1, 2, 4, 8, 16].flatMap((length) => parts.map((_, at) => parts.toSpliced(at, length).join('')));
       const plainer = parts.flatMap((part, at) => (/^\p{L}/u.test(part) ? ['a', 'foo', part.toLowerCase()] : /^\d/.test(part) ? ['1'] : []).map((word) => parts.with(at, word).join('')));
       return [...cuts, ...plainer, ...this.models.filter((model) => model.length <= value.v.length).slice(0, 10)].map((v) => ({ t: value.t, v }));
     }
@@ -51,7 +51,9 @@ export class Readability {
 
   private costOf(value: Value): number {
     const isFamiliar = this.familiar.has(keyOf(value));
-    if (value.t === 'string' || value.t === 'bytes') return 0.5 + 0.06 * value.v.length + (isFamiliar ? 0 : 0.4 + this.strangeness(value.v));
+    // An empty string is an edge case of its own, and should not stand in for any value at all.
+    if ((value.t === 'string' || value.t === 'bytes') && value.v === '') return 1.6;
+    if (value.t === 'string' || value.t === 'bytes') return 0.5 + 0.1 * value.v.length + (isFamiliar ? 0 : 0.4 + this.strangeness(value.v));
     if (value.t === 'int' || value.t === 'float') {
       const digits = value.v.replace(/^-|0+$/g, '').length;
       return (isFamiliar ? 0.3 : 0.5) + (isFamiliar || this.numbers.includes(Number(value.v)) ? 0.05 * digits : 0.4 + 0.3 * digits) + (value.v.startsWith('-') ? 0.3 : 0);

@@ -7,12 +7,13 @@ import type { Caller } from './caller.ts';
 import { costOfExpectation, expectationFrom } from './difference.ts';
 import type { Evaluator } from './evaluator.ts';
 import type { Random } from './random.ts';
+import type { Focus } from './stock.ts';
 
-const ROUNDS = 6;
+const ROUNDS = 7;
 const CALLS_PER_MUTANT = 60;
 const MOST_CALLS_PER_ROUND = 5000;
 const TRIES_PER_ROUND = 200;
-const SHRINKING = { rounds: 4, calls: 60 };
+const SHRINKING = { rounds: 6, calls: 60 };
 /** A call that costs more than this is too strange to put in anyone's suite. */
 const DEAREST = 16;
 const KEPT_WITNESSES = 3;
@@ -40,6 +41,7 @@ export interface Witness {
 export interface Quarry {
   number: number;
   file: string;
+  focus: Focus;
   tries: number;
   /** Cheapest first. */
   witnesses: Witness[];
@@ -84,17 +86,17 @@ export class Search {
   private propose(quarries: Quarry[]): { caller: Caller; call: Call }[] {
     const { random } = this;
     const each = Math.min(CALLS_PER_MUTANT * Math.max(1, Math.floor(10 / quarries.length)), Math.ceil(MOST_CALLS_PER_ROUND / quarries.length));
-    return quarries.flatMap(({ number, file }) => {
+    return quarries.flatMap(({ number, file, focus }) => {
       const local = this.corpus.filter(({ call }) => call.file === file);
       // Switches are numbered in source order, so where nothing reaches this one, its neighbours lead towards it.
       const nearest = [0, -1, -2, -3, 1, 2, -4, -5, -6].map((offset) => this.reaching.get(number + offset)).find((traces) => traces?.length);
       const parents = (this.atLoad.has(number) ? undefined : nearest) ?? (local.length > 0 ? local : this.corpus);
       return Array.from({ length: each }).flatMap(() => {
-        const parent = random.pick(random.oneIn(6) ? local : parents);
+        const parent = cheaper(random.pick(random.oneIn(6) ? local : parents), random.pick(parents));
         const caller = parent?.caller ?? random.pick(this.callers);
         if (!caller || !this.callers.includes(caller)) return [];
-        let call = parent && !random.oneIn(12) ? caller.vary(parent.call) : caller.invent();
-        while (random.oneIn(3)) call = caller.vary(call);
+        let call = parent && !random.oneIn(12) ? caller.vary(parent.call, focus) : caller.invent(focus);
+        while (random.oneIn(3)) call = caller.vary(call, focus);
         return [{ caller, call }];
       });
     });
@@ -165,7 +167,7 @@ export class Search {
           .map((each) => ({ caller, call: each, cost: caller.costOf(each) }))
           .filter((each) => each.cost < cost)
           .sort((a, b) => a.cost - b.cost)
-          .slice(0, SHRINKING.calls),
+          .filter((_, index, all) => index % Math.ceil(all.length / SHRINKING.calls) === 0),
       );
       const distinct = new Map(candidates.flat().map((each) => [keyOf(each.call), each]));
       const traces = new Map((await this.trace([...distinct.values()], false, true)).map((trace) => [keyOf(trace.call), trace]));
@@ -182,4 +184,8 @@ export class Search {
       quarry.witnesses = quarry.witnesses.filter(({ trace, cost }) => cost <= DEAREST && again.get(keyOf(trace.call)) === keyOf(trace.today));
     }
   }
+}
+
+function cheaper(a: Trace | undefined, b: Trace | undefined): Trace | undefined {
+  return a && b && b.cost < a.cost - 1 ? b : a;
 }

@@ -7,6 +7,8 @@ import { append, unique } from '../verdict/collections.ts';
 import { childrenOf, keyOf, type Value } from '../verdict/values.ts';
 
 const LONGEST_STRING = 120;
+/** In characters of source. */
+const FOCUS_SIZE = 700;
 const isComment = ({ type }: SyntaxNode): boolean => type === 'comment';
 
 export interface WrittenCall {
@@ -26,8 +28,15 @@ export interface Stock {
   keys: string[];
 }
 
+export type Focus = Pick<Stock, 'tokens' | 'numbers'>;
+
 function withParts(value: Value): Value[] {
   return [value, ...childrenOf(value).flatMap(([, child]) => withParts(child))];
+}
+
+/** A table's rows hold arguments, but are none themselves. */
+function isTable(value: Value): boolean {
+  return childrenOf(value).some(([key, child]) => /^(in|input|args|out|output|expected|want|result)$/.test(String(key)) || (value.t === 'list' && isTable(child)));
 }
 
 export function isUsable(value: Value): boolean {
@@ -39,13 +48,13 @@ function distinct(values: Value[]): Value[] {
   return [...new Map(values.filter(isUsable).map((value) => [keyOf(value), value])).values()];
 }
 
-function literalsIn(root: SyntaxNode, proving: Proving): (Span & { values: Value[] })[] {
+function literalsIn(root: SyntaxNode, proving: Proving, withKeys = false): (Span & { values: Value[] })[] {
   const found: (Span & { values: Value[] })[] = [];
   root.walk((node) => {
-    const value = node.named && node.role !== 'key' && !/import/.test(node.parent?.type ?? '') ? proving.literal(node) : undefined;
+    const value = node.named && (withKeys || node.role !== 'key') && !/import/.test(node.parent?.type ?? '') ? proving.literal(node) : undefined;
     // The first argument of `it("…", () => …)` is a title, and a string that stands alone is documentation.
     const isProse = value?.t === 'string' && (/function/.test(node.parent?.parts.at(-1)?.type ?? '') || node.parent?.type === 'expression_statement');
-    if (value && !isProse) found.push({ start: node.start, end: node.end, values: withParts(value) });
+    if (value && !isProse) found.push({ start: node.start, end: node.end, values: withParts(value).filter((part) => !isTable(part)) });
     return !value && !isComment(node);
   });
   return found;
@@ -76,7 +85,7 @@ function numbersIn(root: SyntaxNode, proving: Proving): number[] {
 
 /** Whole strings, and the words and signs inside strings and regular expressions. */
 function tokensIn(root: SyntaxNode, proving: Proving): string[] {
-  const strings = literalsIn(root, proving).flatMap(({ values }) => values.flatMap((value) => (value.t === 'string' || value.t === 'bytes' ? value.v : [])));
+  const strings = literalsIn(root, proving, true).flatMap(({ values }) => values.flatMap((value) => (value.t === 'string' || value.t === 'bytes' ? value.v : [])));
   const patterns = [...root.findAll(({ type }) => type === 'regex_pattern').map(({ text }) => text), ...strings.filter((text) => /[\\|[]/.test(text))];
   const inPatterns = patterns.flatMap((pattern) => [
     ...(pattern.replace(/\\[a-zA-Z]|\?<\w+>|\?[:=!]/g, ' ').match(/[a-zA-Z]+|%[\dA-Fa-f]{2}|[^\s\\()[\]{}^$|*]/g) ?? []),
@@ -90,9 +99,12 @@ export class Storehouse {
   readonly calls = new Map<string, WrittenCall[]>();
   private readonly near = new Map<string, Value[]>();
   private readonly far: Value[];
+  private readonly proving: Proving;
+  private readonly foci = new Map<SyntaxNode, Focus>();
   private readonly fromSource = new Map<string, Pick<Stock, 'tokens' | 'numbers' | 'keys'>>();
 
   constructor(proving: Proving, sources: Parsed[], tests: Parsed[], names: Set<string>) {
+    this.proving = proving;
     const all: Value[] = [];
     for (const { root } of tests) {
       const literals = literalsIn(root, proving);
@@ -115,6 +127,14 @@ export class Storehouse {
       const keys = root.findAll(({ role }) => role === 'property').map(({ text }) => text);
       this.fromSource.set(source.path, { tokens: tokensIn(root, proving), numbers: numbersIn(root, proving), keys: unique(keys) });
     }
+  }
+
+  /** The constants of the code around a span, which are the likeliest to matter to a mutant there. */
+  focusOn({ root }: Parsed, span: Span): Focus {
+    const around = root.findAll((node) => contains(node, span), (node) => !contains(node, span)).find((node) => node.end - node.start < FOCUS_SIZE) ?? root;
+    const focus = this.foci.get(around) ?? { tokens: tokensIn(around, this.proving), numbers: numbersIn(around, this.proving) };
+    this.foci.set(around, focus);
+    return focus;
   }
 
   stockFor({ name, file, members }: Target): Stock {

@@ -2,11 +2,11 @@
 import type { Shape } from '../languages/proving.ts';
 import { keyOf, numberValue, type Value } from '../verdict/values.ts';
 import type { Random } from './random.ts';
-import type { Stock } from './stock.ts';
+import type { Focus, Stock } from './stock.ts';
 
 const PLAIN_STRINGS = ['', 'a', 'foo', 'Foo', '1', 'foo bar'];
-const PLAIN_TOKENS = [' ', '  ', '\t', 'a', 'A', '0', '1', '10', '-', '_', '.', '/', '"', 'é'];
-const PLAIN_NUMBERS = [0, 1, 2, -1, 10, 0.5, 1.5];
+const PLAIN_TOKENS = [' ', '  ', '\t', 'a', 'A', '0', '1', '10', '-', '_', '.', '/', '"', 'é', '😀', '\\', ':', '@', '?', '#', '=', ','];
+const PLAIN_NUMBERS = [0, 1, 2, -1, 10, 0.5, 1.5, 1e6, 1e12, 2e18];
 const ANY: Shape = { kind: 'any' };
 
 export function fits(value: Value, shape: Shape): boolean {
@@ -35,6 +35,8 @@ export function fits(value: Value, shape: Shape): boolean {
 }
 
 export class Variations {
+  /** Constants to favour for now. */
+  focus: Focus | undefined;
   private readonly random: Random;
   private readonly stock: Stock;
   private readonly fitting = new Map<Shape, { near: Value[]; far: Value[] }>();
@@ -115,18 +117,25 @@ export class Variations {
   }
 
   private token(): string {
-    return (this.random.oneIn(4) ? undefined : this.random.pick(this.stock.tokens)) ?? this.random.pick(PLAIN_TOKENS) ?? '';
+    return this.oneOf(this.focus?.tokens, this.stock.tokens, PLAIN_TOKENS) ?? '';
   }
 
   private constant(): number {
-    return (this.random.oneIn(4) ? undefined : this.random.pick(this.stock.numbers)) ?? this.random.pick(PLAIN_NUMBERS) ?? 0;
+    return this.oneOf(this.focus?.numbers, this.stock.numbers, PLAIN_NUMBERS) ?? 0;
+  }
+
+  private oneOf<Item>(near: Item[] = [], own: Item[], plain: Item[]): Item | undefined {
+    const { random } = this;
+    return random.pick(random.pick([near, near, own, plain]) ?? own) ?? random.pick(own) ?? random.pick(plain);
   }
 
   /** A number, or a neighbour of it, that fits the shape. */
   private number(shape: Shape, near: number): Value {
     const neighbours = [near, near, near, near + 1, near - 1, -near, near * 1.5, near * 2, near * 10, near / 2, near * this.constant(), near + this.constant()];
     const number = Number((this.random.pick(neighbours) ?? 0).toPrecision(15)) || 0;
-    return [number, Math.abs(Math.round(number)), 1].map(numberValue).find((value) => fits(value, shape)) ?? numberValue(0);
+    // A language with whole numbers of its own may hold more of them exactly than this one does.
+    const large: Value[] = shape.kind === 'number' && shape.whole && Number.isInteger(number) ? [{ t: 'int', v: String(BigInt(number)) }] : [];
+    return [...large, ...[number, Math.abs(Math.round(number)), 1].map(numberValue)].find((value) => fits(value, shape)) ?? numberValue(0);
   }
 
   private varyText(text: string): string {
@@ -140,6 +149,10 @@ export class Variations {
     const edits = [
       (): string => text + this.token(),
       (): string => this.token() + text,
+      (): string => this.token(),
+      (): string => this.token() + this.token() + this.token(),
+      (): string => text + text,
+      (): string => text + this.token().repeat(2),
       (): string => characters.toSpliced(at, 0, this.token()).join(''),
       (): string => characters.toSpliced(at, length).join(''),
       (): string => parts.toSpliced(part, 0, this.token()).join(''),

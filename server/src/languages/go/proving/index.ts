@@ -54,8 +54,8 @@ function write(test: TestCase, { root, model, isNew, subject }: TestSetting): Wr
   const check = checkOf(test, methods.length > 0 ? `subject${methods.at(-1)}` : head, results);
   if (!check) return undefined;
 
-  const words = wordsOfTitle(test.title).map((word) => word.charAt(0).toUpperCase() + word.slice(1));
-  const stem = `Test${methods.length > 0 ? '' : target.name}${words.join('').replace(/^./, (letter) => letter.toUpperCase())}`;
+  const words = wordsOfTitle(test.title, test.serial).map((word) => word.charAt(0).toUpperCase() + word.slice(1));
+  const stem = `Test${made.steps.at(-1)?.name}${words.join('')}`;
   const name = test.isTaken(stem) || mentions(model?.source.text ?? '', stem) > 0 ? `${stem}Case${test.serial}` : stem;
   const source = [`func ${name}(t *testing.T) {`, ...[...(methods.length > 0 ? building : []), ...check].map((line) => `\t${line}`), '}'].join('\n');
   const code = source.replace(/"(?:\\.|[^"\\])*"|`[^`]*`/g, '');

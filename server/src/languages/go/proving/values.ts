@@ -8,6 +8,8 @@ export function literal(node: SyntaxNode): Value | undefined {
   switch (node.named && node.type) {
     case 'interpreted_string_literal':
       return { t: 'string', v: unescape(node.text.slice(1, -1)) };
+    case 'rune_literal':
+      return { t: 'string', v: unescape(node.text.slice(1, -1)) };
     case 'raw_string_literal':
       return { t: 'string', v: node.text.slice(1, -1) };
     case 'int_literal':

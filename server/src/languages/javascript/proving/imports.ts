@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
+import { groupBy } from '../../../verdict/collections.ts';
 import { lineEnd, mentions, type Parsed, type Target, type TestSetting } from '../../proving.ts';
 import { isFunction } from '../grammar.ts';
 
@@ -92,4 +93,11 @@ export function importInsertions(lines: string[], { source, root }: Parsed): [nu
     const after = imports.at(-1)?.statement ?? root.parts.find((part) => part.text.includes('use strict') && part.type === 'expression_statement');
     return after ? [[lineEnd(source.text, after.end), `\n${line}`]] : [[root.parts[0]?.start ?? 0, `${line}\n\n`]];
   });
+}
+
+/** One line for each module. */
+export function mergeImports(lines: string[]): string[] {
+  return [...groupBy(lines, (line) => line.replace(/\{ .* \}/, '{}'))].map(([pattern, same]) =>
+    pattern.replace('{}', () => `{ ${same.map((line) => /\{ (.*) \}/.exec(line)?.[1]).join(', ')} }`),
+  );
 }

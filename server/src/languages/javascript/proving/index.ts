@@ -5,7 +5,7 @@ import { preferredMark } from '../../escapes.ts';
 import { indentAt, indented, insertAll, lineEnd, mentions, type Parsed, type Proving, type TestCase, type TestSetting, type WrittenTest } from '../../proving.ts';
 import { parseScript } from '../grammar.ts';
 import { type Assertions, assertionsIn, isDeep } from './assertions.ts';
-import { binds, importInsertions, importLine, importsOf, referTo, usesModules } from './imports.ts';
+import { binds, importInsertions, importLine, importsOf, mergeImports, referTo, usesModules } from './imports.ts';
 import { targets } from './targets.ts';
 import { call, isName, literal, show, showCall, showSteps, showText } from './values.ts';
 
@@ -79,7 +79,7 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   }
 
   const isInOwnBlock = !isNew && model && titleOf(blockFor(model.root, test.target.name)?.parent?.parent?.parent).includes(test.target.name);
-  const title = (isInOwnBlock || test.call.steps.length > 1 ? '' : `${test.target.name} `) + test.title.replaceAll('"', style.mark === '"' ? "'" : '"');
+  const title = (isInOwnBlock || test.call.steps.length > 1 ? '' : `${test.target.name} `) + (style.mark === '"' && !/['\\]/.test(test.title) ? test.title.replaceAll('"', "'") : test.title);
   const name = test.isTaken(`${setting.path} ${title}`) ? `${title} (case ${test.serial})` : title;
   const context = assertions.context ?? '';
   const opening = `${test.awaited ? 'async ' : ''}${style.arrows ? `(${context}) =>` : `function (${context})`} {`;
@@ -105,7 +105,7 @@ function blockFor(root: SyntaxNode, subject: string): SyntaxNode | undefined {
 }
 
 function insert(test: WrittenTest, file: Parsed | undefined): string {
-  if (!file) return `${[test.imports.join('\n'), test.source].filter(Boolean).join('\n\n')}\n`;
+  if (!file) return `${[mergeImports(test.imports).join('\n'), test.source].filter(Boolean).join('\n\n')}\n`;
   const { source, root } = file;
   const block = blockFor(root, test.subject);
   const last = (block ?? root).children.findLast(({ type }) => type !== '}' && type !== '{');

@@ -54,7 +54,7 @@ function shapeOf(node: SyntaxNode | undefined, types: Types, depth = 0): Shape {
       return name === 'Partial' && shape.kind === 'record' ? { ...shape, fields: shape.fields.map((field) => ({ ...field, optional: true })) } : shape;
     }
     case 'type_identifier':
-      return types.has(node.text) ? inner(types.get(node.text)) : { kind: 'any', loose: true };
+      return types.has(node.text) ? inner(types.get(node.text)) : NOTHING;
     default:
       return node.type === 'function_type' ? NOTHING : { kind: 'any', loose: true };
   }

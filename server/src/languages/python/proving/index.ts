@@ -88,8 +88,8 @@ function write(test: TestCase, { root, model, isNew, framework }: TestSetting): 
   const body = bodyOf(test, names.of(moduleOf(root, test.target.file), test.target.name), names, { mark, indent, isUnittest });
   if (!body) return undefined;
 
-  const subject = test.call.steps.length > 1 ? [] : [snakeCase(test.target.name)];
-  const stem = ['test', ...subject, ...wordsOfTitle(test.title).map((word) => word.toLowerCase())].join('_');
+  const subject = [test.target.name, ...test.call.steps.slice(1).slice(-1).map(({ name }) => name)].map(snakeCase);
+  const stem = ['test', ...subject, ...wordsOfTitle(test.title, test.serial).map((word) => word.toLowerCase())].join('_');
   const name = test.isTaken(stem) || (!isNew && mentions(text, stem) > 0) ? `${stem}_case_${test.serial}` : stem;
   const annotation = /^\s*def test.*\) -> None:/m.test(text) ? ' -> None' : '';
   const source = [`def ${name}(${isUnittest ? 'self' : ''})${annotation}:`, ...body.map((line) => indent + line)].join('\n');

@@ -95,7 +95,7 @@ export function targets(files: Parsed[]): Target[] {
 
   return files.flatMap(({ source, root }) =>
     definitionsIn(root)
-      .filter((node) => !nameOf(node).startsWith('_') && nameOf(node) !== 'main')
+      .filter((node) => !/^_|^main$|Mixin$/.test(nameOf(node)))
       .map((node) => ({
         file: source.path,
         name: nameOf(node),
