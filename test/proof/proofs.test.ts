@@ -28,7 +28,7 @@ describe('proofs for JavaScript and TypeScript', () => {
     assert.equal(mutantOf(verdict, '- → +').proof, undefined, 'a result that depends on the clock');
     assert.match(mutantOf(verdict, '> → >=').unproven, /^no differing call in [\d,]+ tries$/);
     const text = project.read('test/index.js');
-    assert.match(text, /^\uFEFF[^]*\r\n\r\n\tit\("need rejects ''", function \(\) \{\r\n\t\tassert\.throws\(function \(\) \{ lib\.need\(""\) \}, RangeError\)\r\n\t\}\)\r\n/);
+    assert.match(text, /^\uFEFF[^]*\r\n\r\n\tit\("need rejects ''", function \(\) \{\r\n\t\tassert\.throws\(function \(\) \{ lib\.need\(""\) \}, RangeError\)\r\n/);
     assert.doesNotMatch(text, /[^\r]\n|;/);
   });
 
@@ -67,7 +67,7 @@ describe('proofs for Python', () => {
   it('cover state, coroutines, generators, changed arguments and errors, as unittest methods', async () => {
     const project = new Project('python/provable');
     await proveAndApply(project, ['+= → -=', '* → /', 'upper → lower', 'items.append("seen") → pass', 'not name → True'], withPytest);
-    assert.match(project.read('test_lib.py'), / {4}def test_need_rejects_empty\(self\):\n {8}with self\.assertRaises\(ValueError\):\n {12}need\(""\)\n/);
+    assert.match(project.read('test_lib.py'), / {4}def test_need_rejects_empty\(self\):\n {8}with self\.assertRaisesRegex\(ValueError, "A name is needed"\):\n {12}need\(""\)\n/);
   });
 
   it('give the password check one pytest function for each rule', async () => {

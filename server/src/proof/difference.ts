@@ -28,7 +28,9 @@ function differingPart(today: Value, mutated: Value | undefined, path: (string |
     const part = differingPart(child, other, [...path, key]);
     if (part) return part;
   }
-  return undefined;
+  // A key that only the mutant's object has. Languages mark an attribute with a dot, and cannot read a missing one.
+  const extra = today.t === 'bare' || today.t === 'instance' ? [...theirs.keys()].find((key) => /^\w+$/.test(String(key)) && !today.v.some(([own]) => own === key)) : undefined;
+  return extra === undefined ? undefined : { path: [...path, extra], value: { t: 'undefined' } };
 }
 
 /** A few plain words of today's message that the mutant's lacks. */

@@ -113,5 +113,5 @@ function impureProbes(board: Switchboard, { impure }: Proving): Set<number> {
 function whyNone(quarry: Quarry | undefined): string {
   if (!quarry) return 'it can be tried only by compiling it, which the search does not do';
   if (quarry.witnesses.length > 0) return "the calls that differ cannot be written in this suite's style";
-  return quarry.tries > 0 ? `no differing call in ${quarry.tries.toLocaleString('en')} tries` : 'no call that the search could make reaches it';
+  return quarry.tries > 0 ? `no differing call in ${quarry.tries.toLocaleString('en')} tries` : 'the search found no repeatable call that reaches it';
 }

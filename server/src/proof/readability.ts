@@ -40,7 +40,7 @@ export class Readability {
     }
     if (value.t === 'int' || value.t === 'float') {
       const number = Number(value.v);
-      return [0, 1, 2, Math.abs(number), Math.round(number), ...[1, 2, 3].map((digits) => Number(number.toPrecision(digits)))].map(numberValue);
+      return [0, 1, 2, 10, 100, 1000, Math.abs(number), Math.round(number), ...[1, 2, 3].map((digits) => Number(number.toPrecision(digits)))].map(numberValue);
     }
     if (value.t === 'list') return value.v.flatMap((item, at) => [value.v.toSpliced(at, 1), ...this.simpler(item).map((each) => value.v.with(at, each))]).map((v) => ({ t: 'list', v }));
     if (value.t !== 'record') return [];
@@ -56,7 +56,7 @@ export class Readability {
     if (value.t === 'string' || value.t === 'bytes') return 0.5 + 0.1 * value.v.length + (isFamiliar ? 0 : 0.4 + this.strangeness(value.v));
     if (value.t === 'int' || value.t === 'float') {
       const digits = value.v.replace(/^-|0+$/g, '').length;
-      return (isFamiliar ? 0.3 : 0.5) + (isFamiliar || this.numbers.includes(Number(value.v)) ? 0.05 * digits : 0.4 + 0.3 * digits) + (value.v.startsWith('-') ? 0.3 : 0);
+      return (isFamiliar ? 0.3 : 0.5) + (isFamiliar || this.numbers.includes(Number(value.v)) ? 0.05 * digits : 0.4 + 0.3 * digits + 0.05 * value.v.length) + (value.v.startsWith('-') ? 0.3 : 0);
     }
     return (value.t === 'null' || value.t === 'undefined' ? 1.5 : 0.7) + sum(childrenOf(value).map(([, child]) => 0.5 + this.costOf(child)));
   }

@@ -1,4 +1,5 @@
 /** The raw material of a search: the calls and literals of the tests, and the constants of the source. */
+import { unescape } from '../languages/escapes.ts';
 import { FILLER } from '../languages/operators.ts';
 import type { Parsed, Proving, Target } from '../languages/proving.ts';
 import { contains, type Span } from '../syntax/source.ts';
@@ -91,7 +92,10 @@ function tokensIn(root: SyntaxNode, proving: Proving): string[] {
     ...(pattern.replace(/\\[a-zA-Z]|\?<\w+>|\?[:=!]/g, ' ').match(/[a-zA-Z]+|%[\dA-Fa-f]{2}|[^\s\\()[\]{}^$|*]/g) ?? []),
     ...(pattern.replace(/\(\?i\)|\?:|[$^()[\]+*?]/g, '').replaceAll('\\', '').split('|')),
   ]);
-  return unique([...strings, ...inPatterns]).filter((text) => text !== '' && text.length <= 24 && isUsable({ t: 'string', v: text }));
+  const escaped = patterns.flatMap((pattern) => pattern.match(/\\(x\w{2}|u\w{4})/g) ?? []).map(unescape);
+  // Code that compares character codes names its characters as numbers.
+  const codes = /charCode|codePoint|\bord\(/i.test(root.text) ? numbersIn(root, proving).filter((code) => Number.isInteger(code) && code > 8 && code < 0xd800) : [];
+  return unique([...strings, ...inPatterns, ...escaped, ...codes.map((code) => String.fromCodePoint(code))]).filter((text) => text !== '' && text.length <= 24 && isUsable({ t: 'string', v: text }));
 }
 
 export class Storehouse {

@@ -5,7 +5,7 @@ import type { Random } from './random.ts';
 import type { Focus, Stock } from './stock.ts';
 
 const PLAIN_STRINGS = ['', 'a', 'foo', 'Foo', '1', 'foo bar'];
-const PLAIN_TOKENS = [' ', '  ', '\t', 'a', 'A', '0', '1', '10', '-', '_', '.', '/', '"', 'é', '😀', '\\', ':', '@', '?', '#', '=', ','];
+const PLAIN_TOKENS = [' ', '  ', '\t', 'a', 'A', '0', '1', '10', '-', '_', '.', '/', '"', 'é', '😀', '𐀀', 'ａ', '\\', ':', '@', '?', '#', '=', ','];
 const PLAIN_NUMBERS = [0, 1, 2, -1, 10, 0.5, 1.5, 1e6, 1e12, 2e18];
 const ANY: Shape = { kind: 'any' };
 
@@ -152,6 +152,7 @@ export class Variations {
       (): string => this.token(),
       (): string => this.token() + this.token() + this.token(),
       (): string => text + text,
+      (): string => parts.toSpliced(part, 1, this.token(), this.token()).join(''),
       (): string => text + this.token().repeat(2),
       (): string => characters.toSpliced(at, 0, this.token()).join(''),
       (): string => characters.toSpliced(at, length).join(''),

@@ -51,8 +51,9 @@ function bodyOf({ call: made, expectation, awaited, drained, target }: TestCase,
     const { error, words } = expectation;
     // A project's own error class may not be exported, so it is known by a few words.
     const telling = words ?? (STANDARD_ERRORS.test(error.name) ? undefined : /[A-Za-z]+(?: [A-Za-z]+){0,3}/.exec(error.message)?.[0]);
-    const assertion = assertions.throws(expression, telling ? `/${telling}/` : STANDARD_ERRORS.test(error.name) ? error.name : undefined, awaited);
-    return assertion === undefined ? undefined : [...lines, assertion];
+    const patterns = [...(STANDARD_ERRORS.test(error.name) ? [error.name] : []), ...(telling ? [`/${telling}/`] : [])];
+    const checks = (patterns.length > 0 ? patterns : [undefined]).map((pattern) => assertions.throws(expression, pattern, awaited));
+    return checks.every((check) => check !== undefined) ? [...lines, ...checks] : undefined;
   }
   const { path, value } = expectation;
   if (value.t === 'error') return undefined;

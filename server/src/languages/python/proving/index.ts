@@ -74,6 +74,7 @@ function bodyOf(test: TestCase, head: string, names: Names, style: { mark: strin
   // The runner marks an attribute with a leading dot, to tell it from a key.
   const route = path.map((key) => (typeof key === 'number' ? `[${key}]` : key.startsWith('.') && /^\.\w+$/.test(key) ? key : `[${showText(key, mark)}]`));
   const [actual, expected] = [(given ? 'given' : expression) + route.join(''), show(value, mark)];
+  if (value.t === 'undefined') return undefined;
   const isSingleton = value.t === 'boolean' || value.t === 'null';
   const assertion = isUnittest ? `self.assert${isSingleton ? 'Is' : 'Equal'}(${actual}, ${expected})` : `assert ${actual} ${isSingleton ? 'is' : '=='} ${expected}`;
   return [...lines, ...(given ? [expression] : []), assertion];
