@@ -3,17 +3,38 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 // A layer may import only the layers after it.
-const LAYERS = ['cli', 'lsp', 'audit', 'report', 'models', 'record', 'proof', 'trial', 'mutation', 'project', 'languages', 'jail', 'syntax', 'verdict'];
+const LAYERS = [
+  'cli',
+  'lsp',
+  'audit',
+  'report',
+  'models',
+  'record',
+  'proof',
+  'trial',
+  'mutation',
+  'project',
+  'languages',
+  'jail',
+  'syntax',
+  'verdict',
+];
 const SOURCE = ['client/src/**/*.ts', 'server/src/**/*.ts', 'runners/**/*.ts', 'scripts/*.ts'];
 
 const layerRules = LAYERS.map((layer, index) => {
   const patterns = [
-    index > 0 && { regex: `\\.\\./(${LAYERS.slice(0, index).join('|')})/`, message: 'Imports run down the layers: see docs/architecture.md.' },
+    index > 0 && {
+      regex: `\\.\\./(${LAYERS.slice(0, index).join('|')})/`,
+      message: 'Imports run down the layers: see docs/architecture.md.',
+    },
     layer !== 'languages' && { regex: '/languages/[^/]+/', message: 'Only languages/ knows a language by name.' },
     layer !== 'lsp' && { regex: '^vscode', message: 'Only lsp/ knows the protocol.' },
     layer !== 'jail' && { regex: '^(node:child_process|execa)$', message: 'Only jail/ starts processes.' },
   ];
-  return { files: [`server/src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns: patterns.filter(Boolean) }] } };
+  return {
+    files: [`server/src/${layer}/**`],
+    rules: { 'no-restricted-imports': ['error', { patterns: patterns.filter(Boolean) }] },
+  };
 });
 
 export default typescript.config(

@@ -47,4 +47,6 @@ console.table({ Corral: row(corral), [peer.name]: row(theirs) });
 const ratio = (a, b) => (a / b).toFixed(2);
 console.log(`Times faster end to end: ${ratio(theirs.seconds, corral.seconds)}`);
 console.log(`Times the mutants a second: ${ratio(corral.mutants / corral.seconds, theirs.mutants / theirs.seconds)}`);
-console.log(`Share of the mutants: ${ratio(corral.mutants, theirs.mutants)}; of the memory: ${ratio(corral.peakMiB, theirs.peakMiB)}`);
+console.log(
+  `Share of the mutants: ${ratio(corral.mutants, theirs.mutants)}; of the memory: ${ratio(corral.peakMiB, theirs.peakMiB)}`,
+);

@@ -6,7 +6,14 @@ import { build } from 'esbuild';
 process.chdir(join(import.meta.dirname, '..'));
 rmSync('dist', { recursive: true, force: true });
 
-const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning', metafile: true, mainFields: ['module', 'main'] };
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  logLevel: 'warning',
+  metafile: true,
+  mainFields: ['module', 'main'],
+};
 const commonJs = { ...common, format: 'cjs', outExtension: { '.js': '.cjs' } };
 // web-tree-sitter reads import.meta.url, which CommonJS lacks.
 const withModuleUrl = (head = '') => ({
@@ -16,12 +23,27 @@ const withModuleUrl = (head = '') => ({
   minifyWhitespace: true,
   lineLimit: 500,
 });
-const runners = (...names) => ({ entryPoints: names.map((name) => `runners/javascript/${name}.ts`), outdir: 'dist/runners/javascript', target: 'node18' });
+const runners = (...names) => ({
+  entryPoints: names.map((name) => `runners/javascript/${name}.ts`),
+  outdir: 'dist/runners/javascript',
+  target: 'node18',
+});
 
 const results = await Promise.all([
-  build({ ...commonJs, ...withModuleUrl('#!/usr/bin/env node\n'), entryPoints: { cli: 'server/src/cli/main.ts' }, outdir: 'dist/server' }),
+  build({
+    ...commonJs,
+    ...withModuleUrl('#!/usr/bin/env node\n'),
+    entryPoints: { cli: 'server/src/cli/main.ts' },
+    outdir: 'dist/server',
+  }),
   build({ ...commonJs, ...withModuleUrl(), entryPoints: { lsp: 'server/src/lsp/main.ts' }, outdir: 'dist/server' }),
-  build({ ...commonJs, ...withModuleUrl(), entryPoints: ['client/src/extension.ts'], outdir: 'dist/client', external: ['vscode'] }),
+  build({
+    ...commonJs,
+    ...withModuleUrl(),
+    entryPoints: ['client/src/extension.ts'],
+    outdir: 'dist/client',
+    external: ['vscode'],
+  }),
   build({ ...commonJs, ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook', 'node-test-calls') }),
   build({
     ...commonJs,
@@ -33,7 +55,10 @@ const results = await Promise.all([
 chmodSync('dist/server/cli.cjs', 0o755);
 
 for (const folder of readdirSync('runners').filter((name) => name !== 'javascript')) {
-  cpSync(join('runners', folder), join('dist/runners', folder), { recursive: true, filter: (path) => !/\/(__pycache__|\.\w+_cache)/.test(path) });
+  cpSync(join('runners', folder), join('dist/runners', folder), {
+    recursive: true,
+    filter: (path) => !/\/(__pycache__|\.\w+_cache)/.test(path),
+  });
 }
 
 const { devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -45,10 +70,14 @@ for (const name of grammarPackages) {
   }
 }
 
-const bundled = results.flatMap(({ metafile }) => Object.keys(metafile.inputs).map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]));
-const notices = [...new Set([...bundled.filter(Boolean), ...grammarPackages.map((name) => `node_modules/${name}`)])].sort().map((folder) => {
-  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-  return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}\n`;
-});
+const bundled = results.flatMap(({ metafile }) =>
+  Object.keys(metafile.inputs).map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]),
+);
+const notices = [...new Set([...bundled.filter(Boolean), ...grammarPackages.map((name) => `node_modules/${name}`)])]
+  .sort()
+  .map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}\n`;
+  });
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));

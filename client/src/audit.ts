@@ -15,7 +15,11 @@ export interface Services {
   output: vscode.OutputChannel;
 }
 
-export async function auditFile(services: Services, target?: vscode.Uri, overrides: AuditOptions['settings'] = {}): Promise<AuditAnswer | undefined> {
+export async function auditFile(
+  services: Services,
+  target?: vscode.Uri,
+  overrides: AuditOptions['settings'] = {},
+): Promise<AuditAnswer | undefined> {
   const uri = target ?? vscode.window.activeTextEditor?.document.uri;
   if (uri?.scheme !== 'file') {
     void vscode.window.showInformationMessage('Open a saved source file, then run "Corral: audit this file".');
@@ -27,10 +31,14 @@ export async function auditFile(services: Services, target?: vscode.Uri, overrid
   }
   const document = vscode.workspace.textDocuments.find((each) => each.uri.toString() === uri.toString());
   if (document?.isDirty) {
-    const choice = await vscode.window.showInformationMessage(`${basename(uri.fsPath)} has unsaved changes.`, { modal: true }, 'Save and audit');
+    const choice = await vscode.window.showInformationMessage(
+      `${basename(uri.fsPath)} has unsaved changes.`,
+      { modal: true },
+      'Save and audit',
+    );
     if (!choice || !(await document.save())) return undefined;
   }
-  const hints = await editorHints({ resource: uri, extension: async (id) => vscode.extensions.getExtension(id)?.activate() });
+  const hints = await editorHints({ resource: uri, extension: async (id) => vscode.extensions.getExtension<unknown>(id)?.activate() });
   const answer = await request(services.server, uri, { settings: { ...userSettings(), ...overrides }, hints });
   void present(services, uri, answer);
   return answer;
@@ -48,7 +56,11 @@ function request(server: Server, uri: vscode.Uri, options: AuditOptions): Thenab
       shown = percentage;
     });
     try {
-      const parameters = { command: AUDIT_COMMAND, arguments: [client.code2ProtocolConverter.asUri(uri), options], workDoneToken };
+      const parameters = {
+        command: AUDIT_COMMAND,
+        arguments: [client.code2ProtocolConverter.asUri(uri), options],
+        workDoneToken,
+      };
       return (await client.sendRequest(ExecuteCommandRequest.type, parameters, cancellation)) as AuditAnswer;
     } catch (error) {
       if (cancellation.isCancellationRequested) return { state: 'cancelled' };
@@ -77,13 +89,20 @@ function plain(message: string): string {
 
 async function offerTrust(): Promise<void> {
   const message = "Corral runs this project's tests, so it needs you to trust the workspace first.";
-  if (await vscode.window.showWarningMessage(message, 'Manage trust')) await vscode.commands.executeCommand('workbench.trust.manage');
+  if (await vscode.window.showWarningMessage(message, 'Manage trust'))
+    await vscode.commands.executeCommand('workbench.trust.manage');
 }
 
 async function offerCopy(services: Services, uri: vscode.Uri, why: string): Promise<void> {
   const detail = `${why}\n\nUnjailed, the tests run in a copy of the project, but with planted faults and with all your permissions.`;
-  const choice = await vscode.window.showWarningMessage('Corral cannot build its jail here.', { modal: true, detail }, 'Run unjailed once', 'Always run unjailed');
+  const choice = await vscode.window.showWarningMessage(
+    'Corral cannot build its jail here.',
+    { modal: true, detail },
+    'Run unjailed once',
+    'Always run unjailed',
+  );
   if (!choice) return;
-  if (choice === 'Always run unjailed') await vscode.workspace.getConfiguration('corral').update('jail', 'none', vscode.ConfigurationTarget.Global);
+  if (choice === 'Always run unjailed')
+    await vscode.workspace.getConfiguration('corral').update('jail', 'none', vscode.ConfigurationTarget.Global);
   await auditFile(services, uri, { jail: 'none' });
 }

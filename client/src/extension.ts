@@ -12,7 +12,9 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     services.output,
     vscode.commands.registerCommand(DISMISS_PROMPT, promptToDismiss),
-    vscode.commands.registerCommand('corral.auditFile', (uri?: unknown) => auditFile(services, uri instanceof vscode.Uri ? uri : undefined)),
+    vscode.commands.registerCommand('corral.auditFile', (uri?: unknown) =>
+      auditFile(services, uri instanceof vscode.Uri ? uri : undefined),
+    ),
   );
 }
 

@@ -12,7 +12,10 @@ export class Server {
   constructor(context: vscode.ExtensionContext) {
     this.context = context;
     this.log = vscode.window.createOutputChannel('Corral Server', { log: true });
-    context.subscriptions.push(this.log, vscode.workspace.onDidGrantWorkspaceTrust(() => this.client?.sendNotification(TRUST_GRANTED)));
+    context.subscriptions.push(
+      this.log,
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.client?.sendNotification(TRUST_GRANTED)),
+    );
   }
 
   async started(): Promise<LanguageClient> {
@@ -26,7 +29,9 @@ export class Server {
         initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted, canPrompt: true }),
         middleware: {
           executeCommand: (command, args, next): unknown =>
-            command === AUDIT_COMMAND ? next(command, args) : saveAndReveal(async () => (await next(command, args)) as EditAnswer),
+            command === AUDIT_COMMAND
+              ? next(command, args)
+              : saveAndReveal(async () => (await next(command, args)) as EditAnswer),
         },
       },
     );

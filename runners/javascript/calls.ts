@@ -37,19 +37,32 @@ function make(value: Value | null): unknown {
 
 export function describe(value: unknown, depth = 0): Value {
   if (typeof value === 'string' || typeof value === 'boolean') return { t: typeof value, v: value } as Value;
-  if (typeof value === 'number') return Object.is(value, -0) ? { t: 'float', v: '-0' } : { t: Number.isSafeInteger(value) ? 'int' : 'float', v: String(value) };
+  if (typeof value === 'number')
+    return Object.is(value, -0)
+      ? { t: 'float', v: '-0' }
+      : { t: Number.isSafeInteger(value) ? 'int' : 'float', v: String(value) };
   if (typeof value === 'bigint') return { t: 'bigint', v: String(value) };
   if (value === null || value === undefined) return { t: value === null ? 'null' : 'undefined' };
   if (typeof value !== 'object' || depth > LIMITS.depth) return { t: 'opaque' };
   if (Buffer.isBuffer(value)) return { t: 'bytes', v: value.toString('latin1') };
-  if (types.isNativeError(value)) return { t: 'error', name: value.constructor.name, message: value.message, native: NATIVE.test(value.message) };
+  if (types.isNativeError(value))
+    return { t: 'error', name: value.constructor.name, message: value.message, native: NATIVE.test(value.message) };
   if (Object.keys(value).length > LIMITS.items) return { t: 'opaque' };
-  if (Array.isArray(value)) return value.length > LIMITS.items ? { t: 'opaque' } : { t: 'list', v: Array.from(value, (each) => describe(each, depth + 1)) };
+  if (Array.isArray(value))
+    return value.length > LIMITS.items
+      ? { t: 'opaque' }
+      : { t: 'list', v: Array.from(value, (each) => describe(each, depth + 1)) };
   // Prototypes are compared by their place in the chain, since a sandbox has an `Object` of its own.
   const prototype = Object.getPrototypeOf(value) as object | null;
   const isPlain = prototype !== null && Object.getPrototypeOf(prototype) === null && Object.hasOwn(prototype, 'isPrototypeOf');
-  const t = isPlain && Object.getOwnPropertySymbols(value).length === 0 ? 'record' : prototype === null || isPlain ? 'bare' : 'instance';
-  return { t, v: Object.entries(value).filter(([key]) => t !== 'instance' || !key.startsWith('_')).map(([key, each]) => [key, describe(each, depth + 1)]) };
+  const t =
+    isPlain && Object.getOwnPropertySymbols(value).length === 0 ? 'record' : prototype === null || isPlain ? 'bare' : 'instance';
+  return {
+    t,
+    v: Object.entries(value)
+      .filter(([key]) => t !== 'instance' || !key.startsWith('_'))
+      .map(([key, each]) => [key, describe(each, depth + 1)]),
+  };
 }
 
 function exportOf(module: Record<string, unknown>, name: string): unknown {
@@ -63,9 +76,14 @@ async function observe({ steps }: Call, module: unknown): Promise<Observation | 
   let [receiver, result, args, at]: [unknown, unknown, unknown[], number] = [undefined, undefined, [], 0];
   try {
     for (const step of steps) {
-      const member = at === 0 ? exportOf(module as Record<string, unknown>, step.name) : (receiver as Record<string, unknown>)[step.name];
+      const member =
+        at === 0 ? exportOf(module as Record<string, unknown>, step.name) : (receiver as Record<string, unknown>)[step.name];
       args = step.args?.slice(0, step.args.findLastIndex(Boolean) + 1).map(make) ?? [];
-      result = !step.args ? member : step.constructs ? Reflect.construct(member as Callable, args) : Reflect.apply(member as Callable, receiver, args);
+      result = !step.args
+        ? member
+        : step.constructs
+          ? Reflect.construct(member as Callable, args)
+          : Reflect.apply(member as Callable, receiver, args);
       if (types.isPromise(result)) result.catch(() => undefined);
       receiver ??= result;
       if (at < steps.length - 1) at++;
@@ -73,7 +91,9 @@ async function observe({ steps }: Call, module: unknown): Promise<Observation | 
     if ((flags.awaited = types.isPromise(result))) {
       let timer: NodeJS.Timeout | undefined;
       const late = Symbol();
-      result = await Promise.race([result, new Promise((resolve) => (timer = startTimer(resolve, PATIENCE_MS, late)))]).finally(() => stopTimer(timer));
+      result = await Promise.race([result, new Promise((resolve) => (timer = startTimer(resolve, PATIENCE_MS, late)))]).finally(
+        () => stopTimer(timer),
+      );
       if (result === late) return undefined;
     } else if ((flags.drained = types.isGeneratorObject(result) && Symbol.iterator in result)) {
       const items = [];
@@ -81,12 +101,18 @@ async function observe({ steps }: Call, module: unknown): Promise<Observation | 
       result = items;
     }
     const after = args.map((each) => describe(each));
-    const changed = args.some((each) => typeof each === 'object') && after.some((each, index) => JSON.stringify(each) !== JSON.stringify(describe(make(steps.at(-1)?.args?.[index] ?? null))));
+    const changed =
+      args.some((each) => typeof each === 'object') &&
+      after.some((each, index) => JSON.stringify(each) !== JSON.stringify(describe(make(steps.at(-1)?.args?.[index] ?? null))));
     return { ...flags, result: describe(result), args: changed ? after : undefined };
   } catch (error) {
     const thrown = describe(error);
     // An error while building the receiver is not the last step's doing.
-    return { ...flags, threw: true, result: thrown.t === 'error' && at < steps.length - 1 ? { ...thrown, native: true } : thrown };
+    return {
+      ...flags,
+      threw: true,
+      result: thrown.t === 'error' && at < steps.length - 1 ? { ...thrown, native: true } : thrown,
+    };
   }
 }
 

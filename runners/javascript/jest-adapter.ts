@@ -57,7 +57,13 @@ interface Runtime {
   restoreAllMocks(): void;
   enterTestCode?(): void;
 }
-type Circus = (globalConfig: unknown, config: ProjectConfig, environment: Environment, runtime: Runtime, path: string) => Promise<unknown>;
+type Circus = (
+  globalConfig: unknown,
+  config: ProjectConfig,
+  environment: Environment,
+  runtime: Runtime,
+  path: string,
+) => Promise<unknown>;
 
 const isSharedHook = ({ type }: { type: string }): boolean => type.endsWith('All');
 /** Circus keeps an error either bare or paired with the stack of the test's definition. */
@@ -75,7 +81,14 @@ class TestFile {
   private onSlot: (() => void) | undefined;
 
   constructor(
-    private readonly setting: { config: ProjectConfig; environment: Environment; runtime: Runtime; path: string; label: string; startsConcurrentTests: boolean },
+    private readonly setting: {
+      config: ProjectConfig;
+      environment: Environment;
+      runtime: Runtime;
+      path: string;
+      label: string;
+      startsConcurrentTests: boolean;
+    },
     private readonly state: State,
     private readonly expect: Expect | undefined,
   ) {
@@ -94,7 +107,9 @@ class TestFile {
       runtime.resetModules();
     }
     try {
-      for (const each of recorder.wantsFile(this.file) ? [...(config.corralSetupFiles ?? []), ...config.setupFilesAfterEnv, path] : []) {
+      for (const each of recorder.wantsFile(this.file)
+        ? [...(config.corralSetupFiles ?? []), ...config.setupFilesAfterEnv, path]
+        : []) {
         const exported = await this.importFile(each);
         if (typeof exported === 'function' && each !== path) await (exported as () => unknown)();
       }
@@ -106,7 +121,9 @@ class TestFile {
     state.testTimeout = (environment.global[Symbol.for('TEST_TIMEOUT_SYMBOL')] as number | undefined) ?? state.testTimeout;
     const name = namer();
     const visit = (block: Block, titles: string[]): [Test, string][] =>
-      block.children.flatMap((child) => (child.type === 'test' ? [[child, name(this.file, [...titles, child.name])]] : visit(child, [...titles, child.name])));
+      block.children.flatMap((child) =>
+        child.type === 'test' ? [[child, name(this.file, [...titles, child.name])]] : visit(child, [...titles, child.name]),
+      );
     this.ids = new Map(visit(root, [label]));
     this.root = root;
   }
@@ -128,7 +145,8 @@ class TestFile {
     // Circus leaves this set after a skipped test, and would blame that test for a later error.
     Object.assign(state, { currentlyRunningTest: null });
     await recorder.settle();
-    for (const error of [...state.unhandledErrors.splice(0), ...(state.unhandledRejectionErrorByPromise?.values() ?? [])]) recorder.noteStray(errorIn(error));
+    for (const error of [...state.unhandledErrors.splice(0), ...(state.unhandledRejectionErrorByPromise?.values() ?? [])])
+      recorder.noteStray(errorIn(error));
     state.unhandledRejectionErrorByPromise?.clear();
   }
 
@@ -168,7 +186,8 @@ class TestFile {
     else if (name === 'test_skip' || name === 'test_todo') recorder.end(id, 'skipped');
     else if (name === 'test_done') {
       const retries = Number(this.setting.environment.global[Symbol.for('RETRY_TIMES')] ?? 0);
-      if (test.errors.length > 0 && (test as Test & { invocations: number }).invocations > retries) recorder.fail(id, errorIn(test.errors[0]));
+      if (test.errors.length > 0 && (test as Test & { invocations: number }).invocations > retries)
+        recorder.fail(id, errorIn(test.errors[0]));
       recorder.end(id);
     }
     return undefined;
@@ -204,13 +223,23 @@ function startEarly(test: Test): void {
   Object.assign(test, { concurrent: false, fn: () => started });
 }
 
-export default async function adapter(globalConfig: object, config: ProjectConfig, environment: Environment, runtime: Runtime, path: string): Promise<unknown> {
+export default async function adapter(
+  globalConfig: object,
+  config: ProjectConfig,
+  environment: Environment,
+  runtime: Runtime,
+  path: string,
+): Promise<unknown> {
   const { serving } = shared;
   if (!serving) throw new Error('No request is waiting.');
   const { line, label } = serving;
   const circusRequire = createRequire(serving.circus);
   const loaded = circusRequire(serving.circus) as Circus & { default?: Circus };
-  const [major = 0, minor = 0] = (circusRequire(join(dirname(circusRequire.resolve('jest-circus')), '../package.json')) as { version: string }).version.split('.').map(Number);
+  const [major = 0, minor = 0] = (
+    circusRequire(join(dirname(circusRequire.resolve('jest-circus')), '../package.json')) as { version: string }
+  ).version
+    .split('.')
+    .map(Number);
   const setting = { config, environment, runtime, path, label, startsConcurrentTests: major * 100 + minor >= 3001 };
 
   // Circus must not load the file: it is loaded for each request that asks, with the mutant on.
@@ -230,13 +259,22 @@ export default async function adapter(globalConfig: object, config: ProjectConfi
     if (event.name === 'run_start') {
       const opened = (file = new TestFile(setting, state, expect));
       if (expect) expect.getState().snapshotState.save = () => ({});
-      void opened.open().then(async () => {
-        await serveUnit(line, opened);
-        opened.close();
-      }).catch(abort);
+      void opened
+        .open()
+        .then(async () => {
+          await serveUnit(line, opened);
+          opened.close();
+        })
+        .catch(abort);
     }
     const waiting = theirs?.(event, state);
     return waiting ? Promise.resolve(waiting).then(() => file?.handle(event)) : file?.handle(event);
   };
-  return (loaded.default ?? loaded)({ ...globalConfig, randomize: false }, { ...config, setupFilesAfterEnv: [] }, environment, unloading, path);
+  return (loaded.default ?? loaded)(
+    { ...globalConfig, randomize: false },
+    { ...config, setupFilesAfterEnv: [] },
+    environment,
+    unloading,
+    path,
+  );
 }

@@ -22,12 +22,19 @@ interface Unit {
 
 /** Type checks are no tests, and switched code would not pass them. */
 function withoutTypeChecks(config: ProjectConfig): ProjectConfig['transform'] {
-  return config.transform.map(([pattern, path, options]) => [pattern, path, path.includes('ts-jest') ? { ...options, diagnostics: false } : options]);
+  return config.transform.map(([pattern, path, options]) => [
+    pattern,
+    path,
+    path.includes('ts-jest') ? { ...options, diagnostics: false } : options,
+  ]);
 }
 
 function resolveEnvironment(name: string, config: ProjectConfig): string {
   const from = [join(config.rootDir, 'package.json'), config.testRunner];
-  for (const [base = '', each = ''] of from.flatMap((path) => [[path, `jest-environment-${name}`], [path, name]])) {
+  for (const [base = '', each = ''] of from.flatMap((path) => [
+    [path, `jest-environment-${name}`],
+    [path, name],
+  ])) {
     try {
       return createRequire(base).resolve(each);
     } catch {
@@ -43,14 +50,29 @@ function findUnits(): Map<string, Unit> {
   const units = new Map<string, Unit>();
   for (const { path, context } of shared.files) {
     const { config } = context;
-    if (!config.testRunner.includes('jest-circus')) throw new Error(`Corral keeps only jest-circus warm, not ${config.testRunner}.`);
-    const own = { ...config, testRunner: join(__dirname, 'jest-adapter.cjs'), transform: withoutTypeChecks(config), setupFiles: [], corralSetupFiles: config.setupFiles };
-    const variants = contexts.get(context) ?? [own, ...environments.map((name) => ({ ...own, testEnvironment: resolveEnvironment(name, config) }))].map((each) => ({ ...context, config: each }));
+    if (!config.testRunner.includes('jest-circus'))
+      throw new Error(`Corral keeps only jest-circus warm, not ${config.testRunner}.`);
+    const own = {
+      ...config,
+      testRunner: join(__dirname, 'jest-adapter.cjs'),
+      transform: withoutTypeChecks(config),
+      setupFiles: [],
+      corralSetupFiles: config.setupFiles,
+    };
+    const variants =
+      contexts.get(context) ??
+      [own, ...environments.map((name) => ({ ...own, testEnvironment: resolveEnvironment(name, config) }))].map((each) => ({
+        ...context,
+        config: each,
+      }));
     contexts.set(context, variants);
     variants.forEach((variant, index) => {
       const isShared = shared.files.some((other) => other.path === path && other.context !== context);
       const project = isShared ? (config.displayName?.name ?? `project ${contexts.size}`) : undefined;
-      const label = [project, environments[index - 1]].filter(Boolean).map((part) => `[${part}]`).join(' ');
+      const label = [project, environments[index - 1]]
+        .filter(Boolean)
+        .map((part) => `[${part}]`)
+        .join(' ');
       units.set(`${fromRoot(path)} ${label}`.trim(), { file: { path, context: variant }, circus: config.testRunner, label });
     });
   }
@@ -73,7 +95,9 @@ export default class Runner {
   async runTests([any]: TestFile[], watcher: unknown): Promise<void> {
     const units = findUnits();
     const jestRequire = createRequire(require.main?.filename ?? '');
-    const coreRequire = createRequire(jestRequire.resolve('@jest/core', { paths: [...(require.main?.paths ?? []), any?.context.config.rootDir ?? ''] }));
+    const coreRequire = createRequire(
+      jestRequire.resolve('@jest/core', { paths: [...(require.main?.paths ?? []), any?.context.config.rootDir ?? ''] }),
+    );
     const runner = new (coreRequire('jest-runner') as { default: RunnerClass }).default(...this.arguments);
     const failures = new Map<TestFile, unknown>();
     runner.on('test-file-failure', ([file, error]) => failures.set(file, error));

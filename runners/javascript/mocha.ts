@@ -39,7 +39,8 @@ class Loader {
   forget(): void {
     this.generation++;
     for (const file of Object.keys(projectRequire.cache)) {
-      if (!this.kept.has(file) && !file.includes('/node_modules/') && !file.endsWith('.node')) Reflect.deleteProperty(projectRequire.cache, file);
+      if (!this.kept.has(file) && !file.includes('/node_modules/') && !file.endsWith('.node'))
+        Reflect.deleteProperty(projectRequire.cache, file);
     }
   }
 
@@ -48,7 +49,8 @@ class Loader {
       try {
         return createRequire(file)(file);
       } catch (error) {
-        if (!/^ERR_REQUIRE_(ESM|ASYNC)/.test(String((error as { code?: string }).code)) && !(error instanceof SyntaxError)) throw error;
+        if (!/^ERR_REQUIRE_(ESM|ASYNC)/.test(String((error as { code?: string }).code)) && !(error instanceof SyntaxError))
+          throw error;
       }
     }
     if (!this.hooked) Module.register(pathToFileURL(join(__dirname, 'reload-hooks.mjs')));
@@ -88,7 +90,10 @@ class Suites {
   async load(recorder: Recorder): Promise<void> {
     this.recorder = recorder;
     this.loader.forget();
-    const mocha = (this.mocha = new ProjectMocha(this.options).cleanReferencesAfterRun(false).enableGlobalSetup(false).enableGlobalTeardown(false));
+    const mocha = (this.mocha = new ProjectMocha(this.options)
+      .cleanReferencesAfterRun(false)
+      .enableGlobalSetup(false)
+      .enableGlobalTeardown(false));
     const { suite } = mocha;
     for (const file of this.files) {
       const skipped = recorder.request.calls ?? recorder.request.skip?.includes(`${fromRoot(file)}::(loading)`);
@@ -119,7 +124,8 @@ class Suites {
     await new Promise((done) => this.listen(run.call(mocha, done), recorder));
     await recorder.settle();
     // Mocha looks for leaks against the globals that it finds, so one left in place would go unseen next time.
-    if (this.options.checkLeaks) for (const name of Object.keys(globalThis)) if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
+    if (this.options.checkLeaks)
+      for (const name of Object.keys(globalThis)) if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
   }
 
   importFile(file: string): Promise<unknown> {
@@ -175,7 +181,8 @@ async function serve(configured: Mocha): Promise<void> {
   const suites = new Suites(configured);
   // Mocha's own handlers would end the process.
   process.removeAllListeners('unhandledRejection');
-  for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, (error) => suites.recorder?.noteStray(error));
+  for (const event of ['uncaughtException', 'unhandledRejection'])
+    process.on(event, (error) => suites.recorder?.noteStray(error));
   const channel = Channel.to<Request>('socket');
   channel.send(readyWith([UNIT]));
   await serveUnit(channel, suites);

@@ -21,10 +21,12 @@ interface Test {
 const kindOf = (test: Test): string => test.constructor.name;
 const titlesOf = (test: Test): string[] => (test.parent ? [...titlesOf(test.parent), test.name] : []);
 /** Subtests that a test starts as it runs belong to that test. */
-const isDeclared = (test: Test): boolean => kindOf(test) === 'Test' && !!test.parent && (!test.parent.parent || kindOf(test.parent) === 'Suite');
+const isDeclared = (test: Test): boolean =>
+  kindOf(test) === 'Test' && !!test.parent && (!test.parent.parent || kindOf(test.parent) === 'Suite');
 
 function firstError(test: Test): unknown {
-  const inner = test.error?.failureType === 'subtestsFailed' ? test.subtests.find((each) => each.error && !each.isTodo) : undefined;
+  const inner =
+    test.error?.failureType === 'subtestsFailed' ? test.subtests.find((each) => each.error && !each.isTodo) : undefined;
   return inner ? firstError(inner) : (test.error?.cause ?? test.error);
 }
 
@@ -52,7 +54,12 @@ function follow(requestFile: string, replyFile: string): void {
         postRun: (...rest: unknown[]): unknown => {
           const failed = this.error ?? this.subtests.find((each) => each.error && !each.isTodo);
           if (running.delete(id)) {
-            if (failed && !this.isTodo) recorder.fail(id, firstError(this.error ? this : (failed as Test)), this.error?.failureType === 'hookFailed' ? 'crash' : undefined);
+            if (failed && !this.isTodo)
+              recorder.fail(
+                id,
+                firstError(this.error ? this : (failed as Test)),
+                this.error?.failureType === 'hookFailed' ? 'crash' : undefined,
+              );
             recorder.end(id, this.skipped || this.isTodo ? 'skipped' : 'passed');
           }
           return recorder.finished ? exit(1) : postRun.apply(this, rest);

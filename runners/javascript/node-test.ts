@@ -21,7 +21,10 @@ function findUnits(): Map<string, Launch> {
   const NODE_OPTIONS = `--require ${JSON.stringify(HOOK)} ${process.env.NODE_OPTIONS ?? ''}`;
   const { status } = spawnSync(program, args, { stdio: 'inherit', env: { ...process.env, NODE_OPTIONS, CORRAL_LIST: list } });
   if (status !== 0) process.exit(1);
-  const launches = readFileSync(list, 'utf8').split('\n').filter(Boolean).map((line) => JSON.parse(line) as Launch);
+  const launches = readFileSync(list, 'utf8')
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line) as Launch);
   return new Map(launches.map((launch) => [fromRoot(launch.file), launch]));
 }
 
@@ -31,7 +34,18 @@ async function run({ file, flags }: Launch, request: Request): Promise<Partial<R
   rmSync(replyFile, { force: true });
   const env = { ...process.env, CORRAL_REQUEST: requestFile, CORRAL_REPLY: replyFile };
   const reporter = ['--test-reporter', join(__dirname, 'node-test-reporter.cjs')];
-  await once(spawn(process.execPath, [...(request.calls ? [] : ['--require', HOOK, ...reporter]), ...flags, request.calls ? join(__dirname, 'node-test-calls.cjs') : file], { stdio: ['ignore', 'ignore', 'inherit'], env }), 'exit');
+  await once(
+    spawn(
+      process.execPath,
+      [
+        ...(request.calls ? [] : ['--require', HOOK, ...reporter]),
+        ...flags,
+        request.calls ? join(__dirname, 'node-test-calls.cjs') : file,
+      ],
+      { stdio: ['ignore', 'ignore', 'inherit'], env },
+    ),
+    'exit',
+  );
   return existsSync(replyFile) ? (JSON.parse(readFileSync(replyFile, 'utf8')) as Reply) : { tests: [], hit: true, died: '' };
 }
 

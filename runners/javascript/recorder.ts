@@ -32,9 +32,13 @@ function causeOf(error: unknown, testFile: string): Cause {
 
 export function describeError(error: unknown): string {
   const { stack, message } = (error ?? {}) as ErrorLike;
-  const text = typeof stack === 'string' ? (stack.includes(String(message)) ? stack : `${String(message)}\n${stack}`) : inspect(error);
+  const text =
+    typeof stack === 'string' ? (stack.includes(String(message)) ? stack : `${String(message)}\n${stack}`) : inspect(error);
   const lines = stripVTControlCharacters(text).split('\n');
-  return lines.filter((line) => !/^\s+at .*(node_modules|node:|\/runners\/javascript\/|<anonymous>\))/.test(line)).join('\n').slice(0, MAX_MESSAGE);
+  return lines
+    .filter((line) => !/^\s+at .*(node_modules|node:|\/runners\/javascript\/|<anonymous>\))/.test(line))
+    .join('\n')
+    .slice(0, MAX_MESSAGE);
 }
 
 /** Gives each test of a file an id of its own, numbering those that share a name. */
@@ -171,7 +175,10 @@ export interface Line {
 }
 
 /** Serves requests for one unit until the line closes. */
-export async function serveUnit(line: Line, tests: Record<'load' | 'run', (recorder: Recorder) => Promise<void>> & { importFile: Import }): Promise<void> {
+export async function serveUnit(
+  line: Line,
+  tests: Record<'load' | 'run', (recorder: Recorder) => Promise<void>> & { importFile: Import },
+): Promise<void> {
   for (let [request, loaded] = [await line.receive(), false]; request; [request, loaded] = [await line.receive(), true]) {
     if (!loaded && !request.fresh) await tests.load(new Recorder({ ...request, mutant: 0, tests: undefined, files: undefined }));
     const recorder = new Recorder(request);

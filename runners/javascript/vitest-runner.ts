@@ -21,16 +21,29 @@ interface Engine {
   collectTests(files: string[], runner: object): Promise<Task[]>;
   startTests(files: string[], runner: object): Promise<unknown>;
 }
-type Vi = Record<'resetModules' | 'restoreAllMocks' | 'useRealTimers' | 'unstubAllGlobals' | 'unstubAllEnvs' | 'resetConfig', () => unknown>;
+type Vi = Record<
+  'resetModules' | 'restoreAllMocks' | 'useRealTimers' | 'unstubAllGlobals' | 'unstubAllEnvs' | 'resetConfig',
+  () => unknown
+>;
 type RunnerClass = new (config: unknown) => BaseRunner;
 
 const entries = JSON.parse(process.env.CORRAL_VITEST ?? '') as { main: string; runners: string; engine: string };
 const main = (await import(/* @vite-ignore */ entries.main)) as { vi: Vi; TestRunner?: RunnerClass };
 const engine = (await import(/* @vite-ignore */ entries.engine)) as Engine;
-const Base = main.TestRunner ?? ((await import(/* @vite-ignore */ entries.runners)) as { VitestTestRunner: RunnerClass }).VitestTestRunner;
+const Base =
+  main.TestRunner ?? ((await import(/* @vite-ignore */ entries.runners)) as { VitestTestRunner: RunnerClass }).VitestTestRunner;
 
 /** Hooks that would report to vitest's main process, or write snapshots. */
-const SILENCED = ['onBeforeCollect', 'onCollectStart', 'onCollected', 'onTaskUpdate', 'onAfterRunFiles', 'onAfterRunSuite', 'onCleanupWorkerContext', 'getImportDurations'];
+const SILENCED = [
+  'onBeforeCollect',
+  'onCollectStart',
+  'onCollected',
+  'onTaskUpdate',
+  'onAfterRunFiles',
+  'onAfterRunSuite',
+  'onCleanupWorkerContext',
+  'getImportDurations',
+];
 
 class TestFile {
   recorder: Recorder | undefined;
@@ -50,7 +63,15 @@ class TestFile {
     const file = fromRoot(this.path);
     if (this.loads++ > 0) {
       this.runner.moduleRunner?.mocker?.reset?.();
-      for (const reset of ['useRealTimers', 'restoreAllMocks', 'unstubAllGlobals', 'unstubAllEnvs', 'resetConfig', 'resetModules'] as const) main.vi[reset]();
+      for (const reset of [
+        'useRealTimers',
+        'restoreAllMocks',
+        'unstubAllGlobals',
+        'unstubAllEnvs',
+        'resetConfig',
+        'resetModules',
+      ] as const)
+        main.vi[reset]();
     }
     this.ids.clear();
     this.declared.clear();
@@ -85,7 +106,7 @@ class TestFile {
       onAfterRunTask(test: Task): unknown {
         if (test.result?.state === 'fail') recorder.fail(ids.get(test) ?? '', test.result.errors?.[0]);
         recorder.end(ids.get(test) ?? '');
-        return Base.prototype.onAfterRunTask.call(runner, test) as unknown;
+        return (Base.prototype as BaseRunner).onAfterRunTask.call(runner, test);
       },
     };
     await engine.startTests([], this.quiet(hooks));
@@ -100,7 +121,8 @@ class TestFile {
   /** Tests that skipped themselves, and those whose suite's hook failed, never reach `onAfterRunTask`. */
   private noteTheRest(task: Task, recorder: Recorder, inherited: unknown): void {
     const id = this.ids.get(task);
-    if (id === undefined) for (const child of task.tasks ?? []) this.noteTheRest(child, recorder, inherited ?? task.result?.errors?.[0]);
+    if (id === undefined)
+      for (const child of task.tasks ?? []) this.noteTheRest(child, recorder, inherited ?? task.result?.errors?.[0]);
     else if (inherited) recorder.fail(id, inherited, 'crash');
     else if (task.mode === 'skip' && !recorder.finished) recorder.end(id, 'skipped');
   }
@@ -115,7 +137,11 @@ class TestFile {
   }
 
   private quiet(hooks: object): object {
-    return Object.assign(Object.create(this.runner) as object, Object.fromEntries(SILENCED.map((name) => [name, undefined])), hooks);
+    return Object.assign(
+      Object.create(this.runner) as object,
+      Object.fromEntries(SILENCED.map((name) => [name, undefined])),
+      hooks,
+    );
   }
 }
 
@@ -125,7 +151,9 @@ export default class Runner extends Base {
     const file = new TestFile(this, path, (await channel.receive()) as unknown as string);
     // Vitest takes an error as handled when it finds a second listener, so this one replaces its own.
     for (const event of ['uncaughtException', 'unhandledRejection']) {
-      process.removeAllListeners(event).on(event, (error) => process.listenerCount(event) === 1 && file.recorder?.noteStray(error));
+      process
+        .removeAllListeners(event)
+        .on(event, (error) => process.listenerCount(event) === 1 && file.recorder?.noteStray(error));
     }
     await serveUnit(channel, file).catch(abort);
     main.vi.useRealTimers();

@@ -56,16 +56,37 @@ async function start(): Promise<{ vitest: Vitest; units: Map<string, { specifica
     }
   };
   const entries = { main: entryOf(manifest, '.'), runners: entryOf(manifest, './runners'), engine: runnerPackage() };
-  Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env.NODE_ENV ?? 'test', CORRAL_VITEST: JSON.stringify(entries) });
+  Object.assign(process.env, {
+    TEST: 'true',
+    VITEST: 'true',
+    NODE_ENV: process.env.NODE_ENV ?? 'test',
+    CORRAL_VITEST: JSON.stringify(entries),
+  });
 
   const { filter, options } = api.parseCLI(['vitest', 'run', ...process.argv.slice(2)]);
   const off = { enabled: false };
-  const own = { watch: false, run: true, bail: 0, reporters: [{}], coverage: off, typecheck: off, silent: true, cache: false, api: false };
+  const own = {
+    watch: false,
+    run: true,
+    bail: 0,
+    reporters: [{}],
+    coverage: off,
+    typecheck: off,
+    silent: true,
+    cache: false,
+    api: false,
+  };
   const vitest = await api.createVitest('test', { ...options, reporter: undefined, ...own });
   for (const project of vitest.projects) {
-    if (project.config.runner !== undefined || project.config.browser?.enabled) throw new Error('Corral cannot keep a custom runner or a browser warm.');
+    if (project.config.runner !== undefined || project.config.browser?.enabled)
+      throw new Error('Corral cannot keep a custom runner or a browser warm.');
     const pool = project.config.pool === 'threads' ? 'threads' : 'forks';
-    Object.assign(project.config, { runner: placeRunner(project.config.root), pool, isolate: true, typecheck: { ...(project.config.typecheck as object), ...off } });
+    Object.assign(project.config, {
+      runner: placeRunner(project.config.root),
+      pool,
+      isolate: true,
+      typecheck: { ...(project.config.typecheck as object), ...off },
+    });
     project._serializedConfig = undefined;
   }
   await (vitest.standalone ?? vitest.init)?.call(vitest);
@@ -89,7 +110,7 @@ async function serve(): Promise<void> {
   const corral = Channel.to<Request>('socket');
   corral.send(readyWith([...units.keys()]));
 
-  for (let request = await corral.receive(); request; ) {
+  for (let request = await corral.receive(); request;) {
     const name = request.unit;
     const unit = units.get(name);
     if (!unit) throw new Error(`There is no test file ${name}.`);
@@ -98,9 +119,9 @@ async function serve(): Promise<void> {
       () => void (failure = vitest.state.getUnhandledErrors()[0]),
       (error: unknown) => void (failure = error),
     );
-    const [socket] = (await Promise.race([once(relay, 'connection'), finished])) ?? [];
+    const [socket] = (await Promise.race([once(relay, 'connection') as Promise<Socket[]>, finished])) ?? [];
     if (!socket) throw new Error(`${name} could not be started:\n${describeError(failure)}`);
-    const worker = new Channel<Reply>(socket as Socket);
+    const worker = new Channel<Reply>(socket);
     worker.send(unit.label);
     for (; request?.unit === name; request = await corral.receive()) {
       worker.send(request);

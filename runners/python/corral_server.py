@@ -107,9 +107,7 @@ class Server:
 
         reply = reply_from_fork(collect_and_run)
         if not self._can_fork:
-            reply["note"] = (
-                "Importing the tests starts a thread, which a fork would lose, so each mutant imports them again."
-            )
+            reply["note"] = "Importing the tests starts a thread, which a fork would lose, so each mutant imports them again."
         return reply
 
     def _start_collector(self, request: Message) -> Channel:

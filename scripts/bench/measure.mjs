@@ -15,7 +15,9 @@ function attempt(read, otherwise) {
 
 function family(pid) {
   const threads = attempt(() => readdirSync(`/proc/${pid}/task`), []);
-  const children = threads.flatMap((id) => attempt(() => readFileSync(`/proc/${pid}/task/${id}/children`, 'utf8'), '').split(' '));
+  const children = threads.flatMap((id) =>
+    attempt(() => readFileSync(`/proc/${pid}/task/${id}/children`, 'utf8'), '').split(' '),
+  );
   return [pid, ...children.filter(Boolean).flatMap(family)];
 }
 
@@ -29,7 +31,13 @@ export async function measure([program, ...args], cwd, env = {}) {
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
   const run = { stdout: '', stderr: '', peakMiB: 0 };
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (run[name] += text));
-  const sample = () => (run.peakMiB = Math.max(run.peakMiB, family(child.pid).map(mebibytesOf).reduce((a, b) => a + b, 0)));
+  const sample = () =>
+    (run.peakMiB = Math.max(
+      run.peakMiB,
+      family(child.pid)
+        .map(mebibytesOf)
+        .reduce((a, b) => a + b, 0),
+    ));
   const timer = setInterval(sample, SAMPLE_MS);
   const [code] = await once(child, 'close');
   clearInterval(timer);

@@ -8,9 +8,13 @@ describe('the package', () => {
     const folder = newFolder();
     const packed = await execa('npm', ['pack', '--ignore-scripts', '--json', '--pack-destination', folder], { cwd: repository });
     await execa('npm', ['install', '--offline', '--prefix', folder, join(folder, JSON.parse(packed.stdout)[0].filename)]);
-    const demo = await execa(join(folder, 'node_modules/.bin/corral'), ['demo', '--json'], { cwd: folder, env: { CORRAL_HOME: join(folder, 'home') } });
+    const demo = await execa(join(folder, 'node_modules/.bin/corral'), ['demo', '--json'], {
+      cwd: folder,
+      env: { CORRAL_HOME: join(folder, 'home') },
+    });
     assert.equal(JSON.parse(demo.stdout).status, 'needs-review');
   });
 
-  it('has schemas and settings that match the code', () => execa('npm', ['run', 'generate', '--', '--check'], { cwd: repository }));
+  it('has schemas and settings that match the code', () =>
+    execa('npm', ['run', 'generate', '--', '--check'], { cwd: repository }));
 });

@@ -57,8 +57,20 @@ describe('corral list', () => {
       'test/unrelated-name.js': 'a test',
       'vendor/b.js': 'vendored',
     });
-    assert.deepEqual(listing.files.map(({ path }) => path), ['index.js', 'odd.js']);
-    assert.deepEqual(Object.keys(listing.mutants[0]), ['id', 'file', 'function', 'location', 'original', 'replacement', 'origin', 'operator']);
+    assert.deepEqual(
+      listing.files.map(({ path }) => path),
+      ['index.js', 'odd.js'],
+    );
+    assert.deepEqual(Object.keys(listing.mutants[0]), [
+      'id',
+      'file',
+      'function',
+      'location',
+      'original',
+      'replacement',
+      'origin',
+      'operator',
+    ]);
   });
 });
 
@@ -100,6 +112,9 @@ describe('corral audit and doctor', () => {
     const env = { PATH: `${join(project.base, 'tools')}:${process.env.PATH}` };
     const { exitCode, stdout } = await project.corral(['doctor', '--json', '--', 'sh', 'run.sh'], { env });
     assert.equal(exitCode, 1);
-    assert.match(JSON.parse(stdout).checks.at(-1).message, /tools\/house-runner is installed on the host but unusable in the jail.*--mount/);
+    assert.match(
+      JSON.parse(stdout).checks.at(-1).message,
+      /tools\/house-runner is installed on the host but unusable in the jail.*--mount/,
+    );
   });
 });

@@ -11,6 +11,13 @@ async function until(isSo) {
 }
 
 const TESTS = {
+  async 'refuses a test file'() {
+    assert.match(
+      (await vscode.commands.executeCommand('corral.auditFile', fileNamed('password.test.js'))).reason.message,
+      /is a test/,
+    );
+  },
+
   async 'marks the function once, and each line once'() {
     const uri = fileNamed('password.js');
     const document = await vscode.workspace.openTextDocument(uri);
@@ -27,21 +34,24 @@ const TESTS = {
     const tests = await vscode.workspace.openTextDocument(fileNamed('password.test.js'));
     await (await vscode.window.showTextDocument(tests)).edit((edit) => edit.insert(new vscode.Position(0, 0), '// Mine.\n'));
     const mine = tests.getText();
-    const [{ command }] = await vscode.commands.executeCommand('vscode.executeCodeActionProvider', uri, new vscode.Range(4, 4, 4, 4), 'quickfix');
+    const [{ command }] = await vscode.commands.executeCommand(
+      'vscode.executeCodeActionProvider',
+      uri,
+      new vscode.Range(4, 4, 4, 4),
+      'quickfix',
+    );
     await vscode.commands.executeCommand(command.command, ...command.arguments);
     assert.match(tests.getText(), /^\/\/ Mine[^]*isStrong rejects/);
     assert.ok(tests.isDirty);
     await vscode.commands.executeCommand('undo');
     await until(() => tests.getText() === mine);
   },
-
-  async 'refuses a test file'() {
-    assert.match((await vscode.commands.executeCommand('corral.auditFile', fileNamed('password.test.js'))).reason.message, /is a test/);
-  },
 };
 
 exports.run = () => {
   const mocha = new Mocha({ timeout: 120_000, color: false });
   for (const [title, body] of Object.entries(TESTS)) mocha.suite.addTest(new Mocha.Test(title, body));
-  return new Promise((resolve, reject) => mocha.run((failures) => (failures > 0 ? reject(new Error(`${failures} failed`)) : resolve())));
+  return new Promise((resolve, reject) =>
+    mocha.run((failures) => (failures > 0 ? reject(new Error(`${failures} failed`)) : resolve())),
+  );
 };

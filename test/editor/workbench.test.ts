@@ -44,7 +44,10 @@ describe('the extension in a real workbench', () => {
     await page.waitForSelector('.squiggly-warning');
     await page.locator('.view-line').first().click();
     await page.keyboard.press('F8');
-    assert.match(await page.locator('.marker-widget .message').innerText(), /11 of 19 planted faults in `isStrong` went unnoticed/);
+    assert.match(
+      await page.locator('.marker-widget .message').innerText(),
+      /11 of 19 planted faults in `isStrong` went unnoticed/,
+    );
     await bench.screenshot('squiggle');
 
     await page.keyboard.press('Escape');
@@ -68,7 +71,10 @@ describe('the extension in a real workbench', () => {
     await quickFix('Dismiss with a reason: `<` becomes');
     await page.locator('.quick-input-box input').fill('Eight or nine, who minds');
     await page.keyboard.press('Enter');
-    await until('corral.json is saved', () => existsSync(join(project.path, 'corral.json')) && project.read('corral.json').includes('who minds'));
+    await until(
+      'corral.json is saved',
+      () => existsSync(join(project.path, 'corral.json')) && project.read('corral.json').includes('who minds'),
+    );
     assertOutcomes(await project.audit(), { '< → <=': 'ignored' });
   });
 
@@ -95,7 +101,10 @@ describe('the extension in a real workbench', () => {
     await bench.page.exposeFunction('codeAutomationExit', exit);
     await bench.page.exposeFunction('codeAutomationLog', (_type, words) => log.push(words.join(' ')));
     const remote = (path) => `vscode-remote://${bench.host}${path}`;
-    const payload = [['extensionDevelopmentPath', remote(repository)], ['extensionTestsPath', remote(join(import.meta.dirname, 'in-host.cjs'))]];
+    const payload = [
+      ['extensionDevelopmentPath', remote(repository)],
+      ['extensionTestsPath', remote(join(import.meta.dirname, 'in-host.cjs'))],
+    ];
     await bench.openFolder(new Project('/examples/password-js').path, `&payload=${encodeURIComponent(JSON.stringify(payload))}`);
     assert.equal(await exited, 0, log.join('\n'));
   });

@@ -45,7 +45,9 @@ test('is jailed', async () => {
 const WAYS = {
   'bubblewrap+overlay': {},
   // Before 0.11, bubblewrap does not know the overlay options.
-  'bubblewrap+overlay, old': { bwrap: `case "$*" in *--overlay-src*) echo 'bwrap: Unknown option --overlay-src' >&2; exit 1;; esac; exec ${bwrap} "$@"` },
+  'bubblewrap+overlay, old': {
+    bwrap: `case "$*" in *--overlay-src*) echo 'bwrap: Unknown option --overlay-src' >&2; exit 1;; esac; exec ${bwrap} "$@"`,
+  },
   'util-linux+overlay': { args: ['--jail', 'util-linux'] },
   'bubblewrap+copy': { mountInside: true },
   'util-linux+copy': { args: ['--jail', 'util-linux'], mountInside: true },
@@ -65,7 +67,13 @@ describe('the jail', () => {
           await Promise.all(servers.map((server) => once(server, 'listening')));
           for (const folder of ['home', 'bin', 'project/data', 'project/state']) mkdirSync(at(folder), { recursive: true });
           for (const part of ['dist', 'package.json']) cpSync(join(repository, part), at(`corral/${part}`), { recursive: true });
-          const canaries = { secret: at('home/secret'), key: at('project/state/key'), socket: at('socket'), port: servers[0].address().port, uid };
+          const canaries = {
+            secret: at('home/secret'),
+            key: at('project/state/key'),
+            socket: at('socket'),
+            port: servers[0].address().port,
+            uid,
+          };
           const files = {
             'home/secret': '',
             'project/state/key': '',
@@ -80,10 +88,23 @@ describe('the jail', () => {
           chmodSync(base, 0o755);
           execFileSync('chown', ['-hR', `${uid}:${uid}`, base]);
 
-          const audit = ['setpriv', `--reuid=${uid}`, `--regid=${uid}`, '--clear-groups', at('bin/node'), at('corral/dist/server/cli.cjs'), 'audit'];
+          const audit = [
+            'setpriv',
+            `--reuid=${uid}`,
+            `--regid=${uid}`,
+            '--clear-groups',
+            at('bin/node'),
+            at('corral/dist/server/cli.cjs'),
+            'audit',
+          ];
           const mounting = mountInside ? ['unshare', '-m', 'sh', '-c', 'mount -t tmpfs tmpfs data && exec "$@"', 'sh'] : [];
           const [program, ...rest] = [...mounting, ...audit, '--json', '--no-prove', ...args];
-          const env = { HOME: at('home'), CORRAL_HOME: at('project/state'), CANARY: 'tweet', PATH: `${at('bin')}:/usr/sbin:/usr/bin:/bin` };
+          const env = {
+            HOME: at('home'),
+            CORRAL_HOME: at('project/state'),
+            CANARY: 'tweet',
+            PATH: `${at('bin')}:/usr/sbin:/usr/bin:/bin`,
+          };
           const { stdout, stderr } = await execa(program, rest, { cwd: at('project'), env, reject: false });
           assert.ok(stdout, stderr);
           const verdict = JSON.parse(stdout);

@@ -12,7 +12,9 @@ async function proveAndApply(project, proven, options = {}) {
   assert.equal(verdict.provenMissed, verdict.proofs.flatMap(({ kills }) => kills).length);
   assert.equal((await project.corral(['apply'])).exitCode, 0);
   const after = await project.audit(options.args, options);
-  const still = after.mutants.filter(({ id, outcome }) => outcome !== 'killed' && verdict.mutants.find((each) => each.id === id).proof);
+  const still = after.mutants.filter(
+    ({ id, outcome }) => outcome !== 'killed' && verdict.mutants.find((each) => each.id === id).proof,
+  );
   assert.deepEqual(still.map(changeOf), []);
   return verdict;
 }
@@ -23,12 +25,23 @@ describe('proofs for JavaScript and TypeScript', () => {
   it('cover state, private helpers, promises, generators, changed arguments, errors and uncalled functions', async () => {
     const project = new Project('js/provable');
     project.write({ 'test/index.js': `\uFEFF${project.read('test/index.js').replaceAll('\n', '\r\n')}` });
-    const changes = ['this.#items.push(item); →', 'n > 99 → false', '* → /', 'yield word; →', 'record.seen = true; →', "name === '' → true", 'toUpperCase → toLowerCase'];
+    const changes = [
+      'this.#items.push(item); →',
+      'n > 99 → false',
+      '* → /',
+      'yield word; →',
+      'record.seen = true; →',
+      "'A name is needed' → ''",
+      'toUpperCase → toLowerCase',
+    ];
     const verdict = await proveAndApply(project, changes);
     assert.equal(mutantOf(verdict, '- → +').proof, undefined, 'a result that depends on the clock');
     assert.match(mutantOf(verdict, '> → >=').unproven, /^no differing call in [\d,]+ tries$/);
     const text = project.read('test/index.js');
-    assert.match(text, /^\uFEFF[^]*\r\n\r\n\tit\("need rejects ''", function \(\) \{\r\n\t\tassert\.throws\(function \(\) \{ lib\.need\(""\) \}, RangeError\)\r\n/);
+    assert.match(
+      text,
+      /^\uFEFF[^]*\r\n\r\n\tit\("need rejects ''", function \(\) \{\r\n\t\tassert\.throws\(function \(\) \{ lib\.need\(""\) \}, RangeError\)\r\n/,
+    );
     assert.doesNotMatch(text, /[^\r]\n|;/);
   });
 
@@ -44,7 +57,9 @@ describe('proofs for JavaScript and TypeScript', () => {
 
   it('add the import that a test needs, and pass the type check', async () => {
     const project = new Project('js/ts-jest');
-    project.write({ 'src/double.ts': `${project.read('src/double.ts')}export const tag = (kind: 'a' | 'b', { loud }: { loud?: boolean } = {}) => (loud ? kind + kind : kind);\n` });
+    project.write({
+      'src/double.ts': `${project.read('src/double.ts')}export const tag = (kind: 'a' | 'b', { loud }: { loud?: boolean } = {}) => (loud ? kind + kind : kind);\n`,
+    });
     await proveAndApply(project, ['loud → false']);
     await execa('../node_modules/.bin/tsc', ['--noEmit'], { cwd: project.path });
   });
@@ -52,11 +67,17 @@ describe('proofs for JavaScript and TypeScript', () => {
   it('go into a new file where the runner collects it', async () => {
     const project = new Project('js/load-time', { 'half.js': 'export const half = (n) => n / 2;\n' });
     await proveAndApply(project, ['/ → *'], { args: ['half.js'] });
-    assert.match(project.read('half.test.js'), /^import \{ expect \} from 'vitest';|^import \{ test \} from 'vitest';|^import \{ \w+, \w+ \} from 'vitest';/);
+    assert.match(
+      project.read('half.test.js'),
+      /^import \{ expect \} from 'vitest';|^import \{ test \} from 'vitest';|^import \{ \w+, \w+ \} from 'vitest';/,
+    );
   });
 
   it('are not searched for without a jail', async () => {
-    assert.match(mutantOf(await new Project('js/plain').audit(['--jail', 'none'], { prove: true }), '>= → >').unproven, /only in a jail/);
+    assert.match(
+      mutantOf(await new Project('js/plain').audit(['--jail', 'none'], { prove: true }), '>= → >').unproven,
+      /only in a jail/,
+    );
   });
 });
 
@@ -66,13 +87,24 @@ describe('proofs for Python', () => {
 
   it('cover state, coroutines, generators, changed arguments and errors, as unittest methods', async () => {
     const project = new Project('python/provable');
-    await proveAndApply(project, ['+= → -=', '* → /', 'upper → lower', 'items.append("seen") → pass', 'not name → True'], withPytest);
-    assert.match(project.read('test_lib.py'), / {4}def test_need_rejects_empty\(self\):\n {8}with self\.assertRaisesRegex\(ValueError, "A name is needed"\):\n {12}need\(""\)\n/);
+    await proveAndApply(
+      project,
+      ['+= → -=', '* → /', 'upper → lower', 'items.append("seen") → pass', 'not name → True'],
+      withPytest,
+    );
+    assert.match(
+      project.read('test_lib.py'),
+      / {4}def test_need_rejects_empty\(self\):\n {8}with self\.assertRaisesRegex\(ValueError, "A name is needed"\):\n {12}need\(""\)\n/,
+    );
   });
 
   it('give the password check one pytest function for each rule', async () => {
     const verdict = await proveAndApply(new Project('/examples/password-py'), [], withPytest);
-    assert.equal(new Set(verdict.mutants.filter(({ operator }) => operator === 'delete-guard').map(({ proof }) => proof ?? assert.fail())).size, 3);
+    assert.equal(
+      new Set(verdict.mutants.filter(({ operator }) => operator === 'delete-guard').map(({ proof }) => proof ?? assert.fail()))
+        .size,
+      3,
+    );
   });
 });
 
@@ -81,7 +113,9 @@ describe('proofs for Go', () => {
   needsGo();
 
   it('give Divide a test that dividing by zero is an error, as gofmt would write it', async () => {
-    const project = new Project('/examples/divide-go', { 'half.go': 'package divide\n\n// Half is in a file with no test.\nfunc Half(n int) int { return n / 2 }\n' });
+    const project = new Project('/examples/divide-go', {
+      'half.go': 'package divide\n\n// Half is in a file with no test.\nfunc Half(n int) int { return n / 2 }\n',
+    });
     await proveAndApply(project, ['if b == 0 { return 0, ErrByZero } →', '2 → 3']);
     assert.match(project.read('divide_test.go'), /if _, err := Divide\(\d, 0\); err == nil/);
     assert.equal((await execa('gofmt', ['-l', '.'], { cwd: project.path })).stdout, '');

@@ -24,7 +24,11 @@ describe('Go', () => {
   });
 
   it('a workspace whose package is tested from another module, with embed, TestMain and testdata', async () => {
-    const verdict = await check('go/workspace', { '* → /': 'killed by assertion', '-- → ++': 'killed by timeout', '< → <=': 'uncovered' });
+    const verdict = await check('go/workspace', {
+      '* → /': 'killed by assertion',
+      '-- → ++': 'killed by timeout',
+      '< → <=': 'uncovered',
+    });
     assert.deepEqual(verdict.skipped.find(({ path }) => path === 'lib/score_js.go').reason, 'built only for another system');
   });
 
@@ -37,7 +41,10 @@ describe('Go', () => {
   it('vendoring and an example', () => check('go/vendored', { '* → /': 'killed by assertion' }));
 
   it('a cold build cache, which no deadline counts, under --jail none', async () => {
-    assertOutcomes(await new Project('/examples/divide-go').audit(['--jail', 'none']), { '/ → *': 'killed by assertion', '0 → 1': 'survived' });
+    assertOutcomes(await new Project('/examples/divide-go').audit(['--jail', 'none']), {
+      '/ → *': 'killed by assertion',
+      '0 → 1': 'survived',
+    });
   });
 
   it('refuses a module that is not in the cache, with the fix', async () => {
@@ -47,6 +54,9 @@ describe('Go', () => {
   });
 
   it("finds that Divide's guard can be deleted", async () => {
-    assertOutcomes(await new Project('/examples/divide-go').audit(), { 'if b == 0 { return 0, ErrByZero } →': 'survived', 'ErrByZero → nil': 'uncovered' });
+    assertOutcomes(await new Project('/examples/divide-go').audit(), {
+      'if b == 0 { return 0, ErrByZero } →': 'survived',
+      'ErrByZero → nil': 'uncovered',
+    });
   });
 });

@@ -31,11 +31,15 @@ for (const jail of ['auto', 'none']) {
       execFileSync('git', ['init', '-q'], { cwd: project.path });
       const verdict = await project.audit(args, { cwd: join(project.path, 'apps/web/test') });
       assertOutcomes(verdict, PLAIN);
-      assert.deepEqual(verdict.files.map(({ path }) => path), ['apps/web/index.js']);
+      assert.deepEqual(
+        verdict.files.map(({ path }) => path),
+        ['apps/web/index.js'],
+      );
     });
 
     for (const link of ['../packages/math', '$ROOT/packages/math']) {
-      it(`a workspace package linked as ${link}`, () => check('js/linked-package', DOUBLED, { args, files: { 'node_modules/math': { link } } }));
+      it(`a workspace package linked as ${link}`, () =>
+        check('js/linked-package', DOUBLED, { args, files: { 'node_modules/math': { link } } }));
     }
 
     it("pnpm's layout, with a link inside a nested node_modules", () => {
@@ -47,21 +51,26 @@ for (const jail of ['auto', 'none']) {
       return check('js/linked-package', DOUBLED, { args, files });
     });
 
-    it('a mutant that deletes files', () => check('js/destructive', { 'temporary → false': 'killed', 'temporary → true': 'survived' }, { args }));
+    it('a mutant that deletes files', () =>
+      check('js/destructive', { 'temporary → false': 'killed', 'temporary → true': 'survived' }, { args }));
 
     it('a toolchain under the home directory', async () => {
       const project = new Project('js/plain');
       const bin = join(project.base, 'home/.nvm/versions/node/v20/bin');
       mkdirSync(bin, { recursive: true });
       copyFileSync(process.execPath, join(bin, 'node'));
-      project.write({ 'test/which.js': `it('is that Node', () => require('..') && require('node:assert').equal(process.execPath, '${bin}/node'));\n` });
-      const verdict = await project.audit(args, { env: { HOME: join(project.base, 'home'), PATH: `${bin}:${process.env.PATH}` } });
+      project.write({
+        'test/which.js': `it('is that Node', () => require('..') && require('node:assert').equal(process.execPath, '${bin}/node'));\n`,
+      });
+      const verdict = await project.audit(args, {
+        env: { HOME: join(project.base, 'home'), PATH: `${bin}:${process.env.PATH}` },
+      });
       assertOutcomes(verdict, PLAIN);
     });
 
     it('a Latin-1 file with CRLF line ends', () => {
       const files = {
-        'index.js': Buffer.from("// caf\xe9\r\nexports.isAdult = (age) => age >= 18;", 'latin1'),
+        'index.js': Buffer.from('// caf\xe9\r\nexports.isAdult = (age) => age >= 18;', 'latin1'),
       };
       return check('js/plain', PLAIN, { args, files });
     });

@@ -15,16 +15,26 @@ describe('Python', () => {
   needsPytest();
 
   it('dataclasses, properties, caches, closures, generators, async, defaults and enums', () =>
-    check('python/constructs', { '3 → 4': 'killed', '+ → -': 'killed', '7 → 8': 'killed', '<< → >>': 'killed', '20 → 21': 'survived' }, withPytest));
+    check(
+      'python/constructs',
+      { '3 → 4': 'killed', '+ → -': 'killed', '7 → 8': 'killed', '<< → >>': 'killed', '20 → 21': 'survived' },
+      withPytest,
+    ));
 
   for (const jail of ['auto', 'none']) {
     it(`an editable install, with coverage, xdist, random order and doctests, under --jail ${jail}`, async () => {
       const project = new Project('python/src-layout');
       makeVenv(project, [join(project.path, 'src'), sitePackagesOf(venv)]);
       for (const plugin of ['pytest', 'pytest_cov', 'xdist', 'pytest_randomly']) {
-        project.write({ [join(sitePackagesOf(join(project.path, '.venv')), plugin).slice(project.path.length)]: { link: join(sitePackagesOf(venv), plugin) } });
+        project.write({
+          [join(sitePackagesOf(join(project.path, '.venv')), plugin).slice(project.path.length)]: {
+            link: join(sitePackagesOf(venv), plugin),
+          },
+        });
       }
-      const verdict = await project.audit(['--jail', jail, '--mount', venv, '--mount', sitePackagesOf(venv)], { env: NO_ENVIRONMENT });
+      const verdict = await project.audit(['--jail', jail, '--mount', venv, '--mount', sitePackagesOf(venv)], {
+        env: NO_ENVIRONMENT,
+      });
       assertOutcomes(verdict, { '* → /': 'killed by assertion', '/ → *': 'killed by assertion' });
       assert.equal(verdict.run.suites[0].path, 'warm');
       assert.deepEqual(mutantOf(verdict, '/ → *').killedBy, ['src/shop/price.py::shop.price.half']);
@@ -41,44 +51,74 @@ describe('Python', () => {
 
   it('unittest under pytest', () => check('python/unittest', ADULT, withPytest));
   it('any other command, cold', () =>
-    check('python/unittest', ADULT, { ...withPytest, path: 'cold', args: ['--', 'sh', '-c', 'python -m unittest discover -s tests'] }));
+    check('python/unittest', ADULT, {
+      ...withPytest,
+      path: 'cold',
+      args: ['--', 'sh', '-c', 'python -m unittest discover -s tests'],
+    }));
 
   it('a runaway loop, a session fixture and a child process', () =>
-    check('python/side-effects', { '-= → +=': 'killed by timeout', '{"rows": []} → {}': 'killed by crash', '* → /': 'killed by assertion' }, withPytest));
+    check(
+      'python/side-effects',
+      { '-= → +=': 'killed by timeout', '"rows" → ""': 'killed by crash', '* → /': 'killed by assertion' },
+      withPytest,
+    ));
 
   it('a thread that starts before the fork', async () => {
-    assert.deepEqual(codesOf((await check('python/threads', { '>= → >': 'survived', '>= → <': 'killed' }, withPytest)).notes), ['stepped-down']);
+    assert.deepEqual(codesOf((await check('python/threads', { '>= → >': 'survived', '>= → <': 'killed' }, withPytest)).notes), [
+      'stepped-down',
+    ]);
   });
 
   it('an environment made by uv', async () => {
     const project = new Project('python/unittest');
-    execFileSync(join(venv, 'bin/uv'), ['venv', '-q', '--offline', '--no-cache', '--python', basePython()], { cwd: project.path });
+    execFileSync(join(venv, 'bin/uv'), ['venv', '-q', '--offline', '--no-cache', '--python', basePython()], {
+      cwd: project.path,
+    });
     assertOutcomes(await project.audit([], { env: NO_ENVIRONMENT }), ADULT);
   });
 
   it('a dependency from pip install --user', async () => {
     const project = new Project('python/unittest');
     const env = { ...NO_ENVIRONMENT, HOME: join(project.base, 'home'), PATH: `${dirname(basePython())}:${process.env.PATH}` };
-    const site = execFileSync(basePython(), ['-c', 'import site; print(site.getusersitepackages())'], { env, encoding: 'utf8' }).trim();
-    project.write({ [`../${site.slice(project.base.length)}/helper.py`]: '', 'age.py': `import helper\n${project.read('age.py')}` });
+    const site = execFileSync(basePython(), ['-c', 'import site; print(site.getusersitepackages())'], {
+      env,
+      encoding: 'utf8',
+    }).trim();
+    project.write({
+      [`../${site.slice(project.base.length)}/helper.py`]: '',
+      'age.py': `import helper\n${project.read('age.py')}`,
+    });
     assertOutcomes(await project.audit([], { env }), ADULT);
   });
 
   it("the editor's interpreter, where the project has none", async () => {
     const project = new Project('python/unittest');
-    const { verdict } = await audit({ cwd: project.path, paths: [], settings: {}, hints: { python: join(venv, 'bin/python') } }, () => {});
+    const { verdict } = await audit(
+      { cwd: project.path, paths: [], settings: {}, hints: { python: join(venv, 'bin/python') } },
+      () => {},
+    );
     assert.match(verdict.run.suites[0].command, /-m pytest/);
   });
 
   it('refuses an uninstalled dependency, with the fix', async () => {
     const project = new Project('python/unittest');
     project.write({ 'age.py': `import not_installed\n${project.read('age.py')}` });
-    assertRefused(await project.audit([], withPytest), 'missing-dependency', /No module named 'not_installed'/, /Install the project/);
+    assertRefused(
+      await project.audit([], withPytest),
+      'missing-dependency',
+      /No module named 'not_installed'/,
+      /Install the project/,
+    );
   });
 
   it('refuses pytest tests where there is no pytest, and a machine with no Python', async () => {
     const project = new Project('python/threads');
-    assertRefused(await project.audit(['--jail', 'none'], { env: { ...NO_ENVIRONMENT, PATH: '/nowhere' } }), 'no-toolchain', /Install Python/);
+    assertRefused(
+      await project.audit(['--jail', 'none'], { env: { ...NO_ENVIRONMENT, PATH: '/nowhere' } }),
+      'no-toolchain',
+      /Install Python/,
+    );
     makeVenv(project);
     assertRefused(await project.audit([], { env: NO_ENVIRONMENT }), 'missing-dependency', /pip install pytest/);
   });
@@ -103,7 +143,13 @@ describe('Python', () => {
     const project = new Project('js/plain');
     cpSync(new Project('python/threads').path, project.path, { recursive: true });
     const verdict = await project.audit([], withPytest);
-    assert.deepEqual(verdict.files.map(({ path }) => path), ['age.py', 'index.js']);
-    assert.deepEqual([...new Set(verdict.mutants.filter(({ outcome }) => outcome === 'killed').map(({ file }) => file))], ['age.py', 'index.js']);
+    assert.deepEqual(
+      verdict.files.map(({ path }) => path),
+      ['age.py', 'index.js'],
+    );
+    assert.deepEqual(
+      [...new Set(verdict.mutants.filter(({ outcome }) => outcome === 'killed').map(({ file }) => file))],
+      ['age.py', 'index.js'],
+    );
   });
 });

@@ -7,11 +7,16 @@ describe('state and side effects', () => {
   needsJail();
 
   it('a test that needs the one before it', () => check('js/test-order', { '> → >=': 'survived', '> → <=': 'killed' }));
-  it('a cache that one test fills and another reads', () => check('js/memo-cache', { '* → /': 'killed', 'misses++; →': 'killed' }));
+  it('a cache that one test fills and another reads', () =>
+    check('js/memo-cache', { '* → /': 'killed', 'misses++; →': 'killed' }));
   it('a cache that outlives a reload', () => check('js/global-cache', { '* → /': 'killed' }));
   it('code that runs as the module loads', () => check('js/load-time', { '* → /': 'killed by assertion' }));
   it('a mutant that breaks loading or a beforeAll', () =>
-    check('js/broken-setup', { '{ size: 2 } → {}': 'killed by crash', '({ rows: [size] }) → ({})': 'killed by crash', '2 → 3': 'survived' }));
+    check('js/broken-setup', {
+      '{ size: 2 } → {}': 'killed by crash',
+      '({ rows: [size] }) → ({})': 'killed by crash',
+      '2 → 3': 'survived',
+    }));
   it('code that only a child process reaches', () => check('js/child-process', { '* → /': 'killed by assertion' }));
   it('a file that an earlier run left behind', () => check('js/leftover-file', { 'writeFileSync(path, text); →': 'killed' }));
   it('a fixed port and a fixed path', () => check('js/fixed-port', { '>= → >': 'survived' }, { args: ['--jobs', '3'] }));
@@ -25,7 +30,8 @@ describe('state and side effects', () => {
       'leave → false': 'survived',
     }));
 
-  it("a mutant that deletes the project's files", () => check('js/destructive', { 'temporary → false': 'killed', 'temporary → true': 'survived' }));
+  it("a mutant that deletes the project's files", () =>
+    check('js/destructive', { 'temporary → false': 'killed', 'temporary → true': 'survived' }));
 
   for (const args of [[], ['--jail', 'none']]) {
     it(`a child that holds stdout ${args.join(' ')}`, async () => {
@@ -35,7 +41,9 @@ describe('state and side effects', () => {
 
     for (const signal of ['SIGINT', 'SIGKILL']) {
       it(`an audit ended by ${signal} ${args.join(' ')}`, async () => {
-        const project = new Project('js/plain', { 'test/slow.js': "it('waits', () => void require('child_process').execSync('sleep 86398'));\n" });
+        const project = new Project('js/plain', {
+          'test/slow.js': "it('waits', () => void require('child_process').execSync('sleep 86398'));\n",
+        });
         const run = project.corral(['audit', '--json', ...args]);
         await until('the test runs', () => processesMatching('86398').length > 0);
         run.kill(signal);
@@ -47,7 +55,9 @@ describe('state and side effects', () => {
   }
 
   async function editedMidway(files) {
-    const project = new Project('js/plain', { 'test/slow.js': "it('waits', () => void require('child_process').execSync('sleep 0.3911'));\n" });
+    const project = new Project('js/plain', {
+      'test/slow.js': "it('waits', () => void require('child_process').execSync('sleep 0.3911'));\n",
+    });
     const run = project.corral(['audit', '--json', '--no-prove']);
     await until('the tests run', () => processesMatching('0.3911').length > 0);
     project.write(files);
@@ -60,6 +70,9 @@ describe('state and side effects', () => {
 
   it('a test saved in mid-audit starts the audit again', async () => {
     const stricter = "it('is exact', () => require('node:assert').ok(require('..').isAdult(18)));\n";
-    assertOutcomes(await editedMidway({ 'test/unrelated-name.js': stricter }), { '>= → >': 'killed', 'age >= 18 → true': 'survived' });
+    assertOutcomes(await editedMidway({ 'test/unrelated-name.js': stricter }), {
+      '>= → >': 'killed',
+      'age >= 18 → true': 'survived',
+    });
   });
 });

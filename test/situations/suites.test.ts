@@ -29,10 +29,15 @@ describe('awkward suites', () => {
     assert.match(verdict.notes[0].message, /is awkward/);
   });
 
-  it('lets only the test step of a script judge', () => check('js/lint-in-script', { '>= → >': 'survived' }, { args: ['index.js'] }));
+  it('lets only the test step of a script judge', () =>
+    check('js/lint-in-script', { '>= → >': 'survived' }, { args: ['index.js'] }));
 
   it('asks for the test step where it cannot be told apart', async () => {
-    assertRefused(await new Project('js/lint-in-script').audit(['index.js', '--', 'sh', 'check.sh']), 'not-only-tests', /test step alone/);
+    assertRefused(
+      await new Project('js/lint-in-script').audit(['index.js', '--', 'sh', 'check.sh']),
+      'not-only-tests',
+      /test step alone/,
+    );
   });
 
   it('refuses a suite that runs no test', async () => {

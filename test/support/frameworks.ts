@@ -2,7 +2,11 @@
 const MOCKS = { '1000 → 1001': 'killed by assertion', '+ → -': 'killed by assertion' };
 
 export const FRAMEWORK_CASES = [
-  { framework: 'mocha', template: 'js/mocha-esm', expected: { '18 → 19': 'killed', '>= → >': 'killed', 'age >= LIMIT → true': 'survived' } },
+  {
+    framework: 'mocha',
+    template: 'js/mocha-esm',
+    expected: { '18 → 19': 'killed', '>= → >': 'killed', 'age >= LIMIT → true': 'survived' },
+  },
   { framework: 'mocha', template: 'js/mocha-tsx', expected: { '18 → 19': 'killed', '>= → >': 'killed' } },
   { framework: 'jest', template: 'js/ts-jest', expected: { '* → /': 'killed by assertion' }, latestOnly: true },
   { framework: 'jest', template: 'js/babel-jsx', expected: { '> → >=': 'survived', '> → <=': 'killed' }, latestOnly: true },

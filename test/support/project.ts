@@ -1,6 +1,16 @@
 // Copies a tiny project to a temporary folder and drives the real CLI in it.
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
@@ -21,14 +31,15 @@ export class Project {
     this.env = { CORRAL_HOME: join(this.base, 'corral-home'), TMPDIR: this.temporary };
     for (const folder of [this.path, this.temporary]) mkdirSync(folder);
     symlinkSync(modules, join(this.base, 'node_modules'));
-    if (template) cpSync(join(repository, template.startsWith('/') ? '' : 'test/projects', template), this.path, { recursive: true });
+    if (template)
+      cpSync(join(repository, template.startsWith('/') ? '' : 'test/projects', template), this.path, { recursive: true });
     this.write(files);
   }
 
   write(files) {
     for (const [path, content] of Object.entries(files)) {
       mkdirSync(dirname(join(this.path, path)), { recursive: true });
-      if (typeof content.link === "string") symlinkSync(content.link.replace('$ROOT', this.path), join(this.path, path));
+      if (typeof content.link === 'string') symlinkSync(content.link.replace('$ROOT', this.path), join(this.path, path));
       else writeFileSync(join(this.path, path), content);
     }
     return this;
@@ -40,11 +51,18 @@ export class Project {
 
   contents() {
     const files = readdirSync(this.path, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    return Object.fromEntries(files.map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name), 'latin1')]));
+    return Object.fromEntries(
+      files.map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name), 'latin1')]),
+    );
   }
 
   corral(args, options = {}) {
-    return execa(process.execPath, [cli, ...args], { cwd: this.path, reject: false, ...options, env: { ...this.env, ...options.env } });
+    return execa(process.execPath, [cli, ...args], {
+      cwd: this.path,
+      reject: false,
+      ...options,
+      env: { ...this.env, ...options.env },
+    });
   }
 
   /** Every audit must leave the project, and the temporary folder, as it found them. */

@@ -7,7 +7,8 @@ import { repository } from './project.ts';
 /** An environment with pytest and its plugins, made by .ci/run from test/frameworks/requirements.txt. */
 export const venv = join(repository, '.tools/python');
 export const withPytest = { env: { VIRTUAL_ENV: venv } };
-export const needsPytest = () => needs('pytest in .tools/python', () => existsSync(venv) && works(join(venv, 'bin/python'), '-c', 'import pytest'));
+export const needsPytest = () =>
+  needs('pytest in .tools/python', () => existsSync(venv) && works(join(venv, 'bin/python'), '-c', 'import pytest'));
 
 const python = (program, code) => execFileSync(program, ['-c', code], { encoding: 'utf8' }).trim();
 export const sitePackagesOf = (prefix) => python(join(prefix, 'bin/python'), 'import site; print(site.getsitepackages()[0])');

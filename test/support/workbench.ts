@@ -21,7 +21,12 @@ const SETTINGS = {
   'security.workspace.trust.startupPrompt': 'never',
 };
 const BROWSER_FLAGS = [
-  '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync',
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
 ];
 
@@ -30,7 +35,11 @@ export const needsWorkbench = () => needs('code-server and Chromium', () => brow
 let packaged;
 async function vsix() {
   const file = join(newFolder(), 'corral.vsix');
-  await execa('vsce', ['package', '--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links', '--out', file], { cwd: repository, preferLocal: true });
+  await execa(
+    'vsce',
+    ['package', '--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links', '--out', file],
+    { cwd: repository, preferLocal: true },
+  );
   return file;
 }
 
@@ -40,12 +49,24 @@ export class Workbench {
     const home = newFolder();
     mkdirSync(join(home, 'data/User'), { recursive: true });
     writeFileSync(join(home, 'data/User/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
-    const common = [entry, '--config', join(home, 'config.yaml'), '--user-data-dir', join(home, 'data'), '--extensions-dir', join(home, 'extensions')];
+    const common = [
+      entry,
+      '--config',
+      join(home, 'config.yaml'),
+      '--user-data-dir',
+      join(home, 'data'),
+      '--extensions-dir',
+      join(home, 'extensions'),
+    ];
     const variables = { ...process.env, EXTENSIONS_GALLERY: '{}', CORRAL_HOME: join(home, 'corral'), ...env };
     if (install) await execa(node, [...common, '--install-extension', await (packaged ??= vsix())], { env: variables });
 
-    const flags = '--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-getting-started-override --disable-proxy --ignore-last-opened';
-    bench.server = spawn(node, [...common, ...flags.split(' '), ...(trusted ? ['--disable-workspace-trust'] : [])], { env: variables, detached: true });
+    const flags =
+      '--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-getting-started-override --disable-proxy --ignore-last-opened';
+    bench.server = spawn(node, [...common, ...flags.split(' '), ...(trusted ? ['--disable-workspace-trust'] : [])], {
+      env: variables,
+      detached: true,
+    });
     let log = '';
     for (const stream of [bench.server.stdout, bench.server.stderr]) stream.on('data', (text) => (log += text));
     await until('code-server listens', () => (bench.host = /listening on http:\/\/(127\.0\.0\.1:\d+)/.exec(log)?.[1]));
@@ -73,7 +94,10 @@ export class Workbench {
       await page.keyboard.press('Escape');
       await page.keyboard.press('F1');
       await page.locator('.quick-input-box input').fill(`>${title}`);
-      return row.waitFor({ timeout: 2000 }).then(() => true, () => false);
+      return row.waitFor({ timeout: 2000 }).then(
+        () => true,
+        () => false,
+      );
     });
     await row.click();
   }

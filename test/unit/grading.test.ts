@@ -3,7 +3,9 @@ import { grade, percent, protectionOf } from '../../server/src/verdict/grading.t
 
 const CAUSES = ['assertion', 'crash', 'timeout', 'unknown'];
 const results = (counts) =>
-  Object.entries(counts).flatMap(([name, n]) => Array(n).fill(CAUSES.includes(name) ? { outcome: 'killed', cause: name } : { outcome: name }));
+  Object.entries(counts).flatMap(([name, n]) =>
+    Array(n).fill(CAUSES.includes(name) ? { outcome: 'killed', cause: name } : { outcome: name }),
+  );
 
 describe('grading', () => {
   for (const [counts, status, killRate, ...codes] of [
@@ -22,8 +24,10 @@ describe('grading', () => {
     });
   }
 
-  it('lets a refusal outweigh any rate', () => assert.equal(grade(results({ assertion: 5 }), 0.8, [{ code: 'x', message: '' }]).status, 'inconclusive'));
-  it('never rounds a rate up to the bar', () => assert.deepEqual([percent(0.79999), percent(0.8), percent(0.57)], ['79.9%', '80%', '57%']));
+  it('lets a refusal outweigh any rate', () =>
+    assert.equal(grade(results({ assertion: 5 }), 0.8, [{ code: 'x', message: '' }]).status, 'inconclusive'));
+  it('never rounds a rate up to the bar', () =>
+    assert.deepEqual([percent(0.79999), percent(0.8), percent(0.57)], ['79.9%', '80%', '57%']));
 
   for (const [counts, uncoveredLines, protection] of [
     [{ assertion: 2 }, 0, 'protective-within-measured-scope'],

@@ -28,14 +28,22 @@ describe('JavaScript mutants', () => {
     ["type A = 'a' | 1; enum E { A = 1 }; let x: 'a' = y as 'b'; declare const z = 1"],
     ['let x = a + b! * c', '+ → -', '* → /'],
     ['let x = f<typeof import("a")>()'],
-    ['function f(): boolean { return a }', '{ return a } → { return true; }', '{ return a } → { return false; }', 'a → undefined'],
+    [
+      'function f(): boolean { return a }',
+      '{ return a } → { return true; }',
+      '{ return a } → { return false; }',
+      'a → undefined',
+    ],
   ]);
 
   it('names functions as a reader would', async () => {
     const text = `class A { m() { const inner = () => {}; [].map(() => {}) } set v(x) {} }
       B.prototype.n = function () {}; module.exports = { o() {} }; const p = memo(() => {}); export default function () {}`;
     const { outline } = await planted('a.js', text);
-    assert.deepEqual(outline.functions.map(({ name }) => name), ['A.m', 'A.m.inner', 'set A.v', 'B.n', 'o', 'p', 'default']);
+    assert.deepEqual(
+      outline.functions.map(({ name }) => name),
+      ['A.m', 'A.m.inner', 'set A.v', 'B.n', 'o', 'p', 'default'],
+    );
   });
 
   it('keeps ids when other code changes', async () => {
@@ -52,7 +60,7 @@ describe('JavaScript mutants', () => {
   });
 
   describe('in files as people save them', () => {
-    const clean = "function f(a) {\n  if (a > 1) {\n    return /* xx */ a + 2;\n  }\n}\n";
+    const clean = 'function f(a) {\n  if (a > 1) {\n    return /* xx */ a + 2;\n  }\n}\n';
     const forms = {
       CRLF: clean.replaceAll('\n', '\r\n'),
       'a byte-order mark': `\uFEFF${clean}`,
@@ -62,7 +70,8 @@ describe('JavaScript mutants', () => {
       CJK: clean.replace('xx', '馬場'),
       'Latin-1': Buffer.from(clean.replace('xx', 'éé'), 'latin1'),
     };
-    const places = async (text) => (await planted('a.js', text)).mutants.map(({ operator, location }) => ({ operator, location }));
+    const places = async (text) =>
+      (await planted('a.js', text)).mutants.map(({ operator, location }) => ({ operator, location }));
     for (const [name, text] of Object.entries(forms)) {
       it(name, async () => {
         assert.deepEqual(await places(text), await places(clean));

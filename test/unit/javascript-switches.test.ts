@@ -10,7 +10,7 @@ const PROGRAMS = [
   'const f = (a, b, c) => a && b && c || a ?.x.y; out([f(1, 0, 2), f(0, 1, 2), f(null, 1, 1), f(1, 1, 0)])',
   'let a = 1\nout(a)\n;[1, 2].forEach(out)\na += 2\n;(out)(a ?? 1 ?? 2)',
   "function f(n) { 'use strict'; outer: for (let i = 0; i < 3; i++) { for (const j of [1, 2]) { if (j > n) continue outer; out(i | j & 1) } } return!n }\nout(f(1))",
-  "class A { x = 1; constructor(n = 2) { this.n = -n } get y() { return this.x * this.n } }\nclass B extends A { constructor() { super(3); out(this.y) } }\nnew B()",
+  'class A { x = 1; constructor(n = 2) { this.n = -n } get y() { return this.x * this.n } }\nclass B extends A { constructor() { super(3); out(this.y) } }\nnew B()',
   "function* g(s) { switch (s) { case 'a': yield 1; break; default: yield `${s.trim()}!` } }\nout([...g('a'), ...g(' b')])",
   'const o = { a: { b: 1 } }; if (o.z) out(1); else if (o.a) out(delete o?.a?.b); else out(3); try { o.q.r } catch (e) { out(Math.abs(1 - 3) * 2) } out(o)',
 ];
@@ -18,7 +18,11 @@ const PROGRAMS = [
 function run(code, active) {
   const output = [];
   try {
-    runInNewContext(code, { out: (value) => output.length < 50 && output.push(JSON.stringify(value)), __corral__: (n) => n === active }, { timeout: 100 });
+    runInNewContext(
+      code,
+      { out: (value) => output.length < 50 && output.push(JSON.stringify(value)), __corral__: (n) => n === active },
+      { timeout: 100 },
+    );
   } catch (error) {
     output.push(error.name);
   }

@@ -23,7 +23,15 @@ describe('Go mutants', () => {
   mutantCases(
     'a.go',
     [
-      ['n, err := g(); if err != nil { return n, err }; return n, nil', 'err != nil → false', 'err != nil → true', '!= → ==', 'n → 0', 'n → 0', 'err → nil'],
+      [
+        'n, err := g(); if err != nil { return n, err }; return n, nil',
+        'err != nil → false',
+        'err != nil → true',
+        '!= → ==',
+        'n → 0',
+        'n → 0',
+        'err → nil',
+      ],
       ['if _, ok := m[a]; !ok { return }', '!ok → false && !ok', '!ok → true || !ok', '! →'],
       ['if a < b { panic(errors.New(s)) }', 'a < b → false', 'a < b → true', '< → <=', '< → >='],
       ['x = &T{}', 'x = &T{} →'],

@@ -13,7 +13,8 @@ import type { Reason } from '../verdict/verdict.ts';
 
 const NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|fetch failed|name resolution|Name or service not known|[Nn]etwork is unreachable|[Cc]onnection refused|no such host/;
-const MISSING_PROGRAM = /(?:^|: )([\w.+-]+): (?:command )?not found|env: .([\w.+-]+).: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT/m;
+const MISSING_PROGRAM =
+  /(?:^|: )([\w.+-]+): (?:command )?not found|env: .([\w.+-]+).: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT/m;
 const MISSING_FILE = /ENOENT|[Nn]o such file|[Nn]ot found|[Cc]annot (find|open)|[Cc]an't open/;
 const ALWAYS_THERE = /^(HOME|PATH|TMPDIR|PWD|USER|LOGNAME|LANG|TZ|_)$/;
 const MOST_NAMED = 3;
@@ -26,13 +27,18 @@ export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Re
   const onHost = program && jail.isolates ? findProgram(program) : undefined;
   if (onHost) return unusableInJail(onHost, output);
   if (reason.code === 'missing-program') return reason;
-  if (plan?.missing.sign.test(output)) return { code: 'missing-dependency', message: `${reason.message}\n${plan.missing.fix}`, output };
+  if (plan?.missing.sign.test(output))
+    return { code: 'missing-dependency', message: `${reason.message}\n${plan.missing.fix}`, output };
 
   const hints = [
-    ...withheldVariables(refusal, jail).map((name) => `The jail withheld the variable ${name}: grant it with --pass-env ${name}.`),
+    ...withheldVariables(refusal, jail).map(
+      (name) => `The jail withheld the variable ${name}: grant it with --pass-env ${name}.`,
+    ),
     ...(jail.isolates ? withheldPaths(output, jail) : []).map((path) => `The jail hid ${path}: grant it with --mount ${path}.`),
     ...(jail.isolates && !jail.grants.network && NETWORK.test(output)
-      ? ['The jail has no network, and cannot reach servers on this machine: grant both with --allow-network, or leave those tests out: corral audit -- COMMAND']
+      ? [
+          'The jail has no network, and cannot reach servers on this machine: grant both with --allow-network, or leave those tests out: corral audit -- COMMAND',
+        ]
       : []),
   ];
   const general =
@@ -58,5 +64,7 @@ function withheldPaths(output: string, { root, grants }: Jail): string[] {
   const lines = output.split('\n').filter((line) => MISSING_FILE.test(line));
   const paths = lines.flatMap((line) => line.match(/(?<![\w.])\/[^\s'"`:,)]{2,}/g) ?? []);
   const isShown = (path: string): boolean => [root, '/usr', '/bin', ...grants.mounts].some((folder) => isInside(path, folder));
-  return unique(paths).filter((path) => !isShown(path) && existsSync(path)).slice(0, MOST_NAMED);
+  return unique(paths)
+    .filter((path) => !isShown(path) && existsSync(path))
+    .slice(0, MOST_NAMED);
 }

@@ -33,6 +33,8 @@ export interface AuditRequest {
   prove?: boolean;
   /** From flags or the editor; they go on top of the user's `config.json`. */
   settings: UserSettings;
+  /** The project is about to be thrown away, so its verdict is not kept. */
+  isDemo?: boolean;
   hints?: Hints | undefined;
   signal?: AbortSignal;
 }
@@ -56,7 +58,11 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
     const jail = await tryAll({ request, settings, project, findings, emit }, files);
     const changed = changedFile();
     if (changed && starts < MOST_STARTS) continue;
-    if (changed) findings.refusals.push({ code: 'files-changed', message: `${changed} kept changing during the audit. Try again when it is at rest.` });
+    if (changed)
+      findings.refusals.push({
+        code: 'files-changed',
+        message: `${changed} kept changing during the audit. Try again when it is at rest.`,
+      });
 
     const { passEnv = [], mounts = [], allowNetwork: network = false } = settings;
     const verdict = assemble({
@@ -66,7 +72,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
       minKillRate: request.minKillRate ?? project.config.minKillRate ?? DEFAULT_MIN_KILL_RATE,
       run: { jail, grants: { passEnv, mounts, network } },
     });
-    keep(project.root, verdict);
+    if (!request.isDemo) keep(project.root, verdict);
     return { root: project.root, files, verdict };
   }
 }
@@ -76,7 +82,10 @@ function keep(root: string, verdict: Verdict): void {
   try {
     if (verdict.status !== 'inconclusive') saveLastAudit(root, verdict);
   } catch (error) {
-    verdict.notes.push({ code: 'not-saved', message: `This audit could not be saved, so \`corral apply\` cannot use it: ${messageOf(error)}` });
+    verdict.notes.push({
+      code: 'not-saved',
+      message: `This audit could not be saved, so \`corral apply\` cannot use it: ${messageOf(error)}`,
+    });
   }
 }
 
@@ -110,7 +119,11 @@ async function tryAll(context: Context, files: PlantedFile[]): Promise<string> {
 }
 
 /** A group that cannot be run does not stop the others. */
-async function tryGroup({ request, settings, project, findings, emit }: Context, jail: Jail, group: Group<PlantedFile>): Promise<void> {
+async function tryGroup(
+  { request, settings, project, findings, emit }: Context,
+  jail: Jail,
+  group: Group<PlantedFile>,
+): Promise<void> {
   let plans: Plan[] = [];
   try {
     emit({ type: 'phase', text: 'Running the tests' });

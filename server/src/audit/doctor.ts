@@ -43,11 +43,16 @@ export async function doctor(request: DoctorRequest, report: Report): Promise<vo
 
     name = 'Jail';
     jail = await openJail(project.root, settings, request.signal);
-    report(jail.isolates ? { name, state: 'ok', message: jail.kind } : { name, state: 'warning', message: 'The tests run unjailed, in a copy of the project.' });
+    report(
+      jail.isolates
+        ? { name, state: 'ok', message: jail.kind }
+        : { name, state: 'warning', message: 'The tests run unjailed, in a copy of the project.' },
+    );
 
     name = 'Sources';
     const files = (await plant(project.subjects)).files.filter(({ mutants }) => mutants.length > 0);
-    if (files.length === 0) report({ name, state: 'warning', message: 'There is no source file to audit here. Run doctor inside a project.' });
+    if (files.length === 0)
+      report({ name, state: 'warning', message: 'There is no source file to audit here. Run doctor inside a project.' });
     else report({ name, state: 'ok', message: `${files.length} to audit.` });
     for (const group of groupFiles(project, files, request)) await checkGroup(jail, jobsFor(jail, settings), group, report);
   } catch (error) {
@@ -65,7 +70,8 @@ async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, r
   let name = `${where}: test command`;
   let plan: Plan | undefined;
   try {
-    plan = (await group.plans()).at(-1) as Plan;
+    plan = (await group.plans()).at(-1);
+    if (!plan) return;
     report({ name, state: 'ok', message: plan.steps.map((step) => step.command).join(' && ') });
 
     name = `${where}: toolchain`;
@@ -87,14 +93,19 @@ async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, r
 }
 
 async function checkRunner(bench: Bench, step: Step): Promise<Omit<Check, 'name'>> {
-  if (!step.runner) return { state: 'warning', message: 'Corral has no runner for this command, so it is run once for each mutant.' };
+  if (!step.runner)
+    return { state: 'warning', message: 'Corral has no runner for this command, so it is run once for each mutant.' };
   const warm = new WarmPath({ ...bench, jobs: 1 }, step, step.runner);
   try {
     await warm.start();
     return { state: 'ok', message: `${step.runner.framework} can be kept warm.` };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { ...error.reason, state: 'warning', message: `${step.runner.framework} cannot be kept warm, so it is run once for each mutant.` };
+    return {
+      ...error.reason,
+      state: 'warning',
+      message: `${step.runner.framework} cannot be kept warm, so it is run once for each mutant.`,
+    };
   } finally {
     await warm.pool.close();
   }

@@ -36,7 +36,14 @@ export class Findings {
     for (const { step, warm } of steps) {
       this.suites.push({ folder: step.folder, command: step.command, path: warm ? 'warm' : 'cold' });
       for (const { id } of warm?.units.filter((unit) => unit.reach.size > 0).flatMap((unit) => [...unit.tests.values()]) ?? []) {
-        this.tests.set(id, { id, file: fileOfTest(id), name: nameOfTest(id), kind: 'example', strength: 'not-measured', passesWithFakes: false });
+        this.tests.set(id, {
+          id,
+          file: fileOfTest(id),
+          name: nameOfTest(id),
+          kind: 'example',
+          strength: 'not-measured',
+          passesWithFakes: false,
+        });
       }
     }
     this.notes.push(...notes);

@@ -36,7 +36,11 @@ export interface Group<File extends Subject> {
   plans(): Promise<Plan[]>;
 }
 
-export function groupFiles<File extends Subject>(project: Project, files: File[], { command: given, hints }: Pick<Partial<PlanRequest>, 'command' | 'hints'>): Group<File>[] {
+export function groupFiles<File extends Subject>(
+  project: Project,
+  files: File[],
+  { command: given, hints }: Pick<Partial<PlanRequest>, 'command' | 'hints'>,
+): Group<File>[] {
   const { root, config } = project;
   const command = given ?? config.testCommand;
   const folderOf = ({ language, source }: File): string =>

@@ -10,7 +10,10 @@ import { JSON_FLAG } from './options.ts';
 import { printJson } from './terminal.ts';
 
 function diffOf({ before, after }: Edit): string {
-  return createTwoFilesPatch(before ? `a/${after.path}` : '/dev/null', `b/${after.path}`, before?.text ?? '', after.text).replace(/^=+\n/, '');
+  return createTwoFilesPatch(before ? `a/${after.path}` : '/dev/null', `b/${after.path}`, before?.text ?? '', after.text).replace(
+    /^=+\n/,
+    '',
+  );
 }
 
 export function addApply(program: Command): void {
@@ -26,12 +29,16 @@ export function addApply(program: Command): void {
       const proofs = proofsOf(verdict, ids);
       const edits = await editsFor(root, verdict, proofs, fromDisk(root));
       if (!dryRun) writeEdits(root, edits);
-      if (json) printJson({ dryRun, files: edits.map((edit) => ({ path: edit.after.path, created: !edit.before, diff: diffOf(edit) })) });
-      else if (edits.length === 0) console.error(proofs.length > 0 ? 'Every proving test is already in place.' : 'The last audit wrote no proving test.');
+      if (json)
+        printJson({ dryRun, files: edits.map((edit) => ({ path: edit.after.path, created: !edit.before, diff: diffOf(edit) })) });
+      else if (edits.length === 0)
+        console.error(proofs.length > 0 ? 'Every proving test is already in place.' : 'The last audit wrote no proving test.');
       else if (dryRun) process.stdout.write(edits.map(diffOf).join(''));
       else {
         for (const { before, after } of edits) console.log(`${before ? 'Updated' : 'Created'} ${after.path}`);
-        console.log(`${count(proofs.length, 'proving test')} in place. Each pins what the code does today: check that this is what you intend.`);
+        console.log(
+          `${count(proofs.length, 'proving test')} in place. Each pins what the code does today: check that this is what you intend.`,
+        );
       }
     });
 }

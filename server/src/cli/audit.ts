@@ -42,7 +42,16 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .option(...JSON_FLAG)
     .action(async (paths: string[], flags: Flags) => {
       const { minKillRate, cold, prove, json } = flags;
-      const request = { cwd: process.cwd(), paths, command: testCommand, minKillRate, cold, prove, settings: settingsFrom(flags), signal };
+      const request = {
+        cwd: process.cwd(),
+        paths,
+        command: testCommand,
+        minKillRate,
+        cold,
+        prove,
+        settings: settingsFrom(flags),
+        signal,
+      };
       const result = await auditWithProgress(request);
       printAudit(result, json);
       process.exitCode = exitCodeOf(result.verdict);

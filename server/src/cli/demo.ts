@@ -18,12 +18,16 @@ export function addDemo(program: Command, { signal }: Invocation): void {
         const cwd = scratch.newFolder();
         cpSync(join(packageFolder, 'examples', 'password-js'), cwd, { recursive: true });
         process.stderr.write('Auditing a password check whose one test passes.\n');
-        let result = await auditWithProgress({ cwd, paths: [], settings: {}, signal });
+        let result = await auditWithProgress({ cwd, paths: [], isDemo: true, settings: {}, signal });
         if (result.verdict.reasons.some(({ code }) => code === 'no-jail')) {
-          process.stderr.write("This machine cannot build the jail (see `corral doctor`). The example is Corral's own code, so it runs in a plain copy.\n");
-          result = await auditWithProgress({ cwd, paths: [], settings: { jail: 'none' }, signal });
+          process.stderr.write(
+            "This machine cannot build the jail (see `corral doctor`). The example is Corral's own code, so it runs in a plain copy.\n",
+          );
+          result = await auditWithProgress({ cwd, paths: [], isDemo: true, settings: { jail: 'none' }, signal });
         }
         printAudit(result, json);
+        const tests = result.verdict.proofs.map(({ source }) => `\n${source}\n`).join('');
+        if (!json && tests) console.log(`\nThe tests that Corral wrote and proved:\n${tests}`);
       } finally {
         await scratch.remove();
       }

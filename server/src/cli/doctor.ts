@@ -22,7 +22,13 @@ export function addDoctor(program: Command, { testCommand, signal }: Invocation)
     .option(...JSON_FLAG)
     .action(async (path: string | undefined, flags: JailFlags & { json?: boolean }) => {
       const checks: Check[] = [];
-      const request = { cwd: process.cwd(), paths: path ? [path] : [], command: testCommand, settings: settingsFrom(flags), signal };
+      const request = {
+        cwd: process.cwd(),
+        paths: path ? [path] : [],
+        command: testCommand,
+        settings: settingsFrom(flags),
+        signal,
+      };
       await doctor(request, (check) => {
         checks.push(check);
         if (!flags.json) print(check);

@@ -20,7 +20,9 @@ export function addList(program: Command): void {
       const mutants = planting.files.flatMap((file) => file.mutants.map(listed));
       if (json) return printJson({ schemaVersion: 1, files, skipped, mutants });
       const lines = [
-        ...mutants.map((each) => `${each.id}  ${each.file}:${each.location.start.line}:${each.location.start.column}  ${describeChange(each)}`),
+        ...mutants.map(
+          (each) => `${each.id}  ${each.file}:${each.location.start.line}:${each.location.start.column}  ${describeChange(each)}`,
+        ),
         ...skipped.map(({ path, reason }) => `skipped  ${path}: ${reason}`),
         `${count(mutants.length, 'mutant')} in ${count(files.length, 'file')}.`,
       ];

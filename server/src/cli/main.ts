@@ -49,8 +49,12 @@ function explain(error: unknown, signal: AbortSignal): number {
   if (signal.aborted) return say('Interrupted.', EXIT.interrupted);
   if (error instanceof UsageError) return say(error.message, EXIT.usage);
   if (error instanceof Refusal) return say([error.message, error.reason.output].filter(Boolean).join('\n'), EXIT.inconclusive);
-  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ENOSPC') return say('The disk is full. Free some space, or point TMPDIR elsewhere.', EXIT.inconclusive);
-  return say(`This is a bug in Corral ${version}. Please report it.\n${error instanceof Error ? error.stack : String(error)}`, EXIT.bug);
+  if ((error as NodeJS.ErrnoException | undefined)?.code === 'ENOSPC')
+    return say('The disk is full. Free some space, or point TMPDIR elsewhere.', EXIT.inconclusive);
+  return say(
+    `This is a bug in Corral ${version}. Please report it.\n${error instanceof Error ? error.stack : String(error)}`,
+    EXIT.bug,
+  );
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];

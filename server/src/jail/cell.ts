@@ -1,5 +1,16 @@
 /** One worker's private view of the project. Each process started in it meets the project as the user has it. */
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { homedir, hostname } from 'node:os';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { runnersFolder } from '../installation.ts';
@@ -147,11 +158,22 @@ export class Cell {
   private environment({ toolchain, env }: Launch, home: string, temporary: string): Record<string, string> {
     const { passEnv } = this.confinement.grants;
     const inherited = Object.entries(process.env).filter(
-      (entry): entry is [string, string] => entry[1] !== undefined && (HARMLESS_VARIABLES.test(entry[0]) || passEnv.includes(entry[0])),
+      (entry): entry is [string, string] =>
+        entry[1] !== undefined && (HARMLESS_VARIABLES.test(entry[0]) || passEnv.includes(entry[0])),
     );
-    const caches = Object.entries(toolchain.caches ?? {}).map(([name, path]) => [name, this.canOverlay(path) ? path : join(this.inside.exchange, name)] as const);
+    const caches = Object.entries(toolchain.caches ?? {}).map(
+      ([name, path]) => [name, this.canOverlay(path) ? path : join(this.inside.exchange, name)] as const,
+    );
     const path = [...toolchain.path, process.env.PATH ?? '', '/usr/bin:/bin'].join(delimiter);
-    return { HOME: home, TMPDIR: temporary, PATH: path, ...Object.fromEntries(inherited), ...Object.fromEntries(caches), ...toolchain.env, ...env };
+    return {
+      HOME: home,
+      TMPDIR: temporary,
+      PATH: path,
+      ...Object.fromEntries(inherited),
+      ...Object.fromEntries(caches),
+      ...toolchain.env,
+      ...env,
+    };
   }
 
   private jailed(tools: Tools, launch: Launch): Invocation {
@@ -164,7 +186,10 @@ export class Cell {
     };
     // The environment is set inside, so that nothing in it can steer the tools that build the jail.
     const variables = Object.entries(this.environment(launch, homedir(), '/tmp')).map(([name, value]) => `${name}=${value}`);
-    writeFileSync(join(this.exchange, 'environment'), variables.map((text) => `export '${text.replaceAll("'", `'\\''`)}'\n`).join(''));
+    writeFileSync(
+      join(this.exchange, 'environment'),
+      variables.map((text) => `export '${text.replaceAll("'", `'\\''`)}'\n`).join(''),
+    );
     const argv = enclose(tools, enclosure, ['/bin/sh', '-c', `${LIMITS}; . /corral/environment; ${launch.command}`]);
     return { argv, cwd: '/', env: { PATH: '/usr/sbin:/usr/bin:/sbin:/bin' } };
   }
@@ -172,7 +197,10 @@ export class Cell {
   private unjailed(launch: Launch): Invocation {
     const { root } = this.confinement;
     const repoint = (text: string): string =>
-      text.split(delimiter).map((path) => (path.startsWith('/') && isInside(path, root) ? join(this.inside.root, relative(root, path)) : path)).join(delimiter);
+      text
+        .split(delimiter)
+        .map((path) => (path.startsWith('/') && isInside(path, root) ? join(this.inside.root, relative(root, path)) : path))
+        .join(delimiter);
     const env = this.environment(launch, join(this.current, 'home'), join(this.current, 'tmp'));
     // Dependencies that are installed above the project are found above its copy too.
     const above = foldersUpFrom(dirname(root));
@@ -207,10 +235,14 @@ export class Cell {
       ...system,
       ...this.identityFiles(),
       ...readOnly.map(readOnlyMount),
-      ...throwAway.map((path) => (method.layer === 'overlay' ? overlay(path, makeLayer(layerFor(path), path)) : readOnlyMount(path))),
+      ...throwAway.map((path) =>
+        method.layer === 'overlay' ? overlay(path, makeLayer(layerFor(path), path)) : readOnlyMount(path),
+      ),
       this.copy ? { kind: 'writable', source: this.copy.path, target: root } : overlay(root, join(this.current, 'project')),
       ...hidden
-        .filter((path) => existsSync(path) && visible.some((folder) => isInside(path, folder)) && !(this.copy && isInside(path, root)))
+        .filter(
+          (path) => existsSync(path) && visible.some((folder) => isInside(path, folder)) && !(this.copy && isInside(path, root)),
+        )
         .map((target): Mount => ({ kind: 'empty', target })),
     ]);
   }

@@ -1,5 +1,17 @@
 /** A private copy of the project, for machines where an overlay cannot be mounted. It is repaired between uses. */
-import { constants, copyFileSync, chmodSync, lstatSync, mkdirSync, readdirSync, readlinkSync, rmSync, type Stats, symlinkSync, utimesSync } from 'node:fs';
+import {
+  constants,
+  copyFileSync,
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  type Stats,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { isInside, realPathOf } from './paths.ts';
 

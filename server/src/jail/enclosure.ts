@@ -5,8 +5,7 @@ import type { Mount } from './mounts.ts';
 
 export type Tools =
   /** Without `unshare`, bubblewrap mounts the overlays itself, which takes version 0.11. */
-  | { name: 'bubblewrap'; bwrap: string; unshare?: string }
-  | { name: 'util-linux'; unshare: string };
+  { name: 'bubblewrap'; bwrap: string; unshare?: string } | { name: 'util-linux'; unshare: string };
 
 export interface Enclosure {
   mounts: Mount[];

@@ -18,7 +18,10 @@ const CERTIFICATES = ['/etc/ssl/certs', '/etc/ssl/openssl.cnf', '/etc/ssl/cert.p
 let system: Mount[] | undefined;
 
 export function systemMounts(): Mount[] {
-  const settings = (): string[] => readdirSync('/etc').filter((name) => PUBLIC_SETTINGS.test(name)).map((name) => `/etc/${name}`);
+  const settings = (): string[] =>
+    readdirSync('/etc')
+      .filter((name) => PUBLIC_SETTINGS.test(name))
+      .map((name) => `/etc/${name}`);
   return (system ??= [...SYSTEM_FOLDERS, ...settings(), ...CERTIFICATES]
     .filter((path) => existsSync(path))
     .map((path) =>

@@ -23,6 +23,7 @@ export class Scratch {
     this.reaper = spawn('/bin/sh', [join(runnersFolder, 'jail', 'reap.sh'), this.path], {
       detached: true,
       cwd: '/',
+      env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` },
       stdio: ['pipe', 'ignore', 'ignore'],
     });
     this.reaped = once(this.reaper, 'exit');

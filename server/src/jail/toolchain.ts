@@ -52,8 +52,10 @@ export function installationOf(program: string): string[] {
 
 /** What to mount for the programs, among these names, that the user's `PATH` holds. */
 export function installationsOf(names: string[]): string[] {
-  return names.filter((name) => /^[\w.+-]+$/.test(name)).flatMap((name) => {
-    const program = findProgram(name);
-    return program ? installationOf(program) : [];
-  });
+  return names
+    .filter((name) => /^[\w.+-]+$/.test(name))
+    .flatMap((name) => {
+      const program = findProgram(name);
+      return program ? installationOf(program) : [];
+    });
 }

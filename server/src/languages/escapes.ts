@@ -3,11 +3,14 @@ const NAMED: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '
 const SHORT: Record<string, string> = { '\n': '\\n', '\t': '\\t', '\r': '\\r', '\\': '\\\\' };
 
 export function unescape(text: string): string {
-  return text.replace(/\\(?:x([\da-fA-F]{2})|u\{([\da-fA-F]+)\}|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([^]))/g, (whole: string, ...groups: (string | undefined)[]) => {
-    const [code, other = ''] = [groups.slice(0, 4).find(Boolean), groups[4]];
-    if (code) return parseInt(code, 16) <= 0x10ffff ? String.fromCodePoint(parseInt(code, 16)) : whole;
-    return NAMED[other] ?? (/[\\'"`$/]/.test(other) ? other : whole);
-  });
+  return text.replace(
+    /\\(?:x([\da-fA-F]{2})|u\{([\da-fA-F]+)\}|u([\da-fA-F]{4})|U([\da-fA-F]{8})|([^]))/g,
+    (whole: string, ...groups: (string | undefined)[]) => {
+      const [code, other = ''] = [groups.slice(0, 4).find(Boolean), groups[4]];
+      if (code) return parseInt(code, 16) <= 0x10ffff ? String.fromCodePoint(parseInt(code, 16)) : whole;
+      return NAMED[other] ?? (/[\\'"`$/]/.test(other) ? other : whole);
+    },
+  );
 }
 
 export const hex = (code: number, digits: number): string => code.toString(16).padStart(digits, '0');
@@ -35,7 +38,11 @@ export function preferredMark(literals: string[], otherwise: string): string {
 
 /** A title as words for an identifier. Where its signs would be lost, or it is long, a numbered name is more honest. */
 export function wordsOfTitle(title: string, serial: number): string[] {
-  const spelt = title.replaceAll('""', 'empty').replace(/(?<=^|\s)-(?=\d)/g, 'minus ').replaceAll(', ', ' and ').replace(/\bb?"|"/g, '');
+  const spelt = title
+    .replaceAll('""', 'empty')
+    .replace(/(?<=^|\s)-(?=\d)/g, 'minus ')
+    .replaceAll(', ', ' and ')
+    .replace(/\bb?"|"/g, '');
   const words = spelt.split(' ').filter(Boolean);
   const isFaithful = /^[A-Za-z\d _]+$/.test(spelt) && words.length <= 8 && !/\d \d/.test(spelt);
   return isFaithful ? words : [title.startsWith('rejects') ? 'rejects' : 'edge', 'case', String(serial)];

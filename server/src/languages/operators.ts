@@ -39,7 +39,11 @@ export function spaced(node: SyntaxNode, target: Span, replacement: string): str
  * The text of a logical expression with its operator swapped for one of another precedence, parenthesised so
  * that the operands stay the same. Undefined where swapping the operator alone will do.
  */
-export function regrouped(node: SyntaxNode, swapped: string, competes: (node: SyntaxNode | undefined) => boolean): string | undefined {
+export function regrouped(
+  node: SyntaxNode,
+  swapped: string,
+  competes: (node: SyntaxNode | undefined) => boolean,
+): string | undefined {
   const [left, right] = [node.field('left'), node.field('right')];
   if (!left || !right || ![left, right, node.parent].some(competes)) return undefined;
   const group = (each: SyntaxNode): string => (competes(each) ? `(${each.text})` : each.text);
@@ -50,5 +54,7 @@ export function regrouped(node: SyntaxNode, swapped: string, competes: (node: Sy
 /** The listed statements that hold a syntax error: nothing that the grammar says about their inside can be trusted. */
 export function unparsedRegions(root: SyntaxNode, isList: (node: SyntaxNode) => boolean): SyntaxNode[] {
   const isListed = ({ parent }: SyntaxNode): boolean => parent !== undefined && isList(parent);
-  return [...new Set(root.findAll((node) => node.broken).map((error) => (isListed(error) ? error : (error.above(isListed) ?? error))))];
+  return [
+    ...new Set(root.findAll((node) => node.broken).map((error) => (isListed(error) ? error : (error.above(isListed) ?? error)))),
+  ];
 }

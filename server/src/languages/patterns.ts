@@ -20,7 +20,12 @@ export function mutatePattern(pattern: string, flags = ''): string[] {
   visitRegExpAST(tree, {
     onAssertionEnter(node) {
       if (node.kind === 'start' || node.kind === 'end' || node.kind === 'word') edit(node.start, node.end, '');
-      else edit(node.start, node.end, node.raw.replace(/[=!]/, (sign) => (sign === '=' ? '!' : '=')));
+      else
+        edit(
+          node.start,
+          node.end,
+          node.raw.replace(/[=!]/, (sign) => (sign === '=' ? '!' : '=')),
+        );
     },
     onQuantifierEnter: (node) => edit(node.element.end, node.end, ''),
     onCharacterClassEnter: (node) => edit(node.start, node.start + (node.negate ? 2 : 1), node.negate ? '[' : '[^'),

@@ -127,7 +127,10 @@ export function insertAll(text: string, insertions: [offset: number, text: strin
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   return insertions
     .toSorted(([a], [b]) => a - b)
-    .reduceRight((result, [offset, added]) => result.slice(0, offset) + added.replaceAll('\n', newline) + result.slice(offset), text);
+    .reduceRight(
+      (result, [offset, added]) => result.slice(0, offset) + added.replaceAll('\n', newline) + result.slice(offset),
+      text,
+    );
 }
 
 /** The end of the line that holds an offset, before its line break. */

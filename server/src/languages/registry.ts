@@ -5,11 +5,7 @@ import { javascript } from './javascript/index.ts';
 import type { Language } from './language.ts';
 import { python } from './python/index.ts';
 
-export const languages: readonly Language[] = [
-  javascript,
-  python,
-  go,
-];
+export const languages: readonly Language[] = [javascript, python, go];
 
 export function languageOf(path: string): Language | undefined {
   return languages.find((language) => language.extensions.includes(extname(path)));

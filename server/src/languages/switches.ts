@@ -21,7 +21,9 @@ export function weaveSwitches(source: Source, { sites, loops, prologueEnd }: Swi
   const wraps: Wrap[] = [
     { start: prologueEnd, end: prologueEnd, render: () => syntax.prologue },
     ...loops.map((site) => ({ ...site, render: (inner: string) => syntax.loopAt(site, inner) })),
-    ...sites.toSorted((a, b) => rank(a) - rank(b)).map((each) => ({ ...each.site, render: (inner: string) => syntax.switchAt(each, inner) })),
+    ...sites
+      .toSorted((a, b) => rank(a) - rank(b))
+      .map((each) => ({ ...each.site, render: (inner: string) => syntax.switchAt(each, inner) })),
   ];
   return weave(source.text, wraps);
 }

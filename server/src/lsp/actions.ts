@@ -1,5 +1,13 @@
 /** Quick fixes and hovers for a file's marks. */
-import { type CodeAction, CodeActionKind, type Diagnostic, type Hover, MarkupKind, type Position, type Range } from 'vscode-languageserver';
+import {
+  type CodeAction,
+  CodeActionKind,
+  type Diagnostic,
+  type Hover,
+  MarkupKind,
+  type Position,
+  type Range,
+} from 'vscode-languageserver';
 import type { Mutant } from '../mutation/plant.ts';
 import { count, describeChange } from '../report/wording.ts';
 import { unique } from '../verdict/collections.ts';
@@ -16,11 +24,18 @@ function touches(range: Range, { line, character }: Position): boolean {
 function missedAt(marks: Marks, position: Position): { mutants: Mutant[]; isFunction: boolean } {
   const { outline, source } = marks.file;
   const named = outline.functions.find(({ nameSpan }) => touches(rangeOf(source.locate(nameSpan)), position));
-  const isHere = (mutant: Mutant): boolean => (named ? mutant.function === named.name : mutant.location.start.line === position.line + 1);
+  const isHere = (mutant: Mutant): boolean =>
+    named ? mutant.function === named.name : mutant.location.start.line === position.line + 1;
   return { mutants: marks.missed().filter(isHere), isFunction: named !== undefined };
 }
 
-export function codeActions(uri: string, marks: Marks, { start }: Range, diagnostics: Diagnostic[], canPrompt: boolean): CodeAction[] {
+export function codeActions(
+  uri: string,
+  marks: Marks,
+  { start }: Range,
+  diagnostics: Diagnostic[],
+  canPrompt: boolean,
+): CodeAction[] {
   const { mutants, isFunction } = missedAt(marks, start);
   const proofsOf = (list: Mutant[]): string[] => unique(list.flatMap(({ id }) => marks.results.get(id)?.proof ?? []));
   const action = (title: string, command: string, args: unknown[], isPreferred = false): CodeAction => ({
@@ -32,9 +47,22 @@ export function codeActions(uri: string, marks: Marks, { start }: Range, diagnos
   });
   const [here, all] = [proofsOf(mutants), proofsOf(marks.missed())];
   return [
-    ...(here.length > 0 ? [action(here.length === 1 ? 'Insert proving test' : `Insert proving tests (${here.length})`, INSERT_COMMAND, [here], true)] : []),
-    ...(mutants.length > 0 && all.length > here.length ? [action('Insert all proving tests for this file', INSERT_COMMAND, [all])] : []),
-    ...(canPrompt && !isFunction ? mutants.map((mutant) => action(`Dismiss with a reason: ${describeChange(mutant)}`, DISMISS_PROMPT, [mutant.id])) : []),
+    ...(here.length > 0
+      ? [
+          action(
+            here.length === 1 ? 'Insert proving test' : `Insert proving tests (${here.length})`,
+            INSERT_COMMAND,
+            [here],
+            true,
+          ),
+        ]
+      : []),
+    ...(mutants.length > 0 && all.length > here.length
+      ? [action('Insert all proving tests for this file', INSERT_COMMAND, [all])]
+      : []),
+    ...(canPrompt && !isFunction
+      ? mutants.map((mutant) => action(`Dismiss with a reason: ${describeChange(mutant)}`, DISMISS_PROMPT, [mutant.id]))
+      : []),
   ];
 }
 
@@ -52,9 +80,16 @@ export function hover(marks: Marks, position: Position): Hover | undefined {
     const { witness, unproven } = marks.results.get(id) ?? {};
     const change = `${code(original.slice(0, 60))} ${replacement ? `→ ${code(replacement)}` : 'deleted'}`;
     if (!witness) return unproven ? `${change}: no proof (${code(unproven)})` : change;
-    return [change, `- Call: ${code(witness.call)}`, `- Today: ${code(witness.today)}`, `- With this fault: ${code(witness.mutated)}`].join('\n');
+    return [
+      change,
+      `- Call: ${code(witness.call)}`,
+      `- Today: ${code(witness.today)}`,
+      `- With this fault: ${code(witness.mutated)}`,
+    ].join('\n');
   });
   const more = mutants.length > MOST_IN_HOVER ? [`And ${count(mutants.length - MOST_IN_HOVER, 'more fault')}.`] : [];
-  const caution = mutants.some(({ id }) => marks.results.get(id)?.witness) ? ["A proving test pins today's result. Is that what you intend?"] : [];
+  const caution = mutants.some(({ id }) => marks.results.get(id)?.witness)
+    ? ["A proving test pins today's result. Is that what you intend?"]
+    : [];
   return { contents: { kind: MarkupKind.Markdown, value: [...parts, ...more, ...caution].join('\n\n') } };
 }

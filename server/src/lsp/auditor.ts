@@ -52,14 +52,23 @@ export class Auditor {
     void this.connection.sendDiagnostics({ uri, diagnostics: this.marks.get(uri)?.diagnostics() ?? [] });
   }
 
-  private async run(uri: string, options: AuditOptions, progress: WorkDoneProgressReporter, signal: AbortSignal): Promise<AuditAnswer> {
+  private async run(
+    uri: string,
+    options: AuditOptions,
+    progress: WorkDoneProgressReporter,
+    signal: AbortSignal,
+  ): Promise<AuditAnswer> {
     const path = URI.parse(uri).fsPath;
     let timer: NodeJS.Timeout | undefined;
     const flush = (): void => {
       timer = undefined;
       this.publish(uri);
       const { results, file } = this.marks.get(uri) ?? {};
-      if (results?.size && file) progress.report(Math.round((100 * results.size) / file.mutants.length), `${results.size} of ${count(file.mutants.length, 'fault')} tried`);
+      if (results?.size && file)
+        progress.report(
+          Math.round((100 * results.size) / file.mutants.length),
+          `${results.size} of ${count(file.mutants.length, 'fault')} tried`,
+        );
     };
     const follow = (event: AuditEvent): void => {
       if (event.type === 'phase') {
@@ -101,5 +110,10 @@ function answerFor({ verdict, files }: Audit): AuditAnswer {
   const { killed, survived, uncovered } = countOutcomes(verdict.mutants);
   const proven = verdict.provenMissed > 0 ? ` Quick fixes insert tests for ${verdict.provenMissed} of the rest.` : '';
   const word = verdict.status === 'certified' ? 'Certified' : 'Needs review';
-  return { state: 'done', status: verdict.status, headline: `${word}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}.${proven}`, text };
+  return {
+    state: 'done',
+    status: verdict.status,
+    headline: `${word}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}.${proven}`,
+    text,
+  };
 }

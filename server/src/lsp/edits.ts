@@ -2,7 +2,15 @@
 import { join, posix } from 'node:path';
 import { diffLines } from 'diff';
 import { applyEdits, modify } from 'jsonc-parser';
-import { type Connection, CreateFile, type Range, TextDocumentEdit, type TextDocuments, TextEdit, type WorkspaceEdit } from 'vscode-languageserver';
+import {
+  type Connection,
+  CreateFile,
+  type Range,
+  TextDocumentEdit,
+  type TextDocuments,
+  TextEdit,
+  type WorkspaceEdit,
+} from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { CONFIG_FILE, readConfig } from '../project/config.ts';
@@ -24,7 +32,8 @@ export class Editor {
   async insert(uri: string, marks: Marks, ids: string[]): Promise<EditAnswer> {
     const { root, verdict } = marks.audit ?? {};
     const proofs = verdict?.proofs.filter(({ id }) => ids.includes(id)) ?? [];
-    if (!root || !verdict || proofs.length === 0) throw new UsageError('That proving test is no longer known. Audit the file again.');
+    if (!root || !verdict || proofs.length === 0)
+      throw new UsageError('That proving test is no longer known. Audit the file again.');
     const edits = await editsFor(root, verdict, proofs, this.reader(uri, marks));
     const uris = await this.apply(uri, marks, edits, 'Insert proving test');
     for (const id of proofs.flatMap(({ kills }) => kills)) marks.results.set(id, { outcome: 'killed' });
@@ -43,7 +52,12 @@ export class Editor {
     const before = this.reader(uri, marks)(path);
     const text = before?.text.trim() ? before.text : '{}\n';
     const changes = modify(text, ['dismissed', -1], { id, reason }, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
-    const uris = await this.apply(uri, marks, [{ before, after: new Source(path, Buffer.from(applyEdits(text, changes))) }], 'Dismiss fault');
+    const uris = await this.apply(
+      uri,
+      marks,
+      [{ before, after: new Source(path, Buffer.from(applyEdits(text, changes))) }],
+      'Dismiss fault',
+    );
     marks.results.set(id, { outcome: 'ignored', reason });
     return { uris };
   }
@@ -69,7 +83,8 @@ export class Editor {
       const change = TextDocumentEdit.create({ uri, version: this.documents.get(uri)?.version ?? null }, textEdits(edit));
       return edit.before ? [change] : [CreateFile.create(uri), change];
     });
-    const { applied } = edits.length > 0 ? await this.connection.workspace.applyEdit({ label, edit: { documentChanges } }) : { applied: true };
+    const { applied } =
+      edits.length > 0 ? await this.connection.workspace.applyEdit({ label, edit: { documentChanges } }) : { applied: true };
     if (!applied) throw new UsageError('The editor did not make the edit. Try again.');
     return uris;
   }

@@ -1,5 +1,12 @@
 /** The language server: wires the protocol to the auditor. */
-import { createConnection, ErrorCodes, type ExecuteCommandParams, ResponseError, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
+import {
+  createConnection,
+  ErrorCodes,
+  type ExecuteCommandParams,
+  ResponseError,
+  TextDocuments,
+  TextDocumentSyncKind,
+} from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import * as z from 'zod';
 import { version } from '../installation.ts';
@@ -9,9 +16,19 @@ import { codeActions, hover } from './actions.ts';
 import { Auditor, refused } from './auditor.ts';
 import { Editor } from './edits.ts';
 import type { Marks } from './marks.ts';
-import { AUDIT_COMMAND, DISMISS_COMMAND, type EditAnswer, type InitializationOptions, INSERT_COMMAND, TRUST_GRANTED } from './messages.ts';
+import {
+  AUDIT_COMMAND,
+  DISMISS_COMMAND,
+  type EditAnswer,
+  type InitializationOptions,
+  INSERT_COMMAND,
+  TRUST_GRANTED,
+} from './messages.ts';
 
-const auditArguments = z.tuple([z.string().startsWith('file:'), z.object({ settings: userSettingsSchema.default({}), hints: z.record(z.string(), z.string()).optional() }).optional()]);
+const auditArguments = z.tuple([
+  z.string().startsWith('file:'),
+  z.object({ settings: userSettingsSchema.default({}), hints: z.record(z.string(), z.string()).optional() }).optional(),
+]);
 
 const connection = createConnection();
 const documents = new TextDocuments(TextDocument);
@@ -65,7 +82,11 @@ connection.onExecuteCommand((request, token, progress) => {
     return edit(uri, (marks) => editor.dismiss(uri, marks, id, reason));
   }
   const [uri, options = {}] = parsed(auditArguments, request);
-  if (!trusted) return refused({ code: 'untrusted', message: "Corral runs this project's tests, so it needs you to trust the workspace first." });
+  if (!trusted)
+    return refused({
+      code: 'untrusted',
+      message: "Corral runs this project's tests, so it needs you to trust the workspace first.",
+    });
   const cancel = new AbortController();
   token.onCancellationRequested(() => cancel.abort());
   return auditor.audit(uri, options, progress, cancel);

@@ -32,12 +32,22 @@ export class Marks {
 
   private onFunctions(missed: Mutant[]): Diagnostic[] {
     const { source, outline, mutants } = this.file;
-    const counted = mutants.filter(({ id }) => !['invalid', 'ignored', 'unmeasured'].includes(this.results.get(id)?.outcome ?? ''));
+    const counted = mutants.filter(
+      ({ id }) => !['invalid', 'ignored', 'unmeasured'].includes(this.results.get(id)?.outcome ?? ''),
+    );
     return outline.functions.flatMap(({ name, nameSpan }) => {
       const [misses, all] = [missed, counted].map((list) => list.filter((mutant) => mutant.function === name).length);
       if (!misses || !all) return [];
       const range = rangeOf(source.locate(nameSpan));
-      return [{ range, severity: DiagnosticSeverity.Warning, source: 'Corral', code: 'under-tested', message: describeFunction(name, misses, all) }];
+      return [
+        {
+          range,
+          severity: DiagnosticSeverity.Warning,
+          source: 'Corral',
+          code: 'under-tested',
+          message: describeFunction(name, misses, all),
+        },
+      ];
     });
   }
 

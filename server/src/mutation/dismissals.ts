@@ -11,11 +11,16 @@ export function dismissalsIn({ source, outline, mutants }: PlantedFile, { dismis
     const [, operators = '', reason] = COMMENT.exec(source.slice(span)) ?? [];
     const { start, end } = source.locate(span);
     const isAlone = source.text.slice(span.start - start.column + 1, span.start).trim() === '';
-    return reason ? [{ line: isAlone ? end.line + 1 : start.line, operators: operators.split(/[ ,]+/).filter(Boolean), reason }] : [];
+    return reason
+      ? [{ line: isAlone ? end.line + 1 : start.line, operators: operators.split(/[ ,]+/).filter(Boolean), reason }]
+      : [];
   });
   return new Map(
     mutants.flatMap((mutant): [Mutant, string][] => {
-      const comment = comments.find(({ line, operators }) => line === mutant.location.start.line && (operators.length === 0 || operators.includes(mutant.operator)));
+      const comment = comments.find(
+        ({ line, operators }) =>
+          line === mutant.location.start.line && (operators.length === 0 || operators.includes(mutant.operator)),
+      );
       const reason = (dismissed.find(({ id }) => id === mutant.id) ?? comment)?.reason;
       return reason ? [[mutant, reason]] : [];
     }),

@@ -58,9 +58,21 @@ export async function plantFile(subject: Subject): Promise<PlantedFile> {
       const owner = functionAt(outline.functions, fault)?.name ?? null;
       const original = source.slice(fault);
       // A fake is the same fake whatever the body holds, and layout is no part of any change.
-      const change = [owner, operator, origin === 'fake' ? '' : original, replacement].map((text) => text?.replace(/\s+/g, ' ') ?? null);
+      const change = [owner, operator, origin === 'fake' ? '' : original, replacement].map(
+        (text) => text?.replace(/\s+/g, ' ') ?? null,
+      );
       const id = shortId(source.path, ...change, changeRank(JSON.stringify(change)));
-      return { id, file: source.path, function: owner, location: source.locate(fault), original, replacement, origin, operator, fault };
+      return {
+        id,
+        file: source.path,
+        function: owner,
+        location: source.locate(fault),
+        original,
+        replacement,
+        origin,
+        operator,
+        fault,
+      };
     });
   return { ...subject, outline, mutants };
 }
@@ -70,7 +82,16 @@ export function functionAt(functions: FunctionOutline[], span: Span): FunctionOu
   return functions.findLast((each) => contains(each, span));
 }
 
-export function listed({ id, file, function: owner, location, original, replacement, origin, operator }: ListedMutant): ListedMutant {
+export function listed({
+  id,
+  file,
+  function: owner,
+  location,
+  original,
+  replacement,
+  origin,
+  operator,
+}: ListedMutant): ListedMutant {
   return { id, file, function: owner, location, original, replacement, origin, operator };
 }
 

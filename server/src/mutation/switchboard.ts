@@ -36,7 +36,11 @@ export class Switchboard {
     for (const [{ source, language }, switches] of this.switches) {
       files.set(source.path, source.encode(language.cold.unchecked(language.switched(source, switches, exchange), source.path)));
     }
-    const companions = this.files[0]?.language.companions?.(this.files.map(({ source }) => source), exchange) ?? [];
+    const companions =
+      this.files[0]?.language.companions?.(
+        this.files.map(({ source }) => source),
+        exchange,
+      ) ?? [];
     for (const [path, text] of companions) files.set(path, Buffer.from(text));
     return files;
   }
@@ -44,7 +48,8 @@ export class Switchboard {
   /** Takes out mutants that do not compile. */
   weedOut(numbers: number[]): void {
     for (const number of numbers) this.invalid.add(number);
-    for (const { sites } of this.switches.values()) for (const each of sites) each.arms = each.arms.filter(({ number }) => !this.invalid.has(number));
+    for (const { sites } of this.switches.values())
+      for (const each of sites) each.arms = each.arms.filter(({ number }) => !this.invalid.has(number));
     this.written.clear();
   }
 

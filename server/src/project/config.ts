@@ -12,7 +12,10 @@ export const configSchema = z.strictObject({
   include: z.array(z.string().min(1)).optional().describe('Globs of the files to audit when no path is given.'),
   exclude: z.array(z.string().min(1)).optional().describe('Globs of files never to audit.'),
   testCommand: z.string().min(1).optional().describe('The shell command that runs the tests, in place of the detected one.'),
-  dismissed: z.array(z.strictObject({ id: z.string(), reason: z.string().trim().min(1) })).optional().describe('Mutants to ignore, each with the reason why.'),
+  dismissed: z
+    .array(z.strictObject({ id: z.string(), reason: z.string().trim().min(1) }))
+    .optional()
+    .describe('Mutants to ignore, each with the reason why.'),
   minKillRate: z.number().min(0).max(1).optional().describe('The kill rate under which a verdict needs review. Default 0.8.'),
 });
 

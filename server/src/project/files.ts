@@ -25,7 +25,8 @@ export function codeFiles(root: string): string[] {
     for (const entry of entries) {
       const path = posix.join(folder, entry.name);
       if (entry.isFile() && languageOf(path) && !isIgnored(path, '', stack)) found.push(path);
-      if (entry.isDirectory() && !entry.name.startsWith('.') && !INSTALLED.has(entry.name) && !isIgnored(path, '/', stack)) visit(path, stack);
+      if (entry.isDirectory() && !entry.name.startsWith('.') && !INSTALLED.has(entry.name) && !isIgnored(path, '/', stack))
+        visit(path, stack);
     }
   };
   visit('.', []);

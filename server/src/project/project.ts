@@ -47,13 +47,24 @@ export function openProject(cwd: string, paths: string[]): Project {
 
   const start = isInside(here, root) ? here : (folders[0] ?? root);
   const config = readConfig(root, folders.length === 1 ? (folders[0] ?? start) : start);
-  const project: Project = { root, folder: relative(root, start) || '.', config, files: codeFiles(root), subjects: [], skipped: [] };
+  const project: Project = {
+    root,
+    folder: relative(root, start) || '.',
+    config,
+    files: codeFiles(root),
+    subjects: [],
+    skipped: [],
+  };
   const chosen = targets.length > 0 ? targets.map((target) => relative(root, target) || '.') : [wholeProject(project, start)];
   const named = chosen.filter((path) => !statSync(join(root, path)).isDirectory());
   const within = project.files.filter((file) => chosen.some((path) => path === '.' || file.startsWith(`${path}/`)));
 
   for (const path of unique([...named, ...within]).sort(compareText)) {
-    const language = languageOf(path) ?? fail(`${path} is not a source file that Corral can audit. It reads ${languages.flatMap((each) => each.extensions).join(' ')}.`);
+    const language =
+      languageOf(path) ??
+      fail(
+        `${path} is not a source file that Corral can audit. It reads ${languages.flatMap((each) => each.extensions).join(' ')}.`,
+      );
     const home = language.homeOf(path, root);
     const asked = chosen.find((folder) => path.startsWith(`${folder}/`) && folder.length > home.length) ?? home;
     const reason =
@@ -83,7 +94,10 @@ function wholeProject({ root, config }: Project, start: string): string {
 
 function leftOutByConfig(path: string, { folder, include, exclude }: Config, whole: boolean): string | undefined {
   const matches = (globs: string[]): boolean =>
-    picomatch(globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]), { dot: true })(posix.relative(folder, path));
+    picomatch(
+      globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
+      { dot: true },
+    )(posix.relative(folder, path));
   if (exclude && matches(exclude)) return 'excluded by corral.json';
   return whole && include && !matches(include) ? 'not included by corral.json' : undefined;
 }

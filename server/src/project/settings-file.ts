@@ -21,13 +21,16 @@ export function parseSettings<Schema extends z.ZodObject>(text: string, file: st
   const [error] = errors;
   if (error) {
     const line = text.slice(0, error.offset).split('\n').length;
-    const what = printParseErrorCode(error.error).replace(/(?<=.)[A-Z]/g, ' $&').toLowerCase();
+    const what = printParseErrorCode(error.error)
+      .replace(/(?<=.)[A-Z]/g, ' $&')
+      .toLowerCase();
     throw new UsageError(`${file}:${line} is not valid JSON (${what}). Mend or remove the file.`);
   }
   const result = schema.safeParse(value === undefined ? {} : value);
   if (result.success) return result.data;
   const problems = result.error.issues.map((issue) => {
-    if (issue.code !== 'unrecognized_keys' || issue.path.length > 0) return `${issue.path.join('.') || 'the whole file'}: ${issue.message}`;
+    if (issue.code !== 'unrecognized_keys' || issue.path.length > 0)
+      return `${issue.path.join('.') || 'the whole file'}: ${issue.message}`;
     const known = Object.keys(schema.shape).filter((key) => key !== '$schema');
     return `"${issue.keys.join('", "')}" is not a setting of this file. Its settings are ${known.join(', ')}`;
   });

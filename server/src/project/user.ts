@@ -9,10 +9,18 @@ import { readSettings } from './settings-file.ts';
 export const userSettingsSchema = z.strictObject({
   $schema: z.string().optional(),
   jail: z.enum(JAIL_CHOICES).optional().describe('How to jail the tests. "none" runs them unjailed, in a copy of the project.'),
-  passEnv: z.array(z.string().regex(/^[A-Za-z_]\w*$/, 'not the name of a variable')).optional().describe('Environment variables that the tests may see.'),
+  passEnv: z
+    .array(z.string().regex(/^[A-Za-z_]\w*$/, 'not the name of a variable'))
+    .optional()
+    .describe('Environment variables that the tests may see.'),
   mounts: z.array(z.string().min(1)).optional().describe('Paths that the tests may read.'),
   allowNetwork: z.boolean().optional().describe('Let the tests use the network, and servers on this machine.'),
-  jobs: z.int().min(1).max(256).optional().describe('How many workers run tests at once. Default: from the cores and memory available.'),
+  jobs: z
+    .int()
+    .min(1)
+    .max(256)
+    .optional()
+    .describe('How many workers run tests at once. Default: from the cores and memory available.'),
 });
 export type UserSettings = z.infer<typeof userSettingsSchema>;
 
@@ -26,7 +34,9 @@ export function userFolders(): { config: string; state: string; cache: string } 
 /** The user's `config.json`, overridden by flags or editor settings. Grants add up. */
 export function userSettings(overrides: UserSettings): UserSettings {
   const stored = readSettings(join(userFolders().config, 'config.json'), userSettingsSchema);
-  const given = Object.fromEntries(Object.entries(overrides as Record<string, unknown>).filter(([, value]) => value !== undefined));
+  const given = Object.fromEntries(
+    Object.entries(overrides as Record<string, unknown>).filter(([, value]) => value !== undefined),
+  );
   return {
     ...stored,
     ...given,

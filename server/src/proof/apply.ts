@@ -36,7 +36,8 @@ export function proofsOf({ mutants, proofs }: Verdict, ids: string[]): Proof[] {
 export async function editsFor(root: string, verdict: Verdict, proofs: Proof[], read: ReadFile): Promise<Edit[]> {
   const proven = new Set(verdict.mutants.filter(({ proof }) => proofs.some(({ id }) => id === proof)).map(({ file }) => file));
   const changed = verdict.files.find(({ path, sha256 }) => proven.has(path) && fromDisk(root)(path)?.sha256 !== sha256);
-  if (changed) throw new UsageError(`${changed.path} has changed since the audit, so its proofs may no longer hold. Audit it again.`);
+  if (changed)
+    throw new UsageError(`${changed.path} has changed since the audit, so its proofs may no longer hold. Audit it again.`);
 
   const edits: Edit[] = [];
   for (const [path, own] of groupBy(proofs, ({ file }) => file)) {

@@ -38,7 +38,12 @@ export class Caller {
     this.written = storehouse.calls.get(target.name) ?? [];
     this.members = [target, ...target.members].map((member) => ({
       ...member,
-      parameters: member.parameters?.map((parameter, index) => narrow(parameter, (storehouse.calls.get(member.name) ?? []).map((call) => given(call, parameter, index)))),
+      parameters: member.parameters?.map((parameter, index) =>
+        narrow(
+          parameter,
+          (storehouse.calls.get(member.name) ?? []).map((call) => given(call, parameter, index)),
+        ),
+      ),
     }));
   }
 
@@ -46,9 +51,19 @@ export class Caller {
     const [head = this.target] = this.members;
     const asWritten = this.written.map((call) => this.step(head, (parameter, index) => given(call, parameter, index)));
     const [first] = head.parameters ?? [];
-    const bare = (this.members.length > 1 ? this.members.slice(1) : []).map((member) => ({ file: this.target.file, steps: [this.step(head, () => undefined), this.step(member, () => undefined)] }));
-    const fromTables = first ? this.variations.known(first.shape).near.map((value) => this.step(head, (_, index) => (index === 0 ? value : undefined))) : [];
-    return [...bare, ...[this.step(head, () => undefined), ...asWritten, ...fromTables].slice(0, MOST_SEEDS).map((step) => this.completed([step]))];
+    const bare = (this.members.length > 1 ? this.members.slice(1) : []).map((member) => ({
+      file: this.target.file,
+      steps: [this.step(head, () => undefined), this.step(member, () => undefined)],
+    }));
+    const fromTables = first
+      ? this.variations.known(first.shape).near.map((value) => this.step(head, (_, index) => (index === 0 ? value : undefined)))
+      : [];
+    return [
+      ...bare,
+      ...[this.step(head, () => undefined), ...asWritten, ...fromTables]
+        .slice(0, MOST_SEEDS)
+        .map((step) => this.completed([step])),
+    ];
   }
 
   invent(focus: Focus): Call {
@@ -63,13 +78,24 @@ export class Caller {
     const step = call.steps[at];
     const parameters = this.memberAt(call, at)?.parameters ?? [];
     // The first argument that is left out may be added, but none after it unless it goes by name.
-    const index = random.pick([...parameters.keys()].filter((n) => parameters[n]?.keyword || !step?.args?.slice(0, n).includes(null))) ?? 0;
+    const index =
+      random.pick([...parameters.keys()].filter((n) => parameters[n]?.keyword || !step?.args?.slice(0, n).includes(null))) ?? 0;
     const [parameter, old] = [parameters[index], step?.args?.[index]];
     if (this.members.length > 1 && (!parameter || random.oneIn(3))) {
-      return this.completed(call.steps.slice(0, 1 + random.below(Math.min(call.steps.length, MOST_STEPS - 1))).filter((each, n) => n === 0 || each.args), true);
+      return this.completed(
+        call.steps
+          .slice(0, 1 + random.below(Math.min(call.steps.length, MOST_STEPS - 1)))
+          .filter((each, n) => n === 0 || each.args),
+        true,
+      );
     }
     if (!step?.args || !parameter) return call;
-    const value = old && parameter.optional && random.oneIn(6) ? null : old ? this.variations.vary(old, parameter.shape) : this.variations.make(parameter.shape);
+    const value =
+      old && parameter.optional && random.oneIn(6)
+        ? null
+        : old
+          ? this.variations.vary(old, parameter.shape)
+          : this.variations.make(parameter.shape);
     return { ...call, steps: call.steps.with(at, { ...step, args: step.args.with(index, value) }) };
   }
 
@@ -77,7 +103,10 @@ export class Caller {
     const shorter = call.steps.slice(1, -1).map((_, at) => ({ ...call, steps: call.steps.toSpliced(at + 1, 1) }));
     const plainer = call.steps.flatMap((step, at) =>
       (step.args ?? []).flatMap((value, index) =>
-        (value ? [null, ...this.readability.simpler(value)] : []).map((each) => ({ ...call, steps: call.steps.with(at, { ...step, args: step.args?.with(index, each) }) })),
+        (value ? [null, ...this.readability.simpler(value)] : []).map((each) => ({
+          ...call,
+          steps: call.steps.with(at, { ...step, args: step.args?.with(index, each) }),
+        })),
       ),
     );
     return [...shorter, ...plainer];
@@ -96,7 +125,9 @@ export class Caller {
 
   /** A type that Corral could only guess at may not pass the project's type check. */
   costOf(call: Call): number {
-    const guesses = call.steps.flatMap(({ args = [] }, at) => (this.memberAt(call, at)?.parameters ?? []).filter(({ shape }, index) => shape.loose && args[index]));
+    const guesses = call.steps.flatMap(({ args = [] }, at) =>
+      (this.memberAt(call, at)?.parameters ?? []).filter(({ shape }, index) => shape.loose && args[index]),
+    );
     return this.readability.costOfCall(call) + 3 * guesses.length;
   }
 
@@ -112,7 +143,9 @@ export class Caller {
       return parameter.optional && (known || !this.random.oneIn(4)) ? null : this.variations.make(parameter.shape);
     });
     const names = parameters?.map((each) => (each.keyword ? '*' : '') + each.name);
-    return member === this.members[0] ? { name: this.target.exported ?? name, args, names, constructs: this.target.constructs } : { name, args, names };
+    return member === this.members[0]
+      ? { name: this.target.exported ?? name, args, names, constructs: this.target.constructs }
+      : { name, args, names };
   }
 
   /** An object is worth building only for what can then be asked of it. */
@@ -128,5 +161,7 @@ function given({ args }: WrittenCall, { name }: Parameter, index: number): Value
 
 function narrow(parameter: Parameter, seen: (Value | undefined)[]): Parameter {
   const of = unique(seen.flatMap((value) => (value && SHAPE_OF[value.t]) ?? []));
-  return parameter.shape.kind === 'any' && of.length > 0 ? { ...parameter, shape: { kind: 'union', of, loose: parameter.shape.loose } } : parameter;
+  return parameter.shape.kind === 'any' && of.length > 0
+    ? { ...parameter, shape: { kind: 'union', of, loose: parameter.shape.loose } }
+    : parameter;
 }

@@ -41,12 +41,14 @@ export class Checker {
   /** The drafts that hold, each with only the claims that held. */
   async check(drafts: Draft[]): Promise<Draft[]> {
     if (drafts.length === 0) return [];
-    const warm = await this.checkWarm(drafts).catch((error: unknown) => {
+    const checkingWarm = this.checkWarm(drafts).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
       return this.reject(drafts, 'the test written for it could not be run');
     });
-    const [typed, passing] = await Promise.all([this.checkTypes(warm), this.checkCold(warm)]);
-    return typed.filter((draft) => passing.includes(draft));
+    // Nearly always every draft passes, so the slow checks need not wait to be told which.
+    const [warm, typed, cold] = await Promise.all([checkingWarm, this.checkTypes(drafts), this.run(this.exam.step.command, drafts)]);
+    const held = warm.filter(({ test }) => typed.some((draft) => draft.test === test));
+    return cold.code === 0 ? held : this.checkCold(held);
   }
 
   private reject(drafts: Draft[], why: string): Draft[] {
@@ -56,7 +58,16 @@ export class Checker {
 
   private async filesWith(drafts: Draft[]): Promise<Source[]> {
     const { proving, existing } = this.exam;
-    return Promise.all([...groupBy(drafts, ({ file }) => file)].map(([path, own]) => withTests(proving, path, existing.get(path), own.map(({ test }) => test))));
+    return Promise.all(
+      [...groupBy(drafts, ({ file }) => file)].map(([path, own]) =>
+        withTests(
+          proving,
+          path,
+          existing.get(path),
+          own.map(({ test }) => test),
+        ),
+      ),
+    );
   }
 
   private async checkWarm(drafts: Draft[]): Promise<Draft[]> {
@@ -68,7 +79,9 @@ export class Checker {
       const units = (await warm.start()).flat();
       const byFile = [...groupBy(drafts, ({ file }) => file)].map(([file, own]) => {
         const unit = unitHolding(units, file);
-        return unit ? this.checkFile(warm, unit, file, own) : Promise.resolve(this.reject(own, `the test command does not collect ${file}`));
+        return unit
+          ? this.checkFile(warm, unit, file, own)
+          : Promise.resolve(this.reject(own, `the test command does not collect ${file}`));
       });
       return (await Promise.all(byFile)).flat();
     } finally {
@@ -85,7 +98,8 @@ export class Checker {
       replies.push(await unit.run(worker, { fresh: true, bail: false, files: [file], trace: true }));
       unit.firstPass = { ms: performance.now() - began, steps: replies[0]?.steps ?? 0 };
       const tests = replies[0]?.tests.map(({ id }) => id).filter((id) => !known.has(id));
-      while (replies.length <= MORE_PASSES) replies.push(await unit.run(worker, { fresh: replies.length === 1, bail: false, tests }));
+      while (replies.length <= MORE_PASSES)
+        replies.push(await unit.run(worker, { fresh: replies.length === 1, bail: false, tests }));
       return replies;
     });
     const spoilsOthers = passes.some((reply) => reply.stray !== undefined || failuresIn(reply).some(({ id }) => known.has(id)));
@@ -96,7 +110,8 @@ export class Checker {
       const ids = added.filter((each) => each.replace(/ \(\d+\)$/, '').endsWith(draft.test.name));
       const id = ids.find((each) => each.includes(draft.test.subject) && ids.length > 1) ?? ids[0];
       const isSteady = passes.every(({ tests }) => tests.some((test) => test.id === id && test.status === 'passed'));
-      if (id === undefined || !isSteady) return this.reject([draft], 'the test written for it does not pass on the unchanged code');
+      if (id === undefined || !isSteady)
+        return this.reject([draft], 'the test written for it does not pass on the unchanged code');
       const held = await Promise.all(
         [...draft.claims].map(async (claim) => {
           const mutant = bench.board.numberOf(claim[0]);
@@ -120,7 +135,12 @@ export class Checker {
     const { bench, step } = this.exam;
     const files = await this.filesWith(drafts);
     const all = [...bench.board.files.map(({ source }) => source), ...files];
-    const launch = { command, folder: step.folder, toolchain: bench.toolchain, files: new Map(all.map(({ path, bytes }) => [path, bytes])) };
+    const launch = {
+      command,
+      folder: step.folder,
+      toolchain: bench.toolchain,
+      files: new Map(all.map(({ path, bytes }) => [path, bytes])),
+    };
     return { ...(await bench.jail.run(launch, BASELINE_DEADLINE_MS)), files };
   }
 
@@ -147,7 +167,10 @@ export class Checker {
       return { path: file?.path, line: file?.text.split('\n')[Number(line) - 1]?.trim() ?? '' };
     });
     const isFaulty = ({ file, test }: Draft): boolean =>
-      faulty.some(({ path, line }) => path === file && line.length > 4 && [test.source, ...test.imports].some((text) => text.includes(line)));
+      faulty.some(
+        ({ path, line }) =>
+          path === file && line.length > 4 && [test.source, ...test.imports].some((text) => text.includes(line)),
+      );
     this.reject(drafts.filter(isFaulty), "the test written for it does not pass the project's type check");
     return drafts.filter((draft) => !isFaulty(draft));
   }

@@ -12,10 +12,15 @@ function isLiteral(value: Value): boolean {
   return !['opaque', 'instance', 'bare'].includes(value.t) && childrenOf(value).every(([, child]) => isLiteral(child));
 }
 
-function differingPart(today: Value, mutated: Value | undefined, path: (string | number)[]): { path: (string | number)[]; value: Value } | undefined {
+function differingPart(
+  today: Value,
+  mutated: Value | undefined,
+  path: (string | number)[],
+): { path: (string | number)[]; value: Value } | undefined {
   if (mutated && keyOf(today) === keyOf(mutated)) return undefined;
   // Results that come as a tuple are checked one at a time.
-  if (today.t !== 'tuple' && isLiteral(today) && (keyOf(today).length <= LONGEST_WHOLE || childrenOf(today).length === 0)) return { path, value: today };
+  if (today.t !== 'tuple' && isLiteral(today) && (keyOf(today).length <= LONGEST_WHOLE || childrenOf(today).length === 0))
+    return { path, value: today };
   const theirs = new Map(mutated ? childrenOf(mutated) : []);
   for (const [key, child] of childrenOf(today)) {
     // In a language that returns its errors, one is a part of the result like any other.
@@ -29,7 +34,10 @@ function differingPart(today: Value, mutated: Value | undefined, path: (string |
     if (part) return part;
   }
   // A key that only the mutant's object has. Languages mark an attribute with a dot, and cannot read a missing one.
-  const extra = today.t === 'bare' || today.t === 'instance' ? [...theirs.keys()].find((key) => /^\w+$/.test(String(key)) && !today.v.some(([own]) => own === key)) : undefined;
+  const extra =
+    today.t === 'bare' || today.t === 'instance'
+      ? [...theirs.keys()].find((key) => /^\w+$/.test(String(key)) && !today.v.some(([own]) => own === key))
+      : undefined;
   return extra === undefined ? undefined : { path: [...path, extra], value: { t: 'undefined' } };
 }
 

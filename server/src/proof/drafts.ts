@@ -1,6 +1,14 @@
 /** Turns witnesses into tests in the project's own style. Readability comes first, then how many mutants a test kills. */
 import { posix } from 'node:path';
-import { type Expectation, mentions, type Parsed, type Proving, type Target, type TestCase, type WrittenTest } from '../languages/proving.ts';
+import {
+  type Expectation,
+  mentions,
+  type Parsed,
+  type Proving,
+  type Target,
+  type TestCase,
+  type WrittenTest,
+} from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { keyOf, type Observation } from '../verdict/values.ts';
 import type { ShownWitness } from '../verdict/verdict.ts';
@@ -29,11 +37,16 @@ export function draftTests(found: Map<Mutant, Witness[]>, desk: Desk): Draft[] {
   const drafts = new Map<string, Draft>();
   const names = new Set<string>();
   const serials = new Map<string, number>();
-  const serialFor = ({ trace: { caller } }: Witness): number => serials.set(caller.target.name, (serials.get(caller.target.name) ?? 0) + 1).get(caller.target.name) ?? 0;
-  const keyFor = ({ trace, expectation }: Witness, worded = true): string => keyOf([trace.call, worded ? expectation : unworded(expectation)]);
-  const isWorded = (witness: Witness | undefined): number => Number(witness !== undefined && keyFor(witness) !== keyFor(witness, false));
+  const serialFor = ({ trace: { caller } }: Witness): number =>
+    serials.set(caller.target.name, (serials.get(caller.target.name) ?? 0) + 1).get(caller.target.name) ?? 0;
+  const keyFor = ({ trace, expectation }: Witness, worded = true): string =>
+    keyOf([trace.call, worded ? expectation : unworded(expectation)]);
+  const isWorded = (witness: Witness | undefined): number =>
+    Number(witness !== undefined && keyFor(witness) !== keyFor(witness, false));
   // The hardest mutants go first, since their tests often catch the easy ones too.
-  for (const [mutant, witnesses] of [...found].sort(([, a], [, b]) => isWorded(b[0]) - isWorded(a[0]) || (b[0]?.cost ?? 0) - (a[0]?.cost ?? 0))) {
+  for (const [mutant, witnesses] of [...found].sort(
+    ([, a], [, b]) => isWorded(b[0]) - isWorded(a[0]) || (b[0]?.cost ?? 0) - (a[0]?.cost ?? 0),
+  )) {
     const shared = witnesses.filter((each) => drafts.has(keyFor(each)) && each.cost <= (witnesses[0]?.cost ?? 0) + WORTH_SHARING);
     for (const witness of [...shared, ...witnesses]) {
       const draft = drafts.get(keyFor(witness)) ?? draftOf(witness, desk, names, serialFor(witness));
@@ -53,12 +66,20 @@ function unworded(expectation: Expectation): Expectation {
   return expectation.value.t === 'error' ? { ...expectation, value: { ...expectation.value, message: '' } } : expectation;
 }
 
-function draftOf({ trace, expectation }: Witness, { proving, root, framework, sources, tests }: Desk, names: Set<string>, serial: number): Draft | undefined {
+function draftOf(
+  { trace, expectation }: Witness,
+  { proving, root, framework, sources, tests }: Desk,
+  names: Set<string>,
+  serial: number,
+): Draft | undefined {
   const { caller, call, today } = trace;
   const { target } = caller;
   const subject = sources.find(({ source }) => source.path === target.file);
   if (!subject) return undefined;
-  const home = homeFor(target, tests.filter(({ source }) => proving.canHold?.(source.path, target.file) ?? true));
+  const home = homeFor(
+    target,
+    tests.filter(({ source }) => proving.canHold?.(source.path, target.file) ?? true),
+  );
   const neighbour = tests.toSorted((a, b) => sharedFolders(b, target.file) - sharedFolders(a, target.file))[0];
   const path = home?.source.path ?? proving.newTestFile(target.file, neighbour?.source.path);
   const existing = home ?? tests.find(({ source }) => source.path === path);
@@ -76,7 +97,8 @@ function sharedFolders({ source }: Parsed, file: string): number {
 
 /** The file that tests this function most, preferring one that is named after it; else the one named after its source. */
 function homeFor({ name, file }: Target, tests: Parsed[]): Parsed | undefined {
-  const isNamedAfter = (path: string, word: string): boolean => posix.basename(path).replace(/^test_|[._-](test|spec)\b|\.\w+$/g, '') === word;
+  const isNamedAfter = (path: string, word: string): boolean =>
+    posix.basename(path).replace(/^test_|[._-](test|spec)\b|\.\w+$/g, '') === word;
   const scoreOf = ({ source: { path, text } }: Parsed): number =>
     mentions(text, name) * (isNamedAfter(path, name) ? 100 : 1) + (isNamedAfter(path, posix.parse(file).name) ? 0.5 : 0);
   return tests.filter((each) => scoreOf(each) > 0).sort((a, b) => scoreOf(b) - scoreOf(a))[0];
@@ -86,23 +108,41 @@ function titleOf({ target, call, expectation }: Pick<TestCase, 'target' | 'call'
   const last = call.steps.at(-1);
   const args = (last?.args ?? []).flatMap((value) => (value ? proving.show(value) : [])).join(', ');
   const input = call.steps.length > 1 ? proving.showCall(call, target) : args || 'no arguments';
-  const [brief, full] = describe(expectation, input, call.steps.length === 1 && /^([iI]s|[hH]as|[cC]an|[vV]alid|[cC]heck)/.test(target.name), proving);
+  const [brief, full] = describe(
+    expectation,
+    input,
+    call.steps.length === 1 && /^([iI]s|[hH]as|[cC]an|[vV]alid|[cC]heck)/.test(target.name),
+    proving,
+  );
   return full.length <= LONGEST_TITLE ? full : brief;
 }
 
-function describe(expectation: Expectation, input: string, isPredicate: boolean, proving: Proving): [brief: string, full: string] {
+function describe(
+  expectation: Expectation,
+  input: string,
+  isPredicate: boolean,
+  proving: Proving,
+): [brief: string, full: string] {
   if (expectation.kind === 'throws') return [`rejects ${input}`, `rejects ${input}`];
   const { value, path, argument } = expectation;
   if (value.t === 'error') return [`rejects ${input}`, `rejects ${input}`];
   const verb = value.t === 'boolean' && isPredicate && path.length === 0 ? (value.v ? 'accepts' : 'rejects') : undefined;
   if (verb) return [`${verb} ${input}`, `${verb} ${input}`];
   if (argument !== undefined) return [`updates ${input}`, `updates ${input} to ${proving.show(value)}`];
-  const field = path.filter((key) => typeof key === 'string').join('.').replace(/^\./, '');
+  const field = path
+    .filter((key) => typeof key === 'string')
+    .join('.')
+    .replace(/^\./, '');
   return [`handles ${input}`, `${field ? `sets ${field} to` : 'returns'} ${proving.show(value)} for ${input}`];
 }
 
 function shown({ trace, mutated }: Witness, proving: Proving): ShownWitness {
   const describeOne = ({ threw, result, args }: Observation): string =>
-    (threw ? `throw ${proving.show(result)}` : `return ${proving.show(result)}`) + (args ? `, leaving ${args.map((each) => proving.show(each)).join(', ')}` : '');
-  return { call: proving.showCall(trace.call, trace.caller.target), today: describeOne(trace.today), mutated: describeOne(mutated) };
+    (threw ? `throw ${proving.show(result)}` : `return ${proving.show(result)}`) +
+    (args ? `, leaving ${args.map((each) => proving.show(each)).join(', ')}` : '');
+  return {
+    call: proving.showCall(trace.call, trace.caller.target),
+    today: describeOne(trace.today),
+    mutated: describeOne(mutated),
+  };
 }

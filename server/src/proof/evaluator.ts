@@ -43,14 +43,20 @@ export class Evaluator {
       const request = { unit, calls, bail: false, trace: mutant === NO_MUTANT, stepLimit: STEP_LIMIT, deadlineMs };
       const ask = (): Promise<Reply> => worker.ask({ ...request, mutant, fresh: fresh || (reload && mutant === NO_MUTANT) });
       // A mutant that is not meant to be on as modules load needs them loaded cleanly first.
-      return reload && !fresh && mutant !== NO_MUTANT ? worker.ask({ ...request, calls: [], mutant: NO_MUTANT, fresh: true }).then(ask) : ask();
+      return reload && !fresh && mutant !== NO_MUTANT
+        ? worker.ask({ ...request, calls: [], mutant: NO_MUTANT, fresh: true }).then(ask)
+        : ask();
     });
     this.loaded.add(unit);
     const byIndex = new Map(reply.tests.map((test) => [test.id, test]));
     const evaluations = calls.map((_, index): Evaluation => {
       const test = byIndex.get(String(index));
       const sent = test?.status === 'passed' ? test.observation : undefined;
-      return { observation: () => observationSchema.safeParse(sent).data, text: keyOf(sent ?? null), reached: [...countsOf(test?.hits).keys()] };
+      return {
+        observation: () => observationSchema.safeParse(sent).data,
+        text: keyOf(sent ?? null),
+        reached: [...countsOf(test?.hits).keys()],
+      };
     });
     const fatal = reply.died === undefined ? undefined : Number(reply.tests[0]?.id);
     return { evaluations, atLoad: [...countsOf(reply.outside).keys()], fatal };

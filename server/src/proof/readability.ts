@@ -35,17 +35,40 @@ export class Readability {
     if (value.t === 'string' || value.t === 'bytes') {
       const parts: string[] = value.v.match(/\p{L}+|\d+|[^]/gu) ?? [];
       const cuts = [1, 2, 4, 8, 16].flatMap((length) => parts.map((_, at) => parts.toSpliced(at, length).join('')));
-      const plainer = parts.flatMap((part, at) => (/^\p{L}/u.test(part) ? ['a', 'foo', part.toLowerCase()] : /^\d/.test(part) ? ['1'] : []).map((word) => parts.with(at, word).join('')));
-      return [...cuts, ...plainer, ...this.models.filter((model) => model.length <= value.v.length).slice(0, 10)].map((v) => ({ t: value.t, v }));
+      const plainer = parts.flatMap((part, at) =>
+        (/^\p{L}/u.test(part) ? ['a', 'foo', part.toLowerCase()] : /^\d/.test(part) ? ['1'] : []).map((word) =>
+          parts.with(at, word).join(''),
+        ),
+      );
+      return [...cuts, ...plainer, ...this.models.filter((model) => model.length <= value.v.length).slice(0, 10)].map((v) => ({
+        t: value.t,
+        v,
+      }));
     }
     if (value.t === 'int' || value.t === 'float') {
       const number = Number(value.v);
-      return [0, 1, 2, 10, 100, 1000, Math.abs(number), Math.round(number), ...[1, 2, 3].map((digits) => Number(number.toPrecision(digits)))].map(numberValue);
+      return [
+        0,
+        1,
+        2,
+        10,
+        100,
+        1000,
+        Math.abs(number),
+        Math.round(number),
+        ...[1, 2, 3].map((digits) => Number(number.toPrecision(digits))),
+      ].map(numberValue);
     }
-    if (value.t === 'list') return value.v.flatMap((item, at) => [value.v.toSpliced(at, 1), ...this.simpler(item).map((each) => value.v.with(at, each))]).map((v) => ({ t: 'list', v }));
+    if (value.t === 'list')
+      return value.v
+        .flatMap((item, at) => [value.v.toSpliced(at, 1), ...this.simpler(item).map((each) => value.v.with(at, each))])
+        .map((v) => ({ t: 'list', v }));
     if (value.t !== 'record') return [];
     return value.v
-      .flatMap(([key, item], at) => [value.v.toSpliced(at, 1), ...this.simpler(item).map((each) => value.v.with(at, [key, each]))])
+      .flatMap(([key, item], at) => [
+        value.v.toSpliced(at, 1),
+        ...this.simpler(item).map((each) => value.v.with(at, [key, each])),
+      ])
       .map((v) => ({ t: 'record', v }));
   }
 
@@ -53,17 +76,29 @@ export class Readability {
     const isFamiliar = this.familiar.has(keyOf(value));
     // An empty string is an edge case of its own, and should not stand in for any value at all.
     if ((value.t === 'string' || value.t === 'bytes') && value.v === '') return 1.6;
-    if (value.t === 'string' || value.t === 'bytes') return 0.5 + 0.1 * value.v.length + (isFamiliar ? 0 : 0.4 + this.strangeness(value.v));
+    if (value.t === 'string' || value.t === 'bytes')
+      return 0.5 + 0.1 * value.v.length + (isFamiliar ? 0 : 0.4 + this.strangeness(value.v));
     if (value.t === 'int' || value.t === 'float') {
       const digits = value.v.replace(/^-|0+$/g, '').length;
-      return (isFamiliar ? 0.3 : 0.5) + (isFamiliar || this.numbers.includes(Number(value.v)) ? 0.05 * digits : 0.4 + 0.3 * digits + 0.05 * value.v.length) + (value.v.startsWith('-') ? 0.3 : 0);
+      return (
+        (isFamiliar ? 0.3 : 0.5) +
+        (isFamiliar || this.numbers.includes(Number(value.v)) ? 0.05 * digits : 0.4 + 0.3 * digits + 0.05 * value.v.length) +
+        (value.v.startsWith('-') ? 0.3 : 0)
+      );
     }
-    return (value.t === 'null' || value.t === 'undefined' ? 1.5 : 0.7) + sum(childrenOf(value).map(([, child]) => 0.5 + this.costOf(child)));
+    return (
+      (value.t === 'null' || value.t === 'undefined' ? 1.5 : 0.7) +
+      sum(childrenOf(value).map(([, child]) => 0.5 + this.costOf(child)))
+    );
   }
 
   /** The cheaper of two readings: a small edit to one of the tests' strings, or a few known words and signs. */
   private strangeness(text: string): number {
-    const spelt = sum((text.match(/\p{L}+|\d+|[^]/gu) ?? []).map((part) => (this.words.has(part) ? 0.25 : /^[ -~]$/.test(part) ? 0.45 : 0.5 + 0.3 * part.length)));
+    const spelt = sum(
+      (text.match(/\p{L}+|\d+|[^]/gu) ?? []).map((part) =>
+        this.words.has(part) ? 0.25 : /^[ -~]$/.test(part) ? 0.45 : 0.5 + 0.3 * part.length,
+      ),
+    );
     const edited = this.models.map((model) => {
       const kept = sharedEnds(text, model);
       return 0.5 * (text.length - kept) + 0.2 * (model.length - kept);

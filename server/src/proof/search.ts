@@ -85,11 +85,16 @@ export class Search {
 
   private propose(quarries: Quarry[]): { caller: Caller; call: Call }[] {
     const { random } = this;
-    const each = Math.min(CALLS_PER_MUTANT * Math.max(1, Math.floor(10 / quarries.length)), Math.ceil(MOST_CALLS_PER_ROUND / quarries.length));
+    const each = Math.min(
+      CALLS_PER_MUTANT * Math.max(1, Math.floor(10 / quarries.length)),
+      Math.ceil(MOST_CALLS_PER_ROUND / quarries.length),
+    );
     return quarries.flatMap(({ number, file, focus }) => {
       const local = this.corpus.filter(({ call }) => call.file === file);
       // Switches are numbered in source order, so where nothing reaches this one, its neighbours lead towards it.
-      const nearest = [0, -1, -2, -3, 1, 2, -4, -5, -6].map((offset) => this.reaching.get(number + offset)).find((traces) => traces?.length);
+      const nearest = [0, -1, -2, -3, 1, 2, -4, -5, -6]
+        .map((offset) => this.reaching.get(number + offset))
+        .find((traces) => traces?.length);
       const parents = (this.atLoad.has(number) ? undefined : nearest) ?? (local.length > 0 ? local : this.corpus);
       return Array.from({ length: each }).flatMap(() => {
         const parent = cheaper(random.pick(random.oneIn(6) ? local : parents), random.pick(parents));
@@ -104,10 +109,16 @@ export class Search {
 
   /** Runs new calls on the unchanged code. Those that take a new route join the corpus. */
   private async trace(candidates: { caller: Caller; call: Call }[], fresh = false, again = false): Promise<Trace[]> {
-    const unseen = candidates.filter(({ caller, call }) => caller.allows(call) && (again || this.seen.size < this.seen.add(keyOf(call)).size));
+    const unseen = candidates.filter(
+      ({ caller, call }) => caller.allows(call) && (again || this.seen.size < this.seen.add(keyOf(call)).size),
+    );
     const batches = [...groupBy(unseen, ({ call }) => call.file).values()].map(async (own) => {
-      for (let left = own; left.length > 0; ) {
-        const { evaluations, atLoad, fatal } = await this.evaluator.evaluate(left.map(({ call }) => call), NO_MUTANT, fresh);
+      for (let left = own; left.length > 0;) {
+        const { evaluations, atLoad, fatal } = await this.evaluator.evaluate(
+          left.map(({ call }) => call),
+          NO_MUTANT,
+          fresh,
+        );
         if (fatal === undefined) return { own: left, evaluations, atLoad };
         // A function that hangs or ends the process once would do so again.
         const culprit = left[fatal]?.caller;
@@ -142,16 +153,28 @@ export class Search {
     const fresh = this.atLoad.has(quarry.number);
     const best = (quarry.witnesses[0]?.cost ?? Infinity) + allowance;
     // What is set up as a module loads may matter to any call that runs its code.
-    const relevant = traces.filter(({ reached, call, cost }) => cost < best && (fresh ? call.file === quarry.file : reached.has(quarry.number)));
-    const chosen = (relevant.length > 0 || !fresh ? relevant : traces.filter(({ cost }) => cost < best)).toSorted((a, b) => a.cost - b.cost);
+    const relevant = traces.filter(
+      ({ reached, call, cost }) => cost < best && (fresh ? call.file === quarry.file : reached.has(quarry.number)),
+    );
+    const chosen = (relevant.length > 0 || !fresh ? relevant : traces.filter(({ cost }) => cost < best)).toSorted(
+      (a, b) => a.cost - b.cost,
+    );
     const stride = Math.ceil(chosen.length / (TRIES_PER_ROUND * (fresh ? 2 : 1)));
-    for (const own of groupBy(chosen.filter((_, index) => index % stride === 0), ({ call }) => call.file).values()) {
-      const { evaluations } = await this.evaluator.evaluate(own.map(({ call }) => call), quarry.number, fresh);
+    for (const own of groupBy(
+      chosen.filter((_, index) => index % stride === 0),
+      ({ call }) => call.file,
+    ).values()) {
+      const { evaluations } = await this.evaluator.evaluate(
+        own.map(({ call }) => call),
+        quarry.number,
+        fresh,
+      );
       quarry.tries += own.length;
       own.forEach((trace, index) => {
         const mutated = evaluations[index]?.text === trace.text ? undefined : evaluations[index]?.observation();
         const expectation = mutated && expectationFrom(trace.today, mutated);
-        if (expectation) quarry.witnesses.push({ trace, mutated, expectation, cost: trace.cost + costOfExpectation(expectation) });
+        if (expectation)
+          quarry.witnesses.push({ trace, mutated, expectation, cost: trace.cost + costOfExpectation(expectation) });
       });
     }
     quarry.witnesses = quarry.witnesses.sort((a, b) => a.cost - b.cost).slice(0, allowance > 0 ? undefined : KEPT_WITNESSES);
@@ -160,7 +183,9 @@ export class Search {
   private async shrink(quarries: Quarry[]): Promise<void> {
     const shrunk = new Set<Trace>();
     for (let round = 0; round < SHRINKING.rounds; round++) {
-      const leads = quarries.flatMap((quarry) => (quarry.witnesses[0] && !shrunk.has(quarry.witnesses[0].trace) ? [{ quarry, trace: quarry.witnesses[0].trace }] : []));
+      const leads = quarries.flatMap((quarry) =>
+        quarry.witnesses[0] && !shrunk.has(quarry.witnesses[0].trace) ? [{ quarry, trace: quarry.witnesses[0].trace }] : [],
+      );
       const candidates = leads.map(({ trace: { caller, call, cost } }) =>
         caller
           .simpler(call)
@@ -171,17 +196,27 @@ export class Search {
       );
       const distinct = new Map(candidates.flat().map((each) => [keyOf(each.call), each]));
       const traces = new Map((await this.trace([...distinct.values()], false, true)).map((trace) => [keyOf(trace.call), trace]));
-      await Promise.all(leads.map(({ quarry }, index) => this.pursue(quarry, candidates[index]?.flatMap(({ call }) => traces.get(keyOf(call)) ?? []) ?? [])));
+      await Promise.all(
+        leads.map(({ quarry }, index) =>
+          this.pursue(quarry, candidates[index]?.flatMap(({ call }) => traces.get(keyOf(call)) ?? []) ?? []),
+        ),
+      );
       for (const { trace } of leads) shrunk.add(trace);
     }
   }
 
   /** A result that changes when the modules are loaded afresh depends on earlier calls, or on chance. */
   private async dropUnsteady(quarries: Quarry[]): Promise<void> {
-    const traces = new Map(quarries.flatMap(({ witnesses }) => witnesses.map(({ trace }) => [keyOf(trace.call), trace] as const)));
-    const again = new Map((await this.trace([...traces.values()].reverse(), true, true)).map(({ call, today }) => [keyOf(call), keyOf(today)]));
+    const traces = new Map(
+      quarries.flatMap(({ witnesses }) => witnesses.map(({ trace }) => [keyOf(trace.call), trace] as const)),
+    );
+    const again = new Map(
+      (await this.trace([...traces.values()].reverse(), true, true)).map(({ call, today }) => [keyOf(call), keyOf(today)]),
+    );
     for (const quarry of quarries) {
-      quarry.witnesses = quarry.witnesses.filter(({ trace, cost }) => cost <= DEAREST && again.get(keyOf(trace.call)) === keyOf(trace.today));
+      quarry.witnesses = quarry.witnesses.filter(
+        ({ trace, cost }) => cost <= DEAREST && again.get(keyOf(trace.call)) === keyOf(trace.today),
+      );
     }
   }
 }

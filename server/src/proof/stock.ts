@@ -37,11 +37,15 @@ function withParts(value: Value): Value[] {
 
 /** A table's rows hold arguments, but are none themselves. */
 function isTable(value: Value): boolean {
-  return childrenOf(value).some(([key, child]) => /^(in|input|args|out|output|expected|want|result)$/.test(String(key)) || (value.t === 'list' && isTable(child)));
+  return childrenOf(value).some(
+    ([key, child]) =>
+      /^(in|input|args|out|output|expected|want|result)$/.test(String(key)) || (value.t === 'list' && isTable(child)),
+  );
 }
 
 export function isUsable(value: Value): boolean {
-  const fits = (text: string): boolean => text.length <= LONGEST_STRING && !text.includes(FILLER) && !/[^\P{C}\n\t\r]/u.test(text);
+  const fits = (text: string): boolean =>
+    text.length <= LONGEST_STRING && !text.includes(FILLER) && !/[^\P{C}\n\t\r]/u.test(text);
   return withParts(value).every((part) => (part.t === 'string' || part.t === 'bytes' ? fits(part.v) : part.t !== 'opaque'));
 }
 
@@ -52,10 +56,16 @@ function distinct(values: Value[]): Value[] {
 function literalsIn(root: SyntaxNode, proving: Proving, withKeys = false): (Span & { values: Value[] })[] {
   const found: (Span & { values: Value[] })[] = [];
   root.walk((node) => {
-    const value = node.named && (withKeys || node.role !== 'key') && !/import/.test(node.parent?.type ?? '') ? proving.literal(node) : undefined;
+    const value =
+      node.named && (withKeys || node.role !== 'key') && !/import/.test(node.parent?.type ?? '')
+        ? proving.literal(node)
+        : undefined;
     // The first argument of `it("…", () => …)` is a title, and a string that stands alone is documentation.
-    const isProse = value?.t === 'string' && (/function/.test(node.parent?.parts.at(-1)?.type ?? '') || node.parent?.type === 'expression_statement');
-    if (value && !isProse) found.push({ start: node.start, end: node.end, values: withParts(value).filter((part) => !isTable(part)) });
+    const isProse =
+      value?.t === 'string' &&
+      (/function/.test(node.parent?.parts.at(-1)?.type ?? '') || node.parent?.type === 'expression_statement');
+    if (value && !isProse)
+      found.push({ start: node.start, end: node.end, values: withParts(value).filter((part) => !isTable(part)) });
     return !value && !isComment(node);
   });
   return found;
@@ -72,12 +82,15 @@ function numbersIn(root: SyntaxNode, proving: Proving): number[] {
     const operator = node?.field('operator')?.text;
     if (!operator) return named.get(node?.text ?? '') ?? NaN;
     const [left, right] = [evaluate(node?.field('left')), evaluate(node?.field('right'))];
-    return { '*': left * right, '+': left + right, '-': left - right, '**': left ** right, '<<': left * 2 ** right }[operator] ?? NaN;
+    return (
+      { '*': left * right, '+': left + right, '-': left - right, '**': left ** right, '<<': left * 2 ** right }[operator] ?? NaN
+    );
   };
   root.walk((node) => {
     const value = node.named ? evaluate(node) : NaN;
     if (Number.isFinite(value)) found.push(value);
-    const name = node.role === 'value' || node.role === 'right' ? (node.parent?.field('name') ?? node.parent?.field('left')) : undefined;
+    const name =
+      node.role === 'value' || node.role === 'right' ? (node.parent?.field('name') ?? node.parent?.field('left')) : undefined;
     if (name && Number.isFinite(value) && !/binary|comparison/.test(node.parent?.type ?? '')) named.set(name.text, value);
     return true;
   });
@@ -86,16 +99,28 @@ function numbersIn(root: SyntaxNode, proving: Proving): number[] {
 
 /** Whole strings, and the words and signs inside strings and regular expressions. */
 function tokensIn(root: SyntaxNode, proving: Proving): string[] {
-  const strings = literalsIn(root, proving, true).flatMap(({ values }) => values.flatMap((value) => (value.t === 'string' || value.t === 'bytes' ? value.v : [])));
-  const patterns = [...root.findAll(({ type }) => type === 'regex_pattern').map(({ text }) => text), ...strings.filter((text) => /[\\|[]/.test(text))];
+  const strings = literalsIn(root, proving, true).flatMap(({ values }) =>
+    values.flatMap((value) => (value.t === 'string' || value.t === 'bytes' ? value.v : [])),
+  );
+  const patterns = [
+    ...root.findAll(({ type }) => type === 'regex_pattern').map(({ text }) => text),
+    ...strings.filter((text) => /[\\|[]/.test(text)),
+  ];
   const inPatterns = patterns.flatMap((pattern) => [
     ...(pattern.replace(/\\[a-zA-Z]|\?<\w+>|\?[:=!]/g, ' ').match(/[a-zA-Z]+|%[\dA-Fa-f]{2}|[^\s\\()[\]{}^$|*]/g) ?? []),
-    ...(pattern.replace(/\(\?i\)|\?:|[$^()[\]+*?]/g, '').replaceAll('\\', '').split('|')),
+    ...pattern
+      .replace(/\(\?i\)|\?:|[$^()[\]+*?]/g, '')
+      .replaceAll('\\', '')
+      .split('|'),
   ]);
   const escaped = patterns.flatMap((pattern) => pattern.match(/\\(x\w{2}|u\w{4})/g) ?? []).map(unescape);
   // Code that compares character codes names its characters as numbers.
-  const codes = /charCode|codePoint|\bord\(/i.test(root.text) ? numbersIn(root, proving).filter((code) => Number.isInteger(code) && code > 8 && code < 0xd800) : [];
-  return unique([...strings, ...inPatterns, ...escaped, ...codes.map((code) => String.fromCodePoint(code))]).filter((text) => text !== '' && text.length <= 24 && isUsable({ t: 'string', v: text }));
+  const codes = /charCode|codePoint|\bord\(/i.test(root.text)
+    ? numbersIn(root, proving).filter((code) => Number.isInteger(code) && code > 8 && code < 0xd800)
+    : [];
+  return unique([...strings, ...inPatterns, ...escaped, ...codes.map((code) => String.fromCodePoint(code))]).filter(
+    (text) => text !== '' && text.length <= 24 && isUsable({ t: 'string', v: text }),
+  );
 }
 
 export class Storehouse {
@@ -117,25 +142,43 @@ export class Storehouse {
       for (const node of root.findAll(({ type }) => /call|new_expression/.test(type))) {
         const call = proving.call(node);
         if (!call || !names.has(call.name)) continue;
-        append(this.calls, call.name, { args: call.args.map(({ keyword, node: argument }) => ({ keyword, value: proving.literal(argument) })) });
-        blocks.set(call.name, (blocks.get(call.name) ?? new Set<SyntaxNode>()).add(node.above((each) => each.parent === root) ?? root));
+        append(this.calls, call.name, {
+          args: call.args.map(({ keyword, node: argument }) => ({ keyword, value: proving.literal(argument) })),
+        });
+        blocks.set(
+          call.name,
+          (blocks.get(call.name) ?? new Set<SyntaxNode>()).add(node.above((each) => each.parent === root) ?? root),
+        );
       }
       for (const [name, own] of blocks) {
         const inside = literals.filter((literal) => [...own].some((block) => contains(block, literal)));
         // A table may stand outside the block that walks it.
-        this.near.set(name, [...(this.near.get(name) ?? []), ...(inside.length > 3 ? inside : literals).flatMap(({ values }) => values)]);
+        this.near.set(name, [
+          ...(this.near.get(name) ?? []),
+          ...(inside.length > 3 ? inside : literals).flatMap(({ values }) => values),
+        ]);
       }
     }
     this.far = distinct(all);
     for (const { source, root } of sources) {
       const keys = root.findAll(({ role }) => role === 'property').map(({ text }) => text);
-      this.fromSource.set(source.path, { tokens: tokensIn(root, proving), numbers: numbersIn(root, proving), keys: unique(keys) });
+      this.fromSource.set(source.path, {
+        tokens: tokensIn(root, proving),
+        numbers: numbersIn(root, proving),
+        keys: unique(keys),
+      });
     }
   }
 
   /** The constants of the code around a span, which are the likeliest to matter to a mutant there. */
   focusOn({ root }: Parsed, span: Span): Focus {
-    const around = root.findAll((node) => contains(node, span), (node) => !contains(node, span)).find((node) => node.end - node.start < FOCUS_SIZE) ?? root;
+    const around =
+      root
+        .findAll(
+          (node) => contains(node, span),
+          (node) => !contains(node, span),
+        )
+        .find((node) => node.end - node.start < FOCUS_SIZE) ?? root;
     const focus = this.foci.get(around) ?? { tokens: tokensIn(around, this.proving), numbers: numbersIn(around, this.proving) };
     this.foci.set(around, focus);
     return focus;
@@ -143,9 +186,16 @@ export class Storehouse {
 
   stockFor({ name, file, members }: Target): Stock {
     const names = [name, ...members.map((member) => member.name)];
-    const given = names.flatMap((each) => this.calls.get(each) ?? []).flatMap(({ args }) => args.flatMap(({ value }) => (value ? withParts(value) : [])));
+    const given = names
+      .flatMap((each) => this.calls.get(each) ?? [])
+      .flatMap(({ args }) => args.flatMap(({ value }) => (value ? withParts(value) : [])));
     const own = this.fromSource.get(file) ?? { tokens: [], numbers: [], keys: [] };
     const others = [...this.fromSource.values()].flatMap(({ tokens }) => tokens.filter((token) => token.length <= 3));
-    return { ...own, tokens: [...own.tokens, ...unique(others)], near: distinct([...given, ...names.flatMap((each) => this.near.get(each) ?? [])]), far: this.far };
+    return {
+      ...own,
+      tokens: [...own.tokens, ...unique(others)],
+      near: distinct([...given, ...names.flatMap((each) => this.near.get(each) ?? [])]),
+      far: this.far,
+    };
   }
 }

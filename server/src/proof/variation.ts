@@ -5,7 +5,32 @@ import type { Random } from './random.ts';
 import type { Focus, Stock } from './stock.ts';
 
 const PLAIN_STRINGS = ['', 'a', 'foo', 'Foo', '1', 'foo bar'];
-const PLAIN_TOKENS = [' ', '  ', '\t', 'a', 'A', '0', '1', '10', '-', '_', '.', '/', '"', 'é', '😀', '𐀀', 'ａ', '\\', ':', '@', '?', '#', '=', ','];
+const PLAIN_TOKENS = [
+  ' ',
+  '  ',
+  '\t',
+  'a',
+  'A',
+  '0',
+  '1',
+  '10',
+  '-',
+  '_',
+  '.',
+  '/',
+  '"',
+  'é',
+  '😀',
+  '𐀀',
+  'ａ',
+  '\\',
+  ':',
+  '@',
+  '?',
+  '#',
+  '=',
+  ',',
+];
 const PLAIN_NUMBERS = [0, 1, 2, -1, 10, 0.5, 1.5, 1e6, 1e12, 2e18];
 const ANY: Shape = { kind: 'any' };
 
@@ -26,8 +51,12 @@ export function fits(value: Value, shape: Shape): boolean {
     case 'record': {
       if (value.t !== 'record') return false;
       const isKnown = ([key, item]: [string, Value]): boolean =>
-        shape.fields.length === 0 ? fits(item, shape.of ?? ANY) : shape.fields.some((field) => field.name === key && fits(item, field.shape));
-      return value.v.every(isKnown) && shape.fields.every(({ name, optional }) => optional || value.v.some(([key]) => key === name));
+        shape.fields.length === 0
+          ? fits(item, shape.of ?? ANY)
+          : shape.fields.some((field) => field.name === key && fits(item, field.shape));
+      return (
+        value.v.every(isKnown) && shape.fields.every(({ name, optional }) => optional || value.v.some(([key]) => key === name))
+      );
     }
     default:
       return value.t === shape.kind;
@@ -49,7 +78,10 @@ export class Variations {
   /** The tests' own values of this shape. */
   known(shape: Shape): { near: Value[]; far: Value[] } {
     const { near, far } = this.stock;
-    const known = this.fitting.get(shape) ?? { near: near.filter((each) => fits(each, shape)), far: far.filter((each) => fits(each, shape)) };
+    const known = this.fitting.get(shape) ?? {
+      near: near.filter((each) => fits(each, shape)),
+      far: far.filter((each) => fits(each, shape)),
+    };
     this.fitting.set(shape, known);
     return known;
   }
@@ -76,7 +108,9 @@ export class Variations {
       case 'list':
         return { t: 'list', v: Array.from({ length: depth > 1 ? 0 : random.below(4) }, () => this.make(shape.of, depth + 1)) };
       case 'record': {
-        const needed = shape.fields.filter(({ optional }) => !optional).map(({ name, shape: own }): [string, Value] => [name, this.make(own, depth + 1)]);
+        const needed = shape.fields
+          .filter(({ optional }) => !optional)
+          .map(({ name, shape: own }): [string, Value] => [name, this.make(own, depth + 1)]);
         return depth > 1 || random.oneIn(4) ? { t: 'record', v: needed } : this.withField(needed, shape, depth);
       }
       case 'any':
@@ -88,12 +122,20 @@ export class Variations {
     const { random } = this;
     const shape = narrowed(value, declared);
     if (random.oneIn(8)) return this.make(declared);
-    if ((value.t === 'string' || value.t === 'bytes') && shape.kind !== 'constant') return this.text(value.t, this.varyText(value.v));
-    if ((value.t === 'int' || value.t === 'float') && shape.kind !== 'constant') return this.number(shape, random.oneIn(2) ? Number(value.v) : this.constant());
+    if ((value.t === 'string' || value.t === 'bytes') && shape.kind !== 'constant')
+      return this.text(value.t, this.varyText(value.v));
+    if ((value.t === 'int' || value.t === 'float') && shape.kind !== 'constant')
+      return this.number(shape, random.oneIn(2) ? Number(value.v) : this.constant());
     if (value.t === 'list') {
       const [at, of] = [random.below(value.v.length + 1), shape.kind === 'list' ? shape.of : ANY];
       const item = value.v[at];
-      return { t: 'list', v: item && random.oneIn(3) ? value.v.toSpliced(at, 1) : value.v.toSpliced(at, 1, item ? this.vary(item, of) : this.make(of, 1)) };
+      return {
+        t: 'list',
+        v:
+          item && random.oneIn(3)
+            ? value.v.toSpliced(at, 1)
+            : value.v.toSpliced(at, 1, item ? this.vary(item, of) : this.make(of, 1)),
+      };
     }
     if (value.t !== 'record') return this.make(declared);
     const record = shape.kind === 'record' ? shape : { fields: [] };
@@ -103,12 +145,25 @@ export class Variations {
     return { t: 'record', v: value.v.map(([name, old]) => [name, name === key ? this.vary(old, own) : old]) };
   }
 
-  private withField(entries: [string, Value][], { fields, of = ANY }: Omit<Extract<Shape, { kind: 'record' }>, 'kind'>, depth: number): Value {
+  private withField(
+    entries: [string, Value][],
+    { fields, of = ANY }: Omit<Extract<Shape, { kind: 'record' }>, 'kind'>,
+    depth: number,
+  ): Value {
     const { random, stock } = this;
     const field = random.pick(fields);
-    const seen = random.pick(stock.near.flatMap((value) => (value.t === 'record' ? value.v.filter(([, item]) => fits(item, of)) : [])));
-    const invented = (): [string, Value] => [(random.oneIn(2) ? random.pick(stock.keys) : undefined) ?? 'foo', this.make(of, depth + 1)];
-    const entry: [string, Value] = field ? [field.name, this.make(field.shape, depth + 1)] : seen && !random.oneIn(4) ? seen : invented();
+    const seen = random.pick(
+      stock.near.flatMap((value) => (value.t === 'record' ? value.v.filter(([, item]) => fits(item, of)) : [])),
+    );
+    const invented = (): [string, Value] => [
+      (random.oneIn(2) ? random.pick(stock.keys) : undefined) ?? 'foo',
+      this.make(of, depth + 1),
+    ];
+    const entry: [string, Value] = field
+      ? [field.name, this.make(field.shape, depth + 1)]
+      : seen && !random.oneIn(4)
+        ? seen
+        : invented();
     return { t: 'record', v: [...entries.filter(([key]) => key !== entry[0]), entry] };
   }
 
@@ -131,11 +186,28 @@ export class Variations {
 
   /** A number, or a neighbour of it, that fits the shape. */
   private number(shape: Shape, near: number): Value {
-    const neighbours = [near, near, near, near + 1, near - 1, -near, near * 1.5, near * 2, near * 10, near / 2, near * this.constant(), near + this.constant()];
+    const neighbours = [
+      near,
+      near,
+      near,
+      near + 1,
+      near - 1,
+      -near,
+      near * 1.5,
+      near * 2,
+      near * 10,
+      near / 2,
+      near * this.constant(),
+      near + this.constant(),
+    ];
     const number = Number((this.random.pick(neighbours) ?? 0).toPrecision(15)) || 0;
     // A language with whole numbers of its own may hold more of them exactly than this one does.
-    const large: Value[] = shape.kind === 'number' && shape.whole && Number.isInteger(number) ? [{ t: 'int', v: String(BigInt(number)) }] : [];
-    return [...large, ...[number, Math.abs(Math.round(number)), 1].map(numberValue)].find((value) => fits(value, shape)) ?? numberValue(0);
+    const large: Value[] =
+      shape.kind === 'number' && shape.whole && Number.isInteger(number) ? [{ t: 'int', v: String(BigInt(number)) }] : [];
+    return (
+      [...large, ...[number, Math.abs(Math.round(number)), 1].map(numberValue)].find((value) => fits(value, shape)) ??
+      numberValue(0)
+    );
   }
 
   private varyText(text: string): string {
@@ -163,7 +235,12 @@ export class Variations {
       (): string => text.replace(/\p{L}+$/u, () => this.token()),
       (): string => text.replace(/-?[\d.]+/, String(this.constant() + random.below(2))),
       (): string => (random.oneIn(2) ? text.toUpperCase() : text.toLowerCase()),
-      (): string => (size < 0 || size > 110 ? text : size <= characters.length ? characters.toSpliced(Math.min(at, size), characters.length - size).join('') : text.padStart(size, characters[0] ?? 'a')),
+      (): string =>
+        size < 0 || size > 110
+          ? text
+          : size <= characters.length
+            ? characters.toSpliced(Math.min(at, size), characters.length - size).join('')
+            : text.padStart(size, characters[0] ?? 'a'),
       (): string => text + this.token() + (other?.t === 'string' ? other.v : 'a'),
     ];
     return random.pick(edits)?.() ?? text;
@@ -171,7 +248,15 @@ export class Variations {
 }
 
 const STRING: Shape = { kind: 'string' };
-const ANY_SHAPES: Shape[] = [STRING, STRING, { kind: 'number' }, { kind: 'boolean' }, { kind: 'null' }, { kind: 'list', of: ANY }, { kind: 'record', fields: [] }];
+const ANY_SHAPES: Shape[] = [
+  STRING,
+  STRING,
+  { kind: 'number' },
+  { kind: 'boolean' },
+  { kind: 'null' },
+  { kind: 'list', of: ANY },
+  { kind: 'record', fields: [] },
+];
 
 function narrowed(value: Value, shape: Shape): Shape {
   return shape.kind === 'union' ? narrowed(value, shape.of.find((each) => fits(value, each)) ?? ANY) : shape;

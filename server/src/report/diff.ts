@@ -21,7 +21,8 @@ export function diffOf({ location, original, replacement }: ListedMutant, source
   }
   const indent = /^[ \t]*/.exec(before)?.[0] ?? '';
   const tidy = (text: string): string[] => {
-    const lines = text.trim() === '' ? [] : text.split(/\r?\n/).map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
+    const lines =
+      text.trim() === '' ? [] : text.split(/\r?\n/).map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
     const shown = lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), '…'] : lines;
     return shown.map((line) => (line.length > WIDEST_LINE ? `${line.slice(0, WIDEST_LINE).toWellFormed()}…` : line));
   };

@@ -21,7 +21,9 @@ export function describeChange({ origin, function: name, original, replacement }
 }
 
 export function describeMiss(mutant: ListedMutant, outcome: Outcome): string {
-  return outcome === 'uncovered' ? `No test runs this, so none notices if ${describeChange(mutant)}` : `No test notices if ${describeChange(mutant)}`;
+  return outcome === 'uncovered'
+    ? `No test runs this, so none notices if ${describeChange(mutant)}`
+    : `No test notices if ${describeChange(mutant)}`;
 }
 
 export function describeWitness({ call, today, mutated }: ShownWitness): string {

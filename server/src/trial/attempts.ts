@@ -91,7 +91,8 @@ export class Attempts {
   private async decideBy(worker: Worker, run: Run, mutant: number, selection: Selection): Promise<Decision | 'doubtful'> {
     const reply = await run({ ...selection, mutant });
     const [failure] = failuresIn(reply);
-    if (!failure) return reply.hit && isClean(reply) && passesIn(reply) >= this.unit.expectedIn(selection.files) ? 'survived' : 'undecided';
+    if (!failure)
+      return reply.hit && isClean(reply) && passesIn(reply) >= this.unit.expectedIn(selection.files) ? 'survived' : 'undecided';
 
     const killer = this.unit.tests.get(failure.id);
     const narrow = killer ? { tests: [failure.id] } : { files: [fileOfTest(failure.id)] };
@@ -116,7 +117,8 @@ export class Attempts {
   }
 
   private async keepsPassing(killer: KnownTest | undefined, passes: () => Promise<boolean>, alone: boolean): Promise<boolean> {
-    for (let left = Math.max(1, TRUSTED_AFTER - (killer?.passes ?? TRUSTED_AFTER)); left > 0; left--) if (!(await passes())) return false;
+    for (let left = Math.max(1, TRUSTED_AFTER - (killer?.passes ?? TRUSTED_AFTER)); left > 0; left--)
+      if (!(await passes())) return false;
     if (killer && alone) this.passAlone.add(killer);
     return true;
   }

@@ -62,7 +62,9 @@ export class FailingTests extends Refusal {
 export async function stress(unit: Unit, worker: Worker, runs = STRESS_RUNS): Promise<boolean> {
   const before = unit.flaky.size;
   for (let run = 0; run < runs; run++) {
-    const reply = await (unit.reloads && run > 0 ? unit.run(worker, { fresh: true, bail: false }) : unit.runAnew(worker, { bail: false }));
+    const reply = await (unit.reloads && run > 0
+      ? unit.run(worker, { fresh: true, bail: false })
+      : unit.runAnew(worker, { bail: false }));
     for (const { id, message = '' } of failuresIn(reply)) if (unit.tests.has(id)) unit.flaky.set(id, message);
   }
   return unit.flaky.size > before;
@@ -72,7 +74,15 @@ export async function stress(unit: Unit, worker: Worker, runs = STRESS_RUNS): Pr
 async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean> {
   unit.tests.clear();
   unit.reach.clear();
-  for (const { id, status, hits = [] } of first.tests) unit.tests.set(id, { id, hits, steps: sum(countsOf(hits).values()), skipped: status === 'skipped', steady: false, passes: 1 });
+  for (const { id, status, hits = [] } of first.tests)
+    unit.tests.set(id, {
+      id,
+      hits,
+      steps: sum(countsOf(hits).values()),
+      skipped: status === 'skipped',
+      steady: false,
+      passes: 1,
+    });
   noteReach(unit, first);
   if (unit.reach.size === 0) return true;
   const { state, caches } = unit.runner;
@@ -88,7 +98,8 @@ async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean>
   if (!unit.reloads) {
     if (await stress(unit, worker, 3)) return false;
     third = await unit.runAnew(worker, { ...WHOLE, mutant: HARMLESS });
-    if (failuresIn(third).length > 0) throw new Refusal('control-failed', 'a harmless mutant did not survive', failuresIn(third)[0]?.message);
+    if (failuresIn(third).length > 0)
+      throw new Refusal('control-failed', 'a harmless mutant did not survive', failuresIn(third)[0]?.message);
     unit.seesSabotage = failuresIn(await unit.runAnew(worker, { mutant: SABOTAGE })).length > 0;
     await worker.stop();
   }

@@ -18,7 +18,8 @@ export async function buildRunner(bench: Bench, step: Step): Promise<string | un
     await step.runner.build({
       folder,
       inside: { folder: join(cell.inside.exchange, name), root: cell.inside.root },
-      run: (command) => jail.run({ command, folder: step.folder, toolchain, files: switchedFilesIn(cell, bench) }, BASELINE_DEADLINE_MS, cell),
+      run: (command) =>
+        jail.run({ command, folder: step.folder, toolchain, files: switchedFilesIn(cell, bench) }, BASELINE_DEADLINE_MS, cell),
       weedOut: (numbers) => board.weedOut(numbers),
     });
     return jail.keep(folder);

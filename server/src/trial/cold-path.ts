@@ -13,8 +13,10 @@ import { BASELINE_DEADLINE_MS, deadlineFor } from './unit.ts';
 import { prepareExchange } from './worker.ts';
 
 const CLOSING_PASSES = 3;
-const RAN_NOTHING = /^[#ℹ] tests +0$|^1\.\.0\b|^\s*0 passing|no tests? (files? )?(were )?(found|ran)|^Ran 0 tests|^0 (examples|runs|tests),|\[no test(s to run| files)\]/im;
-const RAN_SOMETHING = /^ok\b(?!.*no tests to run)|\b[1-9]\d* (tests? )?(passing|passed|examples?|runs|specs?)\b|^Ran [1-9]|^[#ℹ] pass +[1-9]/im;
+const RAN_NOTHING =
+  /^[#ℹ] tests +0$|^1\.\.0\b|^\s*0 passing|no tests? (files? )?(were )?(found|ran)|^Ran 0 tests|^0 (examples|runs|tests),|\[no test(s to run| files)\]/im;
+const RAN_SOMETHING =
+  /^ok\b(?!.*no tests to run)|\b[1-9]\d* (tests? )?(passing|passed|examples?|runs|specs?)\b|^Ran [1-9]|^[#ℹ] pass +[1-9]/im;
 const NEVER_STARTED = /^(bwrap|unshare|mount): |: fork: |No space left on device/m;
 
 export class ColdPath {
@@ -81,7 +83,8 @@ export class ColdPath {
 
   async try(file: PlantedFile, mutant: Mutant): Promise<Result> {
     await this.control();
-    if (!(await this.notices(file))) return { outcome: 'unmeasured', reason: `the tests pass even when ${file.source.path} cannot load` };
+    if (!(await this.notices(file)))
+      return { outcome: 'unmeasured', reason: `the tests pass even when ${file.source.path} cannot load` };
     const files = this.edited([[file, splice(file.source.text, mutant.fault)]]);
     const deadline = deadlineFor((await this.unchanged()).ms);
     let exit = await this.run(files, deadline);
@@ -95,7 +98,9 @@ export class ColdPath {
 
   /** A plain command does not say which test failed, so one flaky test puts every kill in doubt. */
   async checkSteady(): Promise<void> {
-    const exits = await Promise.all(Array.from({ length: CLOSING_PASSES }, () => this.run(this.edited([]), BASELINE_DEADLINE_MS)));
+    const exits = await Promise.all(
+      Array.from({ length: CLOSING_PASSES }, () => this.run(this.edited([]), BASELINE_DEADLINE_MS)),
+    );
     const failed = exits.find(({ code }) => code !== 0);
     if (!failed) return;
     const message = `\`${this.step.command}\` passes only some of the time on the unchanged code, so its failures prove nothing. Mend or skip the flaky test.`;
@@ -146,5 +151,9 @@ export class ColdPath {
 }
 
 export function noTests(step: Step, output?: string): Refusal {
-  return new Refusal('no-tests', `\`${step.command}\` ran no test. Check that it finds the test files, or give another command: corral audit -- COMMAND`, output);
+  return new Refusal(
+    'no-tests',
+    `\`${step.command}\` ran no test. Check that it finds the test files, or give another command: corral audit -- COMMAND`,
+    output,
+  );
 }

@@ -66,7 +66,8 @@ export class Pool {
   }
 
   private abandon(error: unknown): void {
-    for (const { first, later } of this.queues.values()) for (const task of [...first.splice(0), ...later.splice(0)]) task.fail(error);
+    for (const { first, later } of this.queues.values())
+      for (const task of [...first.splice(0), ...later.splice(0)]) task.fail(error);
     if (this.busy.size === 0) this.drained?.();
   }
 
@@ -93,7 +94,8 @@ export class Pool {
     const backlog = ({ first, later }: Queue): number => first.length + later.length;
     const own = worker.unit === undefined ? undefined : this.queues.get(worker.unit);
     if (own && backlog(own) > 0) return own;
-    const holders = (queue: Queue): number => this.workers.filter((other) => (this.busy.get(other)?.unit ?? other.unit) === queue.unit).length;
+    const holders = (queue: Queue): number =>
+      this.workers.filter((other) => (this.busy.get(other)?.unit ?? other.unit) === queue.unit).length;
     const waiting = [...this.queues.values()].filter((queue) => backlog(queue) > 0);
     const free = waiting.filter((queue) => holders(queue) === 0);
     return (

@@ -50,7 +50,9 @@ export async function tryStep(bench: Bench, step: Step, tally: Tally, coldOnly: 
 async function tryCold(bench: Bench, step: Step, cold: ColdPath, tally: Tally): Promise<StepFindings> {
   const { board } = bench;
   // A compiler must first weed out the mutants that it rejects. If it cannot, the trace fails and all are tried.
-  const weeded = buildRunner(bench, step).catch((error: unknown) => (error instanceof Refusal ? undefined : Promise.reject(error as Error)));
+  const weeded = buildRunner(bench, step).catch((error: unknown) =>
+    error instanceof Refusal ? undefined : Promise.reject(error as Error),
+  );
   const [, traced] = await Promise.all([cold.control(), weeded.then(() => cold.trace())]);
   const isTraced = (file: PlantedFile): boolean => traced?.has(board.switchesOf(file).loadProbe) ?? false;
   const untraced = board.files.filter((file) => !isTraced(file));
@@ -64,7 +66,11 @@ async function tryCold(bench: Bench, step: Step, cold: ColdPath, tally: Tally): 
       const number = board.numberOf(mutant);
       const isUncovered = !loaded.has(file) || (isTraced(file) && number !== undefined && !traced?.has(number));
       const isInvalid = number !== undefined && board.invalid.has(number);
-      const result: Result = isInvalid ? { outcome: 'invalid' } : isUncovered ? { outcome: 'uncovered' } : await cold.try(file, mutant);
+      const result: Result = isInvalid
+        ? { outcome: 'invalid' }
+        : isUncovered
+          ? { outcome: 'uncovered' }
+          : await cold.try(file, mutant);
       tally.record(mutant, result, loaded.has(file));
       return result;
     }),
@@ -89,7 +95,8 @@ async function tryWarm(bench: Bench, step: Step, warm: WarmPath, cold: ColdPath,
     }
     await warm.attempt(units, [...cases.values()]);
     const loading = warm.units.filter((unit) => unit.reach.size > 0);
-    if (loading.length > 0 && !loading.some((unit) => unit.seesSabotage)) throw new Refusal('control-failed', 'a planted failure was not seen');
+    if (loading.length > 0 && !loading.some((unit) => unit.seesSabotage))
+      throw new Refusal('control-failed', 'a planted failure was not seen');
     if (isLast) checkThatTestsRan(step, warm.units);
 
     const reached = warm.reached();
@@ -110,7 +117,8 @@ async function tryWarm(bench: Bench, step: Step, warm: WarmPath, cold: ColdPath,
   for (const wave of waves) await tryAll(tally.open(), wave, wave === waves.at(-1));
   checkThatTestsRan(step, warm.units);
   const isFlaky = (id: string): boolean => warm.units.some((unit) => unit.flaky.has(id));
-  for (let voided = tally.voidKillsBy(isFlaky); voided.length > 0; voided = tally.voidKillsBy(isFlaky)) await tryAll(voided, warm.units, true);
+  for (let voided = tally.voidKillsBy(isFlaky); voided.length > 0; voided = tally.voidKillsBy(isFlaky))
+    await tryAll(voided, warm.units, true);
   if ([...triedCold].some((mutant) => tally.resultOf(mutant)?.outcome === 'killed')) await cold.checkSteady();
 
   const reached = warm.reached();
@@ -136,7 +144,11 @@ function notesOn(step: Step, units: Unit[]): Reason[] {
     ...units.flatMap((unit) => [
       ...(unit.note ? [{ code: 'stepped-down', message: unit.note }] : []),
       ...[...unit.flaky].map(([id, output]) => ({ code: 'flaky-test', message: `${id} is flaky, so it earns no kill.`, output })),
-      ...[...unit.setAside].map(([id, output]) => ({ code: 'set-aside', message: `${id} fails, but never loads the audited code. It was set aside.`, output })),
+      ...[...unit.setAside].map(([id, output]) => ({
+        code: 'set-aside',
+        message: `${id} fails, but never loads the audited code. It was set aside.`,
+        output,
+      })),
     ]),
     ...(restarted.length > 0 ? [{ code: 'no-reload', message: slower }] : []),
   ];

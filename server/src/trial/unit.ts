@@ -63,7 +63,9 @@ export class Unit {
 
   /** How many tests must pass in these files, or in all. */
   expectedIn(files: string[] | undefined): number {
-    return [...this.tests.values()].filter(({ id, skipped }) => !skipped && this.judges(id) && (!files || files.includes(fileOfTest(id)))).length;
+    return [...this.tests.values()].filter(
+      ({ id, skipped }) => !skipped && this.judges(id) && (!files || files.includes(fileOfTest(id))),
+    ).length;
   }
 
   async run(worker: Worker, options: Partial<Request>): Promise<Reply> {

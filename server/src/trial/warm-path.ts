@@ -51,13 +51,21 @@ export class WarmPath {
     const built = await buildRunner(bench, step);
     const toolchain = { ...bench.toolchain, readOnly: [...bench.toolchain.readOnly, ...(built ? [built] : [])] };
     const env = { ...runner.env, ...(built && { CORRAL_BUILD: built }) };
-    const launchIn = (cell: Cell): Launch => ({ command: runner.command, env, folder: step.folder, toolchain, files: switchedFilesIn(cell, bench) });
+    const launchIn = (cell: Cell): Launch => ({
+      command: runner.command,
+      env,
+      folder: step.folder,
+      toolchain,
+      files: switchedFilesIn(cell, bench),
+    });
     this.pool.workers.push(...Array.from({ length: jobs }, () => new Worker(jail, launchIn)));
     const [ready] = await Promise.all(this.pool.workers.map((worker) => worker.ready()));
     for (const number of ready?.startup ?? []) this.startup.add(number);
     // Variants of a file, such as `a.test.js [jsdom]`, reach the same mutants, so they go last rather than side by side.
     const isVariant = (name: string): number => Number(name.endsWith(']'));
-    const units = (ready?.units ?? []).toSorted((a, b) => isVariant(a) - isVariant(b) || compareText(a, b)).map((name) => new Unit(name, this.runner));
+    const units = (ready?.units ?? [])
+      .toSorted((a, b) => isVariant(a) - isVariant(b) || compareText(a, b))
+      .map((name) => new Unit(name, this.runner));
     const likely = new Set(units.length > MANY_UNITS ? units.filter((unit) => this.namesAuditedFile(unit)) : units);
     return [[...likely], units.filter((unit) => !likely.has(unit))].filter((wave) => wave.length > 0);
   }
@@ -78,7 +86,8 @@ export class WarmPath {
         await this.forEachReached(unit, rank, cases, 'first', async (worker, { number }, reach) => {
           const steady = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
           const tests = this.runner.state === 'shared' ? steady : representatives(steady);
-          if (reach.remembered || tests.length === 0 || (this.runner.state === 'fresh' && !this.runner.startsQuickly)) return undefined;
+          if (reach.remembered || tests.length === 0 || (this.runner.state === 'fresh' && !this.runner.startsQuickly))
+            return undefined;
           const attempt = await attempts.warm(worker, number, tests);
           return attempt === 'passed' ? undefined : attempt === 'doubtful' ? attempts.decide(worker, number, reach) : attempt;
         });
@@ -93,7 +102,9 @@ export class WarmPath {
     if (this.startup.has(number) || wave.some((unit) => unit.beyondReach.has(number))) return undefined;
     if (!each.kill) {
       const decide = (unit: Unit, rank: number): Promise<void> =>
-        this.forEachReached(unit, rank, [each], 'later', (worker, _each, reach) => this.attemptsOn(unit).decide(worker, number, reach));
+        this.forEachReached(unit, rank, [each], 'later', (worker, _each, reach) =>
+          this.attemptsOn(unit).decide(worker, number, reach),
+        );
       await Promise.all(wave.map(decide));
     }
     if (each.kill) return { outcome: 'killed', cause: each.kill.cause, killedBy: [each.kill.test] };

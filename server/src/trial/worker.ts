@@ -48,7 +48,10 @@ export class Worker {
     this.jail = jail;
     this.cell = jail.takeCell();
     const launch = launchIn(this.cell);
-    this.launch = { ...launch, env: { ...launch.env, CORRAL_EXCHANGE: this.cell.inside.exchange, CORRAL_ROOT: this.cell.inside.root } };
+    this.launch = {
+      ...launch,
+      env: { ...launch.env, CORRAL_EXCHANGE: this.cell.inside.exchange, CORRAL_ROOT: this.cell.inside.root },
+    };
   }
 
   async ready(): Promise<Ready> {
@@ -58,7 +61,8 @@ export class Worker {
   /** A runner that dies or overruns its deadline gives a reply too: one failed test. */
   async ask(request: Request): Promise<Reply> {
     const { process, socket, lines } = await (this.session ??= this.start());
-    if (request.fresh) this.stale[request.mutant !== NO_MUTANT || request.tests?.length || request.files ? 'add' : 'delete'](request.unit);
+    if (request.fresh)
+      this.stale[request.mutant !== NO_MUTANT || request.tests?.length || request.files ? 'add' : 'delete'](request.unit);
     this.visited.add(request.unit);
     this.unit = request.unit;
     process.clearOutput();
@@ -73,7 +77,15 @@ export class Worker {
     if (debug.enabled) {
       const { unit, mutant, fresh, tests } = request;
       const failed = reply?.tests.find(({ status }) => status === 'failed')?.id ?? reply?.stray ?? '';
-      debug('%d ms %s mutant %d%s, %s tests %s', Math.round(performance.now() - began), unit, mutant, fresh ? ' fresh' : '', tests?.length ?? 'all', reply ? failed : 'died');
+      debug(
+        '%d ms %s mutant %d%s, %s tests %s',
+        Math.round(performance.now() - began),
+        unit,
+        mutant,
+        fresh ? ' fresh' : '',
+        tests?.length ?? 'all',
+        reply ? failed : 'died',
+      );
     }
     if (reply && reply.died === undefined) {
       if (reply.memory > MAX_RUNNER_MEMORY) await this.stop();
@@ -105,7 +117,12 @@ export class Worker {
     const died = timedOut ? 'The tests did not finish.' : 'The test process ended early.';
     const running = readFileSync(join(this.cell.exchange, 'current'), 'utf8').split('\n')[0] ?? '';
     const message = [died, lastWords, exit.output.slice(-4000)].filter(Boolean).join('\n');
-    const test = { id: running || `${unit}::(loading)`, status: 'failed', cause: timedOut ? 'timeout' : 'crash', message } as const;
+    const test = {
+      id: running || `${unit}::(loading)`,
+      status: 'failed',
+      cause: timedOut ? 'timeout' : 'crash',
+      message,
+    } as const;
     return { tests: [test], died, hit: true, outside: [], elsewhere: [], steps: 0, memory: 0 };
   }
 

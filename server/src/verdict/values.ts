@@ -31,7 +31,10 @@ export const valueSchema: z.ZodType<Value> = z.lazy(() =>
       name: z.string().regex(/^[\w$]*$/),
       message: z.string(),
       native: z.boolean().optional(),
-      module: z.string().regex(/^[\w.]*$/).optional(),
+      module: z
+        .string()
+        .regex(/^[\w.]*$/)
+        .optional(),
     }),
   ]),
 );
@@ -63,7 +66,10 @@ export const observationSchema = z.object({
 export type Observation = z.infer<typeof observationSchema>;
 
 export function numberValue(number: number): Value {
-  return { t: Number.isSafeInteger(number) && !Object.is(number, -0) ? 'int' : 'float', v: Object.is(number, -0) ? '-0' : String(number) };
+  return {
+    t: Number.isSafeInteger(number) && !Object.is(number, -0) ? 'int' : 'float',
+    v: Object.is(number, -0) ? '-0' : String(number),
+  };
 }
 
 export function childrenOf(value: Value): [string | number, Value][] {

@@ -35,10 +35,13 @@ const proofResult = z.object({
   unproven: z.string().optional(),
 });
 
-const mutant = listedMutant.extend(result.shape).extend(proofResult.shape).extend({
-  killedBy: z.array(z.string()),
-  cached: z.boolean(),
-});
+const mutant = listedMutant
+  .extend(result.shape)
+  .extend(proofResult.shape)
+  .extend({
+    killedBy: z.array(z.string()),
+    cached: z.boolean(),
+  });
 
 const test = z.object({
   id: z.string(),
@@ -49,9 +52,17 @@ const test = z.object({
   passesWithFakes: z.boolean(),
 });
 
-const proof = z.object({ id: z.string(), file: z.string(), source: z.string(), kills: z.array(z.string()), author: z.string(),
+const proof = z.object({
+  id: z.string(),
+  file: z.string(),
+  source: z.string(),
+  kills: z.array(z.string()),
+  author: z.string(),
   /** What it takes to place the test: its name, the function that it is about, and the imports that it needs. */
-  name: z.string(), subject: z.string(), imports: z.array(z.string()) });
+  name: z.string(),
+  subject: z.string(),
+  imports: z.array(z.string()),
+});
 const seat = z.looseObject({ provider: z.string(), model: z.string() }).nullable();
 
 export const verdictSchema = z.object({

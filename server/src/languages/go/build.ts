@@ -32,24 +32,38 @@ export async function build({ flags, patterns, audited, own }: Build, workshop: 
   const supervisor = `cd ${quote(join(runnersFolder, 'go'))} && GOFLAGS= GOWORK=off go build -buildvcs=false -ldflags='-s -w' -o ${out('supervisor')} ./supervisor`;
   await succeed(workshop, `(${supervisor}) & (${list('-test', ...patterns)} && ${list(...own)}) >${out('packages')} && wait $!`);
 
-  const packages = readFileSync(join(workshop.folder, 'packages'), 'utf8').trim().split('\n').map((line) => {
-    const [path = '', folder = '', ...dependencies] = line.split('\t').map((field) => field.replace(/ \[.*\]$/, ''));
-    return { path, folder: relative(workshop.inside.root, folder) || '.', dependencies };
-  });
-  const subjects = new Set(packages.filter(({ path, folder }) => audited.includes(folder) && !/[._]test$/.test(path)).map(({ path }) => path));
-  const suites = packages.filter(({ path, dependencies }) => path.endsWith('.test') && dependencies.some((each) => subjects.has(each)));
+  const packages = readFileSync(join(workshop.folder, 'packages'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => {
+      const [path = '', folder = '', ...dependencies] = line.split('\t').map((field) => field.replace(/ \[.*\]$/, ''));
+      return { path, folder: relative(workshop.inside.root, folder) || '.', dependencies };
+    });
+  const subjects = new Set(
+    packages.filter(({ path, folder }) => audited.includes(folder) && !/[._]test$/.test(path)).map(({ path }) => path),
+  );
+  const suites = packages.filter(
+    ({ path, dependencies }) => path.endsWith('.test') && dependencies.some((each) => subjects.has(each)),
+  );
   const untested = [...subjects].filter((path) => !suites.some(({ dependencies }) => dependencies.includes(path)));
   const allErrors = [...subjects].map((path) => quote(`-gcflags=${path}=-e`));
   const commands = [
-    ...suites.map(({ path }, n) => go('test', '-c', '-vet=off', ...allErrors, '-o', out(`${n}.test`), quote(path.slice(0, -'.test'.length)))),
+    ...suites.map(({ path }, n) =>
+      go('test', '-c', '-vet=off', ...allErrors, '-o', out(`${n}.test`), quote(path.slice(0, -'.test'.length))),
+    ),
     ...untested.map((path) => go('build', ...allErrors, '-o', '/dev/null', quote(path))),
   ];
-  writeFileSync(join(workshop.folder, 'units.json'), JSON.stringify(Object.fromEntries(suites.map(({ folder }, n) => [folder, `${n}.test`]))));
+  writeFileSync(
+    join(workshop.folder, 'units.json'),
+    JSON.stringify(Object.fromEntries(suites.map(({ folder }, n) => [folder, `${n}.test`]))),
+  );
 
   const script = `(failed=0; ${commands.map((command) => `${command} || failed=1; `).join('')}exit $failed) >${out('errors')} 2>&1`;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     if ((await workshop.run(script)).code === 0) return;
-    const invalid = [...readFileSync(join(workshop.folder, 'errors'), 'utf8').matchAll(MUTANT_IN_ERROR)].map(([, number]) => Number(number));
+    const invalid = [...readFileSync(join(workshop.folder, 'errors'), 'utf8').matchAll(MUTANT_IN_ERROR)].map(([, number]) =>
+      Number(number),
+    );
     if (invalid.length === 0) break;
     workshop.weedOut(invalid);
   }

@@ -1,7 +1,18 @@
 /** The operators for Go. Where a splice would leave a name unused, the condition is short-circuited instead. */
 import type { Span, Splice } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
-import { ARITHMETIC, ASSIGNMENTS, BOUNDARIES, COMPARISONS, FILLER, nextNumber, opposites, regrouped, spaced, type Swaps } from '../operators.ts';
+import {
+  ARITHMETIC,
+  ASSIGNMENTS,
+  BOUNDARIES,
+  COMPARISONS,
+  FILLER,
+  nextNumber,
+  opposites,
+  regrouped,
+  spaced,
+  type Swaps,
+} from '../operators.ts';
 import { mutatePattern } from '../patterns.ts';
 import { calleeOf, isFunction, isText, operatorOf, parametersOf, statementsOf, type Uses } from './grammar.ts';
 
@@ -12,8 +23,13 @@ export interface Change extends Splice {
 
 const isExit = ofType('return_statement', 'continue_statement', 'break_statement', 'goto_statement');
 const OPPOSITE_CALLS = opposites(
-  ['HasPrefix', 'HasSuffix'], ['TrimPrefix', 'TrimSuffix'], ['TrimLeft', 'TrimRight'], ['ToLower', 'ToUpper'], ['Index', 'LastIndex'],
-  ['Min', 'Max'], ['Floor', 'Ceil'],
+  ['HasPrefix', 'HasSuffix'],
+  ['TrimPrefix', 'TrimSuffix'],
+  ['TrimLeft', 'TrimRight'],
+  ['ToLower', 'ToUpper'],
+  ['Index', 'LastIndex'],
+  ['Min', 'Max'],
+  ['Floor', 'Ceil'],
 );
 const NUMERIC = /^(u?int(8|16|32|64)?|float(32|64)|byte|rune|uintptr|time\.Duration)$/;
 const NILLABLE = /^(\*|\[\]|map\[|chan\b|func\(|interface\b|any$|error$)/;
@@ -41,28 +57,39 @@ function binary(node: SyntaxNode, uses: Uses): Change[] {
     const arithmetic = node.parts.some(isText) ? [] : swap(node, ARITHMETIC, 'arithmetic');
     return [...swap(node, BOUNDARIES, 'boundary'), ...swap(node, COMPARISONS, 'negate-comparison'), ...arithmetic];
   }
-  const clauses = node.parts.filter((part) => operatorOf(part) !== operator).flatMap((clause) => force(clause, uses, operator === '&&'));
+  const clauses = node.parts
+    .filter((part) => operatorOf(part) !== operator)
+    .flatMap((clause) => force(clause, uses, operator === '&&'));
   // `go test` vets `x != 1 || x != 2` and fails the build.
   const [left, right] = node.parts.map((part) => (operatorOf(part) === operator ? part.parts[1] : part));
   const isSuspect = /^[=!]=$/.test(operatorOf(right) ?? '') && left?.parts[0]?.text === right?.parts[0]?.text;
   if (!token || isSuspect) return clauses;
   const swapped = operator === '&&' ? '||' : '&&';
-  const grouped = regrouped(node, swapped, (each) => each?.type === 'binary_expression' && /^(&&|\|\|)$/.test(operatorOf(each) ?? ''));
+  const grouped = regrouped(
+    node,
+    swapped,
+    (each) => each?.type === 'binary_expression' && /^(&&|\|\|)$/.test(operatorOf(each) ?? ''),
+  );
   return [change(node, grouped ? node : token, grouped ?? swapped, 'logic'), ...clauses];
 }
 
 function ifStatement(node: SyntaxNode, uses: Uses): Change[] {
   const condition = node.field('condition');
   const last = statementsOf(node.field('consequence')).at(-1);
-  const isGuard = last && (isExit(last) || calleeOf(last.parts[0]) === 'panic') && !node.field('alternative') && node.role !== 'alternative';
+  const isGuard =
+    last && (isExit(last) || calleeOf(last.parts[0]) === 'panic') && !node.field('alternative') && node.role !== 'alternative';
   if (!isGuard) return [...force(condition, uses, true), ...force(condition, uses, false)];
   const canGo = !node.field('initializer') && !uses.orphans(node, node, '');
-  return [...(canGo ? [change(node, node, '', 'delete-guard')] : force(condition, uses, false, 'delete-guard')), ...force(condition, uses, true)];
+  return [
+    ...(canGo ? [change(node, node, '', 'delete-guard')] : force(condition, uses, false, 'delete-guard')),
+    ...force(condition, uses, true),
+  ];
 }
 
 function remove(node: SyntaxNode): Change[] {
   // A `panic` may be what ends a function, and its guard is deleted already.
-  const isDeletable = node.parent?.type === 'statement_list' && calleeOf(node.parts[0]) !== 'panic' && node.parts[0]?.text !== '_';
+  const isDeletable =
+    node.parent?.type === 'statement_list' && calleeOf(node.parts[0]) !== 'panic' && node.parts[0]?.text !== '_';
   return isDeletable ? [change(node, node, '', 'delete-statement')] : [];
 }
 
@@ -78,7 +105,9 @@ function returnStatement(node: SyntaxNode): Change[] {
   return values.flatMap((value, index) => {
     const type = results[index]?.type ?? '';
     if (/literal$|^(true|false|nil)$/.test(value.type) && value.type !== 'composite_literal') return [];
-    const constants = constantsOf(type).slice(0, type === 'bool' ? 2 : 1).filter((constant) => !constant.startsWith('*'));
+    const constants = constantsOf(type)
+      .slice(0, type === 'bool' ? 2 : 1)
+      .filter((constant) => !constant.startsWith('*'));
     return constants.map((constant) => change(value, value, constant, type === 'error' ? 'return-nil-error' : 'return-value'));
   });
 }
@@ -87,8 +116,10 @@ function text(node: SyntaxNode): Change[] {
   const call = node.parent?.type === 'argument_list' ? calleeOf(node.parent.parent) : '';
   const content = node.text.slice(1, -1);
   // `go test` vets a format against its arguments, so only the words around its verbs are changed.
-  if (call && /%[^%]/.test(content) && !call.startsWith('regexp.')) return [change(node, node, node.text.replace(/^./, `$&${FILLER} `), 'string')];
-  if (node.type === 'raw_string_literal' && call.startsWith('regexp.')) return mutatePattern(content).map((each) => change(node, node, `\`${each}\``, 'regex'));
+  if (call && /%[^%]/.test(content) && !call.startsWith('regexp.'))
+    return [change(node, node, node.text.replace(/^./, `$&${FILLER} `), 'string')];
+  if (node.type === 'raw_string_literal' && call.startsWith('regexp.'))
+    return mutatePattern(content).map((each) => change(node, node, `\`${each}\``, 'regex'));
   return [change(node, node, content === '' ? `"${FILLER}"` : '""', 'string')];
 }
 
@@ -144,7 +175,9 @@ export function fakesOf(node: SyntaxNode, uses: Uses): Change[] {
   const body = node.field('body');
   if (!body || statementsOf(body).length === 0) return [];
   const results = parametersOf(node.field('result')).map(({ type }) => constantsOf(type));
-  const returns = [0, 1].map((index) => `return ${results.map((constants) => constants[index] ?? constants[0]).join(', ')}`.trim());
+  const returns = [0, 1].map((index) =>
+    `return ${results.map((constants) => constants[index] ?? constants[0]).join(', ')}`.trim(),
+  );
   return [...new Set(returns)].map((statement) => ({
     // Where the body holds the last use of an import, it stays, out of reach.
     ...(uses.orphans(body, body, statement)

@@ -6,8 +6,18 @@ export const isDeclaredFunction = ofType('function_declaration', 'method_declara
 export const isFunction = ofType('function_declaration', 'method_declaration', 'func_literal');
 export const isText = ofType('interpreted_string_literal', 'raw_string_literal');
 
-const isNotRun = ofType('package_clause', 'import_declaration', 'type_declaration', 'parameter_list', 'type_arguments', 'array_type', 'struct_type', 'comment');
-const LOGGING = /^(?:[\w.()]*\.)?(?:\w*log|\w*[lL]ogger|Log|logrus|zap\.\w+\(\))\.(?:Print|Debug|Info|Warn|Error|Trace)(?:f|ln|w|Context|ing|ingf)?$/;
+const isNotRun = ofType(
+  'package_clause',
+  'import_declaration',
+  'type_declaration',
+  'parameter_list',
+  'type_arguments',
+  'array_type',
+  'struct_type',
+  'comment',
+);
+const LOGGING =
+  /^(?:[\w.()]*\.)?(?:\w*log|\w*[lL]ogger|Log|logrus|zap\.\w+\(\))\.(?:Print|Debug|Info|Warn|Error|Trace)(?:f|ln|w|Context|ing|ingf)?$/;
 
 export function operatorOf(node: SyntaxNode | undefined): string | undefined {
   return node?.field('operator')?.text;
@@ -23,7 +33,10 @@ export function statementsOf(block: SyntaxNode | undefined): SyntaxNode[] {
 
 function onlyLogs(node: SyntaxNode): boolean {
   if (node.type === 'expression_statement') return LOGGING.test(calleeOf(node.parts[0]));
-  const body = node.type === 'if_statement' && !node.field('alternative') && !node.field('initializer') ? statementsOf(node.field('consequence')) : [];
+  const body =
+    node.type === 'if_statement' && !node.field('alternative') && !node.field('initializer')
+      ? statementsOf(node.field('consequence'))
+      : [];
   return body.length > 0 && body.every(onlyLogs);
 }
 
@@ -64,13 +77,16 @@ export class Uses {
 
   orphans(node: SyntaxNode, span: Span, replacement: string): boolean {
     const isKept = (name: string): boolean => new RegExp(`\\b${name}\\b`).test(replacement);
-    for (const [name, uses] of this.packages) if (uses.length > 0 && uses.every((use) => contains(span, use)) && !isKept(name)) return true;
+    for (const [name, uses] of this.packages)
+      if (uses.length > 0 && uses.every((use) => contains(span, use)) && !isKept(name)) return true;
     const body = node.above(isDeclaredFunction)?.field('body');
     const removed = new Set(node.findAll((each) => each.type === 'identifier' && contains(span, each)).map(({ text }) => text));
     const others = body?.findAll((each) => each.type === 'identifier' && removed.has(each.text) && !contains(span, each)) ?? [];
     return [...removed].some((name) => {
       const same = others.filter(({ text }) => text === name);
-      return !isKept(name) && same.some(isDeclaration) && same.every((each) => isDeclaration(each) || each.parent?.role === 'left');
+      return (
+        !isKept(name) && same.some(isDeclaration) && same.every((each) => isDeclaration(each) || each.parent?.role === 'left')
+      );
     });
   }
 }
@@ -83,6 +99,9 @@ function isDeclaration(node: SyntaxNode): boolean {
 function isShadowed(node: SyntaxNode): boolean {
   const scope = node.role === 'operand' ? node.above(isDeclaredFunction) : undefined;
   const declares = (each: SyntaxNode): boolean =>
-    each.type === 'identifier' && each.end <= node.start && each.text === node.text && (isDeclaration(each) || each.parent?.type === 'parameter_declaration');
+    each.type === 'identifier' &&
+    each.end <= node.start &&
+    each.text === node.text &&
+    (isDeclaration(each) || each.parent?.type === 'parameter_declaration');
   return scope !== undefined && scope.findAll(declares).length > 0;
 }

@@ -7,7 +7,12 @@ import type { SyntaxNode } from '../../syntax/tree.ts';
 import type { Site } from '../language.ts';
 import { calleeOf, isDeclaredFunction, isFunction, type Parameter, parametersOf } from './grammar.ts';
 
-const RESULT_TYPES: Record<string, string> = { 'errors.New': 'error', 'fmt.Errorf': 'error', 'regexp.MustCompile': '*regexp.Regexp', 'big.NewInt': '*big.Int' };
+const RESULT_TYPES: Record<string, string> = {
+  'errors.New': 'error',
+  'fmt.Errorf': 'error',
+  'regexp.MustCompile': '*regexp.Regexp',
+  'big.NewInt': '*big.Int',
+};
 /** A copy has another name and one more caller, which these would notice. */
 const SEES_ITS_FRAME = /^(runtime\.Callers?|recover)$/;
 
@@ -31,13 +36,19 @@ function functionHost(node: SyntaxNode): Host | undefined {
   const parameters = parametersOf(node.field('parameters')).filter(({ name }) => name);
   const declared = ({ name, type, variadic }: Parameter): string => `${name} ${variadic ? '...' : ''}${type}`;
   const generics = node.field('type_parameters');
-  const typeNames = generics?.findAll(({ role }) => role === 'name', ({ role }) => role === 'type').map(({ text }) => text);
+  const typeNames = generics
+    ?.findAll(
+      ({ role }) => role === 'name',
+      ({ role }) => role === 'type',
+    )
+    .map(({ text }) => text);
   const result = node.field('result')?.text ?? '';
   const args = parameters.map(({ name, variadic }) => name + (variadic ? '...' : '')).join(', ');
   return {
     start: body.start,
     end: body.end,
-    declare: (name, text) => `func ${receiver?.name ? `(${declared(receiver)}) ` : ''}${name}${generics?.text ?? ''}(${parameters.map(declared).join(', ')}) ${result} ${text}`,
+    declare: (name, text) =>
+      `func ${receiver?.name ? `(${declared(receiver)}) ` : ''}${name}${generics?.text ?? ''}(${parameters.map(declared).join(', ')}) ${result} ${text}`,
     handOver(name) {
       const call = `${receiver?.name ? `${receiver.name}.` : ''}${name}${typeNames ? `[${typeNames.join(', ')}]` : ''}(${args})`;
       return result ? `return ${call}` : `${call}; return`;
@@ -56,9 +67,19 @@ function valueHost(value: SyntaxNode): Host | undefined {
   const literal = [value, pointer].find((each) => each?.type === 'composite_literal');
   const written = literal && typeOfLiteral(literal);
   const inferred = written && (pointer ? '*' : '') + written;
-  const valueType = value.parent?.parent?.field('type')?.text ?? inferred ?? RESULT_TYPES[calleeOf(value)] ?? (value.type.endsWith('string_literal') ? 'string' : undefined);
+  const valueType =
+    value.parent?.parent?.field('type')?.text ??
+    inferred ??
+    RESULT_TYPES[calleeOf(value)] ??
+    (value.type.endsWith('string_literal') ? 'string' : undefined);
   if (!valueType) return undefined;
-  return { start: value.start, end: value.end, valueType, declare: (name, text) => `func ${name}() ${valueType} { return ${text} }`, handOver: (name) => `return ${name}()` };
+  return {
+    start: value.start,
+    end: value.end,
+    valueType,
+    declare: (name, text) => `func ${name}() ${valueType} { return ${text} }`,
+    handOver: (name) => `return ${name}()`,
+  };
 }
 
 /** Whether a node is one that hosts the mutants inside it. */

@@ -5,7 +5,23 @@ import { homeOf, plans } from './plans.ts';
 import { proving } from './proving/index.ts';
 import { cold, companions, switched } from './switches.ts';
 
-const SYSTEMS = ['aix', 'android', 'darwin', 'dragonfly', 'freebsd', 'illumos', 'ios', 'js', 'linux', 'netbsd', 'openbsd', 'plan9', 'solaris', 'wasip1', 'windows'];
+const SYSTEMS = [
+  'aix',
+  'android',
+  'darwin',
+  'dragonfly',
+  'freebsd',
+  'illumos',
+  'ios',
+  'js',
+  'linux',
+  'netbsd',
+  'openbsd',
+  'plan9',
+  'solaris',
+  'wasip1',
+  'windows',
+];
 const OTHER_SYSTEMS = SYSTEMS.filter((name) => name !== process.platform).join('|');
 
 export const go: Language = {

@@ -22,7 +22,11 @@ function loopEntries(node: SyntaxNode): number[] {
 /** The host's text with the change made and its loops counted. */
 function armOf(source: Source, host: Host, loops: number[], { start, end, replacement }: Change): string {
   const ticks = loops.filter((at) => at <= start || at >= end).map((at) => ({ start: at, end: at, render: () => TICK }));
-  const shift = <Each extends Span>(each: Each): Each => ({ ...each, start: each.start - host.start, end: each.end - host.start });
+  const shift = <Each extends Span>(each: Each): Each => ({
+    ...each,
+    start: each.start - host.start,
+    end: each.end - host.start,
+  });
   return weave(source.slice(host), [...ticks, { start, end, render: () => replacement }].map(shift));
 }
 
@@ -45,7 +49,11 @@ export async function outline(source: Source): Promise<Outline> {
     if (unparsed.includes(node) || isNoise(node)) return;
     if (isHostNode(node)) {
       const host = hostOf(node);
-      const entry = host && (host.valueType ? { start: host.start, end: host.end, kind: 'value' } : { start: host.start + 1, end: host.start + 1, kind: 'entry' });
+      const entry =
+        host &&
+        (host.valueType
+          ? { start: host.start, end: host.end, kind: 'value' }
+          : { start: host.start + 1, end: host.start + 1, kind: 'entry' });
       [site, loops] = [entry && { ...entry, host }, loopEntries(node)];
     }
     // A `goto` would jump over a probe that stood before a label.
@@ -56,7 +64,11 @@ export async function outline(source: Source): Promise<Outline> {
     if (isDeclaredFunction(node)) result.functions.push(functionOutline(node));
     const changes = [...(isDeclaredFunction(node) ? fakesOf(node, uses) : []), ...changesOf(node, uses)];
     const host = site?.host;
-    result.faults.push(...changes.map((each): Fault => (host && contains(host, each) ? { ...each, site, arm: armOf(source, host, loops, each) } : each)));
+    result.faults.push(
+      ...changes.map((each): Fault =>
+        host && contains(host, each) ? { ...each, site, arm: armOf(source, host, loops, each) } : each,
+      ),
+    );
     for (const child of node.children) visit(child, site, loops);
   }
   visit(root, undefined, []);

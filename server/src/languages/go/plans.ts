@@ -11,7 +11,14 @@ import type { Plan, PlanRequest, Step } from '../language.ts';
 import { isSimple, lineOf, quote, splitCommands, valueOf, withoutFlags } from '../shell.ts';
 import { build } from './build.ts';
 
-const settingsSchema = z.object({ GOROOT: z.string(), GOCACHE: z.string(), GOMODCACHE: z.string(), GOVERSION: z.string(), GOFLAGS: z.string(), CGO_ENABLED: z.string() });
+const settingsSchema = z.object({
+  GOROOT: z.string(),
+  GOCACHE: z.string(),
+  GOMODCACHE: z.string(),
+  GOVERSION: z.string(),
+  GOFLAGS: z.string(),
+  CGO_ENABLED: z.string(),
+});
 const BUILD_FLAG = /^--?(tags|race|mod|trimpath|ldflags)(=|$)/;
 const RUN_FLAG = /^--?(short|run|skip|timeout|parallel)(=|$)/;
 const TAKES_VALUE = /^--?(tags|mod|ldflags|run|skip|timeout|parallel)$/;
@@ -32,10 +39,16 @@ function allPackages(folder: string): string[] {
 
 async function findToolchain(folder: string): Promise<{ toolchain: Toolchain; go: string; version: string }> {
   const found = findProgram('go');
-  if (!found) throw new Refusal('no-toolchain', 'There is no `go` on the PATH. Install Go, or start Corral from a shell that has it.');
+  if (!found)
+    throw new Refusal('no-toolchain', 'There is no `go` on the PATH. Install Go, or start Corral from a shell that has it.');
   // With no proxy, a module that asks for another toolchain gets it only if the user already has it.
   const answer = await askHost(found, ['env', '-json', ...Object.keys(settingsSchema.shape)], folder, { GOPROXY: 'off' });
-  if (!answer.ok) throw new Refusal('no-toolchain', 'Go cannot be used in this module. Run `go mod download` in it, and try again.', answer.complaint);
+  if (!answer.ok)
+    throw new Refusal(
+      'no-toolchain',
+      'Go cannot be used in this module. Run `go mod download` in it, and try again.',
+      answer.complaint,
+    );
   const { GOROOT, GOCACHE, GOMODCACHE, GOVERSION, GOFLAGS, CGO_ENABLED } = settingsSchema.parse(JSON.parse(answer.stdout));
   return {
     go: join(GOROOT, 'bin', 'go'),
@@ -52,15 +65,23 @@ async function findToolchain(folder: string): Promise<{ toolchain: Toolchain; go
 
 function stepFor(line: string, { root, folder, paths }: PlanRequest): Step {
   const [command, ...others] = splitCommands(line);
-  if (!command || others.length > 0 || !isSimple(command) || command.words.slice(0, 2).join(' ') !== 'go test') return { folder, command: line };
-  const given = withoutFlags(command.words.slice(2), /^--?(v|cover|failfast|json)$/, /^--?(vet|count|cover(profile|mode|pkg)|shuffle|p)$/);
-  const words = given.flatMap((word, index) => (TAKES_VALUE.test(given[index - 1] ?? '') ? [] : TAKES_VALUE.test(word) ? `${word}=${given[index + 1]}` : word));
+  if (!command || others.length > 0 || !isSimple(command) || command.words.slice(0, 2).join(' ') !== 'go test')
+    return { folder, command: line };
+  const given = withoutFlags(
+    command.words.slice(2),
+    /^--?(v|cover|failfast|json)$/,
+    /^--?(vet|count|cover(profile|mode|pkg)|shuffle|p)$/,
+  );
+  const words = given.flatMap((word, index) =>
+    TAKES_VALUE.test(given[index - 1] ?? '') ? [] : TAKES_VALUE.test(word) ? `${word}=${given[index + 1]}` : word,
+  );
   const plain = (...extra: string[]): string => lineOf({ ...command, words: ['go test -vet=off -count=1', ...words, ...extra] });
   const step = { folder, command: plain('-failfast'), compile: plain('-exec=true') };
   const patterns = words.filter((word) => !word.startsWith('-'));
   const [flags, runFlags] = [words.filter((word) => BUILD_FLAG.test(word)), words.filter((word) => RUN_FLAG.test(word))];
   const picksSubtests = runFlags.some((word) => /^--?run=.*\//.test(valueOf(word)));
-  if (patterns.length + flags.length + runFlags.length < words.length || picksSubtests || command.variables.length > 0) return step;
+  if (patterns.length + flags.length + runFlags.length < words.length || picksSubtests || command.variables.length > 0)
+    return step;
 
   const audited = unique(paths.map((path) => posix.dirname(path)));
   const own = audited.map((each) => quote(`./${relative(join(root, folder), join(root, each))}`));
@@ -82,14 +103,19 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
   const folder = join(request.root, request.folder);
   const { toolchain, go, version } = await findToolchain(folder);
   const step = stepFor(request.command ?? `go test ${allPackages(folder).join(' ')}`, request);
-  const programs = splitCommands(step.command).map(({ words }) => valueOf(words[0] ?? '')).filter((name) => name !== 'go');
+  const programs = splitCommands(step.command)
+    .map(({ words }) => valueOf(words[0] ?? ''))
+    .filter((name) => name !== 'go');
   return [
     {
       steps: [step],
       runtime: version,
       probe: { path: go, command: 'go version' },
       toolchain: { ...toolchain, readOnly: [...toolchain.readOnly, ...installationsOf(programs)] },
-      missing: { sign: /GOPROXY=off|missing go\.sum entry|no required module provides/, fix: 'A module is not in the cache, and the jail has no network. Run `go mod download` first.' },
+      missing: {
+        sign: /GOPROXY=off|missing go\.sum entry|no required module provides/,
+        fix: 'A module is not in the cache, and the jail has no network. Run `go mod download` first.',
+      },
     },
   ];
 }

@@ -16,16 +16,25 @@ const hostOf = ({ site }: Switch): Host | undefined => (site as HostedSite).host
 const copyName = (number: number): string => `corralMutant${number}`;
 
 export function switched(source: Source, switches: Switches): string {
-  const armsByHost = new Map([...groupBy(switches.sites, hostOf)].map(([host, sites]) => [host, sites.flatMap(({ arms }) => arms)]));
+  const armsByHost = new Map(
+    [...groupBy(switches.sites, hostOf)].map(([host, sites]) => [host, sites.flatMap(({ arms }) => arms)]),
+  );
   const handOvers = (host: Host | undefined): string => {
-    const cases = (armsByHost.get(host) ?? []).map(({ number }) => `case ${number}: corralHit(); ${host?.handOver(copyName(number))};`);
+    const cases = (armsByHost.get(host) ?? []).map(
+      ({ number }) => `case ${number}: corralHit(); ${host?.handOver(copyName(number))};`,
+    );
     return `switch corral.mutant { ${cases.join(' ')} };`;
   };
   // Every host needs a place to hand over from, even if no mutant is reached there.
   const entries = [...armsByHost.keys()]
-    .filter((host): host is Host => host !== undefined && !switches.sites.some((each) => hostOf(each) === host && each.site.kind !== 'statement'))
+    .filter(
+      (host): host is Host =>
+        host !== undefined && !switches.sites.some((each) => hostOf(each) === host && each.site.kind !== 'statement'),
+    )
     .map((host): Switch => {
-      const site: HostedSite = host.valueType ? { ...host, kind: 'value', host } : { start: host.start + 1, end: host.start + 1, kind: 'entry', host };
+      const site: HostedSite = host.valueType
+        ? { ...host, kind: 'value', host }
+        : { start: host.start + 1, end: host.start + 1, kind: 'entry', host };
       return { site, arms: [] };
     });
 
@@ -37,25 +46,36 @@ export function switched(source: Source, switches: Switches): string {
     return each.site.kind === 'value' ? `func() ${hostOf(each)?.valueType} { ${start} return ${inner} }()` : start;
   }
 
-  const woven = weaveSwitches(source, { ...switches, sites: [...entries, ...switches.sites] }, {
-    prologue: `\nvar _ = corralReach(${switches.loadProbe}) || corral.mutant == ${HARMLESS}\n`,
-    nesting: ['value', 'entry', 'statement'],
-    switchAt,
-    loopAt: () => TICK,
-  });
+  const woven = weaveSwitches(
+    source,
+    { ...switches, sites: [...entries, ...switches.sites] },
+    {
+      prologue: `\nvar _ = corralReach(${switches.loadProbe}) || corral.mutant == ${HARMLESS}\n`,
+      nesting: ['value', 'entry', 'statement'],
+      switchAt,
+      loopAt: () => TICK,
+    },
+  );
   const copies = [...armsByHost].flatMap(([host, arms]) =>
-    arms.map(({ number, text }) => `//line corral-mutant-${number}.go:1\n//go:noinline\n${host?.declare(copyName(number), text)}\n`),
+    arms.map(
+      ({ number, text }) => `//line corral-mutant-${number}.go:1\n//go:noinline\n${host?.declare(copyName(number), text)}\n`,
+    ),
   );
   return woven + copies.join('');
 }
 
 /** The runtime, as one more file in each audited package. */
 export function companions(sources: Source[], exchange: string): Map<string, string> {
-  const runtime = readFileSync(join(runnersFolder, 'go', 'switches', 'switches.go'), 'utf8').replace('"/corral"', () => JSON.stringify(exchange));
+  const runtime = readFileSync(join(runnersFolder, 'go', 'switches', 'switches.go'), 'utf8').replace('"/corral"', () =>
+    JSON.stringify(exchange),
+  );
   return new Map(
     sources
       .filter(({ text }) => !/^\/\/(go:build| \+build) ignore/m.test(text))
-      .map(({ path, text }) => [posix.join(posix.dirname(path), 'corral_switches.go'), runtime.replace(/^package switches$/m, /^package \w+/m.exec(text)?.[0] ?? '')]),
+      .map(({ path, text }) => [
+        posix.join(posix.dirname(path), 'corral_switches.go'),
+        runtime.replace(/^package switches$/m, /^package \w+/m.exec(text)?.[0] ?? ''),
+      ]),
   );
 }
 
@@ -63,5 +83,9 @@ export const cold: ColdEdits = {
   unchecked: (text) => text,
   harmless: (text) => `${text}\nfunc   _( )  {\n  if 1==2 {   println( ) }   }\n`,
   broken: (text) => `${text}\nfunc init() { panic("Corral planted this failure") }\n`,
-  signs: { assertion: /^(?![^]*\n(panic|fatal error): )[^]*--- FAIL: /, crash: /^(panic|fatal error): /m, invalid: /\[(build|setup) failed\]/ },
+  signs: {
+    assertion: /^(?![^]*\n(panic|fatal error): )[^]*--- FAIL: /,
+    crash: /^(panic|fatal error): /m,
+    invalid: /\[(build|setup) failed\]/,
+  },
 };

@@ -13,19 +13,30 @@ const LOGIC: Swaps = { '&&': '||', '||': '&&', '??': '&&' };
 const BITWISE: Swaps = { '&': '|', '|': '&', '^': '&' };
 const ASSIGNMENTS: Swaps = { ...shared.ASSIGNMENTS, '&&=': '||=', '||=': '&&=', '??=': '&&=' };
 const OPPOSITE_METHODS = opposites(
-    ['startsWith', 'endsWith'],
-    ['toLowerCase', 'toUpperCase'],
-    ['toLocaleLowerCase', 'toLocaleUpperCase'],
-    ['trimStart', 'trimEnd'],
-    ['padStart', 'padEnd'],
-    ['every', 'some'],
-    ['indexOf', 'lastIndexOf'],
-    ['pop', 'shift'],
-    ['Math.min', 'Math.max'],
-    ['Math.floor', 'Math.ceil'],
+  ['startsWith', 'endsWith'],
+  ['toLowerCase', 'toUpperCase'],
+  ['toLocaleLowerCase', 'toLocaleUpperCase'],
+  ['trimStart', 'trimEnd'],
+  ['padStart', 'padEnd'],
+  ['every', 'some'],
+  ['indexOf', 'lastIndexOf'],
+  ['pop', 'shift'],
+  ['Math.min', 'Math.max'],
+  ['Math.floor', 'Math.ceil'],
 ).set('Math.round', 'Math.floor');
 const DROPPABLE_METHODS = new Set([
-  'trim', 'slice', 'substring', 'substr', 'charAt', 'replace', 'replaceAll', 'filter', 'sort', 'toSorted', 'reverse', 'toReversed',
+  'trim',
+  'slice',
+  'substring',
+  'substr',
+  'charAt',
+  'replace',
+  'replaceAll',
+  'filter',
+  'sort',
+  'toSorted',
+  'reverse',
+  'toReversed',
 ]);
 const CHAIN_LINKS = new Set(['member_expression', 'subscript_expression', 'call_expression']);
 
@@ -43,7 +54,13 @@ function siteAround(node: SyntaxNode): SyntaxNode {
 /** Replaces `target`, which lies within `node`. */
 export function change(node: SyntaxNode, target: Span, replacement: string, operator: string): Fault {
   const { start, end } = siteAround(node);
-  return { start: target.start, end: target.end, replacement: spaced(node, target, replacement), operator, site: { start, end, kind: 'expression' } };
+  return {
+    start: target.start,
+    end: target.end,
+    replacement: spaced(node, target, replacement),
+    operator,
+    site: { start, end, kind: 'expression' },
+  };
 }
 
 function swap(node: SyntaxNode, table: Swaps, operator: string): Fault[] {
@@ -59,14 +76,16 @@ function startsStatement(node: SyntaxNode): boolean {
 /** Swaps an operator for one of another precedence, adding the parentheses that keep the operands the same. */
 function swapGrouped(node: SyntaxNode, table: Swaps, operator: string): Fault[] {
   const swapped = table[operatorOf(node) ?? ''];
-  const grouped = swapped && regrouped(node, swapped, (each) => each?.type === 'binary_expression' && (operatorOf(each) ?? '') in table);
+  const grouped =
+    swapped && regrouped(node, swapped, (each) => each?.type === 'binary_expression' && (operatorOf(each) ?? '') in table);
   if (!grouped) return swap(node, table, operator);
   // Without a semicolon before it, a statement that opens with a parenthesis would call the line above.
   return startsStatement(node) ? [] : [change(node, node, grouped, operator)];
 }
 
 function isText(node: SyntaxNode | undefined): boolean {
-  if (node?.type === 'binary_expression') return operatorOf(node) === '+' && (isText(node.field('left')) || isText(node.field('right')));
+  if (node?.type === 'binary_expression')
+    return operatorOf(node) === '+' && (isText(node.field('left')) || isText(node.field('right')));
   return node?.type === 'string' || node?.type === 'template_string';
 }
 
@@ -74,7 +93,9 @@ export function isBoolean(node: SyntaxNode): boolean {
   const inner = unwrap(node);
   const operator = operatorOf(inner) ?? '';
   if (operator === '&&' || operator === '||') return inner.parts.every(isBoolean);
-  return operator in COMPARISONS || ['!', 'in', 'instanceof'].includes(operator) || inner.type === 'true' || inner.type === 'false';
+  return (
+    operator in COMPARISONS || ['!', 'in', 'instanceof'].includes(operator) || inner.type === 'true' || inner.type === 'false'
+  );
 }
 
 export function force(node: SyntaxNode, ...values: boolean[]): Fault[] {
@@ -119,7 +140,8 @@ function call(node: SyntaxNode): Fault[] {
   }
   const opposite = OPPOSITE_METHODS.get(receiver.text === 'Math' ? callee.text : method.text);
   if (opposite) return [change(node, method, opposite.replace('Math.', ''), 'swap-method')];
-  const droppable = DROPPABLE_METHODS.has(method.text) && node.parent?.type !== 'expression_statement' && node.role !== 'function';
+  const droppable =
+    DROPPABLE_METHODS.has(method.text) && node.parent?.type !== 'expression_statement' && node.role !== 'function';
   return droppable ? [change(node, node, receiver.text, 'drop-call')] : [];
 }
 
@@ -156,7 +178,8 @@ function ternary(node: SyntaxNode): Fault[] {
 const BY_TYPE: Record<string, (node: SyntaxNode) => Fault[]> = {
   binary_expression: binary,
   unary_expression: unary,
-  update_expression: (node) => (node.parent?.type === 'binary_expression' ? [] : swap(node, { '++': '--', '--': '++' }, 'update')),
+  update_expression: (node) =>
+    node.parent?.type === 'binary_expression' ? [] : swap(node, { '++': '--', '--': '++' }, 'update'),
   augmented_assignment_expression: (node) => (isText(node.field('right')) ? [] : swap(node, ASSIGNMENTS, 'assignment')),
   ternary_expression: ternary,
   call_expression: (node) => [...call(node), ...optionalChain(node)],

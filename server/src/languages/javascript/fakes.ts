@@ -7,7 +7,13 @@ import { afterPrologue, isFunction, operatorOf, unwrap } from './grammar.ts';
 import { onlyLogs } from './noise.ts';
 import { callsSuper } from './statement-faults.ts';
 
-const CONSTANTS = { boolean: ['true', 'false'], number: ['0', '1'], string: [`''`, `'${FILLER}'`], array: ['[]'], object: ['{}'] };
+const CONSTANTS = {
+  boolean: ['true', 'false'],
+  number: ['0', '1'],
+  string: [`''`, `'${FILLER}'`],
+  array: ['[]'],
+  object: ['{}'],
+};
 type Kind = keyof typeof CONSTANTS;
 
 function declaredKind(node: SyntaxNode): Kind | undefined {
@@ -45,7 +51,8 @@ function replaceBody(body: SyntaxNode, statement: string, expression: string, op
 
 export function fakesOf(node: SyntaxNode): Fault[] {
   const body = node.field('body');
-  if (!body || (body.type === 'statement_block' && (body.parts.length === 0 || onlyLogs(body) || body.parts.some(callsSuper)))) return [];
+  if (!body || (body.type === 'statement_block' && (body.parts.length === 0 || onlyLogs(body) || body.parts.some(callsSuper))))
+    return [];
   return constantsFor(node, body).map((constant) =>
     constant === 'undefined'
       ? replaceBody(body, '', constant, 'fake-nothing')

@@ -29,7 +29,13 @@ function vitest({ variables, words: [program = '', ...written] }: Command): Adap
 function jest({ variables, words }: Command): Adapted {
   const kept = withoutFlags(words, /^(--(no-)?coverage|--collect-?[cC]overage|--watch|--watchAll|-u|--updateSnapshot)$/);
   const serial = withoutFlags(kept, /^(-i|--runInBand|--bail|-b|--detectOpenHandles)$/, /^(-w|--maxWorkers)$/);
-  const own = ['--runInBand', '--coverage=false', '--watchman=false', `--runner=${runner('jest.cjs')}`, `--testSequencer=${runner('jest-sequencer.cjs')}`];
+  const own = [
+    '--runInBand',
+    '--coverage=false',
+    '--watchman=false',
+    `--runner=${runner('jest.cjs')}`,
+    `--testSequencer=${runner('jest-sequencer.cjs')}`,
+  ];
   return {
     command: lineOf({ variables, words: [...kept, '--coverage=false'] }),
     runner: {
@@ -47,7 +53,10 @@ function mocha({ variables, words }: Command): Adapted {
     command: lineOf({ variables, words: kept }),
     runner: {
       framework: 'mocha',
-      command: lineOf({ variables, words: [...withoutFlags(kept, /^(-p|--parallel)$/), '--no-parallel', '--require', runner('mocha.cjs')] }),
+      command: lineOf({
+        variables,
+        words: [...withoutFlags(kept, /^(-p|--parallel)$/), '--no-parallel', '--require', runner('mocha.cjs')],
+      }),
       state: 'shared',
       caches: new RegExp(NODE_CACHE),
     },

@@ -30,7 +30,11 @@ function nameNodeOf(node: SyntaxNode): SyntaxNode | undefined {
 }
 
 function wordsOf(name: SyntaxNode): string {
-  return name.text.replace(/^['"]|['"]$/g, '').replace(/\.prototype\b/, '').replace(/^(module\.)?exports\.|^this\./, '').replace(/\s+/g, '');
+  return name.text
+    .replace(/^['"]|['"]$/g, '')
+    .replace(/\.prototype\b/, '')
+    .replace(/^(module\.)?exports\.|^this\./, '')
+    .replace(/\s+/g, '');
 }
 
 export function namedFunctions(root: SyntaxNode): NamedFunction[] {
@@ -42,7 +46,13 @@ export function namedFunctions(root: SyntaxNode): NamedFunction[] {
     const inner = name && !isExports ? [...scope, wordsOf(name)] : scope;
     if (name && isFunction(node)) {
       const accessor = node.child('set') ? 'set ' : '';
-      found.push({ name: accessor + inner.join('.'), nameSpan: { start: name.start, end: name.end }, start: node.start, end: node.end, node });
+      found.push({
+        name: accessor + inner.join('.'),
+        nameSpan: { start: name.start, end: name.end },
+        start: node.start,
+        end: node.end,
+        node,
+      });
     }
     for (const child of node.children) visit(child, inner);
   };

@@ -8,7 +8,10 @@ import { cold, switched } from './switches.ts';
 
 const NOT_SUBJECTS: [RegExp, string][] = [
   [/\.d\.[cm]?ts$/, 'type declarations'],
-  [/[._-](test|spec|test-d|tst|cy|e2e)\.\w+$|(^|\/)(tests?(-[\w-]+)?\.\w+$|(tests?|specs?|__tests__|__mocks__|__fixtures__|e2e|cypress)\/)/, 'a test'],
+  [
+    /[._-](test|spec|test-d|tst|cy|e2e)\.\w+$|(^|\/)(tests?(-[\w-]+)?\.\w+$|(tests?|specs?|__tests__|__mocks__|__fixtures__|e2e|cypress)\/)/,
+    'a test',
+  ],
   [/(^|\/)((vitest|jest)[.-](setup|workspace)|setupTests)\.\w+$/, 'a test'],
   [/\.(config|conf)\.\w+$|(^|\/)(\.[^/]+|[gG]ulpfile\.\w+|Gruntfile\.\w+)$/, 'configuration'],
   [/\.(stories|bench)\.\w+$/, 'not product code'],

@@ -13,17 +13,21 @@ export interface Node {
 
 export async function findNode(folder: string): Promise<Node> {
   const found = findProgram('node');
-  if (!found) throw new Refusal('no-toolchain', 'There is no `node` on the PATH. Install Node, or start Corral from a shell that has it.');
+  if (!found)
+    throw new Refusal('no-toolchain', 'There is no `node` on the PATH. Install Node, or start Corral from a shell that has it.');
   if (realPathOf(found) === process.execPath) return { executable: process.execPath, version: process.versions.node };
   // A version manager's shim picks the real program by folder.
   const answer = await askHost(found, ['-p', 'process.versions.node + " " + process.execPath'], folder, { NODE_OPTIONS: '' });
   const [, version, executable] = /^(\S+) (.+)$/m.exec(answer.stdout) ?? [];
-  if (!answer.ok || !version || !executable) throw new Refusal('no-toolchain', `${found} does not start. Mend that Node installation.`, answer.complaint);
+  if (!answer.ok || !version || !executable)
+    throw new Refusal('no-toolchain', `${found} does not start. Mend that Node installation.`, answer.complaint);
   return { executable, version };
 }
 
 export function nodeToolchain({ executable }: Node, folder: string, root: string): Toolchain {
-  const modules = foldersUpFrom(folder).map((each) => join(each, 'node_modules')).filter((each) => existsSync(each));
+  const modules = foldersUpFrom(folder)
+    .map((each) => join(each, 'node_modules'))
+    .filter((each) => existsSync(each));
   // A project may link its dependencies elsewhere, but must not be able to have any other folder shown by a link.
   const outside = modules.flatMap((each) => {
     const real = realPathOf(each) ?? each;

@@ -57,7 +57,8 @@ export function isNoise(node: SyntaxNode): boolean {
   if (isNotRun(node) || isDirective(node) || isLoggingCall(node)) return true;
   if (node.type !== 'statement_block' && onlyLogs(node)) return true;
   if (parent?.type === 'as_expression' || parent?.type === 'satisfies_expression') return node !== parent.children[0];
-  if (node.role === 'arguments') return node.type === 'template_string' || (parent !== undefined && LOADING.test(calleeOf(parent)));
+  if (node.role === 'arguments')
+    return node.type === 'template_string' || (parent !== undefined && LOADING.test(calleeOf(parent)));
   if (node.type === 'new_expression') return node.text.includes('import.meta.url') && node.field('constructor')?.text === 'URL';
   // A string or a number in these places is a name.
   return ['key', 'name', 'property', 'source', 'alias'].includes(node.role ?? '') && ['string', 'number'].includes(node.type);

@@ -12,8 +12,18 @@ import { callsSuper, statementFaults, statementSite } from './statement-faults.t
 
 const isDeclaration = ofType('lexical_declaration', 'variable_declaration');
 const isAction = ofType(
-  'expression_statement', 'return_statement', 'throw_statement', 'break_statement', 'continue_statement',
-  'if_statement', 'switch_statement', 'try_statement', 'for_statement', 'for_in_statement', 'while_statement', 'do_statement',
+  'expression_statement',
+  'return_statement',
+  'throw_statement',
+  'break_statement',
+  'continue_statement',
+  'if_statement',
+  'switch_statement',
+  'try_statement',
+  'for_statement',
+  'for_in_statement',
+  'while_statement',
+  'do_statement',
 );
 
 export async function outline(source: Source): Promise<Outline> {
@@ -50,5 +60,7 @@ export async function outline(source: Source): Promise<Outline> {
 
 function canWrap(node: SyntaxNode): boolean {
   const isLoopHeader = node.role === 'condition' || node.role === 'initializer';
-  return !isLoopHeader && node.parent?.type !== 'labeled_statement' && !callsSuper(node) && node.parts[0]?.type !== 'internal_module';
+  return (
+    !isLoopHeader && node.parent?.type !== 'labeled_statement' && !callsSuper(node) && node.parts[0]?.type !== 'internal_module'
+  );
 }

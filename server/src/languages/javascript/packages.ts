@@ -42,7 +42,8 @@ export function testScriptOf(manifest: Manifest | undefined): string | undefined
 export function homeOf(path: string, root: string): string {
   const packages = foldersUpFrom(dirname(join(root, path)), root).filter((folder) => manifestIn(folder));
   const hasTests = (folder: string): boolean =>
-    testScriptOf(manifestIn(folder)) !== undefined || readdirSync(folder).some((name) => /^(vitest\.config|jest\.config|\.mocharc)\b/.test(name));
+    testScriptOf(manifestIn(folder)) !== undefined ||
+    readdirSync(folder).some((name) => /^(vitest\.config|jest\.config|\.mocharc)\b/.test(name));
   return relative(root, packages.find(hasTests) ?? packages.at(-1) ?? root) || '.';
 }
 
@@ -69,6 +70,9 @@ export function copiesOf(path: string, root: string): string[] {
     .filter((file) => /\.[cm]?js$/.test(file) && !/\.(test|spec)\./.test(file));
   const namesakes = built.filter((file) => basename(file).startsWith(`${stem}.`));
   // A bundle holds the file under another name.
-  const mentions = (file: string): boolean => [file, `${file}.map`].some((each) => existsSync(each) && readFileSync(each, 'utf8').includes(relative(home, join(root, path))));
+  const mentions = (file: string): boolean =>
+    [file, `${file}.map`].some(
+      (each) => existsSync(each) && readFileSync(each, 'utf8').includes(relative(home, join(root, path))),
+    );
   return namesakes.length > 0 ? namesakes : built.filter(mentions);
 }

@@ -24,7 +24,10 @@ function detectedCommand(folder: string): string | undefined {
   const framework = Object.entries(CONFIGURATIONS).find(
     ([name, pattern]) => names.some((each) => pattern.test(each)) || (manifest && dependsOn(manifest, name)),
   );
-  return framework?.[0] ?? (names.some((name) => /^test$|[.-]test\.[cm]?[jt]s$|^test\.[cm]?js$/.test(name)) ? 'node --test' : undefined);
+  return (
+    framework?.[0] ??
+    (names.some((name) => /^test$|[.-]test\.[cm]?[jt]s$|^test\.[cm]?js$/.test(name)) ? 'node --test' : undefined)
+  );
 }
 
 /** The workspace's packages that have tests and hold, or depend on, an audited file. */
@@ -42,7 +45,8 @@ function dependents({ root, folder, paths }: PlanRequest): string[] {
 /** A command that Corral does not know prepares for the tests if it comes before them, and is a test if it says so or comes last. */
 function isTest(command: ScriptCommand, index: number, all: ScriptCommand[]): boolean {
   if (roleOf(command) !== 'unknown') return roleOf(command) === 'test';
-  if (/^(rm|rimraf|del|mkdir|mkdirp|cp|echo|cd|export)$/.test(programOf(command)) || command.script.startsWith('pre')) return false;
+  if (/^(rm|rimraf|del|mkdir|mkdirp|cp|echo|cd|export)$/.test(programOf(command)) || command.script.startsWith('pre'))
+    return false;
   const knownTestFollows = all.slice(index).some((each) => roleOf(each) === 'test');
   return !knownTestFollows || /test|spec/.test(lineOf(command));
 }
@@ -60,14 +64,20 @@ function stepsIn(request: PlanRequest, building: boolean): Step[] {
   const setUp = (test: ScriptCommand): string =>
     commands
       .slice(0, commands.indexOf(test))
-      .filter((command) => !tests.includes(command) && (roleOf(command) === 'unknown' || (building && roleOf(command) === 'build')))
+      .filter(
+        (command) => !tests.includes(command) && (roleOf(command) === 'unknown' || (building && roleOf(command) === 'build')),
+      )
       // Its exit status is no test's word: a compiler that minds the types still writes its output.
       .map((command) => `${lineOf(command)}; `)
       .join('');
   const together = adaptTogether(tests);
   return (together ? tests.slice(0, 1) : tests).map((test) => {
     const { command, runner } = together ?? adapt(test);
-    const variables = { npm_lifecycle_event: test.script || 'test', npm_package_name: manifest?.name ?? '', ...TS_NODE_UNCHECKED };
+    const variables = {
+      npm_lifecycle_event: test.script || 'test',
+      npm_package_name: manifest?.name ?? '',
+      ...TS_NODE_UNCHECKED,
+    };
     return {
       folder,
       command: setUp(test) + command,
@@ -83,7 +93,10 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
   const [alone, built] = [stepsIn(request, false), stepsIn(request, true)];
   if (alone.length === 0) {
     const where = folder === '.' ? 'this project' : folder;
-    throw new Refusal('no-test-command', `No test command was found for ${where}. Add a "test" script to its package.json, or give one: corral audit -- COMMAND`);
+    throw new Refusal(
+      'no-test-command',
+      `No test command was found for ${where}. Add a "test" script to its package.json, or give one: corral audit -- COMMAND`,
+    );
   }
   const node = await findNode(join(root, folder));
   const alternatives = JSON.stringify(alone) === JSON.stringify(built) ? [alone] : [alone, built];
@@ -91,11 +104,17 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
     steps,
     runtime: `node ${node.version}`,
     copiesOf: (path) => copiesOf(path, root),
-    missing: { sign: /Cannot find (module|package) '[^./]|ERR_MODULE_NOT_FOUND.*package/, fix: "Install the project's dependencies, as with `npm install`." },
+    missing: {
+      sign: /Cannot find (module|package) '[^./]|ERR_MODULE_NOT_FOUND.*package/,
+      fix: "Install the project's dependencies, as with `npm install`.",
+    },
     typeCheck: existsSync(join(root, folder, 'tsconfig.json')) ? TYPE_CHECK : undefined,
     probe: { path: node.executable, command: 'node --version' },
-    toolchain: joinToolchains(...unique(steps.map((step) => step.folder)).map((each) => nodeToolchain(node, join(root, each), root)), {
-      readOnly: installationsOf(steps.flatMap((step) => splitCommands(step.command).map(programOf))),
-    }),
+    toolchain: joinToolchains(
+      ...unique(steps.map((step) => step.folder)).map((each) => nodeToolchain(node, join(root, each), root)),
+      {
+        readOnly: installationsOf(steps.flatMap((step) => splitCommands(step.command).map(programOf))),
+      },
+    ),
   }));
 }

@@ -38,11 +38,14 @@ function unwrapped(command: Command): Command {
   };
   if (program === 'cross-env' || (program === 'env' && !second.startsWith('-'))) return after([second, ...rest]);
   if (program === 'npx') return afterFlags(/^(-p|--package)$/);
-  if (program === 'c8' || program === 'nyc') return /^(report|check-coverage)$/.test(second) ? after([]) : afterFlags(COVERAGE_FLAGS_WITH_VALUE);
+  if (program === 'c8' || program === 'nyc')
+    return /^(report|check-coverage)$/.test(second) ? after([]) : afterFlags(COVERAGE_FLAGS_WITH_VALUE);
   if (PACKAGE_MANAGERS.has(program) && second === 'exec') return after(rest.filter((word, n) => n > 0 || word !== '--'));
   if (PACKAGE_MANAGERS.has(program) && TEST_PROGRAMS.test(second)) return after([second, ...rest]);
   // `node --experimental-vm-modules node_modules/jest/bin/jest.js`
-  const tool = command.words.findIndex((word) => /node_modules\/(\.bin|[\w-]+(\/bin)?)\/(jest|_?mocha|vitest)(\.[cm]?js)?$/.test(word));
+  const tool = command.words.findIndex((word) =>
+    /node_modules\/(\.bin|[\w-]+(\/bin)?)\/(jest|_?mocha|vitest)(\.[cm]?js)?$/.test(word),
+  );
   if (program === 'node' && tool > 0) {
     const flags = command.words.slice(1, tool).map(valueOf).join(' ');
     const variables = flags ? [...command.variables, `NODE_OPTIONS="$NODE_OPTIONS ${flags}"`] : command.variables;
@@ -57,7 +60,10 @@ function scriptsCalled(command: Command, scripts: Record<string, string>): { nam
   const words = withoutFlags(command.words.slice(1), /^(-s|--silent|--if-present)$/);
   if (SEQUENCERS.has(program)) {
     const patterns = words.filter((word) => !word.startsWith('-')).map((word) => picomatch(valueOf(word).replaceAll(':', '/')));
-    return { names: patterns.flatMap((matches) => Object.keys(scripts).filter((name) => matches(name.replaceAll(':', '/')))), args: [] };
+    return {
+      names: patterns.flatMap((matches) => Object.keys(scripts).filter((name) => matches(name.replaceAll(':', '/')))),
+      args: [],
+    };
   }
   if (!PACKAGE_MANAGERS.has(program) && !(program === 'node' && words[0] === '--run')) return undefined;
   const [name = '', ...args] = /^(run|run-script|--run)$/.test(words[0] ?? '') ? words.slice(1) : words;
@@ -69,10 +75,19 @@ function scriptsCalled(command: Command, scripts: Record<string, string>): { nam
 }
 
 /** The plain commands that a line comes to, with every script that it calls written out. */
-export function expand(line: string, scripts: Record<string, string>, script = '', inherited: string[] = [], depth = 0): ScriptCommand[] {
+export function expand(
+  line: string,
+  scripts: Record<string, string>,
+  script = '',
+  inherited: string[] = [],
+  depth = 0,
+): ScriptCommand[] {
   return splitCommands(line).flatMap((written) => {
     const command = { ...written, variables: [...inherited, ...written.variables] };
-    const called = isSimple(command) && depth < MAX_NESTING ? (scriptsCalled(command, scripts) ?? scriptsCalled(unwrapped(command), scripts)) : undefined;
+    const called =
+      isSimple(command) && depth < MAX_NESTING
+        ? (scriptsCalled(command, scripts) ?? scriptsCalled(unwrapped(command), scripts))
+        : undefined;
     if (!called) return [{ ...unwrapped(command), script }].filter(({ words }) => words.length > 0);
     const { variables } = unwrapped(command);
     return called.names.flatMap((name) => [
@@ -85,10 +100,14 @@ export function expand(line: string, scripts: Record<string, string>, script = '
 export function roleOf(command: ScriptCommand): Role {
   const program = programOf(command);
   const has = (flag: RegExp): boolean => command.words.some((word) => flag.test(word));
-  if (/^(turbo|nx|lerna)$/.test(program) || (PACKAGE_MANAGERS.has(program) && has(/^(-r|--recursive|-ws|--workspaces|workspaces|--filter(=.*)?)$/))) {
+  if (
+    /^(turbo|nx|lerna)$/.test(program) ||
+    (PACKAGE_MANAGERS.has(program) && has(/^(-r|--recursive|-ws|--workspaces|workspaces|--filter(=.*)?)$/))
+  ) {
     return has(/test/) ? 'fan-out' : has(/build/) ? 'build' : 'check';
   }
-  if (TEST_PROGRAMS.test(program) || (/^(node|tsx)$/.test(program) && has(/^--test$/))) return has(/^--typecheck\.only$/) ? 'check' : 'test';
+  if (TEST_PROGRAMS.test(program) || (/^(node|tsx)$/.test(program) && has(/^--test$/)))
+    return has(/^--typecheck\.only$/) ? 'check' : 'test';
   if (CHECKERS.test(program) || CHECK_SCRIPTS.test(command.script) || (program === 'tsc' && has(/^--noEmit$/i))) return 'check';
   return BUILDERS.test(program) || BUILD_SCRIPTS.test(command.script) ? 'build' : 'unknown';
 }

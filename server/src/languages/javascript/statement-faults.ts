@@ -21,9 +21,11 @@ export function callsSuper(node: SyntaxNode): boolean {
 
 /** A switch cannot take away a hoisted name, so it would not do what the splice does. */
 function declaresForOthers(node: SyntaxNode): boolean {
-  const names = node.findAll(isHoisted, isFunction).flatMap((declaration) =>
-    (declaration.field('name') ? [declaration] : declaration.parts).flatMap((part) => part.field('name')?.text ?? []),
-  );
+  const names = node
+    .findAll(isHoisted, isFunction)
+    .flatMap((declaration) =>
+      (declaration.field('name') ? [declaration] : declaration.parts).flatMap((part) => part.field('name')?.text ?? []),
+    );
   if (names.length === 0) return false;
   const scope = node.above((each) => isFunction(each) || each.type === 'program');
   return scope?.findAll((each) => names.includes(each.text) && each.children.length === 0 && !contains(node, each)).length !== 0;

@@ -49,7 +49,8 @@ export function switched(source: Source, switches: Switches, exchange: string): 
 }
 
 export const cold: ColdEdits = {
-  unchecked: (text, path) => (isTypeScript(path) || text.includes('@ts-check') ? text.replace(/^(#!.*\n)?/, '$1// @ts-nocheck\n') : text),
+  unchecked: (text, path) =>
+    isTypeScript(path) || text.includes('@ts-check') ? text.replace(/^(#!.*\n)?/, '$1// @ts-nocheck\n') : text,
   harmless: (text) => `${text}\n;void function   corral_harmless( ) {\n\t${DEAD_CODE} }   \n`,
   broken: (text, at) => `${text.slice(0, at)};throw new Error('Corral planted this failure');${text.slice(at)}`,
   signs: {

@@ -2,15 +2,31 @@
 import type { Span } from '../../syntax/source.ts';
 import type { SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
-import { ARITHMETIC, BOUNDARIES, COMPARISONS, FILLER, nextNumber, opposites, regrouped, spaced, type Swaps } from '../operators.ts';
+import {
+  ARITHMETIC,
+  BOUNDARIES,
+  COMPARISONS,
+  FILLER,
+  nextNumber,
+  opposites,
+  regrouped,
+  spaced,
+  type Swaps,
+} from '../operators.ts';
 import { mutatePattern } from '../patterns.ts';
 import { calleeOf, isText, operatorOf } from './grammar.ts';
 
 const NEGATIONS: Swaps = { ...COMPARISONS, is: 'is not', 'is not': 'is', in: 'not in', 'not in': 'in' };
 const SUMS: Swaps = { ...ARITHMETIC, '//': '*' };
 const OPPOSITE_CALLS = opposites(
-  ['startswith', 'endswith'], ['lower', 'upper'], ['lstrip', 'rstrip'], ['ljust', 'rjust'], ['find', 'rfind'], ['split', 'rsplit'],
-  ['partition', 'rpartition'], ['removeprefix', 'removesuffix'],
+  ['startswith', 'endswith'],
+  ['lower', 'upper'],
+  ['lstrip', 'rstrip'],
+  ['ljust', 'rjust'],
+  ['find', 'rfind'],
+  ['split', 'rsplit'],
+  ['partition', 'rpartition'],
+  ['removeprefix', 'removesuffix'],
 );
 const OPPOSITE_BUILTINS = opposites(['min', 'max'], ['any', 'all'], ['math.floor', 'math.ceil']);
 const DROPPABLE_METHODS = new Set(['strip', 'replace', 'copy', 'capitalize', 'title', 'casefold']);
@@ -35,7 +51,10 @@ export function force(node: SyntaxNode | undefined, ...values: boolean[]): Fault
 
 export function isBoolean(node: SyntaxNode): boolean {
   if (node.type === 'boolean_operator' || node.type === 'parenthesized_expression') return node.parts.every(isBoolean);
-  return ['comparison_operator', 'not_operator', 'true', 'false'].includes(node.type) || /^(isinstance|any|all|bool|hasattr)$/.test(calleeOf(node));
+  return (
+    ['comparison_operator', 'not_operator', 'true', 'false'].includes(node.type) ||
+    /^(isinstance|any|all|bool|hasattr)$/.test(calleeOf(node))
+  );
 }
 
 function logic(node: SyntaxNode): Fault[] {
@@ -43,9 +62,13 @@ function logic(node: SyntaxNode): Fault[] {
   if (!token) return [];
   const swapped = operator === 'and' ? 'or' : 'and';
   const grouped = regrouped(node, swapped, (each) => each?.type === 'boolean_operator');
-  const isCondition = (each: SyntaxNode): boolean => each.role === 'condition' || (each.parent?.type === 'boolean_operator' && isCondition(each.parent));
+  const isCondition = (each: SyntaxNode): boolean =>
+    each.role === 'condition' || (each.parent?.type === 'boolean_operator' && isCondition(each.parent));
   const clauses = node.parts.filter((part) => operatorOf(part) !== operator && (isBoolean(part) || isCondition(node)));
-  return [change(node, grouped ? node : token, grouped ?? swapped, 'logic'), ...clauses.flatMap((clause) => force(clause, operator === 'and'))];
+  return [
+    change(node, grouped ? node : token, grouped ?? swapped, 'logic'),
+    ...clauses.flatMap((clause) => force(clause, operator === 'and')),
+  ];
 }
 
 function call(node: SyntaxNode): Fault[] {
@@ -55,17 +78,29 @@ function call(node: SyntaxNode): Fault[] {
   const [builtin, opposite] = [OPPOSITE_BUILTINS.get(callee.text), OPPOSITE_CALLS.get(method?.text ?? '')];
   const given = args.type === 'argument_list' ? args.parts : [];
   const [first] = given;
-  const faults = given.filter(({ type }) => type === 'keyword_argument').flatMap((keyword) => {
-    const next = given[given.indexOf(keyword) + 1];
-    const previous = given[given.indexOf(keyword) - 1];
-    const span = next ? { start: keyword.start, end: next.start } : { start: previous?.end ?? keyword.start, end: previous ? keyword.end : args.end - 1 };
-    return node.text.includes('#') ? [] : [change(node, span, '', 'drop-argument')];
-  });
+  const faults = given
+    .filter(({ type }) => type === 'keyword_argument')
+    .flatMap((keyword) => {
+      const next = given[given.indexOf(keyword) + 1];
+      const previous = given[given.indexOf(keyword) - 1];
+      const span = next
+        ? { start: keyword.start, end: next.start }
+        : { start: previous?.end ?? keyword.start, end: previous ? keyword.end : args.end - 1 };
+      return node.text.includes('#') ? [] : [change(node, span, '', 'drop-argument')];
+    });
   if (builtin) faults.push(change(node, callee, builtin, 'swap-method'));
   // Without a limit, splitting from either end gives the same.
-  else if (method && opposite && !(/split$/.test(opposite) && given.length < 2)) faults.push(change(node, method, opposite, 'swap-method'));
-  else if (receiver && DROPPABLE_METHODS.has(method?.text ?? '') && !receiver.text.includes('\n')) faults.push(change(node, node, receiver.text, 'drop-call'));
-  else if (DROPPABLE_BUILTINS.has(callee.text) && first && given.length === 1 && !first.type.endsWith('splat') && first.type !== 'keyword_argument') {
+  else if (method && opposite && !(/split$/.test(opposite) && given.length < 2))
+    faults.push(change(node, method, opposite, 'swap-method'));
+  else if (receiver && DROPPABLE_METHODS.has(method?.text ?? '') && !receiver.text.includes('\n'))
+    faults.push(change(node, node, receiver.text, 'drop-call'));
+  else if (
+    DROPPABLE_BUILTINS.has(callee.text) &&
+    first &&
+    given.length === 1 &&
+    !first.type.endsWith('splat') &&
+    first.type !== 'keyword_argument'
+  ) {
     faults.push(change(node, node, `(${first.text})`, 'drop-call'));
   }
   return faults;
@@ -94,7 +129,10 @@ function dropOperator(node: SyntaxNode, operator: string): Fault[] {
 
 function emptied(empty: string): (node: SyntaxNode) => Fault[] {
   // `del [a]` and `with x as [a, b]` hold targets, not values.
-  return (node) => (node.parts.length > 0 && !/^(delete_statement|as_pattern_target)$/.test(node.parent?.type ?? '') ? [change(node, node, empty, 'collection')] : []);
+  return (node) =>
+    node.parts.length > 0 && !/^(delete_statement|as_pattern_target)$/.test(node.parent?.type ?? '')
+      ? [change(node, node, empty, 'collection')]
+      : [];
 }
 
 const BY_TYPE: Record<string, (node: SyntaxNode) => Fault[]> = {

@@ -7,12 +7,22 @@ export const isBlock = ofType('module', 'block');
 export const isText = ofType('string', 'concatenated_string');
 
 const isNotRun = ofType(
-  'import_statement', 'import_from_statement', 'future_import_statement', 'type', 'type_parameter', 'type_alias_statement',
-  'decorator', 'case_pattern', 'comment', 'interpolation',
+  'import_statement',
+  'import_from_statement',
+  'future_import_statement',
+  'type',
+  'type_parameter',
+  'type_alias_statement',
+  'decorator',
+  'case_pattern',
+  'comment',
+  'interpolation',
 );
-const LOGGING = /^(?:[\w.]*\.)?(?:_*(?:\w*log|\w*logger|logging|LOG|LOGGER)|getLogger\(.*\))\.(?:debug|info|warning|warn|error|exception|critical|log)$/;
+const LOGGING =
+  /^(?:[\w.]*\.)?(?:_*(?:\w*log|\w*logger|logging|LOG|LOGGER)|getLogger\(.*\))\.(?:debug|info|warning|warn|error|exception|critical|log)$/;
 const TYPING_CALLS = /^(?:\w+\.)?(?:TypeVar|NewType|ParamSpec|TypeVarTuple|NamedTuple|TypedDict|namedtuple|getLogger)$/;
-const TYPING_NAMES = /^(?:(?:t|typing|cabc|te)\.\w+|Union|Optional|Literal|Callable|Annotated|Generic|Protocol|List|Dict|Tuple|Type|list|dict|tuple|set|type)$/;
+const TYPING_NAMES =
+  /^(?:(?:t|typing|cabc|te)\.\w+|Union|Optional|Literal|Callable|Annotated|Generic|Protocol|List|Dict|Tuple|Type|list|dict|tuple|set|type)$/;
 const NEVER_IN_TESTS = /^(?:\w+\.)?TYPE_CHECKING$/;
 
 export function operatorOf(node: SyntaxNode | undefined): string | undefined {
@@ -47,13 +57,16 @@ export function isNoise(node: SyntaxNode): boolean {
       return TYPING_NAMES.test(node.field('value')?.text ?? '');
     case 'assignment':
     case 'augmented_assignment':
-      return /^__(all|slots|version|author|match_args)__$/.test(node.field('left')?.text ?? '') || /TypeAlias$/.test(node.field('type')?.text ?? '');
+      return (
+        /^__(all|slots|version|author|match_args)__$/.test(node.field('left')?.text ?? '') ||
+        /TypeAlias$/.test(node.field('type')?.text ?? '')
+      );
     case 'block':
       return node.role === 'consequence' && NEVER_IN_TESTS.test(node.parent?.field('condition')?.text ?? '');
     case 'decorated_definition':
       return node.parts.some((part) => /^@(\w+\.)?overload$/.test(part.text));
     default:
-      if (node.role === 'condition') return NEVER_IN_TESTS.test(node.text);
+      if (node.role === 'condition') return NEVER_IN_TESTS.test(node.text) || /^__name__\s*==/.test(node.text);
       return /^(\w+\.)?cast$/.test(calleeOf(node.parent?.parent)) && node.parent?.parts[0] === node;
   }
 }

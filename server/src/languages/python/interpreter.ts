@@ -21,7 +21,8 @@ export interface Interpreter {
   env: Record<string, string>;
 }
 
-const pythonIn = (prefix: string): string | undefined => ['python', 'python3'].map((name) => join(prefix, 'bin', name)).find((path) => existsSync(path));
+const pythonIn = (prefix: string): string | undefined =>
+  ['python', 'python3'].map((name) => join(prefix, 'bin', name)).find((path) => existsSync(path));
 
 /** The active environment, one in the project, the editor's choice, then the `PATH`. */
 function choose(folder: string, root: string, hint: string | undefined): string | undefined {
@@ -53,14 +54,22 @@ function describeEnvironment(executable: string): Interpreter {
   const home = setting('home');
   const base = home && pythonIn(dirname(home)) ? dirname(home) : undefined;
   const sites = [...sitesOf(prefix), ...(base && setting('include-system-site-packages') === 'true' ? sitesOf(base) : [])];
-  const version = /^\d+\.\d+(\.\d+)?/.exec(setting('version(?:_info)?') ?? /python(3\.\d+)/.exec(sites[0] ?? '')?.[1] ?? '')?.[0] ?? '3';
-  return { executable, version, sites, mounts: [file, ...installationOf(executable), ...(base ? partsOfPrefix(base) : [])], env: {} };
+  const version =
+    /^\d+\.\d+(\.\d+)?/.exec(setting('version(?:_info)?') ?? /python(3\.\d+)/.exec(sites[0] ?? '')?.[1] ?? '')?.[0] ?? '3';
+  return {
+    executable,
+    version,
+    sites,
+    mounts: [file, ...installationOf(executable), ...(base ? partsOfPrefix(base) : [])],
+    env: {},
+  };
 }
 
 async function ask(program: string, folder: string): Promise<Interpreter> {
   // -I keeps the project's folder off the import path. The folder still tells a shim, such as pyenv's, which version is meant.
   const answer = await askHost(program, ['-I', '-c', QUESTION], folder);
-  if (!answer.ok) throw new Refusal('no-toolchain', `${program} does not start. Mend it, or activate another environment.`, answer.complaint);
+  if (!answer.ok)
+    throw new Refusal('no-toolchain', `${program} does not start. Mend it, or activate another environment.`, answer.complaint);
   const [executable, version, base, sites, userBase, userSite] = answerSchema.parse(JSON.parse(answer.stdout));
   const own = existsSync(userSite) ? [userSite, join(userBase, 'bin')] : [];
   return {
@@ -73,13 +82,25 @@ async function ask(program: string, folder: string): Promise<Interpreter> {
 }
 
 /** `named` is an interpreter that the user's own command points at. */
-export async function findInterpreter(folder: string, root: string, hint: string | undefined, named?: string): Promise<Interpreter> {
+export async function findInterpreter(
+  folder: string,
+  root: string,
+  hint: string | undefined,
+  named?: string,
+): Promise<Interpreter> {
   const program = named ?? choose(folder, root, hint);
-  if (!program) throw new Refusal('no-toolchain', 'No Python was found. Install Python 3.9 or newer, or activate the environment that runs these tests.');
+  if (!program)
+    throw new Refusal(
+      'no-toolchain',
+      'No Python was found. Install Python 3.9 or newer, or activate the environment that runs these tests.',
+    );
   const isEnvironment = isInside(program, root) || existsSync(join(dirname(dirname(program)), 'pyvenv.cfg'));
   const interpreter = isEnvironment ? describeEnvironment(program) : await ask(program, folder);
   if (Number(interpreter.version.split('.')[1]) < LEAST_MINOR_VERSION) {
-    throw new Refusal('no-toolchain', `${program} is Python ${interpreter.version}. Activate an environment with Python 3.9 or newer.`);
+    throw new Refusal(
+      'no-toolchain',
+      `${program} is Python ${interpreter.version}. Activate an environment with Python 3.9 or newer.`,
+    );
   }
   return interpreter;
 }
@@ -91,7 +112,11 @@ export function hasPackage({ sites }: Interpreter, name: string): boolean {
 /** The project's folders that an editable install puts on the import path. */
 export function editableFolders({ sites }: Interpreter, root: string): string[] {
   return sites
-    .flatMap((site) => readdirSync(site).filter((name) => /\.pth$|^__editable__.*_finder\.py$/.test(name)).map((name) => join(site, name)))
+    .flatMap((site) =>
+      readdirSync(site)
+        .filter((name) => /\.pth$|^__editable__.*_finder\.py$/.test(name))
+        .map((name) => join(site, name)),
+    )
     .flatMap((file) => {
       const text = readFileSync(file, 'utf8');
       const mapping = /^MAPPING\b.*$/m.exec(text)?.[0];

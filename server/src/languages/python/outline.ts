@@ -8,12 +8,23 @@ import { isBlock, isFunction, isNoise, statementsOf } from './grammar.ts';
 import { fakesOf, statementFaults, statementSite } from './statement-faults.ts';
 
 const isSimple = ofType(
-  'expression_statement', 'return_statement', 'raise_statement', 'break_statement', 'continue_statement', 'delete_statement', 'assert_statement',
+  'expression_statement',
+  'return_statement',
+  'raise_statement',
+  'break_statement',
+  'continue_statement',
+  'delete_statement',
+  'assert_statement',
 );
 const isLoop = ofType('for_statement', 'while_statement');
 const isDefinition = ofType('function_definition', 'class_definition');
 /** The expression that a compound statement evaluates first, which carries its probe. */
-const HEADERS: Record<string, string> = { if_statement: 'condition', elif_clause: 'condition', while_statement: 'condition', for_statement: 'right' };
+const HEADERS: Record<string, string> = {
+  if_statement: 'condition',
+  elif_clause: 'condition',
+  while_statement: 'condition',
+  for_statement: 'right',
+};
 
 function qualifiedName(node: SyntaxNode): string {
   const outer = node.above(isDefinition);
@@ -27,7 +38,8 @@ function functionOutline(node: SyntaxNode): FunctionOutline {
 }
 
 function probeSite(node: SyntaxNode): Site | undefined {
-  if (isSimple(node)) return node.parts[0]?.type === 'assignment' && !node.parts[0].field('right') ? undefined : statementSite(node);
+  if (isSimple(node))
+    return node.parts[0]?.type === 'assignment' && !node.parts[0].field('right') ? undefined : statementSite(node);
   const header = node.field(HEADERS[node.type] ?? '');
   return header && !isNoise(header) ? { start: header.start, end: header.end, kind: 'expression' } : undefined;
 }
@@ -36,7 +48,15 @@ export async function outline(source: Source): Promise<Outline> {
   const root = await parse('python', source.text);
   const unparsed = unparsedRegions(root, isBlock);
   const prologueEnd = statementsOf(root)[0]?.start ?? source.text.length;
-  const result: Outline = { functions: [], faults: [], statements: [], loops: [], prologueEnd, unparsed, comments: root.findAll(ofType('comment')) };
+  const result: Outline = {
+    functions: [],
+    faults: [],
+    statements: [],
+    loops: [],
+    prologueEnd,
+    unparsed,
+    comments: root.findAll(ofType('comment')),
+  };
 
   root.walk((node) => {
     if (unparsed.includes(node) || isNoise(node)) return false;

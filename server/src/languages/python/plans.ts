@@ -27,8 +27,14 @@ export function homeOf(path: string, root: string): string {
 
 function wantsPytest(folder: string): boolean {
   const tests = ['.', 'tests', 'test'].map((name) => join(folder, name)).filter((each) => existsSync(each));
-  const files = tests.flatMap((each) => readdirSync(each).filter((name) => /^(test_.*|conftest)\.py$|^pytest\.ini$/.test(name)).map((name) => join(each, name)));
-  return files.some((file) => !basename(file).startsWith('test_') || /^(import|from) pytest\b|^def test_/m.test(readFileSync(file, 'utf8')));
+  const files = tests.flatMap((each) =>
+    readdirSync(each)
+      .filter((name) => /^(test_.*|conftest)\.py$|^pytest\.ini$/.test(name))
+      .map((name) => join(each, name)),
+  );
+  return files.some(
+    (file) => !basename(file).startsWith('test_') || /^(import|from) pytest\b|^def test_/m.test(readFileSync(file, 'utf8')),
+  );
 }
 
 function detect(folder: string, interpreter: Interpreter): string {
@@ -36,15 +42,23 @@ function detect(folder: string, interpreter: Interpreter): string {
   if (hasPackage(interpreter, 'pytest')) return 'pytest';
   if (wantsPytest(folder)) {
     const { executable } = interpreter;
-    throw new Refusal('missing-dependency', `These tests need pytest, which ${executable} does not have. Activate the project's environment, or run: ${quote(executable)} -m pip install pytest`);
+    throw new Refusal(
+      'missing-dependency',
+      `These tests need pytest, which ${executable} does not have. Activate the project's environment, or run: ${quote(executable)} -m pip install pytest`,
+    );
   }
-  const loose = ['tests', 'test'].find((name) => existsSync(join(folder, name)) && !existsSync(join(folder, name, '__init__.py')));
+  const loose = ['tests', 'test'].find(
+    (name) => existsSync(join(folder, name)) && !existsSync(join(folder, name, '__init__.py')),
+  );
   return loose ? `python -m unittest discover -s ${loose}` : 'python -m unittest';
 }
 
 /** The framework and its arguments, where the command is one that Corral can keep warm. */
 function recognise(command: Command): { framework: string; args: string[]; program: string } | undefined {
-  const words = /^(uv|poetry|pdm|pipenv)$/.test(command.words[0] ?? '') && command.words[1] === 'run' ? command.words.slice(2) : command.words;
+  const words =
+    /^(uv|poetry|pdm|pipenv)$/.test(command.words[0] ?? '') && command.words[1] === 'run'
+      ? command.words.slice(2)
+      : command.words;
   const [program = '', flag, module = ''] = words.map(valueOf);
   if (!isSimple(command)) return undefined;
   if (/^py\.?test$/.test(basename(program))) return { framework: 'pytest', args: words.slice(1), program };
@@ -58,7 +72,9 @@ function stepFor(line: string, folder: string, interpreter: Interpreter): Step {
   const python = basename(interpreter.executable);
   if (!command || !known) return { folder, command: line.replace(/^python(?= )/, python) };
   const { framework } = known;
-  const quieted = Object.entries(PLUGINS).flatMap(([name, flags]) => (framework === 'pytest' && hasPackage(interpreter, name) ? flags : []));
+  const quieted = Object.entries(PLUGINS).flatMap(([name, flags]) =>
+    framework === 'pytest' && hasPackage(interpreter, name) ? flags : [],
+  );
   const args = [...withoutFlags(known.args, /^(-f|--looponfail|--pdb)$/), ...quieted];
   const { variables } = command;
   return {
@@ -89,7 +105,9 @@ export async function plans({ root, folder, command, hints }: PlanRequest): Prom
   const step = stepFor(command ?? detect(home, interpreter), folder, interpreter);
   // Named here, an editable install can be re-pointed where the project is a copy at another path.
   const editable = editableFolders(interpreter, root);
-  const programs = splitCommands(step.command).map(({ words }) => valueOf(words[0] ?? '')).filter((name) => !name.startsWith('python'));
+  const programs = splitCommands(step.command)
+    .map(({ words }) => valueOf(words[0] ?? ''))
+    .filter((name) => !name.startsWith('python'));
   return [
     {
       steps: [step],
@@ -103,7 +121,8 @@ export async function plans({ root, folder, command, hints }: PlanRequest): Prom
       },
       copiesOf: (path) => {
         const names = path.split('/');
-        const tails = names.map((_, index) => names.slice(index).join('/')).slice(0, Math.max(names.length - 1, 1));
+        const isInPackage = existsSync(join(root, dirname(path), '__init__.py'));
+        const tails = names.map((_, index) => names.slice(index).join('/')).slice(0, isInPackage ? -1 : undefined);
         return sites.flatMap((site) => tails.map((tail) => join(site, tail))).filter((copy) => existsSync(copy));
       },
       missing: {

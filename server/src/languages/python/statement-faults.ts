@@ -6,9 +6,27 @@ import { change, force, isBoolean } from './expression-faults.ts';
 import { indentOf, isNoise, isScope, isText, onlyLogs, statementsOf } from './grammar.ts';
 
 const isExit = ofType('return_statement', 'raise_statement', 'continue_statement', 'break_statement');
-const hasOwnOperator = ofType('true', 'false', 'none', 'string', 'concatenated_string', 'integer', 'float', 'list', 'dictionary', 'set', 'ellipsis');
+const hasOwnOperator = ofType(
+  'true',
+  'false',
+  'none',
+  'string',
+  'concatenated_string',
+  'integer',
+  'float',
+  'list',
+  'dictionary',
+  'set',
+  'ellipsis',
+);
 const CONSTANTS: Record<string, string[]> = {
-  bool: ['True', 'False'], int: ['0', '1'], float: ['0.0', '1.0'], str: ['""', `"${FILLER}"`], bytes: ['b""', `b"${FILLER}"`], list: ['[]'], dict: ['{}'],
+  bool: ['True', 'False'],
+  int: ['0', '1'],
+  float: ['0.0', '1.0'],
+  str: ['""', `"${FILLER}"`],
+  bytes: ['b""', `b"${FILLER}"`],
+  list: ['[]'],
+  dict: ['{}'],
 };
 
 /** Taking a `yield` away changes what kind of function this is, which no switch can do. */
@@ -25,7 +43,9 @@ export function statementSite(node: SyntaxNode): Site {
 
 function replace(node: SyntaxNode, replacement: string, operator: string, target: SyntaxNode = node): Fault[] {
   const site = statementSite(node);
-  return yields(node) ? [] : [{ start: target.start, end: target.end, replacement, operator, site: site.kind === 'line' ? site : undefined }];
+  return yields(node)
+    ? []
+    : [{ start: target.start, end: target.end, replacement, operator, site: site.kind === 'line' ? site : undefined }];
 }
 
 function isGuard(node: SyntaxNode | undefined): boolean {
@@ -35,16 +55,21 @@ function isGuard(node: SyntaxNode | undefined): boolean {
 
 function branch(node: SyntaxNode): Fault[] {
   const condition = node.field('condition');
-  if (!condition || isNoise(condition) || /^__name__\s*==/.test(condition.text)) return [];
+  if (!condition || isNoise(condition)) return [];
   const [never] = force(condition, false);
   if (!never || !isGuard(node)) return force(condition, true, false);
   const end = node.field('consequence')?.parts.at(-1)?.end ?? node.end;
-  return [{ ...never, start: node.start, end, replacement: 'pass', operator: 'delete-guard', arm: 'False' }, ...force(condition, true)];
+  return [
+    { ...never, start: node.start, end, replacement: 'pass', operator: 'delete-guard', arm: 'False' },
+    ...force(condition, true),
+  ];
 }
 
 function exit(node: SyntaxNode, operator: string): Fault[] {
   const sameAsDeletingTheGuard = node.parent?.parts.length === 1 && isGuard(node.parent.parent);
-  return sameAsDeletingTheGuard ? [] : replace(node, 'pass', node.parent?.parent?.type === 'except_clause' ? 'swallow-error' : operator);
+  return sameAsDeletingTheGuard
+    ? []
+    : replace(node, 'pass', node.parent?.parent?.type === 'except_clause' ? 'swallow-error' : operator);
 }
 
 function value(node: SyntaxNode | undefined, operator: string): Fault[] {
@@ -57,7 +82,10 @@ function expressionStatement(node: SyntaxNode): Fault[] {
   if (expression?.type === 'augmented_assignment') {
     const token = expression.field('operator');
     const swapped = expression.parts.some(isText) ? undefined : ASSIGNMENTS[token?.text ?? ''];
-    return [...(token && swapped ? replace(node, swapped, 'assignment', token) : []), ...replace(node, 'pass', 'delete-statement')];
+    return [
+      ...(token && swapped ? replace(node, swapped, 'assignment', token) : []),
+      ...replace(node, 'pass', 'delete-statement'),
+    ];
   }
   if (expression?.type !== 'assignment') return replace(node, 'pass', 'delete-statement');
   if (!expression.field('right') || node.above(isScope)?.type !== 'function_definition') return [];

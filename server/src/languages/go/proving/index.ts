@@ -4,13 +4,23 @@ import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../../../jail/paths.ts';
 import { ofType, parse } from '../../../syntax/tree.ts';
 import { wordsOfTitle } from '../../escapes.ts';
-import { insertAll, lineEnd, mentions, type Parsed, type Proving, type TestCase, type TestSetting, type WrittenTest } from '../../proving.ts';
+import {
+  insertAll,
+  lineEnd,
+  mentions,
+  type Parsed,
+  type Proving,
+  type TestCase,
+  type TestSetting,
+  type WrittenTest,
+} from '../../proving.ts';
 import { evaluator, targets } from './targets.ts';
 import { call, literal, show, showSteps, showText } from './values.ts';
 
 const LIBRARIES = { 'fmt.': 'fmt', 'strings.': 'strings', 'math.': 'math', 'big.': 'math/big' };
 /** A test file whose name ends like this would be built for one system only. */
-const CONSTRAINT = /_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)$/;
+const CONSTRAINT =
+  /_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)$/;
 
 const packageOf = (file: Parsed | undefined): string | undefined => file?.root.child('package_clause')?.parts[0]?.text;
 
@@ -30,18 +40,30 @@ function checkOf({ expectation }: TestCase, invoked: string, results: string[]):
   const variables = results.map((_, index) => (index !== position ? '_' : isError ? 'err' : 'got')).join(', ');
   const label = invoked.replaceAll('%', '%%');
   const message = (text: string): string => (/["\\]/.test(text) && !text.includes('`') ? `\`${text}\`` : showText(text));
-  const check = (condition: string, complaint: string, shown: string): string[] => [`if ${variables} := ${invoked}; ${condition} {`, `\tt.Errorf(${message(label + complaint)}, ${shown})`, '}'];
+  const check = (condition: string, complaint: string, shown: string): string[] => [
+    `if ${variables} := ${invoked}; ${condition} {`,
+    `\tt.Errorf(${message(label + complaint)}, ${shown})`,
+    '}',
+  ];
 
   if (isError && value.t === 'null') return check('err != nil', ' failed: %v', 'err');
   if (value.t === 'error') {
     const telling = value.message ? ` || !strings.Contains(err.Error(), ${showText(value.message)})` : '';
-    return check(`err == nil${telling}`, ` gave error %v, want ${value.message ? `one about ${showText(value.message)}` : 'one'}`, 'err');
+    return check(
+      `err == nil${telling}`,
+      ` gave error %v, want ${value.message ? `one about ${showText(value.message)}` : 'one'}`,
+      'err',
+    );
   }
   if (value.t === 'tuple' || value.t === 'list' || (value.t === 'float' && /NaN/.test(value.v))) return undefined;
   const wanted = value.t === 'bytes' ? show(value).slice('[]byte('.length, -1) : show(value);
   const actual = value.t === 'printed' ? 'fmt.Sprint(got)' : value.t === 'bytes' ? 'string(got)' : 'got';
   const condition = value.t === 'boolean' ? (value.v ? '!got' : 'got') : `${actual} != ${wanted}`;
-  return check(condition, ` = ${value.t === 'string' || value.t === 'bytes' ? '%q' : '%v'}, want ${wanted.replaceAll('%', '%%')}`, 'got');
+  return check(
+    condition,
+    ` = ${value.t === 'string' || value.t === 'bytes' ? '%q' : '%v'}, want ${wanted.replaceAll('%', '%%')}`,
+    'got',
+  );
 }
 
 function write(test: TestCase, { root, model, isNew, subject }: TestSetting): WrittenTest | undefined {
@@ -49,17 +71,27 @@ function write(test: TestCase, { root, model, isNew, subject }: TestSetting): Wr
   const own = packageOf(subject) ?? '';
   const isExternal = !isNew && packageOf(model) !== own;
   const [head = '', ...methods] = showSteps(made, target, isExternal ? `${own}.` : '');
-  const { results = [] } = (methods.length > 0 ? target.members.find(({ name }) => name === made.steps.at(-1)?.name) : target) ?? {};
-  const building = [`${(target.results ?? []).map((_, index) => (index === 0 ? 'subject' : '_')).join(', ')} := ${head}`, ...methods.slice(0, -1).map((step) => `subject${step}`)];
+  const { results = [] } =
+    (methods.length > 0 ? target.members.find(({ name }) => name === made.steps.at(-1)?.name) : target) ?? {};
+  const building = [
+    `${(target.results ?? []).map((_, index) => (index === 0 ? 'subject' : '_')).join(', ')} := ${head}`,
+    ...methods.slice(0, -1).map((step) => `subject${step}`),
+  ];
   const check = checkOf(test, methods.length > 0 ? `subject${methods.at(-1)}` : head, results);
   if (!check) return undefined;
 
   const words = wordsOfTitle(test.title, test.serial).map((word) => word.charAt(0).toUpperCase() + word.slice(1));
   const stem = `Test${made.steps.at(-1)?.name}${words.join('')}`;
   const name = test.isTaken(stem) || mentions(model?.source.text ?? '', stem) > 0 ? `${stem}Case${test.serial}` : stem;
-  const source = [`func ${name}(t *testing.T) {`, ...[...(methods.length > 0 ? building : []), ...check].map((line) => `\t${line}`), '}'].join('\n');
+  const source = [
+    `func ${name}(t *testing.T) {`,
+    ...[...(methods.length > 0 ? building : []), ...check].map((line) => `\t${line}`),
+    '}',
+  ].join('\n');
   const code = source.replace(/"(?:\\.|[^"\\])*"|`[^`]*`/g, '');
-  const libraries = Object.entries(LIBRARIES).flatMap(([prefix, path]) => (new RegExp(`(?<![\\w.])${prefix.replace('.', '\\.')}`).test(code) ? path : []));
+  const libraries = Object.entries(LIBRARIES).flatMap(([prefix, path]) =>
+    new RegExp(`(?<![\\w.])${prefix.replace('.', '\\.')}`).test(code) ? path : [],
+  );
   const paths = ['testing', ...libraries, ...(isExternal ? [importPathOf(root, target.file) ?? ''] : [])];
   return { name, subject: target.name, source, imports: [`package ${own}`, ...paths.sort().map(showText)] };
 }
@@ -75,7 +107,10 @@ function importInsertions(wanted: string[], { source, root }: Parsed): [number, 
   if (first.parent?.type !== 'import_spec_list') {
     const lines = (paths: string[]): string => paths.map((path) => `\t${path}\n`).join('');
     const [before, after] = [missing.filter((path) => path < pathOf(first)), missing.filter((path) => path > pathOf(first))];
-    return [[first.start, `(\n${lines(before)}\t`], [lineEnd(source.text, first.end), `\n${lines(after)})`]];
+    return [
+      [first.start, `(\n${lines(before)}\t`],
+      [lineEnd(source.text, first.end), `\n${lines(after)})`],
+    ];
   }
   const gap = specs.findIndex((spec, index) => index > 0 && /\n\s*\n/.test(source.text.slice(specs[index - 1]?.end, spec.start)));
   const group = specs.slice(0, gap === -1 ? undefined : gap).filter(({ parent }) => parent === first.parent);
@@ -92,7 +127,9 @@ function importBlock(paths: string[]): string {
 function insert({ source: test, subject, imports: [clause, ...paths] }: WrittenTest, file: Parsed | undefined): string {
   if (!file) return `${clause}\n\n${importBlock(paths)}\n\n${test}\n`;
   const { source, root } = file;
-  const after = root.parts.findLast((part) => /^func Test/.test(part.text) && mentions(part.text, subject) > 0) ?? root.children.findLast(({ named }) => named);
+  const after =
+    root.parts.findLast((part) => /^func Test/.test(part.text) && mentions(part.text, subject) > 0) ??
+    root.children.findLast(({ named }) => named);
   return insertAll(source.text, [...importInsertions(paths, file), [lineEnd(source.text, after?.end ?? 0), `\n\n${test}`]]);
 }
 

@@ -9,14 +9,17 @@ import { parametersOf } from '../grammar.ts';
 
 function shapeOf(type: string, named: Map<string, string>): Shape | undefined {
   const text = type;
-  const [, unsigned, bits = '64'] = /^(u?)int(\d+)?$/.exec({ byte: 'uint8', rune: 'int32', 'time.Duration': 'int64', '*big.Int': 'int64' }[type] ?? type) ?? [];
+  const [, unsigned, bits = '64'] =
+    /^(u?)int(\d+)?$/.exec({ byte: 'uint8', rune: 'int32', 'time.Duration': 'int64', '*big.Int': 'int64' }[type] ?? type) ?? [];
   if (unsigned !== undefined) {
     const most = 2 ** (Math.min(Number(bits), 62) - (unsigned ? 0 : 1)) - 1;
     return { kind: 'number', whole: true, least: unsigned ? 0 : -most, most, text };
   }
   if (/^(float64|\*big\.Float)$/.test(type)) return { kind: 'number', text };
-  if (type === 'string' || type === '[]byte' || type === 'bool') return { kind: type === 'bool' ? 'boolean' : type === 'string' ? 'string' : 'bytes', text };
-  if (type === 'any' || type === 'interface{}') return { kind: 'union', of: [{ kind: 'string' }, { kind: 'bytes' }, { kind: 'null' }, { kind: 'boolean' }], text };
+  if (type === 'string' || type === '[]byte' || type === 'bool')
+    return { kind: type === 'bool' ? 'boolean' : type === 'string' ? 'string' : 'bytes', text };
+  if (type === 'any' || type === 'interface{}')
+    return { kind: 'union', of: [{ kind: 'string' }, { kind: 'bytes' }, { kind: 'null' }, { kind: 'boolean' }], text };
   const element = /^\[\](string|int|int64|float64|bool)$/.exec(type)?.[1];
   const of = element && shapeOf(element, named);
   if (of) return { kind: 'list', of, text };
@@ -42,11 +45,16 @@ export function targets(files: Parsed[]): Target[] {
   return [...groupBy(files.filter(isAlwaysBuilt), ({ source }) => posix.dirname(source.path)).values()].flatMap((own) => {
     const specs = own.flatMap(({ root }) => root.parts.filter(ofType('type_declaration')).flatMap(({ parts }) => parts));
     const named = new Map(specs.map((spec) => [spec.field('name')?.text ?? '', spec.field('type')?.text ?? '']));
-    const methods = groupBy(own.flatMap(({ root }) => root.parts.filter(ofType('method_declaration'))), (node) => parametersOf(node.field('receiver'))[0]?.type.replace('*', ''));
+    const methods = groupBy(
+      own.flatMap(({ root }) => root.parts.filter(ofType('method_declaration'))),
+      (node) => parametersOf(node.field('receiver'))[0]?.type.replace('*', ''),
+    );
     return own.flatMap(({ source, root }) =>
       root.parts.filter(ofType('function_declaration')).flatMap((node) => {
         const member = memberOf(node, named);
-        const members = (methods.get(member?.results[0]?.replace('*', '')) ?? []).flatMap((method) => memberOf(method, named) ?? []);
+        const members = (methods.get(member?.results[0]?.replace('*', '')) ?? []).flatMap(
+          (method) => memberOf(method, named) ?? [],
+        );
         return member?.results.length ? [{ ...member, file: source.path, members }] : [];
       }),
     );
@@ -60,7 +68,10 @@ export function evaluator(all: Target[], files: Parsed[]): Map<string, string> {
     [...groupBy(all, ({ file }) => posix.dirname(file))].map(([folder, own]) => {
       const clause = files.find(({ source }) => source.path === own[0]?.file)?.root.child('package_clause')?.text ?? '';
       const table = own.map(({ name }) => `"${name}": ${name}`).join(', ');
-      return [posix.join(folder, 'corral_calls_test.go'), template.replace(/^package calls$/m, clause).replace('{ /* functions */ }', `{${table}}`)];
+      return [
+        posix.join(folder, 'corral_calls_test.go'),
+        template.replace(/^package calls$/m, clause).replace('{ /* functions */ }', `{${table}}`),
+      ];
     }),
   );
 }

@@ -16,7 +16,11 @@ export function literal(node: SyntaxNode): Value | undefined {
     case 'float_literal':
     case 'unary_expression': {
       const text = node.text.replaceAll('_', '');
-      return /^-?[1-9]\d*$/.test(text) ? { t: 'int', v: text } : Number.isNaN(Number(text)) ? undefined : numberValue(Number(text));
+      return /^-?[1-9]\d*$/.test(text)
+        ? { t: 'int', v: text }
+        : Number.isNaN(Number(text))
+          ? undefined
+          : numberValue(Number(text));
     }
     case 'true':
     case 'false':
@@ -46,8 +50,17 @@ export function show(value: Value, shape?: Shape): string {
     case 'int':
     case 'bigint':
     case 'float': {
-      const special = { NaN: 'math.NaN()', Infinity: 'math.Inf(1)', '-Infinity': 'math.Inf(-1)', '-0': 'math.Copysign(0, -1)' }[value.v];
-      return special ?? (shape?.text === '*big.Int' ? `big.NewInt(${value.v})` : shape?.text === '*big.Float' ? `big.NewFloat(${value.v})` : value.v);
+      const special = { NaN: 'math.NaN()', Infinity: 'math.Inf(1)', '-Infinity': 'math.Inf(-1)', '-0': 'math.Copysign(0, -1)' }[
+        value.v
+      ];
+      return (
+        special ??
+        (shape?.text === '*big.Int'
+          ? `big.NewInt(${value.v})`
+          : shape?.text === '*big.Float'
+            ? `big.NewFloat(${value.v})`
+            : value.v)
+      );
     }
     case 'boolean':
       return String(value.v);

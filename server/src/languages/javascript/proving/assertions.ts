@@ -16,18 +16,23 @@ const withPattern = (pattern: string | undefined): string => (pattern ? `, ${pat
 function nodeStyle(object: string, text: string, extra: Partial<Assertions>): Assertions {
   const isStrict = /assert\/strict|\bstrict as\b|\)\.strict\b/.test(text) && !/\.strictEqual\(/.test(text);
   const [equal, deep] = isStrict ? ['equal', 'deepEqual'] : ['strictEqual', 'deepStrictEqual'];
-  const lazily = (body: string): string => (/function \(\w*\) \{/.test(text) && !text.includes('=>') ? `function () { ${body} }` : `() => ${body}`);
+  const lazily = (body: string): string =>
+    /function \(\w*\) \{/.test(text) && !text.includes('=>') ? `function () { ${body} }` : `() => ${body}`;
   return {
     ...extra,
     equals: (actual, expected, isDeep) => `${object}.${isDeep ? deep : equal}(${actual}, ${expected})`,
-    throws: (body, pattern, awaited) => (awaited ? `await ${object}.rejects(${body}${withPattern(pattern)})` : `${object}.throws(${lazily(body)}${withPattern(pattern)})`),
+    throws: (body, pattern, awaited) =>
+      awaited
+        ? `await ${object}.rejects(${body}${withPattern(pattern)})`
+        : `${object}.throws(${lazily(body)}${withPattern(pattern)})`,
   };
 }
 
 const JEST: Assertions = {
   needs: 'expect',
   equals: (actual, expected, isDeep) => `expect(${actual}).${isDeep ? 'toEqual' : 'toBe'}(${expected})`,
-  throws: (body, pattern = '', awaited) => (awaited ? `await expect(${body}).rejects.toThrow(${pattern})` : `expect(() => ${body}).toThrow(${pattern})`),
+  throws: (body, pattern = '', awaited) =>
+    awaited ? `await expect(${body}).rejects.toThrow(${pattern})` : `expect(() => ${body}).toThrow(${pattern})`,
 };
 
 const CHAI: Assertions = {

@@ -24,17 +24,37 @@ export function importsOf(root: SyntaxNode | undefined): Import[] {
     if (node.type === 'import_statement') {
       const clause = node.child('type') ? undefined : node.child('import_clause');
       const whole = (clause?.child('identifier') ?? clause?.child('namespace_import')?.child('identifier'))?.text;
-      return [{ statement: node, from: node.field('source')?.text.slice(1, -1) ?? '', names: clause?.child('named_imports'), whole, member: undefined }];
+      return [
+        {
+          statement: node,
+          from: node.field('source')?.text.slice(1, -1) ?? '',
+          names: clause?.child('named_imports'),
+          whole,
+          member: undefined,
+        },
+      ];
     }
     const [, from, member] = /^require\(['"](.*)['"]\)(?:\.([\w$]+))?$/.exec(node.field('value')?.text ?? '') ?? [];
     const name = node.field('name');
     const isPattern = name?.type === 'object_pattern';
-    return from === undefined ? [] : [{ statement: node.parent ?? node, from, names: isPattern ? name : undefined, whole: isPattern ? undefined : name?.text, member }];
+    return from === undefined
+      ? []
+      : [
+          {
+            statement: node.parent ?? node,
+            from,
+            names: isPattern ? name : undefined,
+            whole: isPattern ? undefined : name?.text,
+            member,
+          },
+        ];
   });
 }
 
 export function binds(imports: Import[], name: string): boolean {
-  return imports.some(({ names, whole }) => whole === name || names?.parts.some((part) => part.text.split(/\s+as\s+|\s*:\s*/).at(-1) === name));
+  return imports.some(
+    ({ names, whole }) => whole === name || names?.parts.some((part) => part.text.split(/\s+as\s+|\s*:\s*/).at(-1) === name),
+  );
 }
 
 function resolve(root: string, importer: string, specifier: string): string | undefined {
@@ -43,13 +63,17 @@ function resolve(root: string, importer: string, specifier: string): string | un
   const manifest = join(root, base, 'package.json');
   const main = existsSync(manifest) ? /"main":\s*"(.*?)"/.exec(readFileSync(manifest, 'utf8'))?.[1] : undefined;
   const bases = [...(main ? [posix.join(base, main)] : []), base, base.replace(/\.([cm]?)js$/, '.$1ts')];
-  return bases.flatMap((each) => ENDINGS.map((ending) => posix.normalize(each + ending))).find((path) => statSync(join(root, path), { throwIfNoEntry: false })?.isFile());
+  return bases
+    .flatMap((each) => ENDINGS.map((ending) => posix.normalize(each + ending)))
+    .find((path) => statSync(join(root, path), { throwIfNoEntry: false })?.isFile());
 }
 
 /** Whether a module is the source, or passes its exports on with `export *`. */
 function leadsTo(root: string, module: string | undefined, file: string): boolean {
   if (module === undefined || module === file) return module === file;
-  return [...readFileSync(join(root, module), 'utf8').matchAll(/^export \* from ['"](.*)['"]/gm)].some(([, from = '']) => resolve(root, module, from) === file);
+  return [...readFileSync(join(root, module), 'utf8').matchAll(/^export \* from ['"](.*)['"]/gm)].some(
+    ([, from = '']) => resolve(root, module, from) === file,
+  );
 }
 
 export function importLine(what: string, from: string, isModule: boolean, { mark, end }: { mark: string; end: string }): string {
@@ -59,10 +83,16 @@ export function importLine(what: string, from: string, isModule: boolean, { mark
 export function usesModules({ model, subject, path }: TestSetting): boolean {
   if (/\.[cm]js$/.test(path)) return path.endsWith('.mjs');
   const imports = importsOf(model?.root);
-  return imports.length > 0 ? imports.some(({ statement }) => statement.type === 'import_statement') : !!subject.root.child('export_statement');
+  return imports.length > 0
+    ? imports.some(({ statement }) => statement.type === 'import_statement')
+    : !!subject.root.child('export_statement');
 }
 
-export function referTo(target: Target, setting: TestSetting, style: { mark: string; end: string }): { reference: string; imports: string[] } {
+export function referTo(
+  target: Target,
+  setting: TestSetting,
+  style: { mark: string; end: string },
+): { reference: string; imports: string[] } {
   const { root, path, model, isNew } = setting;
   const { name, file, exported } = target;
   const all = importsOf(model?.root);
@@ -70,14 +100,22 @@ export function referTo(target: Target, setting: TestSetting, style: { mark: str
   const reaching = own.filter(({ from }) => leadsTo(root, resolve(root, path, from), file));
   const whole = reaching.find((each) => each.whole && !each.member);
   const isDefault = exported === 'default';
-  if (binds(own, name) && !(whole?.whole === name && !isDefault && mentions(model?.source.text ?? '', `${name}\\.${name}`))) return { reference: name, imports: [] };
-  const qualifier = own.find((each) => each.whole && model?.source.text.includes(`${each.whole}.${name}(`) && !each.from.startsWith('node:'))?.whole;
+  if (binds(own, name) && !(whole?.whole === name && !isDefault && mentions(model?.source.text ?? '', `${name}\\.${name}`)))
+    return { reference: name, imports: [] };
+  const qualifier = own.find(
+    (each) => each.whole && model?.source.text.includes(`${each.whole}.${name}(`) && !each.from.startsWith('node:'),
+  )?.whole;
   if (!isDefault && (qualifier ?? whole?.whole)) return { reference: `${qualifier ?? whole?.whole}.${name}`, imports: [] };
   if (isDefault && whole?.whole) return { reference: whole.whole, imports: [] };
 
   const relative = posix.relative(posix.dirname(path), file).replace(/^(?!\.\.\/)/, './');
   const written = all.find(({ from }) => from.startsWith('.'))?.from;
-  const ending = written === undefined ? (usesModules(setting) && /js$/.test(file) ? posix.extname(file) : '') : (/\.[cm]?[jt]sx?$/.exec(written)?.[0] ?? '');
+  const ending =
+    written === undefined
+      ? usesModules(setting) && /js$/.test(file)
+        ? posix.extname(file)
+        : ''
+      : (/\.[cm]?[jt]sx?$/.exec(written)?.[0] ?? '');
   const from = reaching.find(({ names }) => names)?.from ?? relative.replace(/\.\w+$/, /\.[cm]js$/.test(file) ? '$&' : ending);
   return { reference: name, imports: [importLine(isDefault ? name : `{ ${name} }`, from, usesModules(setting), style)] };
 }
@@ -89,8 +127,16 @@ export function importInsertions(lines: string[], { source, root }: Parsed): [nu
     const [, brace, name = '', from] = /^\w+ (\{ )?([\w$]+).*?['"](.*)['"]/.exec(line) ?? [];
     if (binds(imports, name)) return [];
     const last = brace ? imports.find((each) => each.from === from && each.names)?.names?.parts.at(-1) : undefined;
-    if (last) return [[last.end, last.parent?.text.includes('\n') ? `,\n${/[ \t]*$/.exec(source.text.slice(0, last.start))?.[0]}${name}` : `, ${name}`]];
-    const after = imports.at(-1)?.statement ?? root.parts.find((part) => part.text.includes('use strict') && part.type === 'expression_statement');
+    if (last)
+      return [
+        [
+          last.end,
+          last.parent?.text.includes('\n') ? `,\n${/[ \t]*$/.exec(source.text.slice(0, last.start))?.[0]}${name}` : `, ${name}`,
+        ],
+      ];
+    const after =
+      imports.at(-1)?.statement ??
+      root.parts.find((part) => part.text.includes('use strict') && part.type === 'expression_statement');
     return after ? [[lineEnd(source.text, after.end), `\n${line}`]] : [[root.parts[0]?.start ?? 0, `${line}\n\n`]];
   });
 }

@@ -2,7 +2,18 @@
 import { posix } from 'node:path';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import { preferredMark } from '../../escapes.ts';
-import { indentAt, indented, insertAll, lineEnd, mentions, type Parsed, type Proving, type TestCase, type TestSetting, type WrittenTest } from '../../proving.ts';
+import {
+  indentAt,
+  indented,
+  insertAll,
+  lineEnd,
+  mentions,
+  type Parsed,
+  type Proving,
+  type TestCase,
+  type TestSetting,
+  type WrittenTest,
+} from '../../proving.ts';
 import { parseScript } from '../grammar.ts';
 import { type Assertions, assertionsIn, isDeep } from './assertions.ts';
 import { binds, importInsertions, importLine, importsOf, mergeImports, referTo, usesModules } from './imports.ts';
@@ -34,7 +45,12 @@ function styleOf(model: Parsed | undefined, framework: string): Style {
   };
 }
 
-function bodyOf({ call: made, expectation, awaited, drained, target }: TestCase, reference: string, assertions: Assertions, mark: string): string[] | undefined {
+function bodyOf(
+  { call: made, expectation, awaited, drained, target }: TestCase,
+  reference: string,
+  assertions: Assertions,
+  mark: string,
+): string[] | undefined {
   const argument = expectation.kind === 'equals' ? expectation.argument : undefined;
   const given = argument === undefined ? undefined : made.steps.at(-1)?.args?.[argument];
   const [head = '', ...methods] = showSteps(made, reference, mark, given ? { [argument ?? 0]: 'input' } : {});
@@ -50,15 +66,22 @@ function bodyOf({ call: made, expectation, awaited, drained, target }: TestCase,
   if (expectation.kind === 'throws') {
     const { error, words } = expectation;
     // A project's own error class may not be exported, so it is known by a few words.
-    const telling = words ?? (STANDARD_ERRORS.test(error.name) ? undefined : /[A-Za-z]+(?: [A-Za-z]+){0,3}/.exec(error.message)?.[0]);
+    const telling =
+      words ?? (STANDARD_ERRORS.test(error.name) ? undefined : /[A-Za-z]+(?: [A-Za-z]+){0,3}/.exec(error.message)?.[0]);
     const patterns = [...(STANDARD_ERRORS.test(error.name) ? [error.name] : []), ...(telling ? [`/${telling}/`] : [])];
-    const checks = (patterns.length > 0 ? patterns : [undefined]).map((pattern) => assertions.throws(expression, pattern, awaited));
+    const checks = (patterns.length > 0 ? patterns : [undefined]).map((pattern) =>
+      assertions.throws(expression, pattern, awaited),
+    );
     return checks.every((check) => check !== undefined) ? [...lines, ...checks] : undefined;
   }
   const { path, value } = expectation;
   if (value.t === 'error') return undefined;
   const result = awaited ? `await ${expression}` : expression;
-  const route = path.map((key) => (typeof key === 'string' && isName(key) ? `.${key}` : `[${typeof key === 'string' ? showText(key, mark) : key}]`)).join('');
+  const route = path
+    .map((key) =>
+      typeof key === 'string' && isName(key) ? `.${key}` : `[${typeof key === 'string' ? showText(key, mark) : key}]`,
+    )
+    .join('');
   const actual = given ? `input${route}` : (awaited && route ? `(${result})` : result) + route;
   return [...lines, ...(given ? [result] : []), assertions.equals(actual, show(value, mark), isDeep(value))];
 }
@@ -74,17 +97,27 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   // What the model file imports for its tests, this one needs too; `assert` is needed even where it had none.
   const theirs = importsOf(model?.root);
   for (const name of [style.verb, assertions.needs ?? []].flat().filter((each) => isNew || !binds(theirs, each))) {
-    const origin = theirs.find((each) => binds([each], name)) ?? (name === 'assert' ? undefined : theirs.find(({ from }) => RUNNER_MODULES.test(from) && from !== 'chai'));
-    if (origin) imports.unshift(importLine(origin.whole === name ? name : `{ ${name} }`, origin.from, usesModules(setting), style));
+    const origin =
+      theirs.find((each) => binds([each], name)) ??
+      (name === 'assert' ? undefined : theirs.find(({ from }) => RUNNER_MODULES.test(from) && from !== 'chai'));
+    if (origin)
+      imports.unshift(importLine(origin.whole === name ? name : `{ ${name} }`, origin.from, usesModules(setting), style));
     else if (name === 'assert') imports.unshift(importLine(name, 'node:assert', usesModules(setting), style));
   }
 
-  const isInOwnBlock = !isNew && model && titleOf(blockFor(model.root, test.target.name)?.parent?.parent?.parent).includes(test.target.name);
-  const title = (isInOwnBlock || test.call.steps.length > 1 ? '' : `${test.target.name} `) + (style.mark === '"' && !/['\\]/.test(test.title) ? test.title.replaceAll('"', "'") : test.title);
+  const isInOwnBlock =
+    !isNew && model && titleOf(blockFor(model.root, test.target.name)?.parent?.parent?.parent).includes(test.target.name);
+  const title =
+    (isInOwnBlock || test.call.steps.length > 1 ? '' : `${test.target.name} `) +
+    (style.mark === '"' && !/['\\]/.test(test.title) ? test.title.replaceAll('"', "'") : test.title);
   const name = test.isTaken(`${setting.path} ${title}`) ? `${title} (case ${test.serial})` : title;
   const context = assertions.context ?? '';
   const opening = `${test.awaited ? 'async ' : ''}${style.arrows ? `(${context}) =>` : `function (${context})`} {`;
-  const lines = [`${style.verb}(${showText(name, style.mark)}, ${opening}`, ...body.map((line) => style.indent + line + style.end), `})${style.end}`];
+  const lines = [
+    `${style.verb}(${showText(name, style.mark)}, ${opening}`,
+    ...body.map((line) => style.indent + line + style.end),
+    `})${style.end}`,
+  ];
   return { name, subject: test.target.name, source: lines.join('\n'), imports };
 }
 
@@ -95,13 +128,21 @@ function titleOf(suite: SyntaxNode | undefined): string {
 /** The body of the outermost `describe` that is named for the function, else of the one that calls it most. */
 function blockFor(root: SyntaxNode, subject: string): SyntaxNode | undefined {
   const bodyOfSuite = (suite: SyntaxNode): SyntaxNode | undefined => suite.field('arguments')?.parts.at(-1)?.field('body');
-  const suites = root.findAll((node) => /^(describe|context|suite)$/.test(node.field('function')?.text ?? '') && bodyOfSuite(node)?.type === 'statement_block');
+  const suites = root.findAll(
+    (node) =>
+      /^(describe|context|suite)$/.test(node.field('function')?.text ?? '') && bodyOfSuite(node)?.type === 'statement_block',
+  );
   const topLevel = suites.filter((suite) => suite.parent?.parent === root);
   const byUse = (list: SyntaxNode[]): SyntaxNode | undefined =>
-    list.filter((suite) => mentions(suite.text, subject) > 0).sort((a, b) => mentions(b.text, subject) - mentions(a.text, subject))[0];
+    list
+      .filter((suite) => mentions(suite.text, subject) > 0)
+      .sort((a, b) => mentions(b.text, subject) - mentions(a.text, subject))[0];
   const named = suites.filter((suite) => mentions(titleOf(suite), subject) > 0);
   // Of several blocks for one function, the one with the plainest title is the general one.
-  const suite = named.sort((a, b) => Number(topLevel.includes(b)) - Number(topLevel.includes(a)) || titleOf(a).length - titleOf(b).length)[0] ?? byUse(topLevel);
+  const suite =
+    named.sort(
+      (a, b) => Number(topLevel.includes(b)) - Number(topLevel.includes(a)) || titleOf(a).length - titleOf(b).length,
+    )[0] ?? byUse(topLevel);
   return suite && bodyOfSuite(suite);
 }
 
@@ -123,12 +164,16 @@ export const proving: Proving = {
   targets,
   literal,
   call,
-  impure: /\bDate\.now\b|new Date\(\)|Math\.random|\brandom(UUID|Bytes|Int)\b|getRandomValues|performance\.now|\bprocess\.(cwd|pid|hrtime|platform|env\.(?!NODE_ENV))|\bos\.\w+\(|toLocale\w*String/,
+  impure:
+    /\bDate\.now\b|new Date\(\)|Math\.random|\brandom(UUID|Bytes|Int)\b|getRandomValues|performance\.now|\bprocess\.(cwd|pid|hrtime|platform|env\.(?!NODE_ENV))|\bos\.\w+\(|toLocale\w*String/,
   newTestFile(source, neighbour = `${posix.dirname(source)}/x.test${posix.extname(source)}`) {
     const { name, dir } = posix.parse(source);
     const suffix = /([._-](test|spec))?\.\w+$/.exec(neighbour)?.[0] ?? '';
     const isBeside = !/(^|\/)(tests?|specs?|__tests__)\//.test(neighbour);
-    return posix.join(isBeside ? dir : posix.dirname(neighbour), name + (isBeside && !/test|spec/.test(suffix) ? '.test' : '') + suffix);
+    return posix.join(
+      isBeside ? dir : posix.dirname(neighbour),
+      name + (isBeside && !/test|spec/.test(suffix) ? '.test' : '') + suffix,
+    );
   },
   write,
   insert,

@@ -43,15 +43,23 @@ function shapeOf(node: SyntaxNode | undefined, types: Types, depth = 0): Shape {
       return { kind: 'list', of: inner(node.parts[0]) };
     case 'object_type':
     case 'interface_body': {
-      const fields = node.parts.filter(ofType('property_signature')).map((each) => ({ name: each.field('name')?.text ?? '', shape: inner(each.field('type')), optional: !!each.child('?') }));
-      return { kind: 'record', fields: fields.filter(({ shape, optional }) => shape !== NOTHING || !optional), of: inner(node.child('index_signature')?.field('type')) };
+      const fields = node.parts
+        .filter(ofType('property_signature'))
+        .map((each) => ({ name: each.field('name')?.text ?? '', shape: inner(each.field('type')), optional: !!each.child('?') }));
+      return {
+        kind: 'record',
+        fields: fields.filter(({ shape, optional }) => shape !== NOTHING || !optional),
+        of: inner(node.child('index_signature')?.field('type')),
+      };
     }
     case 'generic_type': {
       const [name = '', [first, second] = []] = [node.field('name')?.text, node.field('type_arguments')?.parts];
       if (/^(Readonly)?Array$/.test(name)) return { kind: 'list', of: inner(first) };
       if (name === 'Record') return { kind: 'record', fields: [], of: inner(second) };
       const shape = /^(Partial|Readonly)$/.test(name) ? inner(first) : inner(node.field('name'));
-      return name === 'Partial' && shape.kind === 'record' ? { ...shape, fields: shape.fields.map((field) => ({ ...field, optional: true })) } : shape;
+      return name === 'Partial' && shape.kind === 'record'
+        ? { ...shape, fields: shape.fields.map((field) => ({ ...field, optional: true })) }
+        : shape;
     }
     case 'type_identifier':
       return types.has(node.text) ? inner(types.get(node.text)) : NOTHING;
@@ -64,8 +72,15 @@ function documentedShape(node: SyntaxNode, name: string): { shape: Shape | undef
   const statement = node.above((each) => /^(program|class_body)$/.test(each.parent?.type ?? '')) ?? node;
   const holder = /^(program|class_body)$/.test(node.parent?.type ?? '') ? node : statement;
   const comment = holder.parent?.children[holder.parent.children.indexOf(holder) - 1];
-  const [, type = '', bracket] = [...(comment?.type === 'comment' ? comment.text : '').matchAll(/@param\s+\{([^}]*)\}\s+(\[?)([\w$]+)/g)].find((match) => match[3] === name) ?? [];
-  const of = type.toLowerCase().replace(/[=?]/g, '').split('|').flatMap((each) => PRIMITIVES[each.endsWith('[]') ? 'array' : each.trim()] ?? []);
+  const [, type = '', bracket] =
+    [...(comment?.type === 'comment' ? comment.text : '').matchAll(/@param\s+\{([^}]*)\}\s+(\[?)([\w$]+)/g)].find(
+      (match) => match[3] === name,
+    ) ?? [];
+  const of = type
+    .toLowerCase()
+    .replace(/[=?]/g, '')
+    .split('|')
+    .flatMap((each) => PRIMITIVES[each.endsWith('[]') ? 'array' : each.trim()] ?? []);
   return { shape: of.length > 0 ? { kind: 'union', of } : undefined, optional: bracket === '[' || type.endsWith('=') };
 }
 
@@ -75,25 +90,46 @@ function parametersOf(node: SyntaxNode, types: Types): Parameter[] {
     const pattern = each.field('pattern') ?? each.field('left') ?? each;
     const fallback = each.field('value') ?? each.field('right');
     const [name, documented] = [isName(pattern.text) ? pattern.text : 'input', documentedShape(node, pattern.text)];
-    const byDefault = fallback && literal(fallback)?.t.replace(/int|float/, 'number').replace('list', 'array').replace('record', 'object');
-    const shape = each.field('type') ? shapeOf(each.field('type'), types) : (documented.shape ?? PRIMITIVES[byDefault ?? ''] ?? ANY);
+    const byDefault =
+      fallback &&
+      literal(fallback)
+        ?.t.replace(/int|float/, 'number')
+        .replace('list', 'array')
+        .replace('record', 'object');
+    const shape = each.field('type')
+      ? shapeOf(each.field('type'), types)
+      : (documented.shape ?? PRIMITIVES[byDefault ?? ''] ?? ANY);
     if (pattern.type === 'this') return [];
-    if (pattern.type === 'rest_pattern') return [0, 1, 2].map(() => ({ name: 'rest', shape: shape.kind === 'list' ? shape.of : ANY, optional: true }));
+    if (pattern.type === 'rest_pattern')
+      return [0, 1, 2].map(() => ({ name: 'rest', shape: shape.kind === 'list' ? shape.of : ANY, optional: true }));
     const isOptions = index > 0 && !each.field('type') && /^(opts?|options|config)$/.test(name);
     return [{ name, shape, optional: each.type === 'optional_parameter' || !!fallback || documented.optional || isOptions }];
   });
 }
 
 function membersOf(node: SyntaxNode, name: string, root: SyntaxNode, types: Types): Member[] {
-  const returned = isFunction(node) ? node.findAll(ofType('return_statement'), isFunction).flatMap(({ parts }) => (parts[0]?.type === 'object' ? parts[0].parts : [])) : [];
+  const returned = isFunction(node)
+    ? node
+        .findAll(ofType('return_statement'), isFunction)
+        .flatMap(({ parts }) => (parts[0]?.type === 'object' ? parts[0].parts : []))
+    : [];
   const declared = (isClass(node) ? (node.field('body')?.parts ?? []) : returned).flatMap((each): Member[] => {
-    const [key, value] = [(each.field('name') ?? each.field('key') ?? each.field('property'))?.text ?? '', each.field('value') ?? each];
-    const isHidden = !/^[a-zA-Z$]\w*$/.test(key) || key === 'constructor' || each.children.some(({ text }) => /^(private|protected|static|set)$/.test(text));
+    const [key, value] = [
+      (each.field('name') ?? each.field('key') ?? each.field('property'))?.text ?? '',
+      each.field('value') ?? each,
+    ];
+    const isHidden =
+      !/^[a-zA-Z$]\w*$/.test(key) ||
+      key === 'constructor' ||
+      each.children.some(({ text }) => /^(private|protected|static|set)$/.test(text));
     if (isHidden || (!isClass(node) && !isFunction(value))) return [];
     return [{ name: key, parameters: isFunction(value) && !each.child('get') ? parametersOf(value, types) : undefined }];
   });
   const onPrototype = root.findAll(ofType('assignment_expression'), isFunction).flatMap((each): Member[] => {
-    const [key, value] = [new RegExp(`^${name.replaceAll('$', '\\$')}\\.prototype\\.([a-zA-Z]\\w*)$`).exec(each.field('left')?.text ?? '')?.[1], each.field('right')];
+    const [key, value] = [
+      new RegExp(`^${name.replaceAll('$', '\\$')}\\.prototype\\.([a-zA-Z]\\w*)$`).exec(each.field('left')?.text ?? '')?.[1],
+      each.field('right'),
+    ];
     return key && value && isFunction(value) ? [{ name: key, parameters: parametersOf(value, types) }] : [];
   });
   return [...declared, ...onPrototype];
@@ -119,7 +155,8 @@ function exportsOf(root: SyntaxNode): [string, SyntaxNode | undefined][] {
 }
 
 export function targets(files: Parsed[]): Target[] {
-  const declarations = (root: SyntaxNode): SyntaxNode[] => root.findAll(ofType('interface_declaration', 'type_alias_declaration', 'type_parameter'));
+  const declarations = (root: SyntaxNode): SyntaxNode[] =>
+    root.findAll(ofType('interface_declaration', 'type_alias_declaration', 'type_parameter'));
   const typesIn = (root: SyntaxNode): [string, SyntaxNode][] =>
     declarations(root).flatMap((each) => {
       const body = each.field('body') ?? each.field('constraint')?.parts[0] ?? each.field('value');
@@ -129,19 +166,35 @@ export function targets(files: Parsed[]): Target[] {
 
   return files.flatMap(({ source, root }) => {
     const types = new Map([...everywhere, ...typesIn(root)]);
-    const locals = root.findAll((node) => (isFunction(node) || isClass(node) || node.type === 'variable_declarator') && node.field('name') !== undefined, (node) => isFunction(node) || isClass(node));
+    const locals = root.findAll(
+      (node) => (isFunction(node) || isClass(node) || node.type === 'variable_declarator') && node.field('name') !== undefined,
+      (node) => isFunction(node) || isClass(node),
+    );
     const seen = new Set<SyntaxNode>();
     // A named export reads better in a test than the default one.
-    return exportsOf(root).sort(([a], [b]) => Number(a === 'default') - Number(b === 'default')).flatMap(([exported, given]): Target[] => {
-      const local = given && isName(given.text) ? locals.find((each) => each.field('name')?.text === given.text) : given;
-      const node = local && unwrap(local.field('value') ?? local);
-      if (!node || !(isFunction(node) || isClass(node)) || seen.has(node) || !isName(exported)) return [];
-      seen.add(node);
-      const ownName = local.field('name')?.text ?? 'subject';
-      const members = membersOf(node, ownName, root, types);
-      const constructor = isClass(node) ? node.field('body')?.parts.find((each) => each.field('name')?.text === 'constructor') : node;
-      const constructs = isClass(node) || (/^[A-Z]/.test(ownName) && /\bthis\./.test(node.text));
-      return [{ file: source.path, name: exported === 'default' ? ownName : exported, exported, parameters: constructor ? parametersOf(constructor, types) : [], constructs, members }];
-    });
+    return exportsOf(root)
+      .sort(([a], [b]) => Number(a === 'default') - Number(b === 'default'))
+      .flatMap(([exported, given]): Target[] => {
+        const local = given && isName(given.text) ? locals.find((each) => each.field('name')?.text === given.text) : given;
+        const node = local && unwrap(local.field('value') ?? local);
+        if (!node || !(isFunction(node) || isClass(node)) || seen.has(node) || !isName(exported)) return [];
+        seen.add(node);
+        const ownName = local.field('name')?.text ?? 'subject';
+        const members = membersOf(node, ownName, root, types);
+        const constructor = isClass(node)
+          ? node.field('body')?.parts.find((each) => each.field('name')?.text === 'constructor')
+          : node;
+        const constructs = isClass(node) || (/^[A-Z]/.test(ownName) && /\bthis\./.test(node.text));
+        return [
+          {
+            file: source.path,
+            name: exported === 'default' ? ownName : exported,
+            exported,
+            parameters: constructor ? parametersOf(constructor, types) : [],
+            constructs,
+            members,
+          },
+        ];
+      });
   });
 }

@@ -31,7 +31,9 @@ export function literal(node: SyntaxNode): Value | undefined {
     }
     case 'object': {
       const keys = node.parts.map((pair) => pair.field('key')?.text.replace(/^['"]|['"]$/g, '') ?? '');
-      const values = all(node.parts.map((pair) => (pair.field('key')?.type === 'computed_property_name' ? undefined : pair.field('value'))));
+      const values = all(
+        node.parts.map((pair) => (pair.field('key')?.type === 'computed_property_name' ? undefined : pair.field('value'))),
+      );
       return values && { t: 'record', v: values.map((value, index) => [keys[index] ?? '', value]) };
     }
     default:
@@ -69,7 +71,8 @@ export function show(value: Value, mark = '"'): string {
     case 'bare':
     case 'instance': {
       // Written plainly, `__proto__` would set the prototype.
-      const keyOf = (key: string): string => (key === '__proto__' ? `[${showText(key, mark)}]` : isName(key) ? key : showText(key, mark));
+      const keyOf = (key: string): string =>
+        key === '__proto__' ? `[${showText(key, mark)}]` : isName(key) ? key : showText(key, mark);
       return value.v.length === 0 ? '{}' : `{ ${value.v.map(([key, each]) => `${keyOf(key)}: ${show(each, mark)}`).join(', ')} }`;
     }
     case 'error':
@@ -84,7 +87,9 @@ export function show(value: Value, mark = '"'): string {
 /** Each step's own text, such as `new Stack()` and `.push(1)`. `names` stands variables in for the last step's arguments. */
 export function showSteps({ steps }: Call, head: string, mark = '"', names: Record<number, string> = {}): string[] {
   return steps.map(({ name, args, constructs }, at) => {
-    const given = args?.slice(0, args.findLastIndex(Boolean) + 1).map((value, index) => (at === steps.length - 1 ? names[index] : undefined) ?? (value ? show(value, mark) : 'undefined'));
+    const given = args
+      ?.slice(0, args.findLastIndex(Boolean) + 1)
+      .map((value, index) => (at === steps.length - 1 ? names[index] : undefined) ?? (value ? show(value, mark) : 'undefined'));
     return (at > 0 ? `.${name}` : constructs ? `new ${head}` : head) + (given ? `(${given.join(', ')})` : '');
   });
 }

@@ -3,7 +3,18 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
 import { preferredMark, wordsOfTitle } from '../../escapes.ts';
-import { indentAt, indented, insertAll, lineEnd, mentions, type Parsed, type Proving, type TestCase, type TestSetting, type WrittenTest } from '../../proving.ts';
+import {
+  indentAt,
+  indented,
+  insertAll,
+  lineEnd,
+  mentions,
+  type Parsed,
+  type Proving,
+  type TestCase,
+  type TestSetting,
+  type WrittenTest,
+} from '../../proving.ts';
 import { isDocstring } from '../grammar.ts';
 import { targets } from './targets.ts';
 import { call, literal, show, showSteps, showText } from './values.ts';
@@ -24,7 +35,10 @@ function binds(root: SyntaxNode | undefined, name: string): boolean {
 }
 
 function testClasses(root: SyntaxNode | undefined): SyntaxNode[] {
-  return root?.parts.filter((each) => each.type === 'class_definition' && /TestCase\b/.test(each.field('superclasses')?.text ?? '')) ?? [];
+  return (
+    root?.parts.filter((each) => each.type === 'class_definition' && /TestCase\b/.test(each.field('superclasses')?.text ?? '')) ??
+    []
+  );
 }
 
 /** Collects the imports that the names used in a test need. */
@@ -46,13 +60,21 @@ class Names {
   }
 }
 
-function bodyOf(test: TestCase, head: string, names: Names, style: { mark: string; indent: string; isUnittest: boolean }): string[] | undefined {
+function bodyOf(
+  test: TestCase,
+  head: string,
+  names: Names,
+  style: { mark: string; indent: string; isUnittest: boolean },
+): string[] | undefined {
   const { call: made, expectation, awaited, drained, target } = test;
   const { mark, indent, isUnittest } = style;
   const argument = expectation.kind === 'equals' ? expectation.argument : undefined;
   const given = argument === undefined ? undefined : made.steps.at(-1)?.args?.[argument];
   const [first = '', ...methods] = showSteps(made, head, mark, given ? { [argument ?? 0]: 'given' } : {});
-  const receiver = snakeCase(target.name).split('_').at(-1) === target.name ? 'subject' : (snakeCase(target.name).split('_').at(-1) ?? 'subject');
+  const receiver =
+    snakeCase(target.name).split('_').at(-1) === target.name
+      ? 'subject'
+      : (snakeCase(target.name).split('_').at(-1) ?? 'subject');
   const lines = [
     ...(methods.length > 0 ? [`${receiver} = ${first}`, ...methods.slice(0, -1).map((step) => receiver + step)] : []),
     ...(given ? [`given = ${show(given, mark)}`] : []),
@@ -72,11 +94,15 @@ function bodyOf(test: TestCase, head: string, names: Names, style: { mark: strin
   const { path, value } = expectation;
   if (value.t === 'error' || (value.t === 'float' && value.v === 'NaN')) return undefined;
   // The runner marks an attribute with a leading dot, to tell it from a key.
-  const route = path.map((key) => (typeof key === 'number' ? `[${key}]` : key.startsWith('.') && /^\.\w+$/.test(key) ? key : `[${showText(key, mark)}]`));
+  const route = path.map((key) =>
+    typeof key === 'number' ? `[${key}]` : key.startsWith('.') && /^\.\w+$/.test(key) ? key : `[${showText(key, mark)}]`,
+  );
   const [actual, expected] = [(given ? 'given' : expression) + route.join(''), show(value, mark)];
   if (value.t === 'undefined') return undefined;
   const isSingleton = value.t === 'boolean' || value.t === 'null';
-  const assertion = isUnittest ? `self.assert${isSingleton ? 'Is' : 'Equal'}(${actual}, ${expected})` : `assert ${actual} ${isSingleton ? 'is' : '=='} ${expected}`;
+  const assertion = isUnittest
+    ? `self.assert${isSingleton ? 'Is' : 'Equal'}(${actual}, ${expected})`
+    : `assert ${actual} ${isSingleton ? 'is' : '=='} ${expected}`;
   return [...lines, ...(given ? [expression] : []), assertion];
 }
 
@@ -89,7 +115,13 @@ function write(test: TestCase, { root, model, isNew, framework }: TestSetting): 
   const body = bodyOf(test, names.of(moduleOf(root, test.target.file), test.target.name), names, { mark, indent, isUnittest });
   if (!body) return undefined;
 
-  const subject = [test.target.name, ...test.call.steps.slice(1).slice(-1).map(({ name }) => name)].map(snakeCase);
+  const subject = [
+    test.target.name,
+    ...test.call.steps
+      .slice(1)
+      .slice(-1)
+      .map(({ name }) => name),
+  ].map(snakeCase);
   const stem = ['test', ...subject, ...wordsOfTitle(test.title, test.serial).map((word) => word.toLowerCase())].join('_');
   const name = test.isTaken(stem) || (!isNew && mentions(text, stem) > 0) ? `${stem}_case_${test.serial}` : stem;
   const annotation = /^\s*def test.*\) -> None:/m.test(text) ? ' -> None' : '';
@@ -97,21 +129,42 @@ function write(test: TestCase, { root, model, isNew, framework }: TestSetting): 
   return { name, subject: test.target.name, source, imports: [...new Set(names.imports)] };
 }
 
+/** A name joins the file's import from that module; a module goes before the first `from`, and anything else after the last import. */
+function importInsertion(line: string, { source, root }: Parsed): [number, string] {
+  const firstCode = root.parts.findIndex((part) => !isImport(part) && !isDocstring(part));
+  const head = root.parts.slice(0, firstCode === -1 ? undefined : firstCode);
+  const [, module, name] = /^from (\S+) import (\w+)$/.exec(line) ?? [];
+  const same = head.filter((part) => module !== undefined && part.field('module_name')?.text === module);
+  const last = same.length === 1 ? same[0]?.children.findLast(({ role }) => role === 'name') : undefined;
+  if (last) return [last.end, `,${last.parent?.text.includes('\n') ? `\n${indentAt(source, last)}` : ' '}${name}`];
+  const plain = head.findLast(({ type }) => type === 'import_statement');
+  const firstFrom = head.find(({ type }) => type === 'import_from_statement');
+  if (module === undefined && !plain && firstFrom) return [firstFrom.start, `${line}\n\n`];
+  const after = same.at(-1) ?? (module === undefined ? plain : undefined) ?? head.at(-1);
+  return after ? [lineEnd(source.text, after.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n`];
+}
+
 function insert(test: WrittenTest, file: Parsed | undefined): string {
   const isMethod = /^def \w+\(self\)/.test(test.source);
   const classes = testClasses(file?.root).sort((a, b) => mentions(b.text, test.subject) - mentions(a.text, test.subject));
   const needsClass = isMethod && classes.length === 0;
-  const imports = [...(needsClass ? ['import unittest'] : []), ...test.imports].filter((line) => !binds(file?.root, line.split(' ').at(-1) ?? ''));
+  const imports = [...(needsClass ? ['import unittest'] : []), ...test.imports].filter(
+    (line) => !binds(file?.root, line.split(' ').at(-1) ?? ''),
+  );
   const title = test.subject.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase());
-  const standalone = needsClass ? `class ${title}Test(unittest.TestCase):\n${indented(test.source, /\n(\s+)/.exec(test.source)?.[1] ?? '    ')}` : test.source;
+  const standalone = needsClass
+    ? `class ${title}Test(unittest.TestCase):\n${indented(test.source, /\n(\s+)/.exec(test.source)?.[1] ?? '    ')}`
+    : test.source;
   if (!file) return `${imports.toSorted().reverse().join('\n')}\n\n\n${standalone}\n`;
 
   const { source, root } = file;
-  const head = root.parts.slice(0, Math.max(root.parts.findIndex((part) => !isImport(part) && !isDocstring(part)), 0) || undefined).at(-1);
-  const isHeaded = head !== undefined && (isImport(head) || isDocstring(head));
-  const added = imports.map((line): [number, string] => (isHeaded ? [lineEnd(source.text, head.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n`]));
+  const added = imports.map((line) => importInsertion(line, file));
   const method = isMethod ? classes[0]?.field('body')?.parts.at(-1) : undefined;
-  if (method) return insertAll(source.text, [...added, [lineEnd(source.text, method.end), `\n\n${indented(test.source, indentAt(source, method))}`]]);
+  if (method)
+    return insertAll(source.text, [
+      ...added,
+      [lineEnd(source.text, method.end), `\n\n${indented(test.source, indentAt(source, method))}`],
+    ]);
   const body = root.parts.filter((part) => !/^if __name__/.test(part.text));
   const after = body.findLast((part) => /definition$/.test(part.type) && mentions(part.text, test.subject) > 0) ?? body.at(-1);
   return insertAll(source.text, [...added, [lineEnd(source.text, after?.end ?? 0), `\n\n\n${standalone}`]]);
@@ -122,8 +175,13 @@ export const proving: Proving = {
   targets,
   literal,
   call,
-  impure: /\btime\.(time|monotonic|perf_counter)|\.(now|utcnow|today)\(|\b(random|secrets)\.\w+\(|\buuid[14]\(|\bos\.(urandom|get\w+|environ)|\bid\(|\bhash\(|\btempfile\./,
-  newTestFile: (source, neighbour) => posix.join(posix.dirname(neighbour ?? source), `test_${posix.basename(source.replace(/\/__init__\.py$/, '.py')).replace(/^_+/, '')}`),
+  impure:
+    /\btime\.(time|monotonic|perf_counter)|\.(now|utcnow|today)\(|\b(random|secrets)\.\w+\(|\buuid[14]\(|\bos\.(urandom|get\w+|environ)|\bid\(|\bhash\(|\btempfile\./,
+  newTestFile: (source, neighbour) =>
+    posix.join(
+      posix.dirname(neighbour ?? source),
+      `test_${posix.basename(source.replace(/\/__init__\.py$/, '.py')).replace(/^_+/, '')}`,
+    ),
   write,
   insert,
   show: (value) => show(value),

@@ -42,8 +42,12 @@ function shapeOf(annotation: string): Shape {
   if (alternatives.length > 1) return union(alternatives.map(shapeOf));
   const [, written = '', inside = 'any'] = /^(?:\w+\.)*(\w+)(?:\[([^]*)\])?$/.exec(alternatives[0] ?? '') ?? [];
   const [name, parts] = [written.toLowerCase(), splitOutside(inside, ',')];
-  if (name === 'union' || name === 'optional') return union([...parts.map(shapeOf), ...(name === 'optional' ? [shapeOf('None')] : [])]);
-  if (name === 'literal') return union(parts.map((part) => (/^["']/.test(part) ? { kind: 'constant', value: { t: 'string', v: part.slice(1, -1) } } : NOTHING)));
+  if (name === 'union' || name === 'optional')
+    return union([...parts.map(shapeOf), ...(name === 'optional' ? [shapeOf('None')] : [])]);
+  if (name === 'literal')
+    return union(
+      parts.map((part) => (/^["']/.test(part) ? { kind: 'constant', value: { t: 'string', v: part.slice(1, -1) } } : NOTHING)),
+    );
   if (/^(list|sequence|iterable|collection)$/.test(name)) return { kind: 'list', of: shapeOf(inside) };
   if (/^(dict|mapping|mutablemapping)$/.test(name)) return { kind: 'record', fields: [], of: shapeOf(parts[1] ?? 'any') };
   return SIMPLE[name] ?? (/^_?T/.test(written) ? ANY : NOTHING);
@@ -60,37 +64,70 @@ function parametersOf(node: SyntaxNode, isMethod: boolean): Parameter[] {
   const [slash, star] = [all.findIndex(({ text }) => text === '/'), all.findIndex(({ text }) => text.startsWith('*'))];
   return all.flatMap((each, index) => {
     if ((isMethod && index === 0) || /^[*/]/.test(each.text)) return [];
-    const parameter = parameterOf((each.field('name') ?? each.parts[0] ?? each).text, each.field('type'), each.field('value'), star !== -1 && index > star);
+    const parameter = parameterOf(
+      (each.field('name') ?? each.parts[0] ?? each).text,
+      each.field('type'),
+      each.field('value'),
+      star !== -1 && index > star,
+    );
     return index < slash ? { ...parameter, keyword: false } : parameter;
   });
 }
 
 function definitionsIn(block: SyntaxNode | undefined): SyntaxNode[] {
-  return block?.findAll(ofType('function_definition', 'class_definition'), isScope).filter((each) => !/@(\w+\.)?overload|\.setter/.test(decoratorsOf(each))) ?? [];
+  return (
+    block
+      ?.findAll(ofType('function_definition', 'class_definition'), isScope)
+      .filter((each) => !/@(\w+\.)?overload|\.setter/.test(decoratorsOf(each))) ?? []
+  );
 }
 
 const nameOf = (node: SyntaxNode): string => node.field('name')?.text ?? '';
-const decoratorsOf = (node: SyntaxNode): string => node.parent?.children.filter(ofType('decorator')).map(({ text }) => text).join(' ') ?? '';
+const decoratorsOf = (node: SyntaxNode): string =>
+  node.parent?.children
+    .filter(ofType('decorator'))
+    .map(({ text }) => text)
+    .join(' ') ?? '';
 
 export function targets(files: Parsed[]): Target[] {
-  const classes = new Map(files.flatMap(({ root }) => definitionsIn(root).filter(ofType('class_definition')).map((each) => [nameOf(each), each] as const)));
+  const classes = new Map(
+    files.flatMap(({ root }) =>
+      definitionsIn(root)
+        .filter(ofType('class_definition'))
+        .map((each) => [nameOf(each), each] as const),
+    ),
+  );
   /** Its own methods, then those that it inherits from classes in these files. */
   const methodsOf = (node: SyntaxNode, depth = 0): SyntaxNode[] => {
-    const bases = (node.field('superclasses')?.parts ?? []).flatMap(({ text }) => classes.get(/^\w+/.exec(text)?.[0] ?? '') ?? []);
-    return [...definitionsIn(node.field('body')).filter(ofType('function_definition')), ...bases.flatMap((base) => (depth < 8 ? methodsOf(base, depth + 1) : []))];
+    const bases = (node.field('superclasses')?.parts ?? []).flatMap(
+      ({ text }) => classes.get(/^\w+/.exec(text)?.[0] ?? '') ?? [],
+    );
+    return [
+      ...definitionsIn(node.field('body')).filter(ofType('function_definition')),
+      ...bases.flatMap((base) => (depth < 8 ? methodsOf(base, depth + 1) : [])),
+    ];
   };
 
   function classTarget(node: SyntaxNode): Pick<Target, 'parameters' | 'members'> {
-    const methods = methodsOf(node).filter((each, index, all) => all.findIndex((other) => nameOf(other) === nameOf(each)) === index);
+    const methods = methodsOf(node).filter(
+      (each, index, all) => all.findIndex((other) => nameOf(other) === nameOf(each)) === index,
+    );
     const initializer = methods.find((each) => nameOf(each) === '__init__');
     const fields = (node.field('body')?.parts ?? []).flatMap(({ parts: [field] }) =>
       field?.field('type') ? parameterOf(field.field('left')?.text ?? '', field.field('type'), field.field('right'), false) : [],
     );
-    const members = methods.filter((each) => !nameOf(each).startsWith('_')).map((each): Member => ({
-      name: nameOf(each),
-      parameters: /property/.test(decoratorsOf(each)) ? undefined : parametersOf(each, !/staticmethod/.test(decoratorsOf(each))),
-    }));
-    return { members, parameters: initializer ? parametersOf(initializer, true) : /dataclass/.test(decoratorsOf(node)) ? fields : [] };
+    const members = methods
+      .filter((each) => !nameOf(each).startsWith('_'))
+      .map((each): Member => ({
+        name: nameOf(each),
+        parameters: /property/.test(decoratorsOf(each))
+          ? undefined
+          : parametersOf(each, !/staticmethod/.test(decoratorsOf(each))),
+      }));
+    return {
+      members,
+      parameters: initializer ? parametersOf(initializer, true) : /dataclass/.test(decoratorsOf(node)) ? fields : [],
+    };
   }
 
   return files.flatMap(({ source, root }) =>
@@ -99,7 +136,9 @@ export function targets(files: Parsed[]): Target[] {
       .map((node) => ({
         file: source.path,
         name: nameOf(node),
-        ...(node.type === 'class_definition' ? { ...classTarget(node), constructs: true } : { parameters: parametersOf(node, false), members: [] }),
+        ...(node.type === 'class_definition'
+          ? { ...classTarget(node), constructs: true }
+          : { parameters: parametersOf(node, false), members: [] }),
       })),
   );
 }

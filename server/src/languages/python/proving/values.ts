@@ -13,13 +13,19 @@ export function literal(node: SyntaxNode): Value | undefined {
     case 'string': {
       const prefix = node.child('string_start')?.text.toLowerCase() ?? '';
       const content = node.child('string_content')?.text ?? '';
-      return prefix.includes('f') ? undefined : { t: prefix.includes('b') ? 'bytes' : 'string', v: prefix.includes('r') ? content : unescape(content) };
+      return prefix.includes('f')
+        ? undefined
+        : { t: prefix.includes('b') ? 'bytes' : 'string', v: prefix.includes('r') ? content : unescape(content) };
     }
     case 'integer':
     case 'float':
     case 'unary_operator': {
       const text = node.text.replaceAll('_', '');
-      return Number.isNaN(Number(text)) ? undefined : /^-?\d+$/.test(text) ? { t: 'int', v: text } : { t: /^0[xob]/.test(text) ? 'int' : 'float', v: String(Number(text)) };
+      return Number.isNaN(Number(text))
+        ? undefined
+        : /^-?\d+$/.test(text)
+          ? { t: 'int', v: text }
+          : { t: /^0[xob]/.test(text) ? 'int' : 'float', v: String(Number(text)) };
     }
     case 'true':
     case 'false':
@@ -32,7 +38,10 @@ export function literal(node: SyntaxNode): Value | undefined {
       return v && { t: node.type === 'list' ? 'list' : 'tuple', v };
     }
     case 'dictionary': {
-      const [keys, values] = [all(node.parts.map((pair) => pair.field('key'))), all(node.parts.map((pair) => pair.field('value')))];
+      const [keys, values] = [
+        all(node.parts.map((pair) => pair.field('key'))),
+        all(node.parts.map((pair) => pair.field('value'))),
+      ];
       if (!values || !keys?.every((key) => key.t === 'string')) return undefined;
       return { t: 'record', v: values.map((value, index) => [keys[index]?.v ?? '', value]) };
     }
@@ -44,12 +53,20 @@ export function literal(node: SyntaxNode): Value | undefined {
 export const call: Proving['call'] = (node) => {
   const callee = node.field('function');
   const name = (callee?.field('attribute') ?? callee)?.text;
-  const args = node.field('arguments')?.parts.map((each) => (each.type === 'keyword_argument' ? { keyword: each.field('name')?.text, node: each.field('value') ?? each } : { node: each }));
+  const args = node
+    .field('arguments')
+    ?.parts.map((each) =>
+      each.type === 'keyword_argument'
+        ? { keyword: each.field('name')?.text, node: each.field('value') ?? each }
+        : { node: each },
+    );
   return name === undefined ? undefined : { name, args: args ?? [] };
 };
 
 export function showText(text: string, mark: string): string {
-  return quoteWith(text, markFor(text, mark), (code) => (code > 0xffff ? `\\U${hex(code, 8)}` : code > 0xff ? `\\u${hex(code, 4)}` : `\\x${hex(code, 2)}`));
+  return quoteWith(text, markFor(text, mark), (code) =>
+    code > 0xffff ? `\\U${hex(code, 8)}` : code > 0xff ? `\\u${hex(code, 4)}` : `\\x${hex(code, 2)}`,
+  );
 }
 
 export function show(value: Value, mark = '"'): string {
