@@ -95,7 +95,7 @@ describe('Python', () => {
   it("the editor's interpreter, where the project has none", async () => {
     const project = new Project('python/unittest');
     const { verdict } = await audit(
-      { cwd: project.path, paths: [], settings: {}, hints: { python: join(venv, 'bin/python') } },
+      { cwd: project.path, paths: [], settings: {}, isDemo: true, prove: false, hints: { python: join(venv, 'bin/python') } },
       () => {},
     );
     assert.match(verdict.run.suites[0].command, /-m pytest/);

@@ -57,6 +57,13 @@ describe('awkward suites', () => {
     assertRefused(await new Project('js/built-copy').audit(['src']), 'other-copy', /lib\/double\.js/);
   });
 
+  it('does not take a namesake for a copy', async () => {
+    const files = {
+      'bin/double.js': "process.stdout.write(String(require('../lib/double').double(Number(process.argv[2]))));\n",
+    };
+    assertOutcomes(await new Project('js/built-copy', files).audit(['bin']), { '2 → 3': 'uncovered' });
+  });
+
   it("runs the script's build step where the tests need it", () => check('js/needs-build', { '* → /': 'killed' }));
 
   it('gives no grade to a file with nothing to mutate', async () => {

@@ -19,7 +19,7 @@ var (
 type request struct {
 	Unit               string
 	Mutant             int
-	Bail, Trace        bool
+	Bail, Trace, Twice bool
 	StepLimit          int64
 	DeadlineMs         int
 	Tests, Files, Skip []string

@@ -78,6 +78,10 @@ func (t *transcript) credit(number int) {
 		t.Steps += turnsPerReport
 		return
 	}
+	if number < 0 {
+		t.reached[""][-number] = true
+		return
+	}
 	for name := range t.running {
 		t.reached[name][number] = true
 	}
@@ -101,7 +105,9 @@ func (t *transcript) follow(line string) {
 	if seen := strings.TrimPrefix(line, "=== SAW   "); seen != line && json.Valid([]byte(seen)) {
 		t.result(t.last).Observation = json.RawMessage(seen)
 	} else if match := started.FindStringSubmatch(line); match != nil {
+		// Of a test that runs twice, the second run is the one reported.
 		t.result(match[1])
+		t.reached[match[1]] = map[int]bool{}
 		t.running[match[1]], t.last, t.text = true, match[1], ""
 	} else if match := paused.FindStringSubmatch(line); match != nil && t.results[match[2]] != nil {
 		if t.running[match[2]] = true; match[1] == "PAUSE" {

@@ -99,6 +99,9 @@ func (s *suite) run(r request) reply {
 	defer log.Close()
 
 	args := append([]string{"-test.v", "-test.paniconexit0", fmt.Sprint("-test.failfast=", r.Bail), fmt.Sprintf("-test.timeout=%dms", r.DeadlineMs-500)}, os.Args[1:]...)
+	if r.Twice {
+		args = append(args, "-test.count=2")
+	}
 	command := exec.Command(s.binary, append(args, s.selection(r)...)...)
 	command.Dir, command.Stdout, command.Stderr = filepath.Join(root, s.folder), log, log
 	if r.Calls != nil {

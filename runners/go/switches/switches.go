@@ -70,11 +70,14 @@ func corralAttach() *corralState {
 
 // corralReport appends a number to the log that the tests print to, after a NUL that tells it from their output.
 func corralReport(number int) {
-	line := []byte{'\n'}
+	line, sign := []byte{'\n'}, []byte{0}
+	if number < 0 {
+		number, sign = -number, []byte{0, '-'}
+	}
 	for ; number > 0 || len(line) == 1; number /= 10 {
 		line = append([]byte{byte('0' + number%10)}, line...)
 	}
-	_, _ = corralsyscall.Write(corral.hits, append([]byte{0}, line...))
+	_, _ = corralsyscall.Write(corral.hits, append(sign, line...))
 }
 
 func corralHit() {
@@ -112,6 +115,13 @@ func corralTrace(numbers []int) {
 			}
 			corral.logSize, _ = corralsyscall.Seek(corral.hits, 0, 2)
 		}
+	}
+	// From here on a test could reach these unseen, so they are reported, negated, as belonging to every test.
+	if seen.count == corralHot {
+		for _, number := range numbers {
+			corralReport(-number)
+		}
+		corral.logSize, _ = corralsyscall.Seek(corral.hits, 0, 2)
 	}
 	<-corral.lock
 }

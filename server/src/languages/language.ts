@@ -126,12 +126,13 @@ export interface Runner {
   framework: string;
   command: string;
   env?: Record<string, string>;
-  /** What a run starts from: the state that the last one left, a fork of the loaded tests, or a new process. */
+  /**
+   * What a run starts from: the state that the last one left (`shared`), a clean state that costs next to nothing,
+   * such as a fork or a compiled binary (`forked`), or a new process that is slow to start (`fresh`).
+   */
   state: 'shared' | 'forked' | 'fresh';
   /** Files that the framework keeps for itself, which are not a test's leftovers. */
   caches?: RegExp;
-  /** A new process costs so little that the few tests which reach a mutant are worth a run of their own. */
-  startsQuickly?: boolean;
   /** Makes what the runner needs, once for all workers. They find it in `$CORRAL_BUILD`. */
   build?(workshop: Workshop): Promise<void>;
 }

@@ -46,7 +46,11 @@ export class Checker {
       return this.reject(drafts, 'the test written for it could not be run');
     });
     // Nearly always every draft passes, so the slow checks need not wait to be told which.
-    const [warm, typed, cold] = await Promise.all([checkingWarm, this.checkTypes(drafts), this.run(this.exam.step.command, drafts)]);
+    const [warm, typed, cold] = await Promise.all([
+      checkingWarm,
+      this.checkTypes(drafts),
+      this.run(this.exam.step.command, drafts),
+    ]);
     const held = warm.filter(({ test }) => typed.some((draft) => draft.test === test));
     return cold.code === 0 ? held : this.checkCold(held);
   }

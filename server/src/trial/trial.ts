@@ -1,6 +1,6 @@
 /** Tries a group of files against their tests, taking the next plan where one does not reach them. */
 import { readFileSync } from 'node:fs';
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
 import { isInside } from '../jail/paths.ts';
 import type { Language, Plan } from '../languages/language.ts';
@@ -10,7 +10,7 @@ import { Refusal } from '../verdict/refusal.ts';
 import type { Reason, Result } from '../verdict/verdict.ts';
 import { FailingTests } from './baseline.ts';
 import type { Bench } from './bench.ts';
-import { noTests } from './cold-path.ts';
+import { type ColdPath, noTests } from './cold-path.ts';
 import { type StepFindings, tryStep } from './step-trial.ts';
 import { Tally } from './tally.ts';
 
@@ -85,16 +85,7 @@ async function explainUnloaded({ bench, plan, steps, tally }: Trial, files: Plan
     if (nothingLoaded && unloadable.length > 0) throw new FailingTests(unloadable);
     if (setAside.length > 0) continue;
 
-    for (const file of unloaded) {
-      for (const copy of plan.copiesOf?.(file.source.path).slice(0, MOST_COPIES_TRIED) ?? []) {
-        // A copy inside the project is broken to see whether the tests mind. One outside it cannot be.
-        const path = isInside(copy, bench.jail.root) ? relative(bench.jail.root, copy) : copy;
-        const broken = Buffer.from(bench.language.cold.broken(readFileSync(copy, 'utf8'), 0));
-        if (!(path === copy ? nothingLoaded : await cold.fails(new Map([[path, broken]])))) continue;
-        const message = `The tests load ${path}, a copy of ${file.source.path}, so they never meet its mutants. Point them at the source, as with an editable install, or add the build step: corral audit -- "BUILD && TEST"`;
-        throw new Refusal('other-copy', message);
-      }
-    }
+    await checkForCopies(bench, plan, cold, [...unloaded], nothingLoaded);
     if (warm && (await cold.noticesBroken([...unloaded]))) {
       for (const file of unloaded) {
         if (!(await cold.notices(file))) continue;
@@ -105,4 +96,35 @@ async function explainUnloaded({ bench, plan, steps, tally }: Trial, files: Plan
     if (!warm && nothingLoaded && !(await cold.showsTests())) throw noTests(step);
   }
   return [...unloaded].map(({ source }) => ({ code: 'not-loaded', message: `No test loads ${source.path}.` }));
+}
+
+/** A copy inside the project is broken, to see whether the tests mind. One outside it cannot be, so it is blamed only if nothing else loads. */
+async function checkForCopies(
+  { jail, language, board }: Bench,
+  plan: Plan,
+  cold: ColdPath,
+  files: PlantedFile[],
+  nothingLoaded: boolean,
+): Promise<void> {
+  const audited = new Set(board.files.map(({ source }) => join(jail.root, source.path)));
+  const copies = files.flatMap(({ source }) =>
+    (plan.copiesOf?.(source.path) ?? [])
+      .filter((copy) => !audited.has(copy))
+      .slice(0, MOST_COPIES_TRIED)
+      .map((copy) => ({ copy, source })),
+  );
+  const inside = copies
+    .filter(({ copy }) => isInside(copy, jail.root))
+    .map(({ copy, source }) => ({ copy: relative(jail.root, copy), source }));
+  const areLoaded = (some: typeof inside): Promise<boolean> =>
+    cold.fails(
+      new Map(some.map(({ copy }) => [copy, Buffer.from(language.cold.broken(readFileSync(join(jail.root, copy), 'utf8'), 0))])),
+    );
+
+  let loaded = nothingLoaded ? copies.find(({ copy }) => !isInside(copy, jail.root)) : undefined;
+  for (const each of inside.length > 0 && (await areLoaded(inside)) ? inside : [])
+    loaded ??= (await areLoaded([each])) ? each : undefined;
+  if (!loaded) return;
+  const message = `The tests load ${loaded.copy}, a copy of ${loaded.source.path}, so they never meet its mutants. Point them at the source, as with an editable install, or add the build step: corral audit -- "BUILD && TEST"`;
+  throw new Refusal('other-copy', message);
 }

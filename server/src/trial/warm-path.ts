@@ -86,8 +86,7 @@ export class WarmPath {
         await this.forEachReached(unit, rank, cases, 'first', async (worker, { number }, reach) => {
           const steady = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
           const tests = this.runner.state === 'shared' ? steady : representatives(steady);
-          if (reach.remembered || tests.length === 0 || (this.runner.state === 'fresh' && !this.runner.startsQuickly))
-            return undefined;
+          if (reach.remembered || tests.length === 0 || this.runner.state === 'fresh') return undefined;
           const attempt = await attempts.warm(worker, number, tests);
           return attempt === 'passed' ? undefined : attempt === 'doubtful' ? attempts.decide(worker, number, reach) : attempt;
         });

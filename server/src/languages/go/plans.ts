@@ -91,8 +91,7 @@ function stepFor(line: string, { root, folder, paths }: PlanRequest): Step {
     runner: {
       framework: 'go test',
       command: ['"$CORRAL_BUILD/supervisor"', ...runFlags.map((word) => word.replace(/^--?/, '-test.'))].join(' '),
-      state: 'fresh',
-      startsQuickly: true,
+      state: 'forked',
       caches: /\/(go-build\d+|\.config\/go)(\/|$)/,
       build: (workshop) => build(wanted, workshop),
     },

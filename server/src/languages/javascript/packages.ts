@@ -17,6 +17,7 @@ const manifestSchema = z.object({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 const BUILD_FOLDERS = ['dist', 'build', 'lib', 'out', 'cjs', 'esm'];
+const BUILD_BOILERPLATE_WORDS = 12;
 const WORKSPACE_DEPTH = 3;
 
 export function manifestIn(folder: string): Manifest | undefined {
@@ -59,6 +60,15 @@ export function packagesUnder(folder: string, depth = WORKSPACE_DEPTH): string[]
     .flatMap((each) => (existsSync(join(each, 'package.json')) ? [each] : packagesUnder(each, depth - 1)));
 }
 
+/** `lib/cli.js` is not a copy of `bin/cli.js` just for sharing its name. A copy keeps most of the words, and adds few. */
+function isBuiltFrom(built: string, source: string): boolean {
+  const [theirs, ours] = [built, source].map(
+    (text) => new Set(text.replace(/\/\*[^]*?\*\/|\/\/.*/g, '').match(/[A-Za-z_]\w{3,}/g)),
+  );
+  const shared = [...(ours ?? [])].filter((word) => theirs?.has(word)).length;
+  return shared * 3 >= (ours?.size ?? 0) && shared * 3 + BUILD_BOILERPLATE_WORDS >= (theirs?.size ?? 0);
+}
+
 export function copiesOf(path: string, root: string): string[] {
   const home = packageOf(path, root) ?? root;
   const name = manifestIn(home)?.name;
@@ -68,7 +78,10 @@ export function copiesOf(path: string, root: string): string[] {
     .filter((folder) => existsSync(folder) && !join(root, path).startsWith(`${folder}/`))
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((each) => join(folder, each)))
     .filter((file) => /\.[cm]?js$/.test(file) && !/\.(test|spec)\./.test(file));
-  const namesakes = built.filter((file) => basename(file).startsWith(`${stem}.`));
+  const source = readFileSync(join(root, path), 'utf8');
+  const namesakes = built.filter(
+    (file) => basename(file).startsWith(`${stem}.`) && isBuiltFrom(readFileSync(file, 'utf8'), source),
+  );
   // A bundle holds the file under another name.
   const mentions = (file: string): boolean =>
     [file, `${file}.map`].some(
