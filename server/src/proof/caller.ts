@@ -66,12 +66,12 @@ export class Caller {
     ];
   }
 
-  invent(focus: Focus): Call {
+  invent(focus: Focus | undefined): Call {
     this.variations.focus = focus;
     return this.completed([this.step(this.members[0] ?? this.target)]);
   }
 
-  vary(call: Call, focus: Focus): Call {
+  vary(call: Call, focus: Focus | undefined): Call {
     this.variations.focus = focus;
     const { random } = this;
     const at = random.below(call.steps.length);

@@ -72,7 +72,7 @@ export async function prove(trial: Trial): Promise<Proofs> {
       const [number, file] = [bench.board.numberOf(mutant), sources.find(({ source }) => source.path === mutant.file)];
       return number === undefined || !file
         ? []
-        : [[mutant, { number, file: mutant.file, focus: storehouse.focusOn(file, mutant.fault), tries: 0, witnesses: [] }]];
+        : [[mutant, { number, file: mutant.file, foci: storehouse.fociOn(file, mutant.fault), tries: 0, witnesses: [] }]];
     }),
   );
   try {

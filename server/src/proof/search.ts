@@ -41,7 +41,7 @@ export interface Witness {
 export interface Quarry {
   number: number;
   file: string;
-  focus: Focus;
+  foci: Focus[];
   tries: number;
   /** Cheapest first. */
   witnesses: Witness[];
@@ -89,7 +89,7 @@ export class Search {
       CALLS_PER_MUTANT * Math.max(1, Math.floor(10 / quarries.length)),
       Math.ceil(MOST_CALLS_PER_ROUND / quarries.length),
     );
-    return quarries.flatMap(({ number, file, focus }) => {
+    return quarries.flatMap(({ number, file, foci }) => {
       const local = this.corpus.filter(({ call }) => call.file === file);
       // Switches are numbered in source order, so where nothing reaches this one, its neighbours lead towards it.
       const nearest = [0, -1, -2, -3, 1, 2, -4, -5, -6]
@@ -98,6 +98,7 @@ export class Search {
       const parents = (this.atLoad.has(number) ? undefined : nearest) ?? (local.length > 0 ? local : this.corpus);
       return Array.from({ length: each }).flatMap(() => {
         const parent = cheaper(random.pick(random.oneIn(6) ? local : parents), random.pick(parents));
+        const focus = random.pick(foci);
         const caller = parent?.caller ?? random.pick(this.callers);
         if (!caller || !this.callers.includes(caller)) return [];
         let call = parent && !random.oneIn(12) ? caller.vary(parent.call, focus) : caller.invent(focus);

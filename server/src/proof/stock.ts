@@ -8,8 +8,8 @@ import { append, unique } from '../verdict/collections.ts';
 import { childrenOf, keyOf, type Value } from '../verdict/values.ts';
 
 const LONGEST_STRING = 120;
-/** In characters of source. */
-const FOCUS_SIZE = 700;
+/** In characters of source: about a statement, and about a function. */
+const FOCUS_SIZES = [120, 700];
 const isComment = ({ type }: SyntaxNode): boolean => type === 'comment';
 
 export interface WrittenCall {
@@ -171,17 +171,17 @@ export class Storehouse {
   }
 
   /** The constants of the code around a span, which are the likeliest to matter to a mutant there. */
-  focusOn({ root }: Parsed, span: Span): Focus {
-    const around =
-      root
-        .findAll(
-          (node) => contains(node, span),
-          (node) => !contains(node, span),
-        )
-        .find((node) => node.end - node.start < FOCUS_SIZE) ?? root;
-    const focus = this.foci.get(around) ?? { tokens: tokensIn(around, this.proving), numbers: numbersIn(around, this.proving) };
-    this.foci.set(around, focus);
-    return focus;
+  fociOn({ root }: Parsed, span: Span): Focus[] {
+    const holders = root.findAll(
+      (node) => contains(node, span),
+      (node) => !contains(node, span),
+    );
+    return FOCUS_SIZES.map((size) => {
+      const around = holders.find((node) => node.end - node.start < size) ?? holders.at(-1) ?? root;
+      const focus = this.foci.get(around) ?? { tokens: tokensIn(around, this.proving), numbers: numbersIn(around, this.proving) };
+      this.foci.set(around, focus);
+      return focus;
+    });
   }
 
   stockFor({ name, file, members }: Target): Stock {
