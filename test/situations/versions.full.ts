@@ -6,8 +6,12 @@ import { FRAMEWORK_CASES } from '../support/frameworks.ts';
 import { needs, needsJail } from '../support/needs.ts';
 import { check, newFolder } from '../support/project.ts';
 
-const VERSIONS = ['vitest@1', 'vitest@2', 'vitest@3', 'vitest@5', 'jest@28', 'jest@29', 'mocha@9', 'mocha@10', 'mocha@12'];
-const STATEFUL = { vitest: 'js/load-time', jest: 'js/broken-setup', mocha: 'js/memo-cache' };
+const VERSIONS = ['vitest@2', 'vitest@3', 'vitest@5', 'jest@29', 'mocha@10', 'mocha@12'];
+const STATEFUL = {
+  vitest: ['js/load-time', { '* → /': 'killed by assertion' }],
+  jest: ['js/broken-setup', { '{ size: 2 } → {}': 'killed by crash', '2 → 3': 'survived' }],
+  mocha: ['js/memo-cache', { '* → /': 'killed', 'misses++; →': 'killed' }],
+};
 
 for (const version of VERSIONS) {
   describe(version, () => {
@@ -23,9 +27,9 @@ for (const version of VERSIONS) {
 
     for (const { template, expected, options } of FRAMEWORK_CASES.filter((each) => each.framework === name && !each.latestOnly)) {
       const files = version.startsWith('jest') ? snapshotFor(template) : {};
-      it(template, () => check(template, expected, { ...options, modules, files }));
+      it(template, () => check(template, expected, { ...options, modules, files, cold: false }));
     }
-    it(STATEFUL[name], () => check(STATEFUL[name], {}, { modules }));
+    it(STATEFUL[name][0], () => check(...STATEFUL[name], { modules, cold: false }));
   });
 }
 

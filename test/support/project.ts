@@ -111,12 +111,12 @@ export function assertRefused(verdict, code, ...patterns) {
 }
 
 /** Audits on the warm path and on the cold one. They must agree on every mutant, and with `expected`. */
-export async function check(template, expected, { files, args = [], path = 'warm', ...options } = {}) {
+export async function check(template, expected, { files, args = [], path = 'warm', cold = path === 'warm', ...options } = {}) {
   const project = template instanceof Project ? template : new Project(template, files, options);
   const warm = await project.audit(args, options);
   assertOutcomes(warm, expected);
   assert.deepEqual([...new Set(warm.run.suites.map((suite) => suite.path))], [path], JSON.stringify(warm.notes));
-  if (path === 'warm') assert.deepEqual(outcomesOf(await project.audit(['--cold', ...args], options)), outcomesOf(warm));
+  if (cold) assert.deepEqual(outcomesOf(await project.audit(['--cold', ...args], options)), outcomesOf(warm));
   return warm;
 }
 

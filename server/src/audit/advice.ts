@@ -30,16 +30,16 @@ export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Re
   if (plan?.missing.sign.test(output))
     return { code: 'missing-dependency', message: `${reason.message}\n${plan.missing.fix}`, output };
 
+  if (jail.isolates && !jail.grants.network && NETWORK.test(output)) {
+    const fix =
+      'The jail has no network, and cannot reach servers on this machine: grant both with --allow-network, or leave those tests out: corral audit -- COMMAND';
+    return { ...reason, message: `${reason.message}\n${fix}` };
+  }
   const hints = [
     ...withheldVariables(refusal, jail).map(
       (name) => `The jail withheld the variable ${name}: grant it with --pass-env ${name}.`,
     ),
     ...(jail.isolates ? withheldPaths(output, jail) : []).map((path) => `The jail hid ${path}: grant it with --mount ${path}.`),
-    ...(jail.isolates && !jail.grants.network && NETWORK.test(output)
-      ? [
-          'The jail has no network, and cannot reach servers on this machine: grant both with --allow-network, or leave those tests out: corral audit -- COMMAND',
-        ]
-      : []),
   ];
   const general =
     'Mend the tests first. If they pass outside Corral, grant what the jail withholds: --pass-env NAME, --mount PATH or --allow-network.';
