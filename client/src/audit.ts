@@ -38,7 +38,10 @@ export async function auditFile(
     );
     if (!choice || !(await document.save())) return undefined;
   }
-  const hints = await editorHints({ resource: uri, extension: async (id) => vscode.extensions.getExtension<unknown>(id)?.activate() });
+  const hints = await editorHints({
+    resource: uri,
+    extension: async (id) => vscode.extensions.getExtension<unknown>(id)?.activate(),
+  });
   const answer = await request(services.server, uri, { settings: { ...userSettings(), ...overrides }, hints });
   void present(services, uri, answer);
   return answer;
