@@ -46,10 +46,11 @@ export async function build({ flags, patterns, audited, own }: Build, workshop: 
     ({ path, dependencies }) => path.endsWith('.test') && dependencies.some((each) => subjects.has(each)),
   );
   const untested = [...subjects].filter((path) => !suites.some(({ dependencies }) => dependencies.includes(path)));
-  const allErrors = [...subjects].map((path) => quote(`-gcflags=${path}=-e`));
+  // Every error is wanted at once, and no debugging information, which plain `go test` leaves out too.
+  const allErrors = [...subjects].map((path) => quote(`-gcflags=${path}=-e -dwarf=false`));
   const commands = [
     ...suites.map(({ path }, n) =>
-      go('test', '-c', '-vet=off', ...allErrors, '-o', out(`${n}.test`), quote(path.slice(0, -'.test'.length))),
+      go("test -ldflags='-s -w'", '-c', '-vet=off', ...allErrors, '-o', out(`${n}.test`), quote(path.slice(0, -'.test'.length))),
     ),
     ...untested.map((path) => go('build', ...allErrors, '-o', '/dev/null', quote(path))),
   ];
