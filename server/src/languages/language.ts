@@ -114,6 +114,8 @@ export interface Step {
   folder: string;
   /** The project's own command, less whatever is not a test. */
   command: string;
+  /** A part of the command that is the likeliest to notice a fault in this file, and cheaper than the whole. */
+  nearest?(path: string): string | undefined;
   /** Compiles what the command would and runs nothing, so that a slow build is not taken for a hang. */
   compile?: string;
   /** Variables that let switched code report what it reaches under that command. */

@@ -87,12 +87,15 @@ export class ColdPath {
       return { outcome: 'unmeasured', reason: `the tests pass even when ${file.source.path} cannot load` };
     const files = this.edited([[file, splice(file.source.text, mutant.fault)]]);
     const deadline = deadlineFor((await this.unchanged()).ms);
-    let exit = await this.run(files, deadline);
+    const nearest = this.step.nearest?.(file.source.path);
+    const run = (): Promise<Exit> => this.run(files, deadline, nearest && `${nearest} && ${this.step.command}`);
+    let exit = await run();
     // A process that something else killed, or that never started, says nothing about the mutant.
-    if (this.causeOf(exit) === 'unknown' || exit.code === null) exit = exit.stopped ? exit : await this.run(files, deadline);
+    const isInvalid = (): boolean => this.bench.language.cold.signs.invalid?.test(exit.output) ?? false;
+    if ((this.causeOf(exit) === 'unknown' && !isInvalid()) || exit.code === null) exit = exit.stopped ? exit : await run();
     if (exit.code === 0) return { outcome: 'survived' };
     if (NEVER_STARTED.test(exit.output)) return { outcome: 'unmeasured', reason: exit.output.slice(0, 200) };
-    if (this.bench.language.cold.signs.invalid?.test(exit.output)) return { outcome: 'invalid' };
+    if (isInvalid()) return { outcome: 'invalid' };
     return { outcome: 'killed', cause: this.causeOf(exit) };
   }
 
@@ -134,11 +137,11 @@ export class ColdPath {
     return files;
   }
 
-  private run(files: Map<string, Buffer>, deadlineMs: number): Promise<Exit> {
+  private run(files: Map<string, Buffer>, deadlineMs: number, command = this.step.command): Promise<Exit> {
     const { jail, toolchain } = this.bench;
     const { compile } = this.step;
     return this.limit(async () => {
-      const [cell, launch] = [jail.takeCell(), { ...this.step, toolchain, files }];
+      const [cell, launch] = [jail.takeCell(), { ...this.step, command, toolchain, files }];
       let exit = await jail.run(launch, deadlineMs, cell);
       if (exit.stopped === 'deadline' && compile) {
         await jail.run({ ...launch, command: compile }, BASELINE_DEADLINE_MS, cell);

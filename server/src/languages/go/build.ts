@@ -59,7 +59,8 @@ export async function build({ flags, patterns, audited, own }: Build, workshop: 
     JSON.stringify(Object.fromEntries(suites.map(({ folder }, n) => [folder, `${n}.test`]))),
   );
 
-  const script = `(failed=0; ${commands.map((command) => `${command} || failed=1; `).join('')}exit $failed) >${out('errors')} 2>&1`;
+  // The compiler spends a quarter of its time collecting garbage at the default setting.
+  const script = `(export GOGC=300; failed=0; ${commands.map((command) => `${command} || failed=1; `).join('')}exit $failed) >${out('errors')} 2>&1`;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     if ((await workshop.run(script)).code === 0) return;
     const invalid = [...readFileSync(join(workshop.folder, 'errors'), 'utf8').matchAll(MUTANT_IN_ERROR)].map(([, number]) =>

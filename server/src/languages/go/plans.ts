@@ -76,15 +76,21 @@ function stepFor(line: string, { root, folder, paths }: PlanRequest): Step {
     TAKES_VALUE.test(given[index - 1] ?? '') ? [] : TAKES_VALUE.test(word) ? `${word}=${given[index + 1]}` : word,
   );
   const plain = (...extra: string[]): string => lineOf({ ...command, words: ['go test -vet=off -count=1', ...words, ...extra] });
-  const step = { folder, command: plain('-failfast'), compile: plain('-exec=true') };
   const patterns = words.filter((word) => !word.startsWith('-'));
+  const packageOf = (path: string): string => quote(`./${relative(join(root, folder), join(root, path))}`);
+  // `./...` takes in every package but those under a folder that the go command ignores.
+  const nearest = (path: string): string | undefined =>
+    words.map(valueOf).join() === './...' && !/(^|\/)(testdata|vendor|[._][^/]*)\//.test(path)
+      ? lineOf({ ...command, words: ['go test -vet=off -count=1 -failfast', packageOf(posix.dirname(path))] })
+      : undefined;
+  const step = { folder, command: plain('-failfast'), compile: plain('-exec=true'), nearest };
   const [flags, runFlags] = [words.filter((word) => BUILD_FLAG.test(word)), words.filter((word) => RUN_FLAG.test(word))];
   const picksSubtests = runFlags.some((word) => /^--?run=.*\//.test(valueOf(word)));
   if (patterns.length + flags.length + runFlags.length < words.length || picksSubtests || command.variables.length > 0)
     return step;
 
   const audited = unique(paths.map((path) => posix.dirname(path)));
-  const own = audited.map((each) => quote(`./${relative(join(root, folder), join(root, each))}`));
+  const own = audited.map(packageOf);
   const wanted = { flags, patterns: patterns.length > 0 ? patterns : ['.'], audited, own };
   return {
     ...step,
