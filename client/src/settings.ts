@@ -4,7 +4,7 @@ import type { AuditOptions } from '../../server/src/lsp/messages.ts';
 
 type Settings = NonNullable<AuditOptions['settings']>;
 
-const NAMES: (keyof Settings)[] = ['jail', 'passEnv', 'mounts', 'allowNetwork', 'jobs'];
+const NAMES: (keyof Settings)[] = ['jail', 'passEnv', 'mounts', 'allowNetwork', 'jobs', 'tone'];
 
 export function userSettings(): Settings {
   const configuration = vscode.workspace.getConfiguration('corral');

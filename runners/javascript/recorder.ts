@@ -16,13 +16,19 @@ interface ErrorLike {
   code?: unknown;
   stack?: unknown;
   matcherResult?: unknown;
+  cause?: unknown;
 }
 
 function causeOf(error: unknown, testFile: string): Cause {
-  const { name, message, code, matcherResult } = (error ?? {}) as ErrorLike;
+  const { name, message, code, matcherResult, cause } = (error ?? {}) as ErrorLike;
   const text = stripVTControlCharacters(typeof error === 'string' ? error : String(message)).trimStart();
   if (/^(thrown: ")?(Exceeded timeout|Timeout of \d+|(Test|Hook|test) timed out)/.test(text)) return 'timeout';
+  // fast-check wraps what a property's body threw: as the cause, or in its message.
+  if (text.startsWith('Property failed after') && cause) return causeOf(cause, testFile);
+  if (text.startsWith('Property failed after') && /^Got (?!Assert|Jest)\w+Error\b/m.test(text)) return 'crash';
   if (matcherResult !== undefined || code === 'ERR_ASSERTION' || /Assert|TestingLibrary/.test(String(name))) return 'assertion';
+  // Jest replaces an error of node:assert by a bare message.
+  if (name === undefined && /^assert[.(]/.test(text)) return 'assertion';
   if (name !== 'Error') return 'crash';
   if (/^(expect|assert|snapshot|promise (resolved|rejected)|Property failed)/i.test(text)) return 'assertion';
   // A plain error that the test itself threw is its own way of objecting.
@@ -100,6 +106,7 @@ export class Recorder {
     if (this.running.has(id)) return;
     this.credit();
     this.running.set(id, new Map());
+    this.runtime.examples = undefined;
     this.runtime.announce(id);
   }
 
@@ -109,7 +116,7 @@ export class Recorder {
     if (this.runtime.runaway && this.running.has(id)) this.fail(id, 'A loop ran away.');
     const result = this.results.get(id) ?? { id, status };
     const counts = this.running.get(id);
-    if (counts && this.request.trace) result.hits = flatten(counts);
+    if (counts && this.request.trace) Object.assign(result, { hits: flatten(counts), examples: this.runtime.examples });
     this.results.set(id, result);
     this.running.delete(id);
   }
@@ -126,7 +133,8 @@ export class Recorder {
     const cause = this.runtime.runaway ? 'timeout' : (known ?? causeOf(error, id.slice(0, id.indexOf('::'))));
     // Building a stack costs more than most tests do, and only a failure with no mutant is ever shown.
     const message = this.request.mutant > 1 ? undefined : describeError(error);
-    this.results.set(id, { ...this.results.get(id), id, status: 'failed', cause, message });
+    const gaveUp = message?.includes('too many pre-condition failures');
+    this.results.set(id, { ...this.results.get(id), id, status: 'failed', cause, message, gaveUp });
     this.hasFailure = true;
   }
 

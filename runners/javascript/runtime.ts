@@ -17,6 +17,8 @@ export class Runtime {
   runaway = false;
   /** How many switches and probes have been passed: a measure of work that needs no clock. */
   steps = 0;
+  /** How many examples properties have passed since this was last cleared. */
+  examples: number | undefined;
   private mutant = 0;
   private tracing = false;
   private stepLimit = 0;
@@ -51,6 +53,10 @@ export class Runtime {
     this.counts.clear();
     this.hitsRead = fstatSync(this.files.hits).size;
     writeSync(this.files.state, `${mutant} ${Number(tracing)} ${stepLimit}`.padEnd(48), 0);
+  }
+
+  noteExamples(count: number): void {
+    this.examples = (this.examples ?? 0) + count;
   }
 
   announce(test: string): void {

@@ -11,6 +11,7 @@ from typing import Any, Callable
 
 import pytest
 from _pytest.config import default_plugins
+from corral_properties import gave_up, steady
 from corral_recorder import EXCHANGE, Recorder, RunTests, from_root
 
 # Imported here once, rather than in every fork.
@@ -78,6 +79,8 @@ class Plugin:
             if not recorder.wants_messages:
                 vars(item).update(repr_failure=_say_nothing, _repr_failure_py=_say_nothing)
             recorder.start(self._test)
+            if isinstance(item, pytest.Function):
+                steady(item.obj, recorder)
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
             recorder.end(self._test)
             if recorder.finished:
@@ -97,7 +100,7 @@ class Plugin:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed:
-            self.recorder.fail(self._test, _cause_of(self._error, str(report.when)), report.longreprtext)
+            self.recorder.fail(self._test, _cause_of(self._error, str(report.when)), report.longreprtext, gave_up(self._error))
         elif report.skipped and not hasattr(report, "wasxfail") and type(report) is pytest.TestReport:
             self.recorder.skip(self._test)
 

@@ -41,6 +41,7 @@ class Recorder:
         self._counts = self._outside = Counter[int]()
         self._elsewhere: set[int] = set()
         self._failed = False
+        self._current = ""
         self._runtime = attach(EXCHANGE)
         # A Python step takes several times as long as the ones that the limit is counted in.
         self._runtime.begin(request["mutant"], request["trace"], request["stepLimit"] // 2)
@@ -64,7 +65,7 @@ class Recorder:
     def start(self, test: str) -> None:
         self._credit()
         self._counts = Counter()
-        self._results[test] = {"id": test, "status": "passed"}
+        self._current, self._results[test] = test, {"id": test, "status": "passed"}
         self._runtime.announce(test)
 
     def end(self, test: str) -> None:
@@ -85,10 +86,15 @@ class Recorder:
         if self._results.setdefault(test, {"id": test, "status": "passed"})["status"] == "passed":
             self._results[test]["status"] = "skipped"
 
-    def fail(self, test: str, cause: str, message: str) -> None:
+    def note_examples(self, count: int) -> None:
+        result = self._results[self._current]
+        result["examples"] = result.get("examples", 0) + count
+
+    def fail(self, test: str, cause: str, message: str, gave_up: bool = False) -> None:
         result = self._results.setdefault(test, {"id": test})
         if result.get("status") != "failed":
             result.update(status="failed", cause="timeout" if self._runtime.runaway else cause, message=message[-MAX_MESSAGE:])
+            result["gaveUp"] = gave_up
         self._failed = True
 
     def fail_to_load(self, file: str, message: str) -> None:

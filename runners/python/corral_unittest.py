@@ -11,6 +11,7 @@ import unittest
 from collections.abc import Iterator
 from typing import Any, Callable
 
+from corral_properties import gave_up, steady
 from corral_recorder import Recorder, RunTests, from_root
 
 
@@ -32,6 +33,7 @@ class Result(unittest.TestResult):
 
     def startTest(self, test: unittest.TestCase) -> None:
         self._recorder.start(self._ids[id(test)])
+        steady(getattr(test, test._testMethodName, None), self._recorder)
 
     def stopTest(self, test: unittest.TestCase) -> None:
         self._recorder.end(self._ids[id(test)])
@@ -46,7 +48,7 @@ class Result(unittest.TestResult):
     def _fail(self, test: unittest.TestCase, error: Any) -> None:
         message = "".join(traceback.format_exception(*error)) if self._recorder.wants_messages else ""
         for each in self._tests_of(test):
-            self._recorder.fail(each, "assertion" if issubclass(error[0], AssertionError) else "crash", message)
+            self._recorder.fail(each, "assertion" if issubclass(error[0], AssertionError) else "crash", message, gave_up(error[1]))
 
     def addFailure(self, test: unittest.TestCase, err: Any) -> None:
         self._fail(test, err)

@@ -78,6 +78,22 @@ describe('the extension in a real workbench', () => {
     assertOutcomes(await project.audit(), { '< → <=': 'ignored' });
   });
 
+  it('marks a weak test on its name', async () => {
+    const weak =
+      "import { test } from 'node:test';\nimport { isStrong } from './password.js';\n\ntest('runs', () => void isStrong('x'));\n";
+    await auditPassword({}, { 'weak.test.js': weak });
+    await bench.notification('Needs review').waitFor();
+    await bench.openFile('weak.test.js');
+    await bench.page.waitForSelector('.squiggly-warning');
+    await bench.page.locator('.view-line').first().click();
+    await bench.page.keyboard.press('F8');
+    assert.match(
+      await bench.page.locator('.marker-widget .message').innerText(),
+      /None of its assertions fails on the \d+ planted/,
+    );
+    await bench.screenshot('weak-test');
+  });
+
   it('cancels an audit, and its processes', async () => {
     await auditPassword({}, SLOW_TEST);
     await until('the tests run', () => processesMatching('86396').length > 0);

@@ -32,6 +32,7 @@ type testResult struct {
 	Cause       string          `json:"cause,omitempty"`
 	Message     string          `json:"message,omitempty"`
 	Hits        []int           `json:"hits,omitempty"`
+	Examples    *int            `json:"examples,omitempty"`
 	Observation json.RawMessage `json:"observation,omitempty"`
 }
 

@@ -22,7 +22,10 @@ var (
 	started = regexp.MustCompile(`=== RUN +([^/\s]+)$`)
 	paused  = regexp.MustCompile(`=== (PAUSE|CONT) +([^/\s]+)$`)
 	ended   = regexp.MustCompile(`--- (PASS|FAIL|SKIP): ([^/\s]+) \(`)
-	status  = map[string]string{"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
+	// A run of testing/quick, and a fuzz test's seed that passed.
+	drawn  = regexp.MustCompile(`^=== EXAMPLES (\d+)$`)
+	seeded = regexp.MustCompile(`--- PASS: (Fuzz[^/\s]*)/`)
+	status = map[string]string{"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 )
 
 func flatten(numbers map[int]bool) (pairs []int) {
@@ -98,17 +101,37 @@ func (t *transcript) result(name string) *testResult {
 	return t.results[name]
 }
 
+func (t *transcript) countExamples(name string, count int) {
+	result := t.result(name)
+	if result.Examples == nil {
+		result.Examples = new(int)
+	}
+	*result.Examples += count
+}
+
 func (t *transcript) follow(line string) {
 	if len(t.text) < maxMessage && !strings.HasPrefix(line, "=== ") {
 		t.text += line + "\n"
 	}
-	if seen := strings.TrimPrefix(line, "=== SAW   "); seen != line && json.Valid([]byte(seen)) {
+	if !strings.Contains(line, "=== ") && !strings.Contains(line, "--- ") {
+		t.noteAccident(line)
+	} else if seen := strings.TrimPrefix(line, "=== SAW   "); seen != line && json.Valid([]byte(seen)) {
 		t.result(t.last).Observation = json.RawMessage(seen)
 	} else if match := started.FindStringSubmatch(line); match != nil {
 		// Of a test that runs twice, the second run is the one reported.
 		t.result(match[1])
 		t.reached[match[1]] = map[int]bool{}
 		t.running[match[1]], t.last, t.text = true, match[1], ""
+		if strings.HasPrefix(match[1], "Fuzz") {
+			t.countExamples(match[1], 0)
+		}
+	} else if match := drawn.FindStringSubmatch(line); match != nil {
+		count, _ := strconv.Atoi(match[1])
+		for name := range t.running {
+			t.countExamples(name, count)
+		}
+	} else if match := seeded.FindStringSubmatch(line); match != nil {
+		t.countExamples(match[1], 1)
 	} else if match := paused.FindStringSubmatch(line); match != nil && t.results[match[2]] != nil {
 		if t.running[match[2]] = true; match[1] == "PAUSE" {
 			delete(t.running, match[2])
@@ -119,7 +142,13 @@ func (t *transcript) follow(line string) {
 		if result.Status = status[match[1]]; result.Status == "failed" {
 			result.Cause, result.Message, t.last = "assertion", t.text, match[2]
 		}
-	} else if line == "Corral stopped a runaway loop" || strings.HasPrefix(line, "panic: test timed out") {
+	} else {
+		t.noteAccident(line)
+	}
+}
+
+func (t *transcript) noteAccident(line string) {
+	if line == "Corral stopped a runaway loop" || strings.HasPrefix(line, "panic: test timed out") {
 		t.accident = "timeout"
 	} else if t.accident == "" && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
 		t.accident = "crash"

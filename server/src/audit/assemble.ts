@@ -1,7 +1,7 @@
 /** Builds the verdict from what was planted and what was found. */
 import { functionAt, listed, type PlantedFile } from '../mutation/plant.ts';
 import { compareText, sum, unique } from '../verdict/collections.ts';
-import { grade, protectionOf } from '../verdict/grading.ts';
+import { grade, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
 import type { JudgedMutant, Skipped, Verdict } from '../verdict/verdict.ts';
 import type { Findings } from './findings.ts';
 
@@ -19,10 +19,15 @@ export function assemble({ files, skipped, findings, minKillRate, run }: Parts):
   const graded = grade(mutants, minKillRate, findings.refusals);
   const isCovered = files.every((file) => findings.neverRan.has(file) || file.mutants.length === 0);
   const uncoveredLines = sum(judged.map(({ file }) => file.uncoveredLines.length)) || (isCovered ? 0 : undefined);
+  const tests = [...findings.tests.values()].sort((a, b) => compareText(a.file, b.file));
   return {
     schemaVersion: 1,
     ...graded,
-    protection: protectionOf({ results: mutants, uncoveredLines }),
+    protection: protectionOf({
+      results: mutants,
+      uncoveredLines,
+      unexercisedProperties: tests.filter(isUnexercisedProperty).length,
+    }),
     notes: findings.notes,
     minKillRate,
     provenMissed: mutants.filter(({ proof }) => proof).length,
@@ -30,7 +35,7 @@ export function assemble({ files, skipped, findings, minKillRate, run }: Parts):
     skipped: skipped.toSorted((a, b) => compareText(a.path, b.path)),
     functions: judged.flatMap(({ functions }) => functions),
     mutants,
-    tests: [...findings.tests.values()].sort((a, b) => compareText(a.file, b.file)),
+    tests,
     proofs: findings.proofs,
     critique: { state: 'not-run', findings: [] },
     producedBy: { 'mutant-generator': null, 'test-writer': null, 'test-critic': null },
@@ -56,15 +61,23 @@ function judgeFile(planted: PlantedFile, findings: Findings): JudgedFile {
 
   const functions = outline.functions.map((each) => {
     const results = mutants.filter((mutant) => mutant.function === each.name);
-    const fakes = results.filter(({ origin }) => origin === 'fake');
+    const fakes = results.filter(({ origin, outcome }) => origin === 'fake' && outcome !== 'invalid' && outcome !== 'ignored');
+    const failing = planted.failingFakes.find((fake) => fake.function === each.name);
     return {
       file: source.path,
       name: each.name,
       nameLocation: source.locate(each.nameSpan),
-      protection: protectionOf({ results, uncoveredLines: owners?.filter((owner) => owner === each).length }),
+      protection: protectionOf({
+        results,
+        uncoveredLines: owners?.filter((owner) => owner === each).length,
+        unexercisedProperties: Number(findings.unexercised.has(each)),
+      }),
       pseudoTested: fakes.length > 0 && fakes.every(({ outcome }) => outcome === 'survived'),
+      failingFake: failing && findings.results.get(failing)?.outcome,
     };
   });
-  const protection = protectionOf({ results: mutants, uncoveredLines: neverRan?.length });
-  return { file: { path: source.path, sha256: source.sha256, uncoveredLines, protection }, functions, mutants };
+  const unexercisedProperties = outline.functions.filter((each) => findings.unexercised.has(each)).length;
+  const protection = protectionOf({ results: mutants, uncoveredLines: neverRan?.length, unexercisedProperties });
+  const executableLines = neverRan && unique(outline.statements.map(({ start }) => source.positionAt(start).line)).length;
+  return { file: { path: source.path, sha256: source.sha256, executableLines, uncoveredLines, protection }, functions, mutants };
 }

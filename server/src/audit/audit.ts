@@ -1,4 +1,4 @@
-/** An audit, from top to bottom: survey, plant, try, prove, grade. */
+/** An audit, from top to bottom: survey, plant, try, measure the tests, prove, grade. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
@@ -19,6 +19,7 @@ import { assemble } from './assemble.ts';
 import type { Emit } from './events.ts';
 import { Findings } from './findings.ts';
 import { type Group, groupFiles, jobsFor, openJail } from './setting.ts';
+import { judgeTests } from './tests.ts';
 
 const MOST_STARTS = 3;
 
@@ -43,6 +44,7 @@ export interface Audit {
   root: string;
   files: PlantedFile[];
   verdict: Verdict;
+  settings: UserSettings;
 }
 
 /** Throws a `UsageError` for a wrong request, and the signal's reason when cancelled. A refusal is an inconclusive verdict. */
@@ -73,7 +75,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
       run: { jail, grants: { passEnv, mounts, network } },
     });
     if (!request.isDemo) keep(project.root, verdict);
-    return { root: project.root, files, verdict };
+    return { root: project.root, files, verdict, settings };
   }
 }
 
@@ -139,8 +141,13 @@ async function tryGroup(
       coldOnly: request.cold ?? false,
       announce: (mutant, result) => emit({ type: 'outcome', mutant, result }),
     });
-    findings.add(trial);
-    await closeTrial(trial);
+    try {
+      emit({ type: 'phase', text: 'Measuring each test' });
+      findings.addTests(await judgeTests(trial));
+      findings.add(trial);
+    } finally {
+      await closeTrial(trial);
+    }
     if (request.prove === false) return;
     emit({ type: 'phase', text: 'Looking for proving tests' });
     findings.addProofs(await prove(trial));

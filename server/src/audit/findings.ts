@@ -1,16 +1,19 @@
 /** Copies what a trial showed into plain facts, so that its workers can be let go. */
+import type { FunctionOutline } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Proofs } from '../proof/prove.ts';
-import { fileOfTest, nameOfTest } from '../trial/protocol.ts';
 import type { Trial } from '../trial/trial.ts';
 import { unique } from '../verdict/collections.ts';
 import type { JudgedTest, Proof, ProofResult, Reason, Result, Verdict } from '../verdict/verdict.ts';
+import { type JudgedTests, stronger } from './tests.ts';
 
 export class Findings {
   readonly results = new Map<Mutant, Result>();
   /** Where each statement that never ran begins. A file is missing here if its coverage was not measured. */
   readonly neverRan = new Map<PlantedFile, number[]>();
   readonly tests = new Map<string, JudgedTest>();
+  /** The functions that a property was written for, though it never ran. */
+  readonly unexercised = new Set<FunctionOutline>();
   readonly suites: Verdict['run']['suites'] = [];
   readonly proofs: Proof[] = [];
   readonly proven = new Map<Mutant, ProofResult>();
@@ -22,9 +25,14 @@ export class Findings {
     for (const [mutant, result] of results) this.proven.set(mutant, result);
   }
 
+  addTests({ tests, unexercised }: JudgedTests): void {
+    for (const test of tests) this.tests.set(test.id, stronger(this.tests.get(test.id), test));
+    for (const each of unexercised) this.unexercised.add(each);
+  }
+
   add({ bench: { board }, tally, steps, notes }: Trial): void {
     for (const file of board.files) {
-      for (const mutant of file.mutants) {
+      for (const mutant of [...file.mutants, ...file.failingFakes]) {
         const result = tally.resultOf(mutant);
         if (result) this.results.set(mutant, result);
       }
@@ -35,16 +43,6 @@ export class Findings {
     }
     for (const { step, warm } of steps) {
       this.suites.push({ folder: step.folder, command: step.command, path: warm ? 'warm' : 'cold' });
-      for (const { id } of warm?.units.filter((unit) => unit.reach.size > 0).flatMap((unit) => [...unit.tests.values()]) ?? []) {
-        this.tests.set(id, {
-          id,
-          file: fileOfTest(id),
-          name: nameOfTest(id),
-          kind: 'example',
-          strength: 'not-measured',
-          passesWithFakes: false,
-        });
-      }
     }
     this.notes.push(...notes);
   }

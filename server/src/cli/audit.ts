@@ -22,10 +22,10 @@ export async function auditWithProgress(request: AuditRequest): Promise<Audit> {
   }
 }
 
-export function printAudit({ verdict, files }: Audit, json: boolean | undefined): void {
+export function printAudit({ verdict, files, settings }: Audit, json: boolean | undefined): void {
   if (json) return printJson(verdict);
   const sources = new Map(files.map(({ source }) => [source.path, source]));
-  process.stdout.write(`\n${renderText(verdict, { colour: useColour, sources })}`);
+  process.stdout.write(`\n${renderText(verdict, { colour: useColour, tone: settings.tone, sources })}`);
 }
 
 export function addAudit(program: Command, { testCommand, signal }: Invocation): void {

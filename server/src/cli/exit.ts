@@ -3,6 +3,6 @@ import type { Verdict } from '../verdict/verdict.ts';
 
 export const EXIT = { done: 0, needsReview: 1, usage: 2, inconclusive: 3, bug: 70, interrupted: 130 } as const;
 
-export function exitCodeOf({ status }: Verdict): number {
+export function exitCodeOf({ status }: Pick<Verdict, 'status'>): number {
   return { certified: EXIT.done, 'needs-review': EXIT.needsReview, inconclusive: EXIT.inconclusive }[status];
 }

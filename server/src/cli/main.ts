@@ -10,6 +10,7 @@ import { addAudit } from './audit.ts';
 import { addDemo } from './demo.ts';
 import { addDoctor } from './doctor.ts';
 import { EXIT } from './exit.ts';
+import { addFakes } from './fakes.ts';
 import { addList } from './list.ts';
 
 /** One word with spaces in it is taken for a whole shell line, as in `-- "make && make test"`. */
@@ -26,7 +27,7 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
     .version(version)
     .showHelpAfterError('See: corral help')
     .exitOverride();
-  for (const add of [addAudit, addList, addApply, addDoctor, addDemo]) add(program, invocation);
+  for (const add of [addAudit, addList, addApply, addFakes, addDoctor, addDemo]) add(program, invocation);
   program
     .command('lsp')
     .description('run the language server, for any LSP editor')

@@ -19,7 +19,7 @@ import type { Grants } from '../verdict/verdict.ts';
 import { ProjectCopy } from './copy.ts';
 import { enclose, type Tools } from './enclosure.ts';
 import { inMountOrder, type Mount, outermost, sparesHome, systemMounts } from './mounts.ts';
-import { foldersUpFrom, isInside } from './paths.ts';
+import { foldersUpFrom, isInside, realPathOf } from './paths.ts';
 import { type Invocation, RunningProcess } from './process.ts';
 import type { Scratch } from './scratch.ts';
 import type { Toolchain } from './toolchain.ts';
@@ -88,7 +88,10 @@ export class Cell {
     if (this.copy) this.copy.restore();
     else makeLayer(join(this.current, 'project'), this.confinement.root);
     for (const [path, content] of launch.files ?? []) this.place(path, content);
-    const { tools } = this.confinement.method;
+    const { root, method } = this.confinement;
+    const { tools } = method;
+    for (const [path, text] of launch.toolchain.standIns ?? [])
+      if (isInside(path, root) && realPathOf(path) === path) this.place(relative(root, path), Buffer.from(text));
     return new RunningProcess(tools ? this.jailed(tools, launch) : this.unjailed(launch), this.confinement.scratch);
   }
 
@@ -239,6 +242,9 @@ export class Cell {
         method.layer === 'overlay' ? overlay(path, makeLayer(layerFor(path), path)) : readOnlyMount(path),
       ),
       this.copy ? { kind: 'writable', source: this.copy.path, target: root } : overlay(root, join(this.current, 'project')),
+      ...[...(toolchain.standIns ?? [])]
+        .filter(([path]) => !isInside(path, root) && visible.some((folder) => isInside(path, folder)))
+        .map(([target, text]) => this.fileAt(target, text)),
       ...hidden
         .filter(
           (path) => existsSync(path) && visible.some((folder) => isInside(path, folder)) && !(this.copy && isInside(path, root)),
@@ -257,11 +263,17 @@ export class Cell {
       hosts: `127.0.0.1 localhost ${hostname()}\n::1 ip6-localhost\n`,
     };
     const shared = this.confinement.grants.network ? ['hosts', 'resolv.conf'].filter((name) => existsSync(`/etc/${name}`)) : [];
-    return [...new Set([...Object.keys(own), ...shared])].map((name) => {
-      const source = shared.includes(name) ? `/etc/${name}` : join(this.base, name);
-      if (!existsSync(source)) writeFileSync(source, own[name] ?? '');
-      return { kind: 'read-only', source, target: `/etc/${name}` };
-    });
+    return [...new Set([...Object.keys(own), ...shared])].map((name) =>
+      shared.includes(name)
+        ? { kind: 'read-only', source: `/etc/${name}`, target: `/etc/${name}` }
+        : this.fileAt(`/etc/${name}`, own[name] ?? ''),
+    );
+  }
+
+  private fileAt(target: string, text: string): Mount {
+    const source = join(this.base, `file-${shortId(target)}`);
+    if (!existsSync(source)) writeFileSync(source, text);
+    return { kind: 'read-only', source, target };
   }
 }
 

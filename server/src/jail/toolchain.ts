@@ -1,5 +1,5 @@
 /** What of the host a jail must show for a toolchain to work, and how to find it from a program's name. */
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import which from 'which';
@@ -11,6 +11,8 @@ export interface Toolchain {
   throwAway: string[];
   /** Throw-away folders that a tool can do without, by the variable that names them. With no overlay they start empty. */
   caches?: Record<string, string>;
+  /** Texts that stand in for files of installed libraries, by absolute path. */
+  standIns?: Map<string, string>;
   /** Folders to put first on `PATH`. */
   path: string[];
   env: Record<string, string>;
@@ -22,9 +24,22 @@ export function joinToolchains(...parts: Partial<Toolchain>[]): Toolchain {
   return {
     readOnly: parts.flatMap((part) => part.readOnly ?? []),
     throwAway: parts.flatMap((part) => part.throwAway ?? []),
+    caches: Object.fromEntries(parts.flatMap((part) => Object.entries(part.caches ?? {}))),
+    standIns: new Map(parts.flatMap((part) => [...(part.standIns ?? [])])),
     path: parts.flatMap((part) => part.path ?? []),
     env: Object.fromEntries(parts.flatMap((part) => Object.entries(part.env ?? {}))),
   };
+}
+
+/** Stand-ins for those of the files that exist, and that the edit changes. */
+export function editedCopies(paths: string[], edit: (text: string) => string): Map<string, string> {
+  const copies = new Map<string, string>();
+  for (const path of paths.filter((each) => realPathOf(each) && statSync(each).isFile())) {
+    const text = readFileSync(path, 'utf8');
+    // The jail may show a linked folder at both of its paths.
+    if (edit(text) !== text) copies.set(path, edit(text)).set(realPathOf(path) ?? path, edit(text));
+  }
+  return copies;
 }
 
 export function findProgram(name: string): string | undefined {

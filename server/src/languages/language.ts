@@ -14,6 +14,7 @@ export interface Language {
   /** Paths, from the home folder, that are no subject for mutation, and why. For a test the reason is `a test`. */
   notSubjects: readonly (readonly [RegExp, string])[];
   outline(source: Source): Promise<Outline>;
+  testsIn(testFile: Source): Promise<DeclaredTest[]>;
   /** The source with every mutant behind a switch. `exchange` is the folder through which its runtime reports. */
   switched(source: Source, switches: Switches, exchange: string): string;
   /** Files that switched code needs beside it, by path. */
@@ -44,6 +45,18 @@ export interface FunctionOutline extends Span {
   name: string;
   nameSpan: Span;
 }
+
+export interface DeclaredTest extends Span {
+  nameSpan: Span;
+  /** What a runner may call it, the surest form first. */
+  names: RegExp[];
+  isProperty: boolean;
+}
+
+/** Two fakes that are no mutants: they measure the tests, and count toward no rate. */
+export const FAILING_FAKE = 'fake-fail';
+/** For a function whose one fake may be just the result that a test expects, such as nothing or an empty list. */
+export const NONSENSE_FAKE = 'fake-nonsense';
 
 export interface Fault extends Splice {
   operator: string;

@@ -36,3 +36,7 @@ export function mutatePattern(pattern: string, flags = ''): string[] {
   });
   return edits.map((each) => splice(pattern, each)).filter((text) => text !== '' && read(text));
 }
+
+export function escapePattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,16 +1,19 @@
 /** Runs audits for an editor, one at a time, and publishes their squiggles as they are found. */
-import { dirname } from 'node:path';
-import type { Connection, WorkDoneProgressReporter } from 'vscode-languageserver';
+import { dirname, join } from 'node:path';
+import type { Connection, Diagnostic, WorkDoneProgressReporter } from 'vscode-languageserver';
 import { URI } from 'vscode-uri';
 import { type Audit, audit } from '../audit/audit.ts';
 import type { AuditEvent } from '../audit/events.ts';
+import { fromDisk } from '../proof/apply.ts';
 import { renderText } from '../report/text.ts';
 import { count } from '../report/wording.ts';
+import { unique } from '../verdict/collections.ts';
 import { countOutcomes } from '../verdict/grading.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { Marks } from './marks.ts';
 import type { AuditAnswer, AuditOptions } from './messages.ts';
+import { testDiagnostics } from './test-marks.ts';
 
 const PUBLISH_MS = 100;
 
@@ -21,6 +24,8 @@ export function refused(reason: Reason): AuditAnswer {
 export class Auditor {
   /** By the URI under which the editor knows the file. */
   readonly marks = new Map<string, Marks>();
+  /** By the URI of a test file: its text when it was measured, and what the latest audit that ran it found. */
+  private readonly testMarks = new Map<string, { text: string | undefined; diagnostics: Diagnostic[] }>();
   private readonly connection: Connection;
   private running: { uri: string; cancel: AbortController; over: Promise<unknown> } | undefined;
 
@@ -42,14 +47,25 @@ export class Auditor {
 
   /** Marks are for one text. Once that is edited they would point at the wrong code. */
   noteText(uri: string, text: string): void {
-    const audited = this.marks.get(uri)?.file.source.text;
+    const audited = this.marks.get(uri)?.file.source.text ?? this.testMarks.get(uri)?.text;
     if (audited === undefined || audited.replaceAll('\r', '') === text.replace(/^\uFEFF|\r/g, '')) return;
     this.marks.delete(uri);
+    this.testMarks.delete(uri);
     this.publish(uri);
   }
 
   publish(uri: string): void {
-    void this.connection.sendDiagnostics({ uri, diagnostics: this.marks.get(uri)?.diagnostics() ?? [] });
+    const diagnostics = this.marks.get(uri)?.diagnostics() ?? this.testMarks.get(uri)?.diagnostics ?? [];
+    void this.connection.sendDiagnostics({ uri, diagnostics });
+  }
+
+  private markTests({ root, verdict }: Audit): void {
+    for (const file of unique(verdict.tests.filter(({ location }) => location).map((test) => test.file))) {
+      const [uri, diagnostics] = [URI.file(join(root, file)).toString(), testDiagnostics(verdict, file)];
+      if (diagnostics.length === 0 && !this.testMarks.has(uri)) continue;
+      this.testMarks.set(uri, { text: fromDisk(root)(file)?.text, diagnostics });
+      this.publish(uri);
+    }
   }
 
   private async run(
@@ -88,6 +104,7 @@ export class Auditor {
       const marks = this.marks.get(uri);
       if (marks) marks.audit = result;
       for (const mutant of result.verdict.mutants) marks?.results.set(mutant.id, mutant);
+      this.markTests(result);
       return answerFor(result);
     } catch (error) {
       this.marks.delete(uri);
@@ -103,8 +120,12 @@ export class Auditor {
   }
 }
 
-function answerFor({ verdict, files }: Audit): AuditAnswer {
-  const text = renderText(verdict, { colour: false, sources: new Map(files.map(({ source }) => [source.path, source])) });
+function answerFor({ verdict, files, settings }: Audit): AuditAnswer {
+  const text = renderText(verdict, {
+    colour: false,
+    tone: settings.tone,
+    sources: new Map(files.map(({ source }) => [source.path, source])),
+  });
   const [reason] = verdict.reasons;
   if (verdict.status === 'inconclusive' && reason) return { state: 'refused', reason, text };
   const { killed, survived, uncovered } = countOutcomes(verdict.mutants);

@@ -2,10 +2,11 @@
 import { type Diagnostic, DiagnosticSeverity, type Range } from 'vscode-languageserver';
 import type { Audit } from '../audit/audit.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import { describeFakes } from '../report/evidence.ts';
 import { count, describeFunction, describeMiss, describeWitness } from '../report/wording.ts';
 import { groupBy } from '../verdict/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
-import type { Location, ProofResult, Result } from '../verdict/verdict.ts';
+import type { JudgedFunction, Location, ProofResult, Result } from '../verdict/verdict.ts';
 
 export function rangeOf({ start, end }: Location): Range {
   return { start: { line: start.line - 1, character: start.column - 1 }, end: { line: end.line - 1, character: end.column - 1 } };
@@ -27,7 +28,36 @@ export class Marks {
 
   diagnostics(): Diagnostic[] {
     const missed = this.missed();
-    return [...this.onFunctions(missed), ...this.onLines(missed)];
+    return [...this.onFunctions(missed), ...this.onLines(missed), ...this.onUnrunLines(missed)];
+  }
+
+  /** The lines that never ran, less those that a missed mutant already marks. */
+  private onUnrunLines(missed: Mutant[]): Diagnostic[] {
+    const { source } = this.file;
+    const marked = new Set(missed.map(({ location }) => location.start.line));
+    const unrun = this.audit?.verdict.files.find(({ path }) => path === source.path)?.uncoveredLines ?? [];
+    const lines = source.text.split('\n');
+    return unrun
+      .filter((line) => !marked.has(line))
+      .map((line) => {
+        const text = lines[line - 1] ?? '';
+        const range = rangeOf({
+          start: { line, column: text.search(/\S/) + 1 },
+          end: { line, column: text.trimEnd().length + 1 },
+        });
+        return {
+          range,
+          severity: DiagnosticSeverity.Hint,
+          source: 'Corral',
+          code: 'never-ran',
+          message: 'No test runs this line',
+        };
+      });
+  }
+
+  /** The verdict on a function, once the audit is over. */
+  judged(name: string): JudgedFunction | undefined {
+    return this.audit?.verdict.functions.find((each) => each.file === this.file.source.path && each.name === name);
   }
 
   private onFunctions(missed: Mutant[]): Diagnostic[] {
@@ -39,13 +69,15 @@ export class Marks {
       const [misses, all] = [missed, counted].map((list) => list.filter((mutant) => mutant.function === name).length);
       if (!misses || !all) return [];
       const range = rangeOf(source.locate(nameSpan));
+      const judged = this.judged(name);
+      const fakes = judged && describeFakes(judged);
       return [
         {
           range,
           severity: DiagnosticSeverity.Warning,
           source: 'Corral',
           code: 'under-tested',
-          message: describeFunction(name, misses, all),
+          message: describeFunction(name, misses, all) + (fakes ? `. ${fakes}` : ''),
         },
       ];
     });

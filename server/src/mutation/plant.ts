@@ -1,5 +1,5 @@
 /** Turns a language's faults into mutants: no two alike, each with an id that survives edits elsewhere. */
-import type { Fault, FunctionOutline, Outline } from '../languages/language.ts';
+import { FAILING_FAKE, type Fault, type FunctionOutline, NONSENSE_FAKE, type Outline } from '../languages/language.ts';
 import type { Subject } from '../project/project.ts';
 import { contains, type Span, type Splice } from '../syntax/source.ts';
 import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
@@ -13,6 +13,9 @@ export interface Mutant extends ListedMutant {
 export interface PlantedFile extends Subject {
   outline: Outline;
   mutants: Mutant[];
+  /** These two measure the tests, and are in no list of mutants. */
+  failingFakes: Mutant[];
+  nonsenseFakes: Mutant[];
 }
 
 export interface Planting {
@@ -50,8 +53,10 @@ export async function plantFile(subject: Subject): Promise<PlantedFile> {
   }
 
   const [textRank, changeRank] = [ranker(), ranker()];
-  const mutants = outline.faults
-    .filter((fault) => fault.replacement !== source.slice(fault) && textRank(essenceOf(source.text, fault)) === 0)
+  const all = outline.faults
+    .filter(
+      (fault) => fault.replacement !== source.slice(fault) && (isGauge(fault) || textRank(essenceOf(source.text, fault)) === 0),
+    )
     .sort((a, b) => a.start - b.start)
     .map((fault): Mutant => {
       const { operator, replacement, origin = 'operator' } = fault;
@@ -74,7 +79,22 @@ export async function plantFile(subject: Subject): Promise<PlantedFile> {
         fault,
       };
     });
-  return { ...subject, outline, mutants };
+  return {
+    ...subject,
+    outline,
+    mutants: all.filter((each) => !isGauge(each)),
+    failingFakes: all.filter(({ operator }) => operator === FAILING_FAKE),
+    nonsenseFakes: all.filter(({ operator }) => operator === NONSENSE_FAKE),
+  };
+}
+
+function isGauge({ operator }: { operator: string }): boolean {
+  return operator === FAILING_FAKE || operator === NONSENSE_FAKE;
+}
+
+/** The file with only some of its mutants, and nothing that measures tests. */
+export function narrowed(file: PlantedFile, keep: (mutant: Mutant) => boolean): PlantedFile {
+  return { ...file, mutants: file.mutants.filter(keep), failingFakes: [], nonsenseFakes: [] };
 }
 
 /** The innermost function that holds the span. Functions are in source order. */

@@ -53,7 +53,7 @@ export class Switchboard {
     this.written.clear();
   }
 
-  private number({ source, outline, mutants }: PlantedFile): Switches {
+  private number({ source, outline, mutants, failingFakes, nonsenseFakes }: PlantedFile): Switches {
     const sites = new Map<string, Switch>();
     const switchAt = (site: Site): Switch => {
       const key = `${site.start} ${site.end} ${site.kind}`;
@@ -63,7 +63,7 @@ export class Switchboard {
     };
     const loadProbe = this.next++;
     for (const site of outline.statements) switchAt(site).probe = this.next++;
-    for (const mutant of mutants) {
+    for (const mutant of [...mutants, ...failingFakes, ...nonsenseFakes]) {
       const { site, arm, start, end, replacement } = mutant.fault;
       if (!site) continue;
       const text = arm ?? splice(source.slice(site), { start: start - site.start, end: end - site.start, replacement });

@@ -15,6 +15,7 @@ export const userSettingsSchema = z.strictObject({
     .describe('Environment variables that the tests may see.'),
   mounts: z.array(z.string().min(1)).optional().describe('Paths that the tests may read.'),
   allowNetwork: z.boolean().optional().describe('Let the tests use the network, and servers on this machine.'),
+  tone: z.enum(['courteous', 'plain']).optional().describe('"plain" drops the manners from a verdict\'s summary.'),
   jobs: z
     .int()
     .min(1)

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Runner, Step } from '../languages/language.ts';
 import type { Parsed, Proving } from '../languages/proving.ts';
-import type { Mutant } from '../mutation/plant.ts';
+import { type Mutant, narrowed } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
 import { Source } from '../syntax/source.ts';
 import type { Bench } from '../trial/bench.ts';
@@ -51,9 +51,7 @@ export async function prove(trial: Trial): Promise<Proofs> {
   const wanted = new Set(missed);
   const bench = {
     ...tried,
-    board: new Switchboard(
-      tried.board.files.map((file) => ({ ...file, mutants: file.mutants.filter((each) => wanted.has(each)) })),
-    ),
+    board: new Switchboard(tried.board.files.map((file) => narrowed(file, (each) => wanted.has(each)))),
   };
   const known = new Set(warm.units.flatMap((unit) => [...unit.tests.keys()]));
   const parse = async (source: Source): Promise<Parsed> => ({ source, root: await proving.parse(source) });

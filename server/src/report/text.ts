@@ -1,15 +1,19 @@
 /** The verdict as text, for a terminal. */
 import picocolors from 'picocolors';
 import type { Source } from '../syntax/source.ts';
-import { groupBy } from '../verdict/collections.ts';
-import { countCauses, countOutcomes, isMissed, percent } from '../verdict/grading.ts';
-import type { JudgedMutant, Reason, Verdict } from '../verdict/verdict.ts';
+import { compareText, groupBy } from '../verdict/collections.ts';
+import { countOutcomes, isMissed, isSuspect, percent } from '../verdict/grading.ts';
+import type { JudgedMutant, JudgedTest, Reason, Verdict } from '../verdict/verdict.ts';
 import { diffOf } from './diff.ts';
+import { describeFakes, describeTest, evidenceRows, lineRanges } from './evidence.ts';
+import { summarise, type Tone } from './summary.ts';
 import { count, describeFunction, describeWitness, printable } from './wording.ts';
 
 type Colours = ReturnType<typeof picocolors.createColors>;
 
 const MOST_OUTPUT_LINES = 40;
+const MOST_LINES_NAMED = 40;
+const MOST_TESTS_NAMED = 20;
 const STATUS = {
   certified: ['Certified', 'green'],
   'needs-review': ['Needs review', 'yellow'],
@@ -18,17 +22,21 @@ const STATUS = {
 
 export interface TextOptions {
   colour: boolean;
+  tone?: Tone | undefined;
   /** The audited sources, where they are at hand, to show whole lines. */
   sources: Map<string, Source>;
 }
 
-export function renderText(verdict: Verdict, { colour, sources }: TextOptions): string {
+export function renderText(verdict: Verdict, { colour, tone, sources }: TextOptions): string {
   const c = picocolors.createColors(colour);
   const sections = [
     ...[...groupBy(verdict.mutants, ({ file }) => file)].flatMap(([file, mutants]) =>
-      missesIn(file, mutants, sources.get(file), c),
+      missesIn(file, mutants, verdict, sources.get(file), c),
     ),
+    fileTable(verdict, c),
+    suspectTests(verdict, c),
     notes(verdict, c),
+    verdict.killRate === null ? [] : [printable(summarise(verdict, tone))],
     conclusion(verdict, c),
   ];
   return `${sections
@@ -37,7 +45,13 @@ export function renderText(verdict: Verdict, { colour, sources }: TextOptions): 
     .join('\n\n')}\n`;
 }
 
-function missesIn(file: string, mutants: JudgedMutant[], source: Source | undefined, c: Colours): string[][] {
+function missesIn(
+  file: string,
+  mutants: JudgedMutant[],
+  { functions }: Verdict,
+  source: Source | undefined,
+  c: Colours,
+): string[][] {
   if (mutants.every(({ outcome }) => outcome === 'uncovered'))
     return [[c.bold(`${printable(file)}: no test reaches any of its ${count(mutants.length, 'planted fault')}`)]];
   return [...groupBy(mutants, (mutant) => mutant.function)].map(([name, own]) => {
@@ -45,7 +59,9 @@ function missesIn(file: string, mutants: JudgedMutant[], source: Source | undefi
     if (missed.length === 0) return [];
     const measured = missed.length + countOutcomes(own).killed;
     const head = describeFunction(name ?? file, missed.length, measured);
-    return [c.bold(printable(head)), ...missed.flatMap((mutant) => miss(mutant, source, c))];
+    const judged = functions.find((each) => each.file === file && each.name === name);
+    const fakes = judged && describeFakes(judged);
+    return [c.bold(printable(head)), ...(fakes ? [`  ${fakes}.`] : []), ...missed.flatMap((mutant) => miss(mutant, source, c))];
   });
 }
 
@@ -64,6 +80,45 @@ function miss(mutant: JudgedMutant, source: Source | undefined, c: Colours): str
   ];
 }
 
+function fileTable({ files, killRate }: Verdict, c: Colours): string[] {
+  const judged = files.filter(({ executableLines }) => executableLines !== 0);
+  if (killRate === null || (judged.length < 2 && !judged[0]?.uncoveredLines.length)) return [];
+  const width = Math.max(...judged.map(({ path }) => path.length));
+  const rows = judged.map(({ path, protection, uncoveredLines }) => {
+    const more = uncoveredLines.length > MOST_LINES_NAMED ? ', …' : '';
+    const unrun =
+      uncoveredLines.length > 0 ? `; lines that never ran: ${lineRanges(uncoveredLines.slice(0, MOST_LINES_NAMED))}${more}` : '';
+    return `  ${c.cyan(printable(path).padEnd(width))}  ${protection}${unrun}`;
+  });
+  return [c.bold('Protection of each file'), ...rows];
+}
+
+function byPlace(a: JudgedTest, b: JudgedTest): number {
+  return compareText(a.file, b.file) || (a.location?.start.line ?? 0) - (b.location?.start.line ?? 0);
+}
+
+/** Tests with the same finding go under one heading. */
+function suspectTests({ tests }: Verdict, c: Colours): string[] {
+  const findings = groupBy(
+    tests.filter(isSuspect).sort(byPlace),
+    (test) => `${test.strength} ${test.why} ${test.passesWithFakes}`,
+  );
+  return [...findings.values()].flatMap((own) => {
+    const [first] = own;
+    if (!first) return [];
+    const places = [
+      ...groupBy(own, ({ id, file, location }) => (location ? `${file}:${location.start.line}:${location.start.column}` : id)),
+    ];
+    const lines = places.slice(0, MOST_TESTS_NAMED).map(([place, [test = first, ...others]]) => {
+      const cases = others.length > 0 ? c.dim(` (and ${count(others.length, 'more case')})`) : '';
+      return `  ${c.cyan(printable(test.location ? place : test.file))} ${printable(test.name)}${cases}`;
+    });
+    const more = places.length > lines.length ? [c.dim(`  and ${places.length - lines.length} more; --json lists them all`)] : [];
+    const finding = describeTest({ ...first, reached: undefined }).replace(/^./, (letter) => letter.toLowerCase());
+    return [c.bold(`${own.length === 1 ? 'For 1 test' : `For each of ${own.length} tests`}, ${finding}`), ...lines, ...more];
+  });
+}
+
 function notes(verdict: Verdict, c: Colours): string[] {
   const partly = verdict.skipped.filter(
     ({ path }) => verdict.files.length === 0 || verdict.files.some((file) => file.path === path),
@@ -75,29 +130,21 @@ function notes(verdict: Verdict, c: Colours): string[] {
   ].map((line) => c.dim(printable(line)));
 }
 
+export function renderStatus(status: Verdict['status'], c: Colours): string {
+  const [word, tint] = STATUS[status];
+  return c.bold(c[tint](word));
+}
+
 function conclusion(verdict: Verdict, c: Colours): string[] {
-  const [word, tint] = STATUS[verdict.status];
-  const head = c.bold(c[tint](word));
+  const head = renderStatus(verdict.status, c);
   const reasons = verdict.reasons.flatMap((reason) => renderReason(reason, c));
   if (verdict.killRate === null) return [`${head}: nothing was graded.`, ...reasons];
-  const { killed, survived, uncovered, ...others } = countOutcomes(verdict.mutants);
-  const listOf = (counts: Record<string, number>): string =>
-    Object.entries(counts)
-      .filter(([, number]) => number > 0)
-      .map(([name, number]) => `${number} ${name}`)
-      .join(', ') || 'none';
-  const uncounted = listOf(others);
+  const { killed, survived, uncovered } = countOutcomes(verdict.mutants);
+  const proven = `${verdict.provenMissed} missed, by ${count(verdict.proofs.length, 'new test')}. Read them with: corral apply --dry-run`;
+  const rows = [...evidenceRows(verdict), ...(verdict.proofs.length > 0 ? [['Proven', proven] as const] : [])];
   return [
     `${head}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')} (${percent(verdict.killRate)}; the bar is ${percent(verdict.minKillRate)}).`,
-    `  Kills by cause  ${listOf(countCauses(verdict.mutants))}`,
-    `  Missed          ${listOf({ survived, uncovered })}`,
-    ...(uncounted === 'none' ? [] : [`  Not counted     ${uncounted}`]),
-    ...(verdict.proofs.length > 0
-      ? [
-          `  Proven          ${verdict.provenMissed} missed, by ${count(verdict.proofs.length, 'new test')}. Read them with: corral apply --dry-run`,
-        ]
-      : []),
-    `  Protection      ${verdict.protection}`,
+    ...rows.map(([label, text]) => `  ${label.padEnd(16)}${text}`),
     ...reasons,
   ];
 }

@@ -8,6 +8,11 @@ export function count(number: number, noun: string, plural = `${noun}s`): string
   return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
 }
 
+/** Such as "a, b and c". */
+export function listOf(items: string[]): string {
+  return new Intl.ListFormat('en-GB').format(items);
+}
+
 /** Code on one line, in backticks. */
 export function quoted(code: string, longest = LONGEST_QUOTE): string {
   const line = code.replace(/\s*\n\s*/g, ' ').trim();

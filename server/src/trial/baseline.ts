@@ -25,9 +25,17 @@ export async function measure(unit: Unit, worker: Worker): Promise<void> {
   throw new Refusal('unsteady-tests', `different tests of ${unit.name} fail on each run`);
 }
 
+function isStarved({ gaveUp, examples }: TestResult): boolean {
+  return gaveUp === true && examples === 0;
+}
+
 /** Sorts failing tests into flaky and unrelated. One that loads the audited code and always fails ends the audit. */
 async function explainFailures(unit: Unit, worker: Worker, failures: TestResult[]): Promise<void> {
-  let failing = failures;
+  for (const { id, message = '' } of failures.filter(isStarved)) {
+    unit.setAside.set(id, message);
+    unit.starved.add(id);
+  }
+  let failing = failures.filter((failure) => !isStarved(failure));
   for (let retry = 0; retry < RETRIES_OF_A_FAILURE && failing.length > 0; retry++) {
     const again = await unit.runAnew(worker, { bail: false, files: unique(failing.map(({ id }) => fileOfTest(id))) });
     const passed = new Set(again.tests.filter(({ status }) => status === 'passed').map(({ id }) => id));
@@ -74,9 +82,10 @@ export async function stress(unit: Unit, worker: Worker, runs = STRESS_RUNS): Pr
 async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean> {
   unit.tests.clear();
   unit.reach.clear();
-  for (const { id, status, hits = [] } of first.tests)
+  for (const { id, status, examples, hits = [] } of first.tests)
     unit.tests.set(id, {
       id,
+      examples,
       hits,
       steps: sum(countsOf(hits).values()),
       skipped: status === 'skipped',

@@ -58,6 +58,9 @@ const testResult = z.object({
   cause: causeSchema.optional(),
   message: z.string().optional(),
   hits: hits.optional(),
+  /** For a property: how many examples its body passed, and whether it failed only because too few got through. */
+  examples: z.number().optional(),
+  gaveUp: z.boolean().optional(),
   /** What a call did. */
   observation: z.unknown().optional(),
 });

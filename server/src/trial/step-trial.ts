@@ -146,7 +146,7 @@ function notesOn(step: Step, units: Unit[]): Reason[] {
       ...[...unit.flaky].map(([id, output]) => ({ code: 'flaky-test', message: `${id} is flaky, so it earns no kill.`, output })),
       ...[...unit.setAside].map(([id, output]) => ({
         code: 'set-aside',
-        message: `${id} fails, but never loads the audited code. It was set aside.`,
+        message: `${id} fails, ${unit.starved.has(id) ? 'since no example gets through its filters' : 'but never loads the audited code'}. It was set aside.`,
         output,
       })),
     ]),

@@ -12,8 +12,13 @@ export class Tally {
   private beforeStep = new Map<Mutant, Result>();
 
   constructor(files: PlantedFile[], announce: (mutant: Mutant, result: Result) => void) {
-    this.entries = files.flatMap((file) => file.mutants.map((mutant): [PlantedFile, Mutant] => [file, mutant]));
-    this.announce = announce;
+    this.entries = files.flatMap((file) =>
+      [...file.mutants, ...file.failingFakes].map((mutant): [PlantedFile, Mutant] => [file, mutant]),
+    );
+    const unlisted = new Set(files.flatMap(({ failingFakes }) => failingFakes));
+    this.announce = (mutant, result) => {
+      if (!unlisted.has(mutant)) announce(mutant, result);
+    };
   }
 
   resultOf(mutant: Mutant): Result | undefined {
@@ -31,6 +36,14 @@ export class Tally {
     const kept = earlier && rank(earlier) > rank(result) ? earlier : result;
     this.results.set(mutant, kept);
     if (shown) this.announce(mutant, kept);
+  }
+
+  /** Credits one more test with an assertion against a killed mutant. A kill that seemed an accident then is none. */
+  addObjection(mutant: Mutant, test: string): void {
+    const { cause, killedBy = [] } = this.results.get(mutant) ?? {};
+    if (cause === 'assertion' && killedBy.includes(test)) return;
+    const earlier = cause === 'assertion' ? killedBy : [];
+    this.results.set(mutant, { outcome: 'killed', cause: 'assertion', killedBy: [...earlier, test] });
   }
 
   beginStep(): void {

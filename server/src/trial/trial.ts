@@ -90,7 +90,9 @@ async function explainUnloaded({ bench, plan, steps, tally }: Trial, files: Plan
       for (const file of unloaded) {
         if (!(await cold.notices(file))) continue;
         unloaded.delete(file);
-        await Promise.all(file.mutants.map(async (mutant) => tally.record(mutant, await cold.try(file, mutant))));
+        await Promise.all(
+          [...file.mutants, ...file.failingFakes].map(async (mutant) => tally.record(mutant, await cold.try(file, mutant))),
+        );
       }
     }
     if (!warm && nothingLoaded && !(await cold.showsTests())) throw noTests(step);

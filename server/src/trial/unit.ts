@@ -1,5 +1,6 @@
 /** What the baseline learnt about one unit of tests, and how to run it. */
 import type { Runner } from '../languages/language.ts';
+import { HARMLESS } from '../languages/switches.ts';
 import { fileOfTest, NO_MUTANT, type Reply, type Request, type TestResult } from './protocol.ts';
 import type { Worker } from './worker.ts';
 
@@ -18,12 +19,14 @@ export function stepLimitFor(baselineSteps: number): number {
 export interface KnownTest {
   id: string;
   skipped: boolean;
+  /** For a property, how many examples its body passed. */
+  examples: number | undefined;
   /** Flattened pairs of a number and its count, from the first pass. */
   hits: number[];
   steps: number;
   /** It passes again in the same process, by the same route. Only such a test can kill on the warm path. */
   steady: boolean;
-  /** How many times it has passed with no mutant. */
+  /** How many times it has passed with no mutant, or the harmless one. */
   passes: number;
 }
 
@@ -44,6 +47,8 @@ export class Unit {
   /** Tests that judge nothing, each with what it said when it failed. */
   readonly flaky = new Map<string, string>();
   readonly setAside = new Map<string, string>();
+  /** Those set aside as properties that fail because no example gets through their filters. */
+  readonly starved = new Set<string>();
   /** Switches reached in a process that outlives the unit, so that no run of it can turn them on. */
   readonly beyondReach = new Set<number>();
   /** Whether a reload passed its controls, and the tests leave no file that a later run would meet. */
@@ -82,10 +87,10 @@ export class Unit {
     };
     const reply = await worker.ask(request);
     this.note ??= reply.note;
-    if (request.mutant === NO_MUTANT) {
+    if (request.mutant === NO_MUTANT || request.mutant === HARMLESS) {
       for (const { id, status } of reply.tests) {
         const test = this.tests.get(id);
-        if (test && status === 'passed') test.passes++;
+        if (test && status === 'passed') test.passes += request.twice ? 2 : 1;
       }
     }
     return reply;

@@ -1,5 +1,5 @@
 /** The grading rules: from outcomes to a kill rate, a status and a protection. */
-import type { Cause, Outcome, Protection, Reason, Result, Verdict } from './verdict.ts';
+import type { Cause, JudgedTest, Outcome, Protection, Reason, Result, Verdict } from './verdict.ts';
 
 export const DEFAULT_MIN_KILL_RATE = 0.8;
 const MOST_UNMEASURED = 0.1;
@@ -10,6 +10,15 @@ export function isMissed({ outcome }: Pick<Result, 'outcome'>): boolean {
 
 export function isAccident({ cause }: Pick<Result, 'cause'>): boolean {
   return cause === 'crash' || cause === 'timeout';
+}
+
+export function isUnexercisedProperty({ kind, strength }: JudgedTest): boolean {
+  return kind === 'property' && strength === 'unexercised';
+}
+
+/** Whether a measurement speaks against a test. */
+export function isSuspect({ strength, passesWithFakes }: JudgedTest): boolean {
+  return passesWithFakes || strength === 'tautological-or-weak' || strength === 'unexercised';
 }
 
 export function countOutcomes(results: readonly Result[]): Record<Outcome, number> {

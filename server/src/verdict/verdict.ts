@@ -50,6 +50,13 @@ const test = z.object({
   kind: z.enum(['example', 'property']),
   strength: z.enum(['discriminating', 'tautological-or-weak', 'unexercised', 'not-measured']),
   passesWithFakes: z.boolean(),
+  /** Where its name stands in its file. */
+  location: locationSchema.optional(),
+  /** How many mutants it reaches, and for a property how many examples its body passed. */
+  reached: z.int().optional(),
+  examples: z.int().optional(),
+  /** Why it is `unexercised` or `not-measured`. */
+  why: z.enum(['skipped', 'no-example', 'no-call', 'no-mutant', 'budget', 'unsteady']).optional(),
 });
 
 const proof = z.object({
@@ -75,10 +82,26 @@ export const verdictSchema = z.object({
   killRate: z.number().nullable(),
   minKillRate: z.number(),
   provenMissed: z.int(),
-  files: z.array(z.object({ path: z.string(), sha256: z.string(), uncoveredLines: z.array(z.int()), protection })),
+  files: z.array(
+    z.object({
+      path: z.string(),
+      sha256: z.string(),
+      executableLines: z.int().optional(),
+      uncoveredLines: z.array(z.int()),
+      protection,
+    }),
+  ),
   skipped: z.array(z.object({ path: z.string(), reason: z.string() })),
   functions: z.array(
-    z.object({ file: z.string(), name: z.string(), nameLocation: locationSchema, protection, pseudoTested: z.boolean() }),
+    z.object({
+      file: z.string(),
+      name: z.string(),
+      nameLocation: locationSchema,
+      protection,
+      pseudoTested: z.boolean(),
+      /** What became of a body that always fails. `survived` means that its tests cannot fail at all. */
+      failingFake: result.shape.outcome.optional(),
+    }),
   ),
   mutants: z.array(mutant),
   tests: z.array(test),
@@ -104,6 +127,7 @@ export type Result = z.infer<typeof result>;
 export type Outcome = Result['outcome'];
 export type JudgedMutant = z.infer<typeof mutant>;
 export type JudgedTest = z.infer<typeof test>;
+export type JudgedFunction = Verdict['functions'][number];
 export type Skipped = Verdict['skipped'][number];
 export type Grants = Verdict['run']['grants'];
 export type Proof = z.infer<typeof proof>;

@@ -1,6 +1,7 @@
 /** The operators for Go. Where a splice would leave a name unused, the condition is short-circuited instead. */
 import type { Span, Splice } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import { FAILING_FAKE } from '../language.ts';
 import {
   ARITHMETIC,
   ASSIGNMENTS,
@@ -178,12 +179,16 @@ export function fakesOf(node: SyntaxNode, uses: Uses): Change[] {
   const returns = [0, 1].map((index) =>
     `return ${results.map((constants) => constants[index] ?? constants[0]).join(', ')}`.trim(),
   );
-  return [...new Set(returns)].map((statement) => ({
+  const fake = (statement: string, operator: string): Change => ({
     // Where the body holds the last use of an import, it stays, out of reach.
     ...(uses.orphans(body, body, statement)
       ? { start: body.start, end: body.start + 1, replacement: `{ ${statement};` }
-      : { start: body.start, end: body.end, replacement: results.length > 0 ? `{ ${statement} }` : '{}' }),
-    operator: results.length > 0 ? 'fake-constant' : 'fake-nothing',
+      : { start: body.start, end: body.end, replacement: statement === 'return' ? '{}' : `{ ${statement} }` }),
+    operator,
     origin: 'fake',
-  }));
+  });
+  return [
+    ...[...new Set(returns)].map((statement) => fake(statement, results.length > 0 ? 'fake-constant' : 'fake-nothing')),
+    fake(`panic("${FILLER}")`, FAILING_FAKE),
+  ];
 }

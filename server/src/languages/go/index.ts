@@ -4,6 +4,7 @@ import { outline } from './outline.ts';
 import { homeOf, plans } from './plans.ts';
 import { proving } from './proving/index.ts';
 import { cold, companions, switched } from './switches.ts';
+import { testsIn } from './tests.ts';
 
 const SYSTEMS = [
   'aix',
@@ -34,6 +35,7 @@ export const go: Language = {
     [/(^|\/)_/, 'ignored by the go command'],
   ],
   outline,
+  testsIn,
   switched,
   companions,
   cold,

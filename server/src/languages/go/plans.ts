@@ -10,6 +10,7 @@ import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { isSimple, lineOf, quote, splitCommands, valueOf, withoutFlags } from '../shell.ts';
 import { build } from './build.ts';
+import { steadyProperties } from './properties.ts';
 
 const settingsSchema = z.object({
   GOROOT: z.string(),
@@ -57,6 +58,7 @@ async function findToolchain(folder: string): Promise<{ toolchain: Toolchain; go
       readOnly: [GOROOT],
       throwAway: [GOMODCACHE],
       caches: { GOCACHE },
+      standIns: steadyProperties(GOROOT),
       path: [join(GOROOT, 'bin')],
       env: { GOMODCACHE, GOFLAGS: `${GOFLAGS} -buildvcs=false`.trim(), CGO_ENABLED, GOPROXY: 'off', GOTOOLCHAIN: 'local' },
     },

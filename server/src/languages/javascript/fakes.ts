@@ -1,6 +1,6 @@
 /** Fakes: a function's whole body replaced by one that does no work. */
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
-import type { Fault } from '../language.ts';
+import { FAILING_FAKE, type Fault, NONSENSE_FAKE } from '../language.ts';
 import { FILLER } from '../operators.ts';
 import { change, isBoolean } from './expression-faults.ts';
 import { afterPrologue, isFunction, operatorOf, unwrap } from './grammar.ts';
@@ -33,9 +33,7 @@ function kindOfValue(value: SyntaxNode): Kind | undefined {
 }
 
 /** Constants of the kind that the function returns; `undefined` where it returns nothing, or nothing known. */
-function constantsFor(node: SyntaxNode, body: SyntaxNode): string[] {
-  const returns = body.findAll(ofType('return_statement'), isFunction).flatMap((statement) => statement.parts);
-  const values = body.type === 'statement_block' ? returns : [body];
+function constantsFor(node: SyntaxNode, values: SyntaxNode[]): string[] {
   const kind = node.child('*') ? undefined : (declaredKind(node) ?? values.map(kindOfValue).find(Boolean));
   return kind ? CONSTANTS[kind] : ['undefined'];
 }
@@ -53,9 +51,19 @@ export function fakesOf(node: SyntaxNode): Fault[] {
   const body = node.field('body');
   if (!body || (body.type === 'statement_block' && (body.parts.length === 0 || onlyLogs(body) || body.parts.some(callsSuper))))
     return [];
-  return constantsFor(node, body).map((constant) =>
+  const returns = body.findAll(ofType('return_statement'), isFunction).flatMap((statement) => statement.parts);
+  const values = body.type === 'statement_block' ? returns : [body];
+  const fakes = constantsFor(node, values).map((constant) =>
     constant === 'undefined'
       ? replaceBody(body, '', constant, 'fake-nothing')
       : replaceBody(body, `return ${constant};`, constant === '{}' ? '({})' : constant, 'fake-constant'),
   );
+  const failure = `throw new Error('${FILLER}');`;
+  return [
+    ...fakes,
+    replaceBody(body, failure, `(() => { ${failure} })()`, FAILING_FAKE),
+    ...(fakes.length === 1 && values.length > 0
+      ? [replaceBody(body, `return ['${FILLER}'];`, `['${FILLER}']`, NONSENSE_FAKE)]
+      : []),
+  ];
 }

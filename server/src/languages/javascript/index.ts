@@ -5,6 +5,7 @@ import { homeOf } from './packages.ts';
 import { plans } from './plans.ts';
 import { proving } from './proving/index.ts';
 import { cold, switched } from './switches.ts';
+import { testsIn } from './tests.ts';
 
 const NOT_SUBJECTS: [RegExp, string][] = [
   [/\.d\.[cm]?ts$/, 'type declarations'],
@@ -25,6 +26,7 @@ export const javascript: Language = {
   installed: { folders: ['node_modules', 'bower_components'] },
   notSubjects: NOT_SUBJECTS,
   outline,
+  testsIn,
   switched,
   cold,
   proving,

@@ -5,6 +5,7 @@ import { askHost } from '../../jail/host.ts';
 import { foldersUpFrom, isInside, realPathOf } from '../../jail/paths.ts';
 import { findProgram, installationOf, type Toolchain } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
+import { steadyProperties } from './properties.ts';
 
 export interface Node {
   executable: string;
@@ -37,6 +38,7 @@ export function nodeToolchain({ executable }: Node, folder: string, root: string
   return {
     readOnly: installationOf(executable),
     throwAway: outside,
+    standIns: steadyProperties(modules),
     path: [...modules.map((each) => join(each, '.bin')), dirname(executable)],
     env: { NO_COLOR: '1', npm_config_update_notifier: 'false', npm_config_offline: 'true' },
   };

@@ -4,6 +4,7 @@ import { outline } from './outline.ts';
 import { homeOf, plans, PROJECT_FILES } from './plans.ts';
 import { proving } from './proving/index.ts';
 import { cold, switched } from './switches.ts';
+import { testsIn } from './tests.ts';
 
 export const python: Language = {
   name: 'Python',
@@ -16,6 +17,7 @@ export const python: Language = {
     [/(^|\/)migrations\/|_pb2(_grpc)?\.py$/, 'generated'],
   ],
   outline,
+  testsIn,
   switched,
   cold,
   proving,

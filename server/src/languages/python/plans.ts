@@ -10,11 +10,12 @@ import { editableFolders, findInterpreter, hasPackage, type Interpreter } from '
 import { runnerFile } from './switches.ts';
 
 export const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'manage.py'];
-/** Plugins that would gate on coverage, fork workers or shuffle the tests, and the flags that quiet them. */
+/** Plugins that would gate on coverage, fork workers, shuffle the tests or draw a new seed, and the flags that quiet them. */
 const PLUGINS: Record<string, string[]> = {
   pytest_cov: ['--no-cov'],
   xdist: ['-n0', '--dist=no'],
   pytest_randomly: ['--randomly-dont-reorganize', '--randomly-seed=0'],
+  hypothesis: ['--hypothesis-seed=0'],
   random_order: ['--random-order-bucket=none'],
 };
 /** A thread that a library starts as it loads would be missing after a fork. */

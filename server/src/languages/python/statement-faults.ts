@@ -1,6 +1,6 @@
 /** The operators that delete or redirect a Python statement, and the fakes. */
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
-import type { Fault, Site } from '../language.ts';
+import { FAILING_FAKE, type Fault, NONSENSE_FAKE, type Site } from '../language.ts';
 import { ASSIGNMENTS, FILLER } from '../operators.ts';
 import { change, force, isBoolean } from './expression-faults.ts';
 import { indentOf, isNoise, isScope, isText, onlyLogs, statementsOf } from './grammar.ts';
@@ -134,13 +134,21 @@ export function fakesOf(node: SyntaxNode): Fault[] {
   if (!body || !first || !last || onlyLogs(body) || first.type === 'pass_statement' || indentOf(first) === undefined) return [];
   // A stub leaves nothing to fake.
   if (first.text.startsWith('raise NotImplementedError')) return [];
-  return fakeBodies(node, body).map((replacement) => ({
+  const fake = (replacement: string, operator: string): Fault => ({
     start: first.start,
     end: last.end,
     replacement,
-    operator: /None$|\(\)\)$/.test(replacement) ? 'fake-nothing' : 'fake-constant',
+    operator,
     origin: 'fake',
     site: { start: first.start, end: first.start, kind: 'entry' },
     arm: replacement,
-  }));
+  });
+  const fakes = fakeBodies(node, body).map((each) => fake(each, /None$|\(\)\)$/.test(each) ? 'fake-nothing' : 'fake-constant'));
+  const returnsAValue = body.findAll(ofType('return_statement'), isScope).some(({ parts }) => parts.length > 0);
+  const nonsense = yields(body) ? `return (yield "${FILLER}")` : returnsAValue ? `return ["${FILLER}"]` : undefined;
+  return [
+    ...fakes,
+    fake(`raise RuntimeError("${FILLER}")${yields(body) ? '; yield' : ''}`, FAILING_FAKE),
+    ...(fakes.length === 1 && nonsense ? [fake(nonsense, NONSENSE_FAKE)] : []),
+  ];
 }

@@ -1,0 +1,43 @@
+/** Matches the tests that a runner reported to their places in the test files. */
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { DeclaredTest, Language } from '../languages/language.ts';
+import { MAX_SOURCE_BYTES } from '../project/project.ts';
+import { Source } from '../syntax/source.ts';
+import { TooDeeplyNested } from '../syntax/tree.ts';
+import { fileOfTest, nameOfTest } from '../trial/protocol.ts';
+import { groupBy } from '../verdict/collections.ts';
+
+export interface Declaration extends DeclaredTest {
+  source: Source;
+}
+
+export async function declarationsOf(ids: string[], root: string, language: Language): Promise<Map<string, Declaration>> {
+  const found = new Map<string, Declaration>();
+  for (const [path, own] of groupBy(ids, fileOfTest)) {
+    const stats = statSync(join(root, path), { throwIfNoEntry: false });
+    const isReadable =
+      stats?.isFile() && stats.size <= MAX_SOURCE_BYTES && language.extensions.some((each) => path.endsWith(each));
+    if (!isReadable || path.startsWith('..')) continue;
+    const source = new Source(path, readFileSync(join(root, path)));
+    const declared = await language
+      .testsIn(source)
+      .catch((error: unknown) => (error instanceof TooDeeplyNested ? [] : Promise.reject(error as Error)));
+    for (const id of own) {
+      const match = bestMatch(nameOfTest(id), declared);
+      if (match) found.set(id, { ...match, source });
+    }
+  }
+  return found;
+}
+
+/** The most literal match wins. A runner numbers tests that share a name, in the order of their declarations. */
+function bestMatch(name: string, declared: DeclaredTest[]): DeclaredTest | undefined {
+  for (const form of [0, 1, 2]) {
+    const literalness = ({ names }: DeclaredTest): number => names[form]?.source.replaceAll('.*', '').length ?? 0;
+    const matches = declared.filter(({ names }) => names[form]?.test(name)).sort((a, b) => literalness(b) - literalness(a));
+    const equals = matches.filter((each) => each.names[form]?.source === matches[0]?.names[form]?.source);
+    if (equals.length > 0) return equals[Number(/ \((\d+)\)$/.exec(name)?.[1] ?? 1) - 1] ?? equals[0];
+  }
+  return undefined;
+}

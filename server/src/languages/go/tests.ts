@@ -1,0 +1,14 @@
+/** Finds where a test file declares its tests. */
+import type { Source } from '../../syntax/source.ts';
+import { ofType, parse } from '../../syntax/tree.ts';
+import type { DeclaredTest } from '../language.ts';
+
+export async function testsIn(source: Source): Promise<DeclaredTest[]> {
+  const root = await parse('go', source.text);
+  return root.parts.filter(ofType('function_declaration')).flatMap((node) => {
+    const name = node.field('name');
+    if (!name || !/^(Test|Example|Fuzz)/.test(name.text)) return [];
+    const isProperty = name.text.startsWith('Fuzz') || /\bquick\.Check(Equal)?\(/.test(node.text);
+    return { start: node.start, end: node.end, nameSpan: name, names: [new RegExp(`^${name.text}$`)], isProperty };
+  });
+}

@@ -1,0 +1,94 @@
+/** The two or three sentences at the head of a verdict. They are built from its measurements alone. */
+import { groupBy } from '../verdict/collections.ts';
+import { countOutcomes, isAccident, isMissed, isUnexercisedProperty } from '../verdict/grading.ts';
+import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
+import { count, describeChange, describeWitness, listOf, quoted } from './wording.ts';
+
+export type Tone = 'courteous' | 'plain';
+
+const MOST_PRAISED = 2;
+
+/** A function, or the part of a file that is outside any. */
+export interface Standing {
+  file: string;
+  name: string | null;
+  killed: number;
+  missed: JudgedMutant[];
+  pseudoTested: boolean;
+  isGuarded: boolean;
+}
+
+/** Worst first. */
+export function standingsOf({ mutants, functions }: Verdict): Standing[] {
+  const judged = new Map(functions.map((each) => [`${each.file}\n${each.name}`, each]));
+  return [...groupBy(mutants, (mutant) => `${mutant.file}\n${mutant.function}`)]
+    .map(([key, own]): Standing => {
+      const { pseudoTested = false, protection } = judged.get(key) ?? {};
+      const kills = own.filter(({ outcome }) => outcome === 'killed');
+      return {
+        file: own[0]?.file ?? '',
+        name: own[0]?.function ?? null,
+        killed: kills.length,
+        missed: own.filter(isMissed),
+        pseudoTested,
+        isGuarded: protection === 'protective-within-measured-scope' && !kills.every(isAccident),
+      };
+    })
+    .sort((a, b) => Number(b.pseudoTested) - Number(a.pseudoTested) || b.missed.length - a.missed.length || b.killed - a.killed);
+}
+
+export function summarise(verdict: Verdict, tone: Tone = 'courteous'): string {
+  if (verdict.killRate === null) return '';
+  const standings = standingsOf(verdict);
+  const [worst] = standings.filter(({ missed }) => missed.length > 0);
+  const gap = worst ? gapIn(worst, verdict) : lesserGap(verdict);
+  const [opening = '', ...rest] = [praise(standings, verdict), ...gap];
+  if (tone === 'plain') return [opening.replace(/^[a-z]/, (letter) => letter.toUpperCase()), ...rest].join(' ');
+  return (
+    [`${gap.length > 0 ? 'Sorry to be a bother' : 'A pleasure to report'}: ${opening}`, ...rest].join(' ') +
+    (gap.length > 0 ? '' : ' Nothing that was measured is unguarded.')
+  );
+}
+
+function praise(standings: Standing[], { mutants }: Verdict): string {
+  const { killed, survived, uncovered } = countOutcomes(mutants);
+  const accidents = mutants.filter(isAccident).length;
+  const caught = `the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}`;
+  if (killed > 0 && accidents === killed) return `${caught}, but only by crashing or hanging: no assertion objected.`;
+  const guarded = standings.filter(({ isGuarded }) => isGuarded).map(({ name }) => quoted(name ?? ''));
+  const rest = guarded.length > MOST_PRAISED ? [count(guarded.length - MOST_PRAISED, 'more function')] : [];
+  const names = listOf([...guarded.slice(0, MOST_PRAISED), ...rest]);
+  return guarded.length > 0 ? `${caught}, and ${names} ${guarded.length === 1 ? 'is' : 'are'} well guarded.` : `${caught}.`;
+}
+
+function gapIn({ file, name, killed, missed, pseudoTested }: Standing, { proofs }: Verdict): string[] {
+  const example =
+    missed.find(({ witness, origin }) => witness && origin !== 'fake') ?? missed.find(({ proof }) => proof) ?? missed[0];
+  if (!example) return [];
+  const subject = name === null ? `the top level of ${file}` : quoted(name);
+  const size =
+    missed.every(({ outcome }) => outcome === 'uncovered') && killed === 0
+      ? 'which no test runs'
+      : pseudoTested
+        ? 'whose whole body can be faked unnoticed'
+        : `where ${missed.length} of ${count(missed.length + killed, 'fault')} went unnoticed`;
+  const instance = example.witness
+    ? `with one fault, ${describeWitness(example.witness)}`
+    : `no test notices if ${describeChange(example)}`;
+  const proof = proofs.find(({ id }) => id === example.proof);
+  return [
+    `The worst gap is ${subject}, ${size}: ${instance}.`,
+    proof
+      ? `The missing test is written and proven, ready for ${proof.file}.`
+      : `Its test is still to be written, for ${example.file}:${example.location.start.line}.`,
+  ];
+}
+
+/** With no missed mutant, what else keeps the code from being fully guarded. */
+function lesserGap({ tests, files, mutants, protection }: Verdict): string[] {
+  const [idle, unrun] = [tests.find(isUnexercisedProperty), files.find(({ uncoveredLines }) => uncoveredLines.length > 0)];
+  if (idle) return [`The property ${quoted(idle.name)} in ${idle.file} was never exercised.`];
+  if (unrun) return [`No test runs ${unrun.path}:${unrun.uncoveredLines[0]}.`];
+  if (!mutants.some(({ cause }) => cause === 'assertion' || cause === 'unknown')) return ['Add assertions on the results.'];
+  return protection === 'inconclusive' ? ['Some of the evidence could not be measured.'] : [];
+}

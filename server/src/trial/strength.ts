@@ -1,0 +1,188 @@
+/**
+ * Measures each test by itself: whether one of its assertions fails on any mutant, and whether it passes under every
+ * fake. The work goes in rounds that are planned from earlier rounds alone, so the workers' timing decides nothing.
+ */
+import type { Mutant } from '../mutation/plant.ts';
+import { append } from '../verdict/collections.ts';
+import type { Result } from '../verdict/verdict.ts';
+import type { Bench } from './bench.ts';
+import { hear, needsNewJail, type Responses } from './hearing.ts';
+import type { Pool } from './pool.ts';
+import { fileOfTest } from './protocol.ts';
+import type { Tally } from './tally.ts';
+import { countsOf, type KnownTest, type Reach, type Unit } from './unit.ts';
+
+/** How many of the mutants that it reaches one test is tried against. One that takes a new jail counts tenfold. */
+export const STRENGTH_BUDGET = 200;
+const COST_OF_A_NEW_JAIL = 10;
+/** A test may assert on what loading or a shared fixture computed, without reaching that code itself. */
+const MOST_TRIED_AT_LOAD = 12;
+const SCOUTING_ROUNDS = 8;
+
+export interface Measured {
+  /** How many mutants it reaches. */
+  reached: number;
+  /** A mutant on which one of its assertions failed. */
+  objectedTo: Mutant | undefined;
+  /** Why some of the mutants that it reaches are unaccounted for. */
+  incomplete: 'budget' | 'unsteady' | undefined;
+  passesWithFakes: boolean;
+}
+
+interface Candidate {
+  mutant: Mutant;
+  number: number;
+  reach: Reach;
+  /** Undefined for a nonsense fake, which counts toward nothing. */
+  result: Result | undefined;
+  /** How often a test has been tried against it, how often that test objected, and the families of those that did. */
+  tries: number;
+  objections: number;
+  families: Set<string>;
+}
+
+/** The rows of one table, or the tests of one block, tend to object to the same mutants. */
+const familyOf = (id: string): string => id.replace(/\[.*\]$| > [^>]*$/s, '');
+const isFake = ({ mutant }: Candidate): boolean => mutant.origin === 'fake';
+
+function promiseOf(candidate: Candidate, family: string): number {
+  const { result, reach, tries, objections, families } = candidate;
+  const prior =
+    { assertion: 0.5, crash: 0.1, unknown: 0.1, timeout: 0 }[result?.cause ?? 'crash'] * (isFake(candidate) ? 1.5 : 1);
+  const chance = (objections + 2 * prior) / (tries + 2) + (families.has(family) ? 0.5 : 0);
+  return reach.remembered ? chance / 8 : chance;
+}
+
+/** One test's way through its candidates. */
+class Sitting {
+  readonly test: KnownTest;
+  readonly measured: Measured;
+  readonly family: string;
+  private readonly unit: Unit;
+  private readonly own: Set<Candidate>;
+  private readonly atLoad: Set<Candidate>;
+  private readonly fakes: Set<Candidate>;
+  private budget = STRENGTH_BUDGET;
+  private triesAtLoad = 0;
+
+  constructor(test: KnownTest, unit: Unit, reached: Candidate[], atLoad: Candidate[]) {
+    const isKilled = ({ result }: Candidate): boolean => result?.outcome === 'killed';
+    const counted = reached.filter(({ result }) => result !== undefined);
+    this.test = test;
+    this.unit = unit;
+    this.family = familyOf(test.id);
+    this.own = new Set(reached.filter(isKilled));
+    this.atLoad = new Set(atLoad.filter((each) => !this.own.has(each)));
+    // Every test passes under a fake that survived.
+    this.fakes = new Set(reached.filter((each) => isFake(each) && each.result?.outcome !== 'survived'));
+    this.measured = {
+      reached: counted.length,
+      objectedTo: undefined,
+      incomplete: undefined,
+      passesWithFakes: counted.some(isFake),
+    };
+  }
+
+  get isRow(): boolean {
+    return this.test.id.endsWith(']');
+  }
+
+  /** Whether it has a candidate left that a test of its family objected to. */
+  get hasLead(): boolean {
+    return [...this.own].some(({ families }) => families.has(this.family));
+  }
+
+  /** The next few candidates. None means that the test is measured. */
+  next(width: number): Candidate[] {
+    const { objectedTo, passesWithFakes } = this.measured;
+    const best = (some: Iterable<Candidate>, most = width): Candidate[] =>
+      [...some].sort((a, b) => promiseOf(b, this.family) - promiseOf(a, this.family) || a.number - b.number).slice(0, most);
+    if (!objectedTo && this.own.size > 0) {
+      if (this.budget > 0) return best(this.own, Math.min(width, this.budget));
+      this.measured.incomplete = 'budget';
+    }
+    if (!objectedTo && this.atLoad.size > 0 && this.triesAtLoad < MOST_TRIED_AT_LOAD)
+      return best(this.atLoad, Math.min(width, MOST_TRIED_AT_LOAD - this.triesAtLoad));
+    return passesWithFakes ? best(this.fakes) : [];
+  }
+
+  note(candidate: Candidate, response: NonNullable<ReturnType<Responses['get']>>): void {
+    const { measured } = this;
+    const isOwn = this.own.delete(candidate);
+    if (isOwn) this.budget -= needsNewJail(this.unit, candidate.reach) ? COST_OF_A_NEW_JAIL : 1;
+    if (isOwn && response === 'doubtful') measured.incomplete = 'unsteady';
+    if (this.atLoad.delete(candidate)) this.triesAtLoad++;
+    this.fakes.delete(candidate);
+    if (isFake(candidate) && response !== 'passed') measured.passesWithFakes = false;
+    candidate.tries++;
+    if (response !== 'assertion' || !candidate.result) return;
+    measured.objectedTo ??= candidate.mutant;
+    candidate.objections++;
+    candidate.families.add(this.family);
+  }
+}
+
+export async function measureStrength(bench: Bench, tally: Tally, pool: Pool, unit: Unit): Promise<Map<KnownTest, Measured>> {
+  const sittings = seat(unit, candidatesIn(bench, tally, unit));
+  let pending = [...sittings.values()];
+  for (let round = 0; pending.length > 0; round++) {
+    const width = Math.ceil(2 ** (round / 2 - 1));
+    const asked = new Map<Candidate, KnownTest[]>();
+    const scouted = new Set<string>();
+    pending = pending.filter((sitting) => {
+      // At first one row of a table finds out what works, and the others wait to follow it.
+      const isScouting = round < SCOUTING_ROUNDS && sitting.isRow && !sitting.hasLead;
+      if (isScouting && scouted.has(sitting.family)) return true;
+      const next = sitting.next(width);
+      if (isScouting && next.length > 0) scouted.add(sitting.family);
+      for (const candidate of next) append(asked, candidate, sitting.test);
+      return next.length > 0;
+    });
+    const heard = await Promise.all(
+      [...asked].map(async ([candidate, tests]) => {
+        const { number, reach } = candidate;
+        const urgency = reach.remembered ? 'later' : 'first';
+        return { candidate, responses: await pool.run(unit.name, urgency, (worker) => hear(unit, worker, number, reach, tests)) };
+      }),
+    );
+    for (const { candidate, responses } of heard)
+      for (const [test, response] of responses) sittings.get(test.id)?.note(candidate, response);
+  }
+  return new Map([...sittings.values()].map(({ test, measured }) => [test, measured]));
+}
+
+function candidatesIn({ board }: Bench, tally: Tally, unit: Unit): Map<number, Candidate> {
+  const candidates = new Map<number, Candidate>();
+  for (const file of board.files) {
+    for (const mutant of [...file.mutants, ...file.nonsenseFakes]) {
+      const [number = 0, result] = [board.numberOf(mutant), tally.resultOf(mutant)];
+      const reach = unit.reach.get(number);
+      const isJudged = !result || result.outcome === 'killed' || result.outcome === 'survived';
+      if (reach && isJudged && !board.invalid.has(number) && !unit.beyondReach.has(number))
+        candidates.set(number, { mutant, number, reach, result, tries: 0, objections: 0, families: new Set() });
+    }
+  }
+  return candidates;
+}
+
+/** A sitting for each test that judges, by id, which starts from what the trial showed. */
+function seat(unit: Unit, candidates: Map<number, Candidate>): Map<string, Sitting> {
+  const tests = [...unit.tests.values()].filter(({ id, skipped }) => !skipped && unit.judges(id));
+  const isOneFile = new Set(tests.map(({ id }) => fileOfTest(id))).size === 1;
+  const atLoad = [...candidates.values()].filter(({ reach, result }) => reach.remembered && result?.cause === 'assertion');
+  const sittings = new Map(
+    tests.map((test) => {
+      const reached = [...countsOf(test.hits).keys()].flatMap((number) => candidates.get(number) ?? []);
+      const isNear = ({ result, mutant }: Candidate): boolean =>
+        isOneFile ||
+        fileOfTest(result?.killedBy?.[0] ?? '') === fileOfTest(test.id) ||
+        reached.some((each) => each.mutant.file === mutant.file);
+      return [test.id, new Sitting(test, unit, reached, atLoad.filter(isNear))];
+    }),
+  );
+  for (const candidate of candidates.values()) {
+    const { killedBy: [killer = ''] = [], cause } = candidate.result ?? {};
+    if (cause) sittings.get(killer)?.note(candidate, cause);
+  }
+  return sittings;
+}

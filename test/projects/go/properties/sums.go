@@ -1,0 +1,9 @@
+package sums
+
+func Add(a, b int) int {
+	return a + b
+}
+
+func Negate(a int) int {
+	return -a
+}

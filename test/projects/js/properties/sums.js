@@ -1,0 +1,7 @@
+exports.add = function add(a, b) {
+  return a + b;
+};
+
+exports.negate = function negate(a) {
+  return -a;
+};
