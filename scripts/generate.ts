@@ -3,6 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { configSchema } from '../server/src/project/config.ts';
 import { userSettingsSchema } from '../server/src/project/user.ts';
+import { envelopeSchema } from '../server/src/record/envelope.ts';
+import { statementSchema } from '../server/src/record/statement.ts';
 import { verdictSchema } from '../server/src/verdict/verdict.ts';
 
 const jsonSchemaOf = (schema: z.ZodType): z.core.JSONSchema.BaseSchema =>
@@ -22,6 +24,8 @@ const outputs = {
   'package.json': manifest,
   'schemas/corral.schema.json': jsonSchemaOf(configSchema),
   'schemas/config.schema.json': jsonSchemaOf(userSettingsSchema),
+  'schemas/record.schema.json': jsonSchemaOf(envelopeSchema),
+  'schemas/statement.schema.json': jsonSchemaOf(statementSchema),
   'schemas/verdict.schema.json': jsonSchemaOf(verdictSchema),
 };
 for (const [path, value] of Object.entries(outputs)) {

@@ -48,7 +48,9 @@ class Result(unittest.TestResult):
     def _fail(self, test: unittest.TestCase, error: Any) -> None:
         message = "".join(traceback.format_exception(*error)) if self._recorder.wants_messages else ""
         for each in self._tests_of(test):
-            self._recorder.fail(each, "assertion" if issubclass(error[0], AssertionError) else "crash", message, gave_up(error[1]))
+            self._recorder.fail(
+                each, "assertion" if issubclass(error[0], AssertionError) else "crash", message, gave_up(error[1])
+            )
 
     def addFailure(self, test: unittest.TestCase, err: Any) -> None:
         self._fail(test, err)

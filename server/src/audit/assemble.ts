@@ -2,21 +2,23 @@
 import { functionAt, listed, type PlantedFile } from '../mutation/plant.ts';
 import { compareText, sum, unique } from '../verdict/collections.ts';
 import { grade, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
-import type { JudgedMutant, Skipped, Verdict } from '../verdict/verdict.ts';
+import type { JudgedMutant, Reason, Skipped, Verdict } from '../verdict/verdict.ts';
 import type { Findings } from './findings.ts';
 
 export interface Parts {
   files: PlantedFile[];
   skipped: Skipped[];
   findings: Findings;
+  /** Reasons for review that do not come from the outcomes. */
+  objections: Reason[];
   minKillRate: number;
   run: Omit<Verdict['run'], 'suites'>;
 }
 
-export function assemble({ files, skipped, findings, minKillRate, run }: Parts): Verdict {
+export function assemble({ files, skipped, findings, objections, minKillRate, run }: Parts): Verdict {
   const judged = files.map((file) => judgeFile(file, findings));
   const mutants = judged.flatMap((each) => each.mutants);
-  const graded = grade(mutants, minKillRate, findings.refusals);
+  const graded = grade(mutants, minKillRate, findings.refusals, objections);
   const isCovered = files.every((file) => findings.neverRan.has(file) || file.mutants.length === 0);
   const uncoveredLines = sum(judged.map(({ file }) => file.uncoveredLines.length)) || (isCovered ? 0 : undefined);
   const tests = [...findings.tests.values()].sort((a, b) => compareText(a.file, b.file));

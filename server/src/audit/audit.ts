@@ -1,63 +1,106 @@
-/** An audit, from top to bottom: survey, plant, try, measure the tests, prove, grade. */
+/** An audit, from top to bottom: survey, plant, try, measure the tests, prove, grade, sign. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Jail } from '../jail/jail.ts';
-import type { Hints } from '../languages/editor-hints.ts';
-import type { Plan } from '../languages/language.ts';
+import { isInside } from '../jail/paths.ts';
 import { dismissalsIn } from '../mutation/dismissals.ts';
 import { plant, type PlantedFile } from '../mutation/plant.ts';
 import { saveLastAudit } from '../project/last-audit.ts';
+import { isTestFile, pinObjections } from '../project/pins.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { prove } from '../proof/prove.ts';
-import { closeTrial, runTrial } from '../trial/trial.ts';
+import { Redactor } from '../record/redaction.ts';
+import { subjectsOf } from '../record/subjects.ts';
 import { DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
-import { messageOf, Refusal } from '../verdict/refusal.ts';
+import { messageOf } from '../verdict/refusal.ts';
 import type { Verdict } from '../verdict/verdict.ts';
-import { advise } from './advice.ts';
 import { assemble } from './assemble.ts';
 import type { Emit } from './events.ts';
 import { Findings } from './findings.ts';
-import { type Group, groupFiles, jobsFor, openJail } from './setting.ts';
+import { type Session, tryGroups } from './groups.ts';
+import { findKey, sign, type Signing } from './signing.ts';
 import { judgeTests } from './tests.ts';
 
 const MOST_STARTS = 3;
 
-export interface AuditRequest {
+export interface AuditRequest extends Pick<Session, 'command' | 'cold' | 'hints' | 'signal'> {
   cwd: string;
   paths: string[];
-  /** A shell command line that runs the tests, in place of the detected one. */
-  command?: string;
   minKillRate?: number;
-  cold?: boolean;
   /** Default: true. */
   prove?: boolean;
   /** From flags or the editor; they go on top of the user's `config.json`. */
   settings: UserSettings;
-  /** The project is about to be thrown away, so its verdict is not kept. */
+  /** The project is about to be thrown away, so its verdict is neither signed nor kept. */
   isDemo?: boolean;
-  hints?: Hints | undefined;
-  signal?: AbortSignal;
 }
 
-export interface Audit {
+export interface Audit extends Signing {
   root: string;
   files: PlantedFile[];
-  verdict: Verdict;
   settings: UserSettings;
 }
 
 /** Throws a `UsageError` for a wrong request, and the signal's reason when cancelled. A refusal is an inconclusive verdict. */
 export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const settings = userSettings(request.settings);
+  const key = request.isDemo ? undefined : findKey();
+  const { project, files, verdict } = await measure(request, settings, emit);
+  const { root } = project;
+  if (key === undefined || verdict.status === 'inconclusive') return { root, files, settings, verdict, warnings: [] };
+
+  const sources = files.map(({ source }) => source.text);
+  const signing = await sign(
+    new Redactor(root, settings.passEnv ?? [], sources).verdict(verdict),
+    subjectsOf(root, verdict, judgesOf(verdict, project)),
+    {
+      root,
+      key,
+      authority: settings.timestampAuthority,
+      signal: request.signal,
+    },
+  );
+  try {
+    saveLastAudit(root, signing.verdict);
+  } catch (error) {
+    signing.warnings.push(`This audit could not be saved, so \`corral apply\` cannot use it: ${messageOf(error)}`);
+  }
+  return { root, files, settings, ...signing };
+}
+
+/** Starts again if a file changes meanwhile, so that the verdict is for one consistent content. */
+async function measure(
+  request: AuditRequest,
+  settings: UserSettings,
+  emit: Emit,
+): Promise<{ project: Project; files: PlantedFile[]; verdict: Verdict }> {
   for (let starts = 1; ; starts++) {
     const project = openProject(request.cwd, request.paths);
+    const { root, config } = project;
     const changedFile = watchOtherFiles(project);
+    const objections = pinObjections(root, config);
     const { files, skipped } = await plant(project.subjects);
-    emit({ type: 'planted', root: project.root, files });
+    emit({ type: 'planted', root, files });
 
     const findings = new Findings();
-    const jail = await tryAll({ request, settings, project, findings, emit }, files);
+    const session: Session = {
+      ...request,
+      project,
+      settings,
+      findings,
+      emit,
+      dismissed: (file) => dismissalsIn(file, config),
+      async whileWarm(trial) {
+        emit({ type: 'phase', text: 'Measuring each test' });
+        findings.addTests(await judgeTests(trial));
+      },
+      async afterwards(trial) {
+        if (request.prove === false) return;
+        emit({ type: 'phase', text: 'Looking for proving tests' });
+        findings.addProofs(await prove(trial));
+      },
+    };
+    const jail = await tryGroups(session, files);
     const changed = changedFile();
     if (changed && starts < MOST_STARTS) continue;
     if (changed)
@@ -71,90 +114,26 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
       files,
       skipped: [...project.skipped, ...skipped],
       findings,
-      minKillRate: request.minKillRate ?? project.config.minKillRate ?? DEFAULT_MIN_KILL_RATE,
-      run: { jail, grants: { passEnv, mounts, network } },
+      objections,
+      minKillRate: request.minKillRate ?? config.minKillRate ?? DEFAULT_MIN_KILL_RATE,
+      run: { jail, grants: { passEnv, mounts, network }, given: givenCommand(request, project) },
     });
-    if (!request.isDemo) keep(project.root, verdict);
-    return { root: project.root, files, verdict, settings };
+    return { project, files, verdict };
   }
 }
 
-/** A state folder that cannot be written costs `corral apply`, not the verdict. */
-function keep(root: string, verdict: Verdict): void {
-  try {
-    if (verdict.status !== 'inconclusive') saveLastAudit(root, verdict);
-  } catch (error) {
-    verdict.notes.push({
-      code: 'not-saved',
-      message: `This audit could not be saved, so \`corral apply\` cannot use it: ${messageOf(error)}`,
-    });
-  }
+function givenCommand({ command }: AuditRequest, { folder, config }: Project): Verdict['run']['given'] {
+  if (command !== undefined) return { command, folder };
+  return config.testCommand === undefined ? undefined : { command: config.testCommand, folder: config.folder };
 }
 
-interface Context {
-  request: AuditRequest;
-  settings: UserSettings;
-  project: Project;
-  findings: Findings;
-  emit: Emit;
-}
-
-/** Returns the kind of jail that was used. */
-async function tryAll(context: Context, files: PlantedFile[]): Promise<string> {
-  const { request, settings, project, findings } = context;
-  const groups = groupFiles(project, files, request).filter((group) => group.files.some(({ mutants }) => mutants.length > 0));
-  if (groups.length === 0) return 'unused';
-  let jail: Jail;
-  try {
-    jail = await openJail(project.root, settings, request.signal);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    findings.refusals.push(error.reason);
-    return 'unused';
-  }
-  try {
-    for (const group of groups) await tryGroup(context, jail, group);
-    return jail.kind;
-  } finally {
-    await jail.close();
-  }
-}
-
-/** A group that cannot be run does not stop the others. */
-async function tryGroup(
-  { request, settings, project, findings, emit }: Context,
-  jail: Jail,
-  group: Group<PlantedFile>,
-): Promise<void> {
-  let plans: Plan[] = [];
-  try {
-    emit({ type: 'phase', text: 'Running the tests' });
-    plans = await group.plans();
-    const trial = await runTrial({
-      jail,
-      jobs: jobsFor(jail, settings),
-      language: group.language,
-      files: group.files,
-      plans,
-      dismissed: new Map(group.files.flatMap((file) => [...dismissalsIn(file, project.config)])),
-      say: (text) => emit({ type: 'phase', text }),
-      coldOnly: request.cold ?? false,
-      announce: (mutant, result) => emit({ type: 'outcome', mutant, result }),
-    });
-    try {
-      emit({ type: 'phase', text: 'Measuring each test' });
-      findings.addTests(await judgeTests(trial));
-      findings.add(trial);
-    } finally {
-      await closeTrial(trial);
-    }
-    if (request.prove === false) return;
-    emit({ type: 'phase', text: 'Looking for proving tests' });
-    findings.addProofs(await prove(trial));
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    findings.refusals.push(advise(error, jail, plans[0]));
-  }
+/** The test files that judged the mutants. A plain command does not say which those are, so then it is all in its folder. */
+function judgesOf({ tests, run }: Verdict, { files }: Project): string[] {
+  const plain = run.suites.filter(({ path }) => path === 'cold');
+  return [
+    ...tests.map(({ file }) => file),
+    ...files.filter((path) => isTestFile(path) && plain.some(({ folder }) => isInside(path, folder))),
+  ];
 }
 
 /** The audited files are pinned in the jail, but an edit to any other shows through. Returns a way to ask for one that changed. */

@@ -3,6 +3,8 @@ import { statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
 import { isInside, realPathOf } from '../jail/paths.ts';
+import { readConfig } from '../project/config.ts';
+import { pinObjections } from '../project/pins.ts';
 import { findRoot } from '../project/root.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { FAKES, type FakeName, type Performance, Stage } from '../trial/stage.ts';
@@ -61,6 +63,7 @@ export async function auditWithFakes({ cwd, subject: given, command, settings, s
     fakes: [],
   };
 
+  const objections = pinObjections(root, readConfig(root, here));
   let jail: Jail | undefined;
   try {
     jail = await openJail(root, userSettings(settings), signal);
@@ -74,9 +77,10 @@ export async function auditWithFakes({ cwd, subject: given, command, settings, s
         'flaky-suite',
         `\`${command}\` passes only some of the time with the real ${subject}. Mend the flaky test.`,
       );
-    const reasons = fakes
+    const gotThrough = fakes
       .filter(({ rejected }) => !rejected)
       .map(({ name }) => ({ code: 'fake-got-through', message: `The fake "${name}" got through.` }));
+    const reasons = [...gotThrough, ...objections];
     const status = reasons.length > 0 ? 'needs-review' : 'certified';
     return { ...verdict, status, reasons, calls: real.calls, tests: real.counts?.passed ?? null, fakes };
   } catch (error) {

@@ -3,13 +3,13 @@ import type { FunctionOutline } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Proofs } from '../proof/prove.ts';
 import type { Trial } from '../trial/trial.ts';
-import { unique } from '../verdict/collections.ts';
+import { groupBy } from '../verdict/collections.ts';
 import type { JudgedTest, Proof, ProofResult, Reason, Result, Verdict } from '../verdict/verdict.ts';
 import { type JudgedTests, stronger } from './tests.ts';
 
 export class Findings {
   readonly results = new Map<Mutant, Result>();
-  /** Where each statement that never ran begins. A file is missing here if its coverage was not measured. */
+  /** Where each statement begins, on the lines of which none ran. A file is missing here if its coverage was not measured. */
   readonly neverRan = new Map<PlantedFile, number[]>();
   readonly tests = new Map<string, JudgedTest>();
   /** The functions that a property was written for, though it never ran. */
@@ -30,7 +30,7 @@ export class Findings {
     for (const each of unexercised) this.unexercised.add(each);
   }
 
-  add({ bench: { board }, tally, steps, notes }: Trial): void {
+  add({ bench: { board }, plan, tally, steps, notes }: Trial): void {
     for (const file of board.files) {
       for (const mutant of [...file.mutants, ...file.failingFakes]) {
         const result = tally.resultOf(mutant);
@@ -38,11 +38,15 @@ export class Findings {
       }
       if (steps.some(({ reached }) => reached === undefined)) continue;
       const probed = board.switchesOf(file).sites.filter(({ probe }) => probe !== undefined);
-      const missed = probed.filter(({ probe = 0 }) => !steps.some(({ reached }) => reached?.has(probe)));
-      this.neverRan.set(file, unique(missed.map(({ site }) => site.start)));
+      const lines = [...groupBy(probed, ({ site }) => file.source.positionAt(site.start).line).values()];
+      const missed = lines.filter((line) => !line.some(({ probe = 0 }) => steps.some(({ reached }) => reached?.has(probe))));
+      this.neverRan.set(
+        file,
+        missed.flat().map(({ site }) => site.start),
+      );
     }
     for (const { step, warm } of steps) {
-      this.suites.push({ folder: step.folder, command: step.command, path: warm ? 'warm' : 'cold' });
+      this.suites.push({ folder: step.folder, command: step.command, path: warm ? 'warm' : 'cold', toolchain: plan.runtime });
     }
     this.notes.push(...notes);
   }

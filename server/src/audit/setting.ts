@@ -5,6 +5,7 @@ import { Jail } from '../jail/jail.ts';
 import type { Language, Plan, PlanRequest } from '../languages/language.ts';
 import type { Project, Subject } from '../project/project.ts';
 import { userFolders, type UserSettings } from '../project/user.ts';
+import { KEY_VARIABLE } from '../record/key.ts';
 import { groupBy } from '../verdict/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 
@@ -15,7 +16,7 @@ export async function openJail(root: string, settings: UserSettings, signal: Abo
   const { jail: choice = 'auto', passEnv = [], mounts = [], allowNetwork: network = false } = settings;
   const missing = mounts.find((path) => !existsSync(path));
   if (missing) throw new UsageError(`${missing} cannot be mounted: it does not exist.`);
-  const own = passEnv.find((name) => name === 'CORRAL_SIGNING_KEY');
+  const own = passEnv.find((name) => name === KEY_VARIABLE);
   if (own) throw new UsageError(`${own} is never passed to tests.`);
   return Jail.open({ root, choice, grants: { passEnv, mounts, network }, hidden: Object.values(userFolders()), signal });
 }

@@ -1,25 +1,47 @@
 /** `corral audit`. */
+import { accessSync, constants, mkdirSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Command } from 'commander';
+import writeFileAtomic from 'write-file-atomic';
 import { type Audit, audit, type AuditRequest } from '../audit/audit.ts';
+import { textOf } from '../record/envelope.ts';
 import { renderText } from '../report/text.ts';
+import { printable } from '../report/wording.ts';
+import { messageOf, UsageError } from '../verdict/refusal.ts';
 import { exitCodeOf } from './exit.ts';
 import { type Invocation, type JailFlags, JSON_FLAG, numberFrom, settingsFrom, withJailFlags } from './options.ts';
-import { printJson, Progress, useColour } from './terminal.ts';
+import { printJson, useColour, withProgress } from './terminal.ts';
 
 interface Flags extends JailFlags {
   json?: boolean;
   minKillRate?: number;
   cold?: boolean;
   prove: boolean;
+  record?: string;
 }
 
 export async function auditWithProgress(request: AuditRequest): Promise<Audit> {
-  const progress = new Progress();
+  const result = await withProgress((emit) => audit(request, emit));
+  for (const warning of result.warnings) console.error(`corral: warning: ${printable(warning)}`);
+  return result;
+}
+
+/** Before the audit, which may be long. */
+function checkWritable(file: string): void {
   try {
-    return await audit(request, (event) => progress.show(event));
-  } finally {
-    progress.end();
+    if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
+    mkdirSync(dirname(file), { recursive: true });
+    accessSync(dirname(file), constants.W_OK);
+  } catch (error) {
+    throw new UsageError(`The record cannot be written to ${file}: ${messageOf(error)}`);
   }
+}
+
+function writeRecord(file: string, { envelope, verdict }: Audit): void {
+  if (envelope) writeFileAtomic.sync(file, textOf(envelope));
+  else if (verdict.status === 'inconclusive')
+    console.error(`corral: An inconclusive audit is not signed, so ${file} was not written.`);
+  else throw new UsageError(`${file} was not written, since the verdict is not signed.`);
 }
 
 export function printAudit({ verdict, files, settings }: Audit, json: boolean | undefined): void {
@@ -37,11 +59,13 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .option('--min-kill-rate <rate>', 'the bar, from 0 to 1 (default: 0.8)', numberFrom(0, 1, false))
     .option('--cold', "run the project's own command once for each mutant")
     .option('--no-prove', 'do not write proving tests')
-    .option('--no-cache', 'ignore earlier results');
+    .option('--no-cache', 'ignore earlier results')
+    .option('--record <file>', 'also write the signed record to a file');
   withJailFlags(command)
     .option(...JSON_FLAG)
     .action(async (paths: string[], flags: Flags) => {
-      const { minKillRate, cold, prove, json } = flags;
+      const { minKillRate, cold, prove, json, record } = flags;
+      if (record !== undefined) checkWritable(record);
       const request = {
         cwd: process.cwd(),
         paths,
@@ -54,6 +78,7 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
       };
       const result = await auditWithProgress(request);
       printAudit(result, json);
+      if (record !== undefined) writeRecord(record, result);
       process.exitCode = exitCodeOf(result.verdict);
     });
 }

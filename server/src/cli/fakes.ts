@@ -1,15 +1,13 @@
 /** `corral fakes`. */
 import type { Command } from 'commander';
-import picocolors from 'picocolors';
 import { auditWithFakes, type FakesVerdict, type JudgedFake } from '../audit/fakes.ts';
 import { renderReason, renderStatus } from '../report/text.ts';
 import { count, printable } from '../report/wording.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { exitCodeOf } from './exit.ts';
 import { type Invocation, type JailFlags, JSON_FLAG, settingsFrom, withJailFlags } from './options.ts';
-import { printJson, useColour } from './terminal.ts';
+import { colours as c, printJson } from './terminal.ts';
 
-const c = picocolors.createColors(useColour);
 const DESCRIPTIONS: Record<JudgedFake['name'], string> = {
   'always-succeeds': 'A fake that always succeeds, silently',
   'always-fails': 'A fake that always fails, silently',

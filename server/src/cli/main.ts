@@ -4,14 +4,19 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../installation.ts';
 import { quote } from '../languages/shell.ts';
 import { printable } from '../report/wording.ts';
-import { Refusal, UsageError } from '../verdict/refusal.ts';
+import { BadRecord, Refusal, UsageError } from '../verdict/refusal.ts';
 import { addApply } from './apply.ts';
 import { addAudit } from './audit.ts';
 import { addDemo } from './demo.ts';
 import { addDoctor } from './doctor.ts';
 import { EXIT } from './exit.ts';
 import { addFakes } from './fakes.ts';
+import { addKey } from './key.ts';
 import { addList } from './list.ts';
+import { addLog } from './log.ts';
+import { addPin } from './pin.ts';
+import { addShow } from './show.ts';
+import { addVerify } from './verify.ts';
 
 /** One word with spaces in it is taken for a whole shell line, as in `-- "make && make test"`. */
 function commandLine(words: string[]): string {
@@ -27,7 +32,8 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
     .version(version)
     .showHelpAfterError('See: corral help')
     .exitOverride();
-  for (const add of [addAudit, addList, addApply, addFakes, addDoctor, addDemo]) add(program, invocation);
+  for (const add of [addAudit, addList, addApply, addShow, addVerify, addKey, addLog, addPin, addFakes, addDoctor, addDemo])
+    add(program, invocation);
   program
     .command('lsp')
     .description('run the language server, for any LSP editor')
@@ -49,6 +55,7 @@ function explain(error: unknown, signal: AbortSignal): number {
   };
   if (signal.aborted) return say('Interrupted.', EXIT.interrupted);
   if (error instanceof UsageError) return say(error.message, EXIT.usage);
+  if (error instanceof BadRecord) return say(error.message, EXIT.needsReview);
   if (error instanceof Refusal) return say([error.message, error.reason.output].filter(Boolean).join('\n'), EXIT.inconclusive);
   if ((error as NodeJS.ErrnoException | undefined)?.code === 'ENOSPC')
     return say('The disk is full. Free some space, or point TMPDIR elsewhere.', EXIT.inconclusive);

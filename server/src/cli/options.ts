@@ -20,6 +20,8 @@ export interface JailFlags {
 
 export const JSON_FLAG = ['--json', 'print one JSON document'] as const;
 
+export const KEY_FLAG = ['--key <pem>', "the signer's public key (default: your own)", collect] as const;
+
 export function numberFrom(least: number, most: number, whole: boolean): (text: string) => number {
   return (text) => {
     const value = text.trim() === '' ? NaN : Number(text);

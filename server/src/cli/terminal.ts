@@ -1,6 +1,7 @@
 /** The result goes to stdout, and all else to stderr. */
 import { createLogUpdate } from 'log-update';
-import type { AuditEvent } from '../audit/events.ts';
+import picocolors from 'picocolors';
+import type { AuditEvent, Emit } from '../audit/events.ts';
 import { count } from '../report/wording.ts';
 import { sum } from '../verdict/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
@@ -11,12 +12,23 @@ const REDRAW_MS = { terminal: 100, log: 10_000 };
 
 export const useColour = !process.env.NO_COLOR && (process.stdout.isTTY || !!process.env.FORCE_COLOR);
 
+export const colours = picocolors.createColors(useColour);
+
 export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 }
 
+export async function withProgress<Value>(work: (emit: Emit) => Promise<Value>): Promise<Value> {
+  const progress = new Progress();
+  try {
+    return await work((event) => progress.show(event));
+  } finally {
+    progress.end();
+  }
+}
+
 /** A live bar on a terminal; in a log, a line every ten seconds. */
-export class Progress {
+class Progress {
   private readonly redraw = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
   private readonly timer = setInterval(() => this.draw(), this.redraw ? REDRAW_MS.terminal : REDRAW_MS.log).unref();
   private readonly results = new Map<string, Result>();

@@ -9,6 +9,12 @@ export interface Answer {
 }
 
 export async function askHost(program: string, args: string[], cwd: string, env?: Record<string, string>): Promise<Answer> {
-  const result = await execa(program, args, { cwd, env, reject: false, stdin: 'ignore', timeout: 60_000 });
+  const result = await execa(program, args, {
+    cwd,
+    env: { ...env, CORRAL_SIGNING_KEY: undefined },
+    reject: false,
+    stdin: 'ignore',
+    timeout: 60_000,
+  });
   return { ok: !result.failed, stdout: result.stdout, complaint: result.stderr || (result.shortMessage ?? '') };
 }

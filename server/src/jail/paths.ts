@@ -1,6 +1,6 @@
 /** Questions about paths that mounting and project discovery share. */
 import { realpathSync } from 'node:fs';
-import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 export function isInside(path: string, folder: string): boolean {
   const route = relative(folder, path);
@@ -19,4 +19,13 @@ export function realPathOf(path: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Whether a path from `root`, which need not exist yet, is still inside it once links are followed. */
+export function staysInside(path: string, root: string): boolean {
+  for (const each of foldersUpFrom(join(root, path))) {
+    const real = realPathOf(each);
+    if (real) return isInside(real, realPathOf(root) ?? root);
+  }
+  return false;
 }

@@ -13,6 +13,8 @@ export interface Language {
   installed?: { folders: readonly string[]; markers?: readonly string[] };
   /** Paths, from the home folder, that are no subject for mutation, and why. For a test the reason is `a test`. */
   notSubjects: readonly (readonly [RegExp, string])[];
+  /** The paths of files that say how its tests are run. */
+  testConfiguration: RegExp;
   outline(source: Source): Promise<Outline>;
   testsIn(testFile: Source): Promise<DeclaredTest[]>;
   /** The source with every mutant behind a switch. `exchange` is the folder through which its runtime reports. */

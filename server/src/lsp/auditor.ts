@@ -120,7 +120,7 @@ export class Auditor {
   }
 }
 
-function answerFor({ verdict, files, settings }: Audit): AuditAnswer {
+function answerFor({ verdict, files, settings, warnings }: Audit): AuditAnswer {
   const text = renderText(verdict, {
     colour: false,
     tone: settings.tone,
@@ -134,7 +134,7 @@ function answerFor({ verdict, files, settings }: Audit): AuditAnswer {
   return {
     state: 'done',
     status: verdict.status,
-    headline: `${word}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}.${proven}`,
+    headline: `${word}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}.${proven}${warnings.map((each) => ` ${each}`).join('')}`,
     text,
   };
 }

@@ -1,7 +1,6 @@
 /** The edits that a quick fix asks the editor to make: inserting proving tests, and dismissing a mutant. */
 import { join, posix } from 'node:path';
 import { diffLines } from 'diff';
-import { applyEdits, modify } from 'jsonc-parser';
 import {
   type Connection,
   CreateFile,
@@ -13,7 +12,7 @@ import {
 } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import { CONFIG_FILE, readConfig } from '../project/config.ts';
+import { CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
 import { type Edit, editsFor, fromDisk, type ReadFile } from '../proof/apply.ts';
 import { Source } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
@@ -50,14 +49,8 @@ export class Editor {
     const { folder } = readConfig(root, join(root, posix.dirname(marks.file.source.path)));
     const path = posix.join(folder, CONFIG_FILE);
     const before = this.reader(uri, marks)(path);
-    const text = before?.text.trim() ? before.text : '{}\n';
-    const changes = modify(text, ['dismissed', -1], { id, reason }, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
-    const uris = await this.apply(
-      uri,
-      marks,
-      [{ before, after: new Source(path, Buffer.from(applyEdits(text, changes))) }],
-      'Dismiss fault',
-    );
+    const text = withSetting(before?.text, ['dismissed', -1], { id, reason });
+    const uris = await this.apply(uri, marks, [{ before, after: new Source(path, Buffer.from(text)) }], 'Dismiss fault');
     marks.results.set(id, { outcome: 'ignored', reason });
     return { uris };
   }

@@ -97,6 +97,20 @@ export function narrowed(file: PlantedFile, keep: (mutant: Mutant) => boolean): 
   return { ...file, mutants: file.mutants.filter(keep), failingFakes: [], nonsenseFakes: [] };
 }
 
+/** The file with just these mutants. One that Corral would not plant by itself gets no switch. */
+export async function plantAgain(subject: Subject, recorded: ListedMutant[]): Promise<PlantedFile> {
+  const { source } = subject;
+  const file = await plantFile(subject);
+  const keyOf = ({ start, end, replacement }: Splice): string => `${start} ${end} ${replacement}`;
+  const faults = new Map(file.mutants.map(({ fault }) => [keyOf(fault), fault]));
+  const mutants = recorded.map((mutant): Mutant => {
+    const { location, replacement, operator } = mutant;
+    const splice = { start: source.offsetAt(location.start), end: source.offsetAt(location.end), replacement };
+    return { ...listed(mutant), fault: faults.get(keyOf(splice)) ?? { ...splice, operator } };
+  });
+  return { ...narrowed(file, () => false), mutants };
+}
+
 /** The innermost function that holds the span. Functions are in source order. */
 export function functionAt(functions: FunctionOutline[], span: Span): FunctionOutline | undefined {
   return functions.findLast((each) => contains(each, span));

@@ -1,6 +1,8 @@
 /** `corral.json`: a project's own choices. Nothing in it can widen the jail or say where code or keys go. */
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import picomatch from 'picomatch';
 import * as z from 'zod';
 import { foldersUpFrom } from '../jail/paths.ts';
 import { readSettings } from './settings-file.ts';
@@ -17,6 +19,8 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('Mutants to ignore, each with the reason why.'),
   minKillRate: z.number().min(0).max(1).optional().describe('The kill rate under which a verdict needs review. Default 0.8.'),
+  pins: z.record(z.string(), z.string()).optional().describe('The SHA-256 of each test file. `corral pin` writes it.'),
+  alsoPin: z.array(z.string().min(1)).optional().describe('Globs of files to pin, beyond those that look like tests.'),
 });
 
 export interface Config extends z.infer<typeof configSchema> {
@@ -28,4 +32,23 @@ export interface Config extends z.infer<typeof configSchema> {
 export function readConfig(root: string, start: string): Config {
   const folder = foldersUpFrom(start, root).find((each) => existsSync(join(each, CONFIG_FILE))) ?? root;
   return { ...readSettings(join(folder, CONFIG_FILE), configSchema), folder: relative(root, folder) || '.' };
+}
+
+/** A glob also matches all that is under a folder of that name. */
+export function matcherOf(globs: string[]): (path: string) => boolean {
+  const matches = picomatch(
+    globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
+    { dot: true },
+  );
+  return (path) => matches(path);
+}
+
+/** The text of a `corral.json` with one value set, and its comments and layout kept. */
+export function withSetting(text: string | undefined, path: JSONPath, value: unknown): string {
+  const before = text?.trim() ? text : '{}\n';
+  const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
+  return applyEdits(
+    before,
+    modify(before, path, value, { formattingOptions: { insertSpaces: indent !== '\t', tabSize: indent.length } }),
+  );
 }

@@ -1,5 +1,5 @@
-/** Lists a project's code files as git sees them, with or without git. */
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+/** Lists a project's files as git sees them, with or without git. */
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { languageOf, languages } from '../languages/registry.ts';
@@ -13,8 +13,12 @@ interface Rules {
   rules: Ignore;
 }
 
-/** Paths from the root, in order. Hidden folders, installed dependencies, links and what `.gitignore` names are left out. */
 export function codeFiles(root: string): string[] {
+  return filesIn(root, (path) => languageOf(path) !== undefined, false);
+}
+
+/** Paths from the root, in order. Hidden folders, installed dependencies and what `.gitignore` names are left out. */
+export function filesIn(root: string, isWanted: (path: string) => boolean, withLinks: boolean): string[] {
   const found: string[] = [];
   const visit = (folder: string, inherited: Rules[]): void => {
     const entries = readable(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
@@ -24,7 +28,9 @@ export function codeFiles(root: string): string[] {
     const stack = own ? [...inherited, { folder, rules: ignore({ allowRelativePaths: true }).add(own) }] : inherited;
     for (const entry of entries) {
       const path = posix.join(folder, entry.name);
-      if (entry.isFile() && languageOf(path) && !isIgnored(path, '', stack)) found.push(path);
+      const isFile =
+        entry.isFile() || (withLinks && entry.isSymbolicLink() && readable(() => statSync(join(root, path)).isFile()));
+      if (isFile && isWanted(path) && !isIgnored(path, '', stack)) found.push(path);
       if (entry.isDirectory() && !entry.name.startsWith('.') && !INSTALLED.has(entry.name) && !isIgnored(path, '/', stack))
         visit(path, stack);
     }

@@ -14,11 +14,18 @@ export function saveLastAudit(root: string, verdict: Verdict): void {
   writeFileAtomic.sync(fileFor(root), JSON.stringify(verdict));
 }
 
-export function loadLastAudit(root: string): Verdict {
-  if (!existsSync(fileFor(root))) throw new UsageError('This project has not been audited yet. Run: corral audit');
+/** Undefined where there is none, or it is damaged. */
+export function findLastAudit(root: string): Verdict | undefined {
   try {
     return verdictSchema.parse(JSON.parse(readFileSync(fileFor(root), 'utf8')));
   } catch {
-    throw new UsageError(`The last audit, in ${fileFor(root)}, cannot be read. Run: corral audit`);
+    return undefined;
   }
+}
+
+export function loadLastAudit(root: string): Verdict {
+  if (!existsSync(fileFor(root))) throw new UsageError('This project has not been audited yet. Run: corral audit');
+  const verdict = findLastAudit(root);
+  if (!verdict) throw new UsageError(`The last audit, in ${fileFor(root)}, cannot be read. Run: corral audit`);
+  return verdict;
 }

@@ -1,7 +1,6 @@
 /** Turns the paths that a user named into a project and the sources to audit in it. */
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, posix, relative, resolve } from 'node:path';
-import picomatch from 'picomatch';
 import { isInside, realPathOf } from '../jail/paths.ts';
 import type { Language } from '../languages/language.ts';
 import { languageOf, languages } from '../languages/registry.ts';
@@ -9,7 +8,7 @@ import { Source } from '../syntax/source.ts';
 import { compareText, unique } from '../verdict/collections.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import type { Skipped } from '../verdict/verdict.ts';
-import { type Config, readConfig } from './config.ts';
+import { type Config, matcherOf, readConfig } from './config.ts';
 import { codeFiles } from './files.ts';
 import { findRoot } from './root.ts';
 
@@ -93,11 +92,7 @@ function wholeProject({ root, config }: Project, start: string): string {
 }
 
 function leftOutByConfig(path: string, { folder, include, exclude }: Config, whole: boolean): string | undefined {
-  const matches = (globs: string[]): boolean =>
-    picomatch(
-      globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
-      { dot: true },
-    )(posix.relative(folder, path));
+  const matches = (globs: string[]): boolean => matcherOf(globs)(posix.relative(folder, path));
   if (exclude && matches(exclude)) return 'excluded by corral.json';
   return whole && include && !matches(include) ? 'not included by corral.json' : undefined;
 }

@@ -16,6 +16,11 @@ export const userSettingsSchema = z.strictObject({
   mounts: z.array(z.string().min(1)).optional().describe('Paths that the tests may read.'),
   allowNetwork: z.boolean().optional().describe('Let the tests use the network, and servers on this machine.'),
   tone: z.enum(['courteous', 'plain']).optional().describe('"plain" drops the manners from a verdict\'s summary.'),
+  timestampAuthority: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('The URL of an RFC 3161 authority that anchors each record.'),
+  timestampCertificate: z.string().min(1).optional().describe("A PEM file with that authority's certificate, or its issuer's."),
   jobs: z
     .int()
     .min(1)
@@ -38,10 +43,12 @@ export function userSettings(overrides: UserSettings): UserSettings {
   const given = Object.fromEntries(
     Object.entries(overrides as Record<string, unknown>).filter(([, value]) => value !== undefined),
   );
+  const settings: UserSettings = { ...stored, ...given };
+  const absolute = (path: string): string => resolve(path.replace(/^~(?=\/|$)/, homedir()));
   return {
-    ...stored,
-    ...given,
+    ...settings,
+    timestampCertificate: settings.timestampCertificate && absolute(settings.timestampCertificate),
     passEnv: [...(stored.passEnv ?? []), ...(overrides.passEnv ?? [])],
-    mounts: [...(stored.mounts ?? []), ...(overrides.mounts ?? [])].map((path) => resolve(path.replace(/^~(?=\/|$)/, homedir()))),
+    mounts: [...(stored.mounts ?? []), ...(overrides.mounts ?? [])].map(absolute),
   };
 }

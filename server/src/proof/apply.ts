@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { isInside, realPathOf } from '../jail/paths.ts';
+import { staysInside } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
 import { Source } from '../syntax/source.ts';
 import { groupBy } from '../verdict/collections.ts';
@@ -42,8 +42,7 @@ export async function editsFor(root: string, verdict: Verdict, proofs: Proof[], 
   const edits: Edit[] = [];
   for (const [path, own] of groupBy(proofs, ({ file }) => file)) {
     const proving = languageOf(path)?.proving;
-    const real = realPathOf(join(root, path)) ?? realPathOf(dirname(join(root, path))) ?? join(root, path);
-    if (!proving || !isInside(real, root)) throw new UsageError(`${path} is not a test file of this project.`);
+    if (!proving || !staysInside(path, root)) throw new UsageError(`${path} is not a test file of this project.`);
     const before = read(path);
     if (before && (await proving.parse(before)).findAll(({ broken }) => broken).length > 0) {
       throw new UsageError(`${path} does not parse, so no test can be placed in it. Mend it first.`);

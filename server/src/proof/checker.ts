@@ -3,31 +3,18 @@
  * pass several more times, and it must fail on each mutant that it claims, on the reload path and not by a timeout.
  */
 import { join } from 'node:path';
-import type { Plan, Step } from '../languages/language.ts';
-import type { Proving } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import type { Source } from '../syntax/source.ts';
-import type { Bench } from '../trial/bench.ts';
 import { fileOfTest, type Reply } from '../trial/protocol.ts';
 import { BASELINE_DEADLINE_MS, failuresIn, Unit } from '../trial/unit.ts';
 import { WarmPath } from '../trial/warm-path.ts';
 import { groupBy } from '../verdict/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Draft } from './drafts.ts';
+import type { Exam } from './exam.ts';
 import { withTests } from './placing.ts';
 
 const MORE_PASSES = 3;
-
-export interface Exam {
-  bench: Bench;
-  plan: Plan;
-  step: Step;
-  proving: Proving;
-  /** The test files as the user has them. */
-  existing: Map<string, Source>;
-  /** The ids of the tests that were there before. */
-  known: Set<string>;
-}
 
 export class Checker {
   /** Why each mutant that was claimed has no proof after all. */
@@ -61,13 +48,13 @@ export class Checker {
   }
 
   private async filesWith(drafts: Draft[]): Promise<Source[]> {
-    const { proving, existing } = this.exam;
+    const { proving, tests } = this.exam;
     return Promise.all(
       [...groupBy(drafts, ({ file }) => file)].map(([path, own]) =>
         withTests(
           proving,
           path,
-          existing.get(path),
+          tests.find(({ source }) => source.path === path)?.source,
           own.map(({ test }) => test),
         ),
       ),
@@ -76,7 +63,6 @@ export class Checker {
 
   private async checkWarm(drafts: Draft[]): Promise<Draft[]> {
     const { bench, step } = this.exam;
-    if (!step.runner) return [];
     const extraFiles = new Map((await this.filesWith(drafts)).map(({ path, bytes }) => [path, bytes]));
     const warm = new WarmPath({ ...bench, extraFiles }, step, step.runner);
     try {

@@ -1,24 +1,19 @@
 /** From missed mutants to proofs: search for witnesses, write them as tests, and check each. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Runner, Step } from '../languages/language.ts';
-import type { Parsed, Proving } from '../languages/proving.ts';
-import { type Mutant, narrowed } from '../mutation/plant.ts';
-import { Switchboard } from '../mutation/switchboard.ts';
-import { Source } from '../syntax/source.ts';
+import type { Proving } from '../languages/proving.ts';
+import type { Mutant } from '../mutation/plant.ts';
+import type { Switchboard } from '../mutation/switchboard.ts';
 import type { Bench } from '../trial/bench.ts';
-import { fileOfTest } from '../trial/protocol.ts';
 import type { Trial } from '../trial/trial.ts';
 import { WarmPath } from '../trial/warm-path.ts';
-import { compareText, unique } from '../verdict/collections.ts';
-import { isMissed } from '../verdict/grading.ts';
 import { shortId } from '../verdict/hash.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Proof, ProofResult } from '../verdict/verdict.ts';
 import { Caller } from './caller.ts';
 import { Checker, unitHolding } from './checker.ts';
-import { draftTests } from './drafts.ts';
+import { type Draft, draftTests } from './drafts.ts';
 import { Evaluator } from './evaluator.ts';
+import { type Exam, examFor, missedIn } from './exam.ts';
 import { Random } from './random.ts';
 import { type Quarry, Search } from './search.ts';
 import { Storehouse } from './stock.ts';
@@ -32,31 +27,13 @@ export interface Proofs {
 
 /** The trial's own workers must be closed: proving starts others, whose code holds only the missed mutants. */
 export async function prove(trial: Trial): Promise<Proofs> {
-  const { bench: tried, plan, tally, steps } = trial;
-  const { jail, language } = tried;
-  const missed = tried.board.files.flatMap(({ mutants }) =>
-    mutants.filter((mutant) => isMissed(tally.resultOf(mutant) ?? { outcome: 'unmeasured' })),
-  );
-  const unproven = (why: string): Proofs => ({
-    proofs: [],
-    results: new Map(missed.map((mutant) => [mutant, { unproven: why }])),
-  });
-  const { step, warm } = steps.find((each) => each.warm) ?? {};
-  const { proving } = language;
-  if (missed.length === 0 || !proving) return unproven(`Corral cannot write tests in ${language.name}`);
-  if (!step?.runner || !warm) return unproven('tests are written only for a framework that Corral has a runner for');
+  const missed = missedIn(trial);
+  const exam = await examFor(trial, missed);
+  if (typeof exam === 'string') return unproven(missed, exam);
+  const { bench, step, proving, sources, tests } = exam;
+  const { jail } = bench;
   // The search calls functions with made-up arguments, which only the jail makes harmless.
-  if (!jail.isolates || jail.grants.network) return unproven('the search runs only in a jail with no network');
-
-  const wanted = new Set(missed);
-  const bench = {
-    ...tried,
-    board: new Switchboard(tried.board.files.map((file) => narrowed(file, (each) => wanted.has(each)))),
-  };
-  const known = new Set(warm.units.flatMap((unit) => [...unit.tests.keys()]));
-  const parse = async (source: Source): Promise<Parsed> => ({ source, root: await proving.parse(source) });
-  const sources = await Promise.all(bench.board.files.map(({ source }) => parse(source)));
-  const tests = await Promise.all(testFiles(known, jail.root, language.extensions, sources).map(parse));
+  if (!jail.isolates || jail.grants.network) return unproven(missed, 'the search runs only in a jail with no network');
 
   const targets = proving.targets(sources);
   const storehouse = new Storehouse(
@@ -82,24 +59,39 @@ export async function prove(trial: Trial): Promise<Proofs> {
     await search({ ...bench, extraFiles }, step, step.runner, proving, callers, random, [...quarries.values()]);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return unproven(`the search could not be run: ${error.message}`);
+    return unproven(missed, `the search could not be run: ${error.message}`);
   }
 
   bench.say('Checking the proving tests');
   const found = new Map([...quarries].map(([mutant, { witnesses }]) => [mutant, witnesses]));
   const drafts = draftTests(found, { proving, root: jail.root, framework: step.runner.framework, sources, tests });
-  const checker = new Checker({
-    bench,
-    plan,
-    step,
-    proving,
-    known,
-    existing: new Map(tests.map(({ source }) => [source.path, source])),
-  });
-  const held = await checker.check(drafts);
+  return checked(exam, drafts, missed, (mutant) => whyNone(quarries.get(mutant)));
+}
 
+/** Puts a record's proofs before the checker again. */
+export async function recheck(trial: Trial, proofs: Proof[]): Promise<Proofs> {
+  const missed = missedIn(trial).filter(({ id }) => proofs.some(({ kills }) => kills.includes(id)));
+  const exam = await examFor(trial, missed);
+  if (typeof exam === 'string') return unproven(missed, exam);
+  const drafts = proofs
+    .filter(({ author }) => author === 'search' || exam.bench.jail.isolates)
+    .map(({ file, author, kills, name, subject, source, imports }): Draft => {
+      const claims = new Map(missed.filter(({ id }) => kills.includes(id)).map((mutant) => [mutant, undefined]));
+      return { file, author, claims, test: { name, subject, source, imports } };
+    })
+    .filter(({ claims }) => claims.size > 0);
+  return checked(exam, drafts, missed, () => 'a test that a model wrote runs only in the jail');
+}
+
+function unproven(missed: Mutant[], why: string): Proofs {
+  return { proofs: [], results: new Map(missed.map((mutant) => [mutant, { unproven: why }])) };
+}
+
+async function checked(exam: Exam, drafts: Draft[], missed: Mutant[], whyNot: (mutant: Mutant) => string): Promise<Proofs> {
+  const checker = new Checker(exam);
+  const held = await checker.check(drafts);
   const results = new Map<Mutant, ProofResult>(
-    missed.map((mutant) => [mutant, { unproven: checker.rejections.get(mutant) ?? whyNone(quarries.get(mutant)) }]),
+    missed.map((mutant) => [mutant, { unproven: checker.rejections.get(mutant) ?? whyNot(mutant) }]),
   );
   const proofs = held.map(({ file, test: { source, ...placement }, author, claims }): Proof => {
     const id = shortId(file, placement.subject, source);
@@ -107,18 +99,6 @@ export async function prove(trial: Trial): Promise<Proofs> {
     return { id, file, source, kills: [...claims.keys()].map((mutant) => mutant.id), author, ...placement };
   });
   return { proofs, results };
-}
-
-function testFiles(known: Set<string>, root: string, extensions: readonly string[], sources: Parsed[]): Source[] {
-  return unique([...known].map(fileOfTest))
-    .filter(
-      (path) =>
-        extensions.some((each) => path.endsWith(each)) &&
-        !path.startsWith('..') &&
-        !sources.some(({ source }) => source.path === path),
-    )
-    .sort(compareText)
-    .map((path) => new Source(path, readFileSync(join(root, path))));
 }
 
 async function search(

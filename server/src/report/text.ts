@@ -69,7 +69,7 @@ function miss(mutant: JudgedMutant, source: Source | undefined, c: Colours): str
   const { file, location, outcome, operator, id, witness, unproven } = mutant;
   const { before, after } = diffOf(mutant, source);
   return [
-    `  ${c.cyan(`${printable(file)}:${location.start.line}:${location.start.column}`)} ${c.yellow(outcome)} ${c.dim(`${operator} ${id}`)}`,
+    `  ${c.cyan(`${printable(file)}:${location.start.line}:${location.start.column}`)} ${c.yellow(outcome)} ${c.dim(printable(`${operator} ${id}`))}`,
     ...before.map((line) => c.red(`    - ${printable(line)}`)),
     ...after.map((line) => c.green(`    + ${printable(line)}`)),
     ...(witness
@@ -135,18 +135,29 @@ export function renderStatus(status: Verdict['status'], c: Colours): string {
   return c.bold(c[tint](word));
 }
 
+export function renderHeadline({ status, mutants, killRate, minKillRate }: Verdict, c: Colours): string {
+  const { killed, survived, uncovered } = countOutcomes(mutants);
+  const caught = `the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}`;
+  const result =
+    killRate === null ? 'nothing was graded' : `${caught} (${percent(killRate)}; the bar is ${percent(minKillRate)})`;
+  return `${renderStatus(status, c)}: ${result}.`;
+}
+
+export function renderRows(rows: [label: string, text: string][]): string[] {
+  return rows.map(([label, text]) => `  ${label.padEnd(16)}${printable(text)}`);
+}
+
 function conclusion(verdict: Verdict, c: Colours): string[] {
-  const head = renderStatus(verdict.status, c);
-  const reasons = verdict.reasons.flatMap((reason) => renderReason(reason, c));
-  if (verdict.killRate === null) return [`${head}: nothing was graded.`, ...reasons];
-  const { killed, survived, uncovered } = countOutcomes(verdict.mutants);
-  const proven = `${verdict.provenMissed} missed, by ${count(verdict.proofs.length, 'new test')}. Read them with: corral apply --dry-run`;
-  const rows = [...evidenceRows(verdict), ...(verdict.proofs.length > 0 ? [['Proven', proven] as const] : [])];
-  return [
-    `${head}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')} (${percent(verdict.killRate)}; the bar is ${percent(verdict.minKillRate)}).`,
-    ...rows.map(([label, text]) => `  ${label.padEnd(16)}${text}`),
-    ...reasons,
-  ];
+  const { proofs, provenMissed, provenance, killRate, reasons } = verdict;
+  const rows = killRate === null ? [] : evidenceRows(verdict);
+  if (proofs.length > 0)
+    rows.push([
+      'Proven',
+      `${provenMissed} missed, by ${count(proofs.length, 'new test')}. Read them with: corral apply --dry-run`,
+    ]);
+  if (provenance)
+    rows.push(['Signed', provenance.time + (provenance.sequence === null ? '' : `, as record ${provenance.sequence}`)]);
+  return [renderHeadline(verdict, c), ...renderRows(rows), ...reasons.flatMap((reason) => renderReason(reason, c))];
 }
 
 export function renderReason({ message, output }: Pick<Reason, 'message' | 'output'>, c: Colours): string[] {

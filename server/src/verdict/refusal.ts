@@ -1,4 +1,4 @@
-/** The two ways in which Corral declines on purpose. Any other exception is a bug. */
+/** The ways in which Corral declines on purpose. Any other exception is a bug. */
 import type { Reason } from './verdict.ts';
 
 /** The command line or a configuration file is wrong. */
@@ -11,6 +11,16 @@ export class Refusal extends Error {
   constructor(code: string, message: string, output?: string) {
     super(message);
     this.reason = output?.trim() ? { code, message, output: output.trim() } : { code, message };
+  }
+}
+
+/** A record that cannot be believed. Its message is one line. */
+export class BadRecord extends Error {
+  readonly code: 'malformed' | 'tampered' | 'unknown-key' | 'unknown-version';
+
+  constructor(code: BadRecord['code'], message: string) {
+    super(message);
+    this.code = code;
   }
 }
 

@@ -72,6 +72,15 @@ const proof = z.object({
 });
 const seat = z.looseObject({ provider: z.string(), model: z.string() }).nullable();
 
+/** When and where a verdict was signed. `sequence` is its place in the ledger, and `previous` the hash of the record before. */
+export const provenanceSchema = z.object({
+  corral: z.string(),
+  time: z.string(),
+  commit: z.string().nullable(),
+  sequence: z.int().nullable(),
+  previous: z.string().nullable(),
+});
+
 export const verdictSchema = z.object({
   schemaVersion: z.literal(1),
   status: z.enum(['certified', 'needs-review', 'inconclusive']),
@@ -112,8 +121,13 @@ export const verdictSchema = z.object({
   run: z.object({
     jail: z.string(),
     grants: z.object({ passEnv: z.array(z.string()), mounts: z.array(z.string()), network: z.boolean() }),
-    suites: z.array(z.object({ folder: z.string(), command: z.string(), path: z.enum(['warm', 'cold']) })),
+    suites: z.array(
+      z.object({ folder: z.string(), command: z.string(), path: z.enum(['warm', 'cold']), toolchain: z.string().optional() }),
+    ),
+    /** The user's own test command, where it was not detected. */
+    given: z.object({ folder: z.string(), command: z.string() }).optional(),
   }),
+  provenance: provenanceSchema.optional(),
 });
 
 export type Verdict = z.infer<typeof verdictSchema>;

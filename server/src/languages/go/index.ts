@@ -34,6 +34,7 @@ export const go: Language = {
     [new RegExp(`[^/]_(${OTHER_SYSTEMS})(_(amd64|arm64|386|arm|wasm))?\\.go$`), 'built only for another system'],
     [/(^|\/)_/, 'ignored by the go command'],
   ],
+  testConfiguration: /(^|\/)go\.(mod|work)$/,
   outline,
   testsIn,
   switched,

@@ -25,6 +25,8 @@ export const javascript: Language = {
   projectFiles: ['package.json'],
   installed: { folders: ['node_modules', 'bower_components'] },
   notSubjects: NOT_SUBJECTS,
+  testConfiguration:
+    /(^|\/)(package\.json|tsconfig[\w.-]*\.json|\.(mocharc|babelrc|swcrc|taprc)[\w.]*|(vitest|vite|jest|babel|ava)[.-][\w.-]+)$/,
   outline,
   testsIn,
   switched,

@@ -15,6 +15,9 @@ export function steadyProperties(moduleFolders: string[]): Map<string, string> {
   return editedCopies(paths, (text) =>
     text
       .replace('return globalParameters;', 'return { seed: 1, endOnFailure: true, ...globalParameters };')
-      .replace(/^\s*toRunDetails\(seed\b.*\{$/m, '$& globalThis.__corral__?.runtime.noteExamples(this.numSuccesses);'),
+      .replace(
+        /^\s*toRunDetails\(seed\b.*\{$/m,
+        '$& globalThis.__corral__?.runtime.noteExamples(this.numSuccesses + !this.isSuccess());',
+      ),
   );
 }

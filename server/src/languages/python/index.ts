@@ -16,6 +16,7 @@ export const python: Language = {
     [/^(setup|noxfile|manage|fabfile|tasks)\.py$/, 'configuration'],
     [/(^|\/)migrations\/|_pb2(_grpc)?\.py$/, 'generated'],
   ],
+  testConfiguration: /(^|\/)(\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|noxfile\.py)$/,
   outline,
   testsIn,
   switched,

@@ -1,0 +1,80 @@
+/** Opens the jail, and takes each group of files through its trial. A group that cannot be run does not stop the others. */
+import type { Jail } from '../jail/jail.ts';
+import type { Hints } from '../languages/editor-hints.ts';
+import type { Plan } from '../languages/language.ts';
+import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import type { Project } from '../project/project.ts';
+import type { UserSettings } from '../project/user.ts';
+import { closeTrial, runTrial, type Trial } from '../trial/trial.ts';
+import { Refusal } from '../verdict/refusal.ts';
+import { advise } from './advice.ts';
+import type { Emit } from './events.ts';
+import type { Findings } from './findings.ts';
+import { type Group, groupFiles, jobsFor, openJail } from './setting.ts';
+
+export interface Session {
+  project: Project;
+  settings: UserSettings;
+  /** A shell command line that runs the tests, in place of the detected one. */
+  command?: string | undefined;
+  cold?: boolean | undefined;
+  hints?: Hints | undefined;
+  signal?: AbortSignal | undefined;
+  findings: Findings;
+  emit: Emit;
+  dismissed(file: PlantedFile): Map<Mutant, string>;
+  /** What to do with a trial while its workers are still warm, and once they have gone. */
+  whileWarm?(trial: Trial): Promise<void>;
+  afterwards(trial: Trial): Promise<void>;
+}
+
+/** Returns the kind of jail that was used. */
+export async function tryGroups(session: Session, files: PlantedFile[]): Promise<string> {
+  const { settings, project, findings, signal } = session;
+  const groups = groupFiles(project, files, session).filter((group) => group.files.some(({ mutants }) => mutants.length > 0));
+  if (groups.length === 0) return 'unused';
+  let jail: Jail;
+  try {
+    jail = await openJail(project.root, settings, signal);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    findings.refusals.push(error.reason);
+    return 'unused';
+  }
+  try {
+    for (const group of groups) await tryGroup(session, jail, group);
+    return jail.kind;
+  } finally {
+    await jail.close();
+  }
+}
+
+async function tryGroup(session: Session, jail: Jail, group: Group<PlantedFile>): Promise<void> {
+  const { settings, findings, emit } = session;
+  let plans: Plan[] = [];
+  try {
+    emit({ type: 'phase', text: 'Running the tests' });
+    plans = await group.plans();
+    const trial = await runTrial({
+      jail,
+      jobs: jobsFor(jail, settings),
+      language: group.language,
+      files: group.files,
+      plans,
+      dismissed: new Map(group.files.flatMap((file) => [...session.dismissed(file)])),
+      say: (text) => emit({ type: 'phase', text }),
+      coldOnly: session.cold ?? false,
+      announce: (mutant, result) => emit({ type: 'outcome', mutant, result }),
+    });
+    try {
+      await session.whileWarm?.(trial);
+      findings.add(trial);
+    } finally {
+      await closeTrial(trial);
+    }
+    await session.afterwards(trial);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    findings.refusals.push(advise(error, jail, plans[0]));
+  }
+}

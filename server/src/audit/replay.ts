@@ -1,0 +1,112 @@
+/** Runs a verified record's own mutants and proofs again, with no model, and compares the outcomes. */
+import { join } from 'node:path';
+import { staysInside } from '../jail/paths.ts';
+import { languageOf } from '../languages/registry.ts';
+import { plantAgain, type PlantedFile } from '../mutation/plant.ts';
+import { readConfig } from '../project/config.ts';
+import type { Project } from '../project/project.ts';
+import { type UserSettings, userSettings } from '../project/user.ts';
+import { fromDisk } from '../proof/apply.ts';
+import { recheck } from '../proof/prove.ts';
+import type { VerifiedRecord } from '../record/record.ts';
+import { ELIDED, REDACTED } from '../record/redaction.ts';
+import { Source } from '../syntax/source.ts';
+import { isMissed } from '../verdict/grading.ts';
+import { UsageError } from '../verdict/refusal.ts';
+import type { JudgedMutant, Outcome, Reason, Verdict } from '../verdict/verdict.ts';
+import type { Emit } from './events.ts';
+import { Findings } from './findings.ts';
+import { type Session, tryGroups } from './groups.ts';
+
+export interface ReplayRequest extends Pick<Session, 'command' | 'signal'> {
+  root: string;
+  /** Where the user is, from the root: a command of their own runs there. */
+  folder: string;
+  /** The user's own grants. Those in the record are never applied. */
+  settings: UserSettings;
+}
+
+export interface Difference {
+  mutant: string;
+  file: string;
+  line: number;
+  recorded: Outcome | 'proven';
+  replayed: Outcome | 'unproven';
+  reason?: string | undefined;
+}
+
+export interface Replay {
+  /** How many mutants were tried again, and how many proofs. */
+  mutants: number;
+  proofs: number;
+  differences: Difference[];
+  /** Why some or all of it could not be run. */
+  refusals: Reason[];
+}
+
+export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest, emit: Emit): Promise<Replay> {
+  const { root } = request;
+  const given = request.command === undefined ? verdict.run.given : { command: request.command, folder: request.folder };
+  if (given && [REDACTED, ELIDED].some((mark) => given.command.includes(mark)))
+    throw new UsageError(
+      "A secret or a path was left out of the record's test command. Give it again: corral verify RECORD --replay -- COMMAND",
+    );
+  const stray = [given?.folder ?? '.', ...verdict.proofs.map(({ file }) => file)].find((path) => !staysInside(path, root));
+  if (stray) throw new UsageError(`${stray} is reached through a link that leaves the project.`);
+
+  const findings = new Findings();
+  const recorded = verdict.mutants.filter(({ outcome }) => outcome !== 'ignored' && outcome !== 'unmeasured');
+  const files = await replant(root, verdict, recorded, findings.refusals);
+  emit({ type: 'planted', root, files });
+  const config = { ...readConfig(root, join(root, given?.folder ?? '.')), testCommand: undefined };
+  const project: Project = { root, folder: given?.folder ?? '.', config, files: [], subjects: files, skipped: [] };
+  const session: Session = {
+    project,
+    findings,
+    emit,
+    signal: request.signal,
+    settings: userSettings(request.settings),
+    command: given?.command,
+    cold: verdict.run.suites.every(({ path }) => path === 'cold'),
+    dismissed: () => new Map(),
+    async afterwards(trial) {
+      emit({ type: 'phase', text: 'Checking the proving tests' });
+      findings.addProofs(await recheck(trial, verdict.proofs));
+    },
+  };
+  await tryGroups(session, files);
+
+  const tried = new Map(
+    files.flatMap(({ mutants }) => mutants.filter((each) => findings.results.has(each)).map((each) => [each.id, each])),
+  );
+  const differences = recorded.flatMap(({ id, file, location, outcome, proof }): Difference[] => {
+    const mutant = tried.get(id);
+    const result = mutant && findings.results.get(mutant);
+    if (!mutant || !result) return [];
+    const place = { mutant: id, file, line: location.start.line };
+    if (result.outcome !== outcome) return [{ ...place, recorded: outcome, replayed: result.outcome, reason: result.reason }];
+    const again = findings.proven.get(mutant);
+    const isLost = proof !== undefined && isMissed(result) && again?.proof === undefined;
+    return isLost ? [{ ...place, recorded: 'proven', replayed: 'unproven', reason: again?.unproven }] : [];
+  });
+  return { mutants: tried.size, proofs: findings.proofs.length, differences, refusals: findings.refusals };
+}
+
+/** A mutant is a splice into one exact text, so a file that has changed cannot be replayed. */
+async function replant(root: string, { files }: Verdict, recorded: JudgedMutant[], refusals: Reason[]): Promise<PlantedFile[]> {
+  const planted: PlantedFile[] = [];
+  for (const { path, sha256 } of files) {
+    const [found, language] = [staysInside(path, root) ? fromDisk(root)(path) : undefined, languageOf(path)];
+    const withEnds = (end: string): Source[] =>
+      found ? [new Source(path, found.encode(found.text.replace(/\r?\n/g, end)))] : [];
+    const source = [found, ...withEnds('\n'), ...withEnds('\r\n')].find((each) => each?.sha256 === sha256);
+    const own = recorded.filter(({ file }) => file === path);
+    if (source && language) planted.push(await plantAgain({ source, language }, own));
+    else
+      refusals.push({
+        code: 'source-changed',
+        message: `${path} is not the file that was audited, so its mutants were not replayed.`,
+      });
+  }
+  return planted;
+}

@@ -1,0 +1,67 @@
+/** Signs a verdict and chains it into the ledger. Trouble with the disk or the authority costs that step, never the verdict. */
+import { version } from '../installation.ts';
+import { commitOf } from '../project/git.ts';
+import { withTimestamp } from '../record/anchor.ts';
+import { type Envelope, seal } from '../record/envelope.ts';
+import { signingKey, type SigningKey } from '../record/key.ts';
+import { Ledger, type Link } from '../record/ledger.ts';
+import { payloadOf, type Subject } from '../record/statement.ts';
+import { messageOf, UsageError } from '../verdict/refusal.ts';
+import type { Verdict } from '../verdict/verdict.ts';
+
+export interface Signing {
+  verdict: Verdict;
+  /** Undefined where the verdict is unsigned. */
+  envelope?: Envelope;
+  /** What went wrong, if anything did. These are not signed. */
+  warnings: string[];
+}
+
+export interface Signer {
+  root: string;
+  /** The key, or why there is none. */
+  key: SigningKey | string;
+  authority: string | undefined;
+  signal: AbortSignal | undefined;
+}
+
+/** Called before any work, so that a wrong key stops it early, and so that the key's folder exists for the jail to hide. */
+export function findKey(): Signer['key'] {
+  try {
+    return signingKey();
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    return messageOf(error);
+  }
+}
+
+export async function sign(verdict: Verdict, subjects: Subject[], { root, key, authority, signal }: Signer): Promise<Signing> {
+  if (typeof key === 'string') {
+    const fix = 'Point CORRAL_HOME at a folder that can be written, or supply CORRAL_SIGNING_KEY.';
+    return { verdict, warnings: [`The verdict is not signed, since no key could be stored (${key}). ${fix}`] };
+  }
+  const commit = await commitOf(root);
+  const [ledger, warnings] = [new Ledger(), [] as string[]];
+  let signed = verdict;
+  const signAt = ({ sequence, previous }: Link | { sequence: null; previous: null }): Envelope => {
+    const predicate = { ...verdict, provenance: { corral: version, time: new Date().toISOString(), commit, sequence, previous } };
+    signed = predicate;
+    return seal(payloadOf(subjects, predicate), key);
+  };
+
+  let [envelope, sequence]: [Envelope?, number?] = [];
+  try {
+    ({ envelope, sequence } = ledger.append(signAt));
+  } catch (error) {
+    warnings.push(`The record is signed but not in the ledger, which could not be written: ${messageOf(error)}`);
+    envelope = signAt({ sequence: null, previous: null });
+  }
+  try {
+    if (authority) envelope = await withTimestamp(envelope, authority, signal);
+    if (authority && sequence) ledger.replace(sequence, envelope);
+  } catch (error) {
+    const why = messageOf((error as Error).cause ?? error);
+    warnings.push(`The record is not anchored, since the timestamp authority gave no usable token (${why}).`);
+  }
+  return { verdict: signed, envelope, warnings };
+}

@@ -1,0 +1,44 @@
+/** Finds the record that a user means, and says all that can be said of it offline. */
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { findLastAudit } from '../project/last-audit.ts';
+import { type Anchor, anchorOf } from '../record/anchor.ts';
+import { ownKeys, type PublicKey, readPublicKey } from '../record/key.ts';
+import { Ledger } from '../record/ledger.ts';
+import type { VerifiedRecord } from '../record/record.ts';
+import { compareSubjects, type SubjectState } from '../record/subjects.ts';
+import { UsageError } from '../verdict/refusal.ts';
+
+export interface Verification {
+  record: VerifiedRecord;
+  isOwnKey: boolean;
+  anchor: Anchor;
+  files: SubjectState[];
+}
+
+/** The given keys if there are any, and otherwise the user's own. */
+export function trustedKeys(given: string[] = []): PublicKey[] {
+  return given.length > 0 ? given.map(readPublicKey) : ownKeys();
+}
+
+/** `given` is a file or a number in the ledger. With neither, it is this project's last record, or else the last of all. */
+export function locateRecord(given: string | undefined, cwd: string, root: string): string {
+  const ledger = new Ledger();
+  if (given === undefined) {
+    const sequence = findLastAudit(root)?.provenance?.sequence ?? ledger.sequences().at(-1);
+    if (sequence === undefined) throw new UsageError('There is no record yet. Run: corral audit');
+    return ledger.pathOf(sequence);
+  }
+  if (existsSync(resolve(cwd, given))) return given;
+  if (/^\d+$/.test(given) && existsSync(ledger.pathOf(Number(given)))) return ledger.pathOf(Number(given));
+  throw new UsageError(`${given} does not exist. Name a record's file, or its number in: corral log`);
+}
+
+export async function verify(record: VerifiedRecord, root: string, certificateFile: string | undefined): Promise<Verification> {
+  return {
+    record,
+    isOwnKey: ownKeys().some(({ id }) => id === record.signer.id),
+    anchor: await anchorOf(record, certificateFile),
+    files: compareSubjects(root, record.subjects),
+  };
+}

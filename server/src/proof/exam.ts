@@ -1,0 +1,61 @@
+/** What it takes to write and check tests for a trial's missed mutants. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Plan, Runner, Step } from '../languages/language.ts';
+import type { Parsed, Proving } from '../languages/proving.ts';
+import { type Mutant, narrowed } from '../mutation/plant.ts';
+import { Switchboard } from '../mutation/switchboard.ts';
+import { Source } from '../syntax/source.ts';
+import type { Bench } from '../trial/bench.ts';
+import { fileOfTest } from '../trial/protocol.ts';
+import type { Trial } from '../trial/trial.ts';
+import { compareText, unique } from '../verdict/collections.ts';
+import { isMissed } from '../verdict/grading.ts';
+
+export interface Exam {
+  /** Its code holds only the mutants that are to be proven. */
+  bench: Bench;
+  plan: Plan;
+  step: Step & { runner: Runner };
+  proving: Proving;
+  sources: Parsed[];
+  /** The test files as the user has them, and the ids of their tests. */
+  tests: Parsed[];
+  known: Set<string>;
+}
+
+export function missedIn({ bench, tally }: Trial): Mutant[] {
+  return bench.board.files.flatMap(({ mutants }) =>
+    mutants.filter((each) => isMissed(tally.resultOf(each) ?? { outcome: 'unmeasured' })),
+  );
+}
+
+/** The exam, or the reason that there can be none. */
+export async function examFor({ bench, plan, steps }: Trial, missed: Mutant[]): Promise<Exam | string> {
+  const { jail, language } = bench;
+  const { step, warm } = steps.find((each) => each.warm) ?? {};
+  const { proving } = language;
+  if (missed.length === 0 || !proving) return `Corral cannot write tests in ${language.name}`;
+  if (!step?.runner || !warm) return 'tests are written only for a framework that Corral has a runner for';
+
+  const wanted = new Set(missed);
+  const board = new Switchboard(bench.board.files.map((file) => narrowed(file, (each) => wanted.has(each))));
+  const known = new Set(warm.units.flatMap((unit) => [...unit.tests.keys()]));
+  const parse = async (source: Source): Promise<Parsed> => ({ source, root: await proving.parse(source) });
+  const isTestFile = (path: string): boolean =>
+    language.extensions.some((each) => path.endsWith(each)) &&
+    !path.startsWith('..') &&
+    !board.files.some(({ source }) => source.path === path);
+  const paths = unique([...known].map(fileOfTest))
+    .filter(isTestFile)
+    .sort(compareText);
+  return {
+    bench: { ...bench, board },
+    plan,
+    step: { ...step, runner: step.runner },
+    proving,
+    sources: await Promise.all(board.files.map(({ source }) => parse(source))),
+    tests: await Promise.all(paths.map((path) => parse(new Source(path, readFileSync(join(jail.root, path)))))),
+    known,
+  };
+}

@@ -1,0 +1,105 @@
+/** Takes this machine's paths and the user's secrets out of a verdict that is about to be signed. Audited source is left as it is. */
+import { homedir } from 'node:os';
+import { basename, join, relative } from 'node:path';
+import { isInside } from '../jail/paths.ts';
+import type { JudgedMutant, Reason, Verdict } from '../verdict/verdict.ts';
+
+export const REDACTED = '[redacted]';
+/** What stands for the folders above a path that is neither in the project nor under the home folder. */
+export const ELIDED = '…/';
+
+const SECRET_NAME = /key|token|secret|passw|credential|auth/i;
+const LEAST_SECRET = 6;
+const ABSOLUTE_PATH = /(?<=^|[\s'"`(=:,[]|file:\/\/)\/(?!\/|dev\/null\b)[^\s'"`:,()[\]/]+(?:\/[^\s'"`:,()[\]]*)+/g;
+const NAMED_VALUE = /(?<=^|\s)((?:--?)?[\w-]+)=('[^']*'|"[^"]*"|\S+)|(?<=^|\s)(--[\w-]+) +(?!-)('[^']*'|"[^"]*"|\S+)/g;
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/g;
+
+export class Redactor {
+  private readonly root: string;
+  private readonly secrets: string[];
+
+  /** `publicText` is the audited source: a value that stands in it is no secret. */
+  constructor(root: string, passEnv: string[], publicText: string[]) {
+    this.root = root;
+    this.secrets = Object.entries(process.env)
+      .filter(([name]) => passEnv.includes(name) || (SECRET_NAME.test(name) && !/_(SOCK|PATH|FILE)$/.test(name)))
+      .map(([, value = '']) => value)
+      .filter((value) => value.length >= LEAST_SECRET && !publicText.some((text) => text.includes(value)))
+      .sort((a, b) => b.length - a.length);
+  }
+
+  verdict(verdict: Verdict): Verdict {
+    const { run, tests, proofs, mutants } = verdict;
+    const unfit = new Set(
+      proofs.filter(({ source, imports }) => [source, ...imports].some((text) => this.name(text) !== text)).map(({ id }) => id),
+    );
+    const kept = mutants.map((mutant) => this.mutant(mutant, unfit));
+    const withCommand = <Each extends { command: string; folder: string }>(each: Each): Each => ({
+      ...each,
+      command: this.command(each.command, each.folder),
+    });
+    return {
+      ...verdict,
+      reasons: verdict.reasons.map((reason) => this.reason(reason)),
+      notes: verdict.notes.map((note) => this.reason(note)),
+      provenMissed: kept.filter(({ proof }) => proof).length,
+      mutants: kept,
+      tests: tests.map((test) => ({ ...test, id: this.name(test.id), name: this.name(test.name) })),
+      proofs: proofs.filter(({ id }) => !unfit.has(id)),
+      run: {
+        ...run,
+        grants: { ...run.grants, mounts: run.grants.mounts.map((path) => this.path(path, '.')) },
+        suites: run.suites.map(withCommand),
+        given: run.given && withCommand(run.given),
+      },
+    };
+  }
+
+  /** For a test's name or a result, in which other text that starts with a slash is data, such as a URL's path. */
+  name(text: string): string {
+    const hidden = this.secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+    return hidden
+      .replace(ABSOLUTE_PATH, (path) => (this.isPersonal(path) ? this.path(path, '.') : path))
+      .replaceAll(`${this.root}/`, './');
+  }
+
+  prose(text: string, folder = '.'): string {
+    const inside = text.replaceAll(`${this.root}/`, `${relative(folder, '.') || '.'}/`);
+    return this.name(inside.replace(ABSOLUTE_PATH, (path) => this.path(path, folder))).replace(URL_PASSWORD, REDACTED);
+  }
+
+  private command(line: string, folder: string): string {
+    return this.prose(line, folder).replace(NAMED_VALUE, (whole, assigned?: string, _value?: string, flag?: string) =>
+      SECRET_NAME.test(assigned ?? flag ?? '') ? `${assigned ? `${assigned}=` : `${flag} `}${REDACTED}` : whole,
+    );
+  }
+
+  private isPersonal(path: string): boolean {
+    return isInside(path, this.root) || (homedir() !== '/' && isInside(path, homedir()));
+  }
+
+  private path(path: string, folder: string): string {
+    if (isInside(path, this.root)) return `./${relative(join(this.root, folder), path)}`;
+    return this.isPersonal(path) ? `~/${relative(homedir(), path)}` : ELIDED + basename(path);
+  }
+
+  private reason({ code, message, output }: Reason): Reason {
+    return { code, message: this.command(message, '.'), ...(output && { output: this.prose(output) }) };
+  }
+
+  private mutant(mutant: JudgedMutant, unfitProofs: Set<string>): JudgedMutant {
+    const { killedBy, reason, outcome, witness, proof, unproven } = mutant;
+    const proven = unfitProofs.has(proof ?? '')
+      ? { proof: undefined, witness: undefined, unproven: 'its test would hold a path of this machine or a granted value' }
+      : {
+          witness: witness && {
+            call: this.name(witness.call),
+            today: this.name(witness.today),
+            mutated: this.name(witness.mutated),
+          },
+          unproven: unproven && this.command(unproven, '.'),
+        };
+    const why = reason && (outcome === 'ignored' ? this.name(reason) : this.command(reason, '.'));
+    return { ...mutant, killedBy: killedBy.map((id) => this.name(id)), reason: why, ...proven };
+  }
+}

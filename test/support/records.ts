@@ -1,0 +1,30 @@
+// Makes keys and records without an audit, from the committed record of format 1.
+import { generateKeyPairSync } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { seal } from '../../server/src/record/envelope.ts';
+import { signingKey } from '../../server/src/record/key.ts';
+import { repository } from './project.ts';
+
+export const fixtures = join(repository, 'test/fixtures/format-1');
+export const statementIn = (file) => JSON.parse(Buffer.from(JSON.parse(readFileSync(file, 'utf8')).payload, 'base64').toString());
+export const newPem = () => generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+
+export function keyFrom(pem) {
+  process.env.CORRAL_SIGNING_KEY = pem;
+  try {
+    return signingKey();
+  } finally {
+    delete process.env.CORRAL_SIGNING_KEY;
+  }
+}
+
+/** A truly signed envelope, whose statement `edit` may change first. */
+export function signed(key, edit = () => undefined, statement = statementIn(join(fixtures, 'record.json'))) {
+  edit(statement);
+  return seal(Buffer.from(JSON.stringify(statement)), key);
+}
+
+export function append(ledger, key) {
+  return ledger.append((link) => signed(key, ({ predicate }) => Object.assign(predicate.provenance, link)));
+}
