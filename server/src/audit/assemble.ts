@@ -5,7 +5,7 @@ import { grade, isUnexercisedProperty, protectionOf } from '../verdict/grading.t
 import type { JudgedMutant, Reason, Skipped, Verdict } from '../verdict/verdict.ts';
 import type { Findings } from './findings.ts';
 
-export interface Parts {
+export interface Parts extends Pick<Verdict, 'critique' | 'producedBy'> {
   files: PlantedFile[];
   skipped: Skipped[];
   findings: Findings;
@@ -15,7 +15,7 @@ export interface Parts {
   run: Omit<Verdict['run'], 'suites'>;
 }
 
-export function assemble({ files, skipped, findings, objections, minKillRate, run }: Parts): Verdict {
+export function assemble({ files, skipped, findings, objections, minKillRate, run, critique, producedBy }: Parts): Verdict {
   const judged = files.map((file) => judgeFile(file, findings));
   const mutants = judged.flatMap((each) => each.mutants);
   const graded = grade(mutants, minKillRate, findings.refusals, objections);
@@ -39,8 +39,8 @@ export function assemble({ files, skipped, findings, objections, minKillRate, ru
     mutants,
     tests,
     proofs: findings.proofs,
-    critique: { state: 'not-run', findings: [] },
-    producedBy: { 'mutant-generator': null, 'test-writer': null, 'test-critic': null },
+    critique,
+    producedBy,
     run: { ...run, suites: findings.suites },
   };
 }

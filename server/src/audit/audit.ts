@@ -1,14 +1,12 @@
-/** An audit, from top to bottom: survey, plant, try, measure the tests, prove, grade, sign. */
+/** An audit, from top to bottom: survey, seat the models, plant, examine, grade, sign. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInside } from '../jail/paths.ts';
-import { dismissalsIn } from '../mutation/dismissals.ts';
 import { plant, type PlantedFile } from '../mutation/plant.ts';
 import { saveLastAudit } from '../project/last-audit.ts';
 import { isTestFile, pinObjections } from '../project/pins.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
-import { prove } from '../proof/prove.ts';
 import { Redactor } from '../record/redaction.ts';
 import { subjectsOf } from '../record/subjects.ts';
 import { DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
@@ -16,14 +14,15 @@ import { messageOf } from '../verdict/refusal.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { assemble } from './assemble.ts';
 import type { Emit } from './events.ts';
+import { examine } from './examine.ts';
 import { Findings } from './findings.ts';
-import { type Session, tryGroups } from './groups.ts';
+import type { Session } from './groups.ts';
+import { Panel, type PanelRequest } from './panel.ts';
 import { findKey, sign, type Signing } from './signing.ts';
-import { judgeTests } from './tests.ts';
 
 const MOST_STARTS = 3;
 
-export interface AuditRequest extends Pick<Session, 'command' | 'cold' | 'hints' | 'signal'> {
+export interface AuditRequest extends PanelRequest, Pick<Session, 'command' | 'cold' | 'hints'> {
   cwd: string;
   paths: string[];
   minKillRate?: number;
@@ -49,17 +48,8 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const { root } = project;
   if (key === undefined || verdict.status === 'inconclusive') return { root, files, settings, verdict, warnings: [] };
 
-  const sources = files.map(({ source }) => source.text);
-  const signing = await sign(
-    new Redactor(root, settings.passEnv ?? [], sources).verdict(verdict),
-    subjectsOf(root, verdict, judgesOf(verdict, project)),
-    {
-      root,
-      key,
-      authority: settings.timestampAuthority,
-      signal: request.signal,
-    },
-  );
+  const signer = { root, key, authority: settings.timestampAuthority, signal: request.signal };
+  const signing = await sign(verdict, subjectsOf(root, verdict, judgesOf(verdict, project)), signer);
   try {
     saveLastAudit(root, signing.verdict);
   } catch (error) {
@@ -79,28 +69,21 @@ async function measure(
     const { root, config } = project;
     const changedFile = watchOtherFiles(project);
     const objections = pinObjections(root, config);
+    const panel = await Panel.open(request, settings, project);
     const { files, skipped } = await plant(project.subjects);
     emit({ type: 'planted', root, files });
 
     const findings = new Findings();
-    const session: Session = {
-      ...request,
-      project,
-      settings,
-      findings,
-      emit,
-      dismissed: (file) => dismissalsIn(file, config),
-      async whileWarm(trial) {
-        emit({ type: 'phase', text: 'Measuring each test' });
-        findings.addTests(await judgeTests(trial));
-      },
-      async afterwards(trial) {
-        if (request.prove === false) return;
-        emit({ type: 'phase', text: 'Looking for proving tests' });
-        findings.addProofs(await prove(trial));
-      },
-    };
-    const jail = await tryGroups(session, files);
+    const redactor = new Redactor(
+      root,
+      settings.passEnv ?? [],
+      files.map(({ source }) => source.text),
+      request.keys,
+    );
+    const examination = { ...request, project, settings, findings, emit, panel, redactor };
+    const { jail, critique } = await examine(examination, files).finally(() => panel.close());
+    const { producedBy, notes } = await panel.account();
+    findings.notes.push(...notes);
     const changed = changedFile();
     if (changed && starts < MOST_STARTS) continue;
     if (changed)
@@ -115,10 +98,12 @@ async function measure(
       skipped: [...project.skipped, ...skipped],
       findings,
       objections,
+      critique,
+      producedBy,
       minKillRate: request.minKillRate ?? config.minKillRate ?? DEFAULT_MIN_KILL_RATE,
       run: { jail, grants: { passEnv, mounts, network }, given: givenCommand(request, project) },
     });
-    return { project, files, verdict };
+    return { project, files, verdict: verdict.status === 'inconclusive' ? verdict : redactor.verdict(verdict) };
   }
 }
 

@@ -1,14 +1,19 @@
 /** Checks what an audit would meet, in order and inside the jail. Each check that fails carries its fix. */
 import type { Jail } from '../jail/jail.ts';
 import type { Plan, Step } from '../languages/language.ts';
+import type { Choice } from '../models/auto.ts';
+import type { Environment } from '../models/model.ts';
+import { Router } from '../models/router.ts';
+import { fillSeats, type Seating } from '../models/seating.ts';
 import { plant, type PlantedFile } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
-import { openProject } from '../project/project.ts';
+import { openProject, type Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import type { Bench } from '../trial/bench.ts';
 import { ColdPath } from '../trial/cold-path.ts';
 import { WarmPath } from '../trial/warm-path.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
+import { type SeatName, SEATS } from '../verdict/seats.ts';
 import { advise, unusableInJail } from './advice.ts';
 import { type Group, groupFiles, jobsFor, openJail } from './setting.ts';
 
@@ -28,6 +33,7 @@ export interface DoctorRequest {
   paths: string[];
   command?: string;
   settings: UserSettings;
+  keys?: Environment | undefined;
   signal?: AbortSignal;
 }
 
@@ -40,6 +46,8 @@ export async function doctor(request: DoctorRequest, report: Report): Promise<vo
     const settings = userSettings(request.settings);
     const project = openProject(request.cwd, request.paths);
     report({ name, state: 'ok', message: `The project is at ${project.root}.` });
+
+    await checkSeats(settings, project, request, report);
 
     name = 'Jail';
     jail = await openJail(project.root, settings, request.signal);
@@ -62,6 +70,34 @@ export async function doctor(request: DoctorRequest, report: Report): Promise<vo
   } finally {
     await jail?.close();
   }
+}
+
+/** Each seat by itself, so that every fault is seen, and then all together. No token is spent. */
+async function checkSeats(
+  settings: UserSettings,
+  { subjects }: Project,
+  { keys, signal }: DoctorRequest,
+  report: Report,
+): Promise<void> {
+  const router = new Router(settings, { ...process.env, ...keys }, signal);
+  const languages = subjects.map(({ language }) => language.name);
+  const fill = (name: string, seats: readonly SeatName[]): Promise<Seating | undefined> =>
+    fillSeats(settings, router, languages, seats).catch((error: unknown) => {
+      if (!(error instanceof UsageError)) throw error;
+      report({ name, state: 'fault', message: error.message });
+      return undefined;
+    });
+  const sound: SeatName[] = [];
+  for (const seat of SEATS) if (await fill(seat, [seat])) sound.push(seat);
+  const { seats = {}, notes = [] } = (await fill('Seats', sound)) ?? {};
+  for (const [name, { model, why }] of Object.entries<Choice>(seats))
+    report({
+      name,
+      state: 'ok',
+      message: `${model.provider}:${model.name} (${model.isLocal ? 'local' : 'cloud'}), since ${why}.`,
+    });
+  for (const message of [...notes, ...(await router.complaints().catch(() => []))])
+    report({ name: 'Seats', state: 'warning', message });
 }
 
 async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, report: Report): Promise<void> {

@@ -55,7 +55,11 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
   if (stray) throw new UsageError(`${stray} is reached through a link that leaves the project.`);
 
   const findings = new Findings();
-  const recorded = verdict.mutants.filter(({ outcome }) => outcome !== 'ignored' && outcome !== 'unmeasured');
+  const settings = userSettings(request.settings);
+  const measured = verdict.mutants.filter(({ outcome }) => outcome !== 'ignored' && outcome !== 'unmeasured');
+  const recorded = measured.filter(({ origin }) => origin !== 'model' || settings.jail !== 'none');
+  if (recorded.length < measured.length)
+    findings.refusals.push({ code: 'needs-jail', message: "A model's faults run only in the jail, so those were not replayed." });
   const files = await replant(root, verdict, recorded, findings.refusals);
   emit({ type: 'planted', root, files });
   const config = { ...readConfig(root, join(root, given?.folder ?? '.')), testCommand: undefined };
@@ -65,7 +69,7 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
     findings,
     emit,
     signal: request.signal,
-    settings: userSettings(request.settings),
+    settings,
     command: given?.command,
     cold: verdict.run.suites.every(({ path }) => path === 'cold'),
     dismissed: () => new Map(),
@@ -79,12 +83,14 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
   const tried = new Map(
     files.flatMap(({ mutants }) => mutants.filter((each) => findings.results.has(each)).map((each) => [each.id, each])),
   );
-  const differences = recorded.flatMap(({ id, file, location, outcome, proof }): Difference[] => {
+  const differences = recorded.flatMap(({ id, file, location, origin, outcome, proof }): Difference[] => {
     const mutant = tried.get(id);
     const result = mutant && findings.results.get(mutant);
     if (!mutant || !result) return [];
     const place = { mutant: id, file, line: location.start.line };
-    if (result.outcome !== outcome) return [{ ...place, recorded: outcome, replayed: result.outcome, reason: result.reason }];
+    // A fault with no switch has no probe of its own to tell `uncovered` from `survived`.
+    const isSame = result.outcome === outcome || (origin === 'model' && isMissed(result) && isMissed({ outcome }));
+    if (!isSame) return [{ ...place, recorded: outcome, replayed: result.outcome, reason: result.reason }];
     const again = findings.proven.get(mutant);
     const isLost = proof !== undefined && isMissed(result) && again?.proof === undefined;
     return isLost ? [{ ...place, recorded: 'proven', replayed: 'unproven', reason: again?.unproven }] : [];

@@ -49,7 +49,8 @@ export async function sign(verdict: Verdict, subjects: Subject[], { root, key, a
     return seal(payloadOf(subjects, predicate), key);
   };
 
-  let [envelope, sequence]: [Envelope?, number?] = [];
+  let envelope: Envelope;
+  let sequence: number | undefined;
   try {
     ({ envelope, sequence } = ledger.append(signAt));
   } catch (error) {

@@ -9,10 +9,14 @@ import { renderText } from '../report/text.ts';
 import { printable } from '../report/wording.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import { exitCodeOf } from './exit.ts';
+import { type ModelFlags, modelSettingsFrom, offeringToPull, withModelFlags } from './models.ts';
 import { type Invocation, type JailFlags, JSON_FLAG, numberFrom, settingsFrom, withJailFlags } from './options.ts';
 import { printJson, useColour, withProgress } from './terminal.ts';
 
-interface Flags extends JailFlags {
+interface Flags extends JailFlags, ModelFlags {
+  goal?: string;
+  pull?: boolean;
+  cache: boolean;
   json?: boolean;
   minKillRate?: number;
   cold?: boolean;
@@ -61,10 +65,12 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .option('--no-prove', 'do not write proving tests')
     .option('--no-cache', 'ignore earlier results')
     .option('--record <file>', 'also write the signed record to a file');
-  withJailFlags(command)
+  withModelFlags(withJailFlags(command))
+    .option('--goal <text>', 'what the code must guarantee; it steers the faults that a model plants')
+    .option('--pull', 'pull a named Ollama model that is missing, without asking')
     .option(...JSON_FLAG)
     .action(async (paths: string[], flags: Flags) => {
-      const { minKillRate, cold, prove, json, record } = flags;
+      const { minKillRate, cold, prove, json, record, goal, cache, pull = false } = flags;
       if (record !== undefined) checkWritable(record);
       const request = {
         cwd: process.cwd(),
@@ -73,10 +79,12 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
         minKillRate,
         cold,
         prove,
-        settings: settingsFrom(flags),
+        goal,
+        cache,
+        settings: { ...settingsFrom(flags), ...modelSettingsFrom(flags) },
         signal,
       };
-      const result = await auditWithProgress(request);
+      const result = await offeringToPull(() => auditWithProgress(request), pull, signal);
       printAudit(result, json);
       if (record !== undefined) writeRecord(record, result);
       process.exitCode = exitCodeOf(result.verdict);

@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { packageFolder } from '../installation.ts';
 import { Scratch } from '../jail/scratch.ts';
 import { auditWithProgress, printAudit } from './audit.ts';
+import { modelSettingsFrom } from './models.ts';
 import { type Invocation, JSON_FLAG } from './options.ts';
 
 export function addDemo(program: Command, { signal }: Invocation): void {
@@ -18,12 +19,13 @@ export function addDemo(program: Command, { signal }: Invocation): void {
         const cwd = scratch.newFolder();
         cpSync(join(packageFolder, 'examples', 'password-js'), cwd, { recursive: true });
         process.stderr.write('Auditing a password check whose one test passes.\n');
-        let result = await auditWithProgress({ cwd, paths: [], isDemo: true, settings: {}, signal });
+        const settings = modelSettingsFrom({ models: 'off' });
+        let result = await auditWithProgress({ cwd, paths: [], isDemo: true, settings, signal });
         if (result.verdict.reasons.some(({ code }) => code === 'no-jail')) {
           process.stderr.write(
             "This machine cannot build the jail (see `corral doctor`). The example is Corral's own code, so it runs in a plain copy.\n",
           );
-          result = await auditWithProgress({ cwd, paths: [], isDemo: true, settings: { jail: 'none' }, signal });
+          result = await auditWithProgress({ cwd, paths: [], isDemo: true, settings: { ...settings, jail: 'none' }, signal });
         }
         printAudit(result, json);
         const tests = result.verdict.proofs.map(({ source }) => `\n${source}\n`).join('');

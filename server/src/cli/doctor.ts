@@ -1,14 +1,13 @@
 /** `corral doctor`. */
 import type { Command } from 'commander';
-import picocolors from 'picocolors';
 import { type Check, doctor } from '../audit/doctor.ts';
 import { renderReason } from '../report/text.ts';
 import { EXIT } from './exit.ts';
+import { type ModelFlags, modelSettingsFrom, withModelFlags } from './models.ts';
 import { type Invocation, type JailFlags, JSON_FLAG, settingsFrom, withJailFlags } from './options.ts';
-import { printJson, useColour } from './terminal.ts';
+import { colours as c, printJson } from './terminal.ts';
 
 function print(check: Check): void {
-  const c = picocolors.createColors(useColour);
   const mark = { ok: c.green('ok     '), warning: c.yellow('warning'), fault: c.red('fault  ') }[check.state];
   console.log(`${mark} ${c.bold(check.name)}: ${renderReason(check, c).join('\n        ')}`);
 }
@@ -16,17 +15,17 @@ function print(check: Check): void {
 export function addDoctor(program: Command, { testCommand, signal }: Invocation): void {
   const command = program
     .command('doctor')
-    .description('check the jail, the toolchains and the test command')
+    .description('check the jail, the toolchains, the test command and the seats')
     .argument('[path]', 'a file or folder (default: the whole project)');
-  withJailFlags(command)
+  withModelFlags(withJailFlags(command))
     .option(...JSON_FLAG)
-    .action(async (path: string | undefined, flags: JailFlags & { json?: boolean }) => {
+    .action(async (path: string | undefined, flags: JailFlags & ModelFlags & { json?: boolean }) => {
       const checks: Check[] = [];
       const request = {
         cwd: process.cwd(),
         paths: path ? [path] : [],
         command: testCommand,
-        settings: settingsFrom(flags),
+        settings: { ...settingsFrom(flags), ...modelSettingsFrom(flags) },
         signal,
       };
       await doctor(request, (check) => {

@@ -15,6 +15,7 @@ import { addKey } from './key.ts';
 import { addList } from './list.ts';
 import { addLog } from './log.ts';
 import { addPin } from './pin.ts';
+import { addScorecard } from './scorecard.ts';
 import { addShow } from './show.ts';
 import { addVerify } from './verify.ts';
 
@@ -32,7 +33,20 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
     .version(version)
     .showHelpAfterError('See: corral help')
     .exitOverride();
-  for (const add of [addAudit, addList, addApply, addShow, addVerify, addKey, addLog, addPin, addFakes, addDoctor, addDemo])
+  for (const add of [
+    addAudit,
+    addList,
+    addApply,
+    addShow,
+    addVerify,
+    addKey,
+    addLog,
+    addPin,
+    addFakes,
+    addScorecard,
+    addDoctor,
+    addDemo,
+  ])
     add(program, invocation);
   program
     .command('lsp')

@@ -38,7 +38,8 @@ class Progress {
   show(event: AuditEvent): void {
     if (event.type === 'phase') this.phase = event.text;
     else if (event.type === 'outcome') this.results.set(event.mutant.id, event.result);
-    else {
+    else if (event.type === 'added') this.total++;
+    else if (event.type === 'planted') {
       this.results.clear();
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
       process.stderr.write(`Planted ${count(this.total, 'fault')} in ${count(event.files.length, 'file')}.\n`);

@@ -95,7 +95,8 @@ export interface ColdEdits {
   harmless(text: string, path: string): string;
   /** Makes the file fail as it loads. */
   broken(text: string, prologueEnd: number): string;
-  signs: { assertion: RegExp; crash: RegExp; invalid?: RegExp };
+  /** `nonsense` is for a model's faults: what a compiler would have rejected, in a language that finds it only by running. */
+  signs: { assertion: RegExp; crash: RegExp; invalid?: RegExp; nonsense?: RegExp };
 }
 
 export interface PlanRequest {

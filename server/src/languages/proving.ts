@@ -2,6 +2,7 @@
 import type { Source, Span } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Call, Value } from '../verdict/values.ts';
+import type { DeclaredTest } from './language.ts';
 
 export interface Proving {
   parse(source: Source): Promise<SyntaxNode>;
@@ -21,6 +22,17 @@ export interface Proving {
   canHold?(testFile: string, source: string): boolean;
   /** Undefined where the test file's style cannot express it. */
   write(test: TestCase, setting: TestSetting): WrittenTest | undefined;
+  /** The imports that a test file lacks in order to call this. */
+  importsOf(target: Target, setting: TestSetting): string[];
+  /** The first plain test in what a model wrote, under a name that `rename` has cleared, with the imports that it needs. */
+  adopt(
+    reply: Parsed,
+    declared: DeclaredTest[],
+    setting: TestSetting,
+    rename: (name: string) => string,
+  ): Omit<WrittenTest, 'subject'> | undefined;
+  /** Code that looks at the text of a function, one of whose names the pattern matches, and not at what it does. */
+  readsSource(names: string): RegExp;
   /** The test file's text with the test in it. `file` is undefined if it does not exist yet. */
   insert(test: WrittenTest, file: Parsed | undefined): string;
   show(value: Value): string;
@@ -116,6 +128,11 @@ export function indentAt({ text }: Source, { start }: Pick<Span, 'start'>): stri
 
 export function indented(text: string, indent: string): string {
   return text.replace(/^(?=.)/gm, indent);
+}
+
+/** A span's text, moved to the left margin. */
+export function dedented(source: Source, span: Span): string {
+  return source.slice(span).replaceAll(`\n${indentAt(source, span)}`, '\n');
 }
 
 export function mentions(text: string, name: string): number {

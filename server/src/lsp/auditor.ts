@@ -93,7 +93,8 @@ export class Auditor {
         return progress.report(event.text);
       }
       if (event.type === 'outcome') this.marks.get(uri)?.results.set(event.mutant.id, event.result);
-      else if (event.files[0]) this.marks.set(uri, new Marks(event.files[0]));
+      else if (event.type === 'proven') this.marks.get(uri)?.addProofs(event.results);
+      else if (event.type === 'planted' && event.files[0]) this.marks.set(uri, new Marks(event.files[0]));
       timer ??= setTimeout(flush, PUBLISH_MS);
     };
 

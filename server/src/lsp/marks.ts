@@ -22,6 +22,13 @@ export class Marks {
     this.file = file;
   }
 
+  addProofs(proven: Map<{ id: string }, ProofResult>): void {
+    for (const [{ id }, { witness, unproven }] of proven) {
+      const result = this.results.get(id);
+      if (result) this.results.set(id, { ...result, witness, unproven });
+    }
+  }
+
   missed(): Mutant[] {
     return this.file.mutants.filter(({ id }) => isMissed(this.results.get(id) ?? { outcome: 'unmeasured' }));
   }

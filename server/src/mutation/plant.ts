@@ -116,17 +116,9 @@ export function functionAt(functions: FunctionOutline[], span: Span): FunctionOu
   return functions.findLast((each) => contains(each, span));
 }
 
-export function listed({
-  id,
-  file,
-  function: owner,
-  location,
-  original,
-  replacement,
-  origin,
-  operator,
-}: ListedMutant): ListedMutant {
-  return { id, file, function: owner, location, original, replacement, origin, operator };
+export function listed(mutant: ListedMutant): ListedMutant {
+  const { id, file, function: owner, location, original, replacement, origin, operator, breaks } = mutant;
+  return { id, file, function: owner, location, original, replacement, origin, operator, ...(breaks && { breaks }) };
 }
 
 /** Counts how many times each key has been seen before. */

@@ -19,6 +19,10 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('Mutants to ignore, each with the reason why.'),
   minKillRate: z.number().min(0).max(1).optional().describe('The kill rate under which a verdict needs review. Default 0.8.'),
+  goals: z
+    .record(z.string().min(1), z.string().min(1))
+    .optional()
+    .describe('What code must guarantee, by function, FILE::FUNCTION or glob. It steers the faults that a model plants.'),
   pins: z.record(z.string(), z.string()).optional().describe('The SHA-256 of each test file. `corral pin` writes it.'),
   alsoPin: z.array(z.string().min(1)).optional().describe('Globs of files to pin, beyond those that look like tests.'),
 });

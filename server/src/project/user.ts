@@ -15,6 +15,25 @@ export const userSettingsSchema = z.strictObject({
     .describe('Environment variables that the tests may see.'),
   mounts: z.array(z.string().min(1)).optional().describe('Paths that the tests may read.'),
   allowNetwork: z.boolean().optional().describe('Let the tests use the network, and servers on this machine.'),
+  models: z
+    .enum(['auto', 'off'])
+    .optional()
+    .describe('"auto" fills the seats that are not named below from the local Ollama pool.'),
+  mutantModel: z.string().min(1).optional().describe('The model that plants faults, or "auto" or "off".'),
+  writerModel: z.string().min(1).optional().describe('The model that writes tests, or "auto" or "off".'),
+  criticModel: z.string().min(1).optional().describe('The model that reads the tests, or "auto" or "off".'),
+  ollamaHosts: z.array(z.string().min(1)).optional().describe('The Ollama servers of the pool. Default: OLLAMA_HOST.'),
+  modelTimeout: z
+    .number()
+    .positive()
+    .max(86_400)
+    .optional()
+    .describe('Seconds that a model may take over one request. Default 600.'),
+  modelBudget: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('How many functions, survivors or batches of tests each seat takes in an audit. Default 50.'),
   tone: z.enum(['courteous', 'plain']).optional().describe('"plain" drops the manners from a verdict\'s summary.'),
   timestampAuthority: z
     .url({ protocol: /^https?$/ })

@@ -1,16 +1,20 @@
 /**
  * The one judge of a proving test, whoever wrote it. The project's own command must collect and pass it, it must
  * pass several more times, and it must fail on each mutant that it claims, on the reload path and not by a timeout.
+ * A model's test must also fail on the spliced file: reading the source tells it nothing under switches, and reading
+ * the switches tells it nothing there.
  */
 import { join } from 'node:path';
+import type { Exit } from '../jail/process.ts';
+import type { WrittenTest } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
-import type { Source } from '../syntax/source.ts';
+import { Source, splice } from '../syntax/source.ts';
 import { fileOfTest, type Reply } from '../trial/protocol.ts';
-import { BASELINE_DEADLINE_MS, failuresIn, Unit } from '../trial/unit.ts';
+import { BASELINE_DEADLINE_MS, deadlineFor, failuresIn, Unit } from '../trial/unit.ts';
 import { WarmPath } from '../trial/warm-path.ts';
 import { groupBy } from '../verdict/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
-import type { Draft } from './drafts.ts';
+import { BY_SEARCH, type Draft } from './drafts.ts';
 import type { Exam } from './exam.ts';
 import { withTests } from './placing.ts';
 
@@ -19,6 +23,9 @@ const MORE_PASSES = 3;
 export class Checker {
   /** Why each mutant that was claimed has no proof after all. */
   readonly rejections = new Map<Mutant, string>();
+  /** The tests that pass on the unchanged code, and what the runner said of those that do not. */
+  readonly passed = new Set<WrittenTest>();
+  readonly outputs = new Map<WrittenTest, string>();
   private readonly exam: Exam;
 
   constructor(exam: Exam) {
@@ -30,8 +37,10 @@ export class Checker {
     if (drafts.length === 0) return [];
     const checkingWarm = this.checkWarm(drafts).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
-      return this.reject(drafts, 'the test written for it could not be run');
+      return this.reject(drafts, 'the test written for it could not be run', error.reason.output);
     });
+    // A model's test usually fails, and then the slow checks are not needed.
+    if (drafts.some(({ author }) => author !== BY_SEARCH) && (await checkingWarm).length === 0) return [];
     // Nearly always every draft passes, so the slow checks need not wait to be told which.
     const [warm, typed, cold] = await Promise.all([
       checkingWarm,
@@ -39,10 +48,41 @@ export class Checker {
       this.run(this.exam.step.command, drafts),
     ]);
     const held = warm.filter(({ test }) => typed.some((draft) => draft.test === test));
-    return cold.code === 0 ? held : this.checkCold(held);
+    const passing = cold.code === 0 ? held : await this.checkCold(held);
+    const confirmed: Draft[] = [];
+    for (const draft of passing)
+      confirmed.push(...(draft.author === BY_SEARCH ? [draft] : await this.checkSpliced(draft, cold.ms)));
+    return confirmed;
   }
 
-  private reject(drafts: Draft[], why: string): Draft[] {
+  /** Those of the drafts with which the project's own command still passes, once the others are in place too. */
+  async checkTogether(drafts: Draft[], others: Draft[]): Promise<Draft[]> {
+    const passesWith = async (some: Draft[]): Promise<boolean> =>
+      (await this.run(this.exam.step.command, [...others, ...some])).code === 0;
+    if (drafts.length + others.length < 2 || drafts.length === 0 || (await passesWith(drafts))) return drafts;
+    const held: Draft[] = [];
+    for (const draft of drafts)
+      held.push(
+        ...((await passesWith([...held, draft]))
+          ? [draft]
+          : this.reject([draft], 'the test written for it clashes with another new test')),
+      );
+    return held;
+  }
+
+  private async checkSpliced(draft: Draft, plainMs: number): Promise<Draft[]> {
+    const { bench, step } = this.exam;
+    const claims: Draft['claims'] = new Map();
+    for (const [mutant, witness] of draft.claims) {
+      const { code, stopped, output } = await this.run(step.command, [draft], mutant, deadlineFor(plainMs));
+      if (code !== 0 && !stopped && !bench.language.cold.signs.invalid?.test(output)) claims.set(mutant, witness);
+      else this.rejections.set(mutant, 'the test written for it does not fail on it');
+    }
+    return claims.size > 0 ? [{ ...draft, claims }] : [];
+  }
+
+  private reject(drafts: Draft[], why: string, output?: string): Draft[] {
+    for (const { test } of drafts) if (output) this.outputs.set(test, output);
     for (const { claims } of drafts) for (const mutant of claims.keys()) this.rejections.set(mutant, why);
     return [];
   }
@@ -93,7 +133,8 @@ export class Checker {
       return replies;
     });
     const spoilsOthers = passes.some((reply) => reply.stray !== undefined || failuresIn(reply).some(({ id }) => known.has(id)));
-    if (spoilsOthers) return this.reject(drafts, 'the test written for it upsets the other tests of its file');
+    const complaint = passes.flatMap(failuresIn)[0]?.message;
+    if (spoilsOthers) return this.reject(drafts, 'the test written for it upsets the other tests of its file', complaint);
 
     const added = passes[0]?.tests.map(({ id }) => id).filter((id) => !known.has(id) && fileOfTest(id) === file) ?? [];
     const checked = drafts.map(async (draft): Promise<Draft[]> => {
@@ -101,10 +142,13 @@ export class Checker {
       const id = ids.find((each) => each.includes(draft.test.subject) && ids.length > 1) ?? ids[0];
       const isSteady = passes.every(({ tests }) => tests.some((test) => test.id === id && test.status === 'passed'));
       if (id === undefined || !isSteady)
-        return this.reject([draft], 'the test written for it does not pass on the unchanged code');
+        return this.reject([draft], 'the test written for it does not pass on the unchanged code', complaint);
+      this.passed.add(draft.test);
       const held = await Promise.all(
         [...draft.claims].map(async (claim) => {
           const mutant = bench.board.numberOf(claim[0]);
+          // One with no switch is judged on the spliced file alone.
+          if (mutant === undefined) return draft.author === BY_SEARCH ? [] : [claim];
           const reply = await pool.run(name, 'later', (worker) => unit.run(worker, { mutant, fresh: true, tests: [id] }));
           const [failure] = failuresIn(reply);
           if (reply.hit && failure?.id === id && failure.cause !== 'timeout') return [claim];
@@ -121,17 +165,27 @@ export class Checker {
     return isSound ? held : this.reject(held, 'the test written for it passes only some of the time');
   }
 
-  private async run(command: string, drafts: Draft[]): Promise<{ code: number | null; output: string; files: Source[] }> {
+  private async run(
+    command: string,
+    drafts: Draft[],
+    mutant?: Mutant,
+    deadlineMs = BASELINE_DEADLINE_MS,
+  ): Promise<Exit & { files: Source[] }> {
     const { bench, step } = this.exam;
     const files = await this.filesWith(drafts);
-    const all = [...bench.board.files.map(({ source }) => source), ...files];
+    const mutated = ({ path, text }: Source, { fault }: Mutant): string =>
+      bench.language.cold.unchecked(splice(text, fault), path);
+    const sources = bench.board.files.map(({ source }) =>
+      mutant?.file === source.path ? new Source(source.path, source.encode(mutated(source, mutant))) : source,
+    );
+    const all = [...sources, ...files];
     const launch = {
       command,
       folder: step.folder,
       toolchain: bench.toolchain,
       files: new Map(all.map(({ path, bytes }) => [path, bytes])),
     };
-    return { ...(await bench.jail.run(launch, BASELINE_DEADLINE_MS)), files };
+    return { ...(await bench.jail.run(launch, deadlineMs)), files };
   }
 
   /** One run of the project's own command for all the files; if that fails, one for each. */
@@ -161,7 +215,7 @@ export class Checker {
         ({ path, line }) =>
           path === file && line.length > 4 && [test.source, ...test.imports].some((text) => text.includes(line)),
       );
-    this.reject(drafts.filter(isFaulty), "the test written for it does not pass the project's type check");
+    this.reject(drafts.filter(isFaulty), "the test written for it does not pass the project's type check", output);
     return drafts.filter((draft) => !isFaulty(draft));
   }
 }

@@ -7,6 +7,7 @@ import {
   type Proving,
   type Target,
   type TestCase,
+  type TestSetting,
   type WrittenTest,
 } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
@@ -14,6 +15,8 @@ import { keyOf, type Observation } from '../verdict/values.ts';
 import type { ShownWitness } from '../verdict/verdict.ts';
 import { type Witness, WORTH_SHARING } from './search.ts';
 
+/** The author of a test that no model wrote. */
+export const BY_SEARCH = 'search';
 const LONGEST_TITLE = 70;
 
 /** A test that has yet to be checked, by any author. */
@@ -66,16 +69,13 @@ function unworded(expectation: Expectation): Expectation {
   return expectation.value.t === 'error' ? { ...expectation, value: { ...expectation.value, message: '' } } : expectation;
 }
 
-function draftOf(
-  { trace, expectation }: Witness,
+/** Where a test of this function goes, and whose style it takes. */
+export function settingFor(
+  target: Pick<Target, 'name' | 'file'>,
   { proving, root, framework, sources, tests }: Desk,
-  names: Set<string>,
-  serial: number,
-): Draft | undefined {
-  const { caller, call, today } = trace;
-  const { target } = caller;
+): TestSetting {
   const subject = sources.find(({ source }) => source.path === target.file);
-  if (!subject) return undefined;
+  if (!subject) throw new Error(`${target.file} is not among the sources.`);
   const home = homeFor(
     target,
     tests.filter(({ source }) => proving.canHold?.(source.path, target.file) ?? true),
@@ -83,12 +83,18 @@ function draftOf(
   const neighbour = tests.toSorted((a, b) => sharedFolders(b, target.file) - sharedFolders(a, target.file))[0];
   const path = home?.source.path ?? proving.newTestFile(target.file, neighbour?.source.path);
   const existing = home ?? tests.find(({ source }) => source.path === path);
+  return { root, path, model: existing ?? neighbour, isNew: !existing, framework, subject };
+}
 
-  const title = titleOf({ target, call, expectation }, proving);
+function draftOf({ trace, expectation }: Witness, desk: Desk, names: Set<string>, serial: number): Draft | undefined {
+  const { caller, call, today } = trace;
+  const { target } = caller;
+  const title = titleOf({ target, call, expectation }, desk.proving);
   const isTaken = (name: string): boolean => names.size === names.add(name).size;
   const testCase = { title, isTaken, serial, target, call, expectation, awaited: today.awaited, drained: today.drained };
-  const test = proving.write(testCase, { root, path, model: existing ?? neighbour, isNew: !existing, framework, subject });
-  return test && { file: path, test, author: 'search', claims: new Map() };
+  const setting = settingFor(target, desk);
+  const test = desk.proving.write(testCase, setting);
+  return test && { file: setting.path, test, author: BY_SEARCH, claims: new Map() };
 }
 
 function sharedFolders({ source }: Parsed, file: string): number {
@@ -96,7 +102,7 @@ function sharedFolders({ source }: Parsed, file: string): number {
 }
 
 /** The file that tests this function most, preferring one that is named after it; else the one named after its source. */
-function homeFor({ name, file }: Target, tests: Parsed[]): Parsed | undefined {
+function homeFor({ name, file }: Pick<Target, 'name' | 'file'>, tests: Parsed[]): Parsed | undefined {
   const isNamedAfter = (path: string, word: string): boolean =>
     posix.basename(path).replace(/^test_|[._-](test|spec)\b|\.\w+$/g, '') === word;
   const scoreOf = ({ source: { path, text } }: Parsed): number =>

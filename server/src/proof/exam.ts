@@ -11,6 +11,7 @@ import { fileOfTest } from '../trial/protocol.ts';
 import type { Trial } from '../trial/trial.ts';
 import { compareText, unique } from '../verdict/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
+import type { Desk } from './drafts.ts';
 
 export interface Exam {
   /** Its code holds only the mutants that are to be proven. */
@@ -22,6 +23,10 @@ export interface Exam {
   /** The test files as the user has them, and the ids of their tests. */
   tests: Parsed[];
   known: Set<string>;
+}
+
+export function deskOf({ proving, bench, step, sources, tests }: Exam): Desk {
+  return { proving, root: bench.jail.root, framework: step.runner.framework, sources, tests };
 }
 
 export function missedIn({ bench, tally }: Trial): Mutant[] {

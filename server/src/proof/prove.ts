@@ -11,9 +11,9 @@ import { Refusal } from '../verdict/refusal.ts';
 import type { Proof, ProofResult } from '../verdict/verdict.ts';
 import { Caller } from './caller.ts';
 import { Checker, unitHolding } from './checker.ts';
-import { type Draft, draftTests } from './drafts.ts';
+import { BY_SEARCH, type Draft, draftTests } from './drafts.ts';
 import { Evaluator } from './evaluator.ts';
-import { type Exam, examFor, missedIn } from './exam.ts';
+import { deskOf, type Exam, examFor, missedIn } from './exam.ts';
 import { Random } from './random.ts';
 import { type Quarry, Search } from './search.ts';
 import { Storehouse } from './stock.ts';
@@ -64,8 +64,7 @@ export async function prove(trial: Trial): Promise<Proofs> {
 
   bench.say('Checking the proving tests');
   const found = new Map([...quarries].map(([mutant, { witnesses }]) => [mutant, witnesses]));
-  const drafts = draftTests(found, { proving, root: jail.root, framework: step.runner.framework, sources, tests });
-  return checked(exam, drafts, missed, (mutant) => whyNone(quarries.get(mutant)));
+  return checked(exam, draftTests(found, deskOf(exam)), missed, (mutant) => whyNone(quarries.get(mutant)));
 }
 
 /** Puts a record's proofs before the checker again. */
@@ -73,32 +72,37 @@ export async function recheck(trial: Trial, proofs: Proof[]): Promise<Proofs> {
   const missed = missedIn(trial).filter(({ id }) => proofs.some(({ kills }) => kills.includes(id)));
   const exam = await examFor(trial, missed);
   if (typeof exam === 'string') return unproven(missed, exam);
-  const drafts = proofs
-    .filter(({ author }) => author === 'search' || exam.bench.jail.isolates)
+  const drafts = draftsFrom(proofs, missed).filter(({ author }) => author === BY_SEARCH || exam.bench.jail.isolates);
+  return checked(exam, drafts, missed, () => 'a test that a model wrote runs only in the jail');
+}
+
+/** The proofs that kill any of these mutants, as drafts that claim them. */
+export function draftsFrom(proofs: Proof[], missed: Mutant[]): Draft[] {
+  return proofs
     .map(({ file, author, kills, name, subject, source, imports }): Draft => {
       const claims = new Map(missed.filter(({ id }) => kills.includes(id)).map((mutant) => [mutant, undefined]));
       return { file, author, claims, test: { name, subject, source, imports } };
     })
     .filter(({ claims }) => claims.size > 0);
-  return checked(exam, drafts, missed, () => 'a test that a model wrote runs only in the jail');
 }
 
-function unproven(missed: Mutant[], why: string): Proofs {
-  return { proofs: [], results: new Map(missed.map((mutant) => [mutant, { unproven: why }])) };
-}
-
-async function checked(exam: Exam, drafts: Draft[], missed: Mutant[], whyNot: (mutant: Mutant) => string): Promise<Proofs> {
-  const checker = new Checker(exam);
-  const held = await checker.check(drafts);
-  const results = new Map<Mutant, ProofResult>(
-    missed.map((mutant) => [mutant, { unproven: checker.rejections.get(mutant) ?? whyNot(mutant) }]),
-  );
+export function proofsFrom(held: Draft[], missed: Mutant[], whyNot: (mutant: Mutant) => string): Proofs {
+  const results = new Map<Mutant, ProofResult>(missed.map((mutant) => [mutant, { unproven: whyNot(mutant) }]));
   const proofs = held.map(({ file, test: { source, ...placement }, author, claims }): Proof => {
     const id = shortId(file, placement.subject, source);
     for (const [mutant, witness] of claims) results.set(mutant, { proof: id, witness });
     return { id, file, source, kills: [...claims.keys()].map((mutant) => mutant.id), author, ...placement };
   });
   return { proofs, results };
+}
+
+function unproven(missed: Mutant[], why: string): Proofs {
+  return proofsFrom([], missed, () => why);
+}
+
+async function checked(exam: Exam, drafts: Draft[], missed: Mutant[], whyNot: (mutant: Mutant) => string): Promise<Proofs> {
+  const checker = new Checker(exam);
+  return proofsFrom(await checker.check(drafts), missed, (mutant) => checker.rejections.get(mutant) ?? whyNot(mutant));
 }
 
 async function search(

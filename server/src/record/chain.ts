@@ -64,6 +64,19 @@ export function entryAt(ledger: Ledger, sequence: number, keys: PublicKey[]): En
   }
 }
 
+/** The payloads of the newest records, oldest first, less those whose signatures do not hold. */
+export function* payloadsIn(ledger: Ledger, keys: PublicKey[], most: number): Generator<Buffer> {
+  const seen = new Set<string>();
+  for (const sequence of ledger.sequences().slice(-most)) {
+    try {
+      const { payload, hash } = open(readEnvelope(ledger.pathOf(sequence)), keys, natively);
+      if (seen.size < seen.add(hash).size) yield payload;
+    } catch (error) {
+      if (!(error instanceof BadRecord)) throw error;
+    }
+  }
+}
+
 export function isProblem(entry: Entry | Problem): entry is Problem {
   return 'problem' in entry;
 }

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { basename, join, relative } from 'node:path';
 import { isInside } from '../jail/paths.ts';
+import { SEATS } from '../verdict/seats.ts';
 import type { JudgedMutant, Reason, Verdict } from '../verdict/verdict.ts';
 
 export const REDACTED = '[redacted]';
@@ -19,9 +20,9 @@ export class Redactor {
   private readonly secrets: string[];
 
   /** `publicText` is the audited source: a value that stands in it is no secret. */
-  constructor(root: string, passEnv: string[], publicText: string[]) {
+  constructor(root: string, passEnv: string[], publicText: string[], moreSecrets: Record<string, string | undefined> = {}) {
     this.root = root;
-    this.secrets = Object.entries(process.env)
+    this.secrets = Object.entries({ ...process.env, ...moreSecrets })
       .filter(([name]) => passEnv.includes(name) || (SECRET_NAME.test(name) && !/_(SOCK|PATH|FILE)$/.test(name)))
       .map(([, value = '']) => value)
       .filter((value) => value.length >= LEAST_SECRET && !publicText.some((text) => text.includes(value)))
@@ -34,6 +35,14 @@ export class Redactor {
       proofs.filter(({ source, imports }) => [source, ...imports].some((text) => this.name(text) !== text)).map(({ id }) => id),
     );
     const kept = mutants.map((mutant) => this.mutant(mutant, unfit));
+    const producedBy = { ...verdict.producedBy };
+    for (const name of SEATS) {
+      const seat = producedBy[name];
+      producedBy[name] = seat && {
+        ...seat,
+        failures: seat.failures?.map(({ item, problem }) => ({ item, problem: this.prose(problem) })),
+      };
+    }
     const withCommand = <Each extends { command: string; folder: string }>(each: Each): Each => ({
       ...each,
       command: this.command(each.command, each.folder),
@@ -45,6 +54,17 @@ export class Redactor {
       provenMissed: kept.filter(({ proof }) => proof).length,
       mutants: kept,
       tests: tests.map((test) => ({ ...test, id: this.name(test.id), name: this.name(test.name) })),
+      critique: {
+        ...verdict.critique,
+        findings: verdict.critique.findings.map((each) => ({
+          ...each,
+          test: each.test && this.name(each.test),
+          name: this.name(each.name),
+          quote: this.name(each.quote),
+          reason: this.prose(each.reason),
+        })),
+      },
+      producedBy,
       proofs: proofs.filter(({ id }) => !unfit.has(id)),
       run: {
         ...run,

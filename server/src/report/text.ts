@@ -4,6 +4,7 @@ import type { Source } from '../syntax/source.ts';
 import { compareText, groupBy } from '../verdict/collections.ts';
 import { countOutcomes, isMissed, isSuspect, percent } from '../verdict/grading.ts';
 import type { JudgedMutant, JudgedTest, Reason, Verdict } from '../verdict/verdict.ts';
+import { describeFinding, seatRows } from './advice.ts';
 import { diffOf } from './diff.ts';
 import { describeFakes, describeTest, evidenceRows, lineRanges } from './evidence.ts';
 import { summarise, type Tone } from './summary.ts';
@@ -35,6 +36,7 @@ export function renderText(verdict: Verdict, { colour, tone, sources }: TextOpti
     ),
     fileTable(verdict, c),
     suspectTests(verdict, c),
+    advice(verdict, c),
     notes(verdict, c),
     verdict.killRate === null ? [] : [printable(summarise(verdict, tone))],
     conclusion(verdict, c),
@@ -66,12 +68,13 @@ function missesIn(
 }
 
 function miss(mutant: JudgedMutant, source: Source | undefined, c: Colours): string[] {
-  const { file, location, outcome, operator, id, witness, unproven } = mutant;
+  const { file, location, outcome, operator, id, witness, unproven, breaks } = mutant;
   const { before, after } = diffOf(mutant, source);
   return [
     `  ${c.cyan(`${printable(file)}:${location.start.line}:${location.start.column}`)} ${c.yellow(outcome)} ${c.dim(printable(`${operator} ${id}`))}`,
     ...before.map((line) => c.red(`    - ${printable(line)}`)),
     ...after.map((line) => c.green(`    + ${printable(line)}`)),
+    ...(breaks ? [c.dim(`    The model says: ${printable(breaks.replace(/\s+/g, ' '))}`)] : []),
     ...(witness
       ? [`    ${printable(describeWitness(witness))}`]
       : unproven
@@ -119,6 +122,19 @@ function suspectTests({ tests }: Verdict, c: Colours): string[] {
   });
 }
 
+function advice({ critique: { findings }, producedBy }: Verdict, c: Colours): string[] {
+  const lines = findings.flatMap((finding) => {
+    const { file, location, name } = finding;
+    return [
+      `  ${c.cyan(printable(`${file}:${location.start.line}:${location.start.column}`))} ${printable(name)}`,
+      `    ${printable(describeFinding(finding))}`,
+    ];
+  });
+  return lines.length > 0
+    ? [c.bold(printable(`Advice from ${producedBy['test-critic']?.model}, which changes no grade`)), ...lines]
+    : [];
+}
+
 function notes(verdict: Verdict, c: Colours): string[] {
   const partly = verdict.skipped.filter(
     ({ path }) => verdict.files.length === 0 || verdict.files.some((file) => file.path === path),
@@ -149,7 +165,7 @@ export function renderRows(rows: [label: string, text: string][]): string[] {
 
 function conclusion(verdict: Verdict, c: Colours): string[] {
   const { proofs, provenMissed, provenance, killRate, reasons } = verdict;
-  const rows = killRate === null ? [] : evidenceRows(verdict);
+  const rows = killRate === null ? [] : [...evidenceRows(verdict), ...seatRows(verdict)];
   if (proofs.length > 0)
     rows.push([
       'Proven',

@@ -91,7 +91,9 @@ export class ColdPath {
     const run = (): Promise<Exit> => this.run(files, deadline, nearest && `${nearest} && ${this.step.command}`);
     let exit = await run();
     // A process that something else killed, or that never started, says nothing about the mutant.
-    const isInvalid = (): boolean => this.bench.language.cold.signs.invalid?.test(exit.output) ?? false;
+    const { invalid, nonsense } = this.bench.language.cold.signs;
+    const isInvalid = (): boolean =>
+      [invalid, mutant.origin === 'model' ? nonsense : undefined].some((sign) => sign?.test(exit.output));
     if ((this.causeOf(exit) === 'unknown' && !isInvalid()) || exit.code === null) exit = exit.stopped ? exit : await run();
     if (exit.code === 0) return { outcome: 'survived' };
     if (NEVER_STARTED.test(exit.output)) return { outcome: 'unmeasured', reason: exit.output.slice(0, 200) };

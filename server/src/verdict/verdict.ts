@@ -1,5 +1,6 @@
 /** The vocabulary of a verdict. These schemas are the public JSON format: add to them, never rename. */
 import * as z from 'zod';
+import { producedBySchema } from './seats.ts';
 
 const position = z.object({ line: z.int().min(1), column: z.int().min(1) });
 export const locationSchema = z.object({ start: position, end: position });
@@ -16,6 +17,8 @@ const listedMutant = z.object({
   replacement: z.string(),
   origin: z.enum(['operator', 'fake', 'model']),
   operator: z.string(),
+  /** For a model's fault: what the model says that it breaks. */
+  breaks: z.string().optional(),
 });
 
 const result = z.object({
@@ -70,7 +73,27 @@ const proof = z.object({
   subject: z.string(),
   imports: z.array(z.string()),
 });
-const seat = z.looseObject({ provider: z.string(), model: z.string() }).nullable();
+
+const finding = z.object({
+  /** The test's id, where the runner named it. */
+  test: z.string().nullable(),
+  file: z.string(),
+  name: z.string(),
+  location: locationSchema,
+  quote: z.string(),
+  reason: z.string(),
+  /** What the measured strength says of the advice. */
+  standing: z.enum(['corroborated', 'contradicted', 'unchecked']),
+});
+
+const critique = z.object({
+  state: z.enum(['not-run', 'done', 'failed']),
+  findings: z.array(finding),
+  /** How many tests the critic read and did not, and how many of its findings quoted no test. */
+  read: z.int().optional(),
+  unread: z.int().optional(),
+  discarded: z.int().optional(),
+});
 
 /** When and where a verdict was signed. `sequence` is its place in the ledger, and `previous` the hash of the record before. */
 export const provenanceSchema = z.object({
@@ -115,8 +138,8 @@ export const verdictSchema = z.object({
   mutants: z.array(mutant),
   tests: z.array(test),
   proofs: z.array(proof),
-  critique: z.object({ state: z.enum(['not-run', 'done', 'failed']), findings: z.array(z.unknown()) }),
-  producedBy: z.object({ 'mutant-generator': seat, 'test-writer': seat, 'test-critic': seat }),
+  critique,
+  producedBy: producedBySchema,
   /** How the tests were run. */
   run: z.object({
     jail: z.string(),
@@ -142,6 +165,7 @@ export type Outcome = Result['outcome'];
 export type JudgedMutant = z.infer<typeof mutant>;
 export type JudgedTest = z.infer<typeof test>;
 export type JudgedFunction = Verdict['functions'][number];
+export type Finding = z.infer<typeof finding>;
 export type Skipped = Verdict['skipped'][number];
 export type Grants = Verdict['run']['grants'];
 export type Proof = z.infer<typeof proof>;

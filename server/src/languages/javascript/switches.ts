@@ -55,6 +55,7 @@ export const cold: ColdEdits = {
   broken: (text, at) => `${text.slice(0, at)};throw new Error('Corral planted this failure');${text.slice(at)}`,
   signs: {
     assertion: /AssertionError|ERR_ASSERTION|expect\(.*\)\.|Snapshot .*(mismatch|failed)|^\s+operator: (?!error|fail)/m,
+    nonsense: /SyntaxError(?!.*JSON)|Transform failed|Parse (error|failure)|PARSE_ERROR|error TS1\d{3}|ReferenceError: /,
     crash: /^\s*(?:\w+: )?'?(?:Uncaught )?(?:Type|Reference|Range|Syntax|URI)?Error\b/m,
   },
 };

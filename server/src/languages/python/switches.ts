@@ -44,6 +44,7 @@ export const cold: ColdEdits = {
   broken: (text, at) => `${text.slice(0, at)}\nraise RuntimeError("Corral planted this failure")\n${text.slice(at)}`,
   signs: {
     assertion: /AssertionError|^E\s+assert |Failed: DID NOT|^Expected:$/m,
+    nonsense: /\b(Syntax|Indentation|Tab|Name)Error\b/,
     crash: /^(E\s+)?[\w.]*(Error|Exception)\b/m,
   },
 };

@@ -4,12 +4,14 @@ import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../../../jail/paths.ts';
 import { ofType, parse } from '../../../syntax/tree.ts';
 import { wordsOfTitle } from '../../escapes.ts';
+import { escapePattern } from '../../patterns.ts';
 import {
   insertAll,
   lineEnd,
   mentions,
   type Parsed,
   type Proving,
+  type Target,
   type TestCase,
   type TestSetting,
   type WrittenTest,
@@ -96,6 +98,27 @@ function write(test: TestCase, { root, model, isNew, subject }: TestSetting): Wr
   return { name, subject: target.name, source, imports: [`package ${own}`, ...paths.sort().map(showText)] };
 }
 
+function importsOf({ file }: Pick<Target, 'file'>, { root, model, isNew, subject }: TestSetting): string[] {
+  return !isNew && packageOf(model) !== packageOf(subject) ? [showText(importPathOf(root, file) ?? '')] : [];
+}
+
+const adopt: Proving['adopt'] = ({ source, root }, declared, { subject }, rename) => {
+  const test = declared.find(({ nameSpan }) => /^Test(?!Main$)/.test(source.slice(nameSpan)));
+  if (!test) return undefined;
+  const name = rename(source.slice(test.nameSpan));
+  const text = `func ${name}${source.slice({ start: test.nameSpan.end, end: test.end })}`.replace(/^( {4})+/gm, (run) =>
+    '\t'.repeat(run.length / 4),
+  );
+  const stated = root.findAll(ofType('import_spec')).map((spec) => spec.field('path')?.text.slice(1, -1) ?? '');
+  // An import that is not used does not compile, and a model guesses the path of the code itself.
+  const paths = [...new Set(['testing', 'errors', 'reflect', 'time', ...Object.values(LIBRARIES), ...stated])].filter(
+    (path) =>
+      posix.basename(path) !== packageOf(subject) &&
+      new RegExp(`(?<![\\w.])${escapePattern(posix.basename(path))}\\.[A-Z]`).test(text),
+  );
+  return { name, source: text, imports: [`package ${packageOf(subject)}`, ...paths.sort().map(showText)] };
+};
+
 /** gofmt keeps each group of imports in order. */
 function importInsertions(wanted: string[], { source, root }: Parsed): [number, string][] {
   const specs = root.findAll(ofType('import_spec'));
@@ -143,6 +166,9 @@ export const proving: Proving = {
   newTestFile: (source) => source.replace(/\.go$/, '').replace(CONSTRAINT, '$&_cases') + '_test.go',
   canHold: (testFile, source) => posix.dirname(testFile) === posix.dirname(source),
   write,
+  importsOf,
+  adopt,
+  readsSource: () => /"(runtime|runtime\/debug|go\/\w+|embed|os\/exec)"|\.go"/,
   insert,
   show: (value) => show(value),
   showCall: (made, target) => showSteps(made, target).reduce((text, step, at) => text + (at > 1 ? ', then ' : '') + step),

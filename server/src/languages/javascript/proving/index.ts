@@ -15,6 +15,7 @@ import {
   type WrittenTest,
 } from '../../proving.ts';
 import { parseScript } from '../grammar.ts';
+import { adopt, readsSource } from './adopt.ts';
 import { type Assertions, assertionsIn, isDeep } from './assertions.ts';
 import { binds, importInsertions, importLine, importsOf, mergeImports, referTo, usesModules } from './imports.ts';
 import { targets } from './targets.ts';
@@ -176,6 +177,9 @@ export const proving: Proving = {
     );
   },
   write,
+  importsOf: (target, setting) => referTo(target, setting, styleOf(setting.model, setting.framework)).imports,
+  adopt: (reply, declared, setting, rename) => adopt(reply, declared, setting, rename, styleOf(setting.model, setting.framework)),
+  readsSource,
   insert,
   show: (value) => show(value),
   showCall,

@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
 import { preferredMark, wordsOfTitle } from '../../escapes.ts';
 import {
+  dedented,
   indentAt,
   indented,
   insertAll,
@@ -11,6 +12,7 @@ import {
   mentions,
   type Parsed,
   type Proving,
+  type Target,
   type TestCase,
   type TestSetting,
   type WrittenTest,
@@ -129,6 +131,31 @@ function write(test: TestCase, { root, model, isNew, framework }: TestSetting): 
   return { name, subject: test.target.name, source, imports: [...new Set(names.imports)] };
 }
 
+function importsOf({ file, name }: Target, { root, model, isNew }: TestSetting): string[] {
+  const names = new Names(isNew ? undefined : model?.root);
+  names.of(moduleOf(root, file), name);
+  return names.imports;
+}
+
+const adopt: Proving['adopt'] = ({ source, root }, declared, { subject }, rename) => {
+  const test = declared.find(({ nameSpan }) => source.slice(nameSpan).startsWith('test'));
+  if (!test) return undefined;
+  const given = source.slice(test.nameSpan);
+  const name = rename(given);
+  const text = dedented(source, test).replace(`def ${given}`, `def ${name}`);
+  const stated = root.parts.filter(isImport).flatMap((node) => {
+    const from = node.field('module_name')?.text;
+    const names = node.children.filter(({ role }) => role === 'name').map((each) => each.text);
+    return names.map((each) => (from ? `from ${from} import ${each}` : `import ${each}`));
+  });
+  // A model guesses where the code lives, so those imports are Corral's to supply.
+  const isNeeded = (line: string): boolean => {
+    const bound = line.split(' ').at(-1) ?? '';
+    return mentions(text, bound) > 0 && !new RegExp(`^(async def|def|class) ${bound}\\b`, 'm').test(subject.source.text);
+  };
+  return { name, source: text, imports: [...new Set([...stated, 'import pytest'])].filter(isNeeded) };
+};
+
 /** A name joins the file's import from that module; a module goes before the first `from`, and anything else after the last import. */
 function importInsertion(line: string, { source, root }: Parsed): [number, string] {
   const firstCode = root.parts.findIndex((part) => !isImport(part) && !isDocstring(part));
@@ -145,7 +172,7 @@ function importInsertion(line: string, { source, root }: Parsed): [number, strin
 }
 
 function insert(test: WrittenTest, file: Parsed | undefined): string {
-  const isMethod = /^def \w+\(self\)/.test(test.source);
+  const isMethod = /^(async )?def \w+\(self\b/m.test(test.source);
   const classes = testClasses(file?.root).sort((a, b) => mentions(b.text, test.subject) - mentions(a.text, test.subject));
   const needsClass = isMethod && classes.length === 0;
   const imports = [...(needsClass ? ['import unittest'] : []), ...test.imports].filter(
@@ -183,6 +210,9 @@ export const proving: Proving = {
       `test_${posix.basename(source.replace(/\/__init__\.py$/, '.py')).replace(/^_+/, '')}`,
     ),
   write,
+  importsOf,
+  adopt,
+  readsSource: () => /\b(inspect|dis|ast|linecache|subprocess|traceback)\b|__(code|file|spec|loader)__|\b_getframe\b/,
   insert,
   show: (value) => show(value),
   showCall: (made, { name }) => showSteps(made, name).reduce((text, step, at) => text + (at > 1 ? ', then ' : '') + step),

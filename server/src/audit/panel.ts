@@ -1,0 +1,127 @@
+/** The models of one audit. Their work runs beside the trials, and each result is used only once execution has judged it. */
+import { goalFor, type Proposal, proposeFaults } from '../models/generator.ts';
+import type { Environment } from '../models/model.ts';
+import { Router } from '../models/router.ts';
+import { Seat } from '../models/seat.ts';
+import { fillSeats } from '../models/seating.ts';
+import type { PlantedFile } from '../mutation/plant.ts';
+import type { Project } from '../project/project.ts';
+import type { UserSettings } from '../project/user.ts';
+import { sum, unique } from '../verdict/collections.ts';
+import { type SeatName, SEATS } from '../verdict/seats.ts';
+import type { Reason, Verdict } from '../verdict/verdict.ts';
+
+const DEFAULT_TIMEOUT_SECONDS = 600;
+const DEFAULT_BUDGET = 50;
+
+export interface PanelRequest {
+  goal?: string | undefined;
+  /** Default: true. */
+  cache?: boolean;
+  /** Keys from the editor's secret storage, by the name of their variable. */
+  keys?: Environment | undefined;
+  /** Called with the seats whose prompts would leave the user's machines, before any is sent. It throws to refuse. */
+  consent?(cloud: Seat[]): void;
+  signal?: AbortSignal | undefined;
+}
+
+export class Panel {
+  readonly seats: Partial<Record<SeatName, Seat>> = {};
+  private readonly notes: Reason[] = [];
+  private readonly left = new Map<SeatName, number>();
+  private readonly passedOver = new Map<SeatName, number>();
+  private readonly stop = new AbortController();
+  private readonly router: Router;
+  private readonly goal: string | undefined;
+
+  private constructor(router: Router, goal: string | undefined) {
+    this.router = router;
+    this.goal = goal;
+  }
+
+  static async open(request: PanelRequest, settings: UserSettings, { subjects }: Project): Promise<Panel> {
+    const panel = new Panel(new Router(settings, { ...process.env, ...request.keys }, request.signal), request.goal);
+    const { seats, notes } = await fillSeats(settings, panel.router, unique(subjects.map(({ language }) => language.name)));
+    panel.notes.push(...notes.map((message) => ({ code: 'seat-empty', message })));
+    const signal = AbortSignal.any([panel.stop.signal, ...(request.signal ? [request.signal] : [])]);
+    const rivals = { 'mutant-generator': undefined, 'test-writer': seats['test-critic'], 'test-critic': seats['test-writer'] };
+    for (const name of SEATS) {
+      const terms = {
+        signal,
+        timeoutMs: 1000 * (settings.modelTimeout ?? DEFAULT_TIMEOUT_SECONDS),
+        // Faults decide the grade, so they are the same every time.
+        reusesReplies: request.cache !== false || name === 'mutant-generator',
+        rival: rivals[name]?.model,
+      };
+      if (seats[name]) panel.seats[name] = new Seat(name, seats[name], terms);
+      panel.left.set(name, settings.modelBudget ?? DEFAULT_BUDGET);
+    }
+    request.consent?.(Object.values(panel.seats).filter(({ model }) => !model.isLocal));
+    return panel;
+  }
+
+  /** Those of the items that the seat's budget still allows. */
+  take<Item>(seat: SeatName, items: Item[]): Item[] {
+    const taken = items.slice(0, this.left.get(seat));
+    this.left.set(seat, (this.left.get(seat) ?? 0) - taken.length);
+    this.passedOver.set(seat, (this.passedOver.get(seat) ?? 0) + items.length - taken.length);
+    return taken;
+  }
+
+  /** Starts the generator on every function. Returns a way to wait for the faults of some files. */
+  startGenerating(files: PlantedFile[], { config }: Project): (wanted: PlantedFile[]) => Promise<Proposal[]> {
+    const seat = this.seats['mutant-generator'];
+    if (!seat) return () => Promise.resolve([]);
+    const targets = files.flatMap((file) =>
+      file.outline.functions
+        .filter(({ name }) => file.mutants.some((each) => each.function === name))
+        .map((target) => ({ file, target })),
+    );
+    const jobs = this.take(seat.name, targets).map(({ file, target }) => ({
+      file,
+      proposals: proposeFaults(seat, file, target, this.goal ?? goalFor(file, target, config)),
+    }));
+    // A job that nobody waits for, as when its tests cannot be run, ends with the panel.
+    for (const { proposals } of jobs) proposals.catch(() => undefined);
+    return async (wanted) =>
+      (await Promise.all(jobs.filter(({ file }) => wanted.includes(file)).map(({ proposals }) => proposals))).flat();
+  }
+
+  /** Aborts whatever is still being asked. */
+  close(): void {
+    this.stop.abort();
+  }
+
+  async account(): Promise<{ producedBy: Verdict['producedBy']; notes: Reason[] }> {
+    const recordOf = (name: SeatName): Verdict['producedBy'][SeatName] => this.seats[name]?.record() ?? null;
+    const seats = Object.values(this.seats);
+    const note = (code: string, messages: (string | undefined)[]): Reason[] =>
+      unique(messages).flatMap((message) => (message ? { code, message } : []));
+    const failed = seats.map((seat) => {
+      const { failures = [] } = seat.record();
+      return (
+        failures[0] &&
+        `The ${seat.name} gave nothing for ${failures.length} of its items, such as ${failures[0].item}: ${failures[0].problem}.`
+      );
+    });
+    const passedOver = [...this.passedOver].filter(([, number]) => number > 0);
+    const overBudget = `The models' budget left out ${sum(passedOver.map(([, number]) => number))} items, of the ${passedOver.map(([seat]) => seat).join(' and the ')}. Raise modelBudget, or audit less at a time.`;
+    return {
+      producedBy: {
+        'mutant-generator': recordOf('mutant-generator'),
+        'test-writer': recordOf('test-writer'),
+        'test-critic': recordOf('test-critic'),
+      },
+      notes: [
+        ...this.notes,
+        ...note('model-failed', failed),
+        ...note('model-budget', [passedOver.length > 0 ? overBudget : undefined]),
+        ...note(
+          'model-on-cpu',
+          seats.map(({ model }) => model.remark?.()),
+        ),
+        ...note('host-down', await this.router.complaints()),
+      ],
+    };
+  }
+}

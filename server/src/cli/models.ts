@@ -1,0 +1,56 @@
+/** The flags that seat models, and the offer to pull one that is missing. */
+import { createInterface } from 'node:readline/promises';
+import { type Command, Option } from 'commander';
+import { createLogUpdate } from 'log-update';
+import { MissingModel } from '../models/model.ts';
+import { Router } from '../models/router.ts';
+import { type UserSettings, userSettings } from '../project/user.ts';
+import { printable } from '../report/wording.ts';
+import { percent } from '../verdict/grading.ts';
+
+export type ModelFlags = Pick<UserSettings, 'models' | 'mutantModel' | 'writerModel' | 'criticModel'>;
+
+export function withModelFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--models <mode>', 'fill the seats from the local Ollama pool (default: off)').choices(['auto', 'off']))
+    .option('--mutant-model <model>', 'the model that plants faults, or auto or off')
+    .option('--writer-model <model>', 'the model that writes tests, or auto or off')
+    .option('--critic-model <model>', 'the model that reads the tests, or auto or off');
+}
+
+/** `--models` speaks for every seat that no flag names, whatever the user's settings say of it. */
+export function modelSettingsFrom({ models, mutantModel, writerModel, criticModel }: ModelFlags): ModelFlags {
+  const others = models === 'off' ? models : undefined;
+  return { models, mutantModel: mutantModel ?? others, writerModel: writerModel ?? others, criticModel: criticModel ?? others };
+}
+
+async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y/i.test(await terminal.question(`${question} [y/N] `, { signal }).catch(() => ''));
+  } finally {
+    terminal.close();
+  }
+}
+
+/** Runs the work, and again after each missing model that the user agrees to pull. */
+export async function offeringToPull<Value>(work: () => Promise<Value>, always: boolean, signal: AbortSignal): Promise<Value> {
+  for (const pulled = new Set<string>(); ;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof MissingModel) || pulled.has(error.model)) throw error;
+      if (!always && !(await agrees(`Ollama has no model named ${error.model}. Pull it now?`, signal))) throw error;
+      pulled.add(error.model);
+      const redraw = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
+      let last = '';
+      await new Router(userSettings({}), process.env, signal).pull(error.model, (status, share) => {
+        const shown = share === undefined ? '' : ` ${percent(redraw ? share : Math.floor(share * 10) / 10)}`;
+        const line = printable(`${error.model}: ${status}${shown}`);
+        if (line !== last) (redraw ?? console.error)((last = line));
+      });
+      redraw?.done();
+    }
+  }
+}

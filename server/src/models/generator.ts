@@ -1,0 +1,133 @@
+/** The mutant-generator: asks for faults function by function, and keeps those that parse and are new. */
+import { posix } from 'node:path';
+import type { FunctionOutline, Outline } from '../languages/language.ts';
+import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts';
+import { type Config, matcherOf } from '../project/config.ts';
+import { contains, Source, splice, type Splice } from '../syntax/source.ts';
+import { TooDeeplyNested } from '../syntax/tree.ts';
+import { shortId } from '../verdict/hash.ts';
+import type { Work } from '../verdict/seats.ts';
+import { faultsQuestion, MOST_FAULTS, type ProposedFault } from './prompts.ts';
+import type { Seat } from './seat.ts';
+
+const LONGEST_REPLACEMENT = 600;
+const LONGEST_GOAL = 1500;
+/** Code that a model wrote may not touch the machinery that judges it. */
+export const TOUCHES_CORRAL = /__corral|\bcorral[A-Z_.]|CORRAL_|\/corral\b/;
+
+export interface Proposal {
+  file: PlantedFile;
+  mutant: Mutant;
+  credit(work: Partial<Work>): void;
+}
+
+/** The user's goal, else the one in `corral.json` that names the function or its file, else the comment above it. */
+export function goalFor(
+  { source, outline }: PlantedFile,
+  target: FunctionOutline,
+  { goals = {}, folder }: Config,
+): string | undefined {
+  const path = posix.relative(folder, source.path);
+  const entries = Object.entries(goals);
+  const stated = [`${path}::${target.name}`, target.name].map((key) => entries.find(([each]) => each === key)).find(Boolean);
+  const [, goal] = stated ?? entries.find(([glob]) => matcherOf([glob])(path)) ?? [];
+  if (goal) return goal;
+  let start = source.text.lastIndexOf('\n', target.start) + 1;
+  const end = start;
+  for (const comment of outline.comments.filter((each) => each.end <= end).reverse()) {
+    if (!/^[ \t]*\r?\n?[ \t]*$/.test(source.text.slice(comment.end, start))) break;
+    start = comment.start;
+  }
+  return source.text.slice(start, end).trim().slice(0, LONGEST_GOAL) || undefined;
+}
+
+/** The code with its comments and layout taken out, by which two faults are the same. */
+function essenceOf(text: string, { comments }: Pick<Outline, 'comments'>): string {
+  const code = comments.reduceRight((rest, span) => splice(rest, { ...span, replacement: '' }), text);
+  return code.replace(/[\s;]+/g, '').replaceAll('"', "'");
+}
+
+function spliceFor(source: Source, target: FunctionOutline, { line, replacement }: ProposedFault): Splice | undefined {
+  const [first, last] = [source.positionAt(target.start).line, source.positionAt(target.end).line];
+  const number = first + line - 1;
+  if (!Number.isInteger(line) || line < 1 || number > last) return undefined;
+  const from = source.offsetAt({ line: number, column: 1 });
+  const [, indent = '', code = ''] =
+    /^([ \t]*)(.*?)\s*$/s.exec(source.text.slice(from, source.offsetAt({ line: number + 1, column: 1 }))) ?? [];
+  const [head = '', ...rest] = replacement.replace(/^\s*\d+: /, '').split(/\r?\n/);
+  // Further lines keep their depth against the first.
+  const margin = /^[ \t]*/.exec(head)?.[0] ?? '';
+  const lines = [head.trim(), ...rest.map((each) => indent + (each.startsWith(margin) ? each.slice(margin.length) : each))];
+  const text = lines.join(source.text.includes('\r\n') ? '\r\n' : '\n').trimEnd();
+  const isFit = code !== '' && text.length <= LONGEST_REPLACEMENT && !TOUCHES_CORRAL.test(text) && !/[^\P{Cc}\t\r\n]/u.test(text);
+  return isFit ? { start: from + indent.length, end: from + indent.length + code.length, replacement: text } : undefined;
+}
+
+/** The essence of the file with the fault in it, if that parses and the fault stays inside its function. */
+async function parsedEssence(
+  { source, language, outline }: PlantedFile,
+  target: FunctionOutline,
+  fault: Splice,
+): Promise<string | undefined> {
+  const text = splice(source.text, fault);
+  const after = await language
+    .outline(new Source(source.path, source.encode(text)))
+    .catch((error: unknown) => (error instanceof TooDeeplyNested ? undefined : Promise.reject(error as Error)));
+  const growth = text.length - source.text.length;
+  const isIntact = after?.functions.some(
+    ({ name, start, end }) => start === target.start && end >= target.end + growth - 1 && target.name.startsWith(name),
+  );
+  const holdsIt =
+    after && isIntact && after.unparsed.length <= outline.unparsed.length && after.functions.length === outline.functions.length;
+  return holdsIt ? essenceOf(text, after) : undefined;
+}
+
+export async function proposeFaults(
+  seat: Seat,
+  file: PlantedFile,
+  target: FunctionOutline,
+  goal: string | undefined,
+): Promise<Proposal[]> {
+  const { source, outline, language } = file;
+  const lines = source.text.slice(source.text.lastIndexOf('\n', target.start) + 1, target.end).split(/\r?\n/);
+  const heard = await seat.ask(faultsQuestion(`${source.path}::${target.name}`, language.name, lines, goal));
+  if (!heard) return [];
+  const proposed = heard.reply.faults.slice(0, MOST_FAULTS);
+  heard.credit({ proposed: proposed.length });
+
+  const withSplice = (fault: Splice): string => {
+    const growth = fault.replacement.length - (fault.end - fault.start);
+    const comments = outline.comments
+      .filter((span) => !contains(fault, span))
+      .map((span) => (span.start < fault.end ? span : { start: span.start + growth, end: span.end + growth }));
+    return essenceOf(splice(source.text, fault), { comments });
+  };
+  const seen = new Set([
+    essenceOf(source.text, outline),
+    ...file.mutants.filter(({ fault }) => contains(target, fault)).map(({ fault }) => withSplice(fault)),
+  ]);
+  const proposals: Proposal[] = [];
+  for (const each of proposed) {
+    const fault = spliceFor(source, target, each);
+    // A line of an inner function is that function's business.
+    const isOwn = fault && (functionAt(outline.functions, fault) ?? target).start <= target.start;
+    const essence = fault && isOwn ? await parsedEssence(file, target, fault) : undefined;
+    if (!fault || essence === undefined || seen.has(essence)) continue;
+    seen.add(essence);
+    const [original, { replacement }, operator] = [source.slice(fault), fault, 'model-fault'];
+    const mutant: Mutant = {
+      id: shortId(source.path, target.name, operator, original, replacement, each.line),
+      file: source.path,
+      function: target.name,
+      location: source.locate(fault),
+      original,
+      replacement,
+      origin: 'model',
+      operator,
+      breaks: each.breaks.slice(0, 200),
+      fault: { ...fault, operator },
+    };
+    proposals.push({ file, mutant, credit: (work) => heard.credit(work) });
+  }
+  return proposals;
+}

@@ -1,0 +1,104 @@
+/** OpenAI's models, and those of whoever speaks its API: Gemini, OpenRouter, or the user's own gateway. */
+import OpenAI from 'openai';
+import pLimit from 'p-limit';
+import * as z from 'zod';
+import { boundedFetch, causeOf, failureOf, statusOf } from './http.ts';
+import { type Answer, CHECK_DEADLINE_MS, type Environment, familyOf, type Model, ModelFailure, type Prompt } from './model.ts';
+import { addressIn, CLOUD_CONCURRENCY, CLOUD_REPLY_TOKENS, CLOUD_ROOM, keyIn, refusalFor } from './vendor.ts';
+
+const VENDORS = {
+  openai: { key: 'OPENAI_API_KEY', address: 'OPENAI_BASE_URL', usual: 'https://api.openai.com/v1' },
+  gemini: { key: 'GEMINI_API_KEY', address: 'GEMINI_BASE_URL', usual: 'https://generativelanguage.googleapis.com/v1beta/openai' },
+  openrouter: { key: 'OPENROUTER_API_KEY', address: 'OPENROUTER_BASE_URL', usual: 'https://openrouter.ai/api/v1' },
+  // A key of its own: no vendor's key is ever sent to a gateway.
+  gateway: { key: 'MODEL_BACKEND_API_KEY', address: 'MODEL_BACKEND', usual: '' },
+};
+type Vendor = keyof typeof VENDORS;
+
+const listed = z.object({ id: z.string(), canonical_slug: z.string().nullish() });
+const completionSchema = z.object({
+  model: z.string().optional(),
+  error: z.object({ message: z.string() }).nullish(),
+  usage: z.object({ total_tokens: z.number().optional() }).nullish(),
+  choices: z
+    .array(
+      z.object({
+        finish_reason: z.string().nullish(),
+        message: z.object({ content: z.string().nullish(), refusal: z.string().nullish() }).optional(),
+      }),
+    )
+    .default([]),
+});
+
+/** The id that the vendor knows a name by. Not every gateway can be asked about one model, or even list them. */
+async function resolve(client: OpenAI, vendor: Vendor, name: string, options: OpenAI.RequestOptions): Promise<string> {
+  const isAbsent = (error: unknown): boolean => [404, 405].includes(statusOf(error) ?? 0);
+  const unlessAbsent = (error: unknown): undefined | Promise<never> =>
+    isAbsent(error) ? undefined : Promise.reject(error as Error);
+  const bare = (id: string): string => id.replace(/^models\//, '');
+  // OpenRouter lists its models to anyone, so that says nothing about the key.
+  if (vendor === 'openrouter') await client.get('/key', options).catch(unlessAbsent);
+  try {
+    if (vendor !== 'openrouter') return bare(listed.safeParse(await client.models.retrieve(name, options)).data?.id ?? name);
+  } catch (error) {
+    if (!isAbsent(error) || causeOf(error).includes(` ${name}`) || (error as { code?: string }).code === 'model_not_found')
+      throw error;
+  }
+  const all = z.object({ data: z.array(listed) }).safeParse(await client.get('/models', options).catch(unlessAbsent)).data?.data;
+  const found = all?.find(({ id }) => [name, name.replace(/:\w+$/, ''), `${name}:latest`].includes(bare(id)));
+  if (all && !found) throw Object.assign(new Error(), { status: 404 });
+  return bare(found?.canonical_slug ?? found?.id ?? name);
+}
+
+export async function openAiModel(
+  vendor: Vendor,
+  name: string,
+  env: Environment,
+  signal: AbortSignal | undefined,
+): Promise<Model> {
+  const { key, address, usual } = VENDORS[vendor];
+  const baseURL = addressIn(env, address, usual);
+  const client = new OpenAI({
+    apiKey: vendor === 'gateway' ? env[key] || 'none' : keyIn(env, key),
+    ...(vendor !== 'openai' && { organization: null, project: null, adminAPIKey: null }),
+    baseURL,
+    maxRetries: 0,
+    fetch: boundedFetch(),
+    logLevel: 'off',
+  });
+  const id = await resolve(client, vendor, name, { signal, timeout: CHECK_DEADLINE_MS }).catch((error: unknown) => {
+    throw refusalFor(error, name, baseURL, key);
+  });
+
+  async function ask({ system, user, schema }: Prompt, signal: AbortSignal): Promise<Answer> {
+    const completion = await client.chat.completions.create(
+      {
+        model: name,
+        messages: [
+          { role: 'system', content: system },
+          { role: 'user', content: user },
+        ],
+        response_format: { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
+        [vendor === 'openai' ? 'max_completion_tokens' : 'max_tokens']: CLOUD_REPLY_TOKENS,
+      },
+      { signal },
+    );
+    const { choices: [choice] = [], error, usage, model } = completionSchema.safeParse(completion).data ?? {};
+    if (error || !choice)
+      throw new ModelFailure(`the server gave no reply (${error?.message.slice(0, 200) ?? 'its answer has another form'})`);
+    if (choice.message?.refusal || choice.finish_reason === 'content_filter') throw new ModelFailure('the model refused');
+    if (choice.finish_reason !== 'stop') throw new ModelFailure(`the reply was cut off (${choice.finish_reason})`);
+    return { text: choice.message?.content ?? '', model, tokens: usage?.total_tokens ?? 0 };
+  }
+
+  const limit = pLimit(CLOUD_CONCURRENCY);
+  return {
+    provider: vendor,
+    name,
+    id,
+    family: familyOf(name),
+    isLocal: false,
+    room: CLOUD_ROOM,
+    ask: (prompt, begin) => limit(() => ask(prompt, begin()).catch((error: unknown) => Promise.reject(failureOf(error)))),
+  };
+}

@@ -1,0 +1,148 @@
+/** A model at work in a seat: it asks, checks and stores each reply, and keeps the account that goes into the record. */
+import { setTimeout as pause } from 'node:timers/promises';
+import * as z from 'zod';
+import { unique } from '../verdict/collections.ts';
+import { sha256Hex } from '../verdict/hash.ts';
+import { addWork, noWork, type SeatName, type SeatRecord, type Work } from '../verdict/seats.ts';
+import type { Choice } from './auto.ts';
+import { type Answer, isSameModel, type Model, ModelFailure, type Prompt } from './model.ts';
+import { parseReply, storedReply, storeReply } from './replies.ts';
+
+const RETRIES = 2;
+const LONGEST_PAUSE_MS = 20_000;
+/** After this many requests in a row that hang, the rest are not sent. */
+const MOST_HANGS = 3;
+
+export interface Question<Reply> {
+  /** What it is about, for the record of a failure. */
+  item: string;
+  language: string;
+  system: string;
+  user: string;
+  reply: z.ZodType<Reply>;
+}
+
+export interface Heard<Reply> {
+  reply: Reply;
+  /** Adds to the model's score. A stored reply has been scored before, so for one this does nothing. */
+  credit(work: Partial<Work>): void;
+}
+
+export interface Terms {
+  timeoutMs: number;
+  signal: AbortSignal;
+  reusesReplies: boolean;
+  /** A model that may not answer in this one's place. */
+  rival: Model | undefined;
+}
+
+export class Seat {
+  readonly name: SeatName;
+  readonly model: Model;
+  private readonly why: string;
+  private readonly terms: Terms;
+  private readonly work = new Map<string, Work>();
+  private readonly failures: { item: string; problem: string }[] = [];
+  private readonly answeredAs: string[] = [];
+  private hangs = 0;
+
+  constructor(name: SeatName, { model, why }: Choice, terms: Terms) {
+    this.name = name;
+    this.model = model;
+    this.why = why;
+    this.terms = terms;
+  }
+
+  /** Undefined where the request came to nothing, which is recorded. Throws only when the audit is cancelled. */
+  async ask<Reply>({ item, language, system, user, reply }: Question<Reply>): Promise<Heard<Reply> | undefined> {
+    if (system.length + user.length > this.model.room) return this.fail(item, "it does not fit in the model's context");
+    const schema: Prompt['schema'] = z.toJSONSchema(reply);
+    delete schema.$schema;
+    const key = sha256Hex(JSON.stringify([this.model.id, system, user]));
+    const stored = this.terms.reusesReplies ? reply.safeParse(storedReply(key)).data : undefined;
+    if (stored) return { reply: stored, credit: () => undefined };
+
+    const credit = (work: Partial<Work>): void =>
+      void this.work.set(language, addWork(this.work.get(language) ?? noWork(), work));
+    try {
+      const parsed = parseReply((await this.send({ system, user, schema }, credit)).text, reply);
+      storeReply(key, parsed);
+      return { reply: parsed, credit };
+    } catch (error) {
+      this.terms.signal.throwIfAborted();
+      if (!(error instanceof ModelFailure)) throw error;
+      credit({ failures: 1 });
+      return this.fail(item, error.message);
+    } finally {
+      credit({ requests: 1 });
+    }
+  }
+
+  fail(item: string, problem: string): undefined {
+    this.failures.push({ item, problem });
+  }
+
+  record(): SeatRecord {
+    const { provider, name, id, isLocal } = this.model;
+    const work = [...this.work].map(([language, done]): [string, Work] => [
+      language,
+      { ...done, seconds: Number(done.seconds.toFixed(1)) },
+    ]);
+    const answeredAs = unique(this.answeredAs);
+    return {
+      provider,
+      model: name,
+      id,
+      local: isLocal,
+      why: this.why,
+      answeredAs,
+      work: Object.fromEntries(work),
+      failures: this.failures,
+    };
+  }
+
+  private async send(prompt: Prompt, credit: (work: Partial<Work>) => void): Promise<Answer> {
+    for (let retries = 0; ; retries++) {
+      try {
+        const answer = await this.sendOnce(prompt, credit);
+        const { rival } = this.terms;
+        credit({ tokens: answer.tokens });
+        if (answer.model) this.answeredAs.push(answer.model.slice(0, 100));
+        if (answer.model && rival && isSameModel({ id: answer.model, name: answer.model }, rival))
+          throw new ModelFailure(`the gateway let ${rival.name} answer, which sits in the opposite seat`);
+        return answer;
+      } catch (error) {
+        const wait = error instanceof ModelFailure ? error.retryAfterMs : undefined;
+        if (wait === undefined || wait > LONGEST_PAUSE_MS || retries === RETRIES) throw error;
+        await pause(wait, undefined, { signal: this.terms.signal });
+      }
+    }
+  }
+
+  /** The clock starts when the request is sent, not while it waits for its turn. */
+  private async sendOnce(prompt: Prompt, credit: (work: Partial<Work>) => void): Promise<Answer> {
+    const { timeoutMs, signal } = this.terms;
+    const deadline = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    let began: number | undefined;
+    const begin = (): AbortSignal => {
+      if (this.hangs >= MOST_HANGS) throw new ModelFailure(`it was not sent, since ${MOST_HANGS} requests in a row had hung`);
+      began ??= performance.now();
+      clearTimeout(timer);
+      timer = setTimeout(() => deadline.abort(), timeoutMs);
+      return AbortSignal.any([signal, deadline.signal]);
+    };
+    try {
+      const answer = await this.model.ask(prompt, begin);
+      this.hangs = 0;
+      return answer;
+    } catch (error) {
+      if (!deadline.signal.aborted) throw error;
+      this.hangs++;
+      throw new ModelFailure(`there was no answer within ${timeoutMs / 1000} seconds`);
+    } finally {
+      clearTimeout(timer);
+      if (began !== undefined) credit({ seconds: (performance.now() - began) / 1000 });
+    }
+  }
+}
