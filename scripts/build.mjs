@@ -29,14 +29,29 @@ const runners = (...names) => ({
   target: 'node18',
 });
 
+// Large libraries that most runs never load. In files of their own they cost nothing at start-up, and both faces share them.
+const APART = ['openai', '@anthropic-ai/sdk', 'undici', 'pkijs', 'asn1js'];
+const fileOf = (name) => `library-${name.replace(/\W+/g, '')}`;
+const librariesApart = {
+  name: 'libraries apart',
+  setup(bundle) {
+    bundle.onResolve({ filter: new RegExp(`^(${APART.join('|')})$`) }, ({ path, kind }) =>
+      kind === 'entry-point' ? undefined : { path: `./${fileOf(path)}.cjs`, external: true },
+    );
+  },
+};
+const server = (entryPoints, head) => ({
+  ...commonJs,
+  ...withModuleUrl(head),
+  entryPoints,
+  outdir: 'dist/server',
+  plugins: [librariesApart],
+});
+
 const results = await Promise.all([
-  build({
-    ...commonJs,
-    ...withModuleUrl('#!/usr/bin/env node\n'),
-    entryPoints: { cli: 'server/src/cli/main.ts' },
-    outdir: 'dist/server',
-  }),
-  build({ ...commonJs, ...withModuleUrl(), entryPoints: { lsp: 'server/src/lsp/main.ts' }, outdir: 'dist/server' }),
+  build(server({ cli: 'server/src/cli/main.ts' }, '#!/usr/bin/env node\n')),
+  build(server({ lsp: 'server/src/lsp/main.ts' })),
+  build(server(Object.fromEntries(APART.map((name) => [fileOf(name), name])))),
   build({
     ...commonJs,
     ...withModuleUrl(),

@@ -2,7 +2,7 @@
 import type { Reply, Request } from '../../server/src/trial/protocol.ts';
 import type { Line } from './recorder.ts';
 
-const MOST_OPEN = 6;
+const MOST_OPEN = 9;
 const ERROR_EVENTS = ['uncaughtException', 'unhandledRejection', 'rejectionHandled'];
 
 type Listener = (...args: unknown[]) => void;

@@ -39,7 +39,7 @@ async function serve(think, route) {
 export function anthropic(models, think) {
   return serve(think, ({ path, headers, body, send, answer }) => {
     const error = (type, status) => send({ type: 'error', error: { type, message: type } }, status);
-    if (headers['x-api-key'] !== 'anthropic-key') return error('authentication_error', 401);
+    if (headers.authorization !== 'Bearer anthropic-key') return error('authentication_error', 401);
     const id = models[body?.model ?? path.split('/').at(-1)];
     if (!id) return error('not_found_error', 404);
     if (!body) return send({ type: 'model', id, lifecycle: id.includes('retired') ? 'retired' : 'active', max_tokens: 64000 });

@@ -1,5 +1,5 @@
 /** Anthropic's models. */
-import Anthropic from '@anthropic-ai/sdk';
+import { Anthropic } from '@anthropic-ai/sdk';
 import pLimit from 'p-limit';
 import { UsageError } from '../verdict/refusal.ts';
 import { boundedFetch, failureOf } from './http.ts';

@@ -1,5 +1,5 @@
 /** OpenAI's models, and those of whoever speaks its API: Gemini, OpenRouter, or the user's own gateway. */
-import OpenAI from 'openai';
+import { OpenAI } from 'openai';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { boundedFetch, causeOf, failureOf, statusOf } from './http.ts';

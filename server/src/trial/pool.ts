@@ -99,6 +99,7 @@ export class Pool {
     const waiting = [...this.queues.values()].filter((queue) => backlog(queue) > 0);
     const free = waiting.filter((queue) => holders(queue) === 0);
     return (
+      free.find((queue) => queue.first.length > 0 && worker.visited.has(queue.unit)) ??
       free.find((queue) => queue.first.length > 0) ??
       free.find((queue) => worker.visited.has(queue.unit)) ??
       free[0] ??

@@ -29,6 +29,9 @@ export interface Case {
 
 type Task = (worker: Worker, each: Case, reach: Reach) => Promise<Decision | undefined>;
 
+/** A variant of a file, such as `a.test.js [jsdom]`, reaches the same mutants and seldom kills more. So it goes last. */
+const isVariant = (name: string): boolean => name.endsWith(']');
+
 export class WarmPath {
   readonly units: Unit[] = [];
   readonly pool = new Pool();
@@ -61,10 +64,8 @@ export class WarmPath {
     this.pool.workers.push(...Array.from({ length: jobs }, () => new Worker(jail, launchIn)));
     const [ready] = await Promise.all(this.pool.workers.map((worker) => worker.ready()));
     for (const number of ready?.startup ?? []) this.startup.add(number);
-    // Variants of a file, such as `a.test.js [jsdom]`, reach the same mutants, so they go last rather than side by side.
-    const isVariant = (name: string): number => Number(name.endsWith(']'));
     const units = (ready?.units ?? [])
-      .toSorted((a, b) => isVariant(a) - isVariant(b) || compareText(a, b))
+      .toSorted((a, b) => Number(isVariant(a)) - Number(isVariant(b)) || compareText(a, b))
       .map((name) => new Unit(name, this.runner));
     const likely = new Set(units.length > MANY_UNITS ? units.filter((unit) => this.namesAuditedFile(unit)) : units);
     return [[...likely], units.filter((unit) => !likely.has(unit))].filter((wave) => wave.length > 0);
@@ -83,6 +84,7 @@ export class WarmPath {
           this.pool.noteLoadTime(unit.name, this.runner.state === 'shared' ? (unit.firstPass?.ms ?? 0) : 0);
         }
         const attempts = this.attemptsOn(unit);
+        if (isVariant(unit.name) && wave.some(({ name }) => unit.name.startsWith(`${name} [`))) return;
         await this.forEachReached(unit, rank, cases, 'first', async (worker, { number }, reach) => {
           const steady = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
           const tests = this.runner.state === 'shared' ? steady : representatives(steady);
