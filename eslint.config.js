@@ -42,6 +42,7 @@ export default typescript.config(
   { ignores: ['dist', '.tools', '.vscode-test', 'test/projects', 'test/frameworks'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  { files: ['media/*.js'], languageOptions: { globals: { ...globals.browser, acquireVsCodeApi: 'readonly' } } },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
   { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
   {

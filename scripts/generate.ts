@@ -10,19 +10,37 @@ import { verdictSchema } from '../server/src/verdict/verdict.ts';
 const jsonSchemaOf = (schema: z.ZodType): z.core.JSONSchema.BaseSchema =>
   z.toJSONSchema(schema, { target: 'draft-7', io: 'input' });
 
+/** What only the extension reads. */
+const EDITOR_SETTINGS = {
+  'corral.auditOnSave': {
+    description: 'When an audited file is saved, audit its edited functions again. Every audit then runs at low priority.',
+    type: 'boolean',
+    default: false,
+    scope: 'window',
+  },
+  'corral.gutter': {
+    description: 'Mark caught and missed faults in the gutter.',
+    type: 'boolean',
+    default: true,
+    scope: 'window',
+  },
+};
+
 // Machine scope: a workspace's settings cannot set these.
 const settings = Object.entries(jsonSchemaOf(userSettingsSchema).properties ?? {})
   .filter(([name]) => name !== '$schema')
-  .map(([name, schema]): [string, object] => [
-    `corral.${name}`,
-    { ...(schema as object), ...(name === 'jobs' && { type: ['integer', 'null'], default: null }), scope: 'machine' },
-  ]);
+  .map(([name, declared]): [string, object] => {
+    const schema = declared as z.core.JSONSchema.BaseSchema;
+    // The settings page would show an unset number as 0, and an unset text as too short.
+    const unset = schema.type === 'integer' || schema.type === 'number' ? { type: [schema.type, 'null'], default: null } : {};
+    return [`corral.${name}`, { ...schema, minLength: undefined, format: undefined, ...unset, scope: 'machine' }];
+  });
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as { contributes: Record<string, unknown> };
-manifest.contributes.configuration = { title: 'Corral', properties: Object.fromEntries(settings) };
+manifest.contributes.configuration = { title: 'Corral', properties: { ...EDITOR_SETTINGS, ...Object.fromEntries(settings) } };
 
 const outputs = {
   'package.json': manifest,
-  'schemas/corral.schema.json': jsonSchemaOf(configSchema),
+  'schemas/corral.schema.json': { ...jsonSchemaOf(configSchema), allowTrailingCommas: true },
   'schemas/config.schema.json': jsonSchemaOf(userSettingsSchema),
   'schemas/record.schema.json': jsonSchemaOf(envelopeSchema),
   'schemas/statement.schema.json': jsonSchemaOf(statementSchema),

@@ -1,111 +1,170 @@
-/** The "audit this file" command: progress while it runs, then the result or the way round a refusal. */
+/** The audit commands: progress while one runs, then its result or the way round a refusal. */
 import { randomUUID } from 'node:crypto';
-import { basename } from 'node:path';
+import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { ExecuteCommandRequest, WorkDoneProgress } from 'vscode-languageclient/node';
-import { editorHints } from '../../server/src/languages/editor-hints.ts';
-import { AUDIT_COMMAND, type AuditAnswer, type AuditOptions } from '../../server/src/lsp/messages.ts';
+import { AUDIT_COMMAND, type AuditAnswer, type AuditOptions, CANCEL_COMMAND } from '../../server/src/lsp/messages.ts';
+import type { Models } from './models.ts';
+import { offer, type Refused, remediesFor } from './remedies.ts';
 import type { Server } from './server.ts';
-import { userSettings } from './settings.ts';
+import { auditsOnSave, storeSetting, userSettings } from './settings.ts';
+import type { Standings } from './standings.ts';
+import { folderFor, hintsFor } from './tasks.ts';
+import type { VerdictView } from './view/provider.ts';
 
-const SHOW_DETAILS = 'Show details';
+const HAS_RUN = 'hasAudited';
+const ON_WINDOWS = "Corral's jail needs Linux. Reopen this folder in WSL 2, where it works as on any Linux.";
+const UNTRUSTED = "Corral runs this project's tests, so it needs you to trust the workspace first.";
 
 export interface Services {
   server: Server;
   output: vscode.OutputChannel;
+  models: Models;
+  standings: Standings;
+  view: VerdictView;
 }
 
-export async function auditFile(
-  services: Services,
-  target?: vscode.Uri,
-  overrides: AuditOptions['settings'] = {},
-): Promise<AuditAnswer | undefined> {
-  const uri = target ?? vscode.window.activeTextEditor?.document.uri;
-  if (uri?.scheme !== 'file') {
-    void vscode.window.showInformationMessage('Open a saved source file, then run "Corral: audit this file".');
+const refusal = (code: string, message: string): Refused => ({
+  state: 'refused',
+  reason: { code, message },
+  text: `${message}\n`,
+});
+
+export class Auditing {
+  last: { uri: vscode.Uri; options: AuditOptions } | undefined;
+  private readonly context: vscode.ExtensionContext;
+  private readonly services: Services;
+  private runs = 0;
+
+  constructor(context: vscode.ExtensionContext, services: Services) {
+    this.context = context;
+    this.services = services;
+  }
+
+  get hasRunHere(): boolean {
+    return this.context.workspaceState.get(HAS_RUN, false);
+  }
+
+  async file(uri = vscode.window.activeTextEditor?.document.uri, options: AuditOptions = {}): Promise<AuditAnswer | undefined> {
+    if (uri?.scheme === 'file') return this.run(uri, options);
+    void vscode.window.showInformationMessage('Open a source file that has a place on disk, then audit it.');
     return undefined;
   }
-  if (!vscode.workspace.isTrusted) {
-    void offerTrust();
-    return undefined;
+
+  function(): Promise<AuditAnswer | undefined> {
+    const { line = 0, character = 0 } = vscode.window.activeTextEditor?.selection.active ?? {};
+    return this.file(undefined, { at: { line, character } });
   }
-  const document = vscode.workspace.textDocuments.find((each) => each.uri.toString() === uri.toString());
-  if (document?.isDirty) {
-    const choice = await vscode.window.showInformationMessage(
-      `${basename(uri.fsPath)} has unsaved changes.`,
-      { modal: true },
-      'Save and audit',
+
+  /** With no folder, the workspace's. Where that has several roots, the user picks one. */
+  async folder(given: vscode.Uri | undefined): Promise<AuditAnswer | undefined> {
+    const isSeveral = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+    const uri = given ?? (isSeveral ? (await vscode.window.showWorkspaceFolderPick())?.uri : await folderFor());
+    return uri && this.run(uri, {});
+  }
+
+  async again(): Promise<AuditAnswer | undefined> {
+    return this.last ? this.run(this.last.uri, this.last.options) : this.file();
+  }
+
+  /** Only a file that has marks is audited on save, so that saving in a large project starts nothing unasked. */
+  async saved({ uri }: vscode.TextDocument): Promise<void> {
+    if (auditsOnSave() && this.services.standings.has(uri) && vscode.workspace.isTrusted) await this.run(uri, { edited: true });
+  }
+
+  async cancel(): Promise<void> {
+    await this.services.server.request('workspace/executeCommand', { command: CANCEL_COMMAND });
+  }
+
+  async offerCopy(): Promise<void> {
+    const detail = 'Unjailed, the tests run in a copy of the project, but with planted faults and with all your permissions.';
+    const choice = await vscode.window.showWarningMessage(
+      'Run the tests without the jail?',
+      { modal: true, detail },
+      'Run unjailed once',
+      'Always run unjailed',
     );
-    if (!choice || !(await document.save())) return undefined;
+    if (choice === 'Always run unjailed') await storeSetting('jail', 'none');
+    if (choice && this.last) await this.run(this.last.uri, { ...this.last.options, settings: { jail: 'none' } });
   }
-  const hints = await editorHints({
-    resource: uri,
-    extension: async (id) => vscode.extensions.getExtension<unknown>(id)?.activate(),
-  });
-  const answer = await request(services.server, uri, { settings: { ...userSettings(), ...overrides }, hints });
-  void present(services, uri, answer);
-  return answer;
-}
 
-function request(server: Server, uri: vscode.Uri, options: AuditOptions): Thenable<AuditAnswer> {
-  const look = { location: vscode.ProgressLocation.Notification, title: `Auditing ${basename(uri.fsPath)}`, cancellable: true };
-  return vscode.window.withProgress(look, async (progress, cancellation) => {
-    const client = await server.started();
-    const workDoneToken = randomUUID();
-    let shown = 0;
-    const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (report) => {
-      const percentage = ('percentage' in report ? report.percentage : undefined) ?? shown;
-      progress.report({ message: report.message, increment: percentage - shown });
-      shown = percentage;
-    });
+  async run(uri: vscode.Uri, options: AuditOptions): Promise<AuditAnswer> {
+    const { view, standings, models } = this.services;
+    const run = ++this.runs;
+    const setRunning = (text: string | undefined): void => {
+      if (run !== this.runs) return;
+      standings.showRunning(text);
+      view.showRunning(text === undefined ? undefined : { title: posix.basename(uri.path), text });
+    };
+    this.last = { uri, options: { ...options, settings: undefined } };
+    let answer: AuditAnswer;
     try {
-      const parameters = {
-        command: AUDIT_COMMAND,
-        arguments: [client.code2ProtocolConverter.asUri(uri), options],
-        workDoneToken,
-      };
-      return (await client.sendRequest(ExecuteCommandRequest.type, parameters, cancellation)) as AuditAnswer;
-    } catch (error) {
-      if (cancellation.isCancellationRequested) return { state: 'cancelled' };
-      throw error;
+      answer = await this.request(uri, options, setRunning);
+      if (answer.state === 'refused' && answer.reason.code === 'needs-consent' && (await models.askConsent(answer.models ?? [])))
+        answer = await this.request(uri, options, setRunning);
     } finally {
-      listener.dispose();
+      setRunning(undefined);
     }
-  });
-}
+    if (run === this.runs) this.present(uri, answer, options);
+    return answer;
+  }
 
-async function present(services: Services, uri: vscode.Uri, answer: AuditAnswer): Promise<void> {
-  if (answer.state === 'cancelled') return;
-  services.output.replace(answer.text);
-  if (answer.state === 'refused' && answer.reason.code === 'no-jail') return offerCopy(services, uri, answer.reason.message);
-  const choice =
-    answer.state === 'done'
-      ? await vscode.window.showInformationMessage(answer.headline, SHOW_DETAILS)
-      : await vscode.window.showErrorMessage(plain(answer.reason.message), SHOW_DETAILS);
-  if (choice) services.output.show(true);
-}
+  private async request(uri: vscode.Uri, given: AuditOptions, setRunning: (text: string) => void): Promise<AuditAnswer> {
+    const { server, models } = this.services;
+    if (process.platform === 'win32') return refusal('windows', ON_WINDOWS);
+    if (!vscode.workspace.isTrusted) return refusal('untrusted', UNTRUSTED);
+    void this.context.workspaceState.update(HAS_RUN, true);
+    // A save asks no model: it is meant to be quick, and to cost nothing.
+    const seats = given.edited ? ({ mutantModel: 'off', writerModel: 'off', criticModel: 'off' } as const) : {};
+    const options: AuditOptions = {
+      ...given,
+      settings: { ...userSettings(), ...given.settings, ...seats },
+      hints: await hintsFor(uri),
+      keys: await models.keys(),
+      consented: models.consented,
+      // Priority cannot be raised again, and an audit on save takes over the workers of the one before.
+      gentle: auditsOnSave(),
+    };
+    const location = given.edited ? { viewId: 'corral.verdict' } : vscode.ProgressLocation.Notification;
+    return vscode.window.withProgress(
+      { location, title: `Auditing ${posix.basename(uri.path)}`, cancellable: true },
+      async (progress, cancellation) => {
+        setRunning('Starting');
+        const [client, { WorkDoneProgress }] = await Promise.all([server.started(), import('vscode-languageclient/node')]);
+        const workDoneToken = randomUUID();
+        let shown = 0;
+        const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (report) => {
+          const percentage = ('percentage' in report ? report.percentage : undefined) ?? shown;
+          progress.report({ message: report.message, increment: percentage - shown });
+          if (report.message) setRunning(report.message);
+          shown = percentage;
+        });
+        try {
+          const parameters = { command: AUDIT_COMMAND, arguments: [uri.toString(), options], workDoneToken };
+          return await server.request<AuditAnswer>('workspace/executeCommand', parameters, cancellation);
+        } catch (error) {
+          if (cancellation.isCancellationRequested) return { state: 'cancelled' };
+          return refusal(
+            'server-stopped',
+            `The audit stopped unexpectedly: ${error instanceof Error ? error.message : String(error)}`,
+          );
+        } finally {
+          listener.dispose();
+        }
+      },
+    );
+  }
 
-/** A notification turns `[text](command:…)` into a link, and a test's name could hold one. */
-function plain(message: string): string {
-  return message.replaceAll('](', '] (');
-}
-
-async function offerTrust(): Promise<void> {
-  const message = "Corral runs this project's tests, so it needs you to trust the workspace first.";
-  if (await vscode.window.showWarningMessage(message, 'Manage trust'))
-    await vscode.commands.executeCommand('workbench.trust.manage');
-}
-
-async function offerCopy(services: Services, uri: vscode.Uri, why: string): Promise<void> {
-  const detail = `${why}\n\nUnjailed, the tests run in a copy of the project, but with planted faults and with all your permissions.`;
-  const choice = await vscode.window.showWarningMessage(
-    'Corral cannot build its jail here.',
-    { modal: true, detail },
-    'Run unjailed once',
-    'Always run unjailed',
-  );
-  if (!choice) return;
-  if (choice === 'Always run unjailed')
-    await vscode.workspace.getConfiguration('corral').update('jail', 'none', vscode.ConfigurationTarget.Global);
-  await auditFile(services, uri, { jail: 'none' });
+  /** An audit on save interrupts nobody: its result is in the marks and the sidebar. */
+  private present(uri: vscode.Uri, answer: AuditAnswer, { edited }: AuditOptions): void {
+    const { output, view } = this.services;
+    if (answer.state !== 'done' && answer.state !== 'refused') return;
+    output.replace(answer.text);
+    void view.showAnswer(uri, answer);
+    if (edited || view.isVisible) return;
+    if (answer.state === 'refused') void offer(vscode.window.showErrorMessage, answer.reason.message, remediesFor(answer));
+    else
+      void offer(vscode.window.showInformationMessage, answer.headline, [
+        { title: 'Show the verdict', command: 'corral.verdict.focus' },
+      ]);
+  }
 }

@@ -1,21 +1,57 @@
-/** The extension's entry point. It registers commands; the server starts when one is used. */
+/** The extension's entry point. It only registers things: the server starts when one of them is used. */
 import * as vscode from 'vscode';
-import { DISMISS_PROMPT } from '../../server/src/lsp/messages.ts';
-import { auditFile } from './audit.ts';
+import { DISMISS_PROMPT, SHOW_MUTANT } from '../../server/src/lsp/messages.ts';
+import { Auditing } from './audit.ts';
+import { Documents } from './documents.ts';
 import { promptToDismiss } from './fixes.ts';
+import { Models } from './models.ts';
 import { Server } from './server.ts';
+import { Standings } from './standings.ts';
+import { openProjectSettings, runDoctor, runPin } from './tasks.ts';
+import { VerdictView } from './view/provider.ts';
 
 let server: Server | undefined;
 
+const uriIn = (given: unknown): vscode.Uri | undefined => (given instanceof vscode.Uri ? given : undefined);
+
 export function activate(context: vscode.ExtensionContext): void {
-  const services = { server: (server = new Server(context)), output: vscode.window.createOutputChannel('Corral') };
+  server = new Server(context);
+  const output = vscode.window.createOutputChannel('Corral', 'corral-verdict');
+  const [documents, models, standings] = [new Documents(server), new Models(context, server), new Standings(context, server)];
+  const view = new VerdictView(context, server, documents);
+  const services = { server, output, models, standings, view };
+  const auditing = new Auditing(context, services);
+  server.onAudit = (uri, options) => auditing.run(uri, options);
+  server.onEdit = () => void view.refresh();
+
+  const commands: Record<string, (...args: never[]) => unknown> = {
+    'corral.auditFile': (uri: unknown) => auditing.file(uriIn(uri)),
+    'corral.auditFunction': () => auditing.function(),
+    'corral.auditFolder': (uri: unknown) => auditing.folder(uriIn(uri)),
+    'corral.auditWorkspace': () => auditing.folder(undefined),
+    'corral.auditAgain': () => auditing.again(),
+    'corral.cancel': () => auditing.cancel(),
+    'corral.doctor': (uri: unknown) => runDoctor(services, uriIn(uri)),
+    'corral.pin': (uri: unknown) => runPin(services, uriIn(uri)),
+    'corral.verify': (uri: unknown) => view.openRecord(uriIn(uri)),
+    'corral.openVerdictText': () => view.openText(),
+    'corral.chooseModels': () => models.choose(),
+    'corral.setKey': () => models.setKey(),
+    'corral.pullModel': async (model: string) => (await models.pull(model)) && auditing.again(),
+    'corral.runUnjailed': () => auditing.offerCopy(),
+    'corral.openProjectSettings': () => openProjectSettings(auditing.last?.uri),
+    'corral.showOutput': () => output.show(true),
+    [DISMISS_PROMPT]: promptToDismiss,
+    [SHOW_MUTANT]: (uri: string, id: string) => documents.showMutant(uri, id),
+  };
   context.subscriptions.push(
-    services.output,
-    vscode.commands.registerCommand(DISMISS_PROMPT, promptToDismiss),
-    vscode.commands.registerCommand('corral.auditFile', (uri?: unknown) =>
-      auditFile(services, uri instanceof vscode.Uri ? uri : undefined),
-    ),
+    output,
+    documents,
+    ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(id, run)),
+    vscode.workspace.onDidSaveTextDocument((document) => void auditing.saved(document)),
   );
+  // Marks come back after a reload, in a workspace that has any.
+  if (auditing.hasRunHere) setTimeout(() => void server?.started());
 }
 
 export async function deactivate(): Promise<void> {

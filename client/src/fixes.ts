@@ -1,6 +1,11 @@
 /** The editor's half of a quick fix: the server makes the edit, and this saves and reveals it. */
 import * as vscode from 'vscode';
+import type { Range } from 'vscode-languageclient';
 import { DISMISS_COMMAND, type EditAnswer } from '../../server/src/lsp/messages.ts';
+
+export function rangeFrom({ start, end }: Range): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
 
 /** A file that had unsaved changes is left unsaved: they are the user's to keep or drop. */
 export async function saveAndReveal(edit: () => Promise<EditAnswer>): Promise<EditAnswer> {
@@ -10,8 +15,7 @@ export async function saveAndReveal(edit: () => Promise<EditAnswer>): Promise<Ed
   const documents = await Promise.all(answer.uris.map((uri) => vscode.workspace.openTextDocument(vscode.Uri.parse(uri))));
   for (const document of documents) if (!unsaved.has(document.uri.toString())) await document.save();
   if (documents[0] && answer.reveal) {
-    const { start, end } = answer.reveal;
-    const selection = new vscode.Range(start.line, start.character, end.line, end.character);
+    const selection = rangeFrom(answer.reveal);
     await vscode.window.showTextDocument(documents[0], { selection, viewColumn: vscode.ViewColumn.Beside, preview: false });
   }
   return answer;

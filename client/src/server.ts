@@ -1,45 +1,73 @@
-/** Starts the language server when it is first needed. */
+/** Starts the language server when it is first needed. The client library restarts it after a crash. */
 import * as vscode from 'vscode';
-import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
-import { AUDIT_COMMAND, type EditAnswer, type InitializationOptions, TRUST_GRANTED } from '../../server/src/lsp/messages.ts';
+import type { LanguageClient } from 'vscode-languageclient/node';
+import {
+  AUDIT_COMMAND,
+  type AuditOptions,
+  DISMISS_COMMAND,
+  type EditAnswer,
+  FILE_STANDING,
+  type FileStanding,
+  type InitializationOptions,
+  INSERT_COMMAND,
+  TRUST_GRANTED,
+} from '../../server/src/lsp/messages.ts';
 import { saveAndReveal } from './fixes.ts';
 
 export class Server {
+  /** A lens asked for an audit; a quick fix made its edit; a file's marks changed. */
+  onAudit: (uri: vscode.Uri, options: AuditOptions) => unknown = () => undefined;
+  onEdit: () => void = () => undefined;
+  onStanding: (standing: FileStanding) => void = () => undefined;
   private readonly context: vscode.ExtensionContext;
-  private readonly log: vscode.LogOutputChannel;
-  private client: LanguageClient | undefined;
+  private creating: Promise<LanguageClient> | undefined;
 
   constructor(context: vscode.ExtensionContext) {
     this.context = context;
-    this.log = vscode.window.createOutputChannel('Corral Server', { log: true });
     context.subscriptions.push(
-      this.log,
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.client?.sendNotification(TRUST_GRANTED)),
+      vscode.workspace.onDidGrantWorkspaceTrust(async () => (await this.creating)?.sendNotification(TRUST_GRANTED)),
     );
   }
 
   async started(): Promise<LanguageClient> {
-    this.client ??= new LanguageClient(
+    const client = await (this.creating ??= this.create());
+    await client.start();
+    return client;
+  }
+
+  async request<Answer>(method: string, parameters: object, cancellation?: vscode.CancellationToken): Promise<Answer> {
+    const client = await this.started();
+    return cancellation ? client.sendRequest(method, parameters, cancellation) : client.sendRequest(method, parameters);
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.creating;
+    if (client?.isRunning()) await client.stop();
+  }
+
+  /** The library takes longer to load than all the rest of the extension, so it is loaded only here. */
+  private async create(): Promise<LanguageClient> {
+    const { LanguageClient, TransportKind } = await import('vscode-languageclient/node');
+    const log = vscode.window.createOutputChannel('Corral Server', { log: true });
+    this.context.subscriptions.push(log);
+    const client = new LanguageClient(
       'corral',
       'Corral',
       { module: this.context.asAbsolutePath('dist/server/lsp.cjs'), transport: TransportKind.ipc },
       {
         documentSelector: [{ scheme: 'file' }],
-        outputChannel: this.log,
+        outputChannel: log,
         initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted, canPrompt: true }),
         middleware: {
-          executeCommand: (command, args, next): unknown =>
-            command === AUDIT_COMMAND
-              ? next(command, args)
-              : saveAndReveal(async () => (await next(command, args)) as EditAnswer),
+          executeCommand: async (command, args: unknown[], next): Promise<unknown> => {
+            if (command === AUDIT_COMMAND) return this.onAudit(vscode.Uri.parse(String(args[0])), args[1] ?? {});
+            if (command !== INSERT_COMMAND && command !== DISMISS_COMMAND) return next(command, args);
+            return saveAndReveal(async () => (await next(command, args)) as EditAnswer).finally(() => this.onEdit());
+          },
         },
       },
     );
-    await this.client.start();
-    return this.client;
-  }
-
-  async stop(): Promise<void> {
-    if (this.client?.isRunning()) await this.client.stop();
+    client.onNotification(FILE_STANDING, (standing: FileStanding) => this.onStanding(standing));
+    return client;
   }
 }

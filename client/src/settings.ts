@@ -1,26 +1,25 @@
-/** The user's own settings. A workspace's values are never read: a repository may not widen its jail. */
+/** The user's own settings. A workspace's values are never read: a repository may not widen its jail or choose a model. */
 import * as vscode from 'vscode';
+import manifest from '../../package.json' with { type: 'json' };
 import type { AuditOptions } from '../../server/src/lsp/messages.ts';
 
-type Settings = NonNullable<AuditOptions['settings']>;
+export type Settings = NonNullable<AuditOptions['settings']>;
 
-const NAMES: (keyof Settings)[] = [
-  'jail',
-  'passEnv',
-  'mounts',
-  'allowNetwork',
-  'jobs',
-  'tone',
-  'timestampAuthority',
-  'timestampCertificate',
-];
+const NAMES = Object.entries(manifest.contributes.configuration.properties)
+  .filter(([, { scope }]) => scope === 'machine')
+  .map(([name]) => name.replace('corral.', ''));
 
 export function userSettings(): Settings {
   const configuration = vscode.workspace.getConfiguration('corral');
-  return Object.fromEntries(NAMES.map((name) => [name, valueOf(configuration.inspect(name)?.globalValue)]));
+  const stored = NAMES.map((name): [string, unknown] => [name, configuration.inspect(name)?.globalValue]);
+  // The settings page leaves these behind when a field is cleared.
+  return Object.fromEntries(stored.filter(([, value]) => value !== undefined && value !== null && value !== ''));
 }
 
-/** The settings page leaves these behind when a field is cleared. */
-function valueOf(stored: unknown): unknown {
-  return stored === null || stored === '' ? undefined : stored;
+export async function storeSetting<Name extends keyof Settings>(name: Name, value: Settings[Name]): Promise<void> {
+  await vscode.workspace.getConfiguration('corral').update(name, value, vscode.ConfigurationTarget.Global);
+}
+
+export function auditsOnSave(): boolean {
+  return vscode.workspace.getConfiguration('corral').get('auditOnSave', false);
 }

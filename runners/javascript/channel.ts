@@ -15,6 +15,10 @@ export function fromRoot(file: string): string {
   return relative(root, file);
 }
 
+export function inRoot(path: string): string {
+  return join(root, path);
+}
+
 /** Ends a runner that has failed in itself, whatever error handlers the framework has installed. */
 export function abort(error: unknown): void {
   writeSync(2, `${inspect(error)}\n`);

@@ -76,6 +76,7 @@ class TestFile {
   private readonly running = new Map<Test, string>();
   private recorder: Recorder | undefined;
   private loads = 0;
+  private changed: string[] | undefined;
   /** The empty block that circus has entered, and how to let it go on. */
   private slot: { block: Block; release(): void } | undefined;
   private onSlot: (() => void) | undefined;
@@ -101,6 +102,7 @@ class TestFile {
     const root: Block = { ...state.rootDescribeBlock, hooks: [...state.rootDescribeBlock.hooks], children: [], tests: [] };
     Object.assign(state, { currentDescribeBlock: root, currentlyRunningTest: null, hasStarted: false, hasFocusedTests: false });
     runtime.enterTestCode?.();
+    if (this.changed !== shared.changed) forget(runtime, (this.changed = shared.changed));
     if (this.loads++ > 0) {
       runtime.restoreAllMocks();
       environment.fakeTimersModern?.[config.fakeTimers?.enableGlobally ? 'useFakeTimers' : 'useRealTimers']();
@@ -210,6 +212,13 @@ class TestFile {
     });
     return { ...block, children };
   }
+}
+
+/** Jest keeps each file's text and its transform in maps by path, whose names and places differ between versions. */
+function forget(holder: unknown, paths: string[], depth = 3): void {
+  if (holder instanceof Map) for (const path of paths) holder.delete(path);
+  else if (paths.length > 0 && depth > 0 && holder instanceof Object && !Array.isArray(holder) && !('global' in holder))
+    for (const { value } of Object.values(Object.getOwnPropertyDescriptors(holder))) forget(value, paths, depth - 1);
 }
 
 function testsIn(block: Block): Test[] {

@@ -21,10 +21,12 @@ export interface TestFile {
 
 interface Shared {
   files: TestFile[];
+  /** The files that last changed under this process. Each change brings a new list. */
+  changed: string[];
   /** The unit being served: set by the runner, and taken up by the adapter. */
   serving?: { line: Line; circus: string; label: string };
 }
 
 const KEY = Symbol.for('corral.jest');
 const holder = globalThis as { [KEY]?: Shared };
-export const shared = (holder[KEY] ??= { files: [] });
+export const shared = (holder[KEY] ??= { files: [], changed: [] });

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Request } from '../../server/src/trial/protocol.ts';
-import { Channel, fromRoot, readyWith } from './channel.ts';
+import { Channel, fromRoot, inRoot, readyWith } from './channel.ts';
 import { Sandboxes } from './jest-sandboxes.ts';
 import { type ProjectConfig, shared, type TestFile } from './jest-shared.ts';
 import { Recorder } from './recorder.ts';
@@ -108,6 +108,7 @@ export default class Runner {
     for (let request = await channel.receive(); request; request = await channel.receive()) {
       const unit = units.get(request.unit);
       if (!unit) throw new Error(`There is no test file ${request.unit}.`);
+      if (request.changed) shared.changed = request.changed.map(inRoot);
       const reply = await sandboxes.ask(request, (line) => {
         shared.serving = { line, circus: unit.circus, label: unit.label };
         return runner.runTests([unit.file], watcher, { serial: true });

@@ -6,7 +6,7 @@ import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Reply, Request } from '../../server/src/trial/protocol.ts';
-import { abort, Channel, exchange, fromRoot, readyWith } from './channel.ts';
+import { abort, Channel, exchange, fromRoot, inRoot, readyWith } from './channel.ts';
 import { describeError, Recorder } from './recorder.ts';
 
 interface Project {
@@ -18,6 +18,7 @@ type Specification = { project?: Project & { workspaceProject?: Project }; modul
 interface Vitest {
   projects: Project[];
   state: { getUnhandledErrors(): unknown[] };
+  invalidateFile?(path: string): void;
   init?(): Promise<void>;
   standalone?(): Promise<void>;
   globTestSpecifications?(filters: string[]): Promise<Specification[]>;
@@ -114,6 +115,8 @@ async function serve(): Promise<void> {
     const name = request.unit;
     const unit = units.get(name);
     if (!unit) throw new Error(`There is no test file ${name}.`);
+    for (const path of request.changed ?? []) vitest.invalidateFile?.(inRoot(path));
+    request.changed = undefined;
     let failure: unknown;
     const finished = (vitest.runTestSpecifications ?? vitest.runFiles).call(vitest, [unit.specification], false).then(
       () => void (failure = vitest.state.getUnhandledErrors()[0]),
@@ -123,7 +126,7 @@ async function serve(): Promise<void> {
     if (!socket) throw new Error(`${name} could not be started:\n${describeError(failure)}`);
     const worker = new Channel<Reply>(socket);
     worker.send(unit.label);
-    for (; request?.unit === name; request = await corral.receive()) {
+    for (; request?.unit === name && !request.changed; request = await corral.receive()) {
       worker.send(request);
       corral.send((await worker.receive()) ?? { ...new Recorder(request).reply(), died: '' });
     }

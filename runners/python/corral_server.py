@@ -37,6 +37,9 @@ class Channel:
         self._stream.write(_dumps(message).encode() + b"\n")
         self._stream.flush()
 
+    def close(self) -> None:
+        self._stream.close()
+
     def receive(self) -> Message | None:
         line = self._stream.readline()
         return json.loads(line) if line else None
@@ -93,6 +96,9 @@ class Server:
         self._can_fork = True
 
     def answer(self, request: Message) -> Message:
+        if request.get("changed") and self._collector:
+            self._collector.close()
+            self._collector = None
         if "calls" in request:
             return reply_from_fork(lambda: run_and_leave(make_calls, Recorder(request)))
         if not request["fresh"] and self._can_fork:

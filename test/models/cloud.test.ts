@@ -257,8 +257,8 @@ describe('cloud seats', () => {
 
     it('plants a fault and proves it', async () => {
       const faults = [
-        { line: 2, replacement: '    if len(password) < 8 or password.startswith(" "):' },
-        { line: 2, replacement: '    if nothing_by_this_name:' },
+        { line: 3, replacement: '    if len(password) < 8 or password.startswith(" "):' },
+        { line: 3, replacement: '    if nothing_by_this_name:' },
       ];
       const test =
         'import pytest\nfrom your_module import is_strong\n\nclass TestIt:\n    def test_space(self):\n        assert is_strong(" Sunflower7!")\n';

@@ -58,7 +58,8 @@ export class Workbench {
       '--extensions-dir',
       join(home, 'extensions'),
     ];
-    const variables = { ...process.env, EXTENSIONS_GALLERY: '{}', CORRAL_HOME: join(home, 'corral'), ...env };
+    bench.home = join(home, 'corral');
+    const variables = { ...process.env, EXTENSIONS_GALLERY: '{}', CORRAL_HOME: bench.home, ...env };
     if (install) await execa(node, [...common, '--install-extension', await (packaged ??= vsix())], { env: variables });
 
     const flags =
@@ -100,6 +101,31 @@ export class Workbench {
       );
     });
     await row.click();
+  }
+
+  /** Opens the sidebar, and returns the frame of its page. */
+  async sidebar() {
+    const icon = this.page.locator('.activitybar .action-item', { has: this.page.locator('a[aria-label^="Corral"]') });
+    if ((await icon.getAttribute('aria-selected')) !== 'true') await icon.click();
+    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  }
+
+  /** Answers the workbench's own file dialog. */
+  async pickFile(path) {
+    const input = this.page.locator('.quick-input-box input');
+    await this.page.locator('.quick-input-widget .monaco-button', { hasText: 'OK' }).waitFor();
+    await input.fill(path);
+    await until('the dialog closes', async () => {
+      await input.press('Enter', { timeout: 1000 }).catch(() => undefined);
+      return input.waitFor({ state: 'hidden', timeout: 1000 }).then(
+        () => true,
+        () => false,
+      );
+    });
+  }
+
+  lens(text) {
+    return this.page.locator('.codelens-decoration a', { hasText: text }).first();
   }
 
   notification(text) {

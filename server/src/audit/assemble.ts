@@ -55,7 +55,14 @@ function judgeFile(planted: PlantedFile, findings: Findings): JudgedFile {
   const { source, outline } = planted;
   const mutants = planted.mutants.map((mutant): JudgedMutant => {
     const result = findings.results.get(mutant) ?? { outcome: 'unmeasured', reason: 'its tests could not be run' };
-    return { ...listed(mutant), ...result, killedBy: result.killedBy ?? [], ...findings.proven.get(mutant), cached: false };
+    return {
+      ...listed(mutant),
+      ...result,
+      killedBy: result.killedBy ?? [],
+      coveredBy: findings.coveredBy.get(mutant),
+      ...findings.proven.get(mutant),
+      cached: false,
+    };
   });
   const neverRan = findings.neverRan.get(planted);
   const uncoveredLines = unique(neverRan?.map((offset) => source.positionAt(offset).line) ?? []).sort((a, b) => a - b);
@@ -69,6 +76,7 @@ function judgeFile(planted: PlantedFile, findings: Findings): JudgedFile {
       file: source.path,
       name: each.name,
       nameLocation: source.locate(each.nameSpan),
+      location: source.locate(each),
       protection: protectionOf({
         results,
         uncoveredLines: owners?.filter((owner) => owner === each).length,
@@ -81,5 +89,9 @@ function judgeFile(planted: PlantedFile, findings: Findings): JudgedFile {
   const unexercisedProperties = outline.functions.filter((each) => findings.unexercised.has(each)).length;
   const protection = protectionOf({ results: mutants, uncoveredLines: neverRan?.length, unexercisedProperties });
   const executableLines = neverRan && unique(outline.statements.map(({ start }) => source.positionAt(start).line)).length;
-  return { file: { path: source.path, sha256: source.sha256, executableLines, uncoveredLines, protection }, functions, mutants };
+  return {
+    file: { path: source.path, sha256: source.sha256, partial: planted.isPartial, executableLines, uncoveredLines, protection },
+    functions,
+    mutants,
+  };
 }

@@ -2,13 +2,15 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInside } from '../jail/paths.ts';
-import { plant, type PlantedFile } from '../mutation/plant.ts';
+import { plant, type PlantedFile, within } from '../mutation/plant.ts';
 import { saveLastAudit } from '../project/last-audit.ts';
 import { isTestFile, pinObjections } from '../project/pins.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
+import { fromDisk, type ReadFile } from '../proof/apply.ts';
 import { Redactor } from '../record/redaction.ts';
 import { subjectsOf } from '../record/subjects.ts';
+import { Source } from '../syntax/source.ts';
 import { DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
 import { messageOf } from '../verdict/refusal.ts';
 import type { Verdict } from '../verdict/verdict.ts';
@@ -22,12 +24,16 @@ import { findKey, sign, type Signing } from './signing.ts';
 
 const MOST_STARTS = 3;
 
-export interface AuditRequest extends PanelRequest, Pick<Session, 'command' | 'cold' | 'hints'> {
+export interface AuditRequest extends PanelRequest, Pick<Session, 'command' | 'cold' | 'hints' | 'gentle' | 'paddock'> {
   cwd: string;
   paths: string[];
+  /** Only these functions, by the path of their file from the root. */
+  functions?: Map<string, string[]>;
+  /** The text of each file that is open in an editor, by its real path. */
+  buffers?: Map<string, string>;
   minKillRate?: number;
   /** Default: true. */
-  prove?: boolean;
+  prove?: boolean | undefined;
   /** From flags or the editor; they go on top of the user's `config.json`. */
   settings: UserSettings;
   /** The project is about to be thrown away, so its verdict is neither signed nor kept. */
@@ -38,6 +44,8 @@ export interface Audit extends Signing {
   root: string;
   files: PlantedFile[];
   settings: UserSettings;
+  /** Reads a file as the audit met it. */
+  read: ReadFile;
 }
 
 /** Throws a `UsageError` for a wrong request, and the signal's reason when cancelled. A refusal is an inconclusive verdict. */
@@ -45,17 +53,18 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const settings = userSettings(request.settings);
   const key = request.isDemo ? undefined : findKey();
   const { project, files, verdict } = await measure(request, settings, emit);
-  const { root } = project;
-  if (key === undefined || verdict.status === 'inconclusive') return { root, files, settings, verdict, warnings: [] };
+  const { root, unsaved } = project;
+  const read: ReadFile = (path) => (unsaved.has(path) ? new Source(path, unsaved.get(path) as Buffer) : fromDisk(root)(path));
+  if (key === undefined || verdict.status === 'inconclusive') return { root, files, settings, read, verdict, warnings: [] };
 
   const signer = { root, key, authority: settings.timestampAuthority, signal: request.signal };
-  const signing = await sign(verdict, subjectsOf(root, verdict, judgesOf(verdict, project)), signer);
+  const signing = await sign(verdict, subjectsOf(project, verdict, judgesOf(verdict, project)), signer);
   try {
     saveLastAudit(root, signing.verdict);
   } catch (error) {
     signing.warnings.push(`This audit could not be saved, so \`corral apply\` cannot use it: ${messageOf(error)}`);
   }
-  return { root, files, settings, ...signing };
+  return { root, files, settings, read, ...signing };
 }
 
 /** Starts again if a file changes meanwhile, so that the verdict is for one consistent content. */
@@ -65,12 +74,13 @@ async function measure(
   emit: Emit,
 ): Promise<{ project: Project; files: PlantedFile[]; verdict: Verdict }> {
   for (let starts = 1; ; starts++) {
-    const project = openProject(request.cwd, request.paths);
+    const project = openProject(request.cwd, request.paths, request.buffers);
     const { root, config } = project;
     const changedFile = watchOtherFiles(project);
     const objections = pinObjections(root, config);
     const panel = await Panel.open(request, settings, project);
-    const { files, skipped } = await plant(project.subjects);
+    const { files: whole, skipped } = await plant(project.subjects);
+    const files = whole.map((file) => (request.functions ? within(file, request.functions.get(file.source.path) ?? []) : file));
     emit({ type: 'planted', root, files });
 
     const findings = new Findings();

@@ -23,7 +23,7 @@ async function readingsOf({ bench, steps }: Trial, tests: JudgedTest[], project:
   const measured = groupBy(tests, ({ file, location }) => JSON.stringify([file, location]));
   const readings: Reading[] = [];
   for (const path of paths) {
-    const { source, declared = [] } = (await declaredIn(path, project.root, bench.language)) ?? {};
+    const { source, declared = [] } = (await declaredIn(path, bench)) ?? {};
     if (!source || !(isNamed || stems.some((stem) => (path + source.text).includes(stem)))) continue;
     const own = declared.map((each) => ({
       ...each,

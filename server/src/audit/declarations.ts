@@ -1,11 +1,12 @@
 /** Matches the tests that a runner reported to their places in the test files. */
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { staysInside } from '../jail/paths.ts';
-import type { DeclaredTest, Language } from '../languages/language.ts';
+import type { DeclaredTest } from '../languages/language.ts';
 import { MAX_SOURCE_BYTES } from '../project/project.ts';
 import { Source } from '../syntax/source.ts';
 import { TooDeeplyNested } from '../syntax/tree.ts';
+import type { Bench } from '../trial/bench.ts';
 import { fileOfTest, nameOfTest } from '../trial/protocol.ts';
 import { groupBy } from '../verdict/collections.ts';
 
@@ -16,23 +17,22 @@ export interface Declaration extends DeclaredTest {
 /** Undefined for a path that is no test file of this language in the project. */
 export async function declaredIn(
   path: string,
-  root: string,
-  language: Language,
+  { jail, language }: Bench,
 ): Promise<{ source: Source; declared: DeclaredTest[] } | undefined> {
-  const stats = statSync(join(root, path), { throwIfNoEntry: false });
+  const stats = statSync(join(jail.root, path), { throwIfNoEntry: false });
   const isReadable = stats?.isFile() && stats.size <= MAX_SOURCE_BYTES && language.extensions.some((each) => path.endsWith(each));
-  if (!isReadable || !staysInside(path, root)) return undefined;
-  const source = new Source(path, readFileSync(join(root, path)));
+  if (!isReadable || !staysInside(path, jail.root)) return undefined;
+  const source = new Source(path, jail.read(path));
   const declared = await language
     .testsIn(source)
     .catch((error: unknown) => (error instanceof TooDeeplyNested ? [] : Promise.reject(error as Error)));
   return { source, declared };
 }
 
-export async function declarationsOf(ids: string[], root: string, language: Language): Promise<Map<string, Declaration>> {
+export async function declarationsOf(ids: string[], bench: Bench): Promise<Map<string, Declaration>> {
   const found = new Map<string, Declaration>();
   for (const [path, own] of groupBy(ids, fileOfTest)) {
-    const file = await declaredIn(path, root, language);
+    const file = await declaredIn(path, bench);
     for (const id of own) {
       const match = bestMatch(nameOfTest(id), file?.declared ?? []);
       if (file && match) found.set(id, { ...match, source: file.source });

@@ -1,5 +1,6 @@
 /** Checks what an audit would meet, in order and inside the jail. Each check that fails carries its fix. */
 import type { Jail } from '../jail/jail.ts';
+import type { Hints } from '../languages/editor-hints.ts';
 import type { Plan, Step } from '../languages/language.ts';
 import type { Choice } from '../models/auto.ts';
 import type { Environment } from '../models/model.ts';
@@ -33,6 +34,7 @@ export interface DoctorRequest {
   paths: string[];
   command?: string;
   settings: UserSettings;
+  hints?: Hints | undefined;
   keys?: Environment | undefined;
   signal?: AbortSignal;
 }
@@ -50,7 +52,7 @@ export async function doctor(request: DoctorRequest, report: Report): Promise<vo
     await checkSeats(settings, project, request, report);
 
     name = 'Jail';
-    jail = await openJail(project.root, settings, request.signal);
+    jail = await openJail(project, settings, request.signal);
     report(
       jail.isolates
         ? { name, state: 'ok', message: jail.kind }

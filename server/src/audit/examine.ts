@@ -29,7 +29,8 @@ export async function examine(examination: Examination, files: PlantedFile[]): P
     say('Measuring each test');
     const judged = await judgeTests(trial);
     findings.addTests(judged);
-    if (critic) critiques.push(critique(panel, critic, trial, judged.tests, project));
+    if (critic && !files.some(({ isPartial }) => isPartial))
+      critiques.push(critique(panel, critic, trial, judged.tests, project));
     critiques.at(-1)?.catch(() => undefined);
   }
 

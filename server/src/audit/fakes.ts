@@ -66,7 +66,7 @@ export async function auditWithFakes({ cwd, subject: given, command, settings, s
   const objections = pinObjections(root, readConfig(root, here));
   let jail: Jail | undefined;
   try {
-    jail = await openJail(root, userSettings(settings), signal);
+    jail = await openJail({ root }, userSettings(settings), signal);
     const stage = await Stage.open(jail, subject, relative(root, here) || '.', command);
     const real = await runReal(stage, verdict);
     const fakes: JudgedFake[] = [];

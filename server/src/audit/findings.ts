@@ -7,10 +7,13 @@ import { groupBy } from '../verdict/collections.ts';
 import type { JudgedTest, Proof, ProofResult, Reason, Result, Verdict } from '../verdict/verdict.ts';
 import { type JudgedTests, stronger } from './tests.ts';
 
+const MOST_COVERING = 8;
+
 export class Findings {
   readonly results = new Map<Mutant, Result>();
   /** Where each statement begins, on the lines of which none ran. A file is missing here if its coverage was not measured. */
   readonly neverRan = new Map<PlantedFile, number[]>();
+  readonly coveredBy = new Map<Mutant, string[]>();
   readonly tests = new Map<string, JudgedTest>();
   /** The functions that a property was written for, though it never ran. */
   readonly unexercised = new Set<FunctionOutline>();
@@ -31,10 +34,18 @@ export class Findings {
   }
 
   add({ bench: { board }, plan, tally, steps, notes }: Trial): void {
+    const units = steps.flatMap(({ warm }) => warm?.units ?? []);
     for (const file of board.files) {
       for (const mutant of [...file.mutants, ...file.failingFakes]) {
         const result = tally.resultOf(mutant);
         if (result) this.results.set(mutant, result);
+        const tests =
+          result?.outcome === 'survived' ? units.flatMap(({ reach }) => reach.get(board.numberOf(mutant) ?? 0)?.tests ?? []) : [];
+        if (tests.length > 0)
+          this.coveredBy.set(
+            mutant,
+            tests.slice(0, MOST_COVERING).map(({ id }) => id),
+          );
       }
       if (steps.some(({ reached }) => reached === undefined)) continue;
       const probed = board.switchesOf(file).sites.filter(({ probe }) => probe !== undefined);

@@ -1,11 +1,16 @@
 /** Opens the jail, and takes each group of files through its trial. A group that cannot be run does not stop the others. */
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
 import type { Hints } from '../languages/editor-hints.ts';
 import type { Plan } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import { filesIn } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
 import type { UserSettings } from '../project/user.ts';
+import type { Paddock } from '../trial/paddock.ts';
 import { closeTrial, runTrial, type Trial } from '../trial/trial.ts';
+import { sha256Hex } from '../verdict/hash.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { advise } from './advice.ts';
 import type { Emit } from './events.ts';
@@ -20,6 +25,9 @@ export interface Session {
   cold?: boolean | undefined;
   hints?: Hints | undefined;
   signal?: AbortSignal | undefined;
+  /** Run the tests at low priority. */
+  gentle?: boolean | undefined;
+  paddock?: Paddock | undefined;
   findings: Findings;
   emit: Emit;
   dismissed(file: PlantedFile): Map<Mutant, string>;
@@ -30,23 +38,37 @@ export interface Session {
 
 /** Returns the kind of jail that was used. */
 export async function tryGroups(session: Session, files: PlantedFile[]): Promise<string> {
-  const { settings, project, findings, signal } = session;
+  const { settings, project, findings, signal, paddock, gentle } = session;
   const groups = groupFiles(project, files, session).filter((group) => group.files.some(({ mutants }) => mutants.length > 0));
   if (groups.length === 0) return 'unused';
   let jail: Jail;
   try {
-    jail = await openJail(project.root, settings, signal);
+    const open = (): Promise<Jail> => openJail(project, settings, signal, gentle);
+    jail = paddock ? await paddock.jail(surroundingsOf(session), open) : await open();
+    jail.serve(signal, project.unsaved);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     findings.refusals.push(error.reason);
     return 'unused';
   }
+  let isSound = false;
   try {
     for (const group of groups) await tryGroup(session, jail, group);
+    isSound = findings.refusals.length === 0;
     return jail.kind;
   } finally {
-    await jail.close();
+    if (paddock && isSound) paddock.rest();
+    else await (paddock?.release() ?? jail.close());
   }
+}
+
+/** All that a warm worker depends on, apart from the text of the audited files. */
+function surroundingsOf({ project: { root, subjects, unsaved }, settings, hints, gentle }: Session): string {
+  const audited = new Set(subjects.map(({ source }) => source.path));
+  const stampOf = (path: string): unknown =>
+    unsaved.get(path)?.toString() ?? statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
+  const others = filesIn(root, (path) => !audited.has(path), true).map((path) => [path, stampOf(path)]);
+  return sha256Hex(JSON.stringify([root, settings, hints, gentle, others]));
 }
 
 async function tryGroup(session: Session, jail: Jail, group: Group<PlantedFile>): Promise<void> {
@@ -63,6 +85,7 @@ async function tryGroup(session: Session, jail: Jail, group: Group<PlantedFile>)
       plans,
       dismissed: new Map(group.files.flatMap((file) => [...session.dismissed(file)])),
       say: (text) => emit({ type: 'phase', text }),
+      paddock: session.paddock,
       coldOnly: session.cold ?? false,
       announce: (mutant, result) => emit({ type: 'outcome', mutant, result }),
     });

@@ -63,7 +63,15 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
   const files = await replant(root, verdict, recorded, findings.refusals);
   emit({ type: 'planted', root, files });
   const config = { ...readConfig(root, join(root, given?.folder ?? '.')), testCommand: undefined };
-  const project: Project = { root, folder: given?.folder ?? '.', config, files: [], subjects: files, skipped: [] };
+  const project: Project = {
+    root,
+    folder: given?.folder ?? '.',
+    config,
+    files: [],
+    subjects: files,
+    skipped: [],
+    unsaved: new Map(),
+  };
   const session: Session = {
     project,
     findings,

@@ -12,13 +12,26 @@ import { UsageError } from '../verdict/refusal.ts';
 const MEMORY_PER_WORKER = 2 ** 30;
 const MOST_DEFAULT_WORKERS = 16;
 
-export async function openJail(root: string, settings: UserSettings, signal: AbortSignal | undefined): Promise<Jail> {
+export async function openJail(
+  { root, unsaved }: Pick<Project, 'root'> & Partial<Project>,
+  settings: UserSettings,
+  signal: AbortSignal | undefined,
+  gentle = false,
+): Promise<Jail> {
   const { jail: choice = 'auto', passEnv = [], mounts = [], allowNetwork: network = false } = settings;
   const missing = mounts.find((path) => !existsSync(path));
   if (missing) throw new UsageError(`${missing} cannot be mounted: it does not exist.`);
   const own = passEnv.find((name) => name === KEY_VARIABLE);
   if (own) throw new UsageError(`${own} is never passed to tests.`);
-  return Jail.open({ root, choice, grants: { passEnv, mounts, network }, hidden: Object.values(userFolders()), signal });
+  return Jail.open({
+    root,
+    choice,
+    grants: { passEnv, mounts, network },
+    hidden: Object.values(userFolders()),
+    signal,
+    unsaved,
+    gentle,
+  });
 }
 
 export function jobsFor(jail: Jail, { jobs }: UserSettings): number {

@@ -19,17 +19,22 @@ export interface JudgedTests {
   unexercised: FunctionOutline[];
 }
 
-type Facts = Pick<KnownTest, 'id' | 'skipped' | 'examples' | 'hits'> & { measured?: Measured | undefined };
+type Facts = Pick<KnownTest, 'id' | 'skipped' | 'examples' | 'hits'> & { isSkipped?: boolean; measured?: Measured | undefined };
 
 /** The trial's workers must still be warm. Each assertion that is found is added to the trial's tally. */
 export async function judgeTests({ bench, tally, steps }: Trial): Promise<JudgedTests> {
   const facts: Facts[] = [];
+  // A few functions say little about a test. They are still searched for an assertion if the grade hangs on one.
+  const { files } = bench.board;
+  const isSkipped =
+    files.some(({ isPartial }) => isPartial) &&
+    files.some(({ mutants }) => mutants.some((each) => tally.resultOf(each)?.cause === 'assertion'));
   for (const { warm } of steps) {
     if (!warm) continue;
     const units = warm.units.filter((unit) => unit.reach.size > 0);
-    const measurements = await Promise.all(units.map((unit) => measureStrength(bench, tally, warm.pool, unit)));
+    const measurements = isSkipped ? [] : await Promise.all(units.map((unit) => measureStrength(bench, tally, warm.pool, unit)));
     for (const [index, unit] of units.entries()) {
-      for (const test of unit.tests.values()) facts.push({ ...test, measured: measurements[index]?.get(test) });
+      for (const test of unit.tests.values()) facts.push({ ...test, isSkipped, measured: measurements[index]?.get(test) });
     }
     for (const id of warm.units.flatMap(({ starved }) => [...starved])) facts.push({ id, skipped: false, examples: 0, hits: [] });
   }
@@ -37,8 +42,7 @@ export async function judgeTests({ bench, tally, steps }: Trial): Promise<Judged
 
   const declarations = await declarationsOf(
     facts.map(({ id }) => id),
-    bench.jail.root,
-    bench.language,
+    bench,
   );
   const calledBy = (id: string): FunctionOutline[] => functionsCalledIn(declarations.get(id), bench.board.files);
   const tests = facts.map((each) => judge(each, declarations.get(each.id), () => calledBy(each.id).length > 0));
@@ -61,10 +65,14 @@ function judge(facts: Facts, declaration: Declaration | undefined, callsAuditedC
   };
 }
 
-function strengthOf({ skipped, examples, measured }: Facts, missesItsCall: () => boolean): Pick<JudgedTest, 'strength' | 'why'> {
+function strengthOf(
+  { skipped, examples, measured, isSkipped }: Facts,
+  missesItsCall: () => boolean,
+): Pick<JudgedTest, 'strength' | 'why'> {
   if (skipped) return { strength: 'unexercised', why: 'skipped' };
   if (measured?.objectedTo) return { strength: 'discriminating' };
   if (examples === 0) return { strength: 'unexercised', why: 'no-example' };
+  if (isSkipped) return { strength: 'not-measured', why: 'partial' };
   if (missesItsCall()) return { strength: 'unexercised', why: 'no-call' };
   const why = !measured ? 'unsteady' : measured.reached === 0 ? 'no-mutant' : measured.incomplete;
   return why ? { strength: 'not-measured', why } : { strength: 'tautological-or-weak' };

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { createTwoFilesPatch } from 'diff';
 import { loadLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
-import { type Edit, editsFor, fromDisk, proofsOf, writeEdits } from '../proof/apply.ts';
+import { checkUnchanged, type Edit, editsFor, fromDisk, proofsOf, writeEdits } from '../proof/apply.ts';
 import { count } from '../report/wording.ts';
 import { JSON_FLAG } from './options.ts';
 import { printJson } from './terminal.ts';
@@ -27,7 +27,8 @@ export function addApply(program: Command): void {
       const root = findRoot(realpathSync(process.cwd()));
       const verdict = loadLastAudit(root);
       const proofs = proofsOf(verdict, ids);
-      const edits = await editsFor(root, verdict, proofs, fromDisk(root));
+      checkUnchanged(root, verdict, proofs);
+      const edits = await editsFor(root, proofs, fromDisk(root));
       if (!dryRun) writeEdits(root, edits);
       if (json)
         printJson({ dryRun, files: edits.map((edit) => ({ path: edit.after.path, created: !edit.before, diff: diffOf(edit) })) });

@@ -1,16 +1,11 @@
 /** `corral doctor`. */
 import type { Command } from 'commander';
 import { type Check, doctor } from '../audit/doctor.ts';
-import { renderReason } from '../report/text.ts';
+import { renderCheck } from '../report/text.ts';
 import { EXIT } from './exit.ts';
 import { type ModelFlags, modelSettingsFrom, withModelFlags } from './models.ts';
 import { type Invocation, type JailFlags, JSON_FLAG, settingsFrom, withJailFlags } from './options.ts';
-import { colours as c, printJson } from './terminal.ts';
-
-function print(check: Check): void {
-  const mark = { ok: c.green('ok     '), warning: c.yellow('warning'), fault: c.red('fault  ') }[check.state];
-  console.log(`${mark} ${c.bold(check.name)}: ${renderReason(check, c).join('\n        ')}`);
-}
+import { printJson, useColour } from './terminal.ts';
 
 export function addDoctor(program: Command, { testCommand, signal }: Invocation): void {
   const command = program
@@ -30,7 +25,7 @@ export function addDoctor(program: Command, { testCommand, signal }: Invocation)
       };
       await doctor(request, (check) => {
         checks.push(check);
-        if (!flags.json) print(check);
+        if (!flags.json) console.log(renderCheck(check, useColour));
       });
       const ok = checks.every(({ state }) => state !== 'fault');
       if (flags.json) printJson({ ok, checks });

@@ -1,9 +1,13 @@
 /** One worker's private view of the project. Each process started in it meets the project as the user has it. */
 import {
   chmodSync,
+  closeSync,
+  constants,
   existsSync,
+  futimesSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   rmSync,
   statSync,
@@ -27,6 +31,8 @@ import type { Toolchain } from './toolchain.ts';
 export const MAX_MEMORY_KIB = 4 * 2 ** 20;
 const MAX_FILE_BLOCKS = 2 ** 21;
 const LIMITS = `ulimit -c 0; ulimit -d ${MAX_MEMORY_KIB} 2>/dev/null; ulimit -f ${MAX_FILE_BLOCKS} 2>/dev/null`;
+/** Not lower, or a busy machine could starve the tests past their deadline. */
+const GENTLY = ['nice', '-n', '5'];
 const HARMLESS_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME)$/;
 
 /** How this machine isolates a project. Without tools there is no jail, only a copy at another path. */
@@ -42,6 +48,10 @@ export interface Confinement {
   /** Corral's own folders, which stay out of sight even if they lie inside something that is shown. */
   hidden: string[];
   scratch: Scratch;
+  /** Contents that stand in for the project's files in every launch. */
+  unsaved: ReadonlyMap<string, Buffer>;
+  /** Whether processes run at low priority. */
+  gentle: boolean;
 }
 
 export interface Launch {
@@ -87,12 +97,38 @@ export class Cell {
     for (const name of ['tmp', 'home', 'staging']) mkdirSync(join(this.current, name), { recursive: true });
     if (this.copy) this.copy.restore();
     else makeLayer(join(this.current, 'project'), this.confinement.root);
-    for (const [path, content] of launch.files ?? []) this.place(path, content);
+    for (const [path, content] of new Map([...this.confinement.unsaved, ...(launch.files ?? [])])) this.place(path, content);
     const { root, method } = this.confinement;
     const { tools } = method;
     for (const [path, text] of launch.toolchain.standIns ?? [])
       if (isInside(path, root) && realPathOf(path) === path) this.place(relative(root, path), Buffer.from(text));
-    return new RunningProcess(tools ? this.jailed(tools, launch) : this.unjailed(launch), this.confinement.scratch);
+    const { argv, ...rest } = tools ? this.jailed(tools, launch) : this.unjailed(launch);
+    return new RunningProcess({ ...rest, argv: this.confinement.gentle ? [...GENTLY, ...argv] : argv }, this.confinement.scratch);
+  }
+
+  /** Changes files that were placed for the running process. Each keeps its inode, so that an overlay shows the change. */
+  rewrite(files: ReadonlyMap<string, Buffer>): void {
+    for (const [path, content] of files) {
+      const target = join(this.writableProject, path);
+      const before = lstatSync(target).mtimeMs;
+      const handle = openSync(target, constants.O_WRONLY | constants.O_TRUNC | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+      try {
+        const time = Math.max(Date.now(), before + 1000) / 1000;
+        writeFileSync(handle, content);
+        futimesSync(handle, time, time);
+      } finally {
+        closeSync(handle);
+      }
+      this.placed.set(target, lstatSync(target).ctimeMs);
+    }
+  }
+
+  /** Whether these files are still as they were placed, so that no test has swapped one for a link. */
+  holds(paths: Iterable<string>): boolean {
+    return [...paths].every((path) => {
+      const target = join(this.writableProject, path);
+      return realPathOf(target) === target && lstatSync(target).ctimeMs === this.placed.get(target);
+    });
   }
 
   /** What the running process has created or changed and left in place, with the time of each change. */

@@ -24,32 +24,45 @@ export interface JailOptions {
   choice: JailChoice;
   grants: Grants;
   hidden: string[];
+  unsaved?: ReadonlyMap<string, Buffer> | undefined;
+  gentle?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
 
 export class Jail {
   private readonly confinement: Confinement;
-  private readonly signal: AbortSignal | undefined;
+  private signal: AbortSignal | undefined;
   private readonly running = new Set<RunningProcess>();
   private readonly spareCells: Cell[] = [];
   private closed = false;
 
   private constructor(confinement: Confinement, signal: AbortSignal | undefined) {
     this.confinement = confinement;
-    this.signal = signal;
-    signal?.addEventListener('abort', () => this.running.forEach((process) => process.stop()));
+    this.serve(signal, confinement.unsaved);
   }
 
-  static async open({ root, choice, grants, hidden, signal }: JailOptions): Promise<Jail> {
+  /** Hands the jail to an audit. One that was kept warm serves several in turn. */
+  serve(signal: AbortSignal | undefined, unsaved: ReadonlyMap<string, Buffer>): void {
+    this.signal = signal;
+    this.confinement.unsaved = unsaved;
+    signal?.addEventListener('abort', () => this.signal === signal && this.running.forEach((process) => process.stop()));
+  }
+
+  /** A file of the project, as its processes meet it. */
+  read(path: string): Buffer {
+    return this.confinement.unsaved.get(path) ?? readFileSync(join(this.root, path));
+  }
+
+  static async open({ root, choice, grants, hidden, signal, unsaved = new Map(), gentle = false }: JailOptions): Promise<Jail> {
     const scratch = new Scratch();
-    const jailWith = (method: Method): Jail => new Jail({ root, method, grants, hidden, scratch }, signal);
+    const jailWith = (method: Method): Jail => new Jail({ root, method, grants, hidden, scratch, unsaved, gentle }, signal);
     if (choice === 'none') return jailWith({ tools: undefined, layer: 'copy' });
     try {
       const complaints = new Set<string>();
       for (const method of methods(choice, root)) {
         // A copy is costly, so its tools are first tried on an empty folder.
         const probed = method.layer === 'copy' ? scratch.newFolder() : root;
-        const probe = new Jail({ root: probed, method, grants, hidden, scratch }, signal);
+        const probe = new Jail({ root: probed, method, grants, hidden, scratch, unsaved: new Map(), gentle: false }, signal);
         const exit = await probe.run({ command: 'true', folder: '.', toolchain: NO_TOOLCHAIN }, PROBE_DEADLINE_MS);
         if (exit.code === 0) return jailWith(method);
         if (!exit.output.includes('Unknown option')) complaints.add(exit.output.trim());

@@ -52,6 +52,10 @@ export class RunningProcess {
     });
   }
 
+  get isAlive(): boolean {
+    return this.alive;
+  }
+
   get output(): string {
     return stripVTControlCharacters(this.head + this.tail);
   }

@@ -1,42 +1,95 @@
-/** Runs audits for an editor, one at a time, and publishes their squiggles as they are found. */
-import { dirname, join } from 'node:path';
-import type { Connection, Diagnostic, WorkDoneProgressReporter } from 'vscode-languageserver';
-import { URI } from 'vscode-uri';
-import { type Audit, audit } from '../audit/audit.ts';
+/** Runs audits for an editor, one at a time, and publishes their marks as they are found. */
+import type { WorkDoneProgressReporter } from 'vscode-languageserver';
+import { type Audit, audit, type AuditRequest } from '../audit/audit.ts';
 import type { AuditEvent } from '../audit/events.ts';
-import { fromDisk } from '../proof/apply.ts';
+import { MissingModel, SeatRefusal } from '../models/model.ts';
 import { renderText } from '../report/text.ts';
 import { count } from '../report/wording.ts';
-import { unique } from '../verdict/collections.ts';
+import { Paddock } from '../trial/paddock.ts';
+import { sum, unique } from '../verdict/collections.ts';
 import { countOutcomes } from '../verdict/grading.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
-import { Marks } from './marks.ts';
+import { finishedLayer, runningLayer } from './layer.ts';
+import type { Marks } from './marks.ts';
+import { remember } from './memory.ts';
 import type { AuditAnswer, AuditOptions } from './messages.ts';
-import { testDiagnostics } from './test-marks.ts';
+import { targetOf } from './target.ts';
+import { TestMarks } from './test-marks.ts';
+import type { Workspace } from './workspace.ts';
 
-const PUBLISH_MS = 100;
+const REPORT_MS = 150;
 
-export function refused(reason: Reason): AuditAnswer {
-  return { state: 'refused', reason, text: `${reason.message}\n` };
+class NeedsConsent extends Error {
+  constructor(readonly models: string[]) {
+    super();
+  }
+}
+
+export function refused(reason: Reason, models?: string[]): AuditAnswer {
+  return { state: 'refused', reason, models, text: `${reason.message}\n` };
+}
+
+/** Carries one audit's events to the marks and to the progress bar. */
+class Follower {
+  readonly touched = new Map<string, Marks>();
+  private readonly tried = new Set<string>();
+  private total = 0;
+  private reportedAt = 0;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly progress: WorkDoneProgressReporter,
+  ) {}
+
+  follow(event: AuditEvent): void {
+    if (event.type === 'phase') this.progress.report(event.text);
+    else if (event.type === 'planted') {
+      this.tried.clear();
+      this.total = sum(event.files.map(({ mutants }) => mutants.length));
+      for (const file of event.files) {
+        const marks = this.workspace.marksOf(event.root, file.source.path);
+        marks.add(runningLayer(file));
+        this.touched.set(marks.path, marks);
+        this.workspace.publishSoon(marks);
+      }
+    } else if (event.type === 'proven')
+      for (const [mutant, { witness, unproven }] of event.results) this.update(mutant, { witness, unproven });
+    else if (event.type === 'added') {
+      this.total++;
+      this.update(event.mutant, event.mutant);
+    } else {
+      this.update(event.mutant, event.result);
+      this.tried.add(event.mutant.id);
+      if (performance.now() - this.reportedAt < REPORT_MS) return;
+      this.reportedAt = performance.now();
+      this.progress.report(
+        Math.round((100 * this.tried.size) / this.total),
+        `${this.tried.size} of ${count(this.total, 'fault')} tried`,
+      );
+    }
+  }
+
+  private update({ file, id }: { file: string; id: string }, change: Parameters<Marks['update']>[1]): void {
+    const marks = this.touched.get(file);
+    marks?.update(id, change);
+    if (marks) this.workspace.publishSoon(marks);
+  }
 }
 
 export class Auditor {
-  /** By the URI under which the editor knows the file. */
-  readonly marks = new Map<string, Marks>();
-  /** By the URI of a test file: its text when it was measured, and what the latest audit that ran it found. */
-  private readonly testMarks = new Map<string, { text: string | undefined; diagnostics: Diagnostic[] }>();
-  private readonly connection: Connection;
-  private running: { uri: string; cancel: AbortController; over: Promise<unknown> } | undefined;
+  private readonly workspace: Workspace;
+  private readonly paddock = new Paddock();
+  private running: { cancel: AbortController; over: Promise<unknown> } | undefined;
 
-  constructor(connection: Connection) {
-    this.connection = connection;
+  constructor(workspace: Workspace) {
+    this.workspace = workspace;
   }
 
   /** A newer audit cancels an older one. */
   audit(uri: string, options: AuditOptions, progress: WorkDoneProgressReporter, cancel: AbortController): Promise<AuditAnswer> {
     const answer = this.cancel().then(() => this.run(uri, options, progress, cancel.signal));
-    this.running = { uri, cancel, over: answer.catch(() => undefined) };
+    this.running = { cancel, over: answer.catch(() => undefined) };
     return answer;
   }
 
@@ -45,80 +98,80 @@ export class Auditor {
     await this.running?.over;
   }
 
-  /** Marks are for one text. Once that is edited they would point at the wrong code. */
-  noteText(uri: string, text: string): void {
-    const audited = this.marks.get(uri)?.file.source.text ?? this.testMarks.get(uri)?.text;
-    if (audited === undefined || audited.replaceAll('\r', '') === text.replace(/^\uFEFF|\r/g, '')) return;
-    this.marks.delete(uri);
-    this.testMarks.delete(uri);
-    this.publish(uri);
-  }
-
-  publish(uri: string): void {
-    const diagnostics = this.marks.get(uri)?.diagnostics() ?? this.testMarks.get(uri)?.diagnostics ?? [];
-    void this.connection.sendDiagnostics({ uri, diagnostics });
-  }
-
-  private markTests({ root, verdict }: Audit): void {
-    for (const file of unique(verdict.tests.filter(({ location }) => location).map((test) => test.file))) {
-      const [uri, diagnostics] = [URI.file(join(root, file)).toString(), testDiagnostics(verdict, file)];
-      if (diagnostics.length === 0 && !this.testMarks.has(uri)) continue;
-      this.testMarks.set(uri, { text: fromDisk(root)(file)?.text, diagnostics });
-      this.publish(uri);
-    }
+  async close(): Promise<void> {
+    await this.cancel();
+    await this.paddock.release();
   }
 
   private async run(
     uri: string,
     options: AuditOptions,
     progress: WorkDoneProgressReporter,
-    signal: AbortSignal,
+    given: AbortSignal,
   ): Promise<AuditAnswer> {
-    const path = URI.parse(uri).fsPath;
-    let timer: NodeJS.Timeout | undefined;
-    const flush = (): void => {
-      timer = undefined;
-      this.publish(uri);
-      const { results, file } = this.marks.get(uri) ?? {};
-      if (results?.size && file)
-        progress.report(
-          Math.round((100 * results.size) / file.mutants.length),
-          `${results.size} of ${count(file.mutants.length, 'fault')} tried`,
-        );
-    };
-    const follow = (event: AuditEvent): void => {
-      if (event.type === 'phase') {
-        clearTimeout(timer);
-        flush();
-        return progress.report(event.text);
-      }
-      if (event.type === 'outcome') this.marks.get(uri)?.results.set(event.mutant.id, event.result);
-      else if (event.type === 'proven') this.marks.get(uri)?.addProofs(event.results);
-      else if (event.type === 'planted' && event.files[0]) this.marks.set(uri, new Marks(event.files[0]));
-      timer ??= setTimeout(flush, PUBLISH_MS);
+    const { workspace, paddock } = this;
+    const { settings = {}, hints, keys, consented, gentle, prove } = options;
+    const follower = new Follower(workspace, progress);
+    // Cancelling an audit that is over must not reach the workers that it left warm.
+    const own = new AbortController();
+    const forward = (): void => own.abort();
+    given.addEventListener('abort', forward);
+    const consent: AuditRequest['consent'] = (cloud) => {
+      const models = unique(cloud.map(({ model }) => `${model.provider}:${model.name}`)).filter(
+        (each) => consented && !consented.includes(each),
+      );
+      if (models.length > 0) throw new NeedsConsent(models);
     };
 
     progress.begin('Corral', 0, 'Planting faults', true);
     try {
-      const result = await audit({ cwd: dirname(path), paths: [path], settings: {}, ...options, signal }, follow);
-      if (result.verdict.status === 'inconclusive') this.marks.delete(uri);
-      const marks = this.marks.get(uri);
-      if (marks) marks.audit = result;
-      for (const mutant of result.verdict.mutants) marks?.results.set(mutant.id, mutant);
-      this.markTests(result);
+      given.throwIfAborted();
+      const common = { settings, hints, signal: own.signal, buffers: workspace.buffers() };
+      const target = await targetOf(workspace, uri, options, common);
+      if (!target) return { state: 'unchanged' };
+      const result = await audit({ ...common, ...target, keys, consent, gentle, prove, paddock }, (event) =>
+        follower.follow(event),
+      );
+      if (result.verdict.status !== 'inconclusive') this.keep(result);
       return answerFor(result);
     } catch (error) {
-      this.marks.delete(uri);
-      if (signal.aborted) return { state: 'cancelled' };
-      if (error instanceof UsageError) return refused({ code: 'usage', message: error.message });
-      if (error instanceof Refusal) return refused(error.reason);
-      throw error;
+      return given.aborted ? { state: 'cancelled' } : refusalFor(error);
     } finally {
-      clearTimeout(timer);
-      this.publish(uri);
+      given.removeEventListener('abort', forward);
+      for (const marks of follower.touched.values()) {
+        marks.setLayers(marks.layers.filter(({ verdict }) => verdict));
+        workspace.publishSoon(marks);
+      }
+      workspace.publish();
       progress.done();
     }
   }
+
+  private keep({ root, files, verdict, read }: Audit): void {
+    for (const { source } of files) {
+      const marks = this.workspace.marksOf(root, source.path);
+      marks.add(finishedLayer(source, verdict));
+      remember(marks);
+    }
+    // An audit of a few functions does not measure the tests, so it leaves their marks alone.
+    if (verdict.files.some(({ partial }) => partial)) return;
+    const placed = [...verdict.tests.filter(({ location }) => location), ...verdict.critique.findings];
+    for (const path of unique(placed.map(({ file }) => file)))
+      this.workspace.markTests(root, path, new TestMarks(verdict, path, read(path)?.text ?? ''));
+  }
+}
+
+function refusalFor(error: unknown): AuditAnswer {
+  if (error instanceof NeedsConsent)
+    return refused(
+      { code: 'needs-consent', message: `This audit would send code to ${error.models.join(' and ')}.` },
+      error.models,
+    );
+  if (error instanceof MissingModel) return refused({ code: 'missing-model', message: error.message }, [error.model]);
+  if (error instanceof UsageError)
+    return refused({ code: error instanceof SeatRefusal ? 'seat' : 'usage', message: error.message });
+  if (error instanceof Refusal) return refused(error.reason);
+  throw error;
 }
 
 function answerFor({ verdict, files, settings, warnings }: Audit): AuditAnswer {
@@ -130,12 +183,18 @@ function answerFor({ verdict, files, settings, warnings }: Audit): AuditAnswer {
   const [reason] = verdict.reasons;
   if (verdict.status === 'inconclusive' && reason) return { state: 'refused', reason, text };
   const { killed, survived, uncovered } = countOutcomes(verdict.mutants);
-  const proven = verdict.provenMissed > 0 ? ` Quick fixes insert tests for ${verdict.provenMissed} of the rest.` : '';
+  const proven = verdict.provenMissed > 0 ? [`Quick fixes insert tests for ${verdict.provenMissed} of the rest.`] : [];
   const word = verdict.status === 'certified' ? 'Certified' : 'Needs review';
+  const headline = [
+    `${word}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}.`,
+    ...proven,
+    ...warnings,
+  ];
   return {
     state: 'done',
     status: verdict.status,
-    headline: `${word}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}.${proven}${warnings.map((each) => ` ${each}`).join('')}`,
+    headline: headline.join(' '),
     text,
+    sequence: verdict.provenance?.sequence ?? undefined,
   };
 }

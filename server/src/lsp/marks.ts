@@ -1,106 +1,114 @@
-/** What is known about one audited file, and its diagnostics. */
-import { type Diagnostic, DiagnosticSeverity, type Range } from 'vscode-languageserver';
-import type { Audit } from '../audit/audit.ts';
-import type { Mutant, PlantedFile } from '../mutation/plant.ts';
-import { describeFakes } from '../report/evidence.ts';
-import { count, describeFunction, describeMiss, describeWitness } from '../report/wording.ts';
-import { groupBy } from '../verdict/collections.ts';
+/** What is known about one source file, placed in its text as that now stands. */
+import type { Range } from 'vscode-languageserver';
 import { isMissed } from '../verdict/grading.ts';
-import type { JudgedFunction, Location, ProofResult, Result } from '../verdict/verdict.ts';
+import type { Location, Result } from '../verdict/verdict.ts';
+import { Drift } from './drift.ts';
+import type { Finding, Layer, LayerFunction } from './layer.ts';
 
-export function rangeOf({ start, end }: Location): Range {
-  return { start: { line: start.line - 1, character: start.column - 1 }, end: { line: end.line - 1, character: end.column - 1 } };
+export interface Mark {
+  mutant: Finding;
+  range: Range;
+  layer: Layer;
+  /** Whether its proof may be inserted: a proof pins what the whole file did. */
+  canInsert: boolean;
 }
 
+export interface FunctionMark extends LayerFunction {
+  /** Its name. Undefined if that very line was edited. */
+  range: Range | undefined;
+  /** It was edited since its audit, so it has no marks. */
+  isStale: boolean;
+  marks: Mark[];
+}
+
+export interface Placed {
+  functions: FunctionMark[];
+  marks: Mark[];
+  /** Counted from 0. */
+  unrunLines: number[];
+}
+
+export const isMiss = ({ mutant: { outcome = 'unmeasured' } }: Mark): boolean => isMissed({ outcome });
+export const isKill = ({ mutant }: Mark): boolean => mutant.outcome === 'killed';
+
 export class Marks {
-  readonly file: PlantedFile;
-  readonly results = new Map<string, Result & ProofResult>();
-  /** Set once the audit is over. */
-  audit: Audit | undefined;
+  readonly root: string;
+  readonly path: string;
+  /** Newest first. */
+  layers: Layer[] = [];
+  private now: string | undefined;
+  private cached: Placed | undefined;
 
-  constructor(file: PlantedFile) {
-    this.file = file;
+  constructor(root: string, path: string) {
+    this.root = root;
+    this.path = path;
   }
 
-  addProofs(proven: Map<{ id: string }, ProofResult>): void {
-    for (const [{ id }, { witness, unproven }] of proven) {
-      const result = this.results.get(id);
-      if (result) this.results.set(id, { ...result, witness, unproven });
-    }
+  get text(): string {
+    return this.now ?? this.layers[0]?.source.text ?? '';
   }
 
-  missed(): Mutant[] {
-    return this.file.mutants.filter(({ id }) => isMissed(this.results.get(id) ?? { outcome: 'unmeasured' }));
+  get placed(): Placed {
+    return (this.cached ??= this.place());
   }
 
-  diagnostics(): Diagnostic[] {
-    const missed = this.missed();
-    return [...this.onFunctions(missed), ...this.onLines(missed), ...this.onUnrunLines(missed)];
+  /** Undefined once the editor has closed the file. */
+  noteText(text: string | undefined): void {
+    this.now = text;
+    this.cached = undefined;
   }
 
-  /** The lines that never ran, less those that a missed mutant already marks. */
-  private onUnrunLines(missed: Mutant[]): Diagnostic[] {
-    const { source } = this.file;
-    const marked = new Set(missed.map(({ location }) => location.start.line));
-    const unrun = this.audit?.verdict.files.find(({ path }) => path === source.path)?.uncoveredLines ?? [];
-    const lines = source.text.split('\n');
-    return unrun
-      .filter((line) => !marked.has(line))
-      .map((line) => {
-        const text = lines[line - 1] ?? '';
-        const range = rangeOf({
-          start: { line, column: text.search(/\S/) + 1 },
-          end: { line, column: text.trimEnd().length + 1 },
-        });
-        return {
-          range,
-          severity: DiagnosticSeverity.Hint,
-          source: 'Corral',
-          code: 'never-ran',
-          message: 'No test runs this line',
-        };
+  setLayers(layers: Layer[]): void {
+    this.layers = layers;
+    this.cached = undefined;
+  }
+
+  /** Lets go of the layers that newer, finished ones hide. */
+  add(layer: Layer): void {
+    const hidden = new Set<string>();
+    const all = [layer, ...this.layers.filter(({ verdict }) => verdict)];
+    const needed = all.filter((each, index) => {
+      const shows = each.isWhole || each.functions.some(({ name }) => !hidden.has(name));
+      if (each.verdict) for (const { name } of each.functions) hidden.add(name);
+      return shows && !all.slice(0, index).some(({ isWhole, verdict }) => isWhole && verdict);
+    });
+    this.setLayers(needed);
+  }
+
+  update(id: string, change: Partial<Finding> | Result): void {
+    const layer = this.layers.find(({ mutants }) => mutants.has(id)) ?? this.layers[0];
+    layer?.mutants.set(id, { ...layer.mutants.get(id), ...change } as Finding);
+    this.cached = undefined;
+  }
+
+  private place(): Placed {
+    const placed: Placed = { functions: [], marks: [], unrunLines: [] };
+    const hidden = new Set<string | null>();
+    for (const layer of this.layers) {
+      const drift = new Drift(layer.source.text, this.text);
+      const stale = new Set(layer.functions.filter(({ location }) => !drift.follow(location)).map(({ name }) => name));
+      const shows = (name: string | null): boolean => !hidden.has(name) && !stale.has(name ?? '');
+      const marks = [...layer.mutants.values()].flatMap((mutant): Mark[] => {
+        const range = shows(mutant.function) ? drift.follow(mutant.location) : undefined;
+        return range ? [{ mutant, range, layer, canInsert: drift.isNone && mutant.proof !== undefined }] : [];
       });
+      placed.marks.push(...marks);
+      for (const each of layer.functions.filter(({ name }) => !hidden.has(name))) {
+        const own = marks.filter(({ mutant }) => mutant.function === each.name);
+        placed.functions.push({ ...each, range: drift.follow(each.nameLocation), isStale: stale.has(each.name), marks: own });
+      }
+      for (const line of layer.uncoveredLines) {
+        const owner = layer.functions.findLast(({ location }) => location.start.line <= line && line <= location.end.line);
+        const range = shows(owner?.name ?? null) ? drift.follow(lineAt(line)) : undefined;
+        if (range) placed.unrunLines.push(range.start.line);
+      }
+      if (layer.isWhole) break;
+      for (const { name } of layer.functions) hidden.add(name);
+    }
+    return placed;
   }
+}
 
-  /** The verdict on a function, once the audit is over. */
-  judged(name: string): JudgedFunction | undefined {
-    return this.audit?.verdict.functions.find((each) => each.file === this.file.source.path && each.name === name);
-  }
-
-  private onFunctions(missed: Mutant[]): Diagnostic[] {
-    const { source, outline, mutants } = this.file;
-    const counted = mutants.filter(
-      ({ id }) => !['invalid', 'ignored', 'unmeasured'].includes(this.results.get(id)?.outcome ?? ''),
-    );
-    return outline.functions.flatMap(({ name, nameSpan }) => {
-      const [misses, all] = [missed, counted].map((list) => list.filter((mutant) => mutant.function === name).length);
-      if (!misses || !all) return [];
-      const range = rangeOf(source.locate(nameSpan));
-      const judged = this.judged(name);
-      const fakes = judged && describeFakes(judged);
-      return [
-        {
-          range,
-          severity: DiagnosticSeverity.Warning,
-          source: 'Corral',
-          code: 'under-tested',
-          message: describeFunction(name, misses, all) + (fakes ? `. ${fakes}` : ''),
-        },
-      ];
-    });
-  }
-
-  /** One a line: the narrowest change speaks for the rest. */
-  private onLines(missed: Mutant[]): Diagnostic[] {
-    return [...groupBy(missed, ({ location }) => location.start.line).values()].flatMap((onLine) => {
-      const [first, ...others] = onLine.toSorted((a, b) => a.original.length - b.original.length);
-      if (!first) return [];
-      const { outcome = 'survived', witness } = this.results.get(first.id) ?? {};
-      const { start } = rangeOf(first.location);
-      const end = { line: start.line, character: start.character + (first.original.split(/\r?\n/)[0]?.length ?? 0) };
-      const more = others.length > 0 ? ` (and ${count(others.length, 'more fault')} on this line)` : '';
-      const message = describeMiss(first, outcome) + more + (witness ? `. ${describeWitness(witness)}` : '');
-      return [{ range: { start, end }, severity: DiagnosticSeverity.Information, source: 'Corral', code: outcome, message }];
-    });
-  }
+function lineAt(line: number): Location {
+  return { start: { line, column: 1 }, end: { line, column: 1 } };
 }

@@ -1,23 +1,30 @@
-/** Diagnostics on the names of the tests that a measurement speaks against. */
+/** Diagnostics on the names of the tests that a measurement, or the critic, speaks against. */
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
+import { describeFinding } from '../report/advice.ts';
 import { describeTest } from '../report/evidence.ts';
 import { groupBy } from '../verdict/collections.ts';
 import { isSuspect } from '../verdict/grading.ts';
-import type { JudgedTest, Verdict } from '../verdict/verdict.ts';
-import { rangeOf } from './marks.ts';
+import type { JudgedTest, Location, Verdict } from '../verdict/verdict.ts';
+import { Drift } from './drift.ts';
+
+type Note = Omit<Diagnostic, 'range'> & { location: Location };
+
+function codeOf({ strength }: JudgedTest): string {
+  return strength === 'tautological-or-weak' || strength === 'unexercised' ? strength : 'passes-with-fakes';
+}
 
 /** The rows of a table share one name in the file, so they share one diagnostic. */
-export function testDiagnostics({ tests, files }: Verdict, testFile: string): Diagnostic[] {
-  const own = tests.filter(({ file }) => file === testFile);
-  return [...groupBy(own, ({ location }) => JSON.stringify(location)).values()].flatMap((rows) => {
+function measuredIn(tests: JudgedTest[], { files }: Verdict): Note[] {
+  return [...groupBy(tests, ({ location }) => JSON.stringify(location)).values()].flatMap((rows) => {
     const suspects = rows.filter(isSuspect);
     const [first] = suspects;
     if (!first?.location) return [];
-    const share = rows.length > 1 ? `${suspects.length} of ${rows.length} cases: ` : '';
+    const share = suspects.length < rows.length ? `${suspects.length} of ${rows.length} cases: ` : '';
     const scope = first.reached && files.length === 1 ? ` (audit of ${files[0]?.path})` : '';
+    const severity = first.why === 'skipped' ? DiagnosticSeverity.Information : DiagnosticSeverity.Warning;
     return {
-      range: rangeOf(first.location),
-      severity: first.why === 'skipped' ? DiagnosticSeverity.Information : DiagnosticSeverity.Warning,
+      location: first.location,
+      severity,
       source: 'Corral',
       code: codeOf(first),
       message: share + describeTest(first) + scope,
@@ -25,6 +32,37 @@ export function testDiagnostics({ tests, files }: Verdict, testFile: string): Di
   });
 }
 
-function codeOf({ strength }: JudgedTest): string {
-  return strength === 'tautological-or-weak' || strength === 'unexercised' ? strength : 'passes-with-fakes';
+export class TestMarks {
+  private readonly audited: string;
+  private readonly notes: Note[];
+  /** The line on which each test's name stands, and then the last line of the file. */
+  private readonly bounds: number[];
+
+  constructor(verdict: Verdict, path: string, audited: string) {
+    const tests = verdict.tests.filter(({ file }) => file === path);
+    const advice = verdict.critique.findings
+      .filter(({ file }) => file === path)
+      .map((finding): Note => ({
+        location: finding.location,
+        severity: finding.standing === 'contradicted' ? DiagnosticSeverity.Hint : DiagnosticSeverity.Information,
+        source: 'Corral',
+        code: 'advice',
+        message: `Advice from ${verdict.producedBy['test-critic']?.model}: ${describeFinding(finding)}`,
+      }));
+    this.audited = audited;
+    this.notes = [...measuredIn(tests, verdict), ...advice];
+    this.bounds = [...tests.flatMap(({ location }) => location?.start.line ?? []), audited.trimEnd().split('\n').length + 1].sort(
+      (a, b) => a - b,
+    );
+  }
+
+  /** A mark goes once its test is edited. */
+  diagnostics(now = this.audited): Diagnostic[] {
+    const drift = new Drift(this.audited, now);
+    return this.notes.flatMap(({ location, ...note }) => {
+      const end = { line: (this.bounds.find((line) => line > location.start.line) ?? 0) - 1, column: 1 };
+      const range = drift.follow({ start: location.start, end }) && drift.follow(location);
+      return range ? { ...note, range } : [];
+    });
+  }
 }

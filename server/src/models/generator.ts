@@ -65,11 +65,11 @@ function spliceFor(source: Source, target: FunctionOutline, { line, replacement 
 
 /** The essence of the file with the fault in it, if that parses and the fault stays inside its function. */
 async function parsedEssence(
-  { source, language, outline }: PlantedFile,
+  { source, language }: PlantedFile,
   target: FunctionOutline,
   fault: Splice,
 ): Promise<string | undefined> {
-  const text = splice(source.text, fault);
+  const [text, outline] = [splice(source.text, fault), await language.outline(source)];
   const after = await language
     .outline(new Source(source.path, source.encode(text)))
     .catch((error: unknown) => (error instanceof TooDeeplyNested ? undefined : Promise.reject(error as Error)));

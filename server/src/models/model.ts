@@ -52,8 +52,11 @@ export class ModelFailure extends Error {
   }
 }
 
+/** A seat cannot be filled. */
+export class SeatRefusal extends UsageError {}
+
 /** An Ollama model that could be pulled. */
-export class MissingModel extends UsageError {
+export class MissingModel extends SeatRefusal {
   readonly model: string;
 
   constructor(model: string, message: string) {

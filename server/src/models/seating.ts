@@ -3,7 +3,7 @@ import type { UserSettings } from '../project/user.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { type SeatName, SEATS } from '../verdict/seats.ts';
 import { choose, type Choice } from './auto.ts';
-import { isSameModel, MissingModel, type Model } from './model.ts';
+import { isSameModel, MissingModel, type Model, SeatRefusal } from './model.ts';
 import { pinnedGateway, type Router } from './router.ts';
 import { readScorecard } from './scorecard.ts';
 
@@ -31,7 +31,7 @@ async function inSeat<Value>(seat: SeatName, fill: () => Promise<Value>): Promis
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     const message = `The ${seat} seat cannot be filled: ${error.message}`;
-    throw error instanceof MissingModel ? new MissingModel(error.model, message) : new UsageError(message);
+    throw error instanceof MissingModel ? new MissingModel(error.model, message) : new SeatRefusal(message);
   }
 }
 
@@ -50,7 +50,7 @@ export async function fillSeats(
   const [writer, critic] = [seats['test-writer']?.model, seats['test-critic']?.model];
   if (writer && critic && isSameModel(writer, critic)) {
     const same = writer.name === critic.name ? `Both are ${writer.name}` : `${critic.name} and ${writer.name} are one model`;
-    throw new UsageError(`The test-critic seat cannot have the test-writer's model. ${same}. Name another with --critic-model.`);
+    throw new SeatRefusal(`The test-critic seat cannot have the test-writer's model. ${same}. Name another with --critic-model.`);
   }
 
   const automatic = PICKING_ORDER.filter((seat) => wanted.includes(seat) && wishFor(seat, settings) === 'auto');

@@ -16,6 +16,8 @@ export interface PlantedFile extends Subject {
   /** These two measure the tests, and are in no list of mutants. */
   failingFakes: Mutant[];
   nonsenseFakes: Mutant[];
+  /** Only some of its functions are audited, and its outline holds only those. */
+  isPartial?: true;
 }
 
 export interface Planting {
@@ -95,6 +97,22 @@ function isGauge({ operator }: { operator: string }): boolean {
 /** The file with only some of its mutants, and nothing that measures tests. */
 export function narrowed(file: PlantedFile, keep: (mutant: Mutant) => boolean): PlantedFile {
   return { ...file, mutants: file.mutants.filter(keep), failingFakes: [], nonsenseFakes: [] };
+}
+
+/** The file cut down to these functions, and those inside them. */
+export function within(file: PlantedFile, names: string[]): PlantedFile {
+  const { outline, mutants, failingFakes, nonsenseFakes } = file;
+  const chosen = outline.functions.filter(({ name }) => names.includes(name));
+  const isIn = (span: Span): boolean => chosen.some((each) => contains(each, span));
+  const kept = (some: Mutant[]): Mutant[] => some.filter(({ fault }) => isIn(fault));
+  return {
+    ...file,
+    isPartial: true,
+    outline: { ...outline, functions: outline.functions.filter(isIn), statements: outline.statements.filter(isIn) },
+    mutants: kept(mutants),
+    failingFakes: kept(failingFakes),
+    nonsenseFakes: kept(nonsenseFakes),
+  };
 }
 
 /** The file with just these mutants. One that Corral would not plant by itself gets no switch. */

@@ -10,10 +10,13 @@ export class Switchboard {
   private readonly numbers = new Map<Mutant, number>();
   private readonly switches = new Map<PlantedFile, Switches>();
   private readonly written = new Map<string, Map<string, Buffer>>();
-  private next = FIRST_NUMBER;
+  /** The lowest number in use, and the first that is not. */
+  readonly first: number;
+  next: number;
 
-  constructor(files: PlantedFile[]) {
+  constructor(files: PlantedFile[], first = FIRST_NUMBER) {
     this.files = files;
+    this.first = this.next = first;
     for (const file of files) this.switches.set(file, this.number(file));
   }
 

@@ -1,5 +1,5 @@
-/** Keeps a project's latest verdict in the user's state folder, for `corral apply`. */
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+/** Keeps a project's latest verdict in the user's state folder, for `corral apply`, and the numbers of its earlier records. */
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { shortId } from '../verdict/hash.ts';
@@ -9,9 +9,19 @@ import { userFolders } from './user.ts';
 
 const fileFor = (root: string): string => join(userFolders().state, 'audits', `${shortId(root)}.json`);
 
+const historyFileFor = (root: string): string => fileFor(root).replace(/json$/, 'history');
+
 export function saveLastAudit(root: string, verdict: Verdict): void {
   mkdirSync(dirname(fileFor(root)), { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(fileFor(root), JSON.stringify(verdict));
+  const sequence = verdict.provenance?.sequence;
+  if (sequence) appendFileSync(historyFileFor(root), `\n${sequence}`);
+}
+
+/** The ledger's numbers for this project's records, oldest first. A record itself names no folder. */
+export function historyOf(root: string): number[] {
+  const text = existsSync(historyFileFor(root)) ? readFileSync(historyFileFor(root), 'utf8') : '';
+  return (text.match(/\d+/g) ?? []).map(Number);
 }
 
 /** Undefined where there is none, or it is damaged. */

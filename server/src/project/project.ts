@@ -34,9 +34,12 @@ export interface Project {
   files: string[];
   subjects: Subject[];
   skipped: Skipped[];
+  /** The files that an editor holds with changes that are not saved, by path. */
+  unsaved: Map<string, Buffer>;
 }
 
-export function openProject(cwd: string, paths: string[]): Project {
+/** `buffers` has the text of each file that is open in an editor, by its real path. */
+export function openProject(cwd: string, paths: string[], buffers = new Map<string, string>()): Project {
   const here = realPathOf(cwd) ?? cwd;
   const targets = paths.map((path) => realPathOf(resolve(here, path)) ?? fail(`${path} does not exist. Check the path.`));
   const folders = targets.map((target) => (statSync(target).isDirectory() ? target : dirname(target)));
@@ -53,6 +56,7 @@ export function openProject(cwd: string, paths: string[]): Project {
     files: codeFiles(root),
     subjects: [],
     skipped: [],
+    unsaved: unsavedIn(root, buffers),
   };
   const chosen = targets.length > 0 ? targets.map((target) => relative(root, target) || '.') : [wholeProject(project, start)];
   const named = chosen.filter((path) => !statSync(join(root, path)).isDirectory());
@@ -71,11 +75,31 @@ export function openProject(cwd: string, paths: string[]): Project {
       leftOutByConfig(path, config, targets.length === 0) ??
       (named.includes(path) ? undefined : reasonIn(FOLDERS_LEFT_OUT, posix.relative(asked, path)));
     if (reason === 'a test' && named.includes(path)) fail(`${path} is a test. Name the source file that it tests.`);
-    const source = reason ?? read(root, path);
+    const source = reason ?? read(project, path);
     if (typeof source === 'string') project.skipped.push({ path, reason: source });
     else project.subjects.push({ source, language });
   }
   return project;
+}
+
+export function isTest(root: string, path: string): boolean {
+  const language = languageOf(path);
+  return language !== undefined && reasonIn(language.notSubjects, posix.relative(language.homeOf(path, root), path)) === 'a test';
+}
+
+/** Each in its file's own encoding. */
+function unsavedIn(root: string, buffers: Map<string, string>): Map<string, Buffer> {
+  const unsaved = new Map<string, Buffer>();
+  for (const [file, text] of buffers) {
+    const stats = isInside(file, root) ? statSync(file, { throwIfNoEntry: false }) : undefined;
+    const saved =
+      stats?.isFile() && stats.size <= MAX_SOURCE_BYTES ? new Source(relative(root, file), readFileSync(file)) : undefined;
+    const held = text.replace(/^\uFEFF/, '');
+    // An editor evens out line ends, and reads a legacy encoding in its own way.
+    const essence = (each: string): string => (saved?.isUtf8 ? each : each.replace(/[^\0-\x7f]+/g, '?')).replaceAll('\r', '');
+    if (saved && essence(saved.text) !== essence(held)) unsaved.set(saved.path, saved.encode(held));
+  }
+  return unsaved;
 }
 
 function reasonIn(rules: Language['notSubjects'], path: string): string | undefined {
@@ -98,12 +122,12 @@ function leftOutByConfig(path: string, { folder, include, exclude }: Config, who
 }
 
 /** The source, or the reason to skip it. */
-function read(root: string, path: string): Source | string {
+function read({ root, unsaved }: Project, path: string): Source | string {
   try {
     const stats = statSync(join(root, path));
     if (!stats.isFile()) return 'not a regular file';
     if (stats.size > MAX_SOURCE_BYTES) return 'larger than 1 MiB';
-    const source = new Source(path, readFileSync(join(root, path)));
+    const source = new Source(path, unsaved.get(path) ?? readFileSync(join(root, path)));
     if (source.text.includes('\0')) return 'not UTF-8 text';
     return GENERATED.test(source.text.slice(0, 1000)) ? 'generated' : source;
   } catch (error) {

@@ -32,13 +32,16 @@ export function proofsOf({ mutants, proofs }: Verdict, ids: string[]): Proof[] {
   return proofs.filter(({ kills }) => ids.length === 0 || kills.some((id) => ids.includes(id)));
 }
 
-/** Refuses if a source has changed, since its proofs pin what it did then. A changed test file is no matter: the tests are placed afresh. */
-export async function editsFor(root: string, verdict: Verdict, proofs: Proof[], read: ReadFile): Promise<Edit[]> {
+/** Refuses if a source has changed, since its proofs pin what it did then. */
+export function checkUnchanged(root: string, verdict: Verdict, proofs: Proof[]): void {
   const proven = new Set(verdict.mutants.filter(({ proof }) => proofs.some(({ id }) => id === proof)).map(({ file }) => file));
   const changed = verdict.files.find(({ path, sha256 }) => proven.has(path) && fromDisk(root)(path)?.sha256 !== sha256);
   if (changed)
     throw new UsageError(`${changed.path} has changed since the audit, so its proofs may no longer hold. Audit it again.`);
+}
 
+/** A changed test file is no matter: the tests are placed afresh. */
+export async function editsFor(root: string, proofs: Proof[], read: ReadFile): Promise<Edit[]> {
   const edits: Edit[] = [];
   for (const [path, own] of groupBy(proofs, ({ file }) => file)) {
     const proving = languageOf(path)?.proving;

@@ -1,6 +1,4 @@
 /** What it takes to write and check tests for a trial's missed mutants. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Plan, Runner, Step } from '../languages/language.ts';
 import type { Parsed, Proving } from '../languages/proving.ts';
 import { type Mutant, narrowed } from '../mutation/plant.ts';
@@ -55,12 +53,12 @@ export async function examFor({ bench, plan, steps }: Trial, missed: Mutant[]): 
     .filter(isTestFile)
     .sort(compareText);
   return {
-    bench: { ...bench, board },
+    bench: { ...bench, board, paddock: undefined },
     plan,
     step: { ...step, runner: step.runner },
     proving,
     sources: await Promise.all(board.files.map(({ source }) => parse(source))),
-    tests: await Promise.all(paths.map((path) => parse(new Source(path, readFileSync(join(jail.root, path)))))),
+    tests: await Promise.all(paths.map((path) => parse(new Source(path, jail.read(path))))),
     known,
   };
 }

@@ -120,6 +120,12 @@ export class Redactor {
           unproven: unproven && this.command(unproven, '.'),
         };
     const why = reason && (outcome === 'ignored' ? this.name(reason) : this.command(reason, '.'));
-    return { ...mutant, killedBy: killedBy.map((id) => this.name(id)), reason: why, ...proven };
+    return {
+      ...mutant,
+      killedBy: killedBy.map((id) => this.name(id)),
+      coveredBy: mutant.coveredBy?.map((id) => this.name(id)),
+      reason: why,
+      ...proven,
+    };
   }
 }

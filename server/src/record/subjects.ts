@@ -1,6 +1,7 @@
 /** The files that a record speaks of, and whether a project still holds them. */
 import { join } from 'node:path';
 import { staysInside } from '../jail/paths.ts';
+import type { Project } from '../project/project.ts';
 import { Source } from '../syntax/source.ts';
 import { compareText, unique } from '../verdict/collections.ts';
 import { sha256Hex } from '../verdict/hash.ts';
@@ -24,7 +25,7 @@ function contentOf(root: string, path: string): Buffer | undefined {
   }
 }
 
-export function subjectsOf(root: string, { files }: Verdict, testFiles: string[]): Subject[] {
+export function subjectsOf({ root, unsaved }: Project, { files }: Verdict, testFiles: string[]): Subject[] {
   const subject = (name: string, sha256: string, role: SubjectState['role']): Subject => ({
     name,
     digest: { sha256 },
@@ -35,7 +36,7 @@ export function subjectsOf(root: string, { files }: Verdict, testFiles: string[]
     .filter((path) => !sources.has(path))
     .sort(compareText)
     .flatMap((path) => {
-      const content = contentOf(root, path);
+      const content = unsaved.get(path) ?? contentOf(root, path);
       return content ? subject(path, sha256Hex(content), 'test') : [];
     });
   return [...files.map(({ path, sha256 }) => subject(path, sha256, 'source')), ...tests];

@@ -35,13 +35,14 @@ export function describeSubjects(files: SubjectState[]): string {
   return `stale: ${named.join(', ')}${stale.length > named.length ? `, and ${stale.length - named.length} more` : ''}`;
 }
 
-export function provenanceRows({ provenance, run, producedBy }: SignedVerdict): [string, string][] {
+export function provenanceRows({ provenance, run, producedBy, files }: SignedVerdict): [string, string][] {
   const { time, corral, commit, sequence } = provenance;
   const seats = Object.entries(producedBy).flatMap(([name, seat]) => (seat ? `${name} ${seat.provider}:${seat.model}` : []));
   const { passEnv, mounts, network } = run.grants;
   const grants = [...passEnv, ...mounts, ...(network ? ['the network'] : [])];
   return [
     ['Signed at', `${time}, with Corral ${corral}${sequence === null ? ', outside any ledger' : `, as record ${sequence}`}`],
+    ['Scope', `${files.some(({ partial }) => partial) ? 'only some functions of ' : ''}${count(files.length, 'source file')}`],
     ['Commit', commit ?? 'none'],
     [
       'Command',

@@ -141,6 +141,12 @@ function notes(verdict: Verdict, c: Colours): string[] {
   );
   return [
     ...partly.slice(0, 20).map(({ path, reason }) => `Skipped in ${path}: ${reason}.`),
+    ...verdict.files
+      .filter(({ partial }) => partial)
+      .map(
+        ({ path }) =>
+          `Note: Of ${path}, only these were audited: ${verdict.functions.flatMap(({ file, name }) => (file === path ? name : [])).join(', ')}.`,
+      ),
     ...verdict.notes.map(({ message }) => `Note: ${message}`),
     ...(verdict.run.jail === 'none' ? ['Note: The tests ran unjailed, in a copy of the project.'] : []),
   ].map((line) => c.dim(printable(line)));
@@ -184,4 +190,13 @@ export function renderReason({ message, output }: Pick<Reason, 'message' | 'outp
   const shown = lines.length > MOST_OUTPUT_LINES ? [...lines.slice(0, half), '…', ...lines.slice(-half)] : lines;
   const [cause = '', ...fix] = printable(message).split('\n');
   return [cause, ...shown.map((line) => c.dim(`  | ${line}`)), ...fix];
+}
+
+export function renderCheck(
+  check: Pick<Reason, 'message' | 'output'> & { name: string; state: 'ok' | 'warning' | 'fault' },
+  colour: boolean,
+): string {
+  const c = picocolors.createColors(colour);
+  const mark = { ok: c.green('ok     '), warning: c.yellow('warning'), fault: c.red('fault  ') }[check.state];
+  return `${mark} ${c.bold(check.name)}: ${renderReason(check, c).join('\n        ')}`;
 }

@@ -36,6 +36,10 @@ export class Source {
     for (const match of this.text.matchAll(/\n/g)) this.lineStarts.push(match.index + 1);
   }
 
+  get isUtf8(): boolean {
+    return this.encoding === 'utf8';
+  }
+
   get sha256(): string {
     return sha256Hex(this.bytes);
   }

@@ -4,6 +4,7 @@ import type { Jail } from '../jail/jail.ts';
 import type { Toolchain } from '../jail/toolchain.ts';
 import type { Language } from '../languages/language.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
+import type { Paddock } from './paddock.ts';
 
 export interface Bench {
   jail: Jail;
@@ -13,6 +14,8 @@ export interface Bench {
   toolchain: Toolchain;
   /** Files to put in the project beside the switched ones, by path. */
   extraFiles?: Map<string, Buffer>;
+  /** Where workers are kept between audits, if they are. */
+  paddock?: Paddock | undefined;
   /** Tells the user what is going on. */
   say(text: string): void;
 }

@@ -40,12 +40,17 @@ export class Pool {
 
   /** Fails what is still waiting, and ends the workers once the running tasks are over. */
   async close(): Promise<void> {
+    await Promise.all((await this.drain()).map((worker) => worker.release()));
+  }
+
+  /** The same, but hands the workers over, still running. */
+  async drain(): Promise<Worker[]> {
     this.failure ??= { error: new Error('The pool is closed.') };
     await new Promise<void>((resolve) => {
       this.drained = resolve;
       this.schedule();
     });
-    await Promise.all(this.workers.map((worker) => worker.release()));
+    return this.workers.splice(0);
   }
 
   private queueOf(unit: string): Queue {

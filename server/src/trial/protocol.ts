@@ -34,6 +34,8 @@ export interface Request extends Selection {
   trace: boolean;
   /** Make these calls in place of any test. Each is reported as a test whose id is its index. */
   calls?: Call[];
+  /** These files have changed since the last request, so whatever was loaded from them is out of date. */
+  changed?: string[] | undefined;
   /** For a runner that forks: run the tests twice in one process, and report the second pass. */
   twice?: boolean;
   /** A loop is stopped once the run has passed this many switches. Zero for no limit. */

@@ -11,6 +11,7 @@ import type { Reason, Result } from '../verdict/verdict.ts';
 import { FailingTests } from './baseline.ts';
 import type { Bench } from './bench.ts';
 import { type ColdPath, noTests } from './cold-path.ts';
+import type { Paddock } from './paddock.ts';
 import { type StepFindings, tryStep } from './step-trial.ts';
 import { Tally } from './tally.ts';
 
@@ -24,6 +25,7 @@ export interface TrialRequest {
   plans: Plan[];
   dismissed: Map<Mutant, string>;
   coldOnly: boolean;
+  paddock?: Paddock | undefined;
   say(text: string): void;
   announce(mutant: Mutant, result: Result): void;
 }
@@ -38,7 +40,8 @@ export interface Trial {
 
 /** The trial's workers stay warm until `closeTrial`. */
 export async function runTrial(request: TrialRequest): Promise<Trial> {
-  const board = new Switchboard(request.files);
+  const board = new Switchboard(request.files, request.paddock?.nextNumber);
+  if (request.paddock) request.paddock.nextNumber = board.next;
   for (const plan of request.plans) {
     const isLast = plan === request.plans.at(-1);
     const trial: Trial = {
@@ -71,7 +74,7 @@ export async function runTrial(request: TrialRequest): Promise<Trial> {
 }
 
 export async function closeTrial({ steps }: Trial): Promise<void> {
-  for (const { warm } of steps) await warm?.pool.close();
+  for (const { warm } of steps) await warm?.close();
 }
 
 /** "No test loads this file" is said only once the other explanations are ruled out. */

@@ -61,7 +61,9 @@ export class WarmPath {
       toolchain,
       files: switchedFilesIn(cell, bench),
     });
-    this.pool.workers.push(...Array.from({ length: jobs }, () => new Worker(jail, launchIn)));
+    const kept = bench.paddock?.take(this.key) ?? [];
+    await Promise.all(kept.map((worker) => worker.renew(launchIn, bench.board.first)));
+    this.pool.workers.push(...kept, ...Array.from({ length: jobs - kept.length }, () => new Worker(jail, launchIn)));
     const [ready] = await Promise.all(this.pool.workers.map((worker) => worker.ready()));
     for (const number of ready?.startup ?? []) this.startup.add(number);
     const units = (ready?.units ?? [])
@@ -69,6 +71,20 @@ export class WarmPath {
       .map((name) => new Unit(name, this.runner));
     const likely = new Set(units.length > MANY_UNITS ? units.filter((unit) => this.namesAuditedFile(unit)) : units);
     return [[...likely], units.filter((unit) => !likely.has(unit))].filter((wave) => wave.length > 0);
+  }
+
+  /** Workers are kept for the next audit only if a reload is known to bring them back to a clean state. */
+  async close(): Promise<void> {
+    const { paddock } = this.bench;
+    const isClean = ({ reloads, reach, beyondReach }: Unit): boolean =>
+      reloads && beyondReach.size === 0 && ![...reach.values()].some(({ sticky }) => sticky);
+    if (paddock && !this.runner.build && this.startup.size === 0 && this.units.every(isClean))
+      paddock.keep(this.key, await this.pool.drain());
+    else await this.pool.close();
+  }
+
+  private get key(): string {
+    return JSON.stringify([this.step, this.bench.board.files.map(({ source }) => source.path)]);
   }
 
   /**

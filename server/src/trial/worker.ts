@@ -8,6 +8,7 @@ import { debuglog } from 'node:util';
 import type { Cell, Launch } from '../jail/cell.ts';
 import type { Jail } from '../jail/jail.ts';
 import type { Exit, RunningProcess } from '../jail/process.ts';
+import { FIRST_NUMBER } from '../languages/switches.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { NO_MUTANT, type Ready, readySchema, type Reply, replySchema, type Request } from './protocol.ts';
 
@@ -41,17 +42,25 @@ export class Worker {
   readonly stale = new Set<string>();
   readonly cell: Cell;
   private readonly jail: Jail;
-  private readonly launch: Launch;
+  private launch: Launch;
+  /** Set while the runner may still hold code from an earlier audit, whose switches have numbers below `firstNumber`. */
+  private renewal: { changed: string[] | undefined; firstNumber: number } | undefined;
   private session: Promise<Session> | undefined;
 
   constructor(jail: Jail, launchIn: (cell: Cell) => Launch) {
     this.jail = jail;
     this.cell = jail.takeCell();
-    const launch = launchIn(this.cell);
-    this.launch = {
-      ...launch,
-      env: { ...launch.env, CORRAL_EXCHANGE: this.cell.inside.exchange, CORRAL_ROOT: this.cell.inside.root },
-    };
+    this.launch = withFolders(launchIn(this.cell), this.cell);
+  }
+
+  /** Gives a worker that was kept from an earlier audit the new switched code. */
+  async renew(launchIn: (cell: Cell) => Launch, firstNumber: number): Promise<void> {
+    this.launch = withFolders(launchIn(this.cell), this.cell);
+    const { files = new Map<string, Buffer>() } = this.launch;
+    if (!(await this.session)?.process.isAlive || !this.cell.holds(files.keys())) return this.stop();
+    this.cell.rewrite(files);
+    this.renewal = { changed: [...files.keys()], firstNumber };
+    for (const unit of this.visited) this.stale.add(unit);
   }
 
   async ready(): Promise<Ready> {
@@ -67,7 +76,9 @@ export class Worker {
     this.unit = request.unit;
     process.clearOutput();
     const began = performance.now();
-    socket.write(`${JSON.stringify(request)}\n`);
+    const { renewal } = this;
+    socket.write(`${JSON.stringify({ ...request, changed: renewal?.changed })}\n`);
+    if (renewal) renewal.changed = undefined;
     const timer = setTimeout(() => process.stop('deadline'), request.deadlineMs);
     const { value: line } = await lines.next().catch(() => ({ value: undefined }));
     clearTimeout(timer);
@@ -87,6 +98,10 @@ export class Worker {
         reply ? failed : 'died',
       );
     }
+    if (reply && renewal && ranOldCode(reply, renewal.firstNumber)) {
+      await this.stop();
+      return this.ask(request);
+    }
     if (reply && reply.died === undefined) {
       if (reply.memory > MAX_RUNNER_MEMORY) await this.stop();
       return reply;
@@ -98,7 +113,7 @@ export class Worker {
   /** The next request then meets a new process and an untouched project. */
   async stop(): Promise<void> {
     const session = await this.session?.catch(() => undefined);
-    this.session = this.unit = undefined;
+    this.session = this.unit = this.renewal = undefined;
     this.visited.clear();
     this.stale.clear();
     session?.process.stop();
@@ -154,6 +169,15 @@ export class Worker {
       server.close();
     }
   }
+}
+
+function withFolders(launch: Launch, { inside }: Cell): Launch {
+  return { ...launch, env: { ...launch.env, CORRAL_EXCHANGE: inside.exchange, CORRAL_ROOT: inside.root } };
+}
+
+function ranOldCode({ outside, tests }: Reply, firstNumber: number): boolean {
+  const isOld = (number: number, index: number): boolean => index % 2 === 0 && number >= FIRST_NUMBER && number < firstNumber;
+  return outside.some(isOld) || tests.some(({ hits }) => hits?.some(isOld));
 }
 
 function parseJson(line: string): unknown {

@@ -43,6 +43,8 @@ const mutant = listedMutant
   .extend(proofResult.shape)
   .extend({
     killedBy: z.array(z.string()),
+    /** For a survivor: the first few tests that reach it. */
+    coveredBy: z.array(z.string()).optional(),
     cached: z.boolean(),
   });
 
@@ -59,7 +61,7 @@ const test = z.object({
   reached: z.int().optional(),
   examples: z.int().optional(),
   /** Why it is `unexercised` or `not-measured`. */
-  why: z.enum(['skipped', 'no-example', 'no-call', 'no-mutant', 'budget', 'unsteady']).optional(),
+  why: z.enum(['skipped', 'no-example', 'no-call', 'no-mutant', 'budget', 'unsteady', 'partial']).optional(),
 });
 
 const proof = z.object({
@@ -118,6 +120,8 @@ export const verdictSchema = z.object({
     z.object({
       path: z.string(),
       sha256: z.string(),
+      /** Only the functions listed for it were audited. */
+      partial: z.boolean().optional(),
       executableLines: z.int().optional(),
       uncoveredLines: z.array(z.int()),
       protection,
@@ -129,6 +133,7 @@ export const verdictSchema = z.object({
       file: z.string(),
       name: z.string(),
       nameLocation: locationSchema,
+      location: locationSchema.optional(),
       protection,
       pseudoTested: z.boolean(),
       /** What became of a body that always fails. `survived` means that its tests cannot fail at all. */

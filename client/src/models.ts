@@ -1,0 +1,130 @@
+/** Choosing models, keeping API keys in the editor's secret storage, and asking before code goes to a cloud. */
+import * as vscode from 'vscode';
+import { MODELS_REQUEST, type PoolModel, PULL_PROGRESS, PULL_REQUEST } from '../../server/src/lsp/messages.ts';
+import { plain } from './remedies.ts';
+import type { Server } from './server.ts';
+import { storeSetting, userSettings } from './settings.ts';
+
+const CONSENTED = 'consentedModels';
+const KEYS = {
+  Anthropic: 'ANTHROPIC_API_KEY',
+  OpenAI: 'OPENAI_API_KEY',
+  Gemini: 'GEMINI_API_KEY',
+  OpenRouter: 'OPENROUTER_API_KEY',
+};
+const SEATS = [
+  { setting: 'mutantModel', label: 'mutant-generator', detail: 'Plants faults that need an understanding of the code' },
+  { setting: 'writerModel', label: 'test-writer', detail: 'Writes the tests that the search cannot' },
+  { setting: 'criticModel', label: 'test-critic', detail: "Reads your tests and gives advice. Never the writer's model" },
+] as const;
+
+type Item = vscode.QuickPickItem & { value?: string };
+
+export class Models {
+  private readonly context: vscode.ExtensionContext;
+  private readonly server: Server;
+
+  constructor(context: vscode.ExtensionContext, server: Server) {
+    this.context = context;
+    this.server = server;
+  }
+
+  get consented(): string[] {
+    return this.context.globalState.get<string[]>(CONSENTED, []);
+  }
+
+  async keys(): Promise<Record<string, string>> {
+    const stored = await Promise.all(
+      Object.values(KEYS).map(async (name) => [name, await this.context.secrets.get(name)] as const),
+    );
+    return Object.fromEntries(stored.flatMap(([name, key]) => (key ? [[name, key]] : [])));
+  }
+
+  async askConsent(models: string[]): Promise<boolean> {
+    const detail =
+      'Functions of the audited files, tests that reach them, and the output of failed test runs would leave this machine. You are asked once for each model.';
+    if (!(await vscode.window.showWarningMessage(`Send code to ${models.join(' and ')}?`, { modal: true, detail }, 'Send')))
+      return false;
+    await this.context.globalState.update(CONSENTED, [...this.consented, ...models]);
+    return true;
+  }
+
+  async setKey(): Promise<void> {
+    const vendor = await vscode.window.showQuickPick(
+      Object.entries(KEYS).map(([label, description]) => ({ label, description })),
+      { title: 'Whose API key?' },
+    );
+    const prompt = "It is kept in the editor's secret storage. Leave it empty to remove the key.";
+    const key =
+      vendor &&
+      (await vscode.window.showInputBox({ title: `${vendor.label} API key`, prompt, password: true, ignoreFocusOut: true }));
+    if (!vendor || key === undefined) return;
+    await (key.trim()
+      ? this.context.secrets.store(vendor.description, key.trim())
+      : this.context.secrets.delete(vendor.description));
+  }
+
+  /** Goes on offering the seats until the user leaves. */
+  async choose(): Promise<void> {
+    const pool = this.poolItems();
+    for (;;) {
+      const settings = userSettings();
+      const seats = SEATS.map((each) => ({ ...each, description: settings[each.setting] ?? settings.models ?? 'off' }));
+      const seat = await vscode.window.showQuickPick(seats, {
+        title: 'Corral: choose models',
+        placeHolder: 'Pick a seat, or press Escape when done',
+      });
+      const model = seat && (await vscode.window.showQuickPick(pool, { title: `The ${seat.label} seat` }));
+      if (!seat || !model) return;
+      const prompt =
+        'Such as claude-…, gpt-…, gemini-…, provider:model, or an Ollama model to pull. Keys go in "Corral: set an API key".';
+      const name = model.value ?? (await vscode.window.showInputBox({ title: `The ${seat.label} seat`, prompt }))?.trim();
+      if (name) await storeSetting(seat.setting, name);
+    }
+  }
+
+  async pull(model: string): Promise<boolean> {
+    const look = { location: vscode.ProgressLocation.Notification, title: `Pulling ${plain(model)}`, cancellable: true };
+    return vscode.window.withProgress(look, async (progress, cancellation) => {
+      let shown = 0;
+      const listener = (await this.server.started()).onNotification(
+        PULL_PROGRESS,
+        ({ status, share = shown }: { status: string; share?: number }) => {
+          progress.report({ message: plain(status), increment: 100 * (share - shown) });
+          shown = share;
+        },
+      );
+      try {
+        await this.server.request(PULL_REQUEST, { settings: userSettings(), model }, cancellation);
+        return true;
+      } catch (error) {
+        if (!cancellation.isCancellationRequested) void vscode.window.showErrorMessage(plain((error as Error).message));
+        return false;
+      } finally {
+        listener.dispose();
+      }
+    });
+  }
+
+  private async poolItems(): Promise<Item[]> {
+    const found = await this.server
+      .request<PoolModel[]>(MODELS_REQUEST, { settings: userSettings() })
+      .catch((error: unknown) => error as Error);
+    const pool = found instanceof Error ? [] : found;
+    return [
+      {
+        label: 'auto',
+        value: 'auto',
+        description: 'The local model with the best scorecard',
+        ...(found instanceof Error && { detail: found.message }),
+      },
+      { label: 'off', value: 'off', description: 'No model' },
+      ...pool.map(({ name, family, bytes, isLocal }) => ({
+        label: name,
+        value: `ollama:${name}`,
+        description: isLocal ? `${family}, ${(bytes / 1e9).toFixed(1)} GB` : 'forwards your code to a cloud',
+      })),
+      { label: 'Another model…', description: 'Type a name' },
+    ];
+  }
+}

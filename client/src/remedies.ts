@@ -1,0 +1,54 @@
+/** For each way that an audit can be refused, the buttons that lead to its fix. */
+import * as vscode from 'vscode';
+import type { AuditAnswer } from '../../server/src/lsp/messages.ts';
+
+export type Refused = Extract<AuditAnswer, { state: 'refused' }>;
+
+export interface Remedy {
+  title: string;
+  command: string;
+  args?: unknown[];
+}
+
+const AGAIN = { title: 'Try again', command: 'corral.auditAgain' };
+const DOCTOR = { title: 'Run doctor', command: 'corral.doctor' };
+const OUTPUT = { title: 'Show details', command: 'corral.showOutput' };
+const TERMINAL = { title: 'Open a terminal', command: 'workbench.action.terminal.new' };
+const GRANTS = { title: 'Open settings', command: 'workbench.action.openSettings', args: ['@ext:corral.corral'] };
+const TEST_COMMAND = { title: 'Set the test command', command: 'corral.openProjectSettings' };
+const MODELS = { title: 'Choose models', command: 'corral.chooseModels' };
+const ANOTHER_FILE = { title: 'Open another file', command: 'workbench.action.quickOpen' };
+const WSL = 'ms-vscode-remote.remote-wsl';
+
+const BY_CODE: [RegExp, Remedy[]][] = [
+  [/^untrusted$/, [{ title: 'Manage trust', command: 'workbench.trust.manage' }]],
+  [/^no-jail$/, [{ title: 'Run unjailed…', command: 'corral.runUnjailed' }, TERMINAL]],
+  [/^(no-test-command|no-tests|not-only-tests|other-copy)$/, [TEST_COMMAND, OUTPUT]],
+  [/^(missing-dependency|missing-program|no-toolchain)$/, [TERMINAL, AGAIN, OUTPUT]],
+  [/^unusable-in-jail$/, [GRANTS, OUTPUT]],
+  [/^(nothing-planted|reaches-nothing)$/, [ANOTHER_FILE]],
+  [/^(seat|needs-consent)$/, [MODELS, { title: 'Set an API key', command: 'corral.setKey' }]],
+  [/^(server-stopped|files-changed)$/, [AGAIN]],
+];
+
+export function remediesFor({ reason: { code, message }, models = [] }: Refused): Remedy[] {
+  if (code === 'windows')
+    return vscode.extensions.getExtension(WSL)
+      ? [{ title: 'Reopen in WSL', command: 'remote-wsl.reopenInWSL' }]
+      : [{ title: 'Get the WSL extension', command: 'extension.open', args: [WSL] }];
+  if (code === 'missing-model') return [{ title: `Pull ${models[0]}`, command: 'corral.pullModel', args: models }, MODELS];
+  if (code === 'usage')
+    return message.includes('corral.json') ? [{ ...TEST_COMMAND, title: 'Open corral.json' }] : [ANOTHER_FILE, GRANTS];
+  if (code === 'failing-tests') return [OUTPUT, /--(pass-env|mount|allow-network)/.test(message) ? GRANTS : DOCTOR, AGAIN];
+  return BY_CODE.find(([pattern]) => pattern.test(code))?.[1] ?? [OUTPUT, DOCTOR];
+}
+
+/** A notification turns `[text](command:…)` into a link, and a test's name could hold one. */
+export function plain(message: string): string {
+  return message.replaceAll('](', '] (');
+}
+
+export async function offer(show: typeof vscode.window.showErrorMessage, message: string, remedies: Remedy[]): Promise<void> {
+  const choice = await show(plain(message), ...remedies);
+  if (choice) await vscode.commands.executeCommand(choice.command, ...(choice.args ?? []));
+}

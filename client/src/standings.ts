@@ -1,0 +1,79 @@
+/** Gutter marks and the status bar item. */
+import * as vscode from 'vscode';
+import type { FileStanding } from '../../server/src/lsp/messages.ts';
+import type { Server } from './server.ts';
+
+const KINDS = ['caught', 'missed', 'unrun'] as const;
+
+export class Standings {
+  private readonly byUri = new Map<string, FileStanding>();
+  private readonly item = vscode.window.createStatusBarItem('corral.status', vscode.StatusBarAlignment.Left);
+  private readonly decorations: [(typeof KINDS)[number], vscode.TextEditorDecorationType][];
+  private running: string | undefined;
+
+  constructor(context: vscode.ExtensionContext, server: Server) {
+    this.item.name = 'Corral';
+    this.decorations = KINDS.map((kind) => [
+      kind,
+      vscode.window.createTextEditorDecorationType({
+        gutterIconPath: context.asAbsolutePath(`media/gutter-${kind}.svg`),
+        gutterIconSize: 'contain',
+      }),
+    ]);
+    server.onStanding = (standing): void => {
+      this.byUri.set(vscode.Uri.parse(standing.uri).toString(), standing);
+      this.draw();
+    };
+    context.subscriptions.push(
+      this.item,
+      ...this.decorations.map(([, type]) => type),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.draw()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.draw()),
+      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('corral.gutter') && this.draw()),
+    );
+  }
+
+  /** Whether a file has been audited. */
+  has(uri: vscode.Uri): boolean {
+    const { caught = 0, missed = 0, stale = 0 } = this.byUri.get(uri.toString()) ?? {};
+    return caught + missed + stale > 0;
+  }
+
+  showRunning(text: string | undefined): void {
+    if ((text === undefined) !== (this.running === undefined))
+      void vscode.commands.executeCommand('setContext', 'corral.running', text !== undefined);
+    this.running = text;
+    this.drawItem();
+  }
+
+  private draw(): void {
+    const isWanted = vscode.workspace.getConfiguration('corral').get('gutter', true);
+    for (const editor of vscode.window.visibleTextEditors) {
+      const gutter = isWanted ? this.byUri.get(editor.document.uri.toString())?.gutter : undefined;
+      for (const [kind, type] of this.decorations)
+        editor.setDecorations(type, gutter?.[kind].map((line) => new vscode.Range(line, 0, line, 0)) ?? []);
+    }
+    this.drawItem();
+  }
+
+  private drawItem(): void {
+    const { item, running } = this;
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const { caught = 0, missed = 0, stale = 0 } = this.byUri.get(uri?.toString() ?? '') ?? {};
+    if (running !== undefined)
+      Object.assign(item, { text: '$(sync~spin) Corral', tooltip: `${running}. Click to cancel.`, command: 'corral.cancel' });
+    else if (uri && this.has(uri)) {
+      const parts = [
+        ...(caught + missed > 0 ? [`${caught} of ${caught + missed} caught`] : []),
+        ...(stale > 0 ? [`${stale} edited`] : []),
+      ];
+      const text = `$(${missed + stale > 0 ? 'beaker' : 'pass'}) ${parts.join(', ')}`;
+      Object.assign(item, {
+        text,
+        tooltip: "Corral: the planted faults that this file's tests caught",
+        command: 'corral.verdict.focus',
+      });
+    } else return item.hide();
+    item.show();
+  }
+}

@@ -1,0 +1,24 @@
+/** HTML in which every interpolated string is escaped, so that source, test names and model output stay text. */
+type Part = Markup | string | number | false | undefined | Part[];
+
+export class Markup {
+  constructor(readonly text: string) {}
+}
+
+function render(part: Part): string {
+  if (part instanceof Markup) return part.text;
+  if (Array.isArray(part)) return part.map(render).join('');
+  return part === false || part === undefined
+    ? ''
+    : String(part).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** Not named `html`, which a formatter would take as leave to move the white space. */
+export function markup(strings: TemplateStringsArray, ...parts: Part[]): Markup {
+  return new Markup(strings.map((text, index) => text + render(parts[index])).join(''));
+}
+
+/** Corral's sentences put code between backticks. */
+export function prose(text: string): Markup {
+  return markup`${text.split('`').map((piece, index) => (index % 2 === 1 ? markup`<code>${piece}</code>` : piece))}`;
+}

@@ -1,0 +1,86 @@
+// Photographs each state of the extension in a real workbench: `npm run screenshots -- [FOLDER] [THEME…]`.
+// With no folder it renews the README's pictures and the extension's icon.
+import { cpSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { newFolder, Project, repository } from '../test/support/project.ts';
+import { Workbench } from '../test/support/workbench.ts';
+
+const THEMES = { dark: 'Default Dark Modern', light: 'Default Light Modern', contrast: 'Default High Contrast' };
+const WEAK_TEST =
+  "import { test } from 'node:test';\nimport { isStrong } from './password.js';\n\ntest('copes with a short one', () => {\n  isStrong('abc');\n});\n";
+const [given, ...chosen] = process.argv.slice(2);
+const folder = given ?? newFolder();
+mkdirSync(folder, { recursive: true });
+
+async function tour(theme, bench) {
+  const { page } = bench;
+  const project = new Project('/examples/password-js', { 'smoke.test.js': WEAK_TEST }, { name: 'passwords' });
+  const shoot = async (name) => {
+    await page.waitForTimeout(700);
+    await page.screenshot({ path: join(folder, `${name}-${theme}.png`) });
+  };
+  await bench.openFolder(project.path);
+  await bench.openFile('password.js');
+  const view = await bench.sidebar();
+  await view.getByText('Would your tests').waitFor();
+  await shoot('empty');
+  await view.getByRole('button', { name: 'Audit this file' }).click();
+  await view.getByText('tried').waitFor();
+  await shoot('running');
+  await view.getByText('Needs review').waitFor();
+  await shoot('verdict');
+  await page.locator('.view-line').getByText('length').first().hover({ force: true });
+  await page.locator('.monaco-hover', { hasText: 'With this fault' }).waitFor();
+  await shoot('hover');
+  await view.getByRole('button', { name: 'Diff' }).first().click();
+  await view.locator('details.function > summary').click();
+  await view.getByText('Signed record').click();
+  await view.getByText('Hash', { exact: true }).scrollIntoViewIfNeeded();
+  await shoot('record');
+  await bench.command('Corral: open verdict as text');
+  await shoot('text');
+
+  await view.getByRole('button', { name: 'smoke.test.js' }).click();
+  await page.waitForSelector('.tab.active[aria-label^="smoke"]');
+  await page.keyboard.press('Control+End');
+  await page.keyboard.insertText("throw new Error('Not today');\n");
+  await page.keyboard.press('Control+s');
+  await view.getByText('Stale').scrollIntoViewIfNeeded();
+  await shoot('stale');
+  await view.getByRole('button', { name: 'Audit again' }).click();
+  await view.getByText('Nothing was graded').waitFor();
+  await shoot('refused');
+
+  project.write({
+    'record.json': readFileSync(join(bench.home, 'ledger/00000001.json'), 'utf8').replace('"payload":"e', '"payload":"f'),
+  });
+  await bench.command('Corral: verify a record');
+  await bench.pickFile(join(project.path, 'record.json'));
+  await view.getByText('Tampered').waitFor();
+  await shoot('tampered');
+}
+
+async function drawIcon({ browser }) {
+  const page = await browser.newPage({ viewport: { width: 128, height: 128 } });
+  const style = 'margin:0;box-sizing:border-box;height:128px;padding:18px;border-radius:24px;background:#23483a;color:#f3d9a4';
+  await page.setContent(
+    `<body style="margin:0"><div style="${style}">${readFileSync(join(repository, 'media/activity.svg'), 'utf8')}</div>`,
+  );
+  await page.screenshot({ path: join(repository, 'media/icon.png'), omitBackground: true });
+}
+
+for (const theme of chosen.length > 0 ? chosen : ['dark', 'light']) {
+  const bench = await Workbench.start({ settings: { 'workbench.colorTheme': THEMES[theme] } });
+  try {
+    if (!given) await drawIcon(bench);
+    await tour(theme, bench);
+  } catch (error) {
+    await bench.page.screenshot({ path: join(folder, 'failure.png') });
+    throw error;
+  } finally {
+    await bench.stop();
+  }
+}
+if (!given)
+  for (const name of ['verdict-dark.png', 'hover-light.png'])
+    cpSync(join(folder, name), join(repository, 'media/screenshots', name));

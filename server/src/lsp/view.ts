@@ -1,0 +1,156 @@
+/** What the sidebar shows of a record. The record is verified each time, and all else is read from its payload. */
+
+import { locateRecord, trustedKeys, verify } from '../audit/verify.ts';
+import { staysInside } from '../jail/paths.ts';
+import { historyOf } from '../project/last-audit.ts';
+import { userSettings } from '../project/user.ts';
+import { entryAt, isProblem } from '../record/chain.ts';
+import { textOf } from '../record/envelope.ts';
+import { ownKeys } from '../record/key.ts';
+import { Ledger } from '../record/ledger.ts';
+import { openRecord, type VerifiedRecord } from '../record/record.ts';
+import { auditedSources } from '../record/subjects.ts';
+import { describeCritique, describeFinding } from '../report/advice.ts';
+import { diffOf } from '../report/diff.ts';
+import { describeTest, evidenceRows } from '../report/evidence.ts';
+import { describeAnchor, describeSubjects, isCurrent, provenanceRows } from '../report/record.ts';
+import { standingsOf, summarise } from '../report/summary.ts';
+import { renderText } from '../report/text.ts';
+import { describeWitness } from '../report/wording.ts';
+import type { Source } from '../syntax/source.ts';
+import { groupBy } from '../verdict/collections.ts';
+import { countCauses, countOutcomes, isSuspect, percent } from '../verdict/grading.ts';
+import { BadRecord } from '../verdict/refusal.ts';
+import type { JudgedMutant, Location, Verdict } from '../verdict/verdict.ts';
+import { rangeOf } from './drift.ts';
+import { isMiss } from './marks.ts';
+import type { Earlier, Place, RecordView, ShownFault, ShownVerdict, ViewOptions } from './view-model.ts';
+import type { Workspace } from './workspace.ts';
+
+const MOST_FUNCTIONS = 200;
+const MOST_FAULTS = 400;
+const MOST_TESTS = 100;
+const MOST_EARLIER = 12;
+
+export async function viewOf(
+  workspace: Workspace,
+  uri: string,
+  { record: given, key, settings = {} }: ViewOptions,
+): Promise<RecordView> {
+  const { root } = workspace.locate(uri);
+  const history = historyOf(root);
+  const earlier = history.slice(-MOST_EARLIER).reverse().map(earlierAt);
+  const wanted = given ?? history.at(-1)?.toString();
+  if (wanted === undefined) return { state: 'empty', earlier };
+  try {
+    const record = openRecord(locateRecord(wanted, root, root), trustedKeys(key ? [key] : []));
+    return { state: 'verified', earlier, ...(await shown(workspace, root, record, userSettings(settings))) };
+  } catch (error) {
+    if (!(error instanceof BadRecord) && given !== undefined) throw error;
+    const code = error instanceof BadRecord ? error.code : 'malformed';
+    return { state: 'unverified', code, message: (error as Error).message, earlier };
+  }
+}
+
+function earlierAt(sequence: number): Earlier {
+  const entry = entryAt(new Ledger(), sequence, ownKeys());
+  if (isProblem(entry)) return { sequence, title: 'Not verified', time: undefined };
+  const { files, killRate, time } = entry;
+  return {
+    sequence,
+    time,
+    title: `${percent(killRate ?? 0)} ${files[0]}${files.length > 1 ? ` and ${files.length - 1} more` : ''}`,
+  };
+}
+
+async function shown(
+  workspace: Workspace,
+  root: string,
+  record: VerifiedRecord,
+  settings: ReturnType<typeof userSettings>,
+): Promise<ShownVerdict> {
+  const { verdict, signer, hash, subjects } = record;
+  const { anchor, files, isOwnKey } = await verify(record, root, settings.timestampCertificate);
+  const sources = auditedSources(root, verdict);
+  const placeOf = (file: string, location: Location | undefined): Place => ({
+    uri: workspace.uriOf(root, file),
+    label: location ? `${file}:${location.start.line}` : file,
+    range: location && rangeOf(location),
+  });
+  const { killed, survived, uncovered } = countOutcomes(verdict.mutants);
+  const standings = standingsOf(verdict).filter((each) => each.killed + each.missed.length > 0);
+  let room = MOST_FAULTS;
+  const suspects = [
+    ...groupBy(verdict.tests.filter(isSuspect), ({ id, file, location }) => JSON.stringify([file, location ?? id])).values(),
+  ];
+  const isInProject = (file: string): boolean => subjects.some(({ name }) => name === file);
+
+  return {
+    status: verdict.status,
+    killRate: verdict.killRate ?? 0,
+    bar: verdict.minKillRate,
+    kills: countCauses(verdict.mutants),
+    caught: killed,
+    missed: survived + uncovered,
+    summary: summarise(verdict, settings.tone),
+    reasons: verdict.reasons.map(({ message }) => message),
+    notes: verdict.notes.map(({ message }) => message),
+    evidence: evidenceRows(verdict),
+    stale: files.every(isCurrent) ? undefined : describeSubjects(files).replace(/^stale: /, ''),
+    functions: standings.slice(0, MOST_FUNCTIONS).map(({ file, name, killed: caught, missed, pseudoTested }) => {
+      const faults = missed
+        .slice(0, room)
+        .map((mutant) => faultOf(workspace, root, verdict, mutant, sources.get(file), placeOf(file, mutant.location)));
+      room -= faults.length;
+      return { name: name ?? '(top level)', file, caught, missed: missed.length, pseudoTested, faults };
+    }),
+    moreFunctions: Math.max(0, standings.length - MOST_FUNCTIONS),
+    tests: suspects
+      .flatMap(([test]) =>
+        test && isInProject(test.file)
+          ? { name: test.name, finding: describeTest(test), place: placeOf(test.file, test.location) }
+          : [],
+      )
+      .slice(0, MOST_TESTS),
+    critic: verdict.producedBy['test-critic']?.model,
+    critique: describeCritique(verdict),
+    advice: verdict.critique.findings
+      .filter(({ file }) => isInProject(file))
+      .map((each) => ({ name: each.name, finding: describeFinding(each), place: placeOf(each.file, each.location) })),
+    record: [
+      ['Signer', `${isOwnKey ? 'Your own key' : 'The key that you chose'}, ${signer.id}`],
+      ...provenanceRows(verdict),
+      ['Anchor', describeAnchor(anchor)],
+      ['Hash', hash],
+    ],
+    subjects: subjects.slice(0, MOST_TESTS).map(({ name, digest }) => [name, digest.sha256]),
+    sequence: isOwnKey ? (verdict.provenance.sequence ?? undefined) : undefined,
+    envelope: textOf(record.envelope),
+    text: renderText(verdict, { colour: false, tone: settings.tone, sources }),
+  };
+}
+
+/** A fault can be acted on only while it is among the file's own marks. */
+function faultOf(
+  workspace: Workspace,
+  root: string,
+  { proofs }: Verdict,
+  mutant: JudgedMutant,
+  source: Source | undefined,
+  place: Place,
+): ShownFault {
+  const marks = staysInside(mutant.file, root) ? workspace.marksOf(root, mutant.file) : undefined;
+  const mark = marks?.placed.marks.find((each) => each.mutant.id === mutant.id);
+  const proof = proofs.find(({ id }) => id === mutant.proof);
+  return {
+    id: mutant.id,
+    place: { ...place, range: mark?.range ?? place.range },
+    outcome: mutant.outcome,
+    ...diffOf(mutant, source),
+    witness: mutant.witness && describeWitness(mutant.witness),
+    remark: mutant.breaks ?? mutant.unproven,
+    proof: proof && { id: proof.id, source: proof.source, file: proof.file, author: proof.author },
+    state: !mark ? 'gone' : isMiss(mark) ? 'open' : mark.mutant.outcome === 'ignored' ? 'dismissed' : 'mended',
+    canInsert: (mark?.canInsert ?? false) && mark?.mutant.proof === mutant.proof,
+  };
+}
