@@ -11,13 +11,6 @@ async function until(isSo) {
 }
 
 const TESTS = {
-  async 'refuses a test file'() {
-    assert.match(
-      (await vscode.commands.executeCommand('corral.auditFile', fileNamed('password.test.js'))).reason.message,
-      /is a test/,
-    );
-  },
-
   async 'marks the function once, and each line once'() {
     const uri = fileNamed('password.js');
     const document = await vscode.workspace.openTextDocument(uri);
@@ -45,6 +38,15 @@ const TESTS = {
     assert.ok(tests.isDirty);
     await vscode.commands.executeCommand('undo');
     await until(() => tests.getText() === mine);
+  },
+
+  async 'audits an unsaved buffer as it stands'() {
+    const uri = fileNamed('password.js');
+    const editor = await vscode.window.showTextDocument(uri);
+    await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'export const unsaved = (x) => x + 1;\n'));
+    await vscode.commands.executeCommand('corral.auditFile');
+    await until(() => diagnosticsOf(uri).some(({ message }) => message.includes('in `unsaved` went unnoticed')));
+    assert.ok(editor.document.isDirty);
   },
 };
 

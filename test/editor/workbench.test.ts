@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { needsJail } from '../support/needs.ts';
@@ -92,6 +92,32 @@ describe('the extension in a real workbench', () => {
       /None of its assertions fails on the \d+ planted/,
     );
     await bench.screenshot('weak-test');
+  });
+
+  it('audits from the sidebar, keeps markup as text, inserts a test, and shows a tampered record as tampered', async () => {
+    const weak =
+      "import { test } from 'node:test';\nimport { isStrong } from './password.js';\ntest('<img src=x> & <b>', () => void isStrong('x'));\n";
+    const project = new Project('/examples/password-js', { 'weak.test.js': weak });
+    bench = await Workbench.start();
+    await bench.openFolder(project.path);
+    await bench.openFile('password.js');
+    const view = await bench.sidebar();
+    await view.getByRole('button', { name: 'Audit this file' }).click();
+    await view.getByText('<img src=x> & <b>').waitFor();
+    assert.equal(await view.locator('img, b').count(), 0);
+    await bench.lens('8 of 19 caught').waitFor();
+    await view.getByRole('button', { name: 'Insert test' }).first().press('Enter');
+    await until('the test file is saved', () =>
+      Object.values(project.contents()).some((text) => text.includes('isStrong rejects')),
+    );
+
+    const record = readFileSync(join(bench.home, 'ledger/00000001.json'), 'utf8');
+    project.write({ 'record.json': record.replace('"payload":"e', '"payload":"f') });
+    await bench.command('Corral: verify a record');
+    await bench.pickFile(join(project.path, 'record.json'));
+    await view.getByText('Tampered').waitFor();
+    await bench.screenshot('tampered');
+    assert.equal(await view.getByText('Needs review').count(), 0);
   });
 
   it('cancels an audit, and its processes', async () => {

@@ -113,7 +113,7 @@ export class Workbench {
   /** Answers the workbench's own file dialog. */
   async pickFile(path) {
     const input = this.page.locator('.quick-input-box input');
-    await this.page.locator('.quick-input-widget .monaco-button', { hasText: 'OK' }).waitFor();
+    await until('the dialog shows a folder', async () => (await input.inputValue()).startsWith('/'));
     await input.fill(path);
     await until('the dialog closes', async () => {
       await input.press('Enter', { timeout: 1000 }).catch(() => undefined);

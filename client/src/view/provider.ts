@@ -108,7 +108,14 @@ export class VerdictView implements vscode.WebviewViewProvider {
   }
 
   private async pickFile(title: string): Promise<vscode.Uri | undefined> {
-    return (await vscode.window.showOpenDialog({ title, defaultUri: await folderFor(this.near, false) }))?.[0];
+    return (
+      await vscode.window.showOpenDialog({
+        title,
+        canSelectFiles: true,
+        canSelectFolders: false,
+        defaultUri: await folderFor(this.near, false),
+      })
+    )?.[0];
   }
 
   private async act(action: Action | undefined): Promise<void> {

@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { Client } from '../support/lsp.ts';
+import { needsJail } from '../support/needs.ts';
+import { Project, until } from '../support/project.ts';
+
+const quickly = { prove: false };
+
+describe('the language server, without VS Code', () => {
+  needsJail();
+  let client, project;
+  const start = async (files, options) => {
+    project = new Project('js/strength', files);
+    client = await Client.start(project.path, project.env, options);
+    return client.open('shapes.js');
+  };
+  afterEach(() => client.stop());
+
+  it('follows edits, goes stale in the edited function alone, and brings its marks back after a restart', async () => {
+    const text = await start();
+    await client.audit('shapes.js', quickly);
+    const lenses = await client.lenses('shapes.js');
+    assert.equal(lenses[1], '5: 0 of 9 caught');
+    const { contents } = await client.ask('hover', 'shapes.js', { position: { line: 6, character: 12 } });
+    assert.match(contents.value, /```diff\n- return 'small';\n\+ return '';\n```\n- Passed by ` label > takes 1 `/);
+    assert.ok(client.diagnostics.get(client.uri('test/shapes.js')).some(({ code }) => code === 'tautological-or-weak'));
+
+    client.edit('shapes.js', `\n\n${text.replace('width * height', 'height * width')}`);
+    assert.deepEqual((await client.lenses('shapes.js')).slice(0, 2), [
+      '3: Edited since its audit · Audit this function',
+      '7: 0 of 9 caught',
+    ]);
+
+    await client.stop();
+    client = await Client.start(project.path, project.env);
+    client.open('shapes.js');
+    assert.deepEqual(await client.lenses('shapes.js'), lenses);
+    await until('the squiggles are back', () => client.diagnostics.get(client.uri('shapes.js'))?.length);
+  });
+
+  for (const test of ['mocha', "jest --testMatch '**/test/*.js'"]) {
+    it(`tries an edited function again on warm workers, as a new audit would, under ${test}`, async () => {
+      const text = await start({ 'package.json': JSON.stringify({ scripts: { test } }) });
+      await client.audit('shapes.js', quickly);
+      assert.equal((await client.audit('shapes.js', { edited: true })).state, 'unchanged');
+      const edited = text.replace('return width * height', 'return width > 100 ? 0 : width * height');
+      client.edit('shapes.js', edited);
+      assert.match((await client.audit('shapes.js', { edited: true, ...quickly })).text, /only these were audited: area\./);
+      const again = await client.lenses('shapes.js');
+
+      const { mutants } = await new Project('js/strength', { 'shapes.js': edited }).audit();
+      const own = mutants.filter((mutant) => mutant.function === 'area');
+      assert.deepEqual(again.slice(0, 2), [
+        `1: ${own.filter(({ outcome }) => outcome === 'killed').length} of ${own.length} caught`,
+        '5: 0 of 9 caught',
+      ]);
+    });
+  }
+
+  it('audits the code that a test file reaches', async () => {
+    await start({ 'test/one.js': "it('is six', () => require('node:assert').equal(require('../shapes.js').area(2, 3), 6));" });
+    assert.match((await client.audit('test/one.js', quickly)).text, /only these were audited: area\./);
+  });
+
+  it('lets a newer audit cancel an older one', async () => {
+    await start();
+    const answers = await Promise.all([
+      client.audit('shapes.js'),
+      client.audit('shapes.js', { at: { line: 1, character: 2 }, ...quickly }),
+    ]);
+    assert.deepEqual(
+      answers.map(({ state }) => state),
+      ['cancelled', 'done'],
+    );
+  });
+
+  it('runs nothing without trust', async () => {
+    await start({}, { trusted: false });
+    assert.equal((await client.audit('shapes.js')).reason.code, 'untrusted');
+  });
+});
