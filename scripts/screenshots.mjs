@@ -1,5 +1,5 @@
 // Photographs each state of the extension in a real workbench: `npm run screenshots -- [FOLDER] [THEME…]`.
-// With no folder it renews the README's pictures and the extension's icon.
+// With no folder it renews the README's picture and the extension's icon.
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { newFolder, Project, repository } from '../test/support/project.ts';
@@ -81,6 +81,4 @@ for (const theme of chosen.length > 0 ? chosen : ['dark', 'light']) {
     await bench.stop();
   }
 }
-if (!given)
-  for (const name of ['verdict-dark.png', 'hover-light.png'])
-    cpSync(join(folder, name), join(repository, 'media/screenshots', name));
+if (!given) cpSync(join(folder, 'verdict-dark.png'), join(repository, 'media/screenshots/verdict-dark.png'));

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execa } from 'execa';
 import { needsGo } from '../support/go.ts';
 import { needsJail } from '../support/needs.ts';
-import { assertOutcomes, changeOf, mutantOf, Project } from '../support/project.ts';
+import { assertOutcomes, changeOf, measured, mutantOf, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 
 /** Audits, applies every proof, and audits again: each proven mutant must then be killed. */
@@ -49,7 +49,7 @@ describe('proofs for JavaScript and TypeScript', () => {
     const project = new Project('/examples/password-js');
     const first = await project.audit(['--jobs', '1'], { prove: true });
     const verdict = await proveAndApply(project, []);
-    assert.deepEqual(verdict, first);
+    assert.deepEqual(measured(verdict), measured(first));
     const guards = verdict.mutants.filter(({ operator }) => operator === 'delete-guard');
     assert.equal(new Set(guards.map(({ proof }) => proof ?? assert.fail())).size, 3);
     assert.deepEqual(guards[2].witness, { call: 'isStrong("Sunflower")', today: 'return false', mutated: 'return true' });

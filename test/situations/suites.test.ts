@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { needsJail } from '../support/needs.ts';
-import { assertGraded, assertOutcomes, assertRefused, check, codesOf, mutantOf, Project } from '../support/project.ts';
+import { assertGraded, assertOutcomes, assertRefused, check, codesOf, measured, mutantOf, Project } from '../support/project.ts';
 
 const withTest = (body) => ({ 'test/more.js': `const assert = require('node:assert');\nit('is awkward', ${body});\n` });
 
@@ -101,7 +101,7 @@ describe('awkward suites', () => {
 
   it('gives the same verdict at any number of workers', async () => {
     const project = new Project('js/memo-cache');
-    assert.deepEqual(await project.audit(['--jobs', '3']), await project.audit(['--jobs', '1']));
+    assert.deepEqual(measured(await project.audit(['--jobs', '3'])), measured(await project.audit(['--jobs', '1'])));
   });
 
   describe('that need what the jail withholds', () => {

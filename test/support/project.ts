@@ -80,6 +80,8 @@ export class Project {
 
 export const changeOf = ({ original, replacement }) => `${original.replace(/\s+/g, ' ')} → ${replacement}`.trim();
 export const outcomesOf = (verdict) => verdict.mutants.map((mutant) => `${mutant.id} ${changeOf(mutant)}: ${mutant.outcome}`);
+/** The time of signing and the place in the ledger are all that may differ between two audits of one input. */
+export const measured = (verdict) => ({ ...verdict, provenance: undefined });
 export const codesOf = (list) => list.map(({ code }) => code);
 
 export function mutantOf(verdict, change) {

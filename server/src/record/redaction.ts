@@ -9,7 +9,7 @@ export const REDACTED = '[redacted]';
 /** What stands for the folders above a path that is neither in the project nor under the home folder. */
 export const ELIDED = '…/';
 
-const SECRET_NAME = /key|token|secret|passw|credential|auth/i;
+const SECRET_NAME = /key|token|secret|passw|credential|auth(?!or(?!i))/i;
 const LEAST_SECRET = 6;
 const ABSOLUTE_PATH = /(?<=^|[\s'"`(=:,[]|file:\/\/)\/(?!\/|dev\/null\b)[^\s'"`:,()[\]/]+(?:\/[^\s'"`:,()[\]]*)+/g;
 const NAMED_VALUE = /(?<=^|\s)((?:--?)?[\w-]+)=('[^']*'|"[^"]*"|\S+)|(?<=^|\s)(--[\w-]+) +(?!-)('[^']*'|"[^"]*"|\S+)/g;
