@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { Client } from '../support/lsp.ts';
 import { needsJail } from '../support/needs.ts';
 import { Project, until } from '../support/project.ts';
+import { ollama, stopVendors } from '../support/vendors.ts';
 
 const quickly = { prove: false };
 
@@ -14,6 +15,7 @@ describe('the language server, without VS Code', () => {
     return client.open('shapes.js');
   };
   afterEach(() => client.stop());
+  afterEach(stopVendors);
 
   it('follows edits, goes stale in the edited function alone, and brings its marks back after a restart', async () => {
     const text = await start();
@@ -71,6 +73,20 @@ describe('the language server, without VS Code', () => {
       answers.map(({ state }) => state),
       ['cancelled', 'done'],
     );
+  });
+
+  it("lists Ollama's models, sends nothing to a cloud before consent, and marks the critic's advice", async () => {
+    const findings = [{ test: 3, quote: 'assert.doesNotThrow', reason: 'It checks no result' }];
+    const host = await ollama({ 'far:cloud': { weights: 'a' } }, () => ({ findings }));
+    await start();
+    const settings = { ollamaHosts: [host.url], criticModel: 'far:cloud' };
+    const [{ name, isLocal }] = await client.connection.sendRequest('corral/models', { settings });
+    assert.deepEqual([name, isLocal], ['far:cloud', false]);
+    const { reason, models } = await client.audit('shapes.js', { settings, consented: [], ...quickly });
+    assert.deepEqual([reason.code, host.prompts], ['needs-consent', []]);
+    await client.audit('shapes.js', { settings, consented: models, ...quickly });
+    const advice = client.diagnostics.get(client.uri('test/shapes.js')).find(({ code }) => code === 'advice');
+    assert.match(advice.message, /^Advice from far:cloud: It checks no result .*measurements agree/);
   });
 
   it('runs nothing without trust', async () => {
