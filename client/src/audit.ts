@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { AUDIT_COMMAND, type AuditAnswer, type AuditOptions, CANCEL_COMMAND } from '../../server/src/lsp/messages.ts';
+import { AUDIT_COMMAND, type AuditAnswer, type AuditOptions, CANCEL_COMMAND, UNTRUSTED } from '../../server/src/lsp/messages.ts';
 import type { Models } from './models.ts';
 import { offer, type Refused, remediesFor } from './remedies.ts';
 import type { Server } from './server.ts';
@@ -13,7 +13,6 @@ import type { VerdictView } from './view/provider.ts';
 
 const HAS_RUN = 'hasAudited';
 const ON_WINDOWS = "Corral's jail needs Linux. Reopen this folder in WSL 2, where it works as on any Linux.";
-const UNTRUSTED = "Corral runs this project's tests, so it needs you to trust the workspace first.";
 
 export interface Services {
   server: Server;

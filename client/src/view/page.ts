@@ -8,6 +8,7 @@ import type {
   ShownTest,
   ShownVerdict,
 } from '../../../server/src/lsp/view-model.ts';
+import { percent } from '../../../server/src/verdict/grading.ts';
 import type { Refused, Remedy } from '../remedies.ts';
 import { markup, type Markup, prose } from './markup.ts';
 
@@ -29,7 +30,6 @@ const UNVERIFIED = {
   malformed: 'Not a record',
 };
 const SETTLED = { mended: 'Its test is in place.', dismissed: 'Dismissed.', gone: 'The code has changed since.', open: '' };
-const percent = (share: number): string => `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 
 export class Page {
   readonly actions: Action[] = [];

@@ -20,11 +20,11 @@ import {
   INSERT_COMMAND,
   PIN_COMMAND,
   type Report,
+  UNTRUSTED,
 } from './messages.ts';
 import { pathOf, type Workspace } from './workspace.ts';
 
 export const COMMANDS = [AUDIT_COMMAND, CANCEL_COMMAND, INSERT_COMMAND, DISMISS_COMMAND, DOCTOR_COMMAND, PIN_COMMAND];
-const UNTRUSTED = "Corral runs this project's tests, so it needs you to trust the workspace first.";
 
 const variables = z.record(z.string(), z.string());
 const flag = z.boolean().optional();

@@ -28,6 +28,7 @@ export const MODELS_REQUEST = 'corral/models';
 /** With `UserSettings` and a model's name. `PULL_PROGRESS` notifications carry a status and a share. */
 export const PULL_REQUEST = 'corral/pull';
 export const PULL_PROGRESS = 'corral/pullProgress';
+export const UNTRUSTED = "Corral runs this project's tests, so it needs you to trust the workspace first.";
 /** Sent when the user grants trust. */
 export const TRUST_GRANTED = 'corral/trustGranted';
 /** Sent by the server, with a `FileStanding`, whenever a file's marks change. */
