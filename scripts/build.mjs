@@ -1,5 +1,5 @@
 // Bundles the extension, the language server, the CLI and the runners into dist/.
-import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -65,6 +65,14 @@ const results = await Promise.all([
     ...runners('jest', 'jest-adapter', 'jest-sequencer', 'node-test-reporter'),
     footer: { js: 'module.exports = module.exports.default;' },
   }),
+  build({
+    ...commonJs,
+    entryPoints: readdirSync('runners')
+      .map((name) => `runners/${name}/supervisor.ts`)
+      .filter(existsSync),
+    outbase: 'runners',
+    outdir: 'dist/runners',
+  }),
   build({ ...common, ...runners('vitest-runner', 'reload-hooks'), format: 'esm', outExtension: { '.js': '.mjs' } }),
 ]);
 chmodSync('dist/server/cli.cjs', 0o755);
@@ -72,7 +80,7 @@ chmodSync('dist/server/cli.cjs', 0o755);
 for (const folder of readdirSync('runners').filter((name) => name !== 'javascript')) {
   cpSync(join('runners', folder), join('dist/runners', folder), {
     recursive: true,
-    filter: (path) => !/\/(__pycache__|\.\w+_cache)/.test(path),
+    filter: (path) => !/\/(__pycache__|\.\w+_cache)|\.ts$/.test(path),
   });
 }
 

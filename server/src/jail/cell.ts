@@ -30,7 +30,8 @@ import type { Toolchain } from './toolchain.ts';
 
 export const MAX_MEMORY_KIB = 4 * 2 ** 20;
 const MAX_FILE_BLOCKS = 2 ** 21;
-const LIMITS = `ulimit -c 0; ulimit -d ${MAX_MEMORY_KIB} 2>/dev/null; ulimit -f ${MAX_FILE_BLOCKS} 2>/dev/null`;
+const limitsFor = ({ uncapped }: Toolchain): string =>
+  `ulimit -c 0; ulimit -f ${MAX_FILE_BLOCKS} 2>/dev/null${uncapped ? '' : `; ulimit -d ${MAX_MEMORY_KIB} 2>/dev/null`}`;
 /** Not lower, or a busy machine could starve the tests past their deadline. */
 const GENTLY = ['nice', '-n', '5'];
 const HARMLESS_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME)$/;
@@ -229,7 +230,11 @@ export class Cell {
       join(this.exchange, 'environment'),
       variables.map((text) => `export '${text.replaceAll("'", `'\\''`)}'\n`).join(''),
     );
-    const argv = enclose(tools, enclosure, ['/bin/sh', '-c', `${LIMITS}; . /corral/environment; ${launch.command}`]);
+    const argv = enclose(tools, enclosure, [
+      '/bin/sh',
+      '-c',
+      `${limitsFor(launch.toolchain)}; . /corral/environment; ${launch.command}`,
+    ]);
     return { argv, cwd: '/', env: { PATH: '/usr/sbin:/usr/bin:/sbin:/bin' } };
   }
 
@@ -248,7 +253,7 @@ export class Cell {
       if (!existsSync(link)) symlinkSync(folder, link);
     }
     return {
-      argv: ['/bin/sh', '-c', `${LIMITS}; ${launch.command}`],
+      argv: ['/bin/sh', '-c', `${limitsFor(launch.toolchain)}; ${launch.command}`],
       cwd: join(this.inside.root, launch.folder),
       env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, repoint(value)])),
     };

@@ -13,6 +13,8 @@ export interface Toolchain {
   caches?: Record<string, string>;
   /** Texts that stand in for files of installed libraries, by absolute path. */
   standIns?: Map<string, string>;
+  /** Its processes reserve more memory than the jail's cap allows, and limit what they use by themselves. */
+  uncapped?: boolean;
   /** Folders to put first on `PATH`. */
   path: string[];
   env: Record<string, string>;

@@ -36,6 +36,9 @@ export function preferredMark(literals: string[], otherwise: string): string {
   return single === double ? otherwise : (single ?? 0) > (double ?? 0) ? "'" : '"';
 }
 
+export const snakeCase = (name: string): string =>
+  name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '_').toLowerCase();
+
 /** A title as words for an identifier. Where its signs would be lost, or it is long, a numbered name is more honest. */
 export function wordsOfTitle(title: string, serial: number): string[] {
   const spelt = title

@@ -25,6 +25,8 @@ export interface Language {
   proving?: Proving;
   /** The folder whose tests judge this file. Both paths are relative to the root. */
   homeOf(path: string, root: string): string;
+  /** Whether tests can be detected in that folder. If not, its files are strays in a project of another language. */
+  hasTests?(home: string): boolean;
   /** The ways to run those tests, best first. Throws a `Refusal` where there is none. */
   plans(request: PlanRequest): Promise<Plan[]>;
 }
@@ -151,6 +153,8 @@ export interface Runner {
   state: 'shared' | 'forked' | 'fresh';
   /** Files that the framework keeps for itself, which are not a test's leftovers. */
   caches?: RegExp;
+  /** Where the ids of its tests do not name them: the files that a new test could go in, from the root. */
+  testFiles?: string[];
   /** Makes what the runner needs, once for all workers. They find it in `$CORRAL_BUILD`. */
   build?(workshop: Workshop): Promise<void>;
 }

@@ -16,6 +16,8 @@ export interface Proving {
   impure: RegExp;
   /** Files that a runner needs in order to make calls, by path. */
   evaluator?(targets: Target[], files: Parsed[]): Map<string, string>;
+  /** For a runner that names only whole programs: the file's text, changed so that each of these tests can be run by itself. */
+  selectable?(testFile: Source, names: string[]): string;
   /** Where a new test file for this source would be collected. `neighbour` is an existing test file. */
   newTestFile(source: string, neighbour: string | undefined): string;
   /** Whether a test of `source` may go in this test file. */
@@ -119,6 +121,19 @@ export interface WrittenTest {
   source: string;
   /** Lines that the file must have, in a form of the language's own. */
   imports: string[];
+}
+
+/** The value of each node, or undefined unless all are literals. */
+export function everyValue(nodes: (SyntaxNode | undefined)[], literal: Proving['literal']): Value[] | undefined {
+  const values = nodes.map((each) => each && literal(each));
+  return values.every((each) => each !== undefined) ? values : undefined;
+}
+
+/** A number literal, in a language that tells integers from floats by how they are written. */
+export function numberIn(literal: string): Value | undefined {
+  const text = literal.replaceAll('_', '');
+  if (Number.isNaN(Number(text))) return undefined;
+  return /^-?\d+$/.test(text) ? { t: 'int', v: text } : { t: /^0[xob]/.test(text) ? 'int' : 'float', v: String(Number(text)) };
 }
 
 /** The leading white space of the line on which a span starts. */

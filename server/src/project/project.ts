@@ -5,7 +5,7 @@ import { isInside, realPathOf } from '../jail/paths.ts';
 import type { Language } from '../languages/language.ts';
 import { languageOf, languages } from '../languages/registry.ts';
 import { Source } from '../syntax/source.ts';
-import { compareText, unique } from '../verdict/collections.ts';
+import { compareText, groupBy, unique } from '../verdict/collections.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import type { Skipped } from '../verdict/verdict.ts';
 import { type Config, matcherOf, readConfig } from './config.ts';
@@ -79,7 +79,22 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
     if (typeof source === 'string') project.skipped.push({ path, reason: source });
     else project.subjects.push({ source, language });
   }
+  setStraysAside(project, named);
   return project;
+}
+
+/** Such as a C extension in a Python project: unless the user names it, it is no reason to refuse the rest. */
+function setStraysAside(project: Project, named: string[]): void {
+  const { root, subjects } = project;
+  const byHome = groupBy(subjects, ({ source, language }) => `${language.name} ${language.homeOf(source.path, root)}`);
+  const isStray = ({ source, language }: Subject): boolean =>
+    language.hasTests?.(join(root, language.homeOf(source.path, root))) === false;
+  const strays = new Set([...byHome.values()].filter((own) => own.slice(0, 1).some(isStray)).flat());
+  if (strays.size === subjects.length) return;
+  for (const subject of strays) if (named.includes(subject.source.path)) strays.delete(subject);
+  project.subjects = subjects.filter((subject) => !strays.has(subject));
+  for (const { source, language } of strays)
+    project.skipped.push({ path: source.path, reason: `no ${language.name} tests were found for it` });
 }
 
 export function isTest(root: string, path: string): boolean {

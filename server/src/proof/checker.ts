@@ -102,8 +102,10 @@ export class Checker {
   }
 
   private async checkWarm(drafts: Draft[]): Promise<Draft[]> {
-    const { bench, step } = this.exam;
-    const extraFiles = new Map((await this.filesWith(drafts)).map(({ path, bytes }) => [path, bytes]));
+    const { bench, step, proving } = this.exam;
+    const names = drafts.map(({ test }) => test.name);
+    const files = await this.filesWith(drafts);
+    const extraFiles = new Map(files.map((file) => [file.path, file.encode(proving.selectable?.(file, names) ?? file.text)]));
     const warm = new WarmPath({ ...bench, extraFiles }, step, step.runner);
     try {
       const units = (await warm.start()).flat();

@@ -49,7 +49,7 @@ export async function examFor({ bench, plan, steps }: Trial, missed: Mutant[]): 
     language.extensions.some((each) => path.endsWith(each)) &&
     !path.startsWith('..') &&
     !board.files.some(({ source }) => source.path === path);
-  const paths = unique([...known].map(fileOfTest))
+  const paths = unique([...[...known].map(fileOfTest), ...(step.runner.testFiles ?? [])])
     .filter(isTestFile)
     .sort(compareText);
   return {

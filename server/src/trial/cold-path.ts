@@ -16,7 +16,7 @@ const CLOSING_PASSES = 3;
 const RAN_NOTHING =
   /^[#ℹ] tests +0$|^1\.\.0\b|^\s*0 passing|no tests? (files? )?(were )?(found|ran)|^Ran 0 tests|^0 (examples|runs|tests),|\[no test(s to run| files)\]/im;
 const RAN_SOMETHING =
-  /^ok\b(?!.*no tests to run)|\b[1-9]\d* (tests? )?(passing|passed|examples?|runs|specs?)\b|^Ran [1-9]|^[#ℹ] pass +[1-9]/im;
+  /^ok\b(?!.*no tests to run)|\b[1-9]\d* (tests? )?(passing|passed|examples?|runs|specs?)\b|^Ran [1-9]|^[1-9]\d* tests\b|failed out of [1-9]|^[#ℹ] pass +[1-9]/im;
 const NEVER_STARTED = /^(bwrap|unshare|mount): |: fork: |No space left on device/m;
 
 export class ColdPath {

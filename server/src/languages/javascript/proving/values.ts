@@ -2,15 +2,11 @@
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { type Call, numberValue, type Value } from '../../../verdict/values.ts';
 import { hex, markFor, quoteWith, unescape } from '../../escapes.ts';
-import type { Proving, Target } from '../../proving.ts';
+import { everyValue, type Proving, type Target } from '../../proving.ts';
 
 export const isName = (text: string): boolean => /^[A-Za-z_$][\w$]*$/.test(text);
 
 export function literal(node: SyntaxNode): Value | undefined {
-  const all = (nodes: (SyntaxNode | undefined)[]): Value[] | undefined => {
-    const values = nodes.map((each) => each && literal(each));
-    return values.every((each) => each !== undefined) ? values : undefined;
-  };
   switch (node.named && node.type) {
     case 'string':
     case 'template_string':
@@ -26,13 +22,14 @@ export function literal(node: SyntaxNode): Value | undefined {
     case 'null':
       return { t: 'null' };
     case 'array': {
-      const v = all(node.parts);
+      const v = everyValue(node.parts, literal);
       return v && { t: 'list', v };
     }
     case 'object': {
       const keys = node.parts.map((pair) => pair.field('key')?.text.replace(/^['"]|['"]$/g, '') ?? '');
-      const values = all(
+      const values = everyValue(
         node.parts.map((pair) => (pair.field('key')?.type === 'computed_property_name' ? undefined : pair.field('value'))),
+        literal,
       );
       return values && { t: 'record', v: values.map((value, index) => [keys[index] ?? '', value]) };
     }

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
-import { preferredMark, wordsOfTitle } from '../../escapes.ts';
+import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   dedented,
   indentAt,
@@ -22,7 +22,6 @@ import { targets } from './targets.ts';
 import { call, literal, show, showSteps, showText } from './values.ts';
 
 const isImport = ofType('import_statement', 'import_from_statement', 'future_import_statement');
-const snakeCase = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '_').toLowerCase();
 
 function moduleOf(root: string, file: string): string {
   const names = file.replace(/(\/__init__)?\.py$/, '').split('/');

@@ -2,13 +2,9 @@
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import type { Call, Value } from '../../../verdict/values.ts';
 import { hex, markFor, quoteWith, unescape } from '../../escapes.ts';
-import type { Proving } from '../../proving.ts';
+import { everyValue, numberIn, type Proving } from '../../proving.ts';
 
 export function literal(node: SyntaxNode): Value | undefined {
-  const all = (nodes: (SyntaxNode | undefined)[]): Value[] | undefined => {
-    const values = nodes.map((each) => each && literal(each));
-    return values.every((each) => each !== undefined) ? values : undefined;
-  };
   switch (node.named && node.type) {
     case 'string': {
       const prefix = node.child('string_start')?.text.toLowerCase() ?? '';
@@ -19,14 +15,8 @@ export function literal(node: SyntaxNode): Value | undefined {
     }
     case 'integer':
     case 'float':
-    case 'unary_operator': {
-      const text = node.text.replaceAll('_', '');
-      return Number.isNaN(Number(text))
-        ? undefined
-        : /^-?\d+$/.test(text)
-          ? { t: 'int', v: text }
-          : { t: /^0[xob]/.test(text) ? 'int' : 'float', v: String(Number(text)) };
-    }
+    case 'unary_operator':
+      return numberIn(node.text);
     case 'true':
     case 'false':
       return { t: 'boolean', v: node.type === 'true' };
@@ -34,13 +24,19 @@ export function literal(node: SyntaxNode): Value | undefined {
       return { t: 'null' };
     case 'list':
     case 'tuple': {
-      const v = all(node.parts);
+      const v = everyValue(node.parts, literal);
       return v && { t: node.type === 'list' ? 'list' : 'tuple', v };
     }
     case 'dictionary': {
       const [keys, values] = [
-        all(node.parts.map((pair) => pair.field('key'))),
-        all(node.parts.map((pair) => pair.field('value'))),
+        everyValue(
+          node.parts.map((pair) => pair.field('key')),
+          literal,
+        ),
+        everyValue(
+          node.parts.map((pair) => pair.field('value')),
+          literal,
+        ),
       ];
       if (!values || !keys?.every((key) => key.t === 'string')) return undefined;
       return { t: 'record', v: values.map((value, index) => [keys[index]?.v ?? '', value]) };

@@ -1,0 +1,22 @@
+#!/bin/sh
+# usage: build.sh OUT ROOT COMMAND
+# Runs a project's build, and packs all that it created or changed under ROOT into OUT/products.tar.
+out=$1 root=$2
+
+# The witness search must not mistake undefined behaviour for a result, so its compilers plant traps.
+if [ -e "$root/corral-traps" ]; then
+  mkdir -p "$out/bin"
+  for name in cc gcc clang; do
+    real=$(command -v $name) || continue
+    printf '#!/bin/sh\nexec "%s" "$@" -O0 -DCORRAL_TRAPS -fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error -w\n' "$real" >"$out/bin/$name"
+    chmod +x "$out/bin/$name"
+  done
+  PATH=$out/bin:$PATH
+fi
+
+: >"$out/began"
+# File times are coarser than a quick build.
+sleep 0.02
+sh -c "$3" >"$out/output" 2>&1 || exit 1
+cd "$root" && find . -mindepth 1 -name .git -prune -o -cnewer "$out/began" -print0 >"$out/products" &&
+  tar --null --no-recursion -T "$out/products" -cf "$out/products.tar"

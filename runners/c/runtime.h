@@ -1,0 +1,63 @@
+/* What switched code calls. It stands at the end of each switched file, where its headers upset no feature macro. */
+#ifndef CORRAL_RUNTIME
+#define CORRAL_RUNTIME
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A turn of a loop costs C a hundredth of what the limit is counted in. */
+#define CORRAL_TURNS_PER_STEP 100
+
+static struct {
+  int started, mutant, tracing;
+  unsigned long turns, step_limit;
+  char seen[1 << 20];
+} corral;
+
+static int corral_open(const char *name, int flags) {
+  char path[4200];
+  const char *exchange = getenv("CORRAL_EXCHANGE");
+  sprintf(path, "%.4096s/%s", exchange ? exchange : "/corral", name);
+  return open(path, flags, 0600);
+}
+
+static void corral_append(const char *name, unsigned long number) {
+  char line[32];
+  int saved = errno, file = corral_open(name, O_WRONLY | O_APPEND | O_CREAT);
+  if (file >= 0) {
+    (void)!write(file, line, sprintf(line, "%lu\n", number));
+    close(file);
+  }
+  errno = saved;
+}
+
+static void corral_start(void) {
+  char state[64] = "";
+  int saved = errno, file = corral_open("state", O_RDONLY);
+  corral.started = 1;
+  if (file >= 0 && read(file, state, sizeof state - 1) > 0) sscanf(state, "%d %d %lu", &corral.mutant, &corral.tracing, &corral.step_limit);
+  if (file >= 0) close(file);
+  errno = saved;
+}
+
+static int corral_on(int number) {
+  if (!corral.started) corral_start();
+  if (number == 0) {
+    if (++corral.turns / CORRAL_TURNS_PER_STEP <= corral.step_limit || !corral.step_limit) return 0;
+    corral_append("runaway", 1);
+    _exit(124);
+  }
+  if ((corral.tracing || number == corral.mutant) && !(number < (int)sizeof corral.seen && corral.seen[number])) {
+    if (number < (int)sizeof corral.seen) corral.seen[number] = 1;
+    corral_append("hits", number);
+  }
+  if (corral.mutant < 0) __builtin_trap();
+  return number == corral.mutant;
+}
+
+__attribute__((destructor)) static void corral_finish(void) {
+  if (corral.tracing) corral_append("steps", corral.turns / CORRAL_TURNS_PER_STEP + 1);
+}
+#endif

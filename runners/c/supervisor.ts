@@ -1,0 +1,113 @@
+/** Speaks Corral's runner protocol for C: unpacks the one build, and starts its test programs for each request. */
+import { execFileSync } from 'node:child_process';
+import { lutimesSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Recipe } from '../../server/src/languages/c/build.ts';
+import type { Reply, Request, TestResult } from '../../server/src/trial/protocol.ts';
+import type { Call } from '../../server/src/verdict/values.ts';
+import { abort, Channel, exchange, inRoot } from '../javascript/channel.ts';
+import { type Answer, answersIn, linesFor } from './calls.ts';
+import { type Ending, findTests, type Program, run, type Test } from './programs.ts';
+
+const LOOP_TICK = 0;
+/** Time to name a test that hangs, before Corral ends the supervisor. */
+const MARGIN_MS = 1000;
+const OBJECTION = /Assertion .*failed|:FAIL\b/;
+const ACCIDENT =
+  /Segmentation fault|Floating point exception|Illegal instruction|Bus error|Aborted|\*\*\*Exception|Sanitizer|Error 1[3-5]\d/;
+
+const built = (name: string): string => join(process.env.CORRAL_BUILD ?? '', name);
+const put = (name: string, text: string): void => writeFileSync(join(exchange, name), text);
+const get = (name: string): string => readFileSync(join(exchange, name), 'latin1');
+const numbersIn = (name: string): number[] => get(name).match(/\d+/g)?.map(Number) ?? [];
+
+/** Products name the folder that they were built in, so a copy of the project at another path builds its own. */
+function unpack({ root, build }: Recipe & { root: string }): void {
+  if (root !== inRoot('.')) return void execFileSync('/bin/sh', ['-c', build], { stdio: 'ignore' });
+  execFileSync('tar', ['--no-same-owner', '-xmf', built('products.tar')], { cwd: root });
+  // All equally new, and newer than the sources, they leave Make nothing to do.
+  const time = new Date(Date.now() + 1000);
+  for (const path of readFileSync(built('products'), 'utf8').split('\0').filter(Boolean)) lutimesSync(inRoot(path), time, time);
+}
+
+/** A program that ends itself with a failure has objected, whatever it printed. */
+function causeOf({ code, output, hung }: Ending): TestResult['cause'] {
+  if (hung || get('runaway') !== '') return 'timeout';
+  if (OBJECTION.test(output)) return 'assertion';
+  return code === null || code > 128 || ACCIDENT.test(output) ? 'crash' : 'assertion';
+}
+
+async function runTest({ id, programs }: Test, request: Request, deadline: number): Promise<TestResult> {
+  for (const name of ['hits', 'steps', 'runaway']) put(name, '');
+  put('current', `${id}\n`);
+  let failure: Pick<TestResult, 'cause' | 'message'> | undefined;
+  for (const program of programs) {
+    const ending = await run(program, deadline - performance.now());
+    if (ending.code !== 0 || get('runaway') !== '') failure ??= { cause: causeOf(ending), message: ending.output };
+  }
+  const steps = numbersIn('steps').reduce((total, each) => total + each, 0);
+  const reached = [...new Set(numbersIn('hits'))].sort((a, b) => a - b).flatMap((number) => [number, 1]);
+  const hits = steps > 0 && request.trace ? [LOOP_TICK, steps, ...reached] : reached;
+  return { id, status: failure ? 'failed' : 'passed', ...failure, hits };
+}
+
+async function runTests(tests: Test[], request: Request): Promise<TestResult[]> {
+  const { tests: only, files, skip = [], bail, deadlineMs } = request;
+  const deadline = performance.now() + deadlineMs - MARGIN_MS;
+  const results: TestResult[] = [];
+  for (const test of tests) {
+    if (skip.includes(test.id) || (only && !only.includes(test.id)) || (files && !files.includes(test.file))) continue;
+    const result = await runTest(test, request, deadline);
+    results.push(result);
+    if (result.status === 'failed' && (bail || result.cause === 'timeout')) break;
+  }
+  return results;
+}
+
+/** For each source, a program that is known to hold it. */
+const servers = new Map<string, Program>();
+
+async function makeCalls(tests: Test[], calls: Call[], deadlineMs: number): Promise<TestResult[]> {
+  const answers = new Map<number, Answer>();
+  for (const file of new Set(calls.map((call) => call.file))) {
+    const known = servers.get(file);
+    put('calls', linesFor(calls, file));
+    for (const program of known ? [known] : tests.flatMap(({ programs }) => programs)) {
+      put('answers', '');
+      await run(program, deadlineMs - MARGIN_MS);
+      for (const [index, answer] of answersIn(get('answers'))) answers.set(index, answer);
+      if (get('answers') !== '' && servers.set(file, program)) break;
+    }
+  }
+  put('calls', '');
+  return calls.map((_, index) => {
+    const { result, reached = [] } = answers.get(index) ?? {};
+    return {
+      id: String(index),
+      status: 'passed',
+      observation: result && { result },
+      hits: reached.flatMap((number) => [number, 1]),
+    };
+  });
+}
+
+async function answer(tests: Test[], request: Request): Promise<Partial<Reply>> {
+  const { mutant, trace, stepLimit, calls, twice } = request;
+  put('state', `${mutant} ${Number(trace)} ${stepLimit}`);
+  if (twice) await runTests(tests, request);
+  const results = await (calls ? makeCalls(tests, calls, request.deadlineMs) : runTests(tests, request));
+  const hit = results.some(({ hits = [] }) => hits.some((number, index) => index % 2 === 0 && number === mutant));
+  const steps = results.reduce((total, { hits = [] }) => total + (hits[0] === LOOP_TICK ? (hits[1] ?? 0) : 0), 0);
+  return { tests: trace ? results : results.map((each) => ({ ...each, hits: undefined })), hit, steps };
+}
+
+async function serve(): Promise<void> {
+  const recipe = JSON.parse(readFileSync(built('recipe.json'), 'utf8')) as Recipe & { root: string };
+  unpack(recipe);
+  const tests = findTests(recipe);
+  const corral = Channel.to<Request>('socket');
+  corral.send({ units: ['tests'], startup: [] });
+  for (let request = await corral.receive(); request; request = await corral.receive()) corral.send(await answer(tests, request));
+}
+
+serve().catch(abort);

@@ -1,0 +1,45 @@
+# frozen_string_literal: true
+
+module CorralRunner
+  # Runs minitest's tests one by one, past its reporters. The process leaves before `autorun` could start them again.
+  class Framework
+    def initialize(patterns)
+      @patterns = patterns
+      @tests = {}
+    end
+
+    def collect(recorder)
+      recorder.load_each(@patterns.flat_map { |pattern| Dir[pattern] }.sort) { |path| require path }
+      return recorder.fail_to_load(@patterns.first, "These are not minitest's tests.") unless defined?(::Minitest::Runnable)
+
+      ::Minitest.seed = 0 if ::Minitest.respond_to?(:seed=)
+      srand 0
+      tests = ::Minitest::Runnable.runnables.shuffle.flat_map { |suite| suite.runnable_methods.map { |name| [suite, name] } }
+      @tests = CorralRunner.identify(tests) do |suite, name|
+        [suite.instance_method(name).source_location&.first || @patterns.first, "#{suite.name}##{name.sub(/\Atest_\d{4}_/, "")}"]
+      end
+    end
+
+    def run(recorder)
+      @tests.each do |id, (suite, name)|
+        next unless recorder.wants?(id)
+
+        recorder.start(id)
+        note(recorder, id, suite.new(name).run.failure)
+        recorder.finish(id)
+        break if recorder.finished?
+      end
+    end
+
+    private
+
+    def note(recorder, id, failure)
+      case failure
+      when ::Minitest::Skip then recorder.skipped(id)
+      when ::Minitest::UnexpectedError
+        recorder.failed(id, failure.error.class.name.to_s.end_with?("ExpectationError") ? "assertion" : "crash", failure.error)
+      when ::Minitest::Assertion then recorder.failed(id, "assertion", failure)
+      end
+    end
+  end
+end

@@ -1,0 +1,63 @@
+# frozen_string_literal: true
+
+require "stringio"
+require "rspec/core"
+
+module CorralRunner
+  # Runs RSpec's groups with the unwanted examples pruned, so that their hooks run as they always do.
+  class Framework
+    OBJECTION = /ExpectationNotMet|MockExpectationError|MultipleException|PendingExampleFixed|Minitest::Assertion/
+
+    def initialize(args)
+      @args = args
+      @said = StringIO.new
+      @ids = {}.compare_by_identity
+    end
+
+    def collect(recorder)
+      $0 = "rspec"
+      RSpec::Core::Runner.disable_autorun!
+      RSpec::Core::Runner.new(RSpec::Core::ConfigurationOptions.new(@args)).configure(@said, @said)
+      return recorder.fail_to_load(".rspec", @said.string) if world.wants_to_quit
+
+      recorder.load_each(RSpec.configuration.files_to_run.uniq) { |path| load path }
+      world.announce_filters
+      examples = world.example_groups.flat_map(&:descendant_filtered_examples)
+      CorralRunner.identify(examples) { |example| name_of(example) }.each { |id, example| @ids[example] = id }
+      RSpec.configuration.reporter.register_listener(self, :example_started, :example_finished)
+    end
+
+    def run(recorder)
+      @recorder = recorder
+      groups = world.ordered_example_groups
+      groups.flat_map(&:descendants).each { |group| world.filtered_examples[group].select! { |each| recorder.wants?(@ids[each]) } }
+      groups.flat_map(&:descendants).each { |group| group.instance_variable_set(:@descendant_filtered_examples, nil) }
+      RSpec.configuration.with_suite_hooks do
+        groups.each { |group| group.run(RSpec.configuration.reporter) if group.descendant_filtered_examples.any? }
+      end
+      recorder.stray = CorralRunner.text(@said.string) if world.non_example_failure
+    end
+
+    def example_started(notification) = @recorder.start(@ids[notification.example])
+
+    def example_finished(notification)
+      id = @ids[notification.example]
+      result = notification.example.execution_result
+      @recorder.skipped(id) if result.example_skipped?
+      @recorder.failed(id, cause_of(result.exception), result.exception) if result.status == :failed
+      @recorder.finish(id)
+      world.wants_to_quit = true if @recorder.finished?
+    end
+
+    private
+
+    def world = RSpec.world
+
+    def cause_of(error) = error.class.ancestors.any? { |type| OBJECTION.match?(type.name) } ? "assertion" : "crash"
+
+    def name_of(example)
+      name, line = example.metadata.values_at(:full_description, :line_number)
+      [example.metadata[:rerun_file_path], example.metadata[:description].to_s.empty? ? "#{name.strip} at line #{line}" : name]
+    end
+  end
+end

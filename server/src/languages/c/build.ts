@@ -1,0 +1,36 @@
+/** Builds the switched code once, weeding out the mutants that do not compile, and packs up what the build made. */
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../verdict/refusal.ts';
+import type { Workshop } from '../language.ts';
+import { quote } from '../shell.ts';
+import { mutantsInErrors, runnerFile } from './switches.ts';
+
+const MOST_ROUNDS = 20;
+
+/** What the supervisor needs to know. Its commands start in the step's folder. */
+export interface Recipe {
+  build: string;
+  /** The command that runs the tests, or the folder in which CTest lists them. */
+  tests: { command: string } | { ctest: string };
+  /** From the root. */
+  testFiles: string[];
+  /** The file to which a test belongs if no source is named after it. */
+  buildFile: string;
+}
+
+export async function build(recipe: Recipe, workshop: Workshop): Promise<void> {
+  const { folder, inside } = workshop;
+  writeFileSync(join(folder, 'recipe.json'), JSON.stringify({ ...recipe, root: inside.root }));
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    if ((await workshop.run(quote('sh', runnerFile('build.sh'), inside.folder, inside.root, recipe.build))).code === 0) return;
+    const invalid = mutantsInErrors(readFileSync(join(folder, 'output'), 'utf8'));
+    if (invalid.length === 0) break;
+    workshop.weedOut(invalid);
+  }
+  throw new Refusal(
+    'runner-failed',
+    'the switched code did not build',
+    readFileSync(join(folder, 'output'), 'utf8').slice(-4000),
+  );
+}

@@ -1,0 +1,77 @@
+/** Walks a C file once and gathers its functions, faults, statements and loops. */
+import { contains, type Source } from '../../syntax/source.ts';
+import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import type { Fault, Outline, Site } from '../language.ts';
+import { unparsedRegions } from '../operators.ts';
+import { fakesOf, faultsOf } from './faults.ts';
+import { declaratorsOf, isFunction, isList, isNoise, nameOf, parseC } from './grammar.ts';
+
+const isSimple = ofType('expression_statement', 'return_statement', 'break_statement', 'continue_statement', 'goto_statement');
+const isLoop = ofType('for_statement', 'while_statement', 'do_statement');
+
+/** A switch wraps a whole statement or a whole expression, so that it needs to know no type and is never inside a macro's arguments. */
+function kindOf(node: SyntaxNode): string | undefined {
+  const { parent, role } = node;
+  if (isSimple(node)) return 'statement';
+  if (parent?.type === 'for_statement' && node.type !== 'declaration')
+    return role === 'condition' ? 'condition' : role === 'initializer' || role === 'update' ? 'effect' : undefined;
+  if (parent?.role === 'condition' && parent.parent?.type.endsWith('_statement') && node.named)
+    return parent.parent.type === 'switch_statement' ? 'value' : 'condition';
+  const isInitial =
+    role === 'value' ? /^init(_declarator|ializer_pair)$/.test(parent?.type ?? '') : parent?.type === 'initializer_list';
+  return isInitial && node.named && !node.type.startsWith('initializer_') && isComputedEachTime(node) ? 'value' : undefined;
+}
+
+/** A static's value must be a constant, and a string that fills an array must be a literal. */
+function isComputedEachTime(value: SyntaxNode): boolean {
+  const [declarator, declaration] = [value.above(ofType('init_declarator')), value.above(ofType('declaration'))];
+  if (!declarator || !declaration?.above(isFunction) || /\b(static|constexpr)\b/.test(declaration.text.split('=')[0] ?? ''))
+    return false;
+  const fillsArray = value.parent !== declarator || declaratorsOf(declarator).some(ofType('array_declarator'));
+  return !(fillsArray && value.type.includes('string'));
+}
+
+export async function outline(source: Source): Promise<Outline> {
+  const root = await parseC(source.text);
+  const unparsed = unparsedRegions(root, isList);
+  const comments = root.findAll(ofType('comment'));
+  const result: Outline = { functions: [], faults: [], statements: [], loops: [], prologueEnd: 0, unparsed, comments };
+  const sites = new Map<SyntaxNode, Site>();
+
+  /** Directives cannot be copied or wrapped. */
+  function siteAt(node: SyntaxNode | undefined): Site | undefined {
+    const kind = node?.above(isFunction) && !/\n\s*#/.test(node.text) ? kindOf(node) : undefined;
+    if (node && kind && !sites.has(node)) sites.set(node, { start: node.start, end: node.end, kind });
+    return node && sites.get(node);
+  }
+
+  function place(fault: Fault, node: SyntaxNode, around: Site | undefined): Fault {
+    const condition = node.field('condition');
+    const own = siteAt(condition?.type === 'parenthesized_expression' ? condition.parts[0] : condition);
+    const site = around ?? (own && (fault.arm !== undefined || contains(own, fault)) ? own : undefined);
+    return site && (site === own || fault.arm === undefined) ? { ...fault, site } : { ...fault, arm: undefined };
+  }
+
+  function visit(node: SyntaxNode, outer: Site | undefined): void {
+    if (unparsed.includes(node) || isNoise(node)) return;
+    const site = outer ?? siteAt(node);
+    if (isFunction(node)) {
+      const name = nameOf(node);
+      result.functions.push({
+        name: name.text,
+        nameSpan: { start: name.start, end: name.end },
+        start: node.start,
+        end: node.end,
+      });
+      result.faults.push(...fakesOf(node));
+    }
+    if (site && !outer && /statement|condition/.test(site.kind)) result.statements.push(site);
+    const body = isLoop(node) ? node.field('body') : undefined;
+    if (body && !outer && !/\n\s*#/.test(body.text)) result.loops.push({ start: body.start, end: body.end, kind: 'body' });
+    if (node.type === 'goto_statement') result.loops.push({ start: node.start, end: node.end, kind: 'body' });
+    result.faults.push(...faultsOf(node).map((fault) => place(fault, node, site)));
+    for (const child of node.children) visit(child, site);
+  }
+  visit(root, undefined);
+  return result;
+}

@@ -1,0 +1,136 @@
+/** Works out how to build and run a C project's tests. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, posix, relative } from 'node:path';
+import { askHost } from '../../jail/host.ts';
+import { foldersUpFrom } from '../../jail/paths.ts';
+import { findProgram, installationOf, installationsOf } from '../../jail/toolchain.ts';
+import { Refusal } from '../../verdict/refusal.ts';
+import type { Plan, PlanRequest, Step } from '../language.ts';
+import { type Command, isSimple, lineOf, quote, splitCommands, valueOf } from '../shell.ts';
+import { build, type Recipe } from './build.ts';
+import { runnerFile } from './switches.ts';
+
+export const TEST_FILE = /(^|\/)((test|check)_[^/]*|[^/]*[_.-]tests?|tests?)\.c$|(^|\/)tests?\//;
+const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+const BUILD_FOLDER = 'corral-build';
+const ONLY_BUILDS = /^(g?cc|clang|c\d\d)(-[\d.]+)?$|^(cmake|make|ninja|meson|mkdir|ar|configure)$/;
+const TOOLS = ['cc', 'gcc', 'clang', 'make', 'cmake', 'ninja', 'pkg-config'];
+
+const read = (folder: string, ...names: string[]): string =>
+  names.map((name) => (existsSync(join(folder, name)) ? readFileSync(join(folder, name), 'utf8') : '')).join('\n');
+
+const hasCTest = (folder: string): boolean =>
+  /\benable_testing\s*\(|\binclude\s*\(\s*CTest/i.test(read(folder, 'CMakeLists.txt'));
+
+/** A Makefile that never speaks of C belongs to another language. */
+function testTarget(folder: string): string | undefined {
+  const text = read(folder, ...MAKEFILES);
+  return /\.[co]\b|\bCC\b|\bCFLAGS\b/.test(text)
+    ? ['test', 'check', 'tests'].find((name) => new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!=)`, 'm').test(text))
+    : undefined;
+}
+
+export function hasTests(home: string): boolean {
+  return hasCTest(home) || testTarget(home) !== undefined;
+}
+
+export function homeOf(path: string, root: string): string {
+  const folders = foldersUpFrom(dirname(join(root, path)), root);
+  return relative(root, folders.findLast(hasCTest) ?? folders.find(testTarget) ?? root) || '.';
+}
+
+function testFilesIn(root: string, folder: string): string[] {
+  const inFolder = (name: string, recursive: boolean): string[] =>
+    readdirSync(join(root, folder, name), { recursive, encoding: 'utf8' }).map((path) => posix.join(name, path));
+  const folders = ['test', 'tests', 'src'].filter((name) => existsSync(join(root, folder, name, '.')));
+  return [...inFolder('.', false), ...folders.flatMap((name) => inFolder(name, true))]
+    .filter((path) => path.endsWith('.c') && TEST_FILE.test(path) && /\bmain\s*\(/.test(read(join(root, folder), path)))
+    .map((path) => posix.join(folder, path))
+    .sort();
+}
+
+type Way = Pick<Recipe, 'build' | 'tests' | 'buildFile'> & { command: string };
+
+function withCMake(): Way {
+  const build = `cmake -S . -B ${BUILD_FOLDER} >/dev/null && cmake --build ${BUILD_FOLDER} --parallel 2`;
+  const command = `${build} >/dev/null && cd ${BUILD_FOLDER} && ctest --output-on-failure --stop-on-failure`;
+  return { command, build, tests: { ctest: BUILD_FOLDER }, buildFile: 'CMakeLists.txt' };
+}
+
+/** Make is told to build everything, since an object left from an earlier build may not know all its sources. */
+function withCommand(line: string, home: string): Way {
+  const commands = splitCommands(line);
+  const programOf = ({ words }: Command): string => basename(valueOf(words[0] ?? ''));
+  const isGenerated = ['configure', 'CMakeCache.txt'].some((name) => existsSync(join(home, name)));
+  const anew = (each: Command): string =>
+    lineOf(programOf(each) === 'make' && !isGenerated ? { ...each, words: each.words.toSpliced(1, 0, '-B') } : each);
+  const isPlain = commands.every(isSimple) && !/[;\n]/.test(line);
+  const count = isPlain
+    ? commands
+        .slice(0, -1)
+        .findIndex(
+          (each) =>
+            !ONLY_BUILDS.test(programOf(each)) || /\b(test|check)s?$/.test(programOf(each) === 'make' ? lineOf(each) : ''),
+        )
+    : 0;
+  const [building, testing] = [commands.slice(0, count), commands.slice(count)];
+  const command = isPlain ? commands.map(anew).join(' && ') : line;
+  // A last step that builds too must be run once, to leave its products.
+  const buildsToo = !isPlain || building.length === 0 || testing.some((each) => ONLY_BUILDS.test(programOf(each)));
+  return {
+    command,
+    build: buildsToo ? command : building.map(anew).join(' && '),
+    tests: { command: isPlain ? testing.map(lineOf).join(' && ') : line },
+    buildFile: MAKEFILES.find((name) => existsSync(join(home, name))) ?? 'tests',
+  };
+}
+
+function detect(home: string): Way {
+  const target = testTarget(home);
+  if (hasCTest(home) && (findProgram('cmake') || !target)) return withCMake();
+  if (target) return withCommand(`make ${target}`, home);
+  const message = `${home} has neither CTest nor a Makefile with a test or check target. Give the command: corral audit -- "BUILD && TEST"`;
+  throw new Refusal('no-test-command', message);
+}
+
+function stepFor({ root, folder, command: given }: PlanRequest): Step {
+  const { command, ...way } = given === undefined ? detect(join(root, folder)) : withCommand(given, join(root, folder));
+  const recipe = { ...way, buildFile: posix.join(folder, way.buildFile), testFiles: testFilesIn(root, folder) };
+  return {
+    folder,
+    command,
+    runner: {
+      framework: 'ctest' in way.tests ? 'CTest' : 'its own command',
+      command: `ELECTRON_RUN_AS_NODE=1 ${quote(process.execPath, runnerFile('supervisor.cjs'))}`,
+      state: 'forked',
+      caches: /\/corral-build(\/|$)/,
+      testFiles: recipe.testFiles,
+      build: (workshop) => build(recipe, workshop),
+    },
+  };
+}
+
+export async function plans(request: PlanRequest): Promise<Plan[]> {
+  const home = join(request.root, request.folder);
+  const compiler = ['cc', 'gcc', 'clang'].map(findProgram).find(Boolean);
+  if (!compiler) throw new Refusal('no-toolchain', 'There is no C compiler on the PATH. Install gcc or clang.');
+  const { stdout } = await askHost(compiler, ['--version'], '/');
+  const step = stepFor(request);
+  const programs = splitCommands(step.command).map(({ words }) => valueOf(words[0] ?? ''));
+  // The supervisor runs on Corral's own Node, which in a desktop editor is the editor.
+  const node = process.versions.electron ? [dirname(process.execPath)] : installationOf(process.execPath);
+  const plan: Plan = {
+    steps: [step],
+    runtime: `${/clang/.test(stdout) ? 'clang' : 'gcc'} ${/\d+\.\d+\.\d+(?!\S*\))/.exec(stdout)?.[0] ?? ''}`.trim(),
+    probe: { path: compiler, command: `${quote(compiler)} --version` },
+    toolchain: { readOnly: [...node, ...installationsOf([...TOOLS, ...programs])], throwAway: [], path: [], env: {} },
+    missing: {
+      sign: /\.h'?:? (No such file|file not found)|cannot find -l|Could NOT find/,
+      fix: 'A library that the build needs is not installed, or not under /usr. Install its development package, or show it with --mount.',
+    },
+  };
+  // AddressSanitizer reserves terabytes, so it starts only without the jail's cap on memory. It has a cap of its own.
+  const sanitized = { ...plan.toolchain, uncapped: true, env: { ASAN_OPTIONS: 'hard_rss_limit_mb=4096:detect_leaks=1' } };
+  const maySanitize = /-fsanitize=\S*address/.test(step.command + read(home, 'CMakeLists.txt', ...MAKEFILES));
+  return maySanitize ? [plan, { ...plan, toolchain: sanitized }] : [plan];
+}

@@ -1,0 +1,76 @@
+/** How a C file holds all its mutants at once, and the whole-file edits of the cold path. */
+import { readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { runnersFolder } from '../../installation.ts';
+import type { Source } from '../../syntax/source.ts';
+import type { ColdEdits, Switch, Switches } from '../language.ts';
+import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
+
+export const runnerFile = (name: string): string => join(runnersFolder, 'c', name);
+/** The file beside a source through which the witness search makes its calls. */
+export const callsFileOf = (path: string): string => `${path}.corral-calls.h`;
+
+/** Each mutant's text is given lines of its own, so that the compiler's error names it. */
+const [FIRST_ARM_LINE, LINES_PER_ARM] = [1_000_000, 1000];
+
+export function mutantsInErrors(output: string): number[] {
+  return [...output.matchAll(/\.c:(\d{7,}):/g)].map(([, line]) => Math.floor((Number(line) - FIRST_ARM_LINE) / LINES_PER_ARM));
+}
+
+/** gcc and clang raise no warning in what a line marker calls a system header. */
+const NO_WARNINGS = `#ifdef __clang__
+#pragma clang diagnostic ignored "-Weverything"
+#elif defined __GNUC__
+#pragma GCC diagnostic ignored "-Wpedantic"
+#endif
+# 1 __FILE__ 3
+`;
+
+const on = (number: number): string => `corral_on(${number})`;
+
+export function switched(source: Source, switches: Switches, exchange: string): string {
+  function switchAt({ site, arms, probe }: Switch, inner: string): string {
+    const backToSource = `\n#line ${source.positionAt(site.start).line}\n`;
+    const each = (write: (test: string, text: string) => string): string =>
+      arms.map(({ number, text }) => `\n#line ${FIRST_ARM_LINE + number * LINES_PER_ARM}\n${write(on(number), text)}`).join('') +
+      (arms.length > 0 ? backToSource : '');
+    const choice = (cast: string): string =>
+      `(${probe === undefined ? '' : `${on(probe)}, `}${each((test, text) => `${test} ? ${cast}(${text}) : `)}${cast}(${inner}))`;
+    switch (site.kind) {
+      case 'entry':
+        return each((test, text) => `if (${test}) ${text}`);
+      case 'statement':
+        return `{ ${probe === undefined ? '' : `${on(probe)}; `}${each((test, text) => `if (${test}) { ${text} } else`)} { ${inner} } }`;
+      default:
+        return arms.length === 0 && probe === undefined ? inner : choice({ condition: '!!', effect: '(void)' }[site.kind] ?? '');
+    }
+  }
+
+  const woven = weaveSwitches(source, switches, {
+    prologue: 'static int corral_on(int); ',
+    nesting: ['entry', 'statement', 'condition', 'effect', 'value'],
+    switchAt,
+    loopAt: (_site, inner) => `{ ${on(LOOP_TICK)}; ${inner} }`,
+  });
+  const calls = JSON.stringify(posix.basename(callsFileOf(source.path)));
+  return [
+    woven.replace(/^static int corral_on\(int\); /, '$&\n#line 1\n'),
+    '#line 1',
+    readFileSync(runnerFile('runtime.h'), 'utf8').replace('"/corral"', () => JSON.stringify(exchange)),
+    `__attribute__((constructor)) static void corral_load_${switches.loadProbe}(void) { ${on(switches.loadProbe)}; ${on(HARMLESS)}; }`,
+    `#if __has_include(${calls})\n#include ${calls}\n#endif\n`,
+  ].join('\n');
+}
+
+export const cold: ColdEdits = {
+  unchecked: (text) => NO_WARNINGS + text,
+  harmless: (text) => `${text}\n#if 1\n   extern  int corralUnused( ) ;   \n#endif\n`,
+  broken: (text) =>
+    `${text}\n#ifndef CORRAL_BROKEN\n#define CORRAL_BROKEN\n__attribute__((constructor)) static void corral_fail(void) { __builtin_trap(); }\n#endif\n`,
+  signs: {
+    assertion: /Assertion .*failed|:FAIL\b|^not ok\b|^\W*FAIL(ED)?\b|\*\*\*Failed/m,
+    crash:
+      /Segmentation fault|SEGFAULT|Floating point exception|Illegal instruction|Bus error|Aborted|\*\*\*Exception|Sanitizer|Error 1[3-5]\d/,
+    invalid: /\.[ch]:\d+(:\d+)?: (fatal )?error: |undefined reference to|ld returned \d/,
+  },
+};

@@ -1,0 +1,46 @@
+/** Walks a Ruby file once and gathers its methods, faults, statements and loops. */
+import type { Source } from '../../syntax/source.ts';
+import { ofType, parse, type SyntaxNode } from '../../syntax/tree.ts';
+import type { FunctionOutline, Outline } from '../language.ts';
+import { unparsedRegions } from '../operators.ts';
+import { expressionFaults } from './expression-faults.ts';
+import { heredocCutter, isList, isMethod, isNoise, isSingleton, namespaceOf, statementsOf } from './grammar.ts';
+import { fakesOf, isStatement, statementFaults } from './statement-faults.ts';
+
+const isLoop = ofType('while', 'until', 'while_modifier', 'until_modifier');
+const isDefinition = ofType('method', 'singleton_method', 'class', 'module', 'singleton_class', 'begin_block');
+
+function functionOutline(node: SyntaxNode): FunctionOutline {
+  const { start, end, text } = node.field('name') ?? node;
+  const owner = namespaceOf(node);
+  const name = owner ? `${owner}${isSingleton(node) ? '.' : '#'}${text}` : text;
+  return { name, nameSpan: { start, end }, start: node.start, end: node.end };
+}
+
+export async function outline(source: Source): Promise<Outline> {
+  const root = await parse('ruby', source.text);
+  const unparsed = unparsedRegions(root, isList);
+  const cutsHeredoc = heredocCutter(root);
+  const result: Outline = {
+    functions: [],
+    faults: [],
+    statements: [],
+    loops: [],
+    prologueEnd: statementsOf(root)[0]?.start ?? source.text.length,
+    unparsed,
+    comments: root.findAll(ofType('comment')),
+  };
+
+  root.walk((node) => {
+    if (unparsed.includes(node) || isNoise(node)) return false;
+    if (isMethod(node)) result.functions.push(functionOutline(node));
+    const faults = [...(isMethod(node) ? fakesOf(node) : []), ...statementFaults(node), ...expressionFaults(node)];
+    result.faults.push(...faults.filter((fault) => !cutsHeredoc(fault) && !(fault.site && cutsHeredoc(fault.site))));
+    if (isStatement(node) && !isDefinition(node))
+      result.statements.push({ start: node.start, end: node.start, kind: 'statement' });
+    const condition = isLoop(node) ? node.field('condition') : undefined;
+    if (condition) result.loops.push({ start: condition.start, end: condition.end, kind: 'loop' });
+    return true;
+  });
+  return result;
+}

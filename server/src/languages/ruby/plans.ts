@@ -1,0 +1,119 @@
+/** Works out how to run a Ruby project's tests. */
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { foldersUpFrom } from '../../jail/paths.ts';
+import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
+import { Refusal } from '../../verdict/refusal.ts';
+import type { Plan, PlanRequest, Runner, Step } from '../language.ts';
+import { isSimple, lineOf, quote, splitCommands, valueOf, withoutFlags } from '../shell.ts';
+import { findInterpreter } from './interpreter.ts';
+import { runnerFile } from './switches.ts';
+
+export const PROJECT_FILES = ['Gemfile', 'gems.rb', '.rspec'];
+const USUAL_TESTS = 'test/**/{*_test,test_*}.rb';
+const RAKE_TESTS = /\.(?:pattern\s*=|test_files\s*=\s*(?:\w+::)?(?:FileList|Dir)(?:\[|\.glob\())\s*["']([^"'#]+)["'][\])]?\s*$/m;
+
+const read = (path: string): string => (statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '');
+
+function filesUnder(folder: string, name: RegExp): string[] {
+  const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  const paths = isFolder ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+  return paths.filter((path) => name.test(path)).map((path) => join(folder, path));
+}
+
+const specsIn = (home: string): string[] => filesUnder(join(home, 'spec'), /_spec\.rb$/);
+const unitTestsIn = (home: string): string[] => filesUnder(join(home, 'test'), /(^|\/)test_(?!helper)[^/]*\.rb$|_test\.rb$/);
+
+export function hasTests(home: string): boolean {
+  return specsIn(home).length + unitTestsIn(home).length > 0;
+}
+
+export function homeOf(path: string, root: string): string {
+  const isHome = (folder: string): boolean =>
+    readdirSync(folder).some((name) => PROJECT_FILES.includes(name) || name.endsWith('.gemspec'));
+  const folders = foldersUpFrom(dirname(join(root, path)), root).filter((folder) => existsSync(folder));
+  return relative(root, folders.find(isHome) ?? root) || '.';
+}
+
+function runnerOf(framework: string, start: string[], args: string[]): Runner {
+  const command = [...start, quote(runnerFile('server.rb')), framework, ...args].join(' ');
+  return { framework, command, state: 'forked' };
+}
+
+/** `start` is what comes before the program: variables, and `bundle exec`. */
+function rspecStep(folder: string, start: string[], given: string[]): Step {
+  const args = [...withoutFlags(given, /^--(fail-fast|bisect|profile)$/, /^--(order|seed)$/), '--order', 'defined'];
+  return { folder, command: [...start, 'rspec', ...args].join(' '), runner: runnerOf('rspec', [...start, 'ruby'], args) };
+}
+
+/** test-unit shares minitest's layout, but runs cold. */
+function unitStep(folder: string, home: string, start: string[], pattern: string, samples: string[]): Step {
+  const ruby = [...start, 'ruby', '-Ilib', `-I${pattern.startsWith('spec/') ? 'spec' : 'test'}`];
+  const helpers = ['test_helper.rb', 'helper.rb'].map((name) => join(home, 'test', name));
+  const isTestUnit = [...helpers, ...samples.slice(0, 3)].some((path) => /["']test[/-]unit["']/.test(read(path)));
+  const loader = `Dir[${JSON.stringify(pattern)}].sort.each { |file| require "./#{file}" }`;
+  const command = [...ruby, '-e', quote(isTestUnit ? loader : `${loader}; require "minitest/autorun"`)].join(' ');
+  return { folder, command, ...(!isTestUnit && { runner: runnerOf('minitest', ruby, [quote(pattern)]) }) };
+}
+
+function detect(root: string, folder: string): Step[] {
+  const home = join(root, folder);
+  // Without a lock file nobody has run `bundle install` here, so the system's gems are meant.
+  const start = ['Gemfile.lock', 'gems.locked'].some((name) => existsSync(join(home, name))) ? ['bundle', 'exec'] : [];
+  const [specs, tests] = [specsIn(home), unitTestsIn(home)];
+  const isMinitest = [join(home, 'spec', 'spec_helper.rb'), ...specs.slice(0, 1)].some((path) =>
+    /require ["']minitest\/(autorun|spec)/.test(read(path)),
+  );
+  const named = RAKE_TESTS.exec(read(join(home, 'Rakefile')))?.[1];
+  const steps = [
+    ...(specs.length === 0
+      ? []
+      : [isMinitest ? unitStep(folder, home, start, 'spec/**/*_spec.rb', []) : rspecStep(folder, start, [])]),
+    ...(tests.length === 0 ? [] : [unitStep(folder, home, start, named?.startsWith('test/') ? named : USUAL_TESTS, tests)]),
+  ];
+  if (steps.length > 0) return steps;
+  throw new Refusal(
+    'no-test-command',
+    `No Ruby tests were found in ${home}/spec or /test. Give the command: corral audit -- COMMAND`,
+  );
+}
+
+function stepFor(line: string, folder: string): Step {
+  const [command, ...others] = splitCommands(line);
+  if (!command || others.length > 0 || !isSimple(command)) return { folder, command: line };
+  const { variables, words } = command;
+  const count = words.slice(0, 2).join(' ') === 'bundle exec' ? 2 : 0;
+  const [start, [program, ...args]] = [[...variables, ...words.slice(0, count)], words.slice(count)];
+  if (program === 'rspec') return rspecStep(folder, start, args);
+  const [flags, file = ''] = [args.slice(0, -1), args.at(-1)];
+  const isOneFile = program === 'ruby' && file.endsWith('.rb') && flags.every((flag) => /^-(I.+|w)$/.test(flag));
+  return {
+    folder,
+    command: lineOf(command),
+    ...(isOneFile && { runner: runnerOf('minitest', [...start, 'ruby', ...flags], [file]) }),
+  };
+}
+
+export async function plans({ root, folder, command }: PlanRequest): Promise<Plan[]> {
+  const { executable, version, gemFolders, toolchain } = await findInterpreter(join(root, folder));
+  const steps = command === undefined ? detect(root, folder) : [stepFor(command, folder)];
+  const programs = splitCommands(command ?? '').map(({ words }) => valueOf(words[0] ?? ''));
+  return [
+    {
+      steps,
+      runtime: `ruby ${version}`,
+      probe: { path: executable, command: 'ruby -rjson -rsocket -e 0' },
+      toolchain: joinToolchains(toolchain, { readOnly: installationsOf(programs) }),
+      copiesOf: (path) => {
+        const tail = /(?:^|\/)(lib\/.*)$/.exec(path)?.[1];
+        const gems = gemFolders.map((each) => join(each, 'gems')).filter((each) => existsSync(each));
+        const copies = tail ? gems.flatMap((each) => readdirSync(each).map((gem) => join(each, gem, tail))) : [];
+        return copies.filter((copy) => existsSync(copy));
+      },
+      missing: {
+        sign: /cannot load such file|Bundler::GemNotFound|Could not find (gem )?\S+ in|Gem::MissingSpec/,
+        fix: 'A gem is not installed, and the jail has no network. Run `bundle install` first.',
+      },
+    },
+  ];
+}

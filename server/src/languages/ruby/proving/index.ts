@@ -1,0 +1,141 @@
+/** Writes an RSpec example or a minitest test in the style of the file that will hold it. */
+import { posix } from 'node:path';
+import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
+import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
+import {
+  dedented,
+  indentAt,
+  indented,
+  insertAll,
+  lineEnd,
+  mentions,
+  type Parsed,
+  type Proving,
+  type Target,
+  type TestCase,
+  type TestSetting,
+  type WrittenTest,
+} from '../../proving.ts';
+import { methodOf } from '../grammar.ts';
+import { targets } from './targets.ts';
+import { call, literal, show, showKey, showSteps, showText } from './values.ts';
+
+const isGroup = (node: SyntaxNode): boolean => methodOf(node) === 'describe' && node.field('block')?.type === 'do_block';
+const isTestClass = (node: SyntaxNode): boolean => node.type === 'class' && /Test/.test(node.field('superclass')?.text ?? '');
+const isRequire = (node: SyntaxNode): boolean => /^require(_relative)?$/.test(methodOf(node));
+const markOf = (file: Parsed | undefined): string =>
+  preferredMark(file?.root.findAll(ofType('string')).map(({ text }) => text) ?? [], '"');
+
+function checkOf({ expectation }: TestCase, actual: string, mark: string, isRspec: boolean): string[] | undefined {
+  if (expectation.kind === 'throws') {
+    const { error, words } = expectation;
+    const type = [error.module?.replaceAll('.', '::'), error.name].filter(Boolean).join('::');
+    if (isRspec) return [`expect { ${actual} }.to raise_error(${type}${words ? `, /${words}/` : ''})`];
+    const raises = `assert_raises(${type}) { ${actual} }`;
+    return words ? [`error = ${raises}`, `assert_includes error.message, ${showText(words, mark)}`] : [raises];
+  }
+  const { path, value } = expectation;
+  if (value.t === 'error' || value.t === 'undefined' || (value.t === 'float' && value.v === 'NaN')) return undefined;
+  const part =
+    actual +
+    path.map((key) => (typeof key === 'number' ? `[${key}]` : /^\.\w+$/.test(key) ? key : `[${showKey(key, mark)}]`)).join('');
+  const expected = show(value, mark);
+  if (isRspec)
+    return [`expect(${part}).to ${value.t === 'null' ? 'be_nil' : `${value.t === 'boolean' ? 'be' : 'eq'}(${expected})`}`];
+  if (value.t === 'null') return [`assert_nil ${part}`];
+  return [/^[{-]/.test(expected) ? `assert_equal(${expected}, ${part})` : `assert_equal ${expected}, ${part}`];
+}
+
+function bodyOf(test: TestCase, mark: string, isRspec: boolean): string[] | undefined {
+  const { call: made, expectation, target } = test;
+  const argument = expectation.kind === 'equals' ? expectation.argument : undefined;
+  const given = argument === undefined ? undefined : made.steps.at(-1)?.args?.[argument];
+  const [first = '', ...methods] = showSteps(made, target, mark, given ? { [argument ?? 0]: 'given' } : {});
+  const receiver = snakeCase(target.name).replace(/^(class|module|case|end|next|self|return|begin|yield|retry)$/, 'a_$&');
+  const invoked = methods.length > 0 ? receiver + methods.at(-1) : first;
+  const check = checkOf(test, given ? 'given' : invoked, mark, isRspec);
+  const building = methods.length > 0 ? [`${receiver} = ${first}`, ...methods.slice(0, -1).map((step) => receiver + step)] : [];
+  return check && [...building, ...(given ? [`given = ${show(given, mark)}`, invoked] : []), ...check];
+}
+
+/** A new file starts as its neighbour does. One that does not name the code yet also requires it. */
+function importsOf({ file, name }: Pick<Target, 'file' | 'name'>, { path, model, isNew }: TestSetting): string[] {
+  if (!isNew && mentions(model?.source.text ?? '', name) > 0) return [];
+  const inherited = isNew ? (model?.root.parts.filter(isRequire).map(({ text }) => text) ?? []) : [];
+  const feature = /(?:^|\/)lib\/(.*)\.rb$/.exec(file)?.[1];
+  const route = posix.relative(posix.dirname(path), file).replace(/\.rb$/, '');
+  return [...new Set([...inherited, `require${feature ? '' : '_relative'} ${showText(feature ?? route, markOf(model))}`])];
+}
+
+function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
+  const { model, framework } = setting;
+  const [mark, isRspec] = [markOf(model), framework === 'rspec'];
+  const body = bodyOf(test, mark, isRspec);
+  if (!body) return undefined;
+  const subject = test.call.steps.length > 1 ? (test.call.steps.at(-1)?.name ?? '') : test.target.name;
+  const isSpec = isRspec || (model !== undefined && model.root.findAll(isTestClass).length === 0);
+  const stem = isSpec
+    ? `${test.call.steps.length > 1 ? '' : `${subject} `}${test.title}`
+    : ['test', snakeCase(subject).replace(/\W/g, ''), ...wordsOfTitle(test.title, test.serial)].join('_').toLowerCase();
+  const isTaken = test.isTaken(stem) || model?.source.text.includes(stem);
+  const name = isTaken ? `${stem}${isSpec ? ', case ' : '_case_'}${test.serial}` : stem;
+  const title = name.includes('"') && !/['\\]/.test(name) ? `'${name}'` : showText(name, mark);
+  const source = [isSpec ? `it ${title} do` : `def ${name}`, ...body.map((line) => `  ${line}`), 'end'].join('\n');
+  return { name, subject: test.target.name, source, imports: importsOf(test.target, setting) };
+}
+
+const adopt: Proving['adopt'] = ({ source }, [test], _setting, rename) => {
+  if (!test) return undefined;
+  const given = source.slice(test.nameSpan);
+  const isTitle = /^["']/.test(given);
+  if (!isTitle && !given.startsWith('test_')) return undefined;
+  const name = rename(isTitle ? given.slice(1, -1) : given);
+  return { name, source: dedented(source, test).replace(given, () => (isTitle ? showText(name, '"') : name)), imports: [] };
+};
+
+function standalone({ source, subject }: WrittenTest): string {
+  const title = subject.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase()).replace(/\W/g, '');
+  const describe = `${/\bexpect\b/.test(source) ? 'RSpec.' : ''}describe ${showText(subject, '"')} do`;
+  return `${source.startsWith('def ') ? `class ${title}CasesTest < Minitest::Test` : describe}\n${indented(source, '  ')}\nend\n`;
+}
+
+function insert(test: WrittenTest, file: Parsed | undefined): string {
+  if (!file) return `${test.imports.join('\n')}\n\n${standalone(test)}`;
+  const { source, root } = file;
+  const lastRequire = root.parts.findLast(isRequire);
+  const missing = test.imports.filter((line) => !source.text.replaceAll("'", '"').includes(line.replaceAll("'", '"')));
+  const imports = missing.map((line): [number, string] =>
+    lastRequire ? [lineEnd(source.text, lastRequire.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n\n`],
+  );
+  const isHome = test.source.startsWith('def ') ? isTestClass : isGroup;
+  const [home] = root.findAll(isHome, isHome).sort((a, b) => mentions(b.text, test.subject) - mentions(a.text, test.subject));
+  const parts = (home?.field('block') ?? home)?.field('body')?.parts ?? [];
+  // minitest runs public methods only.
+  const hidden = parts.findIndex(({ text }) => /^pr(ivate|otected)$/.test(text));
+  const after = parts.slice(0, hidden === -1 ? undefined : hidden).at(-1);
+  const placed: [number, string] = after
+    ? [lineEnd(source.text, after.end), `\n\n${indented(test.source, indentAt(source, after))}`]
+    : [lineEnd(source.text, root.parts.at(-1)?.end ?? 0), `\n\n${standalone(test).trimEnd()}`];
+  return insertAll(source.text, [...imports, placed]);
+}
+
+export const proving: Proving = {
+  parse: ({ text }) => parse('ruby', text),
+  targets,
+  literal,
+  call,
+  impure:
+    /\b(Time|Date|DateTime)\.(now|today|new)\b|\b(rand|sample|shuffle|object_id)\b|\b(Secure)?Random\b|\bENV\b|\bProcess\.|\.hash\b/,
+  newTestFile: (source, neighbour = 'test/a_test.rb') =>
+    posix.join(
+      posix.dirname(neighbour),
+      posix.basename(neighbour).replace(/^(test_)?.*?(_test|_spec)?\.rb$/, `$1${posix.basename(source, '.rb')}$2.rb`),
+    ),
+  write,
+  importsOf,
+  adopt,
+  readsSource: () => /\b(source_location|RubyVM|TracePoint|caller|Ripper|Open3|system|File\.read\w*)\b|\$corral|`/,
+  insert,
+  show: (value) => show(value),
+  showCall: (made, target) => showSteps(made, target).reduce((text, step, at) => text + (at > 1 ? ', then ' : '') + step),
+};

@@ -1,0 +1,135 @@
+/** The operators that delete or redirect a Ruby statement, and the fakes. */
+import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import { FAILING_FAKE, type Fault, NONSENSE_FAKE } from '../language.ts';
+import { ASSIGNMENTS, FILLER } from '../operators.ts';
+import { change, force, isBoolean, swap } from './expression-faults.ts';
+import { binds, isBlock, isClause, isList, isMethod, isNoise, isText, methodOf, onlyLogs, statementsOf } from './grammar.ts';
+
+const isJump = ofType('return', 'next', 'break');
+const isEffect = ofType('call', 'identifier', 'super', 'yield', 'assignment', 'operator_assignment', 'next', 'break');
+const isValue = ofType(
+  'call',
+  'identifier',
+  'binary',
+  'unary',
+  'element_reference',
+  'instance_variable',
+  'conditional',
+  'constant',
+  'self',
+  'simple_symbol',
+);
+const CONSTANTS: Record<string, string[]> = {
+  boolean: ['true', 'false'],
+  integer: ['0', '1'],
+  string: ['""', `"${FILLER}"`],
+  array: ['[]'],
+  hash: ['{}'],
+};
+
+const raises = (node: SyntaxNode): boolean => /^(raise|fail)$/.test(methodOf(node));
+
+function isGuard(node: SyntaxNode): boolean {
+  const last = node.field('body') ?? statementsOf(node.field('consequence')).at(-1);
+  return node.type !== 'elsif' && !node.field('alternative') && last !== undefined && (isJump(last) || raises(last));
+}
+
+function branch(node: SyntaxNode): Fault[] {
+  const condition = node.field('condition');
+  if (!condition || isNoise(condition)) return [];
+  const taken = !node.type.startsWith('unless');
+  const [never] = force(condition, !taken);
+  if (!never || !isGuard(node) || binds(node) || !node.parent || !isList(node.parent)) return force(condition, true, false);
+  // A guard that is not taken is nil, which matters where it comes last.
+  const replacement = statementsOf(node.parent).at(-1) === node ? 'nil' : '';
+  const deleted = { ...never, start: node.start, end: node.end, replacement, operator: 'delete-guard', arm: String(!taken) };
+  return [deleted, ...force(condition, taken)];
+}
+
+function value(node: SyntaxNode | undefined, operator: string): Fault[] {
+  if (!node || !isValue(node) || binds(node) || isNoise(node)) return [];
+  return (isBoolean(node) ? ['true', 'false'] : ['nil']).map((constant) => change(node, node, constant, operator));
+}
+
+/** Whether the value of this statement is that of its method or block. */
+function isResult(node: SyntaxNode): boolean {
+  const { parent } = node;
+  if (!parent || (isList(parent) && !isClause(node) && statementsOf(parent).at(-1) !== node)) return false;
+  if (isMethod(parent) || isBlock(parent)) return true;
+  return /^(body_statement|block_body|then|else|elsif|if|unless|case|when|begin|rescue)$/.test(parent.type) && isResult(parent);
+}
+
+/** Declarations in the body of a class stay: without one, its tests could only crash. */
+function statement(node: SyntaxNode): Fault[] {
+  if (!node.above((each) => isMethod(each) || isBlock(each))) return [];
+  if (node.type === 'assignment' && node.field('left')?.type === 'identifier')
+    return value(node.field('right'), 'assigned-value');
+  if (raises(node) || isJump(node)) {
+    const guard = node.parent?.parent;
+    if (
+      node.type === 'return' ||
+      (guard && /^(if|unless)$/.test(guard.type) && isGuard(guard) && node.parent?.parts.length === 1)
+    )
+      return [];
+    const operator = isJump(node) ? 'delete-statement' : guard?.type === 'rescue' ? 'swallow-error' : 'delete-raise';
+    return binds(node) ? [] : [change(node, node, 'nil', operator)];
+  }
+  if (isResult(node) && isValue(node)) return value(node, 'return-value');
+  const appends = node.type === 'binary' && node.field('operator')?.text === '<<';
+  return (isEffect(node) || appends) && !binds(node) ? [change(node, node, 'nil', 'delete-statement')] : [];
+}
+
+const loop = (node: SyntaxNode): Fault[] => force(node.field('condition'), node.type.startsWith('until'));
+
+const BY_TYPE: Record<string, (node: SyntaxNode) => Fault[]> = {
+  if: branch,
+  unless: branch,
+  elsif: branch,
+  if_modifier: branch,
+  unless_modifier: branch,
+  while: loop,
+  until: loop,
+  while_modifier: loop,
+  until_modifier: loop,
+  return: (node) => (node.parts[0]?.parts.length === 1 ? value(node.parts[0].parts[0], 'return-value') : []),
+  operator_assignment: (node) =>
+    node.parts.some(isText) ? [] : swap(node, { ...ASSIGNMENTS, '||=': '&&=', '&&=': '||=' }, 'assignment'),
+};
+
+export function isStatement(node: SyntaxNode): boolean {
+  return node.parent !== undefined && isList(node.parent) && statementsOf(node.parent).includes(node);
+}
+
+export function statementFaults(node: SyntaxNode): Fault[] {
+  return node.named ? [...(BY_TYPE[node.type]?.(node) ?? []), ...(isStatement(node) ? statement(node) : [])] : [];
+}
+
+function constantsFor(method: SyntaxNode, last: SyntaxNode): string[] {
+  const isPredicate = method.field('name')?.text.endsWith('?') || isBoolean(last);
+  return CONSTANTS[isPredicate ? 'boolean' : isText(last) ? 'string' : last.type] ?? ['nil'];
+}
+
+export function fakesOf(method: SyntaxNode): Fault[] {
+  const body = method.field('body');
+  const isEndless = body?.type !== 'body_statement';
+  const statements = isEndless && body ? [body] : statementsOf(body);
+  const [first, last] = [statements[0], statements.at(-1)];
+  if (!body || !first || !last || onlyLogs(body) || /^(raise|fail)\W+NotImplementedError/.test(first.text)) return [];
+  const fake = (result: string, operator: string): Fault => {
+    if (isEndless) return { ...change(body, body, result, operator), origin: 'fake' };
+    const arm = operator === FAILING_FAKE ? result : `return ${result}`;
+    const site = { start: first.start, end: first.start, kind: 'entry' };
+    // A `rescue` or an `ensure` may use the body's variables, so there the body stays, out of reach.
+    const splice = body.parts.some(isClause)
+      ? { end: first.end, replacement: `${arm}; ${first.text}` }
+      : { end: body.parts.at(-1)?.end ?? last.end, replacement: result };
+    return { start: first.start, ...splice, operator, origin: 'fake', site, arm };
+  };
+  const fakes = constantsFor(method, last).map((each) => fake(each, each === 'nil' ? 'fake-nothing' : 'fake-constant'));
+  const hasResult = method.field('name')?.text !== 'initialize' && fakes.length === 1;
+  return [
+    ...fakes,
+    fake(`Kernel.raise("${FILLER}")`, FAILING_FAKE),
+    ...(hasResult ? [fake(`["${FILLER}"]`, NONSENSE_FAKE)] : []),
+  ];
+}

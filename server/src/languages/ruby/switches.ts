@@ -1,0 +1,41 @@
+/** How a Ruby file holds all its mutants at once, and the whole-file edits of the cold path. */
+import { join } from 'node:path';
+import { runnersFolder } from '../../installation.ts';
+import type { Source } from '../../syntax/source.ts';
+import type { ColdEdits, Switch, Switches } from '../language.ts';
+import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
+
+export const runnerFile = (name: string): string => join(runnersFolder, 'ruby', name);
+
+/** A global, which even a `BasicObject` can see. */
+const on = (number: number): string => `$corral[${number}]`;
+const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
+
+function switchAt({ site, arms, probe }: Switch, inner: string): string {
+  if (site.kind === 'statement') return probe === undefined ? '' : `${on(probe)}; `;
+  if (site.kind === 'entry') return arms.map(({ number, text }) => `${text} if ${on(number)}; `).join('');
+  return `(${arms.map(({ number, text }) => `${on(number)} ? (${text}) : `).join('')}(${inner}))`;
+}
+
+export function switched(source: Source, switches: Switches, exchange: string): string {
+  const attach = `require ${quoted(runnerFile('runtime.rb'))}; ::CorralRunner.attach(${quoted(exchange)})`;
+  return weaveSwitches(source, switches, {
+    prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${attach}; ${on(switches.loadProbe)}; ${on(HARMLESS)}; `,
+    nesting: ['entry', 'statement', 'expression'],
+    switchAt,
+    loopAt: (_site, inner) => `(${on(LOOP_TICK)} || (${inner}))`,
+  });
+}
+
+export const cold: ColdEdits = {
+  unchecked: (text) => text,
+  harmless: (text) =>
+    text.replace(/^__END__\r?$|$(?![^])/m, '\nif  __FILE__.empty?  then\n      corralUnused=1 ;  nothing( )   \nend\n$&'),
+  broken: (text, at) => `${text.slice(0, at)}\nraise "Corral planted this failure"\n${text.slice(at)}`,
+  signs: {
+    assertion: /^\s*(\d+\) )?(Failure:|FAIL\b)(?!\/)|^\s+expected[: ]|^\s+\(.*\)\.\w+[?!]?\(.*\)$|, [1-9]\d* failures, 0 errors/m,
+    crash: /\b[A-Z]\w*(Error|Exception)\b|, [1-9]\d* errors?\b/,
+    invalid: /\(SyntaxError\)|^SyntaxError:/m,
+    nonsense: /undefined local variable|uninitialized constant/,
+  },
+};
