@@ -92,11 +92,13 @@ for (const name of grammarPackages) {
     cpSync(join('node_modules', name, file), join('dist/grammars', basename(file)));
   }
 }
+cpSync('node_modules/mutation-testing-elements/dist/mutation-test-elements.js', 'dist/report-viewer.js');
+const copied = [...grammarPackages, 'mutation-testing-elements'];
 
 const bundled = results.flatMap(({ metafile }) =>
   Object.keys(metafile.inputs).map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]),
 );
-const notices = [...new Set([...bundled.filter(Boolean), ...grammarPackages.map((name) => `node_modules/${name}`)])]
+const notices = [...new Set([...bundled.filter(Boolean), ...copied.map((name) => `node_modules/${name}`)])]
   .sort()
   .map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));

@@ -55,10 +55,10 @@ export class Auditing {
   }
 
   /** With no folder, the workspace's. Where that has several roots, the user picks one. */
-  async folder(given: vscode.Uri | undefined): Promise<AuditAnswer | undefined> {
+  async folder(given: vscode.Uri | undefined, options: AuditOptions = {}): Promise<AuditAnswer | undefined> {
     const isSeveral = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
     const uri = given ?? (isSeveral ? (await vscode.window.showWorkspaceFolderPick())?.uri : await folderFor());
-    return uri && this.run(uri, {});
+    return uri && this.run(uri, options);
   }
 
   async again(): Promise<AuditAnswer | undefined> {
@@ -154,8 +154,10 @@ export class Auditing {
   }
 
   /** An audit on save interrupts nobody: its result is in the marks and the sidebar. */
-  private present(uri: vscode.Uri, answer: AuditAnswer, { edited }: AuditOptions): void {
+  private present(uri: vscode.Uri, answer: AuditAnswer, { edited, changed }: AuditOptions): void {
     const { output, view } = this.services;
+    if (changed && answer.state === 'unchanged')
+      void vscode.window.showInformationMessage('No auditable line differs from the main branch.');
     if (answer.state !== 'done' && answer.state !== 'refused') return;
     output.replace(answer.text);
     void view.showAnswer(uri, answer);

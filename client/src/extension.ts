@@ -28,6 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     'corral.auditFile': (uri: unknown) => auditing.file(uriIn(uri)),
     'corral.auditFunction': () => auditing.function(),
     'corral.auditFolder': (uri: unknown) => auditing.folder(uriIn(uri)),
+    'corral.auditChanges': () => auditing.folder(undefined, { changed: true }),
     'corral.auditWorkspace': () => auditing.folder(undefined),
     'corral.auditAgain': () => auditing.again(),
     'corral.cancel': () => auditing.cancel(),

@@ -14,6 +14,8 @@ if [ -e "$root/corral-traps" ]; then
   PATH=$out/bin:$PATH
 fi
 
+# A build that also runs the tests must not meet the mutant of an earlier run.
+export CORRAL_EXCHANGE="$out"
 : >"$out/began"
 # File times are coarser than a quick build.
 sleep 0.02

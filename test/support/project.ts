@@ -66,7 +66,8 @@ export class Project {
   }
 
   /** Every audit must leave the project, and the temporary folder, as it found them. */
-  async audit(args = [], { prove = false, ...options } = {}) {
+  async audit(args = [], { prove = false, cache = false, ...options } = {}) {
+    if (!cache) rmSync(join(this.env.CORRAL_HOME, 'cache/outcomes'), { recursive: true, force: true });
     const before = this.contents();
     const run = await this.corral(['audit', '--json', ...(prove ? [] : ['--no-prove']), ...args], options);
     assert.ok([0, 1, 3].includes(run.exitCode), run.stderr);

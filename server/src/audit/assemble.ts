@@ -1,24 +1,25 @@
 /** Builds the verdict from what was planted and what was found. */
 import { functionAt, listed, type PlantedFile } from '../mutation/plant.ts';
-import { compareText, sum, unique } from '../verdict/collections.ts';
-import { grade, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
-import type { JudgedMutant, Reason, Skipped, Verdict } from '../verdict/verdict.ts';
+import { compareText, groupBy, sum, unique } from '../verdict/collections.ts';
+import { grade, gradeShard, isPseudoTested, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
+import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
 import type { Findings } from './findings.ts';
+import type { Survey } from './survey.ts';
 
-export interface Parts extends Pick<Verdict, 'critique' | 'producedBy'> {
-  files: PlantedFile[];
-  skipped: Skipped[];
+export interface Parts extends Pick<Verdict, 'critique' | 'producedBy' | 'minKillRate'> {
   findings: Findings;
-  /** Reasons for review that do not come from the outcomes. */
-  objections: Reason[];
-  minKillRate: number;
   run: Omit<Verdict['run'], 'suites'>;
+  isReused(mutant: string): boolean;
 }
 
-export function assemble({ files, skipped, findings, objections, minKillRate, run, critique, producedBy }: Parts): Verdict {
-  const judged = files.map((file) => judgeFile(file, findings));
+export function assemble({ files, skipped, objections, since, shard }: Survey, parts: Parts): Verdict {
+  const { findings, minKillRate, run, critique, producedBy } = parts;
+  const judged = files.map((file) => judgeFile(file, parts));
   const mutants = judged.flatMap((each) => each.mutants);
-  const graded = grade(mutants, minKillRate, findings.refusals, objections);
+  const graded =
+    shard && (shard.mutants.length > 0 || objections.length > 0)
+      ? gradeShard(mutants, shard, findings.refusals, objections)
+      : grade(mutants, minKillRate, findings.refusals, objections, since !== undefined);
   const isCovered = files.every((file) => findings.neverRan.has(file) || file.mutants.length === 0);
   const uncoveredLines = sum(judged.map(({ file }) => file.uncoveredLines.length)) || (isCovered ? 0 : undefined);
   const tests = [...findings.tests.values()].sort((a, b) => compareText(a.file, b.file));
@@ -42,6 +43,8 @@ export function assemble({ files, skipped, findings, objections, minKillRate, ru
     critique,
     producedBy,
     run: { ...run, suites: findings.suites },
+    since,
+    shard,
   };
 }
 
@@ -51,7 +54,7 @@ interface JudgedFile {
   mutants: JudgedMutant[];
 }
 
-function judgeFile(planted: PlantedFile, findings: Findings): JudgedFile {
+function judgeFile(planted: PlantedFile, { findings, isReused }: Parts): JudgedFile {
   const { source, outline } = planted;
   const mutants = planted.mutants.map((mutant): JudgedMutant => {
     const result = findings.results.get(mutant) ?? { outcome: 'unmeasured', reason: 'its tests could not be run' };
@@ -61,16 +64,16 @@ function judgeFile(planted: PlantedFile, findings: Findings): JudgedFile {
       killedBy: result.killedBy ?? [],
       coveredBy: findings.coveredBy.get(mutant),
       ...findings.proven.get(mutant),
-      cached: false,
+      cached: isReused(mutant.id),
     };
   });
   const neverRan = findings.neverRan.get(planted);
   const uncoveredLines = unique(neverRan?.map((offset) => source.positionAt(offset).line) ?? []).sort((a, b) => a - b);
   const owners = neverRan?.map((offset) => functionAt(outline.functions, { start: offset, end: offset + 1 }));
 
+  const byFunction = groupBy(mutants, (mutant) => mutant.function);
   const functions = outline.functions.map((each) => {
-    const results = mutants.filter((mutant) => mutant.function === each.name);
-    const fakes = results.filter(({ origin, outcome }) => origin === 'fake' && outcome !== 'invalid' && outcome !== 'ignored');
+    const results = byFunction.get(each.name) ?? [];
     const failing = planted.failingFakes.find((fake) => fake.function === each.name);
     return {
       file: source.path,
@@ -82,7 +85,7 @@ function judgeFile(planted: PlantedFile, findings: Findings): JudgedFile {
         uncoveredLines: owners?.filter((owner) => owner === each).length,
         unexercisedProperties: Number(findings.unexercised.has(each)),
       }),
-      pseudoTested: fakes.length > 0 && fakes.every(({ outcome }) => outcome === 'survived'),
+      pseudoTested: isPseudoTested(results),
       failingFake: failing && findings.results.get(failing)?.outcome,
     };
   });

@@ -2,25 +2,26 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInside } from '../jail/paths.ts';
-import { plant, type PlantedFile, within } from '../mutation/plant.ts';
-import { saveLastAudit } from '../project/last-audit.ts';
-import { isTestFile, pinObjections } from '../project/pins.ts';
-import { openProject, type Project } from '../project/project.ts';
+import type { PlantedFile } from '../mutation/plant.ts';
+import type { Shard } from '../mutation/shards.ts';
+import { isTestFile } from '../project/pins.ts';
+import type { Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { fromDisk, type ReadFile } from '../proof/apply.ts';
 import { Redactor } from '../record/redaction.ts';
 import { subjectsOf } from '../record/subjects.ts';
 import { Source } from '../syntax/source.ts';
-import { DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
-import { messageOf } from '../verdict/refusal.ts';
+import { DEFAULT_MIN_KILL_RATE, grade } from '../verdict/grading.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { assemble } from './assemble.ts';
+import { Cache } from './cache.ts';
 import type { Emit } from './events.ts';
 import { examine } from './examine.ts';
 import { Findings } from './findings.ts';
-import type { Session } from './groups.ts';
+import { groupsWithMutants, type Session } from './groups.ts';
 import { Panel, type PanelRequest } from './panel.ts';
 import { findKey, sign, type Signing } from './signing.ts';
+import { type Survey, survey } from './survey.ts';
 
 const MOST_STARTS = 3;
 
@@ -29,6 +30,9 @@ export interface AuditRequest extends PanelRequest, Pick<Session, 'command' | 'c
   paths: string[];
   /** Only these functions, by the path of their file from the root. */
   functions?: Map<string, string[]>;
+  /** Only what changed since the merge base with this ref. */
+  since?: string | undefined;
+  shard?: Shard | undefined;
   /** The text of each file that is open in an editor, by its real path. */
   buffers?: Map<string, string>;
   minKillRate?: number;
@@ -55,65 +59,67 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const { project, files, verdict } = await measure(request, settings, emit);
   const { root, unsaved } = project;
   const read: ReadFile = (path) => (unsaved.has(path) ? new Source(path, unsaved.get(path) as Buffer) : fromDisk(root)(path));
-  if (key === undefined || verdict.status === 'inconclusive') return { root, files, settings, read, verdict, warnings: [] };
-
+  if (key === undefined) return { root, files, settings, read, verdict, warnings: [] };
   const signer = { root, key, authority: settings.timestampAuthority, signal: request.signal };
-  const signing = await sign(verdict, subjectsOf(project, verdict, judgesOf(verdict, project)), signer);
-  try {
-    saveLastAudit(root, signing.verdict);
-  } catch (error) {
-    signing.warnings.push(`This audit could not be saved, so \`corral apply\` cannot use it: ${messageOf(error)}`);
-  }
-  return { root, files, settings, read, ...signing };
+  return {
+    root,
+    files,
+    settings,
+    read,
+    ...(await sign(verdict, subjectsOf(project, verdict, judgesOf(verdict, project)), signer)),
+  };
 }
 
 /** Starts again if a file changes meanwhile, so that the verdict is for one consistent content. */
-async function measure(
-  request: AuditRequest,
-  settings: UserSettings,
-  emit: Emit,
-): Promise<{ project: Project; files: PlantedFile[]; verdict: Verdict }> {
+async function measure(request: AuditRequest, settings: UserSettings, emit: Emit): Promise<Survey & { verdict: Verdict }> {
   for (let starts = 1; ; starts++) {
-    const project = openProject(request.cwd, request.paths, request.buffers);
-    const { root, config } = project;
-    const changedFile = watchOtherFiles(project);
-    const objections = pinObjections(root, config);
-    const panel = await Panel.open(request, settings, project);
-    const { files: whole, skipped } = await plant(project.subjects);
-    const files = whole.map((file) => (request.functions ? within(file, request.functions.get(file.source.path) ?? []) : file));
-    emit({ type: 'planted', root, files });
+    const surveyed = await survey(request);
+    const changedFile = watchOtherFiles(surveyed);
+    const verdict = await judge(surveyed, request, settings, emit);
+    const changed = changedFile();
+    if (!changed) return { ...surveyed, verdict };
+    const message = `${changed} kept changing during the audit. Try again when it is at rest.`;
+    if (starts === MOST_STARTS)
+      return { ...surveyed, verdict: { ...verdict, ...grade([], 0, [{ code: 'files-changed', message }]) } };
+  }
+}
 
-    const findings = new Findings();
-    const redactor = new Redactor(
-      root,
-      settings.passEnv ?? [],
-      files.map(({ source }) => source.text),
-      request.keys,
-    );
-    const examination = { ...request, project, settings, findings, emit, panel, redactor };
-    const { jail, critique } = await examine(examination, files).finally(() => panel.close());
+async function judge(surveyed: Survey, request: AuditRequest, settings: UserSettings, emit: Emit): Promise<Verdict> {
+  const { project, files, shard, ...scope } = surveyed;
+  const { passEnv = [], mounts = [], allowNetwork: network = false } = settings;
+  const minKillRate = request.minKillRate ?? project.config.minKillRate ?? DEFAULT_MIN_KILL_RATE;
+  const how = { grants: { passEnv, mounts, network }, given: givenCommand(request, project) };
+  const groups = groupsWithMutants(project, files, request);
+  // One shard's advice is enough.
+  const panel = await Panel.open(request, shard && shard.index > 1 ? { ...settings, criticModel: 'off' } : settings, project);
+  // What the network answers cannot be fingerprinted. An editor's audit of a few functions is quicker than the fingerprint.
+  const mayReuse = request.cache !== false && !network && !request.functions && !request.isDemo && groups.length > 0;
+  const cache = mayReuse ? new Cache(project, settings) : undefined;
+  emit({ type: 'planted', root: project.root, files });
+
+  const planted = files.map(({ source, mutants, isPartial }) => [source.path, isPartial, mutants.map(({ id }) => id)]);
+  const asked = [planted, scope, shard, project.config, minKillRate, how, request.prove !== false, request.cold ?? false];
+  const known = panel.isIdle ? await cache?.verdictFor(groups, asked) : undefined;
+  if (known) return known;
+
+  const findings = new Findings();
+  const redactor = new Redactor(
+    project.root,
+    passEnv,
+    files.map(({ source }) => source.text),
+    request.keys,
+  );
+  let verdict: Verdict | undefined;
+  try {
+    const examination = { ...request, project, settings, findings, emit, panel, redactor, cache };
+    const { jail, critique } = await examine(examination, groups).finally(() => panel.close());
     const { producedBy, notes } = await panel.account();
     findings.notes.push(...notes);
-    const changed = changedFile();
-    if (changed && starts < MOST_STARTS) continue;
-    if (changed)
-      findings.refusals.push({
-        code: 'files-changed',
-        message: `${changed} kept changing during the audit. Try again when it is at rest.`,
-      });
-
-    const { passEnv = [], mounts = [], allowNetwork: network = false } = settings;
-    const verdict = assemble({
-      files,
-      skipped: [...project.skipped, ...skipped],
-      findings,
-      objections,
-      critique,
-      producedBy,
-      minKillRate: request.minKillRate ?? config.minKillRate ?? DEFAULT_MIN_KILL_RATE,
-      run: { jail, grants: { passEnv, mounts, network }, given: givenCommand(request, project) },
-    });
-    return { project, files, verdict: verdict.status === 'inconclusive' ? verdict : redactor.verdict(verdict) };
+    const isReused = (id: string): boolean => cache?.isReused(id) ?? false;
+    verdict = assemble(surveyed, { findings, critique, producedBy, minKillRate, run: { jail, ...how }, isReused });
+    return (verdict = verdict.status === 'inconclusive' ? verdict : redactor.verdict(verdict));
+  } finally {
+    cache?.close(verdict);
   }
 }
 
@@ -132,8 +138,8 @@ function judgesOf({ tests, run }: Verdict, { files }: Project): string[] {
 }
 
 /** The audited files are pinned in the jail, but an edit to any other shows through. Returns a way to ask for one that changed. */
-function watchOtherFiles({ root, files, subjects }: Project): () => string | undefined {
-  const pinned = new Set(subjects.map(({ source }) => source.path));
+function watchOtherFiles({ project: { root, files }, files: planted }: Survey): () => string | undefined {
+  const pinned = new Set(planted.map(({ source }) => source.path));
   const stampOf = (path: string): number | undefined => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
   const stamps = files.filter((path) => !pinned.has(path)).map((path) => [path, stampOf(path)] as const);
   return () => stamps.find(([path, stamp]) => stampOf(path) !== stamp)?.[0];

@@ -9,6 +9,7 @@ import { type Session, tryGroups } from './groups.ts';
 import { tryProposals } from './model-faults.ts';
 import { writeTests } from './model-tests.ts';
 import type { Panel } from './panel.ts';
+import type { Group } from './setting.ts';
 import { judgeTests } from './tests.ts';
 
 export interface Examination extends Omit<Session, 'dismissed' | 'whileWarm' | 'afterwards'> {
@@ -18,7 +19,11 @@ export interface Examination extends Omit<Session, 'dismissed' | 'whileWarm' | '
   prove?: boolean | undefined;
 }
 
-export async function examine(examination: Examination, files: PlantedFile[]): Promise<{ jail: string; critique: Critique }> {
+export async function examine(
+  examination: Examination,
+  groups: Group<PlantedFile>[],
+): Promise<{ jail: string; critique: Critique }> {
+  const files = groups.flatMap((group) => group.files);
   const { panel, project, findings, emit, redactor } = examination;
   const { 'mutant-generator': generator, 'test-writer': writer, 'test-critic': critic } = panel.seats;
   const say = (text: string): void => emit({ type: 'phase', text });
@@ -51,7 +56,7 @@ export async function examine(examination: Examination, files: PlantedFile[]): P
   }
 
   const session: Session = { ...examination, dismissed: (file) => dismissalsIn(file, project.config), whileWarm, afterwards };
-  const jail = await tryGroups(session, files);
+  const jail = await tryGroups(session, groups);
   if (critic) say(`Waiting for the advice of ${critic.model.name}`);
   return { jail, critique: joinCritiques(await Promise.all(critiques)) };
 }

@@ -13,6 +13,7 @@ import { closeTrial, runTrial, type Trial } from '../trial/trial.ts';
 import { sha256Hex } from '../verdict/hash.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { advise } from './advice.ts';
+import type { Cache } from './cache.ts';
 import type { Emit } from './events.ts';
 import type { Findings } from './findings.ts';
 import { type Group, groupFiles, jobsFor, openJail } from './setting.ts';
@@ -28,6 +29,7 @@ export interface Session {
   /** Run the tests at low priority. */
   gentle?: boolean | undefined;
   paddock?: Paddock | undefined;
+  cache?: Cache | undefined;
   findings: Findings;
   emit: Emit;
   dismissed(file: PlantedFile): Map<Mutant, string>;
@@ -36,15 +38,22 @@ export interface Session {
   afterwards(trial: Trial): Promise<void>;
 }
 
+export function groupsWithMutants(
+  project: Project,
+  files: PlantedFile[],
+  request: Pick<Session, 'command' | 'hints'>,
+): Group<PlantedFile>[] {
+  return groupFiles(project, files, request).filter((group) => group.files.some(({ mutants }) => mutants.length > 0));
+}
+
 /** Returns the kind of jail that was used. */
-export async function tryGroups(session: Session, files: PlantedFile[]): Promise<string> {
+export async function tryGroups(session: Session, groups: Group<PlantedFile>[]): Promise<string> {
   const { settings, project, findings, signal, paddock, gentle } = session;
-  const groups = groupFiles(project, files, session).filter((group) => group.files.some(({ mutants }) => mutants.length > 0));
   if (groups.length === 0) return 'unused';
   let jail: Jail;
   try {
     const open = (): Promise<Jail> => openJail(project, settings, signal, gentle);
-    jail = paddock ? await paddock.jail(surroundingsOf(session), open) : await open();
+    jail = paddock ? await paddock.jail(surroundingsOf(session, groups), open) : await open();
     jail.serve(signal, project.unsaved);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -63,8 +72,8 @@ export async function tryGroups(session: Session, files: PlantedFile[]): Promise
 }
 
 /** All that a warm worker depends on, apart from the text of the audited files. */
-function surroundingsOf({ project: { root, subjects, unsaved }, settings, hints, gentle }: Session): string {
-  const audited = new Set(subjects.map(({ source }) => source.path));
+function surroundingsOf({ project: { root, unsaved }, settings, hints, gentle }: Session, groups: Group<PlantedFile>[]): string {
+  const audited = new Set(groups.flatMap(({ files }) => files.map(({ source }) => source.path)));
   const stampOf = (path: string): unknown =>
     unsaved.get(path)?.toString() ?? statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
   const others = filesIn(root, (path) => !audited.has(path), true).map((path) => [path, stampOf(path)]);
@@ -86,6 +95,7 @@ async function tryGroup(session: Session, jail: Jail, group: Group<PlantedFile>)
       dismissed: new Map(group.files.flatMap((file) => [...session.dismissed(file)])),
       say: (text) => emit({ type: 'phase', text }),
       paddock: session.paddock,
+      recall: session.cache?.recallFor(plans),
       coldOnly: session.cold ?? false,
       announce: (mutant, result) => emit({ type: 'outcome', mutant, result }),
     });
@@ -98,6 +108,9 @@ async function tryGroup(session: Session, jail: Jail, group: Group<PlantedFile>)
     await session.afterwards(trial);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    findings.refusals.push(advise(error, jail, plans[0]));
+    const reason = advise(error, jail, plans[0]);
+    findings.refusals.push(
+      group.folder === session.project.folder ? reason : { ...reason, message: `In ${group.folder}: ${reason.message}` },
+    );
   }
 }

@@ -60,6 +60,11 @@ export class Panel {
     return panel;
   }
 
+  /** Whether no seat is filled, and none was wanted. */
+  get isIdle(): boolean {
+    return Object.keys(this.seats).length + this.notes.length === 0;
+  }
+
   /** Those of the items that the seat's budget still allows. */
   take<Item>(seat: SeatName, items: Item[]): Item[] {
     const taken = items.slice(0, this.left.get(seat));

@@ -16,7 +16,7 @@ import { UsageError } from '../verdict/refusal.ts';
 import type { JudgedMutant, Outcome, Reason, Verdict } from '../verdict/verdict.ts';
 import type { Emit } from './events.ts';
 import { Findings } from './findings.ts';
-import { type Session, tryGroups } from './groups.ts';
+import { groupsWithMutants, type Session, tryGroups } from './groups.ts';
 
 export interface ReplayRequest extends Pick<Session, 'command' | 'signal'> {
   root: string;
@@ -66,6 +66,7 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
   const project: Project = {
     root,
     folder: given?.folder ?? '.',
+    start: config.folder,
     config,
     files: [],
     subjects: files,
@@ -86,7 +87,7 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
       findings.addProofs(await recheck(trial, verdict.proofs));
     },
   };
-  await tryGroups(session, files);
+  await tryGroups(session, groupsWithMutants(project, files, session));
 
   const tried = new Map(
     files.flatMap(({ mutants }) => mutants.filter((each) => findings.results.has(each)).map((each) => [each.id, each])),

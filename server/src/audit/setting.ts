@@ -60,11 +60,15 @@ export function groupFiles<File extends Subject>(
   const folderOf = ({ language, source }: File): string =>
     given !== undefined ? project.folder : command !== undefined ? config.folder : language.homeOf(source.path, root);
   return [...groupBy(files, (file) => file.language)].flatMap(([language, own]) =>
-    [...groupBy(own, folderOf)].map(([folder, members]) => ({
-      language,
-      folder,
-      files: members,
-      plans: () => language.plans({ root, folder, command, hints, paths: members.map(({ source }) => source.path) }),
-    })),
+    [...groupBy(own, folderOf)].map(([folder, members]) => {
+      const paths = members.map(({ source }) => source.path);
+      let plans: Promise<Plan[]> | undefined;
+      return {
+        language,
+        folder,
+        files: members,
+        plans: () => (plans ??= language.plans({ root, folder, command, hints, paths })),
+      };
+    }),
   );
 }

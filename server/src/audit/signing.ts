@@ -1,6 +1,7 @@
 /** Signs a verdict and chains it into the ledger. Trouble with the disk or the authority costs that step, never the verdict. */
 import { version } from '../installation.ts';
 import { commitOf } from '../project/git.ts';
+import { saveLastAudit } from '../project/last-audit.ts';
 import { withTimestamp } from '../record/anchor.ts';
 import { type Envelope, seal } from '../record/envelope.ts';
 import { signingKey, type SigningKey } from '../record/key.ts';
@@ -23,6 +24,8 @@ export interface Signer {
   key: SigningKey | string;
   authority: string | undefined;
   signal: AbortSignal | undefined;
+  /** Default: the one that the project is at. */
+  commit?: string | null;
 }
 
 /** Called before any work, so that a wrong key stops it early, and so that the key's folder exists for the jail to hide. */
@@ -35,12 +38,14 @@ export function findKey(): Signer['key'] {
   }
 }
 
-export async function sign(verdict: Verdict, subjects: Subject[], { root, key, authority, signal }: Signer): Promise<Signing> {
+export async function sign(verdict: Verdict, subjects: Subject[], signer: Signer): Promise<Signing> {
+  const { root, key, authority, signal } = signer;
+  if (verdict.status === 'inconclusive') return { verdict, warnings: [] };
   if (typeof key === 'string') {
     const fix = 'Point CORRAL_HOME at a folder that can be written, or supply CORRAL_SIGNING_KEY.';
     return { verdict, warnings: [`The verdict is not signed, since no key could be stored (${key}). ${fix}`] };
   }
-  const commit = await commitOf(root);
+  const commit = signer.commit === undefined ? await commitOf(root) : signer.commit;
   const [ledger, warnings] = [new Ledger(), [] as string[]];
   let signed = verdict;
   const signAt = ({ sequence, previous }: Link | { sequence: null; previous: null }): Envelope => {
@@ -63,6 +68,11 @@ export async function sign(verdict: Verdict, subjects: Subject[], { root, key, a
   } catch (error) {
     const why = messageOf((error as Error).cause ?? error);
     warnings.push(`The record is not anchored, since the timestamp authority gave no usable token (${why}).`);
+  }
+  try {
+    saveLastAudit(root, signed);
+  } catch (error) {
+    warnings.push(`This audit could not be saved, so \`corral apply\` cannot use it: ${messageOf(error)}`);
   }
   return { verdict: signed, envelope, warnings };
 }

@@ -26,9 +26,8 @@ export async function judgeTests({ bench, tally, steps }: Trial): Promise<Judged
   const facts: Facts[] = [];
   // A few functions say little about a test. They are still searched for an assertion if the grade hangs on one.
   const { files } = bench.board;
-  const isSkipped =
-    files.some(({ isPartial }) => isPartial) &&
-    files.some(({ mutants }) => mutants.some((each) => tally.resultOf(each)?.cause === 'assertion'));
+  const hasAssertion = files.some(({ mutants }) => mutants.some((each) => tally.resultOf(each)?.cause === 'assertion'));
+  const isSkipped = hasAssertion && files.some(({ isPartial }) => isPartial);
   for (const { warm } of steps) {
     if (!warm) continue;
     const units = warm.units.filter((unit) => unit.reach.size > 0);
@@ -38,7 +37,9 @@ export async function judgeTests({ bench, tally, steps }: Trial): Promise<Judged
     }
     for (const id of warm.units.flatMap(({ starved }) => [...starved])) facts.push({ id, skipped: false, examples: 0, hits: [] });
   }
-  for (const { id, measured } of facts) if (measured?.objectedTo) tally.addObjection(measured.objectedTo, id);
+  // Which mutant a test is found to object to depends on the others, so that may change a cause only where the grade needs it.
+  for (const { id, measured: { objectedTo } = {} } of facts)
+    if (objectedTo && (!hasAssertion || tally.resultOf(objectedTo)?.cause === 'assertion')) tally.addObjection(objectedTo, id);
 
   const declarations = await declarationsOf(
     facts.map(({ id }) => id),
@@ -61,6 +62,7 @@ function judge(facts: Facts, declaration: Declaration | undefined, callsAuditedC
     passesWithFakes: (measured?.passesWithFakes ?? false) && examples !== 0,
     location: declaration?.source.locate(declaration.nameSpan),
     reached: measured?.reached,
+    reachedFakes: measured?.reachedFakes,
     examples,
   };
 }

@@ -1,17 +1,14 @@
 /** `corral audit`. */
-import { accessSync, constants, mkdirSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
-import type { Command } from 'commander';
-import writeFileAtomic from 'write-file-atomic';
+import { type Command, InvalidArgumentError } from 'commander';
 import { type Audit, audit, type AuditRequest } from '../audit/audit.ts';
-import { textOf } from '../record/envelope.ts';
+import type { Shard } from '../mutation/shards.ts';
 import { renderText } from '../report/text.ts';
-import { printable } from '../report/wording.ts';
-import { messageOf, UsageError } from '../verdict/refusal.ts';
+import { MOST_SHARDS } from '../verdict/verdict.ts';
 import { exitCodeOf } from './exit.ts';
 import { type ModelFlags, modelSettingsFrom, offeringToPull, withModelFlags } from './models.ts';
 import { type Invocation, type JailFlags, JSON_FLAG, numberFrom, settingsFrom, withJailFlags } from './options.ts';
-import { printJson, useColour, withProgress } from './terminal.ts';
+import { checkWritable, RECORD_FLAG, writeRecord } from './record-file.ts';
+import { printJson, printWarnings, useColour, withProgress } from './terminal.ts';
 
 interface Flags extends JailFlags, ModelFlags {
   goal?: string;
@@ -22,30 +19,20 @@ interface Flags extends JailFlags, ModelFlags {
   cold?: boolean;
   prove: boolean;
   record?: string;
+  since?: string;
+  shard?: Shard;
 }
 
 export async function auditWithProgress(request: AuditRequest): Promise<Audit> {
   const result = await withProgress((emit) => audit(request, emit));
-  for (const warning of result.warnings) console.error(`corral: warning: ${printable(warning)}`);
+  printWarnings(result.warnings);
   return result;
 }
 
-/** Before the audit, which may be long. */
-function checkWritable(file: string): void {
-  try {
-    if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
-    mkdirSync(dirname(file), { recursive: true });
-    accessSync(dirname(file), constants.W_OK);
-  } catch (error) {
-    throw new UsageError(`The record cannot be written to ${file}: ${messageOf(error)}`);
-  }
-}
-
-function writeRecord(file: string, { envelope, verdict }: Audit): void {
-  if (envelope) writeFileAtomic.sync(file, textOf(envelope));
-  else if (verdict.status === 'inconclusive')
-    console.error(`corral: An inconclusive audit is not signed, so ${file} was not written.`);
-  else throw new UsageError(`${file} was not written, since the verdict is not signed.`);
+function shardFrom(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count && count <= MOST_SHARDS) return { index, count };
+  throw new InvalidArgumentError(`Give I/N, such as 2/4: I from 1 to N, and N at most ${MOST_SHARDS}.`);
 }
 
 export function printAudit({ verdict, files, settings }: Audit, json: boolean | undefined): void {
@@ -64,13 +51,15 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .option('--cold', "run the project's own command once for each mutant")
     .option('--no-prove', 'do not write proving tests')
     .option('--no-cache', 'ignore earlier results')
-    .option('--record <file>', 'also write the signed record to a file');
+    .option('--since <ref>', 'only what changed since the merge base with this ref')
+    .option('--shard <i/n>', 'the i-th of n parts; corral merge joins their records', shardFrom)
+    .option(...RECORD_FLAG);
   withModelFlags(withJailFlags(command))
     .option('--goal <text>', 'what the code must guarantee; it steers the faults that a model plants')
     .option('--pull', 'pull a named Ollama model that is missing, without asking')
     .option(...JSON_FLAG)
     .action(async (paths: string[], flags: Flags) => {
-      const { minKillRate, cold, prove, json, record, goal, cache, pull = false } = flags;
+      const { minKillRate, cold, prove, json, record, goal, cache, since, shard, pull = false } = flags;
       if (record !== undefined) checkWritable(record);
       const request = {
         cwd: process.cwd(),
@@ -81,6 +70,8 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
         prove,
         goal,
         cache,
+        since,
+        shard,
         settings: { ...settingsFrom(flags), ...modelSettingsFrom(flags) },
         signal,
       };

@@ -14,6 +14,7 @@ import { addFakes } from './fakes.ts';
 import { addKey } from './key.ts';
 import { addList } from './list.ts';
 import { addLog } from './log.ts';
+import { addMerge } from './merge.ts';
 import { addPin } from './pin.ts';
 import { addScorecard } from './scorecard.ts';
 import { addShow } from './show.ts';
@@ -43,6 +44,7 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
     addLog,
     addPin,
     addFakes,
+    addMerge,
     addScorecard,
     addDoctor,
     addDemo,

@@ -6,14 +6,27 @@ import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { openRecord } from '../record/record.ts';
 import { auditedSources } from '../record/subjects.ts';
-import { renderText } from '../report/text.ts';
+import { renderHtml } from '../report/html.ts';
+import { renderMarkdown } from '../report/markdown.ts';
+import { sarifOf } from '../report/sarif.ts';
+import { strykerReportOf } from '../report/stryker.ts';
+import { renderText, type TextOptions } from '../report/text.ts';
+import type { Verdict } from '../verdict/verdict.ts';
 import { JSON_FLAG, KEY_FLAG } from './options.ts';
-import { printJson, useColour } from './terminal.ts';
+import { useColour } from './terminal.ts';
 
-const FORMATS = ['text', 'json'] as const;
+const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+const FORMATS = {
+  text: renderText,
+  json: asJson,
+  markdown: renderMarkdown,
+  sarif: (verdict) => asJson(sarifOf(verdict)),
+  html: renderHtml,
+  stryker: (verdict, { sources }) => asJson(strykerReportOf(verdict, sources)),
+} satisfies Record<string, (verdict: Verdict, options: TextOptions) => string>;
 
 interface Flags {
-  format: (typeof FORMATS)[number];
+  format: keyof typeof FORMATS;
   key?: string[];
   json?: boolean;
 }
@@ -23,15 +36,14 @@ export function addShow(program: Command): void {
     .command('show')
     .description('render a record from its verified payload')
     .argument('[record]', "a record's file, or its number in the ledger (default: the last)")
-    .addOption(new Option('--format <format>', 'how to render it').choices(FORMATS).default('text'))
+    .addOption(new Option('--format <format>', 'how to render it').choices(Object.keys(FORMATS)).default('text'))
     .option(...KEY_FLAG)
     .option(...JSON_FLAG)
     .action((given: string | undefined, { format, key, json }: Flags) => {
       const cwd = realpathSync(process.cwd());
       const root = findRoot(cwd);
       const { verdict } = openRecord(locateRecord(given, cwd, root), trustedKeys(key));
-      if (json || format === 'json') return printJson(verdict);
       const options = { colour: useColour, tone: userSettings({}).tone, sources: auditedSources(root, verdict) };
-      process.stdout.write(renderText(verdict, options));
+      process.stdout.write(FORMATS[json && format !== 'sarif' && format !== 'stryker' ? 'json' : format](verdict, options));
     });
 }

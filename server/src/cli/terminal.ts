@@ -2,13 +2,14 @@
 import { createLogUpdate } from 'log-update';
 import picocolors from 'picocolors';
 import type { AuditEvent, Emit } from '../audit/events.ts';
-import { count } from '../report/wording.ts';
+import { count, printable } from '../report/wording.ts';
 import { sum } from '../verdict/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
 import type { Result } from '../verdict/verdict.ts';
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = { terminal: 100, log: 10_000 };
+const [LEAST_PACE_MS, PACE_MS] = [2000, 60_000];
 
 export const useColour = !process.env.NO_COLOR && (process.stdout.isTTY || !!process.env.FORCE_COLOR);
 
@@ -16,6 +17,10 @@ export const colours = picocolors.createColors(useColour);
 
 export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+export function printWarnings(warnings: string[]): void {
+  for (const warning of warnings) console.error(`corral: warning: ${printable(warning)}`);
 }
 
 export async function withProgress<Value>(work: (emit: Emit) => Promise<Value>): Promise<Value> {
@@ -32,6 +37,7 @@ class Progress {
   private readonly redraw = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
   private readonly timer = setInterval(() => this.draw(), this.redraw ? REDRAW_MS.terminal : REDRAW_MS.log).unref();
   private readonly results = new Map<string, Result>();
+  private pace: { at: number; done: number }[] = [];
   private total = 0;
   private phase = 'Reading the project';
 
@@ -51,9 +57,19 @@ class Progress {
     this.redraw?.clear();
   }
 
+  /** From the pace of the last minute, since the quick kills come first. */
+  private timeLeft(done: number): string {
+    const now = performance.now();
+    this.pace = [...this.pace.filter(({ at }) => now - at <= PACE_MS), ...(done > 0 ? [{ at: now, done }] : [])];
+    const [first = { at: now, done }] = this.pace;
+    if (done <= first.done || done >= this.total || now - first.at < LEAST_PACE_MS) return '';
+    const seconds = ((this.total - done) * (now - first.at)) / (done - first.done) / 1000;
+    return `, about ${seconds < 55 ? `${5 * Math.ceil(seconds / 5)} s` : `${Math.round(seconds / 60)} min`} left`;
+  }
+
   private draw(): void {
     const done = this.results.size;
-    const line = `${this.phase}: ${done}/${this.total} tried, ${[...this.results.values()].filter(isMissed).length} missed`;
+    const line = `${this.phase}: ${done}/${this.total} tried, ${[...this.results.values()].filter(isMissed).length} missed${this.timeLeft(done)}`;
     const filled = Math.round((BAR_WIDTH * done) / Math.max(this.total, 1));
     if (this.redraw) this.redraw(`${'━'.repeat(filled)}${'─'.repeat(BAR_WIDTH - filled)} ${line}`);
     else process.stderr.write(`${line}\n`);

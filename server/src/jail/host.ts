@@ -8,13 +8,16 @@ export interface Answer {
   complaint: string;
 }
 
+const optionsFor = (cwd: string, env?: Record<string, string>) =>
+  ({ cwd, env: { ...env, CORRAL_SIGNING_KEY: undefined }, reject: false, stdin: 'ignore', timeout: 60_000 }) as const;
+
 export async function askHost(program: string, args: string[], cwd: string, env?: Record<string, string>): Promise<Answer> {
-  const result = await execa(program, args, {
-    cwd,
-    env: { ...env, CORRAL_SIGNING_KEY: undefined },
-    reject: false,
-    stdin: 'ignore',
-    timeout: 60_000,
-  });
+  const result = await execa(program, args, optionsFor(cwd, env));
   return { ok: !result.failed, stdout: result.stdout, complaint: result.stderr || (result.shortMessage ?? '') };
+}
+
+/** Undefined if the program fails. */
+export async function askHostForBytes(program: string, args: string[], cwd: string): Promise<Buffer | undefined> {
+  const { failed, stdout } = await execa(program, args, { ...optionsFor(cwd), encoding: 'buffer', stripFinalNewline: false });
+  return failed ? undefined : Buffer.from(stdout);
 }

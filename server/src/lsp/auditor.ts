@@ -7,7 +7,7 @@ import { renderText } from '../report/text.ts';
 import { count } from '../report/wording.ts';
 import { Paddock } from '../trial/paddock.ts';
 import { sum, unique } from '../verdict/collections.ts';
-import { countOutcomes } from '../verdict/grading.ts';
+import { countOutcomes, hasNoChange } from '../verdict/grading.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { finishedLayer, runningLayer } from './layer.ts';
@@ -132,6 +132,7 @@ export class Auditor {
       const result = await audit({ ...common, ...target, keys, consent, gentle, prove, paddock }, (event) =>
         follower.follow(event),
       );
+      if (hasNoChange(result.verdict)) return { state: 'unchanged' };
       if (result.verdict.status !== 'inconclusive') this.keep(result);
       return answerFor(result);
     } catch (error) {

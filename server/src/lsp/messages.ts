@@ -47,6 +47,8 @@ export interface AuditOptions {
   /** Audit only the function at this position, or only what was edited since the last audit. */
   at?: Position | undefined;
   edited?: boolean | undefined;
+  /** Audit what differs from the repository's main branch. */
+  changed?: boolean | undefined;
   /** Run the tests at low priority. */
   gentle?: boolean | undefined;
   prove?: boolean | undefined;

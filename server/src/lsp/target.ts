@@ -4,6 +4,7 @@ import type { AuditRequest } from '../audit/audit.ts';
 import { functionsReachedBy } from '../audit/reach.ts';
 import type { FunctionOutline } from '../languages/language.ts';
 import { functionAt, plantFile } from '../mutation/plant.ts';
+import { trunkOf } from '../project/git.ts';
 import { isTest, openProject } from '../project/project.ts';
 import { contains } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
@@ -11,21 +12,22 @@ import type { Marks } from './marks.ts';
 import type { AuditOptions } from './messages.ts';
 import { pathOf, type Workspace } from './workspace.ts';
 
-type Target = Pick<AuditRequest, 'cwd' | 'paths' | 'functions'>;
+type Target = Pick<AuditRequest, 'cwd' | 'paths' | 'functions' | 'since'>;
 type Common = Parameters<typeof functionsReachedBy>[1];
 
 /** Undefined where an edit left nothing to try again. */
 export async function targetOf(
   workspace: Workspace,
   uri: string,
-  { at, edited }: AuditOptions,
+  { at, edited, changed }: AuditOptions,
   common: Common,
 ): Promise<Target | undefined> {
   const file = pathOf(uri);
   const { root, path, isFolder } = workspace.locate(uri);
+  if (changed) return { cwd: isFolder ? file : dirname(file), paths: [], since: await trunkOf(root) };
   if (isFolder) return { cwd: file, paths: file === root ? [] : [file] };
   if (isTest(root, path)) {
-    const { functions } = await functionsReachedBy(file, common);
+    const functions = await functionsReachedBy(file, common);
     return { cwd: dirname(file), paths: [...functions.keys()].map((each) => join(root, each)), functions };
   }
 

@@ -101,9 +101,13 @@ export function narrowed(file: PlantedFile, keep: (mutant: Mutant) => boolean): 
 
 /** The file cut down to these functions, and those inside them. */
 export function within(file: PlantedFile, names: string[]): PlantedFile {
+  const chosen = file.outline.functions.filter(({ name }) => names.includes(name));
+  return only(file, (span) => chosen.some((each) => contains(each, span)));
+}
+
+/** The file cut down to the functions, statements and mutants whose place passes the test. */
+export function only(file: PlantedFile, isIn: (span: Span) => boolean): PlantedFile {
   const { outline, mutants, failingFakes, nonsenseFakes } = file;
-  const chosen = outline.functions.filter(({ name }) => names.includes(name));
-  const isIn = (span: Span): boolean => chosen.some((each) => contains(each, span));
   const kept = (some: Mutant[]): Mutant[] => some.filter(({ fault }) => isIn(fault));
   return {
     ...file,

@@ -5,7 +5,7 @@ import ignore, { type Ignore } from 'ignore';
 import { languageOf, languages } from '../languages/registry.ts';
 import { compareText } from '../verdict/collections.ts';
 
-const INSTALLED = new Set(languages.flatMap((language) => language.installed?.folders ?? []));
+export const INSTALLED = new Set(languages.flatMap((language) => language.installed?.folders ?? []));
 const ENVIRONMENT_MARKERS = languages.flatMap((language) => language.installed?.markers ?? []);
 
 interface Rules {

@@ -21,6 +21,14 @@ export function isTestFile(path: string): boolean {
   return languages.some(({ notSubjects }) => notSubjects.some(([pattern, why]) => why === 'a test' && pattern.test(path)));
 }
 
+export function isTestMatter(path: string): boolean {
+  return isTestFile(path) || TEST_MATTER.some((pattern) => pattern.test(path));
+}
+
+export function isTestConfiguration(path: string): boolean {
+  return languages.some(({ testConfiguration }) => testConfiguration.test(path));
+}
+
 /** A change of line ends alone, as git makes on Windows, is no change. */
 function pinOf(file: string): string {
   try {
@@ -33,12 +41,11 @@ function pinOf(file: string): string {
 
 /** What is to be pinned as the project stands, by path from the configuration's folder. */
 export function currentPins(root: string, { folder, alsoPin = [] }: Config): Record<string, string> {
-  const patterns = [...TEST_MATTER, ...languages.map(({ testConfiguration }) => testConfiguration)];
   const isNamed = matcherOf(alsoPin);
   const paths = filesIn(root, () => true, true)
     .map((path) => posix.relative(folder, path))
     .filter((path) => !path.startsWith('../') && posix.basename(path) !== CONFIG_FILE)
-    .filter((path) => isNamed(path) || isTestFile(path) || patterns.some((pattern) => pattern.test(path)));
+    .filter((path) => isNamed(path) || isTestMatter(path) || isTestConfiguration(path));
   return Object.fromEntries(paths.map((path) => [path, pinOf(join(root, folder, path))]));
 }
 

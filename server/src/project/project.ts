@@ -29,6 +29,8 @@ export interface Project {
   root: string;
   /** Where the user is, from the root. */
   folder: string;
+  /** Where the search for `corral.json` began. */
+  start: string;
   config: Config;
   /** Every code file, tests included. */
   files: string[];
@@ -38,8 +40,8 @@ export interface Project {
   unsaved: Map<string, Buffer>;
 }
 
-/** `buffers` has the text of each file that is open in an editor, by its real path. */
-export function openProject(cwd: string, paths: string[], buffers = new Map<string, string>()): Project {
+/** `buffers` has the text of each file that is open in an editor, by its real path. `rules` stand in for `corral.json`. */
+export function openProject(cwd: string, paths: string[], buffers = new Map<string, string>(), rules?: Config): Project {
   const here = realPathOf(cwd) ?? cwd;
   const targets = paths.map((path) => realPathOf(resolve(here, path)) ?? fail(`${path} does not exist. Check the path.`));
   const folders = targets.map((target) => (statSync(target).isDirectory() ? target : dirname(target)));
@@ -48,10 +50,12 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
   if (stray) fail(`${stray} is outside the project at ${root}. Audit one project at a time.`);
 
   const start = isInside(here, root) ? here : (folders[0] ?? root);
-  const config = readConfig(root, folders.length === 1 ? (folders[0] ?? start) : start);
+  const nearest = folders.length === 1 ? (folders[0] ?? start) : start;
+  const config = rules ?? readConfig(root, nearest);
   const project: Project = {
     root,
     folder: relative(root, start) || '.',
+    start: relative(root, nearest) || '.',
     config,
     files: codeFiles(root),
     subjects: [],
@@ -95,6 +99,10 @@ function setStraysAside(project: Project, named: string[]): void {
   project.subjects = subjects.filter((subject) => !strays.has(subject));
   for (const { source, language } of strays)
     project.skipped.push({ path: source.path, reason: `no ${language.name} tests were found for it` });
+}
+
+export function isGenerated({ text }: Source): boolean {
+  return GENERATED.test(text.slice(0, 1000));
 }
 
 export function isTest(root: string, path: string): boolean {
@@ -144,7 +152,7 @@ function read({ root, unsaved }: Project, path: string): Source | string {
     if (stats.size > MAX_SOURCE_BYTES) return 'larger than 1 MiB';
     const source = new Source(path, unsaved.get(path) ?? readFileSync(join(root, path)));
     if (source.text.includes('\0')) return 'not UTF-8 text';
-    return GENERATED.test(source.text.slice(0, 1000)) ? 'generated' : source;
+    return isGenerated(source) ? 'generated' : source;
   } catch (error) {
     return fail(`${path} cannot be read: ${messageOf(error)}`);
   }

@@ -53,7 +53,7 @@ export async function examFor({ bench, plan, steps }: Trial, missed: Mutant[]): 
     .filter(isTestFile)
     .sort(compareText);
   return {
-    bench: { ...bench, board, paddock: undefined },
+    bench: { ...bench, board, paddock: undefined, recall: undefined },
     plan,
     step: { ...step, runner: step.runner },
     proving,

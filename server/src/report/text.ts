@@ -2,7 +2,7 @@
 import picocolors from 'picocolors';
 import type { Source } from '../syntax/source.ts';
 import { compareText, groupBy } from '../verdict/collections.ts';
-import { countOutcomes, isMissed, isSuspect, percent } from '../verdict/grading.ts';
+import { countOutcomes, hasNoChange, isMissed, isSuspect, percent } from '../verdict/grading.ts';
 import type { JudgedMutant, JudgedTest, Reason, Verdict } from '../verdict/verdict.ts';
 import { describeFinding, seatRows } from './advice.ts';
 import { diffOf } from './diff.ts';
@@ -29,6 +29,7 @@ export interface TextOptions {
 }
 
 export function renderText(verdict: Verdict, { colour, tone, sources }: TextOptions): string {
+  if (hasNoChange(verdict)) return `${verdict.reasons[0]?.message}\n`;
   const c = picocolors.createColors(colour);
   const sections = [
     ...[...groupBy(verdict.mutants, ({ file }) => file)].flatMap(([file, mutants]) =>
@@ -141,8 +142,11 @@ function notes(verdict: Verdict, c: Colours): string[] {
   );
   return [
     ...partly.slice(0, 20).map(({ path, reason }) => `Skipped in ${path}: ${reason}.`),
+    ...(verdict.since
+      ? [`Note: Only what changed since ${verdict.since.slice(0, 12)}, or is reached by a changed test, was audited.`]
+      : []),
     ...verdict.files
-      .filter(({ partial }) => partial)
+      .filter(({ partial }) => partial && !verdict.since)
       .map(
         ({ path }) =>
           `Note: Of ${path}, only these were audited: ${verdict.functions.flatMap(({ file, name }) => (file === path ? name : [])).join(', ')}.`,

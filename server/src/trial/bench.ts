@@ -5,6 +5,7 @@ import type { Toolchain } from '../jail/toolchain.ts';
 import type { Language } from '../languages/language.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
 import type { Paddock } from './paddock.ts';
+import type { Recall } from './recall.ts';
 
 export interface Bench {
   jail: Jail;
@@ -16,6 +17,7 @@ export interface Bench {
   extraFiles?: Map<string, Buffer>;
   /** Where workers are kept between audits, if they are. */
   paddock?: Paddock | undefined;
+  recall?: Recall | undefined;
   /** Tells the user what is going on. */
   say(text: string): void;
 }

@@ -5,9 +5,10 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { Exit } from '../jail/process.ts';
 import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import type { Notebook } from '../project/store.ts';
 import { splice } from '../syntax/source.ts';
 import { Refusal } from '../verdict/refusal.ts';
-import type { Cause, Result } from '../verdict/verdict.ts';
+import { type Cause, type Result, resultSchema } from '../verdict/verdict.ts';
 import type { Bench } from './bench.ts';
 import { BASELINE_DEADLINE_MS, deadlineFor } from './unit.ts';
 import { prepareExchange } from './worker.ts';
@@ -18,12 +19,14 @@ const RAN_NOTHING =
 const RAN_SOMETHING =
   /^ok\b(?!.*no tests to run)|\b[1-9]\d* (tests? )?(passing|passed|examples?|runs|specs?)\b|^Ran [1-9]|^[1-9]\d* tests\b|failed out of [1-9]|^[#ℹ] pass +[1-9]/im;
 const NEVER_STARTED = /^(bwrap|unshare|mount): |: fork: |No space left on device/m;
+const measured = resultSchema.refine(({ outcome }) => outcome !== 'unmeasured');
 
 export class ColdPath {
   private readonly bench: Bench;
   private readonly step: Step;
   private readonly limit: LimitFunction;
   private baseline: Promise<Exit> | undefined;
+  private notebook: Notebook | undefined;
   private controlled: Promise<void> | undefined;
   private readonly noticed = new Map<PlantedFile, Promise<boolean>>();
 
@@ -83,6 +86,12 @@ export class ColdPath {
 
   async try(file: PlantedFile, mutant: Mutant): Promise<Result> {
     await this.control();
+    const { recall } = this.bench;
+    const question = { mutant: mutant.id, detail: mutant.replacement, schema: measured, ask: () => this.measure(file, mutant) };
+    return recall?.answer((this.notebook ??= recall.ofCommand(this.step)), question) ?? question.ask();
+  }
+
+  private async measure(file: PlantedFile, mutant: Mutant): Promise<Result> {
     if (!(await this.notices(file)))
       return { outcome: 'unmeasured', reason: `the tests pass even when ${file.source.path} cannot load` };
     const files = this.edited([[file, splice(file.source.text, mutant.fault)]]);
@@ -108,6 +117,7 @@ export class ColdPath {
     );
     const failed = exits.find(({ code }) => code !== 0);
     if (!failed) return;
+    this.notebook?.discard();
     const message = `\`${this.step.command}\` passes only some of the time on the unchanged code, so its failures prove nothing. Mend or skip the flaky test.`;
     throw new Refusal('flaky-suite', message, failed.output);
   }

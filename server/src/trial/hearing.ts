@@ -5,8 +5,9 @@ import { fileOfTest, type Reply, type Request, type Selection } from './protocol
 import { failuresIn, isClean, type KnownTest, type Reach, sameHits, stepLimitFor, type Unit } from './unit.ts';
 import type { Worker } from './worker.ts';
 
-/** A test is missing where the process ended before its turn. */
-export type Responses = Map<KnownTest, Cause | 'passed' | 'doubtful'>;
+export type Response = Cause | 'passed' | 'doubtful';
+/** By the id of each test. One is missing where the process ended before its turn. */
+export type Responses = [string, Response][];
 
 type Run = (options: Partial<Request>) => Promise<Reply>;
 
@@ -35,23 +36,23 @@ export async function hear(unit: Unit, worker: Worker, mutant: number, reach: Re
     const reply = await run({ ...selection, mutant, bail: false });
     const responses = responsesIn(reply, tests);
     const isShared = run === warm && state === 'shared';
-    if (!isShared && ![...responses.values()].includes('assertion')) return responses;
+    if (!isShared && !responses.some(([, response]) => response === 'assertion')) return responses;
     const control = await run({ ...selection, trace: isShared });
     const isAsBefore = control.tests.every(({ id, hits }) => !isShared || sameHits(hits, unit.tests.get(id)?.hits));
     if (reply.hit && isClean(control) && isAsBefore) return responses;
     worker.stale.add(unit.name);
     if (!unit.reloads || state === 'forked') await worker.stop();
   }
-  return new Map(tests.map((test) => [test, 'doubtful']));
+  return tests.map(({ id }) => [id, 'doubtful']);
 }
 
 function responsesIn(reply: Reply, tests: KnownTest[]): Responses {
   const results = new Map(reply.tests.map((result) => [result.id, result]));
-  const responses: Responses = new Map();
+  const responses: Responses = [];
   for (const test of tests) {
     const { status, cause = 'unknown' } = results.get(test.id) ?? {};
-    if (status) responses.set(test, status === 'failed' ? cause : 'passed');
+    if (status) responses.push([test.id, status === 'failed' ? cause : 'passed']);
   }
   // No test got its turn, as when the mutant breaks loading.
-  return responses.size > 0 ? responses : new Map(tests.map((test) => [test, failuresIn(reply)[0] ? 'crash' : 'doubtful']));
+  return responses.length > 0 ? responses : tests.map(({ id }) => [id, failuresIn(reply)[0] ? 'crash' : 'doubtful']);
 }

@@ -91,7 +91,7 @@ async function tryWarm(bench: Bench, step: Step, warm: WarmPath, cold: ColdPath,
     for (const [, mutant] of open) {
       const number = board.numberOf(mutant);
       const onKill = ({ cause }: Kill): void => tally.announce(mutant, { outcome: 'killed', cause });
-      if (number !== undefined) cases.set(mutant, { number, survivedIn: new Set(), onKill });
+      if (number !== undefined) cases.set(mutant, { id: mutant.id, number, survivedIn: new Set(), onKill });
     }
     await warm.attempt(units, [...cases.values()]);
     const loading = warm.units.filter((unit) => unit.reach.size > 0);

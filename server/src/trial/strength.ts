@@ -2,11 +2,12 @@
  * Measures each test by itself: whether one of its assertions fails on any mutant, and whether it passes under every
  * fake. The work goes in rounds that are planned from earlier rounds alone, so the workers' timing decides nothing.
  */
+import * as z from 'zod';
 import type { Mutant } from '../mutation/plant.ts';
 import { append } from '../verdict/collections.ts';
-import type { Result } from '../verdict/verdict.ts';
+import { causeSchema, type Result } from '../verdict/verdict.ts';
 import type { Bench } from './bench.ts';
-import { hear, needsNewJail, type Responses } from './hearing.ts';
+import { hear, needsNewJail, type Response, type Responses } from './hearing.ts';
 import type { Pool } from './pool.ts';
 import { fileOfTest } from './protocol.ts';
 import type { Tally } from './tally.ts';
@@ -18,10 +19,12 @@ const COST_OF_A_NEW_JAIL = 10;
 /** A test may assert on what loading or a shared fixture computed, without reaching that code itself. */
 const MOST_TRIED_AT_LOAD = 12;
 const SCOUTING_ROUNDS = 8;
+const settled = z.array(z.tuple([z.string(), z.enum([...causeSchema.options, 'passed'])]));
 
 export interface Measured {
   /** How many mutants it reaches. */
   reached: number;
+  reachedFakes: number;
   /** A mutant on which one of its assertions failed. */
   objectedTo: Mutant | undefined;
   /** Why some of the mutants that it reaches are unaccounted for. */
@@ -77,6 +80,7 @@ class Sitting {
     this.fakes = new Set(reached.filter((each) => isFake(each) && each.result?.outcome !== 'survived'));
     this.measured = {
       reached: counted.length,
+      reachedFakes: counted.filter(isFake).length,
       objectedTo: undefined,
       incomplete: undefined,
       passesWithFakes: counted.some(isFake),
@@ -106,7 +110,7 @@ class Sitting {
     return passesWithFakes ? best(this.fakes) : [];
   }
 
-  note(candidate: Candidate, response: NonNullable<ReturnType<Responses['get']>>): void {
+  note(candidate: Candidate, response: Response): void {
     const { measured } = this;
     const isOwn = this.own.delete(candidate);
     if (isOwn) this.budget -= needsNewJail(this.unit, candidate.reach) ? COST_OF_A_NEW_JAIL : 1;
@@ -142,11 +146,13 @@ export async function measureStrength(bench: Bench, tally: Tally, pool: Pool, un
       [...asked].map(async ([candidate, tests]) => {
         const { number, reach } = candidate;
         const urgency = reach.remembered ? 'later' : 'first';
-        return { candidate, responses: await pool.run(unit.name, urgency, (worker) => hear(unit, worker, number, reach, tests)) };
+        const ask = (): Promise<Responses> => pool.run(unit.name, urgency, (worker) => hear(unit, worker, number, reach, tests));
+        const question = { mutant: undefined, detail: [candidate.mutant.id, tests.map(({ id }) => id)], schema: settled, ask };
+        return { candidate, responses: await (bench.recall?.inUnit<Responses>(unit, question) ?? ask()) };
       }),
     );
     for (const { candidate, responses } of heard)
-      for (const [test, response] of responses) sittings.get(test.id)?.note(candidate, response);
+      for (const [id, response] of responses) sittings.get(id)?.note(candidate, response);
   }
   return new Map([...sittings.values()].map(({ test, measured }) => [test, measured]));
 }

@@ -12,6 +12,7 @@ import { FailingTests } from './baseline.ts';
 import type { Bench } from './bench.ts';
 import { type ColdPath, noTests } from './cold-path.ts';
 import type { Paddock } from './paddock.ts';
+import type { Recall } from './recall.ts';
 import { type StepFindings, tryStep } from './step-trial.ts';
 import { Tally } from './tally.ts';
 
@@ -26,6 +27,7 @@ export interface TrialRequest {
   dismissed: Map<Mutant, string>;
   coldOnly: boolean;
   paddock?: Paddock | undefined;
+  recall?: Recall | undefined;
   say(text: string): void;
   announce(mutant: Mutant, result: Result): void;
 }

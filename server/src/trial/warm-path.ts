@@ -1,10 +1,11 @@
 /** Tries mutants through a step's runner: a pool of workers that hold the switched code. */
 import { readFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
+import * as z from 'zod';
 import type { Cell, Launch } from '../jail/cell.ts';
 import type { Runner, Step } from '../languages/language.ts';
 import { compareText, groupBy } from '../verdict/collections.ts';
-import type { Result } from '../verdict/verdict.ts';
+import { causeSchema, type Result } from '../verdict/verdict.ts';
 import { Attempts, type Decision, type Kill } from './attempts.ts';
 import { measure } from './baseline.ts';
 import { type Bench, switchedFilesIn } from './bench.ts';
@@ -19,6 +20,7 @@ const FEW_TESTS = 16;
 
 /** One mutant's way through a wave of units. */
 export interface Case {
+  id: string;
   number: number;
   survivedIn: Set<Unit>;
   undecided?: true;
@@ -27,7 +29,10 @@ export interface Case {
   onKill(kill: Kill): void;
 }
 
-type Task = (worker: Worker, each: Case, reach: Reach) => Promise<Decision | undefined>;
+type Task = (worker: Worker, each: Case, reach: Reach) => Promise<Decision | 'passed'>;
+
+/** What is worth keeping for a later audit. */
+const settled = z.union([z.enum(['passed', 'survived']), z.object({ test: z.string(), cause: causeSchema })]);
 
 /** A variant of a file, such as `a.test.js [jsdom]`, reaches the same mutants and seldom kills more. So it goes last. */
 const isVariant = (name: string): boolean => name.endsWith(']');
@@ -40,6 +45,7 @@ export class WarmPath {
   private readonly runner: Runner;
   private readonly attempts = new Map<Unit, Attempts>();
   private readonly startup = new Set<number>();
+  private names: string[] = [];
 
   constructor(bench: Bench, step: Step, runner: Runner) {
     this.bench = bench;
@@ -66,7 +72,8 @@ export class WarmPath {
     this.pool.workers.push(...kept, ...Array.from({ length: jobs - kept.length }, () => new Worker(jail, launchIn)));
     const [ready] = await Promise.all(this.pool.workers.map((worker) => worker.ready()));
     for (const number of ready?.startup ?? []) this.startup.add(number);
-    const units = (ready?.units ?? [])
+    this.names = ready?.units ?? [];
+    const units = this.names
       .toSorted((a, b) => Number(isVariant(a)) - Number(isVariant(b)) || compareText(a, b))
       .map((name) => new Unit(name, this.runner));
     const likely = new Set(units.length > MANY_UNITS ? units.filter((unit) => this.namesAuditedFile(unit)) : units);
@@ -97,6 +104,7 @@ export class WarmPath {
       wave.map(async (unit, rank) => {
         if (!this.attempts.has(unit)) {
           await this.pool.run(unit.name, 'first', (worker) => measure(unit, worker));
+          this.bench.recall?.open(unit, this.step, this.names, this.bench);
           this.pool.noteLoadTime(unit.name, this.runner.state === 'shared' ? (unit.firstPass?.ms ?? 0) : 0);
         }
         const attempts = this.attemptsOn(unit);
@@ -104,9 +112,9 @@ export class WarmPath {
         await this.forEachReached(unit, rank, cases, 'first', async (worker, { number }, reach) => {
           const steady = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
           const tests = this.runner.state === 'shared' ? steady : representatives(steady);
-          if (reach.remembered || tests.length === 0 || this.runner.state === 'fresh') return undefined;
+          if (reach.remembered || tests.length === 0 || this.runner.state === 'fresh') return 'passed';
           const attempt = await attempts.warm(worker, number, tests);
-          return attempt === 'passed' ? undefined : attempt === 'doubtful' ? attempts.decide(worker, number, reach) : attempt;
+          return attempt === 'doubtful' ? attempts.decide(worker, number, reach) : attempt;
         });
       }),
     );
@@ -146,10 +154,12 @@ export class WarmPath {
       const isMoot = (): boolean => each.survivedIn.has(unit) || (each.kill !== undefined && each.kill.rank < rank);
       if (!reach || isMoot() || this.startup.has(each.number)) return [];
       return this.pool.run(unit.name, urgency, async (worker) => {
-        const decision = isMoot() ? undefined : await task(worker, each, reach);
+        if (isMoot()) return;
+        const question = { mutant: each.id, detail: urgency, schema: settled, ask: () => task(worker, each, reach) };
+        const decision = await (this.bench.recall?.inUnit<Decision | 'passed'>(unit, question) ?? question.ask());
         if (decision === 'survived') each.survivedIn.add(unit);
         else if (decision === 'undecided') each.undecided = true;
-        else if (decision && !isMoot()) {
+        else if (decision !== 'passed' && !isMoot()) {
           each.kill = { ...decision, rank };
           each.onKill(decision);
         }

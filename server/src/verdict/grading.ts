@@ -1,7 +1,9 @@
 /** The grading rules: from outcomes to a kill rate, a status and a protection. */
-import type { Cause, JudgedTest, Outcome, Protection, Reason, Result, Verdict } from './verdict.ts';
+import type { Cause, JudgedMutant, JudgedTest, Outcome, Protection, Reason, Result, Verdict } from './verdict.ts';
 
 export const DEFAULT_MIN_KILL_RATE = 0.8;
+export const SHARD_REASON = 'one-shard';
+const NO_CHANGE = 'no-change';
 const MOST_UNMEASURED = 0.1;
 
 export function isMissed({ outcome }: Pick<Result, 'outcome'>): boolean {
@@ -41,7 +43,13 @@ export function percent(rate: number): string {
 export type Grade = Pick<Verdict, 'status' | 'killRate' | 'reasons'>;
 
 /** `refusals` make a verdict inconclusive; `objections` make it need review. */
-export function grade(results: readonly Result[], bar: number, refusals: Reason[], objections: Reason[] = []): Grade {
+export function grade(
+  results: readonly Result[],
+  bar: number,
+  refusals: Reason[],
+  objections: Reason[] = [],
+  isOfChange = false,
+): Grade {
   const { killed, survived, uncovered, unmeasured } = countOutcomes(results);
   const measured = killed + survived + uncovered;
   if (refusals.length > 0) return inconclusive(refusals);
@@ -49,6 +57,12 @@ export function grade(results: readonly Result[], bar: number, refusals: Reason[
     const why = results.find((result) => result.outcome === 'unmeasured')?.reason;
     const message = `${unmeasured} of ${measured + unmeasured} mutants could not be measured${why ? `: ${why}` : '.'}`;
     return inconclusive([{ code: 'too-many-unmeasured', message }]);
+  }
+  if (measured === 0 && isOfChange) {
+    const nothing = inconclusive([
+      { code: NO_CHANGE, message: 'No auditable line has changed, so there is nothing to grade or sign.' },
+    ]);
+    return objections.length > 0 ? { ...nothing, status: 'needs-review', reasons: objections } : nothing;
   }
   if (measured === 0) {
     return inconclusive([{ code: 'nothing-planted', message: 'There is nothing to mutate here. Name a file that holds logic.' }]);
@@ -63,6 +77,32 @@ export function grade(results: readonly Result[], bar: number, refusals: Reason[
     reasons.push({ code: 'only-accidents', message: 'Every kill is a crash or a timeout: no assertion objected to any fault.' });
   }
   return { status: reasons.length > 0 ? 'needs-review' : 'certified', killRate, reasons };
+}
+
+/** A part never reads as certified. Only a refusal keeps it from being signed: the rest is for the merged verdict to judge. */
+export function gradeShard(
+  results: readonly Result[],
+  shard: NonNullable<Verdict['shard']>,
+  refusals: Reason[],
+  objections: Reason[],
+): Grade {
+  if (refusals.length > 0) return inconclusive(refusals);
+  const message = `This is shard ${shard.index} of ${shard.count}. The bar is applied by: corral merge`;
+  return {
+    status: 'needs-review',
+    killRate: grade(results, 0, []).killRate,
+    reasons: [{ code: SHARD_REASON, message }, ...objections],
+  };
+}
+
+export function hasNoChange({ reasons }: Pick<Verdict, 'reasons'>): boolean {
+  return reasons[0]?.code === NO_CHANGE;
+}
+
+/** Whether tests reach a function with these mutants, yet pass under each of its fakes. */
+export function isPseudoTested(mutants: readonly JudgedMutant[]): boolean {
+  const fakes = mutants.filter(({ origin, outcome }) => origin === 'fake' && outcome !== 'invalid' && outcome !== 'ignored');
+  return fakes.length > 0 && fakes.every(({ outcome }) => outcome === 'survived');
 }
 
 function inconclusive(reasons: Reason[]): Grade {

@@ -2,6 +2,8 @@
 import * as z from 'zod';
 import { producedBySchema } from './seats.ts';
 
+export const MOST_SHARDS = 1000;
+
 const position = z.object({ line: z.int().min(1), column: z.int().min(1) });
 export const locationSchema = z.object({ start: position, end: position });
 export const causeSchema = z.enum(['assertion', 'crash', 'timeout', 'unknown']);
@@ -21,7 +23,7 @@ const listedMutant = z.object({
   breaks: z.string().optional(),
 });
 
-const result = z.object({
+export const resultSchema = z.object({
   outcome: z.enum(['killed', 'survived', 'uncovered', 'invalid', 'ignored', 'unmeasured']),
   cause: causeSchema.optional(),
   killedBy: z.array(z.string()).optional(),
@@ -39,7 +41,7 @@ const proofResult = z.object({
 });
 
 const mutant = listedMutant
-  .extend(result.shape)
+  .extend(resultSchema.shape)
   .extend(proofResult.shape)
   .extend({
     killedBy: z.array(z.string()),
@@ -57,8 +59,9 @@ const test = z.object({
   passesWithFakes: z.boolean(),
   /** Where its name stands in its file. */
   location: locationSchema.optional(),
-  /** How many mutants it reaches, and for a property how many examples its body passed. */
+  /** How many mutants it reaches, how many of those are fakes, and for a property how many examples its body passed. */
   reached: z.int().optional(),
+  reachedFakes: z.int().optional(),
   examples: z.int().optional(),
   /** Why it is `unexercised` or `not-measured`. */
   why: z.enum(['skipped', 'no-example', 'no-call', 'no-mutant', 'budget', 'unsteady', 'partial']).optional(),
@@ -137,7 +140,7 @@ export const verdictSchema = z.object({
       protection,
       pseudoTested: z.boolean(),
       /** What became of a body that always fails. `survived` means that its tests cannot fail at all. */
-      failingFake: result.shape.outcome.optional(),
+      failingFake: resultSchema.shape.outcome.optional(),
     }),
   ),
   mutants: z.array(mutant),
@@ -155,6 +158,10 @@ export const verdictSchema = z.object({
     /** The user's own test command, where it was not detected. */
     given: z.object({ folder: z.string(), command: z.string() }).optional(),
   }),
+  /** The merge base, where only what changed since then was audited. */
+  since: z.string().optional(),
+  /** For a part of an audit: which part, and the ids of the mutants of all parts. */
+  shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(MOST_SHARDS), mutants: z.array(z.string()) }).optional(),
   provenance: provenanceSchema.optional(),
 });
 
@@ -165,7 +172,7 @@ export type Cause = z.infer<typeof causeSchema>;
 export type Protection = z.infer<typeof protection>;
 export type Reason = z.infer<typeof reason>;
 export type ListedMutant = z.infer<typeof listedMutant>;
-export type Result = z.infer<typeof result>;
+export type Result = z.infer<typeof resultSchema>;
 export type Outcome = Result['outcome'];
 export type JudgedMutant = z.infer<typeof mutant>;
 export type JudgedTest = z.infer<typeof test>;

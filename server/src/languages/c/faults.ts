@@ -99,7 +99,9 @@ function number(node: SyntaxNode, span: Span, literal: string): Fault[] {
   const [, sign = '', digits = '', suffix = ''] = /^(-?)(0x[\da-f]+|[\d.]+(?:e[-+]?\d+)?)([ulf]*)$/i.exec(literal) ?? [];
   const next = digits && nextNumber(digits);
   const isFloat = /^[\d.]*[.e]/i.test(digits);
-  return next ? [change(node, span, sign + next + (isFloat && !/[.e]/.test(next) ? '.0' : '') + suffix, 'number')] : [];
+  return next
+    ? [change(node, span, (next === '0' ? '' : sign) + next + (isFloat && !/[.e]/.test(next) ? '.0' : '') + suffix, 'number')]
+    : [];
 }
 
 function definition(node: SyntaxNode): Fault[] {

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
+import { shortId } from '../../verdict/hash.ts';
 import type { ColdEdits, Switch, Switches } from '../language.ts';
 import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
 
@@ -17,14 +18,12 @@ export function mutantsInErrors(output: string): number[] {
   return [...output.matchAll(/\.c:(\d{7,}):/g)].map(([, line]) => Math.floor((Number(line) - FIRST_ARM_LINE) / LINES_PER_ARM));
 }
 
-/** gcc and clang raise no warning in what a line marker calls a system header. */
-const NO_WARNINGS = `#ifdef __clang__
-#pragma clang diagnostic ignored "-Weverything"
-#elif defined __GNUC__
-#pragma GCC diagnostic ignored "-Wpedantic"
-#endif
-# 1 __FILE__ 3
-`;
+/** gcc and clang raise no warning in a system header, which only an included file can be. So the file includes itself. */
+function withoutWarnings(text: string, path: string): string {
+  const guard = `CORRAL_INSIDE_${shortId(path)}`;
+  const outside = `#ifndef ${guard}\n#define ${guard}\n#include "${posix.basename(path)}"\n#undef ${guard}`;
+  return `${outside}\n#else\n#pragma GCC system_header\n#line 1\n${text}\n#endif\n`;
+}
 
 const on = (number: number): string => `corral_on(${number})`;
 
@@ -47,14 +46,14 @@ export function switched(source: Source, switches: Switches, exchange: string): 
   }
 
   const woven = weaveSwitches(source, switches, {
-    prologue: 'static int corral_on(int); ',
+    prologue: 'static int corral_on(int);\n#line 1\n',
     nesting: ['entry', 'statement', 'condition', 'effect', 'value'],
     switchAt,
     loopAt: (_site, inner) => `{ ${on(LOOP_TICK)}; ${inner} }`,
   });
   const calls = JSON.stringify(posix.basename(callsFileOf(source.path)));
   return [
-    woven.replace(/^static int corral_on\(int\); /, '$&\n#line 1\n'),
+    woven,
     '#line 1',
     readFileSync(runnerFile('runtime.h'), 'utf8').replace('"/corral"', () => JSON.stringify(exchange)),
     `__attribute__((constructor)) static void corral_load_${switches.loadProbe}(void) { ${on(switches.loadProbe)}; ${on(HARMLESS)}; }`,
@@ -63,7 +62,7 @@ export function switched(source: Source, switches: Switches, exchange: string): 
 }
 
 export const cold: ColdEdits = {
-  unchecked: (text) => NO_WARNINGS + text,
+  unchecked: withoutWarnings,
   harmless: (text) => `${text}\n#if 1\n   extern  int corralUnused( ) ;   \n#endif\n`,
   broken: (text) =>
     `${text}\n#ifndef CORRAL_BROKEN\n#define CORRAL_BROKEN\n__attribute__((constructor)) static void corral_fail(void) { __builtin_trap(); }\n#endif\n`,

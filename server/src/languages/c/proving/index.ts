@@ -123,11 +123,11 @@ function selectable({ text }: Source, names: string[]): string {
     (result, name) =>
       result.replace(
         new RegExp(`void ${name}\\(void\\)\\s*\\{`),
-        `$& if (__builtin_strcmp(getenv("CORRAL_TEST"), "${name}")) return; /* corral-test ${name} */`,
+        `$& if (!getenv("CORRAL_TEST") || __builtin_strcmp(getenv("CORRAL_TEST"), "${name}")) return; /* corral-test ${name} */`,
       ),
     text,
   );
-  return `extern char *getenv(const char *); ${guarded}`;
+  return `extern char *getenv(const char *);\n#line 1\n${guarded}`;
 }
 
 export const proving: Proving = {

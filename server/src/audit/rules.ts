@@ -1,0 +1,70 @@
+/** A change cannot certify itself: it is judged by the rules of its merge base, and loosening them needs review. */
+import { join, posix } from 'node:path';
+import { foldersUpFrom } from '../jail/paths.ts';
+import type { Changes } from '../project/changes.ts';
+import { type Config, CONFIG_FILE, configSchema } from '../project/config.ts';
+import { isGenerated, type Project } from '../project/project.ts';
+import { parseSettings } from '../project/settings-file.ts';
+import { languageOf } from '../languages/registry.ts';
+import { listOf } from '../report/wording.ts';
+import { DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
+import type { Reason } from '../verdict/verdict.ts';
+
+/** How to run the tests is the change's own business. */
+export async function configAtBase({ config, start }: Project, changes: Changes): Promise<Config> {
+  const { testCommand, goals } = config;
+  for (const folder of foldersUpFrom(start, '.')) {
+    const path = join(folder, CONFIG_FILE);
+    const source = await changes.before(path);
+    if (!source) continue;
+    const rules = parseSettings(source.text, `${path} at the merge base`, configSchema);
+    return { ...rules, folder, ...(folder === config.folder && { testCommand, goals }) };
+  }
+  return { folder: config.folder, testCommand, goals };
+}
+
+function loosenedSettings(before: Config, now: Config): string[] {
+  const added = (old: string[] = [], current: string[] = []): string[] => current.filter((each) => !old.includes(each));
+  const idsOf = ({ dismissed = [] }: Config): string[] => dismissed.map(({ id }) => id);
+  const narrows = now.include && (!before.include || added(now.include, before.include).length > 0);
+  return [
+    ...((now.minKillRate ?? DEFAULT_MIN_KILL_RATE) < (before.minKillRate ?? DEFAULT_MIN_KILL_RATE) ? ['lowers the bar'] : []),
+    ...added(before.exclude, now.exclude).map((glob) => `excludes ${glob}`),
+    ...(narrows ? ['narrows what is included'] : []),
+    ...added(idsOf(before), idsOf(now)).map((id) => `dismisses mutant ${id}`),
+    ...(before.pins && !now.pins ? ['removes the pins'] : []),
+    ...added(now.alsoPin, before.alsoPin).map((glob) => `unpins ${glob}`),
+  ];
+}
+
+/** Ways to take code out of an audit that need no setting. `project` has the base's rules. */
+async function loosenedSources(project: Project, changes: Changes): Promise<string[]> {
+  const skipped = new Map(project.skipped.map(({ path, reason }) => [path, reason]));
+  const [listed, audited] = [new Set(project.files), new Set(project.subjects.map(({ source }) => source.path))];
+  const editsIgnores = changes.files.some(({ path = '' }) => posix.basename(path) === '.gitignore');
+  const found: string[] = [];
+  for (const change of changes.files) {
+    const { path, was } = change;
+    if (path === undefined || !languageOf(path)) continue;
+    const [before, reason] = [await changes.before(was), skipped.get(path)];
+    const lines = audited.has(path) ? (changes.now(path)?.text.split('\n') ?? []) : [];
+    const { added } = lines.some((line) => line.includes('corral-ignore')) ? await changes.lines(change) : { added: [] };
+    found.push(
+      ...[...added]
+        .filter((line) => lines[line - 1]?.includes('corral-ignore'))
+        .map((line) => `dismisses mutants at ${path}:${line}`),
+    );
+    if (editsIgnores && !listed.has(path)) found.push(`has git ignore ${path}`);
+    if (reason === 'generated' && before && !isGenerated(before) && isGenerated(changes.now(path) ?? before))
+      found.push(`marks ${path} as generated`);
+    else if (reason && reason !== 'a test' && was && posix.dirname(was) !== posix.dirname(path))
+      found.push(`moves ${was} to where it is ${reason}`);
+  }
+  return found;
+}
+
+export async function loosenings(project: Project, now: Config, changes: Changes): Promise<Reason[]> {
+  const found = [...loosenedSettings(project.config, now), ...(await loosenedSources(project, changes))];
+  const message = `This change ${listOf(found)}. It was judged by the rules of its merge base, so a person must approve that.`;
+  return found.length > 0 ? [{ code: 'rules-loosened', message }] : [];
+}

@@ -1,0 +1,106 @@
+/** How the files as they stand, saved or not, differ from those of the merge base with a ref. */
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { diffArrays } from 'diff';
+import { Source } from '../syntax/source.ts';
+import { UsageError } from '../verdict/refusal.ts';
+import { git, mergeBaseWith, textAt } from './git.ts';
+import type { Project } from './project.ts';
+
+const LEAST_LIKENESS = 0.5;
+const LONGEST_DIFF_MS = 2000;
+
+export interface FileChange {
+  /** Its path now and at the base. A new file lacks the second, and a deleted one the first. */
+  path: string | undefined;
+  was: string | undefined;
+}
+
+const linesOf = ({ text }: Source): string[] => text.split(/\r?\n/);
+
+export class Changes {
+  private readonly earlier = new Map<string, Promise<Source | undefined>>();
+
+  private constructor(
+    private readonly project: Project,
+    readonly base: string,
+    readonly files: FileChange[],
+  ) {}
+
+  static async since(ref: string, project: Project): Promise<Changes> {
+    const { root, unsaved } = project;
+    const base = await mergeBaseWith(root, ref);
+    const [diff, others] = await Promise.all([
+      git(root, 'diff', '--name-status', '--find-renames', '--no-ext-diff', '-z', base, '--'),
+      git(root, 'ls-files', '--others', '--exclude-standard', '-z'),
+    ]);
+    if (!diff.ok || !others.ok) throw new UsageError(`git cannot compare with ${ref}: ${diff.complaint || others.complaint}`);
+    const files = [...diff.stdout.matchAll(/R\d*\0([^\0]+)\0([^\0]+)\0|([A-Z])\0([^\0]+)\0/g)].map(
+      ([, from, to, status, path]): FileChange =>
+        status ? { path: status === 'D' ? undefined : path, was: status === 'A' ? undefined : path } : { path: to, was: from },
+    );
+    files.push(
+      ...others.stdout
+        .split('\0')
+        .filter(Boolean)
+        .map((path) => ({ path, was: undefined })),
+    );
+    for (const path of unsaved.keys()) if (!files.some((each) => each.path === path)) files.push({ path, was: path });
+    const changes = new Changes(project, base, files);
+    await changes.followUnstagedRenames();
+    return changes;
+  }
+
+  before(path: string | undefined): Promise<Source | undefined> {
+    if (path === undefined) return Promise.resolve(undefined);
+    const source =
+      this.earlier.get(path) ?? textAt(this.project.root, this.base, path).then((bytes) => bytes && new Source(path, bytes));
+    this.earlier.set(path, source);
+    return source;
+  }
+
+  now(path: string | undefined): Source | undefined {
+    const { root, unsaved } = this.project;
+    const isThere = path !== undefined && existsSync(join(root, path)) && statSync(join(root, path)).isFile();
+    return isThere ? new Source(path, unsaved.get(path) ?? readFileSync(join(root, path))) : undefined;
+  }
+
+  /** The numbers of the lines that are new or changed, and the text of those that went. Line ends make no difference. */
+  async lines({ path, was }: FileChange): Promise<{ added: Set<number>; texts: string[] }> {
+    const [before, now] = [await this.before(was), this.now(path)].map((source) => (source ? linesOf(source) : []));
+    const parts = diffArrays(before ?? [], now ?? [], { timeout: LONGEST_DIFF_MS }) ?? [
+      { value: now ?? [], added: true, removed: false },
+    ];
+    const added = new Set<number>();
+    let line = 1;
+    for (const part of parts.filter(({ removed }) => !removed)) {
+      if (part.added) for (const index of part.value.keys()) added.add(line + index);
+      line += part.value.length;
+    }
+    return { added, texts: parts.filter((part) => part.added || part.removed).flatMap(({ value }) => value) };
+  }
+
+  /** git sees a rename only once it is staged. */
+  private async followUnstagedRenames(): Promise<void> {
+    const code = new Set(this.project.files);
+    for (const gone of this.files.filter(({ path }) => path === undefined)) {
+      const candidates = this.files.filter(
+        ({ path = '', was }) => !was && code.has(path) && extname(path) === extname(gone.was ?? ''),
+      );
+      const before = candidates.length > 0 ? await this.before(gone.was) : undefined;
+      const old = new Set(before ? linesOf(before).filter((line) => line.trim()) : []);
+      const likeness = ({ path }: FileChange): number => {
+        const lines = new Set(
+          this.now(path)
+            ?.text.split(/\r?\n/)
+            .filter((line) => line.trim()),
+        );
+        return [...lines].filter((line) => old.has(line)).length / Math.max(lines.size, old.size, 1);
+      };
+      const [best] = candidates.map((each) => ({ each, score: likeness(each) })).sort((a, b) => b.score - a.score);
+      if (!best || best.score < LEAST_LIKENESS) continue;
+      best.each.was = gone.was;
+      this.files.splice(this.files.indexOf(gone), 1);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+/** The verdict as one page that needs no network: its summary, above the mutation-testing-elements viewer. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import picocolors from 'picocolors';
+import { packageFolder } from '../installation.ts';
+import { sha256Hex } from '../verdict/hash.ts';
+import type { Verdict } from '../verdict/verdict.ts';
+import { evidenceRows } from './evidence.ts';
+import { strykerReportOf } from './stryker.ts';
+import { summarise } from './summary.ts';
+import { renderHeadline, type TextOptions } from './text.ts';
+
+const START = `
+const viewer = document.querySelector('mutation-test-report-app');
+viewer.report = JSON.parse(document.getElementById('report').textContent);
+const follow = () => (document.documentElement.style.colorScheme = viewer.theme);
+viewer.addEventListener('theme-changed', follow);
+follow();
+`;
+const STYLE = `
+body { margin: 0; font: 15px/1.5 system-ui, sans-serif; background: light-dark(#fff, #18181b); }
+header { max-width: 60rem; margin: 0 auto; padding: 1rem; }
+h1 { font-size: 1.3rem; }
+th { text-align: left; padding-right: 1.5rem; font-weight: 600; }
+`;
+
+const escaped = (text: string): string => text.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+const prose = (text: string): string => escaped(text).replace(/`([^`]*)`/g, '<code>$1</code>');
+const permitOf = (script: string): string => `'sha256-${Buffer.from(sha256Hex(script), 'hex').toString('base64')}'`;
+
+export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions, 'colour'>): string {
+  const viewer = readFileSync(join(packageFolder, 'dist', 'report-viewer.js'), 'utf8')
+    .replace(/<(?=\/script|!--)/gi, '\\x3c')
+    .replace(/\r\n?/g, '\n');
+  const report = JSON.stringify(strykerReportOf(verdict, sources)).replaceAll('<', '\\u003c');
+  const headline = escaped(renderHeadline(verdict, picocolors.createColors(false)));
+  const paragraphs = [summarise(verdict, tone), ...verdict.reasons.map(({ message }) => message)];
+  const rows = evidenceRows(verdict).map(([label, text]) => `<tr><th>${label}</th><td>${escaped(text)}</td></tr>`);
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${permitOf(viewer)} ${permitOf(START)}; style-src 'unsafe-inline'; img-src data:">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Corral: ${headline}</title>
+<style>${STYLE}</style>
+<header><h1>${headline}</h1>${paragraphs.map((text) => `<p>${prose(text)}</p>`).join('')}<table>${rows.join('')}</table></header>
+<mutation-test-report-app title-postfix="Corral"></mutation-test-report-app>
+<script type="application/json" id="report">${report}</script>
+<script>${viewer}</script>
+<script>${START}</script>
+</html>
+`;
+}

@@ -1,0 +1,68 @@
+/** The verdict as SARIF 2.1.0, for code scanning. */
+import { isMissed, isSuspect } from '../verdict/grading.ts';
+import type { Location, Verdict } from '../verdict/verdict.ts';
+import { describeTest } from './evidence.ts';
+import { describeMiss, describeWitness } from './wording.ts';
+
+/** GitHub refuses a run with more. */
+const MOST_RESULTS = 25_000;
+const RULES = {
+  survived: [
+    'A planted fault went unnoticed',
+    'The tests ran this code with a fault in it, and passed.',
+    'Add a test that fails on the change. `corral apply` writes those that are proven.',
+  ],
+  uncovered: [
+    'No test runs this code',
+    'A fault was planted here, and no test reached it.',
+    'Add a test that runs this code and checks its result.',
+  ],
+  'weak-test': [
+    'A test checks little or nothing',
+    'None of its assertions failed on a planted fault, it passes with fakes, or it never ran.',
+    'Assert on the result that the code should give.',
+  ],
+} as const;
+
+function resultOf(rule: keyof typeof RULES, id: string, file: string, { start, end }: Location, text: string): object {
+  const region = { startLine: start.line, startColumn: start.column, endLine: end.line, endColumn: end.column };
+  const artifactLocation = { uri: file.split('/').map(encodeURIComponent).join('/'), uriBaseId: '%SRCROOT%' };
+  return {
+    ruleId: `corral/${rule}`,
+    ruleIndex: Object.keys(RULES).indexOf(rule),
+    level: rule === 'weak-test' ? 'note' : 'warning',
+    // In SARIF's plain text, brackets make a link and braces a placeholder.
+    message: { text: text.replace(/[[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') },
+    locations: [{ physicalLocation: { artifactLocation, region } }],
+    partialFingerprints: { 'corral/v1': id },
+  };
+}
+
+export function sarifOf({ mutants, tests, provenance, status, killRate }: Verdict): object {
+  const misses = mutants.filter(isMissed).map((mutant) => {
+    const { id, file, location, outcome, witness } = mutant;
+    const text = `${describeMiss(mutant, outcome)}.${witness ? ` ${describeWitness(witness)}.` : ''}`;
+    return resultOf(outcome === 'survived' ? outcome : 'uncovered', id, file, location, text);
+  });
+  const weak = tests
+    .filter(isSuspect)
+    .flatMap((test) => (test.location ? resultOf('weak-test', test.id, test.file, test.location, `${describeTest(test)}.`) : []));
+  const rules = Object.entries(RULES).map(([name, [short, full, help]]) => ({
+    id: `corral/${name}`,
+    shortDescription: { text: short },
+    fullDescription: { text: full },
+    help: { text: help },
+  }));
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: 'Corral', version: provenance?.corral, rules } },
+        columnKind: 'utf16CodeUnits',
+        results: [...misses, ...weak].slice(0, MOST_RESULTS),
+        properties: { status, killRate, omittedResults: Math.max(0, misses.length + weak.length - MOST_RESULTS) },
+      },
+    ],
+  };
+}

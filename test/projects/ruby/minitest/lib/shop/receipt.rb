@@ -1,0 +1,9 @@
+module Shop
+  class Receipt
+    def text(total)
+      <<~TEXT.strip
+        Total: #{total}
+      TEXT
+    end
+  end
+end
