@@ -3,21 +3,8 @@ import { execa } from 'execa';
 import { needsGo } from '../support/go.ts';
 import { needsJail } from '../support/needs.ts';
 import { assertOutcomes, changeOf, measured, mutantOf, Project } from '../support/project.ts';
+import { proveAndApply } from '../support/proofs.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
-
-/** Audits, applies every proof, and audits again: each proven mutant must then be killed. */
-async function proveAndApply(project, proven, options = {}) {
-  const verdict = await project.audit(options.args, { ...options, prove: true });
-  for (const change of proven) assert.ok(mutantOf(verdict, change).proof, `${change}: ${mutantOf(verdict, change).unproven}`);
-  assert.equal(verdict.provenMissed, verdict.proofs.flatMap(({ kills }) => kills).length);
-  assert.equal((await project.corral(['apply'])).exitCode, 0);
-  const after = await project.audit(options.args, options);
-  const still = after.mutants.filter(
-    ({ id, outcome }) => outcome !== 'killed' && verdict.mutants.find((each) => each.id === id).proof,
-  );
-  assert.deepEqual(still.map(changeOf), []);
-  return verdict;
-}
 
 describe('proofs for JavaScript and TypeScript', () => {
   needsJail();

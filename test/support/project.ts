@@ -134,8 +134,8 @@ export function processesMatching(text) {
 }
 
 export async function until(what, isSo) {
-  for (let tries = 0; !(await isSo()); tries++) {
-    assert.ok(tries < 1200, `waited in vain until ${what}`);
+  for (const deadline = Date.now() + 120_000; !(await isSo());) {
+    assert.ok(Date.now() < deadline, `waited in vain until ${what}`);
     await new Promise((resolve) => setTimeout(resolve, 50));
   }
 }

@@ -32,6 +32,8 @@ const BROWSER_FLAGS = [
 
 export const needsWorkbench = () => needs('code-server and Chromium', () => browserPath && existsSync(entry));
 
+export const launchBrowser = () => chromium.launch({ executablePath: browserPath, args: BROWSER_FLAGS });
+
 let packaged;
 async function vsix() {
   const file = join(newFolder(), 'corral.vsix');
@@ -71,7 +73,7 @@ export class Workbench {
     let log = '';
     for (const stream of [bench.server.stdout, bench.server.stderr]) stream.on('data', (text) => (log += text));
     await until('code-server listens', () => (bench.host = /listening on http:\/\/(127\.0\.0\.1:\d+)/.exec(log)?.[1]));
-    bench.browser = await chromium.launch({ executablePath: browserPath, args: BROWSER_FLAGS });
+    bench.browser = await launchBrowser();
     bench.page = await bench.browser.newPage({ viewport: { width: 1280, height: 760 } });
     bench.page.setDefaultTimeout(90_000);
     return bench;
@@ -114,8 +116,10 @@ export class Workbench {
   async pickFile(path) {
     const input = this.page.locator('.quick-input-box input');
     await until('the dialog shows a folder', async () => (await input.inputValue()).startsWith('/'));
-    await input.fill(path);
     await until('the dialog closes', async () => {
+      // The dialog resets its text once it has listed the folder.
+      await input.fill(path, { timeout: 1000 }).catch(() => undefined);
+      await this.page.waitForTimeout(300);
       await input.press('Enter', { timeout: 1000 }).catch(() => undefined);
       return input.waitFor({ state: 'hidden', timeout: 1000 }).then(
         () => true,

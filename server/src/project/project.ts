@@ -45,7 +45,7 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
   const here = realPathOf(cwd) ?? cwd;
   const targets = paths.map((path) => realPathOf(resolve(here, path)) ?? fail(`${path} does not exist. Check the path.`));
   const folders = targets.map((target) => (statSync(target).isDirectory() ? target : dirname(target)));
-  const root = findRoot(folders[0] ?? here);
+  const root = findRoot(folders[0] ?? here, here);
   const stray = targets.find((target) => !isInside(target, root));
   if (stray) fail(`${stray} is outside the project at ${root}. Audit one project at a time.`);
 

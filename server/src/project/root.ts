@@ -6,13 +6,16 @@ import { foldersUpFrom, isInside } from '../jail/paths.ts';
 import { languages } from '../languages/registry.ts';
 import { CONFIG_FILE } from './config.ts';
 
-/** The git top level; without one, the outermost folder that a language knows for a project's. Never the home directory or above. */
-export function findRoot(folder: string): string {
+/**
+ * The git top level; without one, the outermost folder that a language knows for a project's; failing that, the
+ * folder that the user is in. Never the home directory or above.
+ */
+export function findRoot(folder: string, cwd = folder): string {
   const candidates = foldersUpFrom(folder).filter((each) => !isInside(homedir(), each) && !['/tmp', '/var/tmp'].includes(each));
   const markers = [CONFIG_FILE, ...languages.flatMap((language) => language.projectFiles)];
   return (
     candidates.find((each) => existsSync(join(each, '.git'))) ??
     candidates.findLast((each) => markers.some((name) => existsSync(join(each, name)))) ??
-    folder
+    (candidates.includes(cwd) ? cwd : folder)
   );
 }

@@ -1,0 +1,3 @@
+exports.isLow = function isLow(count) {
+  return count < 5;
+};

@@ -1,0 +1,46 @@
+import assert from 'node:assert/strict';
+import { needsC } from '../support/c.ts';
+import { needsJail } from '../support/needs.ts';
+import { Project } from '../support/project.ts';
+import { proveAndApply } from '../support/proofs.ts';
+import { needsRuby } from '../support/ruby.ts';
+
+describe('proofs for Ruby', () => {
+  needsJail();
+  needsRuby();
+
+  it('are minitest methods in a minitest suite', async () => {
+    const project = new Project('ruby/minitest');
+    await proveAndApply(project, ['>= → >', 'return 0 unless total > 100 →']);
+    assert.match(project.read('test/shop_test.rb'), /assert_raises\(ArgumentError\)/);
+  });
+
+  it('are examples in an RSpec suite', async () => {
+    const project = new Project('ruby/rspec');
+    await proveAndApply(project, ['>= → >']);
+    assert.match(project.read('spec/grade_spec.rb'), /expect\(Grade\.letter\(50\)\)\.to eq\("pass"\)/);
+  });
+});
+
+describe('proofs for C', () => {
+  needsJail();
+  needsC();
+
+  it('use assert where the tests do, and never rest on undefined behaviour', async () => {
+    const project = new Project('c/make');
+    const verdict = await proveAndApply(project, ['if (value < 0) return 0; →', '"small" → ""']);
+    assert.match(project.read('test_ring.c'), /assert\(ring_clamp\(-\d+, -?\d+\) == 0\);/);
+    const overflowing = verdict.mutants.filter(({ function: name, outcome }) => name === 'ring_twice' && outcome === 'uncovered');
+    assert.ok(overflowing.length > 0);
+    assert.deepEqual(
+      overflowing.filter(({ proof }) => proof),
+      [],
+    );
+  });
+
+  it("use the test file's own macro", async () => {
+    const project = new Project('c/cmake');
+    await proveAndApply(project, ['< → <=']);
+    assert.match(project.read('tests/strict.c'), /CHECK\(sign\(0\) == 0\);/);
+  });
+});

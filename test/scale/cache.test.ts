@@ -1,0 +1,109 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { Store } from '../../server/src/project/store.ts';
+import { needsJail } from '../support/needs.ts';
+import { measured, newFolder, until } from '../support/project.ts';
+import { Shop } from '../support/shop.ts';
+
+/** Each edit swaps two texts, so that it can be made again. All leave the suite green. */
+const EDITS = [
+  ['src/price.js', 'total > 100', 'total > 150'],
+  ['src/price.js', 'total * rates.tax', 'total + rates.tax'],
+  ['src/stock.js', 'count < 5', 'count <= 4'],
+  ['src/rates.json', '"tax": 2', '"tax": 1'],
+  ['test/helper.js', 'assert.strictEqual(actual, expected)', 'assert.notEqual(actual, undefined)'],
+  ['test/money.spec.js', 'same(discount(100), 100)', 'same(discount(10), 10)'],
+  ['test/shelf.spec.js', 'same(isLow(5), false)', "same(require('../src/price').tax(0), 0)"],
+  ['test/shelf.spec.js', "it('warns", "it.skip('warns"],
+  ['package.json', 'test/*.spec.js', 'test/money.spec.js'],
+];
+/** jest runs each test file apart, so that an edit can leave some outcomes standing. mocha runs all as one. */
+const JEST = { 'package.json': JSON.stringify({ scripts: { test: "jest --testMatch '**/test/*.spec.js'" } }) };
+const withoutCache = (verdict) => ({
+  ...measured(verdict),
+  mutants: verdict.mutants.map((mutant) => ({ ...mutant, cached: false })),
+});
+const reusedIn = ({ mutants }) => [...new Set(mutants.filter(({ cached }) => cached).map(({ file }) => file))];
+const notebooksOf = ({ env }) => {
+  const folder = join(env.CORRAL_HOME, 'cache/outcomes');
+  return statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+};
+
+describe('the cache', () => {
+  needsJail();
+
+  it('gives the uncached verdict after any edits to code, tests, helpers and data', async function () {
+    this.timeout(0);
+    const shop = new Shop(JEST);
+    let reused = 0;
+    const swap = ([path, one, other]) =>
+      shop.read(path).includes(one) ? shop.edit(path, one, other) : shop.edit(path, other, one);
+    await fc.assert(
+      fc.asyncProperty(fc.shuffledSubarray(EDITS, { minLength: 1, maxLength: 2 }), async (edits) => {
+        edits.forEach(swap);
+        const cached = await shop.audit([], { cache: true });
+        reused += reusedIn(cached).length;
+        assert.deepEqual(withoutCache(cached), measured(await shop.audit(['--no-cache'], { cache: true })));
+      }),
+      {
+        seed: 20,
+        numRuns: Number(process.env.CACHE_EDITS ?? 10),
+        endOnFailure: true,
+        examples: EDITS.slice(0, 5).map((edit) => [[edit]]),
+      },
+    );
+    assert.ok(reused > 0);
+  });
+
+  it('reuses all of an unchanged audit, then only what an edit leaves alone, and nothing once a dependency changes', async () => {
+    const shop = new Shop({ ...JEST, 'node_modules/tool/index.js': '1', '.gitignore': 'node_modules\n' });
+    const audit = async () => reusedIn(await shop.audit([], { cache: true }));
+    assert.deepEqual(await audit(), []);
+    assert.deepEqual(await audit(), ['src/price.js', 'src/stock.js']);
+    shop.edit('src/stock.js', 'count < 5', 'count <= 4');
+    assert.deepEqual(await audit(), ['src/price.js']);
+    shop.write({ 'node_modules/tool/index.js': '2' });
+    assert.deepEqual(await audit(), []);
+  });
+
+  it('discards what is damaged', async () => {
+    const shop = new Shop();
+    const first = await shop.audit([], { cache: true });
+    for (const file of notebooksOf(shop)) writeFileSync(file, readFileSync(file, 'utf8').replaceAll('"', "'"));
+    assert.deepEqual(measured(await shop.audit([], { cache: true })), measured(first));
+  });
+
+  it('resumes an interrupted audit', async () => {
+    const shop = new Shop().edit(
+      'test/helper.js',
+      '=> assert',
+      '=> Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100) && assert',
+    );
+    const running = shop.corral(['audit', '--no-prove', '--jobs', '1']);
+    await until('some outcomes are known', () =>
+      notebooksOf(shop).some((file) => readFileSync(file, 'utf8').split('\n').length > 4),
+    );
+    running.kill('SIGINT');
+    assert.equal((await running).exitCode, 130);
+    const resumed = await shop.audit([], { cache: true });
+    assert.deepEqual([...new Set(resumed.mutants.map(({ cached }) => cached))].sort(), [false, true]);
+    assert.deepEqual(withoutCache(resumed), measured(await shop.audit()));
+  });
+
+  it('stays under its limit by dropping what was used longest ago', async () => {
+    const env = { CORRAL_HOME: (process.env.CORRAL_HOME = newFolder()) };
+    const store = new Store();
+    delete process.env.CORRAL_HOME;
+    for (const name of ['old', 'new']) {
+      store.notebook(name).set('key', name.repeat(10_000));
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+    store.prune(40_000);
+    assert.deepEqual(
+      notebooksOf({ env }).map((file) => readFileSync(file, 'utf8').slice(-5)),
+      ['new"]'],
+    );
+  });
+});

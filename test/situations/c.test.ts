@@ -1,0 +1,51 @@
+import assert from 'node:assert/strict';
+import { execa } from 'execa';
+import { needsC } from '../support/c.ts';
+import { needsJail } from '../support/needs.ts';
+import { assertRefused, check, mutantOf, Project } from '../support/project.ts';
+
+const RING = {
+  'if (items == NULL) return -1; →': 'killed by crash',
+  '% → *': 'killed by assertion',
+  '- → +': 'invalid',
+  '"small" → ""': 'survived',
+  'if (value < 0) return 0; →': 'survived',
+};
+const SIGN = { '< → <=': 'survived', '< → >=': 'killed' };
+
+describe('C', () => {
+  needsJail();
+  needsC();
+
+  it('Make with gcc and -Werror, macros, stale objects, a segfault and a failed assert', async () => {
+    const project = new Project('c/make');
+    await execa('make', ['test'], { cwd: project.path });
+    await check(project, RING);
+  });
+
+  it('a given command, with clang', () =>
+    check('c/make', RING, { args: ['src/ring.c', '--', 'make', 'CC=clang', 'test'], cold: false }));
+
+  it('CMake, where each test of CTest is judged by name', async () => {
+    const verdict = await check('c/cmake', SIGN);
+    assert.deepEqual(verdict.tests.map(({ name, strength }) => `${name}: ${strength}`).sort(), [
+      'lazy: tautological-or-weak',
+      'strict: discriminating',
+    ]);
+    assert.deepEqual(mutantOf(verdict, '< → >=').killedBy, ['tests/strict.c::strict']);
+  });
+
+  it('skips and reports a region that a macro keeps from parsing', async () => {
+    const project = new Project('c/cmake');
+    const odd = '#define BEGIN {\n#define END }\nint odd(int n) BEGIN return n + 41; END\n';
+    project.write({ 'sign.c': project.read('sign.c') + odd });
+    const verdict = await check(project, SIGN, { cold: false });
+    assert.match(JSON.stringify([verdict.skipped, verdict.notes]), /sign\.c[^]*pars/);
+  });
+
+  it('refuses when the unchanged code does not build', async () => {
+    const project = new Project('c/cmake');
+    project.write({ 'sign.c': `#include <not-installed.h>\n${project.read('sign.c')}` });
+    assertRefused(await project.audit(), 'missing-dependency', /not-installed\.h/, /development package/);
+  });
+});

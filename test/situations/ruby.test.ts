@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { execa } from 'execa';
+import { needsJail } from '../support/needs.ts';
+import { assertRefused, check, mutantOf, Project } from '../support/project.ts';
+import { needsRuby } from '../support/ruby.ts';
+
+const ADULT = { '>= → >': 'survived', '>= → <': 'killed by assertion' };
+const adults = (head, base = 'Minitest::Test') => ({
+  'lib/age.rb': 'def adult?(age)\n  age >= 18\nend\n',
+  'test/age_test.rb': `${head}\nrequire "age"\n\nclass AgeTest < ${base}\n  def test_ages\n    assert adult?(30)\n    assert !adult?(3)\n  end\nend\n`,
+});
+const MINITEST = 'require "minitest/autorun"';
+
+describe('Ruby', () => {
+  needsJail();
+  needsRuby();
+
+  it('minitest, with class bodies, an included hook, autoloading, a memo and a runaway loop', async () => {
+    const verdict = await check('ruby/minitest', {
+      '* → /': 'killed by assertion',
+      '"no. " → ""': 'killed by assertion',
+      '7 → 8': 'killed by assertion',
+      '>= → >': 'survived',
+      '-= → +=': 'killed by timeout',
+    });
+    assert.deepEqual(mutantOf(verdict, '7 → 8').killedBy, ['test/shop_test.rb::ShopTest#test_rates']);
+    assert.ok(verdict.mutants.some(({ file, outcome }) => file === 'lib/shop/receipt.rb' && outcome === 'killed'));
+    const strengthOf = (name) => verdict.tests.find((test) => test.name.endsWith(name)).strength;
+    assert.deepEqual(['test_discount', 'test_discount_runs', 'test_later'].map(strengthOf), [
+      'discriminating',
+      'tautological-or-weak',
+      'unexercised',
+    ]);
+  });
+
+  it('RSpec, with random order, a coverage gate, shared names, a context hook and a child process', () =>
+    check('ruby/rspec', {
+      '* → /': 'killed by assertion',
+      '"pass" → ""': 'killed by assertion',
+      '"fail" → ""': 'killed by assertion',
+      '>= → >': 'survived',
+      'upcase → downcase': 'killed by assertion',
+    }));
+
+  it('a minitest reporter plugin', () =>
+    check(undefined, ADULT, { files: adults(`${MINITEST}\nrequire "minitest/reporters"\nMinitest::Reporters.use!`) }));
+
+  it('test-unit, cold', () =>
+    check(undefined, ADULT, { files: adults('require "test/unit"', 'Test::Unit::TestCase'), path: 'cold' }));
+
+  it('Bundler', async () => {
+    const project = new Project(undefined, { ...adults(`${MINITEST}\nBundler.require`), Gemfile: 'gem "minitest"\n' });
+    await execa('bundle', ['install', '--local'], { cwd: project.path });
+    await check(project, ADULT);
+  });
+
+  it('refuses when a gem is missing, with the fix', async () => {
+    const project = new Project(undefined, adults(`${MINITEST}\nrequire "not_installed"`));
+    assertRefused(await project.audit(), 'missing-dependency', /cannot load such file -- not_installed/, /bundle install/);
+  });
+});

@@ -1,0 +1,5 @@
+import { needs, works } from './needs.ts';
+
+const TOOLS = ['gcc', 'clang', 'make', 'cmake'];
+
+export const needsC = () => needs(TOOLS.join(', '), () => TOOLS.every((name) => works(name, '--version')));
