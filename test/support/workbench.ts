@@ -35,7 +35,7 @@ export const needsWorkbench = () => needs('code-server and Chromium', () => brow
 export const launchBrowser = () => chromium.launch({ executablePath: browserPath, args: BROWSER_FLAGS });
 
 let packaged;
-async function vsix() {
+export async function vsix() {
   const file = join(newFolder(), 'corral.vsix');
   await execa(
     'vsce',
