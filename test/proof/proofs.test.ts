@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execa } from 'execa';
 import { needsGo } from '../support/go.ts';
 import { needsJail } from '../support/needs.ts';
-import { assertOutcomes, changeOf, measured, mutantOf, Project } from '../support/project.ts';
+import { assertOutcomes, measured, mutantOf, Project } from '../support/project.ts';
 import { proveAndApply } from '../support/proofs.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 
