@@ -68,7 +68,7 @@ const results = await Promise.all([
   build({
     ...commonJs,
     entryPoints: readdirSync('runners')
-      .map((name) => `runners/${name}/supervisor.ts`)
+      .flatMap((name) => [`runners/${name}/supervisor.ts`, `runners/${name}/probe.ts`])
       .filter(existsSync),
     outbase: 'runners',
     outdir: 'dist/runners',

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
+import { sum } from '../../server/src/verdict/collections.ts';
 
 const SAMPLE_MS = 250;
 
@@ -29,15 +30,13 @@ function mebibytesOf(pid) {
 export async function measure([program, ...args], cwd, env = {}) {
   const began = performance.now();
   const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
-  const run = { stdout: '', stderr: '', peakMiB: 0 };
+  const run = { stdout: '', stderr: '', peakMiB: 0, ownPeakMiB: 0 };
   for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (run[name] += text));
-  const sample = () =>
-    (run.peakMiB = Math.max(
-      run.peakMiB,
-      family(child.pid)
-        .map(mebibytesOf)
-        .reduce((a, b) => a + b, 0),
-    ));
+  const sample = () => {
+    const sizes = family(child.pid).map(mebibytesOf);
+    run.ownPeakMiB = Math.max(run.ownPeakMiB, sizes[0]);
+    run.peakMiB = Math.max(run.peakMiB, sum(sizes));
+  };
   const timer = setInterval(sample, SAMPLE_MS);
   const [code] = await once(child, 'close');
   clearInterval(timer);

@@ -28,8 +28,11 @@ const stryker = {
     };
     writeFileSync(configFile, JSON.stringify(config));
     const run = check('Stryker', await measure([join(folder, 'node_modules/.bin/stryker'), 'run', configFile], folder));
-    const mutants = Object.values(JSON.parse(readFileSync(report, 'utf8')).files).flatMap((file) => file.mutants);
-    return { ...run, mutants: mutants.length };
+    const mutants = Object.entries(JSON.parse(readFileSync(report, 'utf8')).files).flatMap(([file, { mutants }]) =>
+      mutants.map((mutant) => ({ ...mutant, file, line: mutant.location.start.line })),
+    );
+    const survivors = mutants.filter(({ status }) => status === 'Survived' || status === 'NoCoverage');
+    return { ...run, mutants: mutants.length, survivors };
   },
 };
 

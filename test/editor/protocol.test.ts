@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { Client } from '../support/lsp.ts';
 import { needsJail } from '../support/needs.ts';
 import { Project, until } from '../support/project.ts';
+import { Shop } from '../support/shop.ts';
 import { ollama, stopVendors } from '../support/vendors.ts';
 
 const quickly = { prove: false };
@@ -57,6 +58,18 @@ describe('the language server, without VS Code', () => {
       ]);
     });
   }
+
+  it('audits the changed lines, unsaved ones included', async () => {
+    const shop = new Shop();
+    client = await Client.start(shop.path, shop.env);
+    const text = client.open('src/price.js');
+    assert.equal((await client.audit('.', { ...quickly, changed: true })).state, 'unchanged');
+    client.edit('src/price.js', text.replace('total * rates.tax', 'Math.min(total * rates.tax, 1000)'));
+    const { state, text: report } = await client.audit('.', { ...quickly, changed: true });
+    assert.equal(state, 'done');
+    assert.match(report, /`tax`/);
+    assert.doesNotMatch(report, /discount/);
+  });
 
   it('audits the code that a test file reaches', async () => {
     await start({ 'test/one.js': "it('is six', () => require('node:assert').equal(require('../shapes.js').area(2, 3), 6));" });

@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { needsJail } from '../support/needs.ts';
+import { needsLinux } from '../support/needs.ts';
 import { assertOutcomes, processesMatching, Project, repository, until } from '../support/project.ts';
 import { needsWorkbench, Workbench } from '../support/workbench.ts';
 
 const SLOW_TEST = { 'slow.test.js': "import { execSync } from 'node:child_process';\nexecSync('sleep 86396');\n" };
 
 describe('the extension in a real workbench', () => {
-  needsJail();
+  needsLinux();
   needsWorkbench();
   let bench;
   afterEach(async function () {

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
 import { whyNoJail } from '../../server/src/jail/jail.ts';
-import { needs, needsJail } from '../support/needs.ts';
+import { needs, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, repository } from '../support/project.ts';
 
 const NOBODY = 65534;
@@ -54,7 +54,7 @@ const WAYS = {
 };
 
 describe('the jail', () => {
-  needsJail();
+  needsLinux();
   needs('bubblewrap, ip, and root to become another user', () => bwrap && isRoot && which.sync('ip', { nothrow: true }));
 
   for (const uid of [0, NOBODY]) {

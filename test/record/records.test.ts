@@ -4,14 +4,14 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { textOf } from '../../server/src/record/envelope.ts';
-import { needsJail } from '../support/needs.ts';
+import { needsLinux } from '../support/needs.ts';
 import { assertGraded, codesOf, Project, repository } from '../support/project.ts';
 import { fixtures, keyFrom, newPem, signed, statementIn } from '../support/records.ts';
 
 const json = async (run) => JSON.parse((await run).stdout);
 
 describe('a signed record', () => {
-  needsJail();
+  needsLinux();
   const pem = newPem();
   let project, verdict, record;
   const copy = (files) => Object.assign(new Project('/examples/password-js', files), { env: project.env });
@@ -129,7 +129,7 @@ describe('a signed record', () => {
 });
 
 describe('signing', () => {
-  needsJail();
+  needsLinux();
 
   it('makes a key for its owner alone, which tests cannot see even inside the project', async () => {
     const peek = `require('node:assert').deepEqual([require('node:fs').readdirSync('state'), process.env.CORRAL_SIGNING_KEY], [[], undefined]);`;
@@ -202,7 +202,7 @@ describe('signing', () => {
 });
 
 describe('corral pin', () => {
-  needsJail();
+  needsLinux();
 
   it('makes a changed, removed or added test need review, until it is pinned again', async () => {
     const files = { 'corral.json': '{\n\t// Mine.\n\t"minKillRate": 0\n}\n', 'test/data.txt': 'a\n', '.mocharc.json': '{}' };

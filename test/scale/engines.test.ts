@@ -95,6 +95,7 @@ describe('the CI examples', () => {
     cpSync(join(repository, 'action.yml'), join(cwd, 'action.yml'));
     for (const name of readdirSync(join(repository, 'examples/ci')).filter((each) => each.startsWith('github-')))
       writeFileSync(join(cwd, '.github/workflows', name), read(`examples/ci/${name}`).replaceAll('OWNER/corral@main', './'));
+    cpSync(join(repository, '.github'), join(cwd, '.github'), { recursive: true });
     await execa(actionlint, { cwd });
   });
 

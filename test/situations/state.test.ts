@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { needsJail } from '../support/needs.ts';
+import { needsLinux } from '../support/needs.ts';
 import { assertOutcomes, check, processesMatching, Project, until } from '../support/project.ts';
 
 describe('state and side effects', () => {
-  needsJail();
+  needsLinux();
 
   it('a test that needs the one before it', () => check('js/test-order', { '> → >=': 'survived', '> → <=': 'killed' }));
   it('a cache that one test fills and another reads', () =>

@@ -14,7 +14,11 @@ export function needs(what, isThere) {
   });
 }
 
-export const needsJail = () => needs('user namespaces', () => works('unshare', '-Urm', 'true'));
+const hasNamespaces = () => works('unshare', '-Urm', 'true');
+
+export const needsJail = () => needs('user namespaces, or macOS', () => process.platform === 'darwin' || hasNamespaces());
+/** For a suite that reads /proc or makes mounts of its own. */
+export const needsLinux = () => needs('Linux with user namespaces', hasNamespaces);
 
 export const mochaHooks = {
   afterAll() {

@@ -10,14 +10,20 @@ export const fixtures = join(repository, 'test/fixtures/format-1');
 export const statementIn = (file) => JSON.parse(Buffer.from(JSON.parse(readFileSync(file, 'utf8')).payload, 'base64').toString());
 export const newPem = () => generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
 
-export function keyFrom(pem) {
-  process.env.CORRAL_SIGNING_KEY = pem;
+export function withVariables(variables, task) {
+  const before = Object.keys(variables).map((name) => [name, process.env[name]]);
+  Object.assign(process.env, variables);
   try {
-    return signingKey();
+    return task();
   } finally {
-    delete process.env.CORRAL_SIGNING_KEY;
+    for (const [name, value] of before) {
+      if (value === undefined) delete process.env[name];
+      else process.env[name] = value;
+    }
   }
 }
+
+export const keyFrom = (pem) => withVariables({ CORRAL_SIGNING_KEY: pem }, signingKey);
 
 /** A truly signed envelope, whose statement `edit` may change first. */
 export function signed(key, edit = () => undefined, statement = statementIn(join(fixtures, 'record.json'))) {

@@ -1,5 +1,16 @@
 import assert from 'node:assert/strict';
-import { grade, percent, protectionOf } from '../../server/src/verdict/grading.ts';
+import {
+  countCauses,
+  grade,
+  gradeShard,
+  hasNoChange,
+  isMissed,
+  isPseudoTested,
+  isSuspect,
+  isUnexercisedProperty,
+  percent,
+  protectionOf,
+} from '../../server/src/verdict/grading.ts';
 
 const CAUSES = ['assertion', 'crash', 'timeout', 'unknown'];
 const results = (counts) =>
@@ -26,6 +37,66 @@ describe('grading', () => {
 
   it('lets a refusal outweigh any rate', () =>
     assert.equal(grade(results({ assertion: 5 }), 0.8, [{ code: 'x', message: '' }]).status, 'inconclusive'));
+  it('says why', () => {
+    const messageOf = (some) => grade(some, 0.8, []).reasons[0].message;
+    assert.equal(messageOf(results({ assertion: 1, survived: 1 })), 'The kill rate, 50%, is under the bar of 80%.');
+    assert.equal(messageOf(results({ assertion: 2, unmeasured: 1 })), '1 of 3 mutants could not be measured.');
+    assert.match(messageOf([{ outcome: 'killed' }, { outcome: 'unmeasured', reason: 'no disk' }]), /measured: no disk$/);
+  });
+
+  const objections = [{ code: 'pins-changed', message: '' }];
+  it('lets an objection outweigh a perfect rate', () =>
+    assert.deepEqual(grade(results({ assertion: 1 }), 0.8, [], objections), {
+      status: 'needs-review',
+      killRate: 1,
+      reasons: objections,
+    }));
+
+  it('passes a change with nothing to grade, unless there is an objection', () => {
+    assert.deepEqual([grade([], 0.8, [], [], true), grade([], 0.8, []), { reasons: [] }].map(hasNoChange), [true, false, false]);
+    assert.deepEqual(grade([], 0.8, [], objections, true), { status: 'needs-review', killRate: null, reasons: objections });
+    assert.equal(grade(results({ assertion: 1 }), 0.8, [], [], true).status, 'certified');
+  });
+
+  it('never certifies a shard', () => {
+    const shard = { index: 1, count: 2 };
+    const { status, killRate, reasons } = gradeShard(results({ assertion: 1 }), shard, [], objections);
+    assert.deepEqual([status, killRate, reasons.map(({ code }) => code)], ['needs-review', 1, ['one-shard', 'pins-changed']]);
+    assert.match(reasons[0].message, /shard 1 of 2/);
+    assert.equal(gradeShard([], shard, objections, []).status, 'inconclusive');
+  });
+
+  it('counts misses, and kills by cause', () => {
+    const some = results({ assertion: 2, timeout: 1, survived: 1, uncovered: 1, invalid: 1 });
+    assert.deepEqual([some.filter(isMissed).length, countCauses(some)], [2, { assertion: 2, crash: 0, timeout: 1, unknown: 0 }]);
+  });
+
+  it('calls a function pseudo-tested only if all its fakes that count survive', () => {
+    const withFakes = (...outcomes) =>
+      isPseudoTested([{ origin: 'operator', outcome: 'killed' }, ...outcomes.map((outcome) => ({ origin: 'fake', outcome }))]);
+    assert.deepEqual(
+      [withFakes('survived', 'invalid', 'ignored'), withFakes('survived', 'killed'), withFakes('uncovered'), withFakes()],
+      [true, false, false, false],
+    );
+  });
+
+  for (const [kind, strength, passesWithFakes, ...expected] of [
+    ['example', 'discriminating', false, false, false],
+    ['example', 'discriminating', true, true, false],
+    ['example', 'tautological-or-weak', false, true, false],
+    ['example', 'unexercised', false, true, false],
+    ['property', 'unexercised', false, true, true],
+    ['property', 'not-measured', false, false, false],
+  ]) {
+    it(`judges a ${strength} ${kind}${passesWithFakes ? ' that passes with fakes' : ''}`, () =>
+      assert.deepEqual(
+        [isSuspect, isUnexercisedProperty].map((judge) => judge({ kind, strength, passesWithFakes })),
+        expected,
+      ));
+  }
+
+  it('is weak where a property is unexercised', () =>
+    assert.equal(protectionOf({ results: results({ assertion: 1 }), uncoveredLines: 0, unexercisedProperties: 1 }), 'weak'));
   it('never rounds a rate up to the bar', () =>
     assert.deepEqual([percent(0.79999), percent(0.8), percent(0.57)], ['79.9%', '80%', '57%']));
 

@@ -58,26 +58,4 @@ describe('JavaScript mutants', () => {
     assert.ok(outline.unparsed.length > 0);
     assert.deepEqual(mutants.filter(({ origin }) => origin === 'operator').map(changeOf), ['< → <=', '< → >=']);
   });
-
-  describe('in files as people save them', () => {
-    const clean = 'function f(a) {\n  if (a > 1) {\n    return /* xx */ a + 2;\n  }\n}\n';
-    const forms = {
-      CRLF: clean.replaceAll('\n', '\r\n'),
-      'a byte-order mark': `\uFEFF${clean}`,
-      tabs: clean.replaceAll('  ', '\t\t'),
-      'no final newline': clean.trimEnd(),
-      emoji: clean.replace('xx', '🐎'),
-      CJK: clean.replace('xx', '馬場'),
-      'Latin-1': Buffer.from(clean.replace('xx', 'éé'), 'latin1'),
-    };
-    const places = async (text) =>
-      (await planted('a.js', text)).mutants.map(({ operator, location }) => ({ operator, location }));
-    for (const [name, text] of Object.entries(forms)) {
-      it(name, async () => {
-        assert.deepEqual(await places(text), await places(clean));
-        const { source } = await planted('a.js', text);
-        assert.deepEqual(source.encode(source.text), Buffer.from(text));
-      });
-    }
-  });
 });

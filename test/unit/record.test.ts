@@ -1,22 +1,20 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { checkChain } from '../../server/src/record/chain.ts';
-import { open, parseEnvelope, textOf } from '../../server/src/record/envelope.ts';
-import { pemOf, readPublicKey } from '../../server/src/record/key.ts';
+import { checkChain, payloadsIn } from '../../server/src/record/chain.ts';
+import { hashOf, open, parseEnvelope, seal, textOf } from '../../server/src/record/envelope.ts';
+import { readPublicKey } from '../../server/src/record/key.ts';
 import { Ledger } from '../../server/src/record/ledger.ts';
 import { openRecord, verified } from '../../server/src/record/record.ts';
-import { Redactor } from '../../server/src/record/redaction.ts';
-import { compareSubjects } from '../../server/src/record/subjects.ts';
+import { payloadOf } from '../../server/src/record/statement.ts';
+import { auditedSources, compareSubjects, subjectsOf } from '../../server/src/record/subjects.ts';
 import { sha256Hex } from '../../server/src/verdict/hash.ts';
 import { BadRecord } from '../../server/src/verdict/refusal.ts';
 import { newFolder } from '../support/project.ts';
 import { append, fixtures, keyFrom, newPem, signed, statementIn } from '../support/records.ts';
 
-const pem = newPem();
-const key = keyFrom(pem);
+const key = keyFrom(newPem());
 const keys = [key.publicKey];
 
 describe('an envelope', () => {
@@ -73,6 +71,32 @@ describe('an envelope', () => {
     assert.throws(() => open({ ...envelope, payload: 'e30=' }, keys), { code: 'tampered' });
   });
 
+  it('is refused with the reason, whatever is wrong with it', () => {
+    const opening = (edit) => () => verified(signed(key, edit), keys);
+    const sealed = (text) => () => verified(seal(Buffer.from(text), key), keys);
+    const sig = Buffer.from(key.sign(Buffer.from('DSSEv1 1 x 2 {}'))).toString('base64');
+    for (const [attempt, code, message] of [
+      [() => parseEnvelope(Buffer.from('{')), 'malformed', /not JSON/],
+      [() => parseEnvelope(Buffer.from('{}')), 'malformed', /not a DSSE envelope/],
+      [() => open({ payloadType: 'x', payload: 'e30=', signatures: [{ sig }] }, keys), 'malformed', /no in-toto statement/],
+      [sealed('{'), 'malformed', /payload is not JSON/],
+      [sealed('{}'), 'malformed', /no Corral verdict/],
+      [opening(({ predicate }) => (predicate.schemaVersion = 2)), 'unknown-version', /is 2.*Upgrade/],
+      [opening(({ predicate }) => (predicate.status = 'fine')), 'malformed', /"predicate\.status"/],
+      [opening(({ subject }) => (subject[0].digest.sha256 += '0')), 'malformed', /sha256/],
+      [() => openRecord(fixtures, keys), 'malformed', /format-1 is not verified: it is not a regular file/],
+      [() => openRecord(join(fixtures, 'record.json'), keys), 'unknown-key', /record\.json is not verified: no trusted key/],
+    ])
+      assert.throws(attempt, { code, message });
+  });
+
+  it('gives back what was signed, fields of a later release included', () => {
+    const { subject, predicate } = statementIn(join(fixtures, 'record.json'));
+    const later = { ...predicate, later: 1 };
+    const { subjects, verdict, signer } = verified(seal(payloadOf(subject, later), key), [keyFrom(newPem()).publicKey, ...keys]);
+    assert.deepEqual([subjects, verdict, signer.id], [subject, later, key.publicKey.id]);
+  });
+
   it('is read as people save it', () => {
     const text = JSON.stringify(envelope, null, 2).replaceAll('\n', '\r\n');
     for (const encoding of ['utf8', 'utf16le']) assert.deepEqual(parseEnvelope(Buffer.from(`\uFEFF${text}`, encoding)), envelope);
@@ -83,29 +107,13 @@ describe('an envelope', () => {
     'a file': ({ predicate }) => (predicate.files[0].path = '/etc/passwd'),
     'a mutant': ({ predicate }) => (predicate.mutants[0].file = 'a/../../b.js'),
     'a proof': ({ predicate }) => (predicate.proofs[0].file = '..\\b.test.js'),
+    "a suite's folder": ({ predicate }) => (predicate.run.suites[0].folder = ''),
+    'a name with a null byte': ({ subject }) => (subject[0].name = 'a\0'),
     'a folder': ({ predicate }) => (predicate.run.given = { command: 'true', folder: '..' }),
   })) {
     it(`is refused, though signed, if ${what} leaves the project`, () =>
       assert.throws(() => verified(signed(key, edit), keys), /leaves the project/));
   }
-});
-
-describe('a key', () => {
-  for (const [form, save] of Object.entries({
-    'with a byte-order mark and CRLF': (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`,
-    'on one line': (text) => text.replaceAll('\n', ' '),
-    'with escaped line breaks': (text) => text.replaceAll('\n', '\\n'),
-  })) {
-    it(`is read ${form}`, () => {
-      assert.equal(keyFrom(save(pem)).publicKey.id, key.publicKey.id);
-      assert.equal(readPublicKey(save(pemOf(key.publicKey))).id, key.publicKey.id);
-    });
-  }
-
-  it('must be the right half of an Ed25519 pair', () => {
-    assert.throws(() => keyFrom(pemOf(key.publicKey)), /CORRAL_SIGNING_KEY is not an Ed25519 key/);
-    assert.throws(() => readPublicKey(pem), /That key is not an Ed25519 public key/);
-  });
 });
 
 describe('the ledger', () => {
@@ -127,6 +135,8 @@ describe('the ledger', () => {
     ['nothing wrong', () => undefined, /^$/],
     ['an edited record', edit, /^2 its signature does not hold/],
     ['a record cut short', (ledger) => writeFileSync(ledger.pathOf(4), '{"pay'), /^4 it is not JSON/],
+    ['a record of something else', (ledger) => ledger.replace(2, seal(Buffer.from('{}'), key)), /^2 it holds no Corral verdict$/],
+    ['a record of no JSON', (ledger) => ledger.replace(2, seal(Buffer.from('{'), key)), /^2 it holds no Corral verdict$/],
     ['a record signed anew', resign(2), /^3 it does not follow/],
     ['the last record signed anew', resign(4), /^(4 it was replaced|5 it does not follow)/],
     ['the first record removed', (ledger) => rmSync(ledger.pathOf(1)), /^1 it was removed$/],
@@ -150,6 +160,50 @@ describe('the ledger', () => {
       assert.match(problems(), expected);
     });
   }
+
+  it('lists each record, and gives the payloads of the newest that hold, once each', () => {
+    const ledger = new Ledger(join(newFolder(), 'ledger'));
+    assert.deepEqual(checkChain(ledger, keys), { entries: [], problems: [] });
+    const envelopes = [1, 2, 3, 4].map(() => append(ledger, key).envelope);
+    const payloads = envelopes.map(({ payload }) => Buffer.from(payload, 'base64'));
+    const { status, killRate, provenance } = JSON.parse(payloads[1]).predicate;
+    assert.deepEqual(checkChain(ledger, keys).entries[1], {
+      ...{ sequence: 2, path: ledger.pathOf(2), hash: hashOf(payloads[1]), previous: hashOf(payloads[0]), status, killRate },
+      ...{
+        time: provenance.time,
+        commit: provenance.commit,
+        files: ['password.js'],
+        signer: key.publicKey.id,
+        hasTimestamp: false,
+      },
+    });
+    edit(ledger);
+    ledger.replace(5, envelopes[3]);
+    assert.deepEqual([...payloadsIn(ledger, keys, 4)], payloads.slice(2));
+  });
+
+  it('follows on from its last file where the head lags behind', () => {
+    const folder = newFolder();
+    const ledger = new Ledger(folder);
+    append(ledger, key);
+    const head = readFileSync(join(folder, 'head.json'));
+    append(ledger, key);
+    writeFileSync(join(folder, 'head.json'), head);
+    assert.deepEqual([append(ledger, key).sequence, ledger.head().sequence, checkChain(ledger, keys).problems], [3, 3, []]);
+    writeFileSync(ledger.pathOf(4), '{');
+    assert.equal(append(ledger, key).previous, null);
+  });
+
+  it('clears what killed processes left long ago, and nothing else', () => {
+    const folder = newFolder();
+    const kept = ['.tmp-new', '00000007.json.old', 'x00000008.json'];
+    for (const name of [...kept, '.tmp-old', 'head.json.123']) {
+      writeFileSync(join(folder, name), '');
+      if (name !== '.tmp-new') utimesSync(join(folder, name), 0, Date.now() / 1000 - 3700);
+    }
+    append(new Ledger(folder), key);
+    assert.deepEqual(readdirSync(folder).sort(), [...kept, '00000001.json', 'head.json'].sort());
+  });
 
   it('misses its head', () => {
     const folder = newFolder();
@@ -185,6 +239,23 @@ describe('format 1', () => {
 });
 
 describe("a record's subjects", () => {
+  it('are the sources, and then each test that exists, as the audit met it', () => {
+    const root = newFolder();
+    for (const name of ['a', 'b', 'source', 'edited']) writeFileSync(join(root, name), name);
+    const verdict = { files: ['source', 'edited', 'gone'].map((path) => ({ path, sha256: sha256Hex('source') })) };
+    const project = { root, unsaved: new Map([['b', Buffer.from('unsaved')]]) };
+    const subject = (name, text, role) => ({ name, digest: { sha256: sha256Hex(text) }, annotations: { role } });
+    assert.deepEqual(subjectsOf(project, verdict, ['b', 'a', 'a', 'source', 'missing']), [
+      ...verdict.files.map(({ path }) => subject(path, 'source', 'source')),
+      subject('a', 'a', 'test'),
+      subject('b', 'unsaved', 'test'),
+    ]);
+    assert.deepEqual(
+      [...auditedSources(root, verdict)].map(([path, { text }]) => [path, text]),
+      [['source', 'source']],
+    );
+  });
+
   it('are compared with the files here, but not through a link that leaves the project', () => {
     const [base, files] = [newFolder(), { same: 'a\n', crlf: 'a\r\n', edited: 'b\n' }];
     const root = join(base, 'root');
@@ -200,37 +271,5 @@ describe("a record's subjects", () => {
       compareSubjects(root, subjects).map(({ state }) => state),
       ['unchanged', 'line-ends-changed', 'changed', 'missing', 'missing'],
     );
-  });
-});
-
-describe('redaction', () => {
-  const verdict = statementIn(join(fixtures, 'record.json')).predicate;
-  const redacted = (changes) => {
-    process.env.GRANTED = 'hunter2-hunter2';
-    try {
-      return new Redactor('/srv/app', ['GRANTED'], []).verdict({ ...verdict, ...changes });
-    } finally {
-      delete process.env.GRANTED;
-    }
-  };
-
-  for (const [command, expected] of [
-    ['node /srv/app/test/run.js ./... >/dev/null', 'node ../test/run.js ./... >/dev/null'],
-    [`${homedir()}/bin/t --config=/opt/x/y.json`, '~/bin/t --config=…/y.json'],
-    ['API_TOKEN=abc MODE=ci t --password "a b" --jobs 2', 'API_TOKEN=[redacted] MODE=ci t --password [redacted] --jobs 2'],
-    ['t postgres://me:pw@db/x hunter2-hunter2', 't postgres://me:[redacted]@db/x [redacted]'],
-  ]) {
-    it(command, () =>
-      assert.equal(redacted({ run: { ...verdict.run, given: { folder: 'lib', command } } }).run.given.command, expected),
-    );
-  }
-
-  it("keeps a URL's path in a test's name, and drops a proof that holds a granted value", () => {
-    const [proof, ...others] = verdict.proofs;
-    const { tests, proofs, provenMissed } = redacted({
-      tests: [{ ...verdict.tests[0], name: 'GET /users/1 reads /srv/app/a.txt' }],
-      proofs: [{ ...proof, source: "equal(f(), 'hunter2-hunter2')" }, ...others],
-    });
-    assert.deepEqual([tests[0].name, proofs, provenMissed], ['GET /users/1 reads ./a.txt', others, 11 - proof.kills.length]);
   });
 });

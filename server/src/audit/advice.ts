@@ -24,13 +24,13 @@ export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Re
   if (reason.code !== 'failing-tests' && reason.code !== 'missing-program') return reason;
   const output = reason.output ?? '';
   const program = MISSING_PROGRAM.exec(output)?.slice(1).find(Boolean);
-  const onHost = program && jail.isolates ? findProgram(program) : undefined;
+  const onHost = program && jail.confines ? findProgram(program) : undefined;
   if (onHost) return unusableInJail(onHost, output);
   if (reason.code === 'missing-program') return reason;
   if (plan?.missing.sign.test(output))
     return { code: 'missing-dependency', message: `${reason.message}\n${plan.missing.fix}`, output };
 
-  if (jail.isolates && !jail.grants.network && NETWORK.test(output)) {
+  if (jail.confines && !jail.grants.network && NETWORK.test(output)) {
     const fix =
       'The jail has no network, and cannot reach servers on this machine: grant both with --allow-network, or leave those tests out: corral audit -- COMMAND';
     return { ...reason, message: `${reason.message}\n${fix}` };
@@ -39,7 +39,7 @@ export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Re
     ...withheldVariables(refusal, jail).map(
       (name) => `The jail withheld the variable ${name}: grant it with --pass-env ${name}.`,
     ),
-    ...(jail.isolates ? withheldPaths(output, jail) : []).map((path) => `The jail hid ${path}: grant it with --mount ${path}.`),
+    ...(jail.confines ? withheldPaths(output, jail) : []).map((path) => `The jail hid ${path}: grant it with --mount ${path}.`),
   ];
   const general =
     'Mend the tests first. If they pass outside Corral, grant what the jail withholds: --pass-env NAME, --mount PATH or --allow-network.';

@@ -5,7 +5,7 @@ import { staysInside } from '../jail/paths.ts';
 import type { DeclaredTest } from '../languages/language.ts';
 import { MAX_SOURCE_BYTES } from '../project/project.ts';
 import { Source } from '../syntax/source.ts';
-import { TooDeeplyNested } from '../syntax/tree.ts';
+import { unlessTooDeep } from '../syntax/tree.ts';
 import type { Bench } from '../trial/bench.ts';
 import { fileOfTest, nameOfTest } from '../trial/protocol.ts';
 import { groupBy } from '../verdict/collections.ts';
@@ -23,10 +23,8 @@ export async function declaredIn(
   const isReadable = stats?.isFile() && stats.size <= MAX_SOURCE_BYTES && language.extensions.some((each) => path.endsWith(each));
   if (!isReadable || !staysInside(path, jail.root)) return undefined;
   const source = new Source(path, jail.read(path));
-  const declared = await language
-    .testsIn(source)
-    .catch((error: unknown) => (error instanceof TooDeeplyNested ? [] : Promise.reject(error as Error)));
-  return { source, declared };
+  const declared = await language.testsIn(source).catch(unlessTooDeep);
+  return { source, declared: declared ?? [] };
 }
 
 export async function declarationsOf(ids: string[], bench: Bench): Promise<Map<string, Declaration>> {

@@ -54,7 +54,7 @@ export async function doctor(request: DoctorRequest, report: Report): Promise<vo
     name = 'Jail';
     jail = await openJail(project, settings, request.signal);
     report(
-      jail.isolates
+      jail.confines
         ? { name, state: 'ok', message: jail.kind }
         : { name, state: 'warning', message: 'The tests run unjailed, in a copy of the project.' },
     );

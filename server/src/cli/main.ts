@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { version } from '../installation.ts';
-import { quote } from '../languages/shell.ts';
+import { quote } from '../jail/quote.ts';
 import { printable } from '../report/wording.ts';
 import { BadRecord, Refusal, UsageError } from '../verdict/refusal.ts';
 import { addApply } from './apply.ts';

@@ -25,6 +25,7 @@ import { enclose, type Tools } from './enclosure.ts';
 import { inMountOrder, type Mount, outermost, sparesHome, systemMounts } from './mounts.ts';
 import { foldersUpFrom, isInside, realPathOf } from './paths.ts';
 import { type Invocation, RunningProcess } from './process.ts';
+import { profileFor, type Sandbox } from './sandbox.ts';
 import type { Scratch } from './scratch.ts';
 import type { Toolchain } from './toolchain.ts';
 
@@ -36,9 +37,10 @@ const limitsFor = ({ uncapped }: Toolchain): string =>
 const GENTLY = ['nice', '-n', '5'];
 const HARMLESS_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME)$/;
 
-/** How this machine isolates a project. Without tools there is no jail, only a copy at another path. */
+/** How this machine isolates a project. Without tools there is only a copy at another path, which a sandbox may confine. */
 export interface Method {
   tools: Tools | undefined;
+  sandbox?: Sandbox;
   layer: 'overlay' | 'copy';
 }
 
@@ -103,7 +105,7 @@ export class Cell {
     const { tools } = method;
     for (const [path, text] of launch.toolchain.standIns ?? [])
       if (isInside(path, root) && realPathOf(path) === path) this.place(relative(root, path), Buffer.from(text));
-    const { argv, ...rest } = tools ? this.jailed(tools, launch) : this.unjailed(launch);
+    const { argv, ...rest } = tools ? this.jailed(tools, launch) : this.inCopy(launch);
     return new RunningProcess({ ...rest, argv: this.confinement.gentle ? [...GENTLY, ...argv] : argv }, this.confinement.scratch);
   }
 
@@ -238,7 +240,7 @@ export class Cell {
     return { argv, cwd: '/', env: { PATH: '/usr/sbin:/usr/bin:/sbin:/bin' } };
   }
 
-  private unjailed(launch: Launch): Invocation {
+  private inCopy(launch: Launch): Invocation {
     const { root } = this.confinement;
     const repoint = (text: string): string =>
       text
@@ -253,10 +255,21 @@ export class Cell {
       if (!existsSync(link)) symlinkSync(folder, link);
     }
     return {
-      argv: ['/bin/sh', '-c', `${limitsFor(launch.toolchain)}; ${launch.command}`],
+      argv: [...this.sandboxing(launch.toolchain), '/bin/sh', '-c', `${limitsFor(launch.toolchain)}; ${launch.command}`],
       cwd: join(this.inside.root, launch.folder),
       env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, repoint(value)])),
     };
+  }
+
+  private sandboxing({ readOnly, throwAway }: Toolchain): string[] {
+    const { root, grants, hidden, method } = this.confinement;
+    if (!method.sandbox) return [];
+    const readable = [root, runnersFolder, ...[...readOnly, ...throwAway].filter(sparesHome), ...grants.mounts];
+    return [
+      method.sandbox.program,
+      '-p',
+      profileFor(method.sandbox, { own: this.base, readable, hidden, network: grants.network }),
+    ];
   }
 
   private mounts(toolchain: Toolchain): Mount[] {

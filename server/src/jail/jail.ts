@@ -8,16 +8,18 @@ import type { Grants } from '../verdict/verdict.ts';
 import { Cell, type Confinement, type Launch, type Method } from './cell.ts';
 import type { Tools } from './enclosure.ts';
 import type { Exit, RunningProcess } from './process.ts';
+import { probedSandbox, type Sandbox } from './sandbox.ts';
 import { Scratch } from './scratch.ts';
 import { findProgram, NO_TOOLCHAIN } from './toolchain.ts';
 
-export const JAIL_CHOICES = ['auto', 'bubblewrap', 'util-linux', 'none'] as const;
+export const JAIL_CHOICES = ['auto', 'bubblewrap', 'util-linux', 'sandbox-exec', 'none'] as const;
 export type JailChoice = (typeof JAIL_CHOICES)[number];
 
 /** The copy of `unshare` that the shipped AppArmor profile names. */
 const PROFILED_UNSHARE = '/usr/local/libexec/corral/unshare';
 const debug = debuglog('corral');
 const PROBE_DEADLINE_MS = 60_000;
+const NO_GRANTS: Grants = { passEnv: [], mounts: [], network: false };
 
 export interface JailOptions {
   root: string;
@@ -57,13 +59,23 @@ export class Jail {
     const scratch = new Scratch();
     const jailWith = (method: Method): Jail => new Jail({ root, method, grants, hidden, scratch, unsaved, gentle }, signal);
     if (choice === 'none') return jailWith({ tools: undefined, layer: 'copy' });
+    const probing = (method: Method, launch: Launch): Promise<Exit> => {
+      // A copy is costly, so its tools are first tried on an empty folder.
+      const probed = method.layer === 'copy' ? scratch.newFolder() : root;
+      const bare = { root: probed, method, hidden, scratch, unsaved: new Map(), gentle: false };
+      return new Jail({ ...bare, grants: method.sandbox ? NO_GRANTS : grants }, signal).run(launch, PROBE_DEADLINE_MS);
+    };
     try {
+      const program = sandboxProgram(choice);
+      if (program) {
+        const around = (sandbox: Sandbox): Method => ({ tools: undefined, sandbox, layer: 'copy' });
+        return jailWith(
+          around(await probedSandbox(program, scratch.newFolder(), (each, launch) => probing(around(each), launch))),
+        );
+      }
       const complaints = new Set<string>();
       for (const method of methods(choice, root)) {
-        // A copy is costly, so its tools are first tried on an empty folder.
-        const probed = method.layer === 'copy' ? scratch.newFolder() : root;
-        const probe = new Jail({ root: probed, method, grants, hidden, scratch, unsaved: new Map(), gentle: false }, signal);
-        const exit = await probe.run({ command: 'true', folder: '.', toolchain: NO_TOOLCHAIN }, PROBE_DEADLINE_MS);
+        const exit = await probing(method, { command: 'true', folder: '.', toolchain: NO_TOOLCHAIN });
         if (exit.code === 0) return jailWith(method);
         if (!exit.output.includes('Unknown option')) complaints.add(exit.output.trim());
       }
@@ -84,8 +96,13 @@ export class Jail {
 
   /** Such as `bubblewrap+overlay`, or `none`. */
   get kind(): string {
-    const { tools, layer } = this.confinement.method;
-    return tools ? `${tools.name}+${layer}` : 'none';
+    const { tools, sandbox, layer } = this.confinement.method;
+    return tools || sandbox ? `${tools?.name ?? 'sandbox-exec'}+${layer}` : 'none';
+  }
+
+  /** Whether processes are kept from the user's files and the network. */
+  get confines(): boolean {
+    return this.kind !== 'none';
   }
 
   /** Whether processes in different cells have their own network and paths. */
@@ -143,6 +160,13 @@ export class Jail {
   }
 }
 
+function sandboxProgram(choice: JailChoice): string | undefined {
+  if (choice !== 'sandbox-exec' && !(choice === 'auto' && process.platform === 'darwin')) return undefined;
+  const program = findProgram('sandbox-exec');
+  if (!program) throw new Refusal('no-jail', `The tests cannot be jailed. ${whyNoJail({ ...THIS_MACHINE, platform: 'darwin' })}`);
+  return program;
+}
+
 function methods(choice: JailChoice, root: string): Method[] {
   if (process.platform !== 'linux') return [];
   const bwrap = choice === 'util-linux' ? undefined : findProgram('bwrap');
@@ -179,6 +203,7 @@ const THIS_MACHINE: Machine = {
 export function whyNoJail({ platform, read }: Machine = THIS_MACHINE): string {
   const optOut = 'To run them unjailed, in a copy of the project, pass --jail none.';
   if (platform === 'win32') return 'Corral needs Linux: run it inside WSL 2.';
+  if (platform === 'darwin') return `The jail needs sandbox-exec, which macOS has in /usr/bin. ${optOut}`;
   if (platform !== 'linux') return `This system has no Linux namespaces. ${optOut}`;
   if (read('/.dockerenv') !== undefined || read('/run/.containerenv') !== undefined) {
     return `This container forbids user namespaces. Start it with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined. ${optOut}`;

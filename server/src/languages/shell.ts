@@ -10,10 +10,6 @@ export interface Command {
   words: string[];
 }
 
-export function quote(...words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
-}
-
 /** The commands that `&&`, `;` or a line break join. A pipeline stays one command. */
 export function splitCommands(line: string): Command[] {
   const groups: string[][] = [[]];

@@ -4,7 +4,7 @@ import type { FunctionOutline, Outline } from '../languages/language.ts';
 import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts';
 import { type Config, matcherOf } from '../project/config.ts';
 import { contains, Source, splice, type Splice } from '../syntax/source.ts';
-import { TooDeeplyNested } from '../syntax/tree.ts';
+import { unlessTooDeep } from '../syntax/tree.ts';
 import { shortId } from '../verdict/hash.ts';
 import type { Work } from '../verdict/seats.ts';
 import { faultsQuestion, MOST_FAULTS, type ProposedFault } from './prompts.ts';
@@ -70,9 +70,7 @@ async function parsedEssence(
   fault: Splice,
 ): Promise<string | undefined> {
   const [text, outline] = [splice(source.text, fault), await language.outline(source)];
-  const after = await language
-    .outline(new Source(source.path, source.encode(text)))
-    .catch((error: unknown) => (error instanceof TooDeeplyNested ? undefined : Promise.reject(error as Error)));
+  const after = await language.outline(new Source(source.path, source.encode(text))).catch(unlessTooDeep);
   const growth = text.length - source.text.length;
   const isIntact = after?.functions.some(
     ({ name, start, end }) => start === target.start && end >= target.end + growth - 1 && target.name.startsWith(name),

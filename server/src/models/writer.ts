@@ -7,7 +7,7 @@ import { functionAt, type Mutant } from '../mutation/plant.ts';
 import { type Desk, settingFor } from '../proof/drafts.ts';
 import type { Exam } from '../proof/exam.ts';
 import { Source, splice } from '../syntax/source.ts';
-import { TooDeeplyNested } from '../syntax/tree.ts';
+import { unlessTooDeep } from '../syntax/tree.ts';
 import { unique } from '../verdict/collections.ts';
 import { TOUCHES_CORRAL } from './generator.ts';
 import type { Commission } from './prompts.ts';
@@ -71,9 +71,7 @@ export class Brief {
     const text = (/```\w*\n([^]*?)```/.exec(reply)?.[1] ?? reply).replaceAll('\r', '');
     if (text.length > LONGEST_TEST || /[^\P{Cc}\t\n]/u.test(text)) return 'it is too long, or holds control characters';
     const source = new Source(setting.path, Buffer.from(text));
-    const root = await exam.proving
-      .parse(source)
-      .catch((error: unknown) => (error instanceof TooDeeplyNested ? undefined : Promise.reject(error as Error)));
+    const root = await exam.proving.parse(source).catch(unlessTooDeep);
     if (!root || root.findAll(({ broken }) => broken).length > 0) return 'it does not parse';
     const written = exam.proving.adopt({ source, root }, await language.testsIn(source), setting, rename);
     if (!written) return `it holds no plain ${setting.framework} test`;

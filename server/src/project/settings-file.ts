@@ -1,14 +1,16 @@
 /** Reads a JSON settings file as people save it, and says exactly what is wrong with one that is broken. */
-import { readFileSync } from 'node:fs';
 import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import type * as z from 'zod';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
+import { readBounded } from './bounded.ts';
+
+const MAX_SETTINGS_BYTES = 16 * 2 ** 20;
 
 /** A file that does not exist reads as `{}`. Comments, a trailing comma and a byte-order mark are fine. */
 export function readSettings<Schema extends z.ZodObject>(file: string, schema: Schema): z.infer<Schema> {
   let text = '{}';
   try {
-    text = new TextDecoder().decode(readFileSync(file));
+    text = new TextDecoder().decode(readBounded(file, MAX_SETTINGS_BYTES));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw new UsageError(`${file} cannot be read: ${messageOf(error)}`);
   }
@@ -17,7 +19,12 @@ export function readSettings<Schema extends z.ZodObject>(file: string, schema: S
 
 export function parseSettings<Schema extends z.ZodObject>(text: string, file: string, schema: Schema): z.infer<Schema> {
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch (error) {
+    throw error instanceof RangeError ? new UsageError(`${file} is nested too deeply. Mend or remove the file.`) : error;
+  }
   const [error] = errors;
   if (error) {
     const line = text.slice(0, error.offset).split('\n').length;

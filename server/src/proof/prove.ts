@@ -33,7 +33,7 @@ export async function prove(trial: Trial): Promise<Proofs> {
   const { bench, step, proving, sources, tests } = exam;
   const { jail } = bench;
   // The search calls functions with made-up arguments, which only the jail makes harmless.
-  if (!jail.isolates || jail.grants.network) return unproven(missed, 'the search runs only in a jail with no network');
+  if (!jail.confines || jail.grants.network) return unproven(missed, 'the search runs only in a jail with no network');
 
   const targets = proving.targets(sources);
   const storehouse = new Storehouse(
@@ -72,7 +72,7 @@ export async function recheck(trial: Trial, proofs: Proof[]): Promise<Proofs> {
   const missed = missedIn(trial).filter(({ id }) => proofs.some(({ kills }) => kills.includes(id)));
   const exam = await examFor(trial, missed);
   if (typeof exam === 'string') return unproven(missed, exam);
-  const drafts = draftsFrom(proofs, missed).filter(({ author }) => author === BY_SEARCH || exam.bench.jail.isolates);
+  const drafts = draftsFrom(proofs, missed).filter(({ author }) => author === BY_SEARCH || exam.bench.jail.confines);
   return checked(exam, drafts, missed, () => 'a test that a model wrote runs only in the jail');
 }
 

@@ -1,28 +1,9 @@
-/** Reading files that may be hostile, and writing ones that a crash must not leave half done. */
+/** Writes files that a crash must not leave half done. */
 import { randomUUID } from 'node:crypto';
-import {
-  closeSync,
-  constants,
-  copyFileSync,
-  fsyncSync,
-  linkSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, constants, copyFileSync, fsyncSync, linkSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 export const TEMPORARY = '.tmp-';
-
-export function readBounded(path: string, mostBytes: number): Buffer {
-  const stats = statSync(path);
-  if (!stats.isFile()) throw new Error('it is not a regular file');
-  if (stats.size > mostBytes) throw new Error(`it is larger than ${mostBytes / 2 ** 20} MiB`);
-  return readFileSync(path);
-}
 
 /** The file appears whole or not at all, for its owner only. Returns false if another process made it first. */
 export function createExclusively(path: string, text: string): boolean {

@@ -4,9 +4,10 @@ import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as ed25519 from '@noble/ed25519';
 import { sha256, sha512 } from '@noble/hashes/sha2.js';
+import { readBounded } from '../project/bounded.ts';
 import { userFolders } from '../project/user.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
-import { createExclusively, readBounded } from './files.ts';
+import { createExclusively } from './files.ts';
 
 ed25519.hashes.sha512 = sha512;
 

@@ -1,7 +1,7 @@
 /** Opens a record: the one way from its bytes to a verdict that may be shown. */
+import { readBounded } from '../project/bounded.ts';
 import { BadRecord, messageOf } from '../verdict/refusal.ts';
 import { type Envelope, open, type Opened, parseEnvelope } from './envelope.ts';
-import { readBounded } from './files.ts';
 import type { PublicKey } from './key.ts';
 import { parseStatement, type SignedVerdict, type Subject } from './statement.ts';
 

@@ -1,12 +1,12 @@
 /** The files that a record speaks of, and whether a project still holds them. */
 import { join } from 'node:path';
 import { staysInside } from '../jail/paths.ts';
+import { readBounded } from '../project/bounded.ts';
 import type { Project } from '../project/project.ts';
 import { Source } from '../syntax/source.ts';
 import { compareText, unique } from '../verdict/collections.ts';
 import { sha256Hex } from '../verdict/hash.ts';
 import type { Verdict } from '../verdict/verdict.ts';
-import { readBounded } from './files.ts';
 import { isProjectPath, type Subject } from './statement.ts';
 
 const MAX_SUBJECT_BYTES = 64 * 2 ** 20;

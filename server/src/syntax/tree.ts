@@ -8,6 +8,11 @@ export const MAX_DEPTH = 1000;
 
 export class TooDeeplyNested extends Error {}
 
+/** For a promise's `catch`: gives undefined for text that is nested too deeply, and passes on any other error. */
+export function unlessTooDeep(error: unknown): undefined {
+  if (!(error instanceof TooDeeplyNested)) throw error;
+}
+
 export class SyntaxNode implements Span {
   readonly type: string;
   readonly start: number;

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { Exit } from '../jail/process.ts';
+import { type Exit, MAX_OUTPUT } from '../jail/process.ts';
 import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Notebook } from '../project/store.ts';
@@ -19,6 +19,11 @@ const RAN_NOTHING =
 const RAN_SOMETHING =
   /^ok\b(?!.*no tests to run)|\b[1-9]\d* (tests? )?(passing|passed|examples?|runs|specs?)\b|^Ran [1-9]|^[1-9]\d* tests\b|failed out of [1-9]|^[#ℹ] pass +[1-9]/im;
 const NEVER_STARTED = /^(bwrap|unshare|mount): |: fork: |No space left on device/m;
+const FAILINGS = {
+  flood: `prints more than ${MAX_OUTPUT / 2 ** 20} MiB`,
+  deadline: `runs for over ${BASELINE_DEADLINE_MS / 60_000} minutes`,
+  asked: 'fails',
+};
 const measured = resultSchema.refine(({ outcome }) => outcome !== 'unmeasured');
 
 export class ColdPath {
@@ -129,7 +134,7 @@ export class ColdPath {
     const isMissing = exit.code === 127;
     const message = isMissing
       ? `\`${this.step.command}\` names a program that was not found. Install the project's dependencies.`
-      : `\`${this.step.command}\` fails on the unchanged code.`;
+      : `\`${this.step.command}\` ${FAILINGS[exit.stopped ?? 'asked']} on the unchanged code.`;
     throw new Refusal(isMissing ? 'missing-program' : 'failing-tests', message, exit.output);
   }
 

@@ -1,9 +1,9 @@
 /** Builds the switched code once, weeding out the mutants that do not compile, and packs up what the build made. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { quote } from '../../jail/quote.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Workshop } from '../language.ts';
-import { quote } from '../shell.ts';
 import { mutantsInErrors, runnerFile } from './switches.ts';
 
 const MOST_ROUNDS = 20;

@@ -3,10 +3,11 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, posix, relative } from 'node:path';
 import { askHost } from '../../jail/host.ts';
 import { foldersUpFrom } from '../../jail/paths.ts';
+import { quote } from '../../jail/quote.ts';
 import { findProgram, installationOf, installationsOf } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
-import { type Command, isSimple, lineOf, quote, splitCommands, valueOf } from '../shell.ts';
+import { type Command, isSimple, lineOf, splitCommands, valueOf } from '../shell.ts';
 import { build, type Recipe } from './build.ts';
 import { runnerFile } from './switches.ts';
 

@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
+import { quote } from '../../jail/quote.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Workshop } from '../language.ts';
-import { quote } from '../shell.ts';
 import { MUTANT_IN_ERROR } from './switches.ts';
 
 const MOST_ROUNDS = 8;

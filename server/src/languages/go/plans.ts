@@ -4,11 +4,12 @@ import { dirname, join, posix, relative } from 'node:path';
 import * as z from 'zod';
 import { askHost } from '../../jail/host.ts';
 import { foldersUpFrom } from '../../jail/paths.ts';
+import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf, type Toolchain } from '../../jail/toolchain.ts';
 import { unique } from '../../verdict/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
-import { isSimple, lineOf, quote, splitCommands, valueOf, withoutFlags } from '../shell.ts';
+import { isSimple, lineOf, splitCommands, valueOf, withoutFlags } from '../shell.ts';
 import { build } from './build.ts';
 import { steadyProperties } from './properties.ts';
 

@@ -1,6 +1,7 @@
 /** For each test framework: its command with all but the tests switched off, and the runner that keeps it warm. */
+import { quote } from '../../jail/quote.ts';
 import type { Runner } from '../language.ts';
-import { type Command, isSimple, lineOf, quote, withoutFlags } from '../shell.ts';
+import { type Command, isSimple, lineOf, withoutFlags } from '../shell.ts';
 import { programOf } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 

@@ -2,10 +2,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { foldersUpFrom } from '../../jail/paths.ts';
+import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
-import { type Command, isSimple, lineOf, quote, splitCommands, valueOf, withoutFlags } from '../shell.ts';
+import { type Command, isSimple, lineOf, splitCommands, valueOf, withoutFlags } from '../shell.ts';
 import { editableFolders, findInterpreter, hasPackage, type Interpreter } from './interpreter.ts';
 import { runnerFile } from './switches.ts';
 

@@ -2,10 +2,11 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { foldersUpFrom } from '../../jail/paths.ts';
+import { quote } from '../../jail/quote.ts';
 import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Runner, Step } from '../language.ts';
-import { isSimple, lineOf, quote, splitCommands, valueOf, withoutFlags } from '../shell.ts';
+import { isSimple, lineOf, splitCommands, valueOf, withoutFlags } from '../shell.ts';
 import { findInterpreter } from './interpreter.ts';
 import { runnerFile } from './switches.ts';
 

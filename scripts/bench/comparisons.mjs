@@ -1,0 +1,68 @@
+// An audit from the command line beside another tool, beside the cold path, and beside an earlier audit.
+import { newFolder } from '../../test/support/project.ts';
+import { peers } from './peers.mjs';
+import { JOBS, medianOf, printRatio } from './subject.mjs';
+
+const rate = ({ mutants, seconds }) => mutants / seconds;
+const row = (run) => ({
+  seconds: Number(run.seconds.toFixed(1)),
+  mutants: run.mutants,
+  'mutants a second': Number(rate(run).toFixed(1)),
+  'peak MiB': Math.round(run.peakMiB),
+});
+
+export async function againstPeer(subject) {
+  const corral = await subject.median(() => subject.audit());
+  const files = corral.verdict.files.map(({ path }) => path);
+  const peer = peers.find(({ extension }) => extension.test(files[0]));
+  if (!peer) throw new Error(`There is no peer for ${files[0]}. Use --mode cold.`);
+  const plain = await subject.plainSuite(corral.verdict);
+  const theirs = await peer.run({ folder: subject.folder, files, jobs: JOBS, scratch: newFolder() });
+  console.table({ Corral: row(corral), [peer.name]: row(theirs) });
+  printRatio('Times faster end to end', theirs.seconds, corral.seconds);
+  printRatio('Times the mutants a second', rate(corral), rate(theirs));
+  printRatio('Share of the memory', corral.peakMiB, theirs.peakMiB);
+  printRatio('Plain runs of the suite that the audit costs', corral.seconds, plain.seconds);
+  if (theirs.survivors) printOverlap(corral.verdict, theirs.survivors);
+}
+
+/** Lists the functions that Corral passes though the peer finds a survivor in them, since that one may be equivalent. */
+function printOverlap({ functions }, survivors) {
+  const holder = ({ file, line }) =>
+    functions.findLast((each) => each.file === file && each.location.start.line <= line && line <= each.location.end.line);
+  const theirs = [...new Set(survivors.flatMap((survivor) => holder(survivor) ?? []))];
+  const passed = theirs.filter(({ protection }) => protection !== 'weak');
+  console.log(`Functions with a survivor of the peer's that Corral flags: ${theirs.length - passed.length} of ${theirs.length}`);
+  for (const { file, line, replacement } of survivors.filter((survivor) => passed.includes(holder(survivor))))
+    console.log(`  not flagged: ${file}:${line} ${replacement}`);
+}
+
+export async function againstCold(subject) {
+  const fast = await subject.median(() => subject.audit());
+  const cold = await subject.audit(['--no-cache', '--cold']);
+  console.table({ fast: row(fast), cold: row(cold) });
+  printRatio('Times the mutants a second', rate(fast), rate(cold));
+  const differing = fast.verdict.mutants.filter(({ outcome }, index) => outcome !== cold.verdict.mutants[index].outcome);
+  console.log(`Outcomes that differ: ${differing.map(({ id }) => id).join(' ') || 'none'}`);
+}
+
+export async function againstFirstAudit(subject) {
+  const home = newFolder();
+  const first = await subject.audit([], home);
+  const again = await subject.median(() => subject.audit([], home));
+  const plain = await subject.plainSuite(first.verdict);
+  const edits = new Map();
+  for (const edit of subject.editsFor(first.verdict))
+    edits.set(`--since, a line of ${edit.name}`, await subject.withEdit(edit, () => subject.audit(['--since', 'HEAD'])));
+  console.table({
+    first: row(first),
+    unchanged: row(again),
+    ...Object.fromEntries([...edits].map(([name, run]) => [name, row(run)])),
+  });
+  printRatio('Unchanged, as a share of the first', again.seconds, first.seconds);
+  printRatio(
+    `The median edit, in plain runs of ${plain.seconds.toFixed(1)} s`,
+    medianOf([...edits.values()]).seconds,
+    plain.seconds,
+  );
+}

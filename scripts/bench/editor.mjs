@@ -1,0 +1,80 @@
+// What a person waits for in the editor, beside one plain run of the suite.
+import { setTimeout } from 'node:timers/promises';
+import { Client } from '../../test/support/lsp.ts';
+import { newFolder } from '../../test/support/project.ts';
+import { Workbench } from '../../test/support/workbench.ts';
+import { JOBS, medianOf, printRatio } from './subject.mjs';
+
+const OPTIONS = { prove: false, settings: { jobs: JOBS } };
+const HOVER_EVERY_MS = 25;
+
+async function timed(task) {
+  const began = performance.now();
+  const answer = await task();
+  return { answer, seconds: (performance.now() - began) / 1000 };
+}
+
+/** Audits a file in a new server, hovering all the while, and then audits it again after each edit. */
+async function sitting(subject, path, edits) {
+  const client = await Client.start(subject.folder, { CORRAL_HOME: newFolder() });
+  const original = client.open(path);
+  const auditEdits = async (text) => {
+    client.edit(path, text);
+    const run = await timed(() => client.audit(path, { ...OPTIONS, edited: true }));
+    if (run.answer.state !== 'done') throw new Error(`The audit of an edit was ${JSON.stringify(run.answer)}`);
+    return run;
+  };
+  try {
+    const began = performance.now();
+    let [seconds, slowestHover, isOver] = [undefined, 0, false];
+    const audit = client.audit(path, OPTIONS).finally(() => (isOver = true));
+    while (!isOver) {
+      const hover = await timed(() => client.ask('hover', path, { position: { line: 0, character: 0 } }));
+      slowestHover = Math.max(slowestHover, hover.seconds);
+      if (client.diagnostics.get(client.uri(path))?.length) seconds ??= (performance.now() - began) / 1000;
+      await setTimeout(HOVER_EVERY_MS);
+    }
+    await audit;
+    const again = [];
+    for (const { name, text } of edits) {
+      again.push({ name, seconds: (await auditEdits(text)).seconds });
+      await auditEdits(original);
+    }
+    return { seconds, slowestHover, again };
+  } finally {
+    await client.stop();
+  }
+}
+
+/** As the workbench itself reports it. */
+async function activation(folder) {
+  const bench = await Workbench.start();
+  try {
+    await bench.openFolder(folder);
+    await (await bench.sidebar()).getByText('Would your tests').waitFor();
+    await bench.command('Developer: Show Running Extensions');
+    return await bench.page
+      .locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Corral' })
+      .locator('.activation-time')
+      .innerText();
+  } finally {
+    await bench.stop();
+  }
+}
+
+export async function inEditor(subject) {
+  const { verdict } = await subject.audit();
+  const [{ path }] = verdict.files;
+  const edits = subject.editsFor(verdict).filter(({ source }) => source.path === path);
+  const plain = await subject.plainSuite(verdict);
+  const { seconds, slowestHover, again } = await subject.median(() => sitting(subject, path, edits));
+  console.table(
+    Object.fromEntries(again.map((each) => [`after an edit to ${each.name}`, { seconds: Number(each.seconds.toFixed(2)) }])),
+  );
+  console.log(`A plain run of the suite: ${plain.seconds.toFixed(1)} s`);
+  printRatio('The first squiggle, in plain runs', seconds, plain.seconds);
+  printRatio('The median edit, in plain runs', medianOf(again).seconds, plain.seconds);
+  printRatio('The slowest edit, in plain runs', Math.max(...again.map((each) => each.seconds)), plain.seconds);
+  console.log(`The slowest hover during the audit: ${Math.round(slowestHover * 1000)} ms`);
+  console.log(await activation(subject.folder));
+}

@@ -1,0 +1,62 @@
+// The macOS jail. Elsewhere, stand-ins take the place of sandbox-exec: they try the probe and the wiring, not the profile's meaning.
+import assert from 'node:assert/strict';
+import { chmodSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { needs, works } from '../support/needs.ts';
+import { assertOutcomes, assertRefused, Project } from '../support/project.ts';
+
+/** Shows the system, and of the rest only what the profile allows. */
+const OBEDIENT = `#!${process.execPath}
+const [, profile, ...command] = process.argv.slice(2);
+const paths = (rule) => [...profile.split('\\n').find((line) => line.startsWith(rule)).matchAll(/subpath ("[^"]*")/g)].map(([, path]) => JSON.parse(path));
+const binds = (flag, some) => some.flatMap((path) => [flag, path, path]);
+const shown = [...binds('--ro-bind-try', ['/usr', '/bin', '/lib', '/lib64', ...paths('(allow file-read-data')]), ...binds('--bind', paths('(allow file-write*'))];
+const { status } = require('node:child_process').spawnSync('bwrap', ['--unshare-all', '--dev', '/dev', '--proc', '/proc', ...shown, '--remount-ro', '/', ...command], { stdio: 'inherit' });
+process.exit(status ?? 1);
+`;
+
+function guarded() {
+  const project = new Project('js/plain', { '../secret': '' });
+  const [secret, written] = ['secret', 'project/written'].map((name) => JSON.stringify(join(project.base, name)));
+  return project.write({
+    'test/guards.js': `const { throws } = require('node:assert');
+const fs = require('node:fs');
+require('../index.js');
+it('cannot read outside', () => throws(() => fs.readFileSync(${secret})));
+it('cannot write the real project', () => throws(() => fs.writeFileSync(${written}, '')));\n`,
+  });
+}
+
+function auditWith(project, standIn) {
+  chmodSync(join(project.write({ '../bin/sandbox-exec': standIn }).base, 'bin/sandbox-exec'), 0o755);
+  return project.audit(['--jail', 'sandbox-exec'], { env: { PATH: `${join(project.base, 'bin')}:${process.env.PATH}` } });
+}
+
+function assertJailed(verdict) {
+  assertOutcomes(verdict, { '>= → >': 'survived', '>= → <': 'killed' });
+  assert.equal(verdict.run.jail, 'sandbox-exec+copy');
+  assert.deepEqual(verdict.notes, []);
+}
+
+describe('the probe of sandbox-exec', () => {
+  it('refuses one that confines nothing, names each breach, and runs no test', async () => {
+    const project = new Project('js/plain');
+    const ran = join(project.base, 'ran');
+    project.write({ 'test/trace.js': `require('node:fs').writeFileSync(${JSON.stringify(ran)}, '');\n` });
+    const verdict = await auditWith(project, '#!/bin/sh\nshift 2\nexec "$@"\n');
+    assertRefused(verdict, 'no-jail', /--jail none/, /read a file[^]*write a file[^]*Unix socket[^]*server on this machine/);
+    assert.ok(!existsSync(ran));
+  });
+
+  it('refuses one that rejects the profile, or that runs nothing', async () => {
+    const rejecting = '#!/bin/sh\necho "sandbox-exec: unbound variable" >&2\nexit 65\n';
+    assertRefused(await auditWith(new Project('js/plain'), rejecting), 'no-jail', /unbound variable/);
+    assertRefused(await auditWith(new Project('js/plain'), '#!/bin/sh\n'), 'no-jail', /failed its probe/);
+  });
+});
+
+describe('an audit in a sandbox', () => {
+  if (process.platform === 'darwin') return void it('is jailed by default', async () => assertJailed(await guarded().audit()));
+  needs('bubblewrap', () => works('bwrap', '--unshare-all', '--ro-bind', '/', '/', 'true'));
+  it('needs no path that the profile withholds', async () => assertJailed(await auditWith(guarded(), OBEDIENT)));
+});
