@@ -132,7 +132,7 @@ describe('cloud seats', () => {
     assert.ok(!stdout.includes('\x1b'));
   });
 
-  for (const [what, misbehave, problem] of [
+  for (const [what, misbehave, problem, modelTimeout] of [
     ['junk', () => 'Certainly!', /not JSON/],
     ['the wrong form', () => ({ faults: 1, findings: 1 }), /not have the form/],
     [
@@ -142,14 +142,14 @@ describe('cloud seats', () => {
     ],
     ['a refusal', ({ send, wrap, seat }) => void send(wrap('', seat === 'critic' ? 'content_filter' : 'refusal')), /refused/],
     ['a 429', ({ response }) => void response.writeHead(429, { 'retry-after': '3600' }).end('{}'), /answered 429/],
-    ['a hang', () => undefined, /no answer within 1 second/],
+    ['a hang', () => undefined, /no answer within 10 seconds/, 10],
     ['a server that dies', ({ response }) => void response.destroy(), /no whole answer/],
   ]) {
     it(`loses one item to ${what}, and records it`, async () => {
       const { env } = await vendors((prompt) =>
         (prompt.seat === 'critic' || prompt.user.includes('gateway') ? misbehave : sensible)(prompt),
       );
-      const project = new Project('js/ledger', { '../corral-home/config.json': '{ "modelTimeout": 1 }' });
+      const project = new Project('js/ledger', { '../corral-home/config.json': JSON.stringify({ modelTimeout }) });
       const verdict = await project.audit(['--mutant-model', 'claude-a', '--critic-model', 'gemini-c'], { env });
       assertGraded(verdict);
       assert.deepEqual(

@@ -1,7 +1,7 @@
 // A real Ollama on loopback, with instruction models from Hugging Face. `node scripts/models.mjs` prepares both.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -31,7 +31,7 @@ export function withOllama(models) {
     server.ollama = (...args) => execa(program, args, { env, cwd: home });
     await until('Ollama answers', () => fetch(`http://${env.OLLAMA_HOST}`).then(Boolean, () => false));
     for (const [name, [folder, ...flags]] of Object.entries(models)) {
-      writeFileSync(join(home, 'Modelfile'), `FROM ${folderOf(folder)}\n`);
+      writeFileSync(join(home, 'Modelfile'), `FROM ${realpathSync(folderOf(folder))}\n`);
       await server.ollama('create', name, ...flags);
     }
   });

@@ -14,6 +14,7 @@ const CASES = [
     'jest: jest --env node --coverage=false && jest --env jsdom --coverage=false',
   ],
   [{ pretest: 'standard', test: 'node gen.js && tape test/*.js | tap-spec' }, 'cold: node gen.js; tape test/*.js | tap-spec'],
+  [{ test: 'pnpm run /^test:/', 'test:lint': 'oxlint', 'test:unit': 'mocha', other: 'jest' }, 'mocha: mocha'],
   [{ test: 'mocha && node test/extra.js' }, 'mocha: mocha', 'cold: node test/extra.js'],
   [{ test: 'npm run unit -- --grep "a b"', unit: 'mocha' }, 'mocha: mocha --grep "a b"'],
 ];

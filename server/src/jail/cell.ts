@@ -282,6 +282,8 @@ export class Cell {
     const shown = [root, ...throwAway, ...system.map((mount) => mount.target)];
     const readOnly = outermost([runnersFolder, ...toolchain.readOnly.filter(sparesHome), ...grants.mounts], shown);
     const visible = [...shown, ...readOnly];
+    const showsThrough = (path: string): boolean =>
+      visible.some((folder) => isInside(path, folder)) && !(this.copy && isInside(path, root));
     const overlay = (source: string, layer: string): Mount => ({ kind: 'overlay', source, target: source, layer });
     const readOnlyMount = (source: string): Mount => ({ kind: 'read-only', source, target: source });
     return inMountOrder([
@@ -299,11 +301,7 @@ export class Cell {
       ...[...(toolchain.standIns ?? [])]
         .filter(([path]) => !isInside(path, root) && visible.some((folder) => isInside(path, folder)))
         .map(([target, text]) => this.fileAt(target, text)),
-      ...hidden
-        .filter(
-          (path) => existsSync(path) && visible.some((folder) => isInside(path, folder)) && !(this.copy && isInside(path, root)),
-        )
-        .map((target): Mount => ({ kind: 'empty', target })),
+      ...outermost(hidden.filter(showsThrough), []).map((target): Mount => ({ kind: 'empty', target })),
     ]);
   }
 

@@ -67,6 +67,8 @@ function scriptsCalled(command: Command, scripts: Record<string, string>): { nam
   }
   if (!PACKAGE_MANAGERS.has(program) && !(program === 'node' && words[0] === '--run')) return undefined;
   const [name = '', ...args] = /^(run|run-script|--run)$/.test(words[0] ?? '') ? words.slice(1) : words;
+  const pattern = program === 'pnpm' ? /^\/(.+)\/$/.exec(valueOf(name))?.[1] : undefined;
+  if (pattern) return { names: Object.keys(scripts).filter((each) => new RegExp(pattern).test(each)), args: [] };
   const script = name === 't' ? 'test' : valueOf(name);
   const isBunTest = program === 'bun' && words[0] === 'test';
   return script in scripts && !isBunTest && roleOf({ ...command, script: '' }) !== 'fan-out'
