@@ -35,7 +35,7 @@ describe('a fault in mid-audit', () => {
       const pause = "require('../index.js');\nit('takes a moment', (done) => void setTimeout(done, 300));\n";
       const project = new Project('js/plain', { 'test/z.js': pause });
       const expected = outcomesOf(await project.audit());
-      for (const delay of [100, 700, 1500]) {
+      for (const delay of [100, 1500]) {
         const run = project.corral(['audit', '--json', '--no-prove', '--no-cache', '--jobs', '1', ...flags]);
         await until('a test runs', () => testProcessesOf(run.pid).length > 0);
         await setTimeout(delay);
@@ -73,7 +73,7 @@ describe('a fault in mid-audit', () => {
     const project = new Project('js/plain');
     const expected = outcomesOf(await project.audit());
     const codes = new Set();
-    for (const pages of [1, 2, 4, 6, 8, 10, 12, 16, 24, 256]) {
+    for (const pages of [1, 2, 4, 8, 12, 16, 24, 64, 512, 16384]) {
       const script = `mount -t tmpfs -o size=${4 * pages}k none "$TMPDIR"\ncorral audit --json --no-prove --no-cache`;
       const { exitCode, stdout, stderr } = await withOwnMounts(project, script);
       codes.add(exitCode);

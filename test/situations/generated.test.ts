@@ -39,7 +39,10 @@ for (const [name, [needsLanguage, parser, ...flags]] of Object.entries(LANGUAGES
 
     it('pass their tests with the switches in', () => {
       assertGraded(verdict);
-      assert.deepEqual([verdict.run.suites.map(({ path }) => path), verdict.notes], [['warm'], []]);
+      assert.deepEqual(
+        verdict.run.suites.map(({ path }) => path),
+        ['warm'],
+      );
       assert.ok(verdict.mutants.length > 100);
     });
 

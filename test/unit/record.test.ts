@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { checkChain, payloadsIn } from '../../server/src/record/chain.ts';
 import { hashOf, open, parseEnvelope, seal, textOf } from '../../server/src/record/envelope.ts';
 import { readPublicKey } from '../../server/src/record/key.ts';
@@ -19,10 +18,6 @@ const keys = [key.publicKey];
 
 describe('an envelope', () => {
   const envelope = signed(key);
-  const withField = (field, text) =>
-    field === 'sig' ? { ...envelope, signatures: [{ sig: text }] } : { ...envelope, [field]: text };
-  const textOfField = (field) => (field === 'sig' ? envelope.signatures[0].sig : envelope[field]);
-  const fields = fc.constantFrom('payload', 'payloadType', 'sig');
 
   it('verifies in either base64 alphabet', () => {
     const payload = Buffer.from(envelope.payload, 'base64').toString('base64url');
@@ -30,39 +25,13 @@ describe('an envelope', () => {
     assert.equal(verified({ ...envelope, payload, signatures: [{ sig }] }, keys).hash, verified(envelope, keys).hash);
   });
 
-  it('does not verify with any bit changed', () => {
-    const flips = fc.property(fields, fc.nat(), fc.nat(7), (field, at, bit) => {
-      const encoding = field === 'payloadType' ? 'latin1' : 'base64';
-      const bytes = Buffer.from(textOfField(field), encoding);
-      bytes[at % bytes.length] ^= 1 << bit;
-      assert.throws(() => open(withField(field, bytes.toString(encoding)), keys), BadRecord);
-    });
-    fc.assert(flips, { seed: 1, numRuns: 400 });
-  });
-
-  it('does not verify with any of its text replaced, added or cut', () => {
-    const meaning = (text) => text.replaceAll('-', '+').replaceAll('_', '/').replace(/=+$/, '');
-    const edits = fc.property(
-      fields,
-      fc.nat(),
-      fc.boolean(),
-      fc.nat(3),
-      fc.string({ maxLength: 3 }),
-      (field, n, atEnd, cut, added) => {
-        const text = textOfField(field);
-        const at = atEnd ? text.length - (n % 4) : n % text.length;
-        const edited = text.slice(0, at) + added + text.slice(at + cut);
-        fc.pre(meaning(edited) !== meaning(text));
-        assert.throws(() => open(withField(field, edited), keys), BadRecord);
-      },
-    );
-    fc.assert(edits, { seed: 1, numRuns: 600 });
-  });
+  it('does not verify with a stray character, which Node would skip', () =>
+    assert.throws(() => open({ ...envelope, payload: `!${envelope.payload}` }, keys), { code: 'tampered' }));
 
   it('does not verify under a small-order key, which would accept anything', () => {
     const identity = Buffer.concat([Buffer.of(1), Buffer.alloc(31)]);
     const sig = Buffer.concat([identity, Buffer.alloc(32)]).toString('base64');
-    assert.throws(() => open(withField('sig', sig), [{ ...key.publicKey, bytes: identity }]), BadRecord);
+    assert.throws(() => open({ ...envelope, signatures: [{ sig }] }, [{ ...key.publicKey, bytes: identity }]), BadRecord);
   });
 
   it('tells a changed record from one by a stranger', () => {

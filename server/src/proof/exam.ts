@@ -4,6 +4,7 @@ import type { Parsed, Proving } from '../languages/proving.ts';
 import { type Mutant, narrowed } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
 import { Source } from '../syntax/source.ts';
+import { unlessTooDeep } from '../syntax/tree.ts';
 import type { Bench } from '../trial/bench.ts';
 import { fileOfTest } from '../trial/protocol.ts';
 import type { Trial } from '../trial/trial.ts';
@@ -52,13 +53,14 @@ export async function examFor({ bench, plan, steps }: Trial, missed: Mutant[]): 
   const paths = unique([...[...known].map(fileOfTest), ...(step.runner.testFiles ?? [])])
     .filter(isTestFile)
     .sort(compareText);
+  const tests = await Promise.all(paths.map((path) => parse(new Source(path, jail.read(path))).catch(unlessTooDeep)));
   return {
     bench: { ...bench, board, paddock: undefined, recall: undefined },
     plan,
     step: { ...step, runner: step.runner },
     proving,
     sources: await Promise.all(board.files.map(({ source }) => parse(source))),
-    tests: await Promise.all(paths.map((path) => parse(new Source(path, jail.read(path))))),
+    tests: tests.filter((each) => each !== undefined),
     known,
   };
 }

@@ -2,11 +2,16 @@
 import { join } from 'node:path';
 import { Language, Parser, type TreeCursor } from 'web-tree-sitter';
 import { grammarsFolder } from '../installation.ts';
+import { Refusal } from '../verdict/refusal.ts';
 import type { Span } from './source.ts';
 
 export const MAX_DEPTH = 1000;
 
-export class TooDeeplyNested extends Error {}
+export class TooDeeplyNested extends Refusal {
+  constructor() {
+    super('too-deep', `A file is nested more than ${MAX_DEPTH} levels deep, so Corral cannot read it.`);
+  }
+}
 
 /** For a promise's `catch`: gives undefined for text that is nested too deeply, and passes on any other error. */
 export function unlessTooDeep(error: unknown): undefined {

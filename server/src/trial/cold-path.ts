@@ -14,6 +14,8 @@ import { BASELINE_DEADLINE_MS, deadlineFor } from './unit.ts';
 import { prepareExchange } from './worker.ts';
 
 const CLOSING_PASSES = 3;
+/** How a shell reports SIGKILL. */
+const KILLED = 137;
 const RAN_NOTHING =
   /^[#ℹ] tests +0$|^1\.\.0\b|^\s*0 passing|no tests? (files? )?(were )?(found|ran)|^Ran 0 tests|^0 (examples|runs|tests),|\[no test(s to run| files)\]/im;
 const RAN_SOMETHING =
@@ -104,11 +106,11 @@ export class ColdPath {
     const nearest = this.step.nearest?.(file.source.path);
     const run = (): Promise<Exit> => this.run(files, deadline, nearest && `${nearest} && ${this.step.command}`);
     let exit = await run();
-    // A process that something else killed, or that never started, says nothing about the mutant.
     const { invalid, nonsense } = this.bench.language.cold.signs;
     const isInvalid = (): boolean =>
       [invalid, mutant.origin === 'model' ? nonsense : undefined].some((sign) => sign?.test(exit.output));
-    if ((this.causeOf(exit) === 'unknown' && !isInvalid()) || exit.code === null) exit = exit.stopped ? exit : await run();
+    // A failure that does not say why counts only if it repeats.
+    if (this.causeOf(exit) === 'unknown' && !isInvalid()) exit = await run();
     if (exit.code === 0) return { outcome: 'survived' };
     if (NEVER_STARTED.test(exit.output)) return { outcome: 'unmeasured', reason: exit.output.slice(0, 200) };
     if (isInvalid()) return { outcome: 'invalid' };
@@ -160,6 +162,8 @@ export class ColdPath {
     return this.limit(async () => {
       const [cell, launch] = [jail.takeCell(), { ...this.step, command, toolchain, files }];
       let exit = await jail.run(launch, deadlineMs, cell);
+      // Something else may have killed it, as the kernel does when memory runs short.
+      if (!exit.stopped && (exit.code === null || exit.code === KILLED)) exit = await jail.run(launch, deadlineMs, cell);
       if (exit.stopped === 'deadline' && compile) {
         await jail.run({ ...launch, command: compile }, BASELINE_DEADLINE_MS, cell);
         exit = await jail.run(launch, deadlineMs, cell);
