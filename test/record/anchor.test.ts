@@ -8,7 +8,7 @@ import { Project } from '../support/project.ts';
 describe('an outside anchor', () => {
   needsJail();
   const authority = timestampAuthority('-newkey rsa:2048 -nodes');
-  const { folder, openssl, stamp } = authority;
+  const { openssl, stamp } = authority;
 
   async function audited() {
     const project = new Project('/examples/password-js', {
@@ -21,7 +21,7 @@ describe('an outside anchor', () => {
         'verify',
         record,
         '--json',
-        ...(certificate ? ['--tsa-cert', join(folder, certificate)] : []),
+        ...(certificate ? ['--tsa-cert', join(authority.folder, certificate)] : []),
       ]);
       return [run.exitCode, JSON.parse(run.stdout).anchor.state];
     };
@@ -34,15 +34,18 @@ describe('an outside anchor', () => {
     assert.deepEqual(await verify('1', 'tsa.pem'), [0, 'anchored']);
     assert.deepEqual(await verify('../r.json'), [0, 'unchecked']);
     assert.deepEqual(await verify('../r.json', 'other.pem'), [1, 'invalid']);
-    const { stdout } = await project.corral(['verify', '1', '--tsa-cert', join(folder, 'ca.pem')]);
+    const { stdout } = await project.corral(['verify', '1', '--tsa-cert', join(authority.folder, 'ca.pem')]);
     assert.match(stdout, /anchored by a third party: O=Time, CN=Clock, at 20/);
 
     const [signature] = envelope.signatures;
-    writeFileSync(join(folder, 'token'), Buffer.from(signature.timestamp, 'base64'));
-    writeFileSync(join(folder, 'signature'), Buffer.from(signature.sig, 'base64'));
+    writeFileSync(join(authority.folder, 'token'), Buffer.from(signature.timestamp, 'base64'));
+    writeFileSync(join(authority.folder, 'signature'), Buffer.from(signature.sig, 'base64'));
     assert.match(String(openssl('ts -verify -data signature -token_in -in token -CAfile ca.pem')), /Verification: OK/);
 
-    const backdated = Buffer.from(readFileSync(join(folder, 'token'), 'latin1').replace(/20(?=\d{12}Z)/, '19'), 'latin1');
+    const backdated = Buffer.from(
+      readFileSync(join(authority.folder, 'token'), 'latin1').replace(/20(?=\d{12}Z)/, '19'),
+      'latin1',
+    );
     for (const timestamp of [another.envelope.signatures[0].timestamp, backdated.toString('base64'), 'AAAA']) {
       project.write({ '../moved.json': JSON.stringify({ ...envelope, signatures: [{ ...signature, timestamp }] }) });
       assert.deepEqual(await verify('../moved.json', 'ca.pem'), [1, 'invalid']);

@@ -10,6 +10,16 @@ describe('state and side effects', () => {
   it('a cache that one test fills and another reads', () =>
     check('js/memo-cache', { '* → /': 'killed', 'misses++; →': 'killed' }));
   it('a cache that outlives a reload', () => check('js/global-cache', { '* → /': 'killed' }));
+  for (const test of ['mocha label.test.js', 'vitest --globals']) {
+    it(`a change to a dependency or a global, which outlives a reload, under ${test}`, () => {
+      const files = {
+        'package.json': JSON.stringify({ type: 'module', scripts: { test } }),
+        'node_modules/settings/index.js': 'module.exports = {};\n',
+      };
+      const expected = { "settings.unit = 'kg'; →": 'killed', 'weight > 0 → false': 'killed', '> → >=': 'survived' };
+      return check('js/lasting-effect', expected, { files, cold: test.startsWith('mocha') });
+    });
+  }
   it('code that runs as the module loads', () => check('js/load-time', { '* → /': 'killed by assertion' }));
   it('a mutant that breaks loading or a beforeAll', () =>
     check('js/broken-setup', {

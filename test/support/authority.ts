@@ -25,16 +25,17 @@ const NEW_KEY = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes';
 /** Runs for the length of the suite that calls this. `answer` may be replaced, and is set back before each test. */
 export function timestampAuthority(newKey = NEW_KEY) {
   needs('openssl', () => works('openssl', 'version'));
-  const folder = newFolder();
+  let folder;
   const openssl = (line) => execFileSync('openssl', line.split(' '), { cwd: folder, stdio: 'pipe' });
   const stamp = (query) => {
     writeFileSync(join(folder, 'query'), query);
     return openssl('ts -reply -config tsa.cnf -queryfile query');
   };
   const server = createServer(async (request, response) => response.end(authority.answer(await buffer(request), response)));
-  const authority = { folder, openssl, stamp, server };
+  const authority = { openssl, stamp, server };
 
   before(async () => {
+    authority.folder = folder = newFolder();
     writeFileSync(join(folder, 'tsa.cnf'), SETTINGS);
     writeFileSync(join(folder, 'serial'), '01\n');
     for (const name of ['ca', 'other']) openssl(`req -x509 ${newKey} -keyout ${name}.key -out ${name}.pem -subj /CN=Root`);

@@ -17,10 +17,13 @@ import { execa } from 'execa';
 
 export const repository = join(import.meta.dirname, '../..');
 export const cli = join(repository, 'dist/server/cli.cjs');
-const workspace = realpathSync(mkdtempSync(join(tmpdir(), 'corral-tests-')));
-process.on('exit', () => rmSync(workspace, { recursive: true, force: true }));
+const folders = [];
+process.on('exit', () => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
 
-export const newFolder = () => mkdtempSync(join(workspace, 'case-'));
+export function newFolder() {
+  folders.push(realpathSync(mkdtempSync(join(tmpdir(), 'corral-case-'))));
+  return folders.at(-1);
+}
 
 export class Project {
   /** `template` is a folder of test/projects, or of the repository if it starts with "/". */

@@ -1,4 +1,5 @@
 // Makes keys and records without an audit, from the committed record of format 1.
+import assert from 'node:assert/strict';
 import { generateKeyPairSync } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -32,5 +33,9 @@ export function signed(key, edit = () => undefined, statement = statementIn(join
 }
 
 export function append(ledger, key) {
-  return ledger.append((link) => signed(key, ({ predicate }) => Object.assign(predicate.provenance, link)));
+  const tried = new Set();
+  return ledger.append((link) => {
+    assert.ok(tried.size < tried.add(link.sequence).size, 'a place in the ledger was tried twice');
+    return signed(key, ({ predicate }) => Object.assign(predicate.provenance, link));
+  });
 }

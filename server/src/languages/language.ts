@@ -36,7 +36,7 @@ export interface Outline {
   functions: FunctionOutline[];
   faults: Fault[];
   /** Each gets a probe, which gives line coverage. */
-  statements: Site[];
+  statements: Statement[];
   /** Each gets a counter that stops a runaway loop. */
   loops: Site[];
   /** Where the file's load is recorded: after any line that must come first. */
@@ -74,6 +74,11 @@ export interface Fault extends Splice {
 /** A piece of syntax that a switch or a probe can wrap. Its kind is the language's own business. */
 export interface Site extends Span {
   kind: string;
+}
+
+export interface Statement extends Site {
+  /** It may change state that outlives a reload. */
+  lasting?: boolean;
 }
 
 export interface Switch {
@@ -151,6 +156,8 @@ export interface Runner {
    * such as a fork or a compiled binary (`forked`), or a new process that is slow to start (`fresh`).
    */
   state: 'shared' | 'forked' | 'fresh';
+  /** A reload leaves dependencies and globals as earlier runs made them. */
+  reloadsInPart?: boolean;
   /** Files that the framework keeps for itself, which are not a test's leftovers. */
   caches?: RegExp;
   /** Where the ids of its tests do not name them: the files that a new test could go in, from the root. */

@@ -1,12 +1,14 @@
 /** Numbers the mutants and probes of the files that are tried together, and writes those files with their switches. */
 import type { Site, Switch, Switches } from '../languages/language.ts';
 import { FIRST_NUMBER } from '../languages/switches.ts';
-import { splice } from '../syntax/source.ts';
+import { contains, type Span, splice } from '../syntax/source.ts';
 import type { Mutant, PlantedFile } from './plant.ts';
 
 export class Switchboard {
   readonly files: PlantedFile[];
   readonly invalid = new Set<number>();
+  /** The probes of lasting statements, and the mutants in them. */
+  readonly lasting = new Set<number>();
   private readonly numbers = new Map<Mutant, number>();
   private readonly switches = new Map<PlantedFile, Switches>();
   private readonly written = new Map<string, Map<string, Buffer>>();
@@ -65,12 +67,20 @@ export class Switchboard {
       return found;
     };
     const loadProbe = this.next++;
-    for (const site of outline.statements) switchAt(site).probe = this.next++;
+    for (const site of outline.statements) {
+      if (site.lasting) this.lasting.add(this.next);
+      switchAt(site).probe = this.next++;
+    }
+    const lasting = outline.statements.filter((each) => each.lasting);
+    const isInLasting = (span: Span): boolean =>
+      lasting.some((each) => contains(each, span)) &&
+      outline.statements.findLast((each) => contains(each, span))?.lasting === true;
     for (const mutant of [...mutants, ...failingFakes, ...nonsenseFakes]) {
       const { site, arm, start, end, replacement } = mutant.fault;
       if (!site) continue;
       const text = arm ?? splice(source.slice(site), { start: start - site.start, end: end - site.start, replacement });
       this.numbers.set(mutant, this.next);
+      if (isInLasting(mutant.fault)) this.lasting.add(this.next);
       switchAt(site).arms.push({ number: this.next++, text });
     }
     return { sites: [...sites.values()], loops: outline.loops, prologueEnd: outline.prologueEnd, loadProbe };

@@ -3,7 +3,17 @@ import { sum, unique } from '../verdict/collections.ts';
 import type { Cause } from '../verdict/verdict.ts';
 import { stress } from './baseline.ts';
 import { fileOfTest, type Reply, type Request, type Selection, type TestResult } from './protocol.ts';
-import { failuresIn, isClean, type KnownTest, passesIn, type Reach, sameHits, stepLimitFor, type Unit } from './unit.ts';
+import {
+  countsOf,
+  failuresIn,
+  isClean,
+  type KnownTest,
+  passesIn,
+  type Reach,
+  sameHits,
+  stepLimitFor,
+  type Unit,
+} from './unit.ts';
 import type { Worker } from './worker.ts';
 
 /** How many times a test must pass with no mutant before its kills count. */
@@ -29,11 +39,13 @@ function fails(reply: Reply, id: string): boolean {
 
 export class Attempts {
   private readonly unit: Unit;
+  private readonly lasting: ReadonlySet<number>;
   private readonly stressed = new Set<string>();
   private readonly passAlone = new Set<KnownTest>();
 
-  constructor(unit: Unit) {
+  constructor(unit: Unit, lasting: ReadonlySet<number>) {
     this.unit = unit;
+    this.lasting = unit.runner.reloadsInPart ? lasting : new Set();
   }
 
   /**
@@ -74,7 +86,7 @@ export class Attempts {
     const whole = reach.remembered || unit.runner.state === 'fresh';
     const files = whole ? undefined : unique(reach.tests.map(({ id }) => fileOfTest(id)));
     if (unit.reloads && !reach.sticky) {
-      const decision = await this.decideBy(worker, (options) => unit.run(worker, { fresh, ...options }), mutant, { files });
+      const decision = await this.decideByReload(worker, mutant, fresh, files);
       if (decision !== 'doubtful') return decision;
       const key = String(files);
       if (!this.stressed.has(key)) await stress(unit, worker);
@@ -86,6 +98,31 @@ export class Attempts {
       if (!(await stress(unit, worker, 3))) break;
     }
     return 'undecided';
+  }
+
+  /**
+   * A mutant that changes or skips a lasting statement may pass only because an earlier run left that statement's
+   * effect behind. Such a survivor is confirmed in a new process.
+   */
+  private async decideByReload(
+    worker: Worker,
+    mutant: number,
+    fresh: boolean,
+    files: string[] | undefined,
+  ): Promise<Decision | 'doubtful'> {
+    const { unit } = this;
+    const isDue = (number: number): boolean | undefined =>
+      files ? unit.reach.get(number)?.tests.some(({ id }) => files.includes(fileOfTest(id))) : unit.reach.has(number);
+    const skipped = new Set([...this.lasting].filter(isDue));
+    const reload: Run = async (options) => {
+      const reply = await unit.run(worker, { fresh, trace: options.mutant === mutant && skipped.size > 0, ...options });
+      for (const hits of [reply.outside, ...reply.tests.map((test) => test.hits)])
+        for (const number of countsOf(hits).keys()) skipped.delete(number);
+      return reply;
+    };
+    const decision = await this.decideBy(worker, reload, mutant, { files });
+    const mayLean = decision === 'survived' && (this.lasting.has(mutant) || skipped.size > 0);
+    return mayLean ? this.decideBy(worker, (options) => unit.runAnew(worker, options), mutant, { files }) : decision;
   }
 
   private async decideBy(worker: Worker, run: Run, mutant: number, selection: Selection): Promise<Decision | 'doubtful'> {

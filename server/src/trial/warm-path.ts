@@ -143,7 +143,7 @@ export class WarmPath {
   }
 
   attemptsOn(unit: Unit): Attempts {
-    const attempts = this.attempts.get(unit) ?? new Attempts(unit);
+    const attempts = this.attempts.get(unit) ?? new Attempts(unit, this.bench.board.lasting);
     this.attempts.set(unit, attempts);
     return attempts;
   }

@@ -22,6 +22,7 @@ function vitest({ variables, words: [program = '', ...written] }: Command): Adap
       framework: 'vitest',
       command: lineOf({ variables, words: ['node', runner('vitest.cjs'), ...args] }),
       state: 'shared',
+      reloadsInPart: true,
       caches: new RegExp(`${NODE_CACHE}|node_modules/\\.vite|/\\.corral(/|$)|/tmp/[\\w-]{21}(/|$)`),
     },
   };
@@ -59,6 +60,7 @@ function mocha({ variables, words }: Command): Adapted {
         words: [...withoutFlags(kept, /^(-p|--parallel)$/), '--no-parallel', '--require', runner('mocha.cjs')],
       }),
       state: 'shared',
+      reloadsInPart: true,
       caches: new RegExp(NODE_CACHE),
     },
   };

@@ -3,6 +3,7 @@ import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Outline } from '../language.ts';
 import { unparsedRegions } from '../operators.ts';
+import { lastingIn } from './effects.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { namedFunctions } from './functions.ts';
@@ -31,6 +32,7 @@ export async function outline(source: Source): Promise<Outline> {
   const unparsed = unparsedRegions(root, (node) => isStatementList(node) || node.type === 'class_body');
   const functions = namedFunctions(root).filter((each) => !unparsed.some((region) => contains(region, each)));
   const named = new Set(functions.map((each) => each.node));
+  const isLasting = lastingIn(root);
   const result: Outline = {
     functions,
     faults: [],
@@ -49,9 +51,9 @@ export async function outline(source: Source): Promise<Outline> {
     if (isLoop(node) && body) result.loops.push(statementSite(body));
     if (isDeclaration(node) && node.parent && isStatementList(node.parent)) {
       result.statements.push({ start: node.start, end: node.start, kind: 'declaration' });
-    } else if (isAction(node) && canWrap(node)) result.statements.push(statementSite(node));
+    } else if (isAction(node) && canWrap(node)) result.statements.push({ ...statementSite(node), lasting: isLasting(node) });
     else if (node.type === 'arrow_function' && body && body.type !== 'statement_block') {
-      result.statements.push({ start: body.start, end: body.end, kind: 'expression' });
+      result.statements.push({ start: body.start, end: body.end, kind: 'expression', lasting: isLasting(body) });
     }
     return true;
   });
