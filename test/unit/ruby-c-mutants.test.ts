@@ -14,6 +14,8 @@ describe('Ruby mutants', () => {
     ['x = (a..b)', '.. → ...'],
     ['logger.info("a")\nrequire "c"'],
   ]);
+  // A deleted statement leaves nothing that `ruby -w` warns of.
+  mutantCases('a.rb', [['each { a; while b do c end; d }', 'a →', 'b → false', 'c → ()', 'd → nil']]);
 });
 
 describe('C mutants', () => {

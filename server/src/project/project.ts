@@ -73,11 +73,15 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
         `${path} is not a source file that Corral can audit. It reads ${languages.flatMap((each) => each.extensions).join(' ')}.`,
       );
     const home = language.homeOf(path, root);
-    const asked = chosen.find((folder) => path.startsWith(`${folder}/`) && folder.length > home.length) ?? home;
+    const asked = chosen.find((folder) => path.startsWith(`${folder}/`)) ?? '.';
+    // An example may be a project of its own, so the rules are tried from the folder that was asked for too.
+    const leftOut = [asked, ...(isInside(home, asked) ? [home] : [])].map((folder) =>
+      reasonIn(FOLDERS_LEFT_OUT, posix.relative(folder, path)),
+    );
     const reason =
       reasonIn(language.notSubjects, posix.relative(home, path)) ??
       leftOutByConfig(path, config, targets.length === 0) ??
-      (named.includes(path) ? undefined : reasonIn(FOLDERS_LEFT_OUT, posix.relative(asked, path)));
+      (named.includes(path) ? undefined : leftOut.find(Boolean));
     if (reason === 'a test' && named.includes(path)) fail(`${path} is a test. Name the source file that it tests.`);
     const source = reason ?? read(project, path);
     if (typeof source === 'string') project.skipped.push({ path, reason: source });

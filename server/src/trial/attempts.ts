@@ -42,6 +42,7 @@ export class Attempts {
   private readonly lasting: ReadonlySet<number>;
   private readonly stressed = new Set<string>();
   private readonly passAlone = new Set<KnownTest>();
+  private readonly needOthers = new Set<KnownTest>();
 
   constructor(unit: Unit, lasting: ReadonlySet<number>) {
     this.unit = unit;
@@ -52,8 +53,10 @@ export class Attempts {
    * Runs the tests that reach the mutant, with nothing reloaded. A failure is a kill only if that test
    * fails again by itself, then passes with the mutant off by the route that it took in the baseline.
    */
-  async warm(worker: Worker, mutant: number, tests: KnownTest[]): Promise<Kill | 'passed' | 'doubtful'> {
+  async warm(worker: Worker, mutant: number, reaching: KnownTest[]): Promise<Kill | 'passed' | 'doubtful'> {
     const { unit } = this;
+    const tests = reaching.filter((test) => !this.needOthers.has(test));
+    if (tests.length === 0) return 'passed';
     const shared = unit.runner.state === 'shared';
     const stepLimit = stepLimitFor(sum(tests.map(({ steps }) => steps)));
     const run: Run = async (options) => {
@@ -75,7 +78,11 @@ export class Attempts {
       if (this.isTrusted(worker, killer) || (await this.keepsPassing(killer, passes, true))) return killBy(failure);
     }
     worker.stale.add(unit.name);
-    return 'doubtful';
+    if (!killer || !shared || isClean(await run(alone))) return 'doubtful';
+    // It fails by itself on freshly loaded code, so it needs the tests before it, and would spoil every attempt.
+    this.needOthers.add(killer);
+    worker.stale.add(unit.name);
+    return tests.includes(killer) ? this.warm(worker, mutant, tests) : 'doubtful';
   }
 
   /** Loads the code afresh with the mutant on, and runs whole test files. Failing that, does so in new processes. */

@@ -17,6 +17,7 @@ import { Worker } from './worker.ts';
 /** With more units than this, those that name an audited file are measured and tried before the rest. */
 const MANY_UNITS = 16;
 const FEW_TESTS = 16;
+const MANY_TESTS = 200;
 
 /** One mutant's way through a wave of units. */
 export interface Case {
@@ -111,7 +112,7 @@ export class WarmPath {
         if (isVariant(unit.name) && wave.some(({ name }) => unit.name.startsWith(`${name} [`))) return;
         await this.forEachReached(unit, rank, cases, 'first', async (worker, { number }, reach) => {
           const steady = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
-          const tests = this.runner.state === 'shared' ? steady : representatives(steady);
+          const tests = this.runner.state === 'shared' && steady.length <= MANY_TESTS ? steady : representatives(steady);
           if (reach.remembered || tests.length === 0 || this.runner.state === 'fresh') return 'passed';
           const attempt = await attempts.warm(worker, number, tests);
           return attempt === 'doubtful' ? attempts.decide(worker, number, reach) : attempt;
@@ -180,7 +181,7 @@ export class WarmPath {
 }
 
 /**
- * Where deciding needs no reload, a survivor would only run its tests twice over. So the quick attempt
+ * Where deciding needs no reload, or the tests cost far more than one, a survivor would only run them twice over. So the quick attempt
  * takes one row of each table-driven test, and no more than a few.
  */
 function representatives(tests: KnownTest[]): KnownTest[] {

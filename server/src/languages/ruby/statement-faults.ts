@@ -59,6 +59,12 @@ function isResult(node: SyntaxNode): boolean {
   return /^(body_statement|block_body|then|else|elsif|if|unless|case|when|begin|rescue)$/.test(parent.type) && isResult(parent);
 }
 
+/** Ruby warns of a `nil` whose value is not used, and a test may fail on that warning alone. */
+function deletion(node: SyntaxNode, operator: string): Fault {
+  const isLast = !node.parent || statementsOf(node.parent).at(-1) === node;
+  return { ...change(node, node, isResult(node) ? 'nil' : isLast ? '()' : '', operator), arm: 'nil' };
+}
+
 /** Declarations in the body of a class stay: without one, its tests could only crash. */
 function statement(node: SyntaxNode): Fault[] {
   if (!node.above((each) => isMethod(each) || isBlock(each))) return [];
@@ -72,11 +78,11 @@ function statement(node: SyntaxNode): Fault[] {
     )
       return [];
     const operator = isJump(node) ? 'delete-statement' : guard?.type === 'rescue' ? 'swallow-error' : 'delete-raise';
-    return binds(node) ? [] : [change(node, node, 'nil', operator)];
+    return binds(node) ? [] : [deletion(node, operator)];
   }
   if (isResult(node) && isValue(node)) return value(node, 'return-value');
   const appends = node.type === 'binary' && node.field('operator')?.text === '<<';
-  return (isEffect(node) || appends) && !binds(node) ? [change(node, node, 'nil', 'delete-statement')] : [];
+  return (isEffect(node) || appends) && !binds(node) ? [deletion(node, 'delete-statement')] : [];
 }
 
 const loop = (node: SyntaxNode): Fault[] => force(node.field('condition'), node.type.startsWith('until'));
