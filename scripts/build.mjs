@@ -31,11 +31,12 @@ const runners = (...names) => ({
 
 // Large libraries that most runs never load. In files of their own they cost nothing at start-up, and both faces share them.
 const APART = ['openai', '@anthropic-ai/sdk', 'undici', 'pkijs', 'asn1js'];
+const LANGUAGE_CLIENT = 'vscode-languageclient/node';
 const fileOf = (name) => `library-${name.replace(/\W+/g, '')}`;
 const librariesApart = {
   name: 'libraries apart',
   setup(bundle) {
-    bundle.onResolve({ filter: new RegExp(`^(${APART.join('|')})$`) }, ({ path, kind }) =>
+    bundle.onResolve({ filter: new RegExp(`^(${[...APART, LANGUAGE_CLIENT].join('|')})$`) }, ({ path, kind }) =>
       kind === 'entry-point' ? undefined : { path: `./${fileOf(path)}.cjs`, external: true },
     );
   },
@@ -55,9 +56,12 @@ const results = await Promise.all([
   build({
     ...commonJs,
     ...withModuleUrl(),
-    entryPoints: ['client/src/extension.ts'],
+    entryPoints: { extension: 'client/src/extension.ts', [fileOf(LANGUAGE_CLIENT)]: LANGUAGE_CLIENT },
     outdir: 'dist/client',
     external: ['vscode'],
+    plugins: [librariesApart],
+    // Only `require` is sure to find the editor's own `vscode` module.
+    supported: { 'dynamic-import': false },
   }),
   build({ ...commonJs, ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook', 'node-test-calls') }),
   build({

@@ -2,29 +2,23 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
+import { attempt } from '../../server/src/verdict/attempt.ts';
 import { sum } from '../../server/src/verdict/collections.ts';
 
 const SAMPLE_MS = 250;
 
-function attempt(read, otherwise) {
-  try {
-    return read();
-  } catch {
-    return otherwise; // The process has gone.
-  }
-}
+/** Empty if the process has gone. */
+const textOf = (path) => attempt(() => readFileSync(path, 'utf8')) ?? '';
 
 function family(pid) {
-  const threads = attempt(() => readdirSync(`/proc/${pid}/task`), []);
-  const children = threads.flatMap((id) =>
-    attempt(() => readFileSync(`/proc/${pid}/task/${id}/children`, 'utf8'), '').split(' '),
-  );
+  const threads = attempt(() => readdirSync(`/proc/${pid}/task`)) ?? [];
+  const children = threads.flatMap((id) => textOf(`/proc/${pid}/task/${id}/children`).split(' '));
   return [pid, ...children.filter(Boolean).flatMap(family)];
 }
 
 /** Proportional set size, which counts a shared page once. */
 function mebibytesOf(pid) {
-  return Number(/^Pss:\s+(\d+)/m.exec(attempt(() => readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'), ''))?.[1] ?? 0) / 1024;
+  return Number(/^Pss:\s+(\d+)/m.exec(textOf(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0) / 1024;
 }
 
 export async function measure([program, ...args], cwd, env = {}) {

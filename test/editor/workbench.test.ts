@@ -120,6 +120,29 @@ describe('the extension in a real workbench', () => {
     assert.equal(await view.getByText('Needs review').count(), 0);
   });
 
+  it('audits on save, recovers from a killed server, and runs doctor and pin', async () => {
+    const project = await auditPassword({ settings: { 'corral.auditOnSave': true } });
+    const { page } = bench;
+    await bench.lens('Insert proving tests').waitFor();
+    await page.locator('.view-line', { hasText: 'return true' }).click();
+    await page.keyboard.press('End');
+    await page.keyboard.press('ArrowLeft');
+    await page.keyboard.insertText(' && 1 > 0');
+    await bench.lens('Edited since its audit').waitFor();
+    await page.keyboard.press('Control+s');
+    await bench.lens('Insert proving tests').waitFor();
+
+    const servers = () => processesMatching(bench.extensions).filter((pid) => processesMatching('lsp.cjs').includes(pid));
+    const [server] = servers();
+    process.kill(Number(server), 'SIGKILL');
+    await until('the server is back', () => servers().some((pid) => pid !== server));
+    await bench.command('Corral: pin the tests');
+    await until('the tests are pinned', () => existsSync(join(project.path, 'corral.json')));
+    await bench.lens(/of 2\d caught$/).waitFor();
+    await bench.command('Corral: doctor');
+    await bench.notification('checks passed').waitFor();
+  });
+
   it('cancels an audit, and its processes', async () => {
     await auditPassword({}, SLOW_TEST);
     await until('the tests run', () => processesMatching('86396').length > 0);

@@ -18,6 +18,7 @@ const SETTINGS = {
   'files.autoSave': 'off',
   'editor.minimap.enabled': false,
   'git.enabled': false,
+  'typescript.disableAutomaticTypeAcquisition': true,
   'security.workspace.trust.startupPrompt': 'never',
 };
 const BROWSER_FLAGS = [
@@ -61,6 +62,7 @@ export class Workbench {
       join(home, 'extensions'),
     ];
     bench.home = join(home, 'corral');
+    bench.extensions = join(home, 'extensions');
     const variables = { ...process.env, EXTENSIONS_GALLERY: '{}', CORRAL_HOME: bench.home, ...env };
     if (install) await execa(node, [...common, '--install-extension', await (packaged ??= vsix())], { env: variables });
 

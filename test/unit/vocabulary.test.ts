@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
+import { parseJson } from '../../server/src/verdict/attempt.ts';
 import { compareText, groupBy, sum, unique } from '../../server/src/verdict/collections.ts';
 import { sha256Hex, shortId } from '../../server/src/verdict/hash.ts';
 import { BadRecord, messageOf, Refusal } from '../../server/src/verdict/refusal.ts';
@@ -20,6 +21,10 @@ describe('collections', () => {
   it('add up, and drop repeats', () => assert.deepEqual([sum([1, 2, 4]), sum([]), unique([2, 1, 2])], [7, 0, [2, 1]]));
   it('order text by code unit', () =>
     assert.deepEqual([compareText('Z', 'a'), compareText('a', 'Z'), compareText('a', 'a')], [-1, 1, 0]));
+});
+
+describe('an attempt', () => {
+  it('gives the value, or nothing', () => assert.deepEqual([parseJson('[1]'), parseJson('[1')], [[1], undefined]));
 });
 
 describe('hashes', () => {

@@ -12,6 +12,7 @@ import { ownKeys } from '../record/key.ts';
 import { Ledger } from '../record/ledger.ts';
 import { openRecord, type VerifiedRecord } from '../record/record.ts';
 import { Source } from '../syntax/source.ts';
+import { attempt } from '../verdict/attempt.ts';
 import { shortId } from '../verdict/hash.ts';
 import { finishedLayer } from './layer.ts';
 import { Marks } from './marks.ts';
@@ -19,15 +20,6 @@ import { TestMarks } from './test-marks.ts';
 
 const storedSchema = z.array(z.object({ sequence: z.int(), content: z.base64() }));
 const fileFor = (root: string, path: string): string => join(userFolders().cache, 'marks', `${shortId(root, path)}.json`);
-
-/** Marks are a convenience, so whatever keeps them from being stored or read only means that there are none. */
-function attempt<Value>(action: () => Value): Value | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
 
 const recordAt = (sequence: number): VerifiedRecord | undefined =>
   attempt(() => openRecord(new Ledger().pathOf(sequence), ownKeys()));

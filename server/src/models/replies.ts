@@ -4,17 +4,10 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod';
 import { userFolders } from '../project/user.ts';
+import { parseJson } from '../verdict/attempt.ts';
 import { MAX_REPLY_CHARACTERS, ModelFailure } from './model.ts';
 
 const fileFor = (key: string): string => join(userFolders().state, 'replies', `${key}.json`);
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** A model may think aloud first, or put a fence or a sentence around its JSON. */
 export function parseReply<Reply>(text: string, schema: z.ZodType<Reply>): Reply {

@@ -1,20 +1,12 @@
-/** The cache on disk: notebooks of checksummed lines, each named by all that its entries depend on. It may always be lost. */
+/** The cache on disk: notebooks of checksummed lines, each named by all that its entries depend on. One that fails only makes an audit slower. */
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod';
+import { attempt } from '../verdict/attempt.ts';
 import { digestOf } from './fingerprint.ts';
 import { userFolders } from './user.ts';
 
 export const MAX_CACHE_BYTES = 256 * 2 ** 20;
-
-/** A cache that cannot be read or written only makes an audit slower. */
-function quietly<Value>(work: () => Value): Value | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
 
 export class Notebook {
   private readonly file: string;
@@ -25,12 +17,12 @@ export class Notebook {
   constructor(folder: string, name: string) {
     this.file = join(folder, name);
     this.name = name;
-    for (const line of quietly(() => readFileSync(this.file, 'utf8'))?.split('\n') ?? []) {
+    for (const line of attempt(() => readFileSync(this.file, 'utf8'))?.split('\n') ?? []) {
       const text = line.slice(line.indexOf(' ') + 1);
       if (line === this.sealed(text)) this.entries.set(...(JSON.parse(text) as [string, unknown]));
     }
-    if (this.entries.size === 0) quietly(() => rmSync(this.file, { force: true, recursive: true }));
-    else quietly(() => utimesSync(this.file, new Date(), new Date()));
+    if (this.entries.size === 0) attempt(() => rmSync(this.file, { force: true, recursive: true }));
+    else attempt(() => utimesSync(this.file, new Date(), new Date()));
   }
 
   /** The value as it was stored, if it fits the schema. */
@@ -42,13 +34,13 @@ export class Notebook {
   /** Written at once, so that an interrupted audit keeps what it learnt. The leading break ends a line that a crash cut short. */
   set(key: string, value: unknown): void {
     if (!this.isDiscarded)
-      quietly(() => appendFileSync(this.file, `\n${this.sealed(JSON.stringify([key, value]))}`, { mode: 0o600 }));
+      attempt(() => appendFileSync(this.file, `\n${this.sealed(JSON.stringify([key, value]))}`, { mode: 0o600 }));
   }
 
   discard(): void {
     this.isDiscarded = true;
     this.entries.clear();
-    quietly(() => rmSync(this.file, { force: true }));
+    attempt(() => rmSync(this.file, { force: true }));
   }
 
   private sealed(text: string): string {
@@ -61,7 +53,7 @@ export class Store {
   private readonly opened = new Map<string, Notebook>();
 
   notebook(...dependencies: unknown[]): Notebook {
-    quietly(() => mkdirSync(this.folder, { recursive: true, mode: 0o700 }));
+    attempt(() => mkdirSync(this.folder, { recursive: true, mode: 0o700 }));
     const name = digestOf(dependencies);
     const notebook = this.opened.get(name) ?? new Notebook(this.folder, name);
     this.opened.set(name, notebook);
@@ -74,7 +66,7 @@ export class Store {
 
   /** Drops the notebooks that were used longest ago. */
   prune(mostBytes = MAX_CACHE_BYTES): void {
-    quietly(() => {
+    attempt(() => {
       const files = readdirSync(this.folder).map((name) => ({ name, stats: statSync(join(this.folder, name)) }));
       let total = 0;
       for (const { name, stats } of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs))

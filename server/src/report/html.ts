@@ -19,7 +19,7 @@ follow();
 `;
 const STYLE = `
 body { margin: 0; font: 15px/1.5 system-ui, sans-serif; background: light-dark(#fff, #18181b); }
-header { max-width: 60rem; margin: 0 auto; padding: 1rem; }
+header, mutation-test-report-app { display: block; max-width: 80rem; margin: 0 auto; padding: 1rem; }
 h1 { font-size: 1.3rem; }
 th { text-align: left; padding-right: 1.5rem; font-weight: 600; }
 `;

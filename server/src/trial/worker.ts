@@ -9,6 +9,7 @@ import type { Cell, Launch } from '../jail/cell.ts';
 import type { Jail } from '../jail/jail.ts';
 import type { Exit, RunningProcess } from '../jail/process.ts';
 import { FIRST_NUMBER } from '../languages/switches.ts';
+import { parseJson } from '../verdict/attempt.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { NO_MUTANT, type Ready, readySchema, type Reply, replySchema, type Request } from './protocol.ts';
 
@@ -178,12 +179,4 @@ function withFolders(launch: Launch, { inside }: Cell): Launch {
 function ranOldCode({ outside, tests }: Reply, firstNumber: number): boolean {
   const isOld = (number: number, index: number): boolean => index % 2 === 0 && number >= FIRST_NUMBER && number < firstNumber;
   return outside.some(isOld) || tests.some(({ hits }) => hits?.some(isOld));
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
