@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A turn of a loop costs C a hundredth of what the limit is counted in. */
-#define CORRAL_TURNS_PER_STEP 100
+/* Passing a switch costs C a small part of what the limit is counted in. */
+#define CORRAL_SWITCHES_PER_STEP 200
 
 static struct {
   int started, mutant, tracing;
-  unsigned long turns, step_limit;
+  unsigned long passed, step_limit;
   char seen[1 << 20];
 } corral;
 
@@ -44,8 +44,9 @@ static void corral_start(void) {
 
 static int corral_on(int number) {
   if (!corral.started) corral_start();
+  corral.passed++;
   if (number == 0) {
-    if (++corral.turns / CORRAL_TURNS_PER_STEP <= corral.step_limit || !corral.step_limit) return 0;
+    if (corral.passed / CORRAL_SWITCHES_PER_STEP <= corral.step_limit || !corral.step_limit) return 0;
     corral_append("runaway", 1);
     _exit(124);
   }
@@ -58,6 +59,6 @@ static int corral_on(int number) {
 }
 
 __attribute__((destructor)) static void corral_finish(void) {
-  if (corral.tracing) corral_append("steps", corral.turns / CORRAL_TURNS_PER_STEP + 1);
+  if (corral.tracing) corral_append("steps", corral.passed / CORRAL_SWITCHES_PER_STEP + 1);
 }
 #endif
