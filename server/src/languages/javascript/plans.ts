@@ -105,8 +105,8 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
     runtime: `node ${node.version}`,
     copiesOf: (path) => copiesOf(path, root),
     missing: {
-      sign: /Cannot find (module|package) '[^./]|ERR_MODULE_NOT_FOUND.*package/,
-      fix: "Install the project's dependencies, as with `npm install`.",
+      sign: /Cannot find (module|package) '[^./]|ERR_MODULE_NOT_FOUND.*package|Failed to resolve entry for package/,
+      fix: "Install the project's dependencies, as with `npm install`, and build any that are packages of its own workspace.",
     },
     typeCheck: existsSync(join(root, folder, 'tsconfig.json')) ? TYPE_CHECK : undefined,
     probe: { path: node.executable, command: 'node --version' },
