@@ -1,7 +1,9 @@
 // What a person waits for in the editor, beside one plain run of the suite.
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Client } from '../../test/support/lsp.ts';
-import { newFolder } from '../../test/support/project.ts';
+import { newFolder, until } from '../../test/support/project.ts';
 import { Workbench } from '../../test/support/workbench.ts';
 import { JOBS, medianOf, printRatio } from './subject.mjs';
 
@@ -46,17 +48,26 @@ async function sitting(subject, path, edits) {
   }
 }
 
-/** As the workbench itself reports it. */
+/** Takes the place of the installed entry point, and times the two calls in which the real one holds the extension host. */
+const stopwatch = (report) => `const began = performance.now();
+const real = require('./real.cjs');
+const loading = performance.now() - began;
+exports.activate = (context) => {
+  const called = performance.now();
+  real.activate(context);
+  require('node:fs').writeFileSync(${JSON.stringify(report)}, String((loading + performance.now() - called) / 1000));
+};`;
+
 async function activation(folder) {
-  const bench = await Workbench.start();
+  const [bench, report] = [await Workbench.start(), join(newFolder(), 'seconds')];
   try {
+    const installed = readdirSync(bench.extensions).find((name) => name.includes('corral'));
+    const entry = join(bench.extensions, installed, 'dist/client/extension.cjs');
+    renameSync(entry, join(entry, '../real.cjs'));
+    writeFileSync(entry, stopwatch(report));
     await bench.openFolder(folder);
-    await (await bench.sidebar()).getByText('Would your tests').waitFor();
-    await bench.command('Developer: Show Running Extensions');
-    return await bench.page
-      .locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Corral' })
-      .locator('.activation-time')
-      .innerText();
+    await until('the extension is active', () => existsSync(report) && readFileSync(report, 'utf8'));
+    return { seconds: Number(readFileSync(report, 'utf8')) };
   } finally {
     await bench.stop();
   }
@@ -76,5 +87,6 @@ export async function inEditor(subject) {
   printRatio('The median edit, in plain runs', medianOf(again).seconds, plain.seconds);
   printRatio('The slowest edit, in plain runs', Math.max(...again.map((each) => each.seconds)), plain.seconds);
   console.log(`The slowest hover during the audit: ${Math.round(slowestHover * 1000)} ms`);
-  console.log(await activation(subject.folder));
+  const blocked = await subject.median(() => activation(subject.folder));
+  console.log(`Activation blocks the extension host for ${Math.round(blocked.seconds * 1000)} ms`);
 }
