@@ -38,9 +38,10 @@ const withOptions = z.tuple([
       consented: z.array(z.string()).optional(),
       at: z.object({ line: z.int().min(0), character: z.int().min(0) }).optional(),
       edited: flag,
+      changed: flag,
       gentle: flag,
       prove: flag,
-    })
+    } satisfies Record<keyof AuditOptions, z.ZodType>)
     .optional(),
 ]);
 
