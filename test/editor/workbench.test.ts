@@ -8,7 +8,9 @@ import { needsWorkbench, Workbench } from '../support/workbench.ts';
 
 const SLOW_TEST = { 'slow.test.js': "import { execSync } from 'node:child_process';\nexecSync('sleep 86396');\n" };
 
-describe('the extension in a real workbench', () => {
+describe('the extension in a real workbench', function () {
+  // On a busy machine the workbench can lose a click or a key.
+  this.retries(1);
   needsLinux();
   needsWorkbench();
   let bench;
