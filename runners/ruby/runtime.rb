@@ -4,7 +4,8 @@ module CorralRunner
   # Not a StandardError, so that the looping code does not rescue it.
   class Runaway < Exception; end
 
-  # What switched code calls, as `$corral[number]`. A test's child process loads this file by itself.
+  # What switched code calls, as `$corral[number]`; for a mutant, only if `$corral_watched[number]`.
+  # A test's child process loads this file by itself.
   class Runtime
     LOOP_TICK = 0
     SABOTAGE = -1
@@ -60,10 +61,12 @@ module CorralRunner
     def reset(mutant, tracing, step_limit)
       @mutant = mutant
       @tracing = tracing
-      @step_limit = step_limit.zero? ? 1 << 60 : step_limit
+      # The limit is counted in every switch, but with no trace only statements and loops come here.
+      @step_limit = step_limit.zero? ? 1 << 60 : step_limit / (tracing ? 1 : 4)
       @counts = Hash.new(0)
       @hit = @runaway = false
       @steps = 0
+      $corral_watched = tracing || mutant == SABOTAGE ? Hash.new(true) : Array.new(mutant) << true
     end
 
     # Without a runner in this process, hits go to the `hits` file.

@@ -40,6 +40,7 @@ function fails(reply: Reply, id: string): boolean {
 export class Attempts {
   private readonly unit: Unit;
   private readonly lasting: ReadonlySet<number>;
+  private readonly due = new Map<string, number[]>();
   private readonly stressed = new Set<string>();
   private readonly passAlone = new Set<KnownTest>();
   private readonly needOthers = new Set<KnownTest>();
@@ -88,8 +89,7 @@ export class Attempts {
   /** Loads the code afresh with the mutant on, and runs whole test files. Failing that, does so in new processes. */
   async decide(worker: Worker, mutant: number, reach: Reach): Promise<Decision> {
     const { unit } = this;
-    // A fork starts clean, so only what is remembered needs the code loaded again.
-    const fresh = unit.runner.state !== 'forked' || reach.remembered;
+    const fresh = unit.runner.state !== 'forked' || reach.needsReload;
     const whole = reach.remembered || unit.runner.state === 'fresh';
     const files = whole ? undefined : unique(reach.tests.map(({ id }) => fileOfTest(id)));
     if (unit.reloads && !reach.sticky) {
@@ -118,11 +118,11 @@ export class Attempts {
     files: string[] | undefined,
   ): Promise<Decision | 'doubtful'> {
     const { unit } = this;
-    const isDue = (number: number): boolean | undefined =>
-      files ? unit.reach.get(number)?.tests.some(({ id }) => files.includes(fileOfTest(id))) : unit.reach.has(number);
-    const skipped = new Set([...this.lasting].filter(isDue));
+    const skipped = new Set(this.lastingIn(files));
+    let trace = skipped.size > 0;
     const reload: Run = async (options) => {
-      const reply = await unit.run(worker, { fresh, trace: options.mutant === mutant && skipped.size > 0, ...options });
+      const reply = await unit.run(worker, { fresh, trace, ...options });
+      trace = false;
       for (const hits of [reply.outside, ...reply.tests.map((test) => test.hits)])
         for (const number of countsOf(hits).keys()) skipped.delete(number);
       return reply;
@@ -130,6 +130,16 @@ export class Attempts {
     const decision = await this.decideBy(worker, reload, mutant, { files });
     const mayLean = decision === 'survived' && (this.lasting.has(mutant) || skipped.size > 0);
     return mayLean ? this.decideBy(worker, (options) => unit.runAnew(worker, options), mutant, { files }) : decision;
+  }
+
+  /** The lasting statements that these test files, or all, reach with no mutant. */
+  private lastingIn(files: string[] | undefined): number[] {
+    const { reach } = this.unit;
+    const isDue = (number: number): boolean | undefined =>
+      files ? reach.get(number)?.tests.some(({ id }) => files.includes(fileOfTest(id))) : reach.has(number);
+    const due = this.due.get(String(files)) ?? [...this.lasting].filter(isDue);
+    this.due.set(String(files), due);
+    return due;
   }
 
   private async decideBy(worker: Worker, run: Run, mutant: number, selection: Selection): Promise<Decision | 'doubtful'> {

@@ -118,20 +118,29 @@ async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean>
 }
 
 function reachOf(unit: Unit, number: number): Reach {
-  const reach = unit.reach.get(number) ?? { tests: [], remembered: false, sticky: false };
+  const reach = unit.reach.get(number) ?? { tests: [], remembered: false, needsReload: false, sticky: false };
   unit.reach.set(number, reach);
   return reach;
 }
 
+/** `inTest` says that the effect begins while a test runs, in that test's process or in a child that ends with it. */
+function remember(unit: Unit, number: number, inTest = false): void {
+  const reach = reachOf(unit, number);
+  reach.remembered = true;
+  reach.needsReload ||= !inTest || unit.runner.state !== 'forked';
+}
+
 function noteReach(unit: Unit, first: Reply): void {
   for (const test of unit.tests.values()) for (const number of countsOf(test.hits).keys()) reachOf(unit, number).tests.push(test);
-  for (const number of [...countsOf(first.outside).keys(), ...first.elsewhere]) reachOf(unit, number).remembered = true;
+  for (const number of countsOf(first.outside).keys()) remember(unit, number);
+  for (const number of first.elsewhere) remember(unit, number, true);
 }
 
 /** `second` ran in the state that `first` left, and `third` after a reload. */
 function compare(unit: Unit, first: Reply, second: Reply, third: Reply, warmSeesSabotage: boolean): void {
   const byId = (reply: Reply): Map<string, TestResult> => new Map(reply.tests.map((test) => [test.id, test]));
   const [seconds, thirds] = [byId(second), byId(third)];
+  const elsewhere = new Set(first.elsewhere);
   // A fork starts from the state of the first pass, so there a second pass only shows what is remembered.
   const isolated = unit.runner.state !== 'shared';
   for (const test of unit.tests.values()) {
@@ -139,12 +148,12 @@ function compare(unit: Unit, first: Reply, second: Reply, third: Reply, warmSees
     const repeats = again?.status === 'passed' && sameHits(again.hits, test.hits);
     test.steady = unit.reloads && warmSeesSabotage && (isolated || repeats);
     const [warm, reloaded] = [countsOf(again?.hits), countsOf(thirds.get(test.id)?.hits)];
-    for (const [number, count] of countsOf(test.hits)) {
-      if ((warm.get(number) ?? 0) < count) reachOf(unit, number).remembered = true;
-    }
+    // A child that reports less the second time may have outlived its test.
+    for (const [number, count] of countsOf(test.hits))
+      if ((warm.get(number) ?? 0) < count) remember(unit, number, !elsewhere.has(number));
     noteSticky(unit, test.hits, reloaded);
     // Code that only some runs reach, by chance or by the clock.
-    for (const number of reloaded.keys()) if (!unit.reach.has(number)) reachOf(unit, number).remembered = true;
+    for (const number of reloaded.keys()) if (!unit.reach.has(number)) remember(unit, number);
   }
   noteSticky(unit, first.outside, countsOf(third.outside));
   const reachedAgain = new Set(third.elsewhere);
@@ -155,6 +164,6 @@ function compare(unit: Unit, first: Reply, second: Reply, third: Reply, warmSees
 function noteSticky(unit: Unit, hits: number[], reloaded: Map<number, number>): void {
   const numbers = [...countsOf(hits).keys()];
   const skipped = numbers.filter((number) => !reloaded.has(number));
-  for (const number of skipped) reachOf(unit, number).remembered = true;
+  for (const number of skipped) remember(unit, number);
   if (skipped.length > 0) for (const number of numbers) reachOf(unit, number).sticky = true;
 }

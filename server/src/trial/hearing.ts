@@ -25,7 +25,7 @@ export async function hear(unit: Unit, worker: Worker, mutant: number, reach: Re
   };
   const reloaded: Run = (options) =>
     needsNewJail(unit, reach) ? unit.runAnew(worker, options) : unit.run(worker, { ...options, fresh: true });
-  const canStayWarm = state !== 'fresh' && !reach.remembered && !reach.sticky && tests.every(({ steady }) => steady);
+  const canStayWarm = state !== 'fresh' && !reach.needsReload && !reach.sticky && tests.every(({ steady }) => steady);
   const ways: [Run, Selection][] = [
     [reloaded, chosen],
     // For a test that needs the ones before it.

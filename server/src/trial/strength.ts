@@ -53,7 +53,7 @@ function promiseOf(candidate: Candidate, family: string): number {
   const prior =
     { assertion: 0.5, crash: 0.1, unknown: 0.1, timeout: 0 }[result?.cause ?? 'crash'] * (isFake(candidate) ? 1.5 : 1);
   const chance = (objections + 2 * prior) / (tries + 2) + (families.has(family) ? 0.5 : 0);
-  return reach.remembered ? chance / 8 : chance;
+  return reach.needsReload ? chance / 8 : chance;
 }
 
 /** One test's way through its candidates. */
@@ -145,7 +145,7 @@ export async function measureStrength(bench: Bench, tally: Tally, pool: Pool, un
     const heard = await Promise.all(
       [...asked].map(async ([candidate, tests]) => {
         const { number, reach } = candidate;
-        const urgency = reach.remembered ? 'later' : 'first';
+        const urgency = reach.needsReload ? 'later' : 'first';
         const ask = (): Promise<Responses> => pool.run(unit.name, urgency, (worker) => hear(unit, worker, number, reach, tests));
         const question = { mutant: undefined, detail: [candidate.mutant.id, tests.map(({ id }) => id)], schema: settled, ask };
         return { candidate, responses: await (bench.recall?.inUnit<Responses>(unit, question) ?? ask()) };

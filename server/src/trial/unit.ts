@@ -35,6 +35,8 @@ export interface Reach {
   tests: KnownTest[];
   /** Its effect outlives the test that reached it: it ran as modules loaded, or less often on a second pass. */
   remembered: boolean;
+  /** Only code that was loaded with the mutant on shows its effect. A fork meets a cache or a child process unaided. */
+  needsReload: boolean;
   /** It meets state that outlives a reload, so only a new process can show that it survives. */
   sticky: boolean;
 }

@@ -113,7 +113,7 @@ export class WarmPath {
         await this.forEachReached(unit, rank, cases, 'first', async (worker, { number }, reach) => {
           const steady = reach.tests.filter(({ id, steady }) => steady && unit.judges(id));
           const tests = this.runner.state === 'shared' && steady.length <= MANY_TESTS ? steady : representatives(steady);
-          if (reach.remembered || tests.length === 0 || this.runner.state === 'fresh') return 'passed';
+          if (reach.needsReload || tests.length === 0 || this.runner.state === 'fresh') return 'passed';
           const attempt = await attempts.warm(worker, number, tests);
           return attempt === 'doubtful' ? attempts.decide(worker, number, reach) : attempt;
         });
@@ -181,8 +181,8 @@ export class WarmPath {
 }
 
 /**
- * Where deciding needs no reload, or the tests cost far more than one, a survivor would only run them twice over. So the quick attempt
- * takes one row of each table-driven test, and no more than a few.
+ * Where deciding needs no reload, or the tests cost far more than one, a survivor would only run them twice over.
+ * So the quick attempt takes one row of each table-driven test, and no more than a few.
  */
 function representatives(tests: KnownTest[]): KnownTest[] {
   if (tests.length <= FEW_TESTS) return tests;

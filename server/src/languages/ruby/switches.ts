@@ -9,12 +9,14 @@ export const runnerFile = (name: string): string => join(runnersFolder, 'ruby', 
 
 /** A global, which even a `BasicObject` can see. */
 const on = (number: number): string => `$corral[${number}]`;
+/** An index into an array costs a fifth of a method call, and most switches are off. */
+const isOn = (number: number): string => `($corral_watched[${number}] && ${on(number)})`;
 const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
 function switchAt({ site, arms, probe }: Switch, inner: string): string {
   if (site.kind === 'statement') return probe === undefined ? '' : `${on(probe)}; `;
-  if (site.kind === 'entry') return arms.map(({ number, text }) => `${text} if ${on(number)}; `).join('');
-  return `(${arms.map(({ number, text }) => `${on(number)} ? (${text}) : `).join('')}(${inner}))`;
+  if (site.kind === 'entry') return arms.map(({ number, text }) => `${text} if ${isOn(number)}; `).join('');
+  return `(${arms.map(({ number, text }) => `${isOn(number)} ? (${text}) : `).join('')}(${inner}))`;
 }
 
 export function switched(source: Source, switches: Switches, exchange: string): string {
