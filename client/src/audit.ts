@@ -33,6 +33,7 @@ export class Auditing {
   private readonly context: vscode.ExtensionContext;
   private readonly services: Services;
   private runs = 0;
+  private askedAndRunning = 0;
 
   constructor(context: vscode.ExtensionContext, services: Services) {
     this.context = context;
@@ -67,6 +68,8 @@ export class Auditing {
 
   /** Only a file that has marks is audited on save, so that saving in a large project starts nothing unasked. */
   async saved({ uri }: vscode.TextDocument): Promise<void> {
+    // A newer audit would cancel the one that the user asked for.
+    if (this.askedAndRunning > 0) return;
     if (auditsOnSave() && this.services.standings.has(uri) && vscode.workspace.isTrusted) await this.run(uri, { edited: true });
   }
 
@@ -94,13 +97,15 @@ export class Auditing {
       standings.showRunning(text);
       view.showRunning(text === undefined ? undefined : { title: posix.basename(uri.path), text });
     };
-    this.last = { uri, options: { ...options, settings: undefined } };
+    this.last = { uri, options: { ...options, settings: undefined, edited: undefined } };
     let answer: AuditAnswer;
+    if (!options.edited) this.askedAndRunning++;
     try {
       answer = await this.request(uri, options, setRunning);
       if (answer.state === 'refused' && answer.reason.code === 'needs-consent' && (await models.askConsent(answer.models ?? [])))
         answer = await this.request(uri, options, setRunning);
     } finally {
+      if (!options.edited) this.askedAndRunning--;
       setRunning(undefined);
     }
     if (run === this.runs) this.present(uri, answer, options);

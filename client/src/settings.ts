@@ -1,4 +1,4 @@
-/** The user's own settings. A workspace's values are never read: a repository may not widen its jail or choose a model. */
+/** The user's own settings. A workspace's grants and seats are never read: it may not widen its jail or choose a model. */
 import * as vscode from 'vscode';
 import manifest from '../../package.json' with { type: 'json' };
 import type { AuditOptions } from '../../server/src/lsp/messages.ts';

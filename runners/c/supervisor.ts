@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { lutimesSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Recipe } from '../../server/src/languages/c/build.ts';
+import { CRASH } from '../../server/src/languages/c/signs.ts';
 import type { Reply, Request, TestResult } from '../../server/src/trial/protocol.ts';
 import type { Call } from '../../server/src/verdict/values.ts';
 import { abort, Channel, exchange, inRoot } from '../javascript/channel.ts';
@@ -13,8 +14,6 @@ const LOOP_TICK = 0;
 /** Time to name a test that hangs, before Corral ends the supervisor. */
 const MARGIN_MS = 1000;
 const OBJECTION = /Assertion .*failed|:FAIL\b/;
-const ACCIDENT =
-  /Segmentation fault|Floating point exception|Illegal instruction|Bus error|Aborted|\*\*\*Exception|Sanitizer|Error 1[3-5]\d/;
 
 const built = (name: string): string => join(process.env.CORRAL_BUILD ?? '', name);
 const put = (name: string, text: string): void => writeFileSync(join(exchange, name), text);
@@ -34,7 +33,7 @@ function unpack({ root, build }: Recipe & { root: string }): void {
 function causeOf({ code, output, hung }: Ending): TestResult['cause'] {
   if (hung || get('runaway') !== '') return 'timeout';
   if (OBJECTION.test(output)) return 'assertion';
-  return code === null || code > 128 || ACCIDENT.test(output) ? 'crash' : 'assertion';
+  return code === null || code > 128 || CRASH.test(output) ? 'crash' : 'assertion';
 }
 
 async function runTest({ id, programs }: Test, request: Request, deadline: number): Promise<TestResult> {

@@ -13,7 +13,12 @@ bind() {
     : >"$root$3"
   fi
   mount --rbind "$2" "$root$3"
-  [ "$1" = writable ] || mount -o remount,bind,ro "$root$3"
+  [ "$1" != writable ] || return 0
+  mount -o remount,bind,ro "$root$3"
+  # A remount leaves the mounts below it as they were.
+  [ ! -d "$2" ] || findmnt -nlo TARGET -R "$root$3" | tail -n +2 | while IFS= read -r below; do
+    mount -o remount,bind,ro "$below"
+  done
 }
 
 mount -t tmpfs tmpfs "$root"

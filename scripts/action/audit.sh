@@ -7,12 +7,13 @@ out=$(mktemp -d "$RUNNER_TEMP/corral.XXXXXX")
 # Each shard's record has a name of its own, so that all can be downloaded into one folder.
 record=$out/corral-record${INPUT_SHARD:+-${INPUT_SHARD%/*}}.json
 [ -z "$INPUT_SIGNING_KEY" ] || export CORRAL_SIGNING_KEY=$INPUT_SIGNING_KEY
-read -ra flags <<<"$INPUT_FLAGS"
+unset INPUT_SIGNING_KEY
+read -rd '' -a flags <<<"$INPUT_FLAGS"
 
 if [ -n "$INPUT_MERGE" ]; then
-  args=(merge "$INPUT_MERGE"/*.json --record "$record" "${flags[@]}")
+  args=(merge "$INPUT_MERGE"/*.json --record "$record" ${flags[@]+"${flags[@]}"})
 else
-  args=(audit --record "$record" "${flags[@]}")
+  args=(audit --record "$record" ${flags[@]+"${flags[@]}"})
   while IFS= read -r path; do [ -z "$path" ] || args+=("$path"); done <<<"$INPUT_PATHS"
   [ -z "$INPUT_SINCE" ] || args+=(--since "$INPUT_SINCE")
   [ -z "$INPUT_SHARD" ] || args+=(--shard "$INPUT_SHARD")

@@ -7,7 +7,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
-import { whyNoJail } from '../../server/src/jail/jail.ts';
+import { whyNoJail } from '../../server/src/jail/methods.ts';
 import { needs, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, repository } from '../support/project.ts';
 

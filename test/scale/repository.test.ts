@@ -36,6 +36,12 @@ describe('a whole repository', () => {
     );
   });
 
+  it('names a file that was too large to audit, and none that a rule leaves out', async () => {
+    const project = new Project('js/shop', { 'src/huge.js': `// ${'x'.repeat(2 ** 20)}\n` });
+    const { stdout } = await project.corral(['audit', '--no-prove']);
+    assert.deepEqual(stdout.match(/Skipped in .*/g), ['Skipped in src/huge.js: larger than 1 MiB.']);
+  });
+
   it('is not certified while one sub-project cannot run, and the others are still tried', async () => {
     const broken = {
       'packages/broken/package.json': '{ "scripts": { "test": "mocha" } }',

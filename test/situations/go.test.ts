@@ -38,6 +38,9 @@ describe('Go', () => {
     assert.equal(verdict.run.suites[0].path, 'warm');
   });
 
+  it('a test that runs a program and imports none of its code', () =>
+    check('go/program', { '* → /': 'killed', '+ → -': 'killed' }, { args: ['price'], cold: false }));
+
   it('vendoring and an example', () => check('go/vendored', { '* → /': 'killed by assertion' }));
 
   it('a cold build cache, which no deadline counts, under --jail none', async () => {

@@ -27,6 +27,8 @@ describe('redaction', () => {
 
   for (const [command, expected = command] of [
     ['node /srv/app/test/run.js ./... >/dev/null', 'node ../test/run.js ./... >/dev/null'],
+    ['pytest tests/srv/app/unit'],
+    ['ruby -I/srv/app/lib t.rb', 'ruby -I../lib t.rb'],
     ['/home/me/bin/t --config=/opt/x/y.json file:///opt/a/b', '~/bin/t --config=…/y.json file://…/b'],
     ['cd /srv/app', 'cd ./..'],
     ['API_TOKEN=abc MODE=ci t --password "a b" --jobs 2', 'API_TOKEN=[redacted] MODE=ci t --password [redacted] --jobs 2'],
@@ -82,7 +84,7 @@ describe('redaction', () => {
   it("keeps a URL's path in a test's name", () => {
     const test = (name) => ({ id: name, name });
     const { tests } = redacted({ tests: [test('GET /users/1 reads /home/me/a and x/srv/app/a')] });
-    assert.deepEqual(tests, [test('GET /users/1 reads ~/a and x./a')]);
+    assert.deepEqual(tests, [test('GET /users/1 reads ~/a and x/srv/app/a')]);
   });
 
   for (const change of [{ source: "equal(f(), 'hunter2-hunter2')" }, { imports: ["import '/srv/app/a.js'"] }]) {

@@ -17,6 +17,12 @@ const CASES = [
   [{ test: 'pnpm run /^test:/', 'test:lint': 'oxlint', 'test:unit': 'mocha', other: 'jest' }, 'mocha: mocha'],
   [{ test: 'mocha && node test/extra.js' }, 'mocha: mocha', 'cold: node test/extra.js'],
   [{ test: 'npm run unit -- --grep "a b"', unit: 'mocha' }, 'mocha: mocha --grep "a b"'],
+  [{ test: 'cd a && npm test && cd ../b && npm test' }, 'cold: cd a; npm test', 'cold: cd a; cd ../b; npm test'],
+  [{ test: 'npm test -w a && npm test --prefix=b' }, 'cold: npm test -w a', 'cold: npm test --prefix=b'],
+  [{ test: 'for f in test/*.js; do node $f || exit 1; done' }, 'cold: for f in test/*.js ; do node $f || exit 1 ; done'],
+  [{ test: 'nyc --require ts-node/register mocha' }, 'mocha: NODE_OPTIONS="$NODE_OPTIONS --require ts-node/register" mocha'],
+  [{ test: 'vitest --coverage.include src unit' }, 'vitest: vitest run unit --coverage.enabled=false --typecheck.enabled=false'],
+  [{ test: 'mocha && pnpm run "/(/"' }, 'mocha: mocha', 'cold: pnpm run "/(/"'],
 ];
 
 describe('test scripts', () => {
@@ -30,4 +36,20 @@ describe('test scripts', () => {
       );
     });
   }
+
+  it("follows a workspace to its indirect dependents, and keeps the root's own tests", async () => {
+    const member = (name, test, needs) => JSON.stringify({ name, scripts: { test }, dependencies: { [needs]: '*' } });
+    const { path } = new Project(undefined, {
+      'package.json': '{ "scripts": { "test": "mocha && pnpm -r test" } }',
+      'packages/app/package.json': member('app', 'jest', 'lib'),
+      'packages/lib/package.json': member('lib', undefined, 'core'),
+      'packages/core/package.json': member('core', undefined, 'zod'),
+      'packages/other/package.json': member('other', 'jest', 'zod'),
+    });
+    const [{ steps }] = await plans({ root: path, folder: '.', command: undefined, paths: ['packages/core/index.js'] });
+    assert.deepEqual(
+      steps.map(({ folder }) => folder),
+      ['.', 'packages/app'],
+    );
+  });
 });

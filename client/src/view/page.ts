@@ -1,4 +1,5 @@
 /** Draws each state of the sidebar. A button carries only a number: what it does stays on this side of the webview. */
+import { INSERT_COMMAND, SHOW_MUTANT, DISMISS_PROMPT } from '../../../server/src/lsp/messages.ts';
 import type {
   Earlier,
   Place,
@@ -8,6 +9,7 @@ import type {
   ShownTest,
   ShownVerdict,
 } from '../../../server/src/lsp/view-model.ts';
+import { STATUS_WORDS } from '../../../server/src/report/wording.ts';
 import { percent } from '../../../server/src/verdict/grading.ts';
 import type { Refused, Remedy } from '../remedies.ts';
 import { markup, type Markup, prose } from './markup.ts';
@@ -22,7 +24,6 @@ export interface State {
   isPicked: boolean;
 }
 
-const STATUS = { certified: 'Certified', 'needs-review': 'Needs review', inconclusive: 'Inconclusive' };
 const UNVERIFIED = {
   tampered: 'Tampered',
   'unknown-key': 'Unknown signer',
@@ -96,7 +97,7 @@ export class Page {
     } = view;
     const worst = functions.findIndex((each) => each.missed > 0);
     return markup`${stale && markup`<section class="banner warn"><h2>Stale</h2><p>Since this verdict, ${stale}.</p>${this.button('Audit again', { command: 'corral.auditAgain' })}</section>`}
-      <header><h1 class="${status}">${STATUS[status]}</h1><span class="rate">${percent(killRate)}</span></header>
+      <header><h1 class="${status}">${STATUS_WORDS[status]}</h1><span class="rate">${percent(killRate)}</span></header>
       ${meter(view)}<p class="quiet">${caught} of ${caught + missed} faults caught. The bar is ${percent(bar)}.</p>
       <p class="summary">${prose(summary)}</p>${reasons.map((each) => markup`<p class="reason">${prose(each)}</p>`)}
       <h2>Functions, worst first</h2>${functions.map((each, index) => this.function(each, index === worst))}
@@ -120,11 +121,9 @@ export class Page {
   private fault({ id, place, outcome, before, after, witness, remark, proof, state, canInsert }: ShownFault): Markup {
     const lines = [...before.map((line) => markup`<del>${line}</del>`), ...after.map((line) => markup`<ins>${line}</ins>`)];
     const buttons = [
-      proof &&
-        canInsert &&
-        this.button('Insert test', { command: 'corral.server.insertProofs', args: [place.uri, [proof.id]] }, 'primary'),
-      this.button('Diff', { command: 'corral.showMutant', args: [place.uri, id] }),
-      this.button('Dismiss…', { command: 'corral.dismiss', args: [place.uri, id] }),
+      proof && canInsert && this.button('Insert test', { command: INSERT_COMMAND, args: [place.uri, [proof.id]] }, 'primary'),
+      this.button('Diff', { command: SHOW_MUTANT, args: [place.uri, id] }),
+      this.button('Dismiss…', { command: DISMISS_PROMPT, args: [place.uri, id] }),
     ];
     return markup`<article class="fault ${state}"><p>${this.link(place)} <span class="quiet">${outcome}</span></p><pre class="diff">${lines}</pre>
       ${witness ? markup`<p>${prose(witness)}</p>` : remark && markup`<p class="quiet">${remark}</p>`}

@@ -1,8 +1,8 @@
 /** When tests fail in the jail, says what the jail withheld that they may need, and how to grant it. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
-import { isInside } from '../jail/paths.ts';
+import { isInside, textOrNothing } from '../jail/paths.ts';
 import { findProgram } from '../jail/toolchain.ts';
 import type { Plan } from '../languages/language.ts';
 import { FailingTests } from '../trial/baseline.ts';
@@ -53,7 +53,7 @@ export function unusableInJail(program: string, output: string): Reason {
 
 function withheldVariables(refusal: Refusal, { root, grants }: Jail): string[] {
   const files = refusal instanceof FailingTests ? unique(refusal.tests.map((id) => join(root, fileOfTest(id)))) : [];
-  const texts = files.filter((file) => file !== root && existsSync(file)).map((file) => readFileSync(file, 'utf8'));
+  const texts = files.map(textOrNothing);
   const words = new Set([refusal.reason.output, ...texts].join(' ').match(/\b[A-Z][A-Z\d_]+\b/g));
   return Object.keys(process.env)
     .filter((name) => words.has(name) && !ALWAYS_THERE.test(name) && !grants.passEnv.includes(name))

@@ -1,16 +1,15 @@
-/** An audit, from top to bottom: survey, seat the models, plant, examine, grade, sign. */
+/** An audit, from top to bottom: survey and plant, seat the models, examine, grade, sign. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInside } from '../jail/paths.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
 import type { Shard } from '../mutation/shards.ts';
-import { isTestFile } from '../project/pins.ts';
+import { type ReadFile, fromDisk, filesIn } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
+import { isTestFile, isTestMatter, isTestConfiguration } from '../project/test-files.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
-import { fromDisk, type ReadFile } from '../proof/apply.ts';
 import { Redactor } from '../record/redaction.ts';
 import { subjectsOf } from '../record/subjects.ts';
-import { Source } from '../syntax/source.ts';
 import { DEFAULT_MIN_KILL_RATE, grade } from '../verdict/grading.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { assemble } from './assemble.ts';
@@ -58,7 +57,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const key = request.isDemo ? undefined : findKey();
   const { project, files, verdict } = await measure(request, settings, emit);
   const { root, unsaved } = project;
-  const read: ReadFile = (path) => (unsaved.has(path) ? new Source(path, unsaved.get(path) as Buffer) : fromDisk(root)(path));
+  const read = fromDisk(root, unsaved);
   if (key === undefined) return { root, files, settings, read, verdict, warnings: [] };
   const signer = { root, key, authority: settings.timestampAuthority, signal: request.signal };
   return {
@@ -141,6 +140,7 @@ function judgesOf({ tests, run }: Verdict, { files }: Project): string[] {
 function watchOtherFiles({ project: { root, files }, files: planted }: Survey): () => string | undefined {
   const pinned = new Set(planted.map(({ source }) => source.path));
   const stampOf = (path: string): number | undefined => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
-  const stamps = files.filter((path) => !pinned.has(path)).map((path) => [path, stampOf(path)] as const);
+  const matter = filesIn(root, (path) => isTestMatter(path) || isTestConfiguration(path), false);
+  const stamps = [...files, ...matter].filter((path) => !pinned.has(path)).map((path) => [path, stampOf(path)] as const);
   return () => stamps.find(([path, stamp]) => stampOf(path) !== stamp)?.[0];
 }

@@ -1,6 +1,7 @@
 /** An audit's use of the cache: the whole verdict where nothing has changed, and otherwise what each unit of tests allows. */
 import { statSync } from 'node:fs';
 import { runnersFolder, version } from '../installation.ts';
+import { INHERITED_VARIABLES } from '../jail/cell.ts';
 import type { Plan } from '../languages/language.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
 import { digestOf, type Fingerprint, fingerprintOf, stampOfToolchain } from '../project/fingerprint.ts';
@@ -62,7 +63,7 @@ export class Cache {
     const { root } = this.project;
     const { passEnv = [], jail } = this.settings;
     const variables = Object.entries(process.env).filter(
-      ([name]) => passEnv.includes(name) || /^(LANG|LC_\w+|TZ|PATH)$/.test(name),
+      ([name]) => passEnv.includes(name) || name === 'PATH' || INHERITED_VARIABLES.test(name),
     );
     const stamp =
       this.stamps.get(plans) ??

@@ -1,6 +1,6 @@
 /** Has the test-writer take the survivors that the search left. Each of its tests goes before the checker by itself. */
 import pLimit from 'p-limit';
-import { mentions } from '../languages/proving.ts';
+import { mentions } from '../languages/editing.ts';
 import { type Commission, testQuestion } from '../models/prompts.ts';
 import type { Seat } from '../models/seat.ts';
 import { Brief } from '../models/writer.ts';

@@ -4,9 +4,9 @@ import { join, posix, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { isInside, realPathOf, staysInside } from '../jail/paths.ts';
 import { CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
+import { fromDisk } from '../project/files.ts';
 import { currentPins, type PinChange, pinChanges } from '../project/pins.ts';
 import { findRoot } from '../project/root.ts';
-import { fromDisk } from '../proof/apply.ts';
 import { unique } from '../verdict/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 

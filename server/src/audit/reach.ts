@@ -13,7 +13,7 @@ import { fileOfTest, type Reply } from '../trial/protocol.ts';
 import { countsOf } from '../trial/unit.ts';
 import { WarmPath } from '../trial/warm-path.ts';
 import { unique } from '../verdict/collections.ts';
-import { Refusal } from '../verdict/refusal.ts';
+import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { AuditRequest } from './audit.ts';
 import { groupFiles, jobsFor, openJail } from './setting.ts';
 
@@ -24,6 +24,8 @@ export interface Reached {
   functions: Map<string, (string | null)[]>;
   /** The files that ran no test, or not all of theirs. */
   unknown: string[];
+  /** Why, where the tests could not be run at all. */
+  refusal?: Refusal | undefined;
 }
 
 async function runEach(bench: Bench, step: Step, testFiles: string[]): Promise<Map<string, Reply>> {
@@ -62,7 +64,9 @@ export async function reachOfTests(project: Project, testFiles: string[], reques
   const { files } = await plant(project.subjects.filter(({ language }) => languages.has(language)));
   if (files.length === 0) return { functions, unknown: testFiles };
   const settings = userSettings(request.settings);
-  const jail = await openJail(project, settings, request.signal);
+  const jail = await openJail(project, settings, request.signal).catch(refusalIn);
+  if (jail instanceof Refusal) return { functions, unknown: testFiles, refusal: jail };
+  let refusal: Refusal | undefined;
   try {
     for (const group of groupFiles(
       project,
@@ -90,7 +94,7 @@ export async function reachOfTests(project: Project, testFiles: string[], reques
             }
         }
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        refusal = refusalIn(error);
       }
       for (const file of group.files) {
         const names = namesReached(file, board, replies);
@@ -100,20 +104,20 @@ export async function reachOfTests(project: Project, testFiles: string[], reques
   } finally {
     await jail.close();
   }
-  return { functions, unknown: [...unknown] };
+  return { functions, unknown: [...unknown], refusal };
 }
 
 /** The names of the functions, by the path of their file from the root. */
 export async function functionsReachedBy(testPath: string, request: ReachRequest): Promise<Map<string, string[]>> {
   const project = openProject(dirname(testPath), [], request.buffers);
   const testFile = relative(project.root, realPathOf(testPath) ?? testPath);
-  const { functions } = await reachOfTests(project, [testFile], request);
+  const { functions, refusal } = await reachOfTests(project, [testFile], request);
   const named = [...functions]
     .map(([path, names]) => [path, names.filter((name) => name !== null)] as const)
     .filter(([, names]) => names.length > 0);
   if (named.length > 0) return new Map(named);
-  throw new Refusal(
-    'reaches-nothing',
-    `${testFile} was not seen to reach any function of this project. Audit a source file instead.`,
+  throw (
+    refusal ??
+    new Refusal('reaches-nothing', `${testFile} was not seen to reach any function of this project. Audit a source file instead.`)
   );
 }

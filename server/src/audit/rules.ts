@@ -1,11 +1,11 @@
 /** A change cannot certify itself: it is judged by the rules of its merge base, and loosening them needs review. */
 import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../jail/paths.ts';
+import { languageOf } from '../languages/registry.ts';
 import type { Changes } from '../project/changes.ts';
 import { type Config, CONFIG_FILE, configSchema } from '../project/config.ts';
-import { isGenerated, type Project } from '../project/project.ts';
+import { isGenerated, reasonToLeaveOut, type Project } from '../project/project.ts';
 import { parseSettings } from '../project/settings-file.ts';
-import { languageOf } from '../languages/registry.ts';
 import { listOf } from '../report/wording.ts';
 import { DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
 import type { Reason } from '../verdict/verdict.ts';
@@ -40,8 +40,7 @@ function loosenedSettings(before: Config, now: Config): string[] {
 /** Ways to take code out of an audit that need no setting. `project` has the base's rules. */
 async function loosenedSources(project: Project, changes: Changes): Promise<string[]> {
   const skipped = new Map(project.skipped.map(({ path, reason }) => [path, reason]));
-  const [listed, audited] = [new Set(project.files), new Set(project.subjects.map(({ source }) => source.path))];
-  const editsIgnores = changes.files.some(({ path = '' }) => posix.basename(path) === '.gitignore');
+  const audited = new Set(project.subjects.map(({ source }) => source.path));
   const found: string[] = [];
   for (const change of changes.files) {
     const { path, was } = change;
@@ -54,10 +53,15 @@ async function loosenedSources(project: Project, changes: Changes): Promise<stri
         .filter((line) => lines[line - 1]?.includes('corral-ignore'))
         .map((line) => `dismisses mutants at ${path}:${line}`),
     );
-    if (editsIgnores && !listed.has(path)) found.push(`has git ignore ${path}`);
     if (reason === 'generated' && before && !isGenerated(before) && isGenerated(changes.now(path) ?? before))
       found.push(`marks ${path} as generated`);
-    else if (reason && reason !== 'a test' && was && posix.dirname(was) !== posix.dirname(path))
+    else if (
+      reason &&
+      reason !== 'a test' &&
+      was &&
+      posix.dirname(was) !== posix.dirname(path) &&
+      !reasonToLeaveOut(project, was)
+    )
       found.push(`moves ${was} to where it is ${reason}`);
   }
   return found;

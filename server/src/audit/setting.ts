@@ -37,7 +37,7 @@ export async function openJail(
 export function jobsFor(jail: Jail, { jobs }: UserSettings): number {
   if (jobs !== undefined) return jobs;
   // Workers that share the host's network would fight over a test's fixed port or its database.
-  if (!jail.isolates || jail.grants.network) return 1;
+  if (!jail.hasNamespaces || jail.grants.network) return 1;
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   return Math.max(1, Math.min(availableParallelism(), Math.floor(memory / MEMORY_PER_WORKER), MOST_DEFAULT_WORKERS));
 }

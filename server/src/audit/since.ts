@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import { isInside } from '../jail/paths.ts';
 import { functionAt, only, plant, type PlantedFile, type Planting } from '../mutation/plant.ts';
 import type { Changes, FileChange } from '../project/changes.ts';
-import { isTestConfiguration, isTestMatter } from '../project/pins.ts';
 import type { Project, Subject } from '../project/project.ts';
+import { isTestMatter, isTestConfiguration } from '../project/test-files.ts';
 import type { Span } from '../syntax/source.ts';
 import { type Reached, type ReachRequest, reachOfTests } from './reach.ts';
 

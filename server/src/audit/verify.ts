@@ -1,6 +1,7 @@
 /** Finds the record that a user means, and says all that can be said of it offline. */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isFolder } from '../jail/paths.ts';
 import { findLastAudit } from '../project/last-audit.ts';
 import { type Anchor, anchorOf } from '../record/anchor.ts';
 import { ownKeys, type PublicKey, readPublicKey } from '../record/key.ts';
@@ -29,9 +30,11 @@ export function locateRecord(given: string | undefined, cwd: string, root: strin
     if (sequence === undefined) throw new UsageError('There is no record yet. Run: corral audit');
     return ledger.pathOf(sequence);
   }
-  if (existsSync(resolve(cwd, given))) return given;
+  if (existsSync(resolve(cwd, given)) && !isFolder(resolve(cwd, given))) return given;
   if (/^\d+$/.test(given) && existsSync(ledger.pathOf(Number(given)))) return ledger.pathOf(Number(given));
-  throw new UsageError(`${given} does not exist. Name a record's file, or its number in: corral log`);
+  throw new UsageError(
+    `${given} ${isFolder(resolve(cwd, given)) ? 'is a folder' : 'does not exist'}. Name a record's file, or its number in: corral log`,
+  );
 }
 
 export async function verify(record: VerifiedRecord, root: string, certificateFile: string | undefined): Promise<Verification> {

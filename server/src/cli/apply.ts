@@ -2,9 +2,10 @@
 import { realpathSync } from 'node:fs';
 import type { Command } from 'commander';
 import { createTwoFilesPatch } from 'diff';
+import { fromDisk } from '../project/files.ts';
 import { loadLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
-import { checkUnchanged, type Edit, editsFor, fromDisk, proofsOf, writeEdits } from '../proof/apply.ts';
+import { checkUnchanged, type Edit, editsFor, proofsOf, writeEdits } from '../proof/apply.ts';
 import { count } from '../report/wording.ts';
 import { JSON_FLAG } from './options.ts';
 import { printJson } from './terminal.ts';

@@ -1,7 +1,7 @@
 /** `corral doctor`. */
 import type { Command } from 'commander';
 import { type Check, doctor } from '../audit/doctor.ts';
-import { renderCheck } from '../report/text.ts';
+import { renderCheck } from '../report/parts.ts';
 import { EXIT } from './exit.ts';
 import { type ModelFlags, modelSettingsFrom, withModelFlags } from './models.ts';
 import { type Invocation, type JailFlags, JSON_FLAG, settingsFrom, withJailFlags } from './options.ts';

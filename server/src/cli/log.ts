@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { checkChain, type Entry, entryAt, isProblem, type Problem } from '../record/chain.ts';
 import { ownKeys, readPublicKey } from '../record/key.ts';
 import { Ledger } from '../record/ledger.ts';
-import { count, printable } from '../report/wording.ts';
+import { count, describeFiles, printable } from '../report/wording.ts';
 import { percent } from '../verdict/grading.ts';
 import { EXIT } from './exit.ts';
 import { JSON_FLAG, KEY_FLAG, numberFrom } from './options.ts';
@@ -22,7 +22,7 @@ function renderEntry(entry: Entry | Problem): string {
   const number = String(entry.sequence).padStart(5);
   if (isProblem(entry)) return `${number}  ${c.red(`not verified: ${printable(entry.problem)}`)}`;
   const { hash, time, status, killRate, files } = entry;
-  const what = `${files[0] ?? ''}${files.length > 1 ? ` and ${files.length - 1} more` : ''}`;
+  const what = describeFiles(files);
   const rate = (killRate === null ? '' : percent(killRate)).padStart(6);
   return `${number}  ${c.dim(hash.slice(0, 12))}  ${printable(`${time.slice(0, 19)}Z  ${status.padEnd(12)} ${rate}  ${what}`)}`;
 }

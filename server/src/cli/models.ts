@@ -18,7 +18,7 @@ export function withModelFlags(command: Command): Command {
     .option('--critic-model <model>', 'the model that reads the tests, or auto or off');
 }
 
-/** `--models` speaks for every seat that no flag names, whatever the user's settings say of it. */
+/** `--models off` empties every seat that no flag names, whatever the user's settings say of it. */
 export function modelSettingsFrom({ models, mutantModel, writerModel, criticModel }: ModelFlags): ModelFlags {
   const others = models === 'off' ? models : undefined;
   return { models, mutantModel: mutantModel ?? others, writerModel: writerModel ?? others, criticModel: criticModel ?? others };

@@ -11,7 +11,7 @@ const BAR_WIDTH = 24;
 const REDRAW_MS = { terminal: 100, log: 10_000 };
 const [LEAST_PACE_MS, PACE_MS] = [2000, 60_000];
 
-export const useColour = !process.env.NO_COLOR && (process.stdout.isTTY || !!process.env.FORCE_COLOR);
+export const useColour = !process.env.NO_COLOR && (process.stdout.isTTY || !/^(0|false|)$/.test(process.env.FORCE_COLOR ?? ''));
 
 export const colours = picocolors.createColors(useColour);
 

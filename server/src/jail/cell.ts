@@ -25,17 +25,18 @@ import { enclose, type Tools } from './enclosure.ts';
 import { inMountOrder, type Mount, outermost, sparesHome, systemMounts } from './mounts.ts';
 import { foldersUpFrom, isInside, realPathOf } from './paths.ts';
 import { type Invocation, RunningProcess } from './process.ts';
+import { quote } from './quote.ts';
 import { profileFor, type Sandbox } from './sandbox.ts';
 import type { Scratch } from './scratch.ts';
 import type { Toolchain } from './toolchain.ts';
 
-export const MAX_MEMORY_KIB = 4 * 2 ** 20;
+const MAX_MEMORY_KIB = 4 * 2 ** 20;
 const MAX_FILE_BLOCKS = 2 ** 21;
 const limitsFor = ({ uncapped }: Toolchain): string =>
   `ulimit -c 0; ulimit -f ${MAX_FILE_BLOCKS} 2>/dev/null${uncapped ? '' : `; ulimit -d ${MAX_MEMORY_KIB} 2>/dev/null`}`;
 /** Not lower, or a busy machine could starve the tests past their deadline. */
 const GENTLY = ['nice', '-n', '5'];
-const HARMLESS_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME)$/;
+export const INHERITED_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME)$/;
 
 /** How this machine isolates a project. Without tools there is only a copy at another path, which a sandbox may confine. */
 export interface Method {
@@ -201,7 +202,7 @@ export class Cell {
     const { passEnv } = this.confinement.grants;
     const inherited = Object.entries(process.env).filter(
       (entry): entry is [string, string] =>
-        entry[1] !== undefined && (HARMLESS_VARIABLES.test(entry[0]) || passEnv.includes(entry[0])),
+        entry[1] !== undefined && (INHERITED_VARIABLES.test(entry[0]) || passEnv.includes(entry[0])),
     );
     const caches = Object.entries(toolchain.caches ?? {}).map(
       ([name, path]) => [name, this.canOverlay(path) ? path : join(this.inside.exchange, name)] as const,
@@ -228,10 +229,7 @@ export class Cell {
     };
     // The environment is set inside, so that nothing in it can steer the tools that build the jail.
     const variables = Object.entries(this.environment(launch, homedir(), '/tmp')).map(([name, value]) => `${name}=${value}`);
-    writeFileSync(
-      join(this.exchange, 'environment'),
-      variables.map((text) => `export '${text.replaceAll("'", `'\\''`)}'\n`).join(''),
-    );
+    writeFileSync(join(this.exchange, 'environment'), variables.map((text) => `export ${quote(text)}\n`).join(''));
     const argv = enclose(tools, enclosure, [
       '/bin/sh',
       '-c',

@@ -1,5 +1,5 @@
 /** Asks a program of the user's own toolchain a question, outside the jail. Never for project code. */
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 
 export interface Answer {
   ok: boolean;
@@ -20,4 +20,10 @@ export async function askHost(program: string, args: string[], cwd: string, env?
 export async function askHostForBytes(program: string, args: string[], cwd: string): Promise<Buffer | undefined> {
   const { failed, stdout } = await execa(program, args, { ...optionsFor(cwd), encoding: 'buffer', stripFinalNewline: false });
   return failed ? undefined : Buffer.from(stdout);
+}
+
+/** For a quick question in code that cannot wait. The answer is empty if the program fails. */
+export function askHostNow(program: string, args: string[], cwd: string): string {
+  const { failed, stdout } = execaSync(program, args, optionsFor(cwd));
+  return failed ? '' : stdout;
 }

@@ -1,6 +1,7 @@
-/** Questions about paths that mounting and project discovery share. */
-import { realpathSync } from 'node:fs';
+/** Questions about paths that the jail, the languages and project discovery share. */
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { attempt } from '../verdict/attempt.ts';
 
 export function isInside(path: string, folder: string): boolean {
   const route = relative(folder, path);
@@ -14,11 +15,7 @@ export function foldersUpFrom(folder: string, top?: string): string[] {
 }
 
 export function realPathOf(path: string): string | undefined {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => realpathSync.native(path));
 }
 
 /** Whether a path from `root`, which need not exist yet, is still inside it once links are followed. */
@@ -28,4 +25,17 @@ export function staysInside(path: string, root: string): boolean {
     if (real) return isInside(real, realPathOf(root) ?? root);
   }
   return false;
+}
+
+export function isFile(path: string): boolean {
+  return attempt(() => statSync(path, { throwIfNoEntry: false })?.isFile()) ?? false;
+}
+
+export function isFolder(path: string): boolean {
+  return attempt(() => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
+}
+
+/** Empty where there is no such file, or it cannot be read. */
+export function textOrNothing(path: string): string {
+  return (isFile(path) && attempt(() => readFileSync(path, 'utf8'))) || '';
 }

@@ -8,6 +8,7 @@ import { runnersFolder } from '../installation.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Launch } from './cell.ts';
 import { askHost } from './host.ts';
+import { OPT_OUT } from './methods.ts';
 import { realPathOf } from './paths.ts';
 import type { Exit } from './process.ts';
 import { quote } from './quote.ts';
@@ -83,8 +84,7 @@ export async function probedSandbox(
     });
     if (code === 0 && output.trim().endsWith('confined'))
       return { program, takenPorts: sandbox.takenPorts.filter((each) => each !== port) };
-    const message =
-      'The tests cannot be jailed: sandbox-exec failed its probe. To run them unjailed, in a copy of the project, pass --jail none.';
+    const message = `The tests cannot be jailed: sandbox-exec failed its probe. ${OPT_OUT}`;
     throw new Refusal('no-jail', message, output);
   } finally {
     for (const server of servers) server.close();

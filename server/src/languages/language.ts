@@ -99,7 +99,7 @@ export interface ColdEdits {
   /** Switches off type checks, which are not tests. */
   unchecked(text: string, path: string): string;
   /** Adds dead, untidy, ill-typed code, which only a linter or a coverage gate could mind. */
-  harmless(text: string, path: string): string;
+  harmless(text: string): string;
   /** Makes the file fail as it loads. */
   broken(text: string, prologueEnd: number): string;
   /** `nonsense` is for a model's faults: what a compiler would have rejected, in a language that finds it only by running. */
@@ -137,6 +137,8 @@ export interface Step {
   folder: string;
   /** The project's own command, less whatever is not a test. */
   command: string;
+  /** Variables that the command is run with. */
+  env?: Record<string, string>;
   /** A part of the command that is the likeliest to notice a fault in this file, and cheaper than the whole. */
   nearest?(path: string): string | undefined;
   /** Compiles what the command would and runs nothing, so that a slow build is not taken for a hang. */

@@ -1,6 +1,7 @@
 /** Operator tables and small helpers that the languages share. */
 import type { Span } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
+import type { Fault } from './language.ts';
 
 export type Swaps = Readonly<Record<string, string>>;
 
@@ -28,11 +29,30 @@ export function nextNumber(literal: string): string | undefined {
 }
 
 /** Keeps a replacement from running into its neighbours: `return!x` needs a gap, and `a+-b` must not become `a--b`. */
-export function spaced(node: SyntaxNode, target: Span, replacement: string): string {
+function spaced(node: SyntaxNode, target: Span, replacement: string): string {
   const glues = (pair: string): boolean => /^(\w\w|[-+*/][-+*/])$/.test(pair);
   const before = glues(node.characterAt(target.start - 1) + replacement.charAt(0)) ? ' ' : '';
   const after = glues(replacement.slice(-1) + node.characterAt(target.end)) ? ' ' : '';
   return before + replacement + after;
+}
+
+/** Replaces `target`, which lies within `node`. */
+type MakeChange = (node: SyntaxNode, target: Span, replacement: string, operator: string) => Fault;
+type MakeSwap = (node: SyntaxNode, table: Swaps, operator: string) => Fault[];
+
+/** A language's two ways to make a fault. `siteOf` gives the expression that the switch wraps, where that is known already. */
+export function faultMakers(siteOf?: (node: SyntaxNode) => Span): { change: MakeChange; swap: MakeSwap } {
+  const change: MakeChange = (node, target, replacement, operator) => {
+    const site = siteOf?.(node);
+    const fault = { start: target.start, end: target.end, replacement: spaced(node, target, replacement), operator };
+    return site ? { ...fault, site: { start: site.start, end: site.end, kind: 'expression' } } : fault;
+  };
+  const swap: MakeSwap = (node, table, operator) => {
+    const token = node.field('operator');
+    const swapped = token && table[token.text];
+    return token && swapped ? [change(node, token, swapped, operator)] : [];
+  };
+  return { change, swap };
 }
 
 /**
@@ -49,12 +69,4 @@ export function regrouped(
   const group = (each: SyntaxNode): string => (competes(each) ? `(${each.text})` : each.text);
   const text = `${group(left)} ${swapped} ${group(right)}`;
   return competes(node.parent) ? `(${text})` : text;
-}
-
-/** The listed statements that hold a syntax error: nothing that the grammar says about their inside can be trusted. */
-export function unparsedRegions(root: SyntaxNode, isList: (node: SyntaxNode) => boolean): SyntaxNode[] {
-  const isListed = ({ parent }: SyntaxNode): boolean => parent !== undefined && isList(parent);
-  return [
-    ...new Set(root.findAll((node) => node.broken).map((error) => (isListed(error) ? error : (error.above(isListed) ?? error)))),
-  ];
 }

@@ -1,10 +1,12 @@
 /** The part of a language's contract that proofs need: what can be called, and how a test of a call is written. */
-import type { Source, Span } from '../syntax/source.ts';
+import type { Source } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Call, Value } from '../verdict/values.ts';
 import type { DeclaredTest } from './language.ts';
 
 export interface Proving {
+  /** Valid code often fails to parse, as macros make it, so a parse error says nothing against a file. */
+  hasOpaqueSyntax?: true;
   parse(source: Source): Promise<SyntaxNode>;
   /** What a test could call in each file. The files are read together, as types and base classes cross them. */
   targets(files: Parsed[]): Target[];
@@ -136,36 +138,7 @@ export function numberIn(literal: string): Value | undefined {
   return /^-?\d+$/.test(text) ? { t: 'int', v: text } : { t: /^0[xob]/.test(text) ? 'int' : 'float', v: String(Number(text)) };
 }
 
-/** The leading white space of the line on which a span starts. */
-export function indentAt({ text }: Source, { start }: Pick<Span, 'start'>): string {
-  return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', start - 1) + 1, start + 1))?.[0] ?? '';
-}
-
-export function indented(text: string, indent: string): string {
-  return text.replace(/^(?=.)/gm, indent);
-}
-
-/** A span's text, moved to the left margin. */
-export function dedented(source: Source, span: Span): string {
-  return source.slice(span).replaceAll(`\n${indentAt(source, span)}`, '\n');
-}
-
-export function mentions(text: string, name: string): number {
-  return text.split(new RegExp(`(?<![\\w$])${name.replaceAll('$', '\\$')}(?![\\w$])`)).length - 1;
-}
-
-/** Makes insertions, each at its offset in the original text, with the file's own line ends. */
-export function insertAll(text: string, insertions: [offset: number, text: string][]): string {
-  const newline = text.includes('\r\n') ? '\r\n' : '\n';
-  return insertions
-    .toSorted(([a], [b]) => a - b)
-    .reduceRight(
-      (result, [offset, added]) => result.slice(0, offset) + added.replaceAll('\n', newline) + result.slice(offset),
-      text,
-    );
-}
-
-/** The end of the line that holds an offset, before its line break. */
-export function lineEnd(text: string, offset: number): number {
-  return offset + (/^[^\r\n]*/.exec(text.slice(offset))?.[0].length ?? 0);
+/** The steps of a call on one line: the first method follows its object, and each later one comes after a "then". */
+export function joinSteps([first = '', ...methods]: string[]): string {
+  return first + methods.join(', then ');
 }

@@ -2,6 +2,9 @@
 import { parse } from 'shell-quote';
 
 const TOKEN = /&&|\|\||[;|\n]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|`[^`]*`|\\.|[<>]&|[^\s;|&"'\\])+|&/g;
+const BEFORE_A_COMMAND = /^(&&|\|\||[;|&\n{]|do|then|else)$/;
+const OPENS = /^(for|while|until|if|\{)$/;
+const CLOSES = /^(done|fi|\})$/;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 
 export interface Command {
@@ -10,12 +13,15 @@ export interface Command {
   words: string[];
 }
 
-/** The commands that `&&`, `;` or a line break join. A pipeline stays one command. */
+/** The commands that `&&`, `;` or a line break join. A pipeline, a loop or a group stays one command. */
 export function splitCommands(line: string): Command[] {
   const groups: string[][] = [[]];
   let depth = 0;
-  for (const token of line.match(TOKEN) ?? []) {
-    if (token.startsWith('(')) depth++;
+  for (const token of line.replaceAll('\\\n', '').match(TOKEN) ?? []) {
+    // A reserved word counts only where a command could start.
+    const isFirst = BEFORE_A_COMMAND.test(groups.at(-1)?.at(-1) ?? ';');
+    if (token.startsWith('(') || (isFirst && OPENS.test(token))) depth++;
+    if (depth > 0 && isFirst && CLOSES.test(token)) depth--;
     if (depth === 0 && ['&&', ';', '\n'].includes(token)) groups.push([]);
     else groups.at(-1)?.push(token);
     if (depth > 0 && token.endsWith(')') && !token.includes('$(')) depth--;
@@ -33,9 +39,9 @@ export function lineOf({ variables, words }: Command): string {
   return [...variables, ...words].join(' ');
 }
 
-/** Whether a command is one program with arguments: no pipe, redirection or subshell. */
+/** Whether a command is one program with arguments: no pipe, redirection, loop or subshell. */
 export function isSimple({ words }: Command): boolean {
-  return !words.some((word) => /^(\||&|\(|\d*[<>])/.test(word));
+  return !words.some((word) => /^([|&(;\n]|\d*[<>])/.test(word));
 }
 
 /** A word without its quotes. */
@@ -51,4 +57,9 @@ export function withoutFlags(words: string[], alone: RegExp, withValue?: RegExp)
     const [name = ''] = word.split('=');
     return !alone.test(name) && !takesNext(name) && !takesNext(words[index - 1]);
   });
+}
+
+/** The program that each command of a line starts. */
+export function programsIn(line: string): string[] {
+  return splitCommands(line).map(({ words }) => valueOf(words[0] ?? ''));
 }

@@ -1,15 +1,13 @@
 /** Runs audits for an editor, one at a time, and publishes their marks as they are found. */
+import { join } from 'node:path';
 import type { WorkDoneProgressReporter } from 'vscode-languageserver';
 import { type Audit, audit, type AuditRequest } from '../audit/audit.ts';
 import type { AuditEvent } from '../audit/events.ts';
-import { MissingModel, SeatRefusal } from '../models/model.ts';
-import { renderText } from '../report/text.ts';
 import { count } from '../report/wording.ts';
 import { Paddock } from '../trial/paddock.ts';
 import { sum, unique } from '../verdict/collections.ts';
-import { countOutcomes, hasNoChange } from '../verdict/grading.ts';
-import { Refusal, UsageError } from '../verdict/refusal.ts';
-import type { Reason } from '../verdict/verdict.ts';
+import { hasNoChange } from '../verdict/grading.ts';
+import { NeedsConsent, answerFor, refusalFor } from './answers.ts';
 import { finishedLayer, runningLayer } from './layer.ts';
 import type { Marks } from './marks.ts';
 import { remember } from './memory.ts';
@@ -19,16 +17,6 @@ import { TestMarks } from './test-marks.ts';
 import type { Workspace } from './workspace.ts';
 
 const REPORT_MS = 150;
-
-class NeedsConsent extends Error {
-  constructor(readonly models: string[]) {
-    super();
-  }
-}
-
-export function refused(reason: Reason, models?: string[]): AuditAnswer {
-  return { state: 'refused', reason, models, text: `${reason.message}\n` };
-}
 
 /** Carries one audit's events to the marks and to the progress bar. */
 class Follower {
@@ -49,6 +37,7 @@ class Follower {
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
       for (const file of event.files) {
         const marks = this.workspace.marksOf(event.root, file.source.path);
+        marks.noteText(this.workspace.documentAt(join(event.root, marks.path))?.getText());
         marks.add(runningLayer(file));
         this.touched.set(marks.path, marks);
         this.workspace.publishSoon(marks);
@@ -160,42 +149,4 @@ export class Auditor {
     for (const path of unique(placed.map(({ file }) => file)))
       this.workspace.markTests(root, path, new TestMarks(verdict, path, read(path)?.text ?? ''));
   }
-}
-
-function refusalFor(error: unknown): AuditAnswer {
-  if (error instanceof NeedsConsent)
-    return refused(
-      { code: 'needs-consent', message: `This audit would send code to ${error.models.join(' and ')}.` },
-      error.models,
-    );
-  if (error instanceof MissingModel) return refused({ code: 'missing-model', message: error.message }, [error.model]);
-  if (error instanceof UsageError)
-    return refused({ code: error instanceof SeatRefusal ? 'seat' : 'usage', message: error.message });
-  if (error instanceof Refusal) return refused(error.reason);
-  throw error;
-}
-
-function answerFor({ verdict, files, settings, warnings }: Audit): AuditAnswer {
-  const text = renderText(verdict, {
-    colour: false,
-    tone: settings.tone,
-    sources: new Map(files.map(({ source }) => [source.path, source])),
-  });
-  const [reason] = verdict.reasons;
-  if (verdict.status === 'inconclusive' && reason) return { state: 'refused', reason, text };
-  const { killed, survived, uncovered } = countOutcomes(verdict.mutants);
-  const proven = verdict.provenMissed > 0 ? [`Quick fixes insert tests for ${verdict.provenMissed} of the rest.`] : [];
-  const word = verdict.status === 'certified' ? 'Certified' : 'Needs review';
-  const headline = [
-    `${word}: the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}.`,
-    ...proven,
-    ...warnings,
-  ];
-  return {
-    state: 'done',
-    status: verdict.status,
-    headline: headline.join(' '),
-    text,
-    sequence: verdict.provenance?.sequence ?? undefined,
-  };
 }

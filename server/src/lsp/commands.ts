@@ -4,10 +4,11 @@ import * as z from 'zod';
 import { type Check, doctor } from '../audit/doctor.ts';
 import { pin } from '../audit/pin.ts';
 import { userSettingsSchema } from '../project/user.ts';
-import { renderCheck } from '../report/text.ts';
+import { renderCheck } from '../report/parts.ts';
 import { count } from '../report/wording.ts';
 import { UsageError } from '../verdict/refusal.ts';
-import { type Auditor, refused } from './auditor.ts';
+import { refused } from './answers.ts';
+import { type Auditor } from './auditor.ts';
 import { dismiss, insertProofs } from './edits.ts';
 import type { Marks } from './marks.ts';
 import {

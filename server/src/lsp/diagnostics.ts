@@ -51,8 +51,8 @@ export function diagnosticsOf(marks: Marks): Diagnostic[] {
   return [...marks.placed.functions.flatMap(onFunction), ...[...missed.values()].flatMap(onLine), ...unrun];
 }
 
-export function standingOf(uri: string, marks: Marks | undefined): FileStanding {
-  const { marks: all = [], functions = [] } = marks?.placed ?? {};
+export function standingOf(uri: string, marks: Marks): FileStanding {
+  const { marks: all, functions } = marks.placed;
   // A fake stands on its function's first line, but speaks of the whole body.
   const byLine = [
     ...groupBy(
@@ -60,7 +60,7 @@ export function standingOf(uri: string, marks: Marks | undefined): FileStanding 
       ({ range }) => range.start.line,
     ),
   ];
-  const unrun = marks ? unrunLines(marks) : [];
+  const unrun = unrunLines(marks);
   const linesWhere = (test: (own: Mark[]) => boolean): number[] =>
     byLine.filter(([line, own]) => test(own) && !unrun.includes(line)).map(([line]) => line);
   return {

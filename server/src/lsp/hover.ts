@@ -3,6 +3,7 @@ import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
 import { diffOf } from '../report/diff.ts';
 import { countsIn } from '../report/evidence.ts';
 import { count } from '../report/wording.ts';
+import { fenceFor } from '../syntax/fence.ts';
 import { nameOfTest } from '../trial/protocol.ts';
 import { unique } from '../verdict/collections.ts';
 import { countCauses } from '../verdict/grading.ts';
@@ -11,11 +12,6 @@ import { type FunctionMark, isKill, type Mark, type Marks } from './marks.ts';
 
 const MOST_FAULTS = 4;
 const MOST_TESTS = 3;
-
-/** Code from the project stays text, whatever it holds: its fence is longer than any run of backticks in it. */
-function fenceFor(text: string, least: number): string {
-  return '`'.repeat(Math.max(least - 1, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-}
 
 function code(text: string): string {
   const line = text.replace(/\s*\n\s*/g, ' ').slice(0, 200);

@@ -52,7 +52,7 @@ export class Marks {
     return (this.cached ??= this.place());
   }
 
-  /** Undefined once the editor has closed the file. */
+  /** Undefined says that the file is as its newest audit met it. */
   noteText(text: string | undefined): void {
     this.now = text;
     this.cached = undefined;

@@ -1,12 +1,11 @@
 /** Brings a file's marks back after a restart. Only the audited text is stored here: the findings come from verified records. */
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { readConfig } from '../project/config.ts';
+import { fromDisk } from '../project/files.ts';
 import { findLastAudit } from '../project/last-audit.ts';
-import { userFolders } from '../project/user.ts';
-import { fromDisk } from '../proof/apply.ts';
+import { userFolders, writePrivateJson } from '../project/user.ts';
 import { holds } from '../proof/placing.ts';
 import { ownKeys } from '../record/key.ts';
 import { Ledger } from '../record/ledger.ts';
@@ -30,8 +29,7 @@ export function remember({ root, path, layers }: Marks): void {
     return sequence ? { sequence, content: source.bytes.toString('base64') } : [];
   });
   attempt(() => {
-    mkdirSync(dirname(fileFor(root, path)), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(fileFor(root, path), JSON.stringify(stored));
+    writePrivateJson(fileFor(root, path), stored);
   });
 }
 

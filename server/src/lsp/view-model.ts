@@ -69,7 +69,6 @@ export interface ShownVerdict {
   advice: ShownTest[];
   record: [label: string, text: string][];
   subjects: [path: string, sha256: string][];
-  sequence: number | undefined;
   /** The record itself, and the verdict as text. */
   envelope: string;
   text: string;

@@ -1,5 +1,4 @@
 /** What the sidebar shows of a record. The record is verified each time, and all else is read from its payload. */
-
 import { locateRecord, trustedKeys, verify } from '../audit/verify.ts';
 import { staysInside } from '../jail/paths.ts';
 import { historyOf } from '../project/last-audit.ts';
@@ -16,7 +15,7 @@ import { describeTest, evidenceRows } from '../report/evidence.ts';
 import { describeAnchor, describeSubjects, isCurrent, provenanceRows } from '../report/record.ts';
 import { standingsOf, summarise } from '../report/summary.ts';
 import { renderText } from '../report/text.ts';
-import { describeWitness } from '../report/wording.ts';
+import { describeFiles, describeWitness } from '../report/wording.ts';
 import type { Source } from '../syntax/source.ts';
 import { groupBy } from '../verdict/collections.ts';
 import { countCauses, countOutcomes, isSuspect, percent } from '../verdict/grading.ts';
@@ -59,7 +58,7 @@ function earlierAt(sequence: number): Earlier {
   return {
     sequence,
     time,
-    title: `${percent(killRate ?? 0)} ${files[0]}${files.length > 1 ? ` and ${files.length - 1} more` : ''}`,
+    title: killRate === null ? 'Nothing was graded' : `${percent(killRate)} ${describeFiles(files)}`,
   };
 }
 
@@ -124,7 +123,6 @@ async function shown(
       ['Hash', hash],
     ],
     subjects: subjects.slice(0, MOST_TESTS).map(({ name, digest }) => [name, digest.sha256]),
-    sequence: isOwnKey ? (verdict.provenance.sequence ?? undefined) : undefined,
     envelope: textOf(record.envelope),
     text: renderText(verdict, { colour: false, tone: settings.tone, sources }),
   };

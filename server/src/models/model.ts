@@ -66,7 +66,7 @@ export class MissingModel extends SeatRefusal {
 }
 
 /** A name without what varies between the places that offer one model: vendor, date, variant and quantisation. */
-export function plainName(name: string): string {
+function plainName(name: string): string {
   return name
     .toLowerCase()
     .replace(/^.*\//, '')

@@ -1,10 +1,9 @@
 /** Reads a model's reply, and keeps it under the hash of its model and prompt, so that a second audit meets the same one. */
-import { mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { join } from 'node:path';
 import type * as z from 'zod';
-import { userFolders } from '../project/user.ts';
-import { parseJson } from '../verdict/attempt.ts';
+import { textOrNothing } from '../jail/paths.ts';
+import { userFolders, writePrivateJson } from '../project/user.ts';
+import { attempt, parseJson } from '../verdict/attempt.ts';
 import { MAX_REPLY_CHARACTERS, ModelFailure } from './model.ts';
 
 const fileFor = (key: string): string => join(userFolders().state, 'replies', `${key}.json`);
@@ -21,18 +20,10 @@ export function parseReply<Reply>(text: string, schema: z.ZodType<Reply>): Reply
 }
 
 export function storedReply(key: string): unknown {
-  try {
-    return parseJson(readFileSync(fileFor(key), 'utf8'));
-  } catch {
-    return undefined;
-  }
+  return parseJson(textOrNothing(fileFor(key)));
 }
 
+/** If it cannot be stored, the model is asked again next time. */
 export function storeReply(key: string, reply: unknown): void {
-  try {
-    mkdirSync(dirname(fileFor(key)), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(fileFor(key), JSON.stringify(reply));
-  } catch {
-    // The model is asked again next time.
-  }
+  attempt(() => writePrivateJson(fileFor(key), reply));
 }

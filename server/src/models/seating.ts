@@ -19,7 +19,7 @@ export interface Seating {
 }
 
 /** A model's name, `auto` or `off`. */
-export function wishFor(seat: SeatName, settings: UserSettings): string {
+function wishFor(seat: SeatName, settings: UserSettings): string {
   const wish = settings[SETTINGS[seat]] ?? settings.models ?? 'off';
   return settings.jail === 'none' && seat !== 'test-critic' ? 'off' : wish;
 }

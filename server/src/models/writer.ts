@@ -1,12 +1,13 @@
 /** The test-writer: what it is shown about a survivor, and how its reply becomes one added test. */
 import { posix } from 'node:path';
+import { mentions } from '../languages/editing.ts';
 import type { Language } from '../languages/language.ts';
 import { escapePattern } from '../languages/patterns.ts';
-import { mentions, type Target, type TestSetting, type WrittenTest } from '../languages/proving.ts';
-import { functionAt, type Mutant } from '../mutation/plant.ts';
+import { type Target, type TestSetting, type WrittenTest } from '../languages/proving.ts';
+import { functionAt, linesChangedBy, type Mutant } from '../mutation/plant.ts';
 import { type Desk, settingFor } from '../proof/drafts.ts';
 import type { Exam } from '../proof/exam.ts';
-import { Source, splice } from '../syntax/source.ts';
+import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import { unique } from '../verdict/collections.ts';
 import { TOUCHES_CORRAL } from './generator.ts';
@@ -41,10 +42,7 @@ export class Brief {
   async commission(): Promise<Commission> {
     const { mutant, setting, language } = this;
     const { source } = setting.subject;
-    const { start, end } = mutant.location;
-    const from = source.offsetAt({ line: start.line, column: 1 });
-    const before = source.text.slice(from, source.offsetAt({ line: end.line + 1, column: 1 })).trimEnd();
-    const after = splice(before, { ...mutant.fault, start: mutant.fault.start - from, end: mutant.fault.end - from });
+    const { before, after } = linesChangedBy(mutant, source);
     const declared = setting.model ? await language.testsIn(setting.model.source) : [];
     const texts = declared
       .map((each) => setting.model?.source.slice(each) ?? '')
@@ -54,7 +52,7 @@ export class Brief {
       : (setting.model?.source.text.slice(0, Math.min(declared[0]?.start ?? 0, LONGEST_NEIGHBOUR)) ?? '');
     const code = this.code();
     return {
-      item: `${mutant.file}:${start.line} ${mutant.id}`,
+      item: `${mutant.file}:${mutant.location.start.line} ${mutant.id}`,
       language: language.name,
       framework: setting.framework,
       code,
@@ -84,7 +82,7 @@ export class Brief {
     const whole = [...imports, source].join('\n');
     return (
       TOUCHES_CORRAL.test(whole) ||
-      source.includes(posix.basename(this.mutant.file)) ||
+      new RegExp(`\\b${escapePattern(posix.basename(this.mutant.file))}\\b`).test(source) ||
       this.exam.proving.readsSource(names).test(whole)
     );
   }

@@ -1,7 +1,7 @@
 /** Turns a language's faults into mutants: no two alike, each with an id that survives edits elsewhere. */
 import { FAILING_FAKE, type Fault, type FunctionOutline, NONSENSE_FAKE, type Outline } from '../languages/language.ts';
 import type { Subject } from '../project/project.ts';
-import { contains, type Span, type Splice } from '../syntax/source.ts';
+import { contains, Source, splice, type Span, type Splice } from '../syntax/source.ts';
 import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
 import { shortId } from '../verdict/hash.ts';
 import type { ListedMutant, Skipped } from '../verdict/verdict.ts';
@@ -94,6 +94,17 @@ function isGauge({ operator }: { operator: string }): boolean {
   return operator === FAILING_FAKE || operator === NONSENSE_FAKE;
 }
 
+/** The file with only some of its mutants and fakes. */
+export function keeping(file: PlantedFile, keep: (mutant: Mutant) => boolean): PlantedFile {
+  const { mutants, failingFakes, nonsenseFakes } = file;
+  return {
+    ...file,
+    mutants: mutants.filter(keep),
+    failingFakes: failingFakes.filter(keep),
+    nonsenseFakes: nonsenseFakes.filter(keep),
+  };
+}
+
 /** The file with only some of its mutants, and nothing that measures tests. */
 export function narrowed(file: PlantedFile, keep: (mutant: Mutant) => boolean): PlantedFile {
   return { ...file, mutants: file.mutants.filter(keep), failingFakes: [], nonsenseFakes: [] };
@@ -107,15 +118,11 @@ export function within(file: PlantedFile, names: string[]): PlantedFile {
 
 /** The file cut down to the functions, statements and mutants whose place passes the test. */
 export function only(file: PlantedFile, isIn: (span: Span) => boolean): PlantedFile {
-  const { outline, mutants, failingFakes, nonsenseFakes } = file;
-  const kept = (some: Mutant[]): Mutant[] => some.filter(({ fault }) => isIn(fault));
+  const { outline } = file;
   return {
-    ...file,
+    ...keeping(file, ({ fault }) => isIn(fault)),
     isPartial: true,
     outline: { ...outline, functions: outline.functions.filter(isIn), statements: outline.statements.filter(isIn) },
-    mutants: kept(mutants),
-    failingFakes: kept(failingFakes),
-    nonsenseFakes: kept(nonsenseFakes),
   };
 }
 
@@ -127,8 +134,8 @@ export async function plantAgain(subject: Subject, recorded: ListedMutant[]): Pr
   const faults = new Map(file.mutants.map(({ fault }) => [keyOf(fault), fault]));
   const mutants = recorded.map((mutant): Mutant => {
     const { location, replacement, operator } = mutant;
-    const splice = { start: source.offsetAt(location.start), end: source.offsetAt(location.end), replacement };
-    return { ...listed(mutant), fault: faults.get(keyOf(splice)) ?? { ...splice, operator } };
+    const change = { start: source.offsetAt(location.start), end: source.offsetAt(location.end), replacement };
+    return { ...listed(mutant), fault: faults.get(keyOf(change)) ?? { ...change, operator } };
   });
   return { ...narrowed(file, () => false), mutants };
 }
@@ -163,4 +170,12 @@ function essenceOf(text: string, { start, end, replacement }: Splice): string {
   let last = Math.max(start + replacement.length, first + Math.max(growth, 0));
   while (last > first + Math.max(growth, 0) && at(last - 1) === text[last - 1 - growth]) last--;
   return `${first} ${growth} ${Array.from({ length: last - first }, (_, n) => at(first + n)).join('')}`;
+}
+
+/** The whole lines that hold a mutant, without it and with it. */
+export function linesChangedBy({ location, replacement }: ListedMutant, source: Source): { before: string; after: string } {
+  const from = source.offsetAt({ line: location.start.line, column: 1 });
+  const [start, end] = [source.offsetAt(location.start) - from, source.offsetAt(location.end) - from];
+  const before = source.text.slice(from, source.offsetAt({ line: location.end.line + 1, column: 1 })).trimEnd();
+  return { before, after: splice(before, { start, end, replacement }) };
 }

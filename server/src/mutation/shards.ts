@@ -1,6 +1,6 @@
 /** Splits the mutants among machines: evenly, and the same way on each. */
 import { groupBy } from '../verdict/collections.ts';
-import type { Mutant, PlantedFile } from './plant.ts';
+import { keeping, type Mutant, type PlantedFile } from './plant.ts';
 
 export interface Shard {
   /** Counted from 1. */
@@ -23,11 +23,5 @@ export function shardOf(files: PlantedFile[], { index, count }: Shard): PlantedF
       deal(hand, hand.filter((each) => !failingFakes.includes(each) && !nonsenseFakes.includes(each)).length);
   for (const { mutants } of files) for (const mutant of mutants) if (!isFake(mutant)) deal([mutant], 1);
 
-  const kept = (some: Mutant[]): Mutant[] => some.filter((mutant) => own.has(mutant));
-  return files.map((file) => ({
-    ...file,
-    mutants: kept(file.mutants),
-    failingFakes: kept(file.failingFakes),
-    nonsenseFakes: kept(file.nonsenseFakes),
-  }));
+  return files.map((file) => keeping(file, (mutant) => own.has(mutant)));
 }

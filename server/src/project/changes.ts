@@ -1,9 +1,9 @@
 /** How the files as they stand, saved or not, differ from those of the merge base with a ref. */
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { extname } from 'node:path';
 import { diffArrays } from 'diff';
 import { Source } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
+import { fromDisk } from './files.ts';
 import { git, mergeBaseWith, textAt } from './git.ts';
 import type { Project } from './project.ts';
 
@@ -61,8 +61,7 @@ export class Changes {
 
   now(path: string | undefined): Source | undefined {
     const { root, unsaved } = this.project;
-    const isThere = path !== undefined && existsSync(join(root, path)) && statSync(join(root, path)).isFile();
-    return isThere ? new Source(path, unsaved.get(path) ?? readFileSync(join(root, path))) : undefined;
+    return path === undefined ? undefined : fromDisk(root, unsaved)(path);
   }
 
   /** The numbers of the lines that are new or changed, and the text of those that went. Line ends make no difference. */

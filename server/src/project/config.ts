@@ -38,13 +38,24 @@ export function readConfig(root: string, start: string): Config {
   return { ...readSettings(join(folder, CONFIG_FILE), configSchema), folder: relative(root, folder) || '.' };
 }
 
-/** A glob also matches all that is under a folder of that name. */
+/** A glob also matches all that is under a folder of that name. One that starts with `!` makes an exception. */
 export function matcherOf(globs: string[]): (path: string) => boolean {
-  const matches = picomatch(
-    globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
-    { dot: true },
-  );
-  return (path) => matches(path);
+  const isException = (glob: string): boolean => /^!(?!\()./.test(glob);
+  const anyOf = (some: string[]): picomatch.Matcher =>
+    picomatch(
+      some.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]),
+      { dot: true },
+    );
+  const [exceptions, others] = [globs.filter(isException), globs.filter((glob) => !isException(glob))];
+  const matches = anyOf(others.length === 0 && exceptions.length > 0 ? ['**'] : others);
+  const isExcepted = anyOf(exceptions.map((glob) => glob.slice(1)));
+  return (path) => matches(path) && !isExcepted(path);
+}
+
+/** The part of a glob before its first wildcard. */
+export function baseOf(glob: string): string {
+  const { base, negated } = picomatch.scan(glob);
+  return negated ? '.' : base;
 }
 
 /** The text of a `corral.json` with one value set, and its comments and layout kept. */

@@ -1,9 +1,13 @@
-/** Lists a project's files as git sees them, with or without git. */
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+/** Lists a project's files as git sees them, with or without git, and reads them. */
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { foldersUpFrom, textOrNothing, isFile } from '../jail/paths.ts';
 import { languageOf, languages } from '../languages/registry.ts';
+import { Source } from '../syntax/source.ts';
+import { attempt } from '../verdict/attempt.ts';
 import { compareText } from '../verdict/collections.ts';
+import { trackedThoughIgnored } from './git.ts';
 
 export const INSTALLED = new Set(languages.flatMap((language) => language.installed?.folders ?? []));
 const ENVIRONMENT_MARKERS = languages.flatMap((language) => language.installed?.markers ?? []);
@@ -17,21 +21,24 @@ export function codeFiles(root: string): string[] {
   return filesIn(root, (path) => languageOf(path) !== undefined, false);
 }
 
-/** Paths from the root, in order. Hidden folders, installed dependencies and what `.gitignore` names are left out. */
+/** Paths from the root, in order. Hidden folders, installed dependencies and what git ignores are left out. */
 export function filesIn(root: string, isWanted: (path: string) => boolean, withLinks: boolean): string[] {
   const found: string[] = [];
+  const tracked = new Set(trackedThoughIgnored(root).flatMap((path) => foldersUpFrom(path)));
+  const isLeftOut = (path: string, suffix: string, stack: Rules[]): boolean =>
+    !tracked.has(path) && isIgnored(path, suffix, stack);
   const visit = (folder: string, inherited: Rules[]): void => {
-    const entries = readable(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
+    const entries = attempt(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
     if (folder !== '.' && entries.some((entry) => ENVIRONMENT_MARKERS.includes(entry.name))) return;
-    const file = join(root, folder, '.gitignore');
-    const own = existsSync(file) ? readable(() => readFileSync(file, 'utf8')) : undefined;
-    const stack = own ? [...inherited, { folder, rules: ignore({ allowRelativePaths: true }).add(own) }] : inherited;
+    const own = textOrNothing(join(root, folder, '.gitignore'));
+    const stack = own
+      ? [...inherited, { folder, rules: ignore({ allowRelativePaths: true, ignorecase: false }).add(own) }]
+      : inherited;
     for (const entry of entries) {
       const path = posix.join(folder, entry.name);
-      const isFile =
-        entry.isFile() || (withLinks && entry.isSymbolicLink() && readable(() => statSync(join(root, path)).isFile()));
-      if (isFile && isWanted(path) && !isIgnored(path, '', stack)) found.push(path);
-      if (entry.isDirectory() && !entry.name.startsWith('.') && !INSTALLED.has(entry.name) && !isIgnored(path, '/', stack))
+      const isPlain = entry.isFile() || (withLinks && entry.isSymbolicLink() && isFile(join(root, path)));
+      if (isPlain && isWanted(path) && !isLeftOut(path, '', stack)) found.push(path);
+      if (entry.isDirectory() && !entry.name.startsWith('.') && !INSTALLED.has(entry.name) && !isLeftOut(path, '/', stack))
         visit(path, stack);
     }
   };
@@ -45,10 +52,10 @@ function isIgnored(path: string, suffix: string, stack: Rules[]): boolean {
   return answers.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }
 
-function readable<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
+export type ReadFile = (path: string) => Source | undefined;
+
+/** Reads the project's files by their paths from the root. Those in `unsaved` stand in for what the disk has. */
+export function fromDisk(root: string, unsaved?: ReadonlyMap<string, Buffer>): ReadFile {
+  return (path) =>
+    isFile(join(root, path)) ? new Source(path, unsaved?.get(path) ?? readFileSync(join(root, path))) : undefined;
 }

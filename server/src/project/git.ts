@@ -1,12 +1,14 @@
 /** What git knows about a project. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Answer, askHost, askHostForBytes } from '../jail/host.ts';
+import { type Answer, askHost, askHostForBytes, askHostNow } from '../jail/host.ts';
 import { UsageError } from '../verdict/refusal.ts';
 
-/** It starts no helper of the repository's, and leaves the index as it is. */
+/** git starts no helper of the repository's, and leaves the index as it is. */
+const QUIETLY = ['-c', 'core.fsmonitor=false', '--no-optional-locks'];
+
 export function git(root: string, ...args: string[]): Promise<Answer> {
-  return askHost('git', ['-c', 'core.fsmonitor=false', '--no-optional-locks', ...args], root);
+  return askHost('git', [...QUIETLY, ...args], root);
 }
 
 /** Null outside a repository, before its first commit, or without git. */
@@ -41,4 +43,10 @@ export async function trunkOf(root: string): Promise<string> {
   for (const ref of ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'])
     if ((await git(root, 'merge-base', ref, 'HEAD')).ok) return ref;
   return 'HEAD';
+}
+
+/** The files that git tracks although a `.gitignore` names them. */
+export function trackedThoughIgnored(root: string): string[] {
+  const args = [...QUIETLY, 'ls-files', '--cached', '--ignored', '--exclude-per-directory=.gitignore', '-z'];
+  return existsSync(join(root, '.git')) ? askHostNow('git', args, root).split('\0').filter(Boolean) : [];
 }

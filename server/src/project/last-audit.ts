@@ -1,36 +1,31 @@
 /** Keeps a project's latest verdict in the user's state folder, for `corral apply`, and the numbers of its earlier records. */
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { appendFileSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { textOrNothing } from '../jail/paths.ts';
+import { parseJson } from '../verdict/attempt.ts';
 import { shortId } from '../verdict/hash.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { type Verdict, verdictSchema } from '../verdict/verdict.ts';
-import { userFolders } from './user.ts';
+import { userFolders, writePrivateJson } from './user.ts';
 
 const fileFor = (root: string): string => join(userFolders().state, 'audits', `${shortId(root)}.json`);
 
 const historyFileFor = (root: string): string => fileFor(root).replace(/json$/, 'history');
 
 export function saveLastAudit(root: string, verdict: Verdict): void {
-  mkdirSync(dirname(fileFor(root)), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(fileFor(root), JSON.stringify(verdict));
+  writePrivateJson(fileFor(root), verdict);
   const sequence = verdict.provenance?.sequence;
   if (sequence) appendFileSync(historyFileFor(root), `\n${sequence}`);
 }
 
 /** The ledger's numbers for this project's records, oldest first. A record itself names no folder. */
 export function historyOf(root: string): number[] {
-  const text = existsSync(historyFileFor(root)) ? readFileSync(historyFileFor(root), 'utf8') : '';
-  return (text.match(/\d+/g) ?? []).map(Number);
+  return (textOrNothing(historyFileFor(root)).match(/\d+/g) ?? []).map(Number);
 }
 
 /** Undefined where there is none, or it is damaged. */
 export function findLastAudit(root: string): Verdict | undefined {
-  try {
-    return verdictSchema.parse(JSON.parse(readFileSync(fileFor(root), 'utf8')));
-  } catch {
-    return undefined;
-  }
+  return verdictSchema.safeParse(parseJson(textOrNothing(fileFor(root)))).data;
 }
 
 export function loadLastAudit(root: string): Verdict {

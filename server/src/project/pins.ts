@@ -1,33 +1,16 @@
 /** Pins: the hashes of a project's tests, their helpers and their configuration, kept in `corral.json`. */
 import { readFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
-import { languages } from '../languages/registry.ts';
+import { join, posix, relative } from 'node:path';
+import { isFile, staysInside } from '../jail/paths.ts';
 import { compareText, unique } from '../verdict/collections.ts';
 import { sha256Hex } from '../verdict/hash.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { type Config, CONFIG_FILE, matcherOf } from './config.ts';
 import { filesIn } from './files.ts';
+import { isTestMatter, isTestConfiguration } from './test-files.ts';
 
 const MOST_NAMED = 50;
-/** Tests, helpers and test data in any language, by the name of a folder or of the file. */
-const TEST_MATTER = [
-  /(^|\/)(__)?(tests?|specs?|testdata|testing|fixtures|mocks|snapshots|test[-_]?(utils?|helpers?|support|lib))(__)?\//i,
-  /(^|[/._-])(tests?|specs?)([._-][^/]*)?\.(?!(md|rst|ya?ml|html|log|xml)$)\w+$|\.(bats|snap)$/,
-  /(^|\/)(test|spec)[-_]?(utils?|helpers?|support|setup)\.\w+$/i,
-];
-
-export function isTestFile(path: string): boolean {
-  return languages.some(({ notSubjects }) => notSubjects.some(([pattern, why]) => why === 'a test' && pattern.test(path)));
-}
-
-export function isTestMatter(path: string): boolean {
-  return isTestFile(path) || TEST_MATTER.some((pattern) => pattern.test(path));
-}
-
-export function isTestConfiguration(path: string): boolean {
-  return languages.some(({ testConfiguration }) => testConfiguration.test(path));
-}
 
 /** A change of line ends alone, as git makes on Windows, is no change. */
 function pinOf(file: string): string {
@@ -64,7 +47,13 @@ export function pinChanges(pinned: Record<string, string>, current: Record<strin
 
 /** The reason that a verdict needs review, if the project has pins and its tests no longer match them. */
 export function pinObjections(root: string, config: Config): Reason[] {
-  const changes = config.pins ? pinChanges(config.pins, currentPins(root, config)) : [];
+  if (!config.pins) return [];
+  // A pinned file that would not be chosen today is still held to its pin.
+  const kept = Object.keys(config.pins)
+    .map((path) => [path, join(root, config.folder, path)] as const)
+    .filter(([, file]) => isFile(file) && staysInside(relative(root, file), root))
+    .map(([path, file]) => [path, pinOf(file)] as const);
+  const changes = pinChanges(config.pins, { ...Object.fromEntries(kept), ...currentPins(root, config) });
   if (changes.length === 0) return [];
   const named = changes.slice(0, MOST_NAMED).map(({ path, change }) => `${posix.join(config.folder, path)} was ${change}`);
   const more = changes.length > named.length ? `, and ${changes.length - named.length} more` : '';

@@ -1,22 +1,26 @@
 /** Turns the paths that a user named into a project and the sources to audit in it. */
 import { readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join, posix, relative, resolve } from 'node:path';
-import { isInside, realPathOf } from '../jail/paths.ts';
+import { foldersUpFrom, isInside, realPathOf } from '../jail/paths.ts';
 import type { Language } from '../languages/language.ts';
 import { languageOf, languages } from '../languages/registry.ts';
 import { Source } from '../syntax/source.ts';
 import { compareText, groupBy, unique } from '../verdict/collections.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import type { Skipped } from '../verdict/verdict.ts';
-import { type Config, matcherOf, readConfig } from './config.ts';
+import { baseOf, type Config, matcherOf, readConfig } from './config.ts';
 import { codeFiles } from './files.ts';
-import { findRoot } from './root.ts';
+import { findRoot, isProject } from './root.ts';
 
 export const MAX_SOURCE_BYTES = 2 ** 20;
-const FOLDERS_LEFT_OUT: [RegExp, string][] = [
+const LEFT_OUT_ANYWHERE: [RegExp, string][] = [
   [/(^|\/)(vendor|third_party|third-party)\//, 'vendored'],
+  [/(^|\/)(fixtures|testdata)\//, 'not product code'],
+];
+const LEFT_OUT_AT_THE_TOP: [RegExp, string][] = [
   [/^(dist|build|out|coverage)\//, 'generated'],
-  [/^(examples?|docs?|scripts|bench|benchmarks?)\/|(^|\/)(fixtures|testdata)\//, 'not product code'],
+  [/^(examples?|docs?|scripts|bench|benchmarks?)\//, 'not product code'],
 ];
 const GENERATED = /^\W*(@generated\b|(code |this file (is|was) )?(auto-?|automatically )?generated\b.*\bdo not (edit|modify))/im;
 
@@ -48,9 +52,12 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
   const root = findRoot(folders[0] ?? here, here);
   const stray = targets.find((target) => !isInside(target, root));
   if (stray) fail(`${stray} is outside the project at ${root}. Audit one project at a time.`);
+  if (isInside(homedir(), root) && !isProject(root))
+    fail(`The jail would show all of ${root}, and so your home directory. Put the code and its tests in a folder of their own.`);
 
   const start = isInside(here, root) ? here : (folders[0] ?? root);
-  const nearest = folders.length === 1 ? (folders[0] ?? start) : start;
+  const shared = foldersUpFrom(folders[0] ?? start, root).find((above) => folders.every((each) => isInside(each, above))) ?? root;
+  const nearest = folders.length > 1 && isInside(start, shared) ? start : shared;
   const config = rules ?? readConfig(root, nearest);
   const project: Project = {
     root,
@@ -66,6 +73,9 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
   const named = chosen.filter((path) => !statSync(join(root, path)).isDirectory());
   const within = project.files.filter((file) => chosen.some((path) => path === '.' || file.startsWith(`${path}/`)));
 
+  const included = targets.length > 0 ? [] : (config.include ?? []).map((glob) => posix.join(config.folder, baseOf(glob)));
+  const askedFor = [...chosen, ...included].sort((a, b) => a.length - b.length);
+
   for (const path of unique([...named, ...within]).sort(compareText)) {
     const language =
       languageOf(path) ??
@@ -73,15 +83,11 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
         `${path} is not a source file that Corral can audit. It reads ${languages.flatMap((each) => each.extensions).join(' ')}.`,
       );
     const home = language.homeOf(path, root);
-    const asked = chosen.find((folder) => path.startsWith(`${folder}/`)) ?? '.';
-    // An example may be a project of its own, so the rules are tried from the folder that was asked for too.
-    const leftOut = [asked, ...(isInside(home, asked) ? [home] : [])].map((folder) =>
-      reasonIn(FOLDERS_LEFT_OUT, posix.relative(folder, path)),
-    );
+    const asked = askedFor.findLast((folder) => isInside(path, folder)) ?? '.';
     const reason =
       reasonIn(language.notSubjects, posix.relative(home, path)) ??
       leftOutByConfig(path, config, targets.length === 0) ??
-      (named.includes(path) ? undefined : leftOut.find(Boolean));
+      leftOutByFolder(root, path, asked, home);
     if (reason === 'a test' && named.includes(path)) fail(`${path} is a test. Name the source file that it tests.`);
     const source = reason ?? read(project, path);
     if (typeof source === 'string') project.skipped.push({ path, reason: source });
@@ -109,11 +115,6 @@ export function isGenerated({ text }: Source): boolean {
   return GENERATED.test(text.slice(0, 1000));
 }
 
-export function isTest(root: string, path: string): boolean {
-  const language = languageOf(path);
-  return language !== undefined && reasonIn(language.notSubjects, posix.relative(language.homeOf(path, root), path)) === 'a test';
-}
-
 /** Each in its file's own encoding. */
 function unsavedIn(root: string, buffers: Map<string, string>): Map<string, Buffer> {
   const unsaved = new Map<string, Buffer>();
@@ -135,11 +136,18 @@ function reasonIn(rules: Language['notSubjects'], path: string): string | undefi
 
 /** The nearest folder that is a project of its own: in a repository of several, the one that the user is in. */
 function wholeProject({ root, config }: Project, start: string): string {
-  const isProject = (folder: string): boolean =>
-    languages.some((language) => language.projectFiles.some((name) => statSync(join(folder, name), { throwIfNoEntry: false })));
   let folder = start;
   while (folder !== join(root, config.folder) && folder !== root && !isProject(folder)) folder = dirname(folder);
   return relative(root, folder) || '.';
+}
+
+/** Only folders below the one that was asked for count. An example may be a project of its own, so each top is tried. */
+function leftOutByFolder(root: string, path: string, asked: string, home: string): string | undefined {
+  const tops = [...(asked === '.' || isProject(join(root, asked)) ? [asked] : []), ...(isInside(home, asked) ? [home] : [])];
+  return (
+    reasonIn(LEFT_OUT_ANYWHERE, posix.relative(asked, path)) ??
+    tops.map((top) => reasonIn(LEFT_OUT_AT_THE_TOP, posix.relative(top, path))).find(Boolean)
+  );
 }
 
 function leftOutByConfig(path: string, { folder, include, exclude }: Config, whole: boolean): string | undefined {
@@ -164,4 +172,9 @@ function read({ root, unsaved }: Project, path: string): Source | string {
 
 function fail(message: string): never {
   throw new UsageError(message);
+}
+
+/** Why a whole audit would pass over a file at this path, which need not exist. */
+export function reasonToLeaveOut({ root, config }: Project, path: string): string | undefined {
+  return leftOutByConfig(path, config, true) ?? leftOutByFolder(root, path, '.', '.');
 }

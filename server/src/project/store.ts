@@ -6,7 +6,7 @@ import { attempt } from '../verdict/attempt.ts';
 import { digestOf } from './fingerprint.ts';
 import { userFolders } from './user.ts';
 
-export const MAX_CACHE_BYTES = 256 * 2 ** 20;
+const MAX_CACHE_BYTES = 256 * 2 ** 20;
 
 export class Notebook {
   private readonly file: string;

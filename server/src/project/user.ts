@@ -1,9 +1,11 @@
 /** The user's own folders and settings, which no project can change. */
+import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
+import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
-import { JAIL_CHOICES } from '../jail/jail.ts';
+import { JAIL_CHOICES } from '../jail/methods.ts';
 import { readSettings } from './settings-file.ts';
 
 export const userSettingsSchema = z.strictObject({
@@ -70,4 +72,10 @@ export function userSettings(overrides: UserSettings): UserSettings {
     passEnv: [...(stored.passEnv ?? []), ...(overrides.passEnv ?? [])],
     mounts: [...(stored.mounts ?? []), ...(overrides.mounts ?? [])].map(absolute),
   };
+}
+
+/** Writes a file of the user's state whole or not at all, in a folder that only the user can read. */
+export function writePrivateJson(file: string, value: unknown): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(file, JSON.stringify(value));
 }

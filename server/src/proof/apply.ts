@@ -1,9 +1,10 @@
 /** Works out the edits that put proofs into a project, and writes them when asked. */
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { staysInside } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
+import { fromDisk, type ReadFile } from '../project/files.ts';
 import { Source } from '../syntax/source.ts';
 import { groupBy } from '../verdict/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
@@ -14,12 +15,6 @@ export interface Edit {
   /** Undefined for a new file. */
   before: Source | undefined;
   after: Source;
-}
-
-export type ReadFile = (path: string) => Source | undefined;
-
-export function fromDisk(root: string): ReadFile {
-  return (path) => (existsSync(join(root, path)) ? new Source(path, readFileSync(join(root, path))) : undefined);
 }
 
 /** The proofs of these mutants; with no id, all of them. */
@@ -47,9 +42,8 @@ export async function editsFor(root: string, proofs: Proof[], read: ReadFile): P
     const proving = languageOf(path)?.proving;
     if (!proving || !staysInside(path, root)) throw new UsageError(`${path} is not a test file of this project.`);
     const before = read(path);
-    if (before && (await proving.parse(before)).findAll(({ broken }) => broken).length > 0) {
+    if (before && !proving.hasOpaqueSyntax && (await proving.parse(before)).findAll(({ broken }) => broken).length > 0)
       throw new UsageError(`${path} does not parse, so no test can be placed in it. Mend it first.`);
-    }
     const after = await withTests(proving, path, before, own);
     if (after.text !== before?.text) edits.push({ before, after });
   }

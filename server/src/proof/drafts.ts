@@ -1,8 +1,8 @@
 /** Turns witnesses into tests in the project's own style. Readability comes first, then how many mutants a test kills. */
 import { posix } from 'node:path';
+import { mentions } from '../languages/editing.ts';
 import {
   type Expectation,
-  mentions,
   type Parsed,
   type Proving,
   type Target,
@@ -98,7 +98,7 @@ function draftOf({ trace, expectation }: Witness, desk: Desk, names: Set<string>
 }
 
 function sharedFolders({ source }: Parsed, file: string): number {
-  return -posix.relative(posix.dirname(file), posix.dirname(source.path)).split('/').length;
+  return -posix.relative(posix.dirname(file), posix.dirname(source.path)).split('/').filter(Boolean).length;
 }
 
 /** The file that tests this function most, preferring one that is named after it; else the one named after its source. */

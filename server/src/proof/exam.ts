@@ -1,8 +1,12 @@
 /** What it takes to write and check tests for a trial's missed mutants. */
+import { join } from 'node:path';
+import { isFile } from '../jail/paths.ts';
 import type { Plan, Runner, Step } from '../languages/language.ts';
 import type { Parsed, Proving } from '../languages/proving.ts';
+import { languageOf } from '../languages/registry.ts';
 import { type Mutant, narrowed } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
+import { codeFiles } from '../project/files.ts';
 import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import type { Bench } from '../trial/bench.ts';
@@ -49,10 +53,14 @@ export async function examFor({ bench, plan, steps }: Trial, missed: Mutant[]): 
   const isTestFile = (path: string): boolean =>
     language.extensions.some((each) => path.endsWith(each)) &&
     !path.startsWith('..') &&
+    isFile(join(jail.root, path)) &&
     !board.files.some(({ source }) => source.path === path);
   const paths = unique([...[...known].map(fileOfTest), ...(step.runner.testFiles ?? [])])
     .filter(isTestFile)
     .sort(compareText);
+  const own = new Set(codeFiles(jail.root));
+  if (known.size > 0 && [...known].map(fileOfTest).every((path) => languageOf(path) && !own.has(path)))
+    return 'the tests that ran are the output of a build, so a new one has no place to go';
   const tests = await Promise.all(paths.map((path) => parse(new Source(path, jail.read(path))).catch(unlessTooDeep)));
   return {
     bench: { ...bench, board, paddock: undefined, recall: undefined },

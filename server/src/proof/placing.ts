@@ -2,11 +2,12 @@
 import type { Proving, WrittenTest } from '../languages/proving.ts';
 import { Source } from '../syntax/source.ts';
 
-const withoutSpace = (text: string): string => text.replace(/\s+/g, '');
+const STRING_OR_LAYOUT = /(["'])((?:\\.|(?!\1).)*)\1|[\s,;]/g;
 
 /** Layout and quotes aside, since a formatter may have been through the file. */
 export function holds(text: string, { source }: Pick<WrittenTest, 'source'>): boolean {
-  const essence = (code: string): string => withoutSpace(code).replaceAll('"', "'").replace(/[,;]/g, '');
+  const essence = (code: string): string =>
+    code.replace(STRING_OR_LAYOUT, (_match, _quote, content?: string) => (content === undefined ? '' : `'${content}'`));
   return essence(text).includes(essence(source));
 }
 

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { BadRecord } from '../verdict/refusal.ts';
 import type { PublicKey, SigningKey } from './key.ts';
 
-export const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
+const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
 const SIGNATURE_BYTES = 64;
 const MOST_SIGNATURES = 8;
 

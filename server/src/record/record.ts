@@ -5,7 +5,7 @@ import { type Envelope, open, type Opened, parseEnvelope } from './envelope.ts';
 import type { PublicKey } from './key.ts';
 import { parseStatement, type SignedVerdict, type Subject } from './statement.ts';
 
-export const MAX_RECORD_BYTES = 128 * 2 ** 20;
+const MAX_RECORD_BYTES = 128 * 2 ** 20;
 
 export interface VerifiedRecord extends Opened {
   envelope: Envelope;

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { basename, join, relative } from 'node:path';
 import { isInside } from '../jail/paths.ts';
+import { escapePattern } from '../languages/patterns.ts';
 import { SEATS } from '../verdict/seats.ts';
 import type { JudgedMutant, Reason, Verdict } from '../verdict/verdict.ts';
 
@@ -17,11 +18,15 @@ const URL_PASSWORD = /(?<=:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/g;
 
 export class Redactor {
   private readonly root: string;
+  /** A short root counts only where a path begins, or after a flag such as `-I`: in `src/app/`, `/app/` is another folder. */
+  private readonly rootPrefix: RegExp;
   private readonly secrets: string[];
 
   /** `publicText` is the audited source: a value that stands in it is no secret. */
   constructor(root: string, passEnv: string[], publicText: string[], moreSecrets: Record<string, string | undefined> = {}) {
     this.root = root;
+    const start = root.split('/').length > 3 ? '' : '(?<=^|[^\\w.~-]|(?:^|\\s)-\\w)';
+    this.rootPrefix = new RegExp(`${start}${escapePattern(root)}/`, 'g');
     this.secrets = Object.entries({ ...process.env, ...moreSecrets })
       .filter(([name]) => passEnv.includes(name) || (SECRET_NAME.test(name) && !/_(SOCK|PATH|FILE)$/.test(name)))
       .map(([, value = '']) => value)
@@ -80,11 +85,11 @@ export class Redactor {
     const hidden = this.secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
     return hidden
       .replace(ABSOLUTE_PATH, (path) => (this.isPersonal(path) ? this.path(path, '.') : path))
-      .replaceAll(`${this.root}/`, './');
+      .replace(this.rootPrefix, './');
   }
 
   prose(text: string, folder = '.'): string {
-    const inside = text.replaceAll(`${this.root}/`, `${relative(folder, '.') || '.'}/`);
+    const inside = text.replace(this.rootPrefix, `${relative(folder, '.') || '.'}/`);
     return this.name(inside.replace(ABSOLUTE_PATH, (path) => this.path(path, folder))).replace(URL_PASSWORD, REDACTED);
   }
 

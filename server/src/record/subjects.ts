@@ -4,6 +4,7 @@ import { staysInside } from '../jail/paths.ts';
 import { readBounded } from '../project/bounded.ts';
 import type { Project } from '../project/project.ts';
 import { Source } from '../syntax/source.ts';
+import { attempt } from '../verdict/attempt.ts';
 import { compareText, unique } from '../verdict/collections.ts';
 import { sha256Hex } from '../verdict/hash.ts';
 import type { Verdict } from '../verdict/verdict.ts';
@@ -18,11 +19,9 @@ export interface SubjectState {
 }
 
 function contentOf(root: string, path: string): Buffer | undefined {
-  try {
-    return isProjectPath(path) && staysInside(path, root) ? readBounded(join(root, path), MAX_SUBJECT_BYTES) : undefined;
-  } catch {
-    return undefined;
-  }
+  return isProjectPath(path) && staysInside(path, root)
+    ? attempt(() => readBounded(join(root, path), MAX_SUBJECT_BYTES))
+    : undefined;
 }
 
 export function subjectsOf({ root, unsaved }: Project, { files }: Verdict, testFiles: string[]): Subject[] {

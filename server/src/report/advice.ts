@@ -13,9 +13,10 @@ export function describeFinding({ reason, quote, standing }: Finding): string {
   return `${reason.replace(/\.$/, '')} (${quoted(quote, 80)}; ${STANDINGS[standing]})`;
 }
 
-export function describeCritique({ critique, producedBy }: Verdict): string {
+export function describeCritique({ critique, producedBy, files }: Verdict): string {
   const { state, findings, read = 0, unread = 0, discarded = 0 } = critique;
-  if (state === 'not-run') return producedBy['test-critic'] ? 'not run: there was no test for it to read' : 'not run';
+  const why = files.some(({ partial }) => partial) ? 'only some functions were audited' : 'there was no test for it to read';
+  if (state === 'not-run') return producedBy['test-critic'] ? `not run: ${why}` : 'not run';
   if (read === 0) return 'failed: no test was read';
   const found = `${count(findings.length, 'finding')} in ${count(read, 'test')}`;
   const gaps = [

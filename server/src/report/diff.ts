@@ -1,5 +1,6 @@
 /** A mutant as the few lines that it changes. */
-import { type Source, splice } from '../syntax/source.ts';
+import { linesChangedBy } from '../mutation/plant.ts';
+import { type Source } from '../syntax/source.ts';
 import type { ListedMutant } from '../verdict/verdict.ts';
 
 const MOST_LINES = 4;
@@ -11,14 +12,8 @@ export interface Diff {
 }
 
 /** Without the source, the diff holds the changed text alone. */
-export function diffOf({ location, original, replacement }: ListedMutant, source: Source | undefined): Diff {
-  let [before, after] = [original, replacement];
-  if (source) {
-    const [start, end] = [source.offsetAt(location.start), source.offsetAt(location.end)];
-    const from = source.offsetAt({ line: location.start.line, column: 1 });
-    before = source.text.slice(from, source.offsetAt({ line: location.end.line + 1, column: 1 })).trimEnd();
-    after = splice(before, { start: start - from, end: end - from, replacement });
-  }
+export function diffOf(mutant: ListedMutant, source: Source | undefined): Diff {
+  const { before, after } = source ? linesChangedBy(mutant, source) : { before: mutant.original, after: mutant.replacement };
   const indent = /^[ \t]*/.exec(before)?.[0] ?? '';
   const tidy = (text: string): string[] => {
     const lines =

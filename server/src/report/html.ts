@@ -6,9 +6,10 @@ import { packageFolder } from '../installation.ts';
 import { sha256Hex } from '../verdict/hash.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { evidenceRows } from './evidence.ts';
+import { renderHeadline } from './parts.ts';
 import { strykerReportOf } from './stryker.ts';
 import { summarise } from './summary.ts';
-import { renderHeadline, type TextOptions } from './text.ts';
+import { type TextOptions } from './text.ts';
 
 const START = `
 const viewer = document.querySelector('mutation-test-report-app');

@@ -1,13 +1,15 @@
 /** The verdict as Markdown, for a pull request or a job summary. */
 import picocolors from 'picocolors';
+import { fenceFor } from '../syntax/fence.ts';
 import { isSuspect } from '../verdict/grading.ts';
 import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
 import { seatRows } from './advice.ts';
 import { diffOf } from './diff.ts';
 import { describeTest, evidenceRows } from './evidence.ts';
+import { renderHeadline } from './parts.ts';
 import { standingsOf, summarise } from './summary.ts';
-import { renderHeadline, type TextOptions } from './text.ts';
-import { count, describeFunction, describeWitness, printable } from './wording.ts';
+import { type TextOptions } from './text.ts';
+import { count, describeFunction, describeSkips, describeWitness, printable } from './wording.ts';
 
 /** GitHub takes 65,536 characters in a comment. */
 const ROOM_FOR_MISSES = 45_000;
@@ -31,7 +33,7 @@ function prose(text: string): string {
 
 function fenced(kind: string, lines: string[]): string {
   const text = printable(lines.join('\n'));
-  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const fence = fenceFor(text);
   return `${fence}${kind}\n${text}\n${fence}`;
 }
 
@@ -87,10 +89,7 @@ export function renderMarkdown(verdict: Verdict, { tone, sources }: Omit<TextOpt
       'Tests to look at',
       tests.filter(isSuspect).map((test) => `<code>${plain(test.name)}</code> in ${plain(test.file)}: ${describeTest(test)}.`),
     ),
-    ...list(
-      'Notes',
-      notes.map(({ message }) => prose(message)),
-    ),
+    ...list('Notes', [...describeSkips(verdict), ...notes.map(({ message }) => message)].map(prose)),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

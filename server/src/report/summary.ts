@@ -2,7 +2,7 @@
 import { groupBy } from '../verdict/collections.ts';
 import { countOutcomes, isAccident, isMissed, isUnexercisedProperty } from '../verdict/grading.ts';
 import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
-import { count, describeChange, describeWitness, listOf, quoted } from './wording.ts';
+import { count, describeCatch, describeChange, describeWitness, listOf, quoted } from './wording.ts';
 
 export type Tone = 'courteous' | 'plain';
 
@@ -51,9 +51,9 @@ export function summarise(verdict: Verdict, tone: Tone = 'courteous'): string {
 }
 
 function praise(standings: Standing[], { mutants }: Verdict): string {
-  const { killed, survived, uncovered } = countOutcomes(mutants);
+  const { killed } = countOutcomes(mutants);
   const accidents = mutants.filter(isAccident).length;
-  const caught = `the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}`;
+  const caught = describeCatch(mutants);
   if (killed > 0 && accidents === killed) return `${caught}, but only by crashing or hanging: no assertion objected.`;
   const guarded = standings.filter(({ isGuarded }) => isGuarded).map(({ name }) => quoted(name ?? ''));
   const rest = guarded.length > MOST_PRAISED ? [count(guarded.length - MOST_PRAISED, 'more function')] : [];

@@ -2,24 +2,18 @@
 import picocolors from 'picocolors';
 import type { Source } from '../syntax/source.ts';
 import { compareText, groupBy } from '../verdict/collections.ts';
-import { countOutcomes, hasNoChange, isMissed, isSuspect, percent } from '../verdict/grading.ts';
-import type { JudgedMutant, JudgedTest, Reason, Verdict } from '../verdict/verdict.ts';
+import { countOutcomes, hasNoChange, isMissed, isSuspect } from '../verdict/grading.ts';
+import type { JudgedMutant, JudgedTest, Verdict } from '../verdict/verdict.ts';
 import { describeFinding, seatRows } from './advice.ts';
 import { diffOf } from './diff.ts';
 import { describeFakes, describeTest, evidenceRows, lineRanges } from './evidence.ts';
+import { type Colours, renderHeadline, renderRows, renderReason } from './parts.ts';
 import { summarise, type Tone } from './summary.ts';
-import { count, describeFunction, describeWitness, printable } from './wording.ts';
+import { count, describeFunction, describeSkips, describeWitness, printable } from './wording.ts';
 
-type Colours = ReturnType<typeof picocolors.createColors>;
-
-const MOST_OUTPUT_LINES = 40;
 const MOST_LINES_NAMED = 40;
 const MOST_TESTS_NAMED = 20;
-const STATUS = {
-  certified: ['Certified', 'green'],
-  'needs-review': ['Needs review', 'yellow'],
-  inconclusive: ['Inconclusive', 'red'],
-} as const;
+const MOST_SKIPS_NAMED = 20;
 
 export interface TextOptions {
   colour: boolean;
@@ -29,7 +23,7 @@ export interface TextOptions {
 }
 
 export function renderText(verdict: Verdict, { colour, tone, sources }: TextOptions): string {
-  if (hasNoChange(verdict)) return `${verdict.reasons[0]?.message}\n`;
+  if (hasNoChange(verdict)) return `${printable([verdict.reasons[0]?.message, ...describeSkips(verdict)].join('\n'))}\n`;
   const c = picocolors.createColors(colour);
   const sections = [
     ...[...groupBy(verdict.mutants, ({ file }) => file)].flatMap(([file, mutants]) =>
@@ -137,11 +131,10 @@ function advice({ critique: { findings }, producedBy }: Verdict, c: Colours): st
 }
 
 function notes(verdict: Verdict, c: Colours): string[] {
-  const partly = verdict.skipped.filter(
-    ({ path }) => verdict.files.length === 0 || verdict.files.some((file) => file.path === path),
-  );
+  const skips = describeSkips(verdict);
   return [
-    ...partly.slice(0, 20).map(({ path, reason }) => `Skipped in ${path}: ${reason}.`),
+    ...skips.slice(0, MOST_SKIPS_NAMED),
+    ...(skips.length > MOST_SKIPS_NAMED ? [`And ${skips.length - MOST_SKIPS_NAMED} more skips. See them with: corral list`] : []),
     ...(verdict.since
       ? [`Note: Only what changed since ${verdict.since.slice(0, 12)}, or is reached by a changed test, was audited.`]
       : []),
@@ -156,23 +149,6 @@ function notes(verdict: Verdict, c: Colours): string[] {
   ].map((line) => c.dim(printable(line)));
 }
 
-export function renderStatus(status: Verdict['status'], c: Colours): string {
-  const [word, tint] = STATUS[status];
-  return c.bold(c[tint](word));
-}
-
-export function renderHeadline({ status, mutants, killRate, minKillRate }: Verdict, c: Colours): string {
-  const { killed, survived, uncovered } = countOutcomes(mutants);
-  const caught = `the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}`;
-  const result =
-    killRate === null ? 'nothing was graded' : `${caught} (${percent(killRate)}; the bar is ${percent(minKillRate)})`;
-  return `${renderStatus(status, c)}: ${result}.`;
-}
-
-export function renderRows(rows: [label: string, text: string][]): string[] {
-  return rows.map(([label, text]) => `  ${label.padEnd(16)}${printable(text)}`);
-}
-
 function conclusion(verdict: Verdict, c: Colours): string[] {
   const { proofs, provenMissed, provenance, killRate, reasons } = verdict;
   const rows = killRate === null ? [] : [...evidenceRows(verdict), ...seatRows(verdict)];
@@ -184,23 +160,4 @@ function conclusion(verdict: Verdict, c: Colours): string[] {
   if (provenance)
     rows.push(['Signed', provenance.time + (provenance.sequence === null ? '' : `, as record ${provenance.sequence}`)]);
   return [renderHeadline(verdict, c), ...renderRows(rows), ...reasons.flatMap((reason) => renderReason(reason, c))];
-}
-
-export function renderReason({ message, output }: Pick<Reason, 'message' | 'output'>, c: Colours): string[] {
-  const lines = printable(output ?? '')
-    .split('\n')
-    .filter((line) => line.trim() !== '');
-  const half = MOST_OUTPUT_LINES / 2;
-  const shown = lines.length > MOST_OUTPUT_LINES ? [...lines.slice(0, half), '…', ...lines.slice(-half)] : lines;
-  const [cause = '', ...fix] = printable(message).split('\n');
-  return [cause, ...shown.map((line) => c.dim(`  | ${line}`)), ...fix];
-}
-
-export function renderCheck(
-  check: Pick<Reason, 'message' | 'output'> & { name: string; state: 'ok' | 'warning' | 'fault' },
-  colour: boolean,
-): string {
-  const c = picocolors.createColors(colour);
-  const mark = { ok: c.green('ok     '), warning: c.yellow('warning'), fault: c.red('fault  ') }[check.state];
-  return `${mark} ${c.bold(check.name)}: ${renderReason(check, c).join('\n        ')}`;
 }

@@ -1,8 +1,17 @@
 /** The sentences that the terminal and the editor share. */
-import type { ListedMutant, Outcome, ShownWitness } from '../verdict/verdict.ts';
+import { countOutcomes } from '../verdict/grading.ts';
+import type { JudgedMutant, ListedMutant, Outcome, ShownWitness, Verdict } from '../verdict/verdict.ts';
 
 const LONGEST_QUOTE = 48;
 const LONGEST_CALL = 160;
+/** The reasons for a skip that no rule intends. */
+const OMISSION = /^(larger than|nested more|lines? \d|no .* tests were|not UTF-8|not a regular)/;
+
+export const STATUS_WORDS: Record<Verdict['status'], string> = {
+  certified: 'Certified',
+  'needs-review': 'Needs review',
+  inconclusive: 'Inconclusive',
+};
 
 export function count(number: number, noun: string, plural = `${noun}s`): string {
   return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
@@ -37,6 +46,23 @@ export function describeWitness({ call, today, mutated }: ShownWitness): string 
 
 export function describeFunction(name: string, missed: number, measured: number): string {
   return `${missed} of ${count(measured, 'planted fault')} in \`${name}\` went unnoticed`;
+}
+
+export function describeCatch(mutants: JudgedMutant[]): string {
+  const { killed, survived, uncovered } = countOutcomes(mutants);
+  return `the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}`;
+}
+
+/** Such as "a.ts and 2 more". */
+export function describeFiles([first = '', ...others]: string[]): string {
+  return others.length > 0 ? `${first} and ${others.length} more` : first;
+}
+
+/** What a reader would take to have been audited, but was not. With nothing audited, every skip. */
+export function describeSkips({ skipped, files, since }: Verdict): string[] {
+  return skipped
+    .filter(({ reason }) => OMISSION.test(reason) || (files.length === 0 && !since))
+    .map(({ path, reason }) => `Skipped in ${path}: ${reason}.`);
 }
 
 /** Text from a project or its tests must not be able to steer a terminal. */

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { Language, Parser, type TreeCursor } from 'web-tree-sitter';
 import { grammarsFolder } from '../installation.ts';
+import { unique } from '../verdict/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Span } from './source.ts';
 
@@ -125,4 +126,14 @@ function copy(cursor: TreeCursor, parent: SyntaxNode | undefined, text: string, 
     cursor.gotoParent();
   }
   return node;
+}
+
+/** The listed statements that hold a syntax error: nothing that the grammar says about their inside can be trusted. */
+export function unparsedRegions(root: SyntaxNode, isList: (node: SyntaxNode) => boolean): SyntaxNode[] {
+  const isListed = ({ parent }: SyntaxNode): boolean => parent !== undefined && isList(parent);
+  return unique(root.findAll((node) => node.broken).map((error) => (isListed(error) ? error : (error.above(isListed) ?? error))));
+}
+
+export function operatorOf(node: SyntaxNode | undefined): string | undefined {
+  return node?.field('operator')?.text;
 }

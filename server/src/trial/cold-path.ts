@@ -47,7 +47,7 @@ export class ColdPath {
   control(): Promise<void> {
     return (this.controlled ??= (async (): Promise<void> => {
       const { language, board } = this.bench;
-      const untidy = board.files.map((file) => [file, language.cold.harmless(file.source.text, file.source.path)] as const);
+      const untidy = board.files.map((file) => [file, language.cold.harmless(file.source.text)] as const);
       const [{ output }, harmless] = await Promise.all([this.unchanged(), this.run(this.edited(untidy), BASELINE_DEADLINE_MS)]);
       if (RAN_NOTHING.test(output) && !RAN_SOMETHING.test(output)) throw noTests(this.step, output);
       if (harmless.code === 0) return;
@@ -67,7 +67,7 @@ export class ColdPath {
     const { jail, board, toolchain } = this.bench;
     const cell = jail.takeCell();
     prepareExchange(cell);
-    const env = { ...this.step.traceEnv, CORRAL_EXCHANGE: cell.inside.exchange };
+    const env = { ...this.step.env, ...this.step.traceEnv, CORRAL_EXCHANGE: cell.inside.exchange };
     const launch = { ...this.step, toolchain, env, files: board.switchedFiles(cell.inside.exchange) };
     const exit = await this.limit(() => jail.run(launch, BASELINE_DEADLINE_MS, cell));
     const hits = readFileSync(join(cell.exchange, 'hits'), 'utf8');

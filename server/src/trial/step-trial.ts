@@ -1,7 +1,7 @@
 /** Tries mutants against one step of a plan, on the fastest path that passes its controls. */
 import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
-import { Refusal } from '../verdict/refusal.ts';
+import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { Reason, Result } from '../verdict/verdict.ts';
 import type { Kill } from './attempts.ts';
 import { FailingTests } from './baseline.ts';
@@ -50,9 +50,7 @@ export async function tryStep(bench: Bench, step: Step, tally: Tally, coldOnly: 
 async function tryCold(bench: Bench, step: Step, cold: ColdPath, tally: Tally): Promise<StepFindings> {
   const { board } = bench;
   // A compiler must first weed out the mutants that it rejects. If it cannot, the trace fails and all are tried.
-  const weeded = buildRunner(bench, step).catch((error: unknown) =>
-    error instanceof Refusal ? undefined : Promise.reject(error as Error),
-  );
+  const weeded = buildRunner(bench, step).catch(refusalIn);
   const [, traced] = await Promise.all([cold.control(), weeded.then(() => cold.trace())]);
   const isTraced = (file: PlantedFile): boolean => traced?.has(board.switchesOf(file).loadProbe) ?? false;
   const untraced = board.files.filter((file) => !isTraced(file));
@@ -127,8 +125,7 @@ async function tryWarm(bench: Bench, step: Step, warm: WarmPath, cold: ColdPath,
 }
 
 function unmeasured(error: unknown): Result {
-  if (!(error instanceof Refusal)) throw error;
-  return { outcome: 'unmeasured', reason: `it needs the cold path, but ${error.message}` };
+  return { outcome: 'unmeasured', reason: `it needs the cold path, but ${refusalIn(error).message}` };
 }
 
 function checkThatTestsRan(step: Step, units: Unit[]): void {

@@ -27,3 +27,9 @@ export class BadRecord extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For a `catch` that can go on after a refusal: returns it, and passes on any other error. */
+export function refusalIn(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}

@@ -5,7 +5,7 @@ import { producedBySchema } from './seats.ts';
 export const MOST_SHARDS = 1000;
 
 const position = z.object({ line: z.int().min(1), column: z.int().min(1) });
-export const locationSchema = z.object({ start: position, end: position });
+const locationSchema = z.object({ start: position, end: position });
 export const causeSchema = z.enum(['assertion', 'crash', 'timeout', 'unknown']);
 const protection = z.enum(['weak', 'protective-within-measured-scope', 'inconclusive']);
 const reason = z.object({ code: z.string(), message: z.string(), output: z.string().optional() });

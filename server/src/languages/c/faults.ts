@@ -1,35 +1,17 @@
 /** The operators for C. */
 import type { Span } from '../../syntax/source.ts';
-import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import { FAILING_FAKE, type Fault } from '../language.ts';
-import {
-  ARITHMETIC,
-  ASSIGNMENTS,
-  BOUNDARIES,
-  COMPARISONS,
-  FILLER,
-  nextNumber,
-  regrouped,
-  spaced,
-  type Swaps,
-} from '../operators.ts';
-import { calleeOf, declaratorsOf, isFunction, nameOf, operatorOf, typeOf } from './grammar.ts';
+import { ARITHMETIC, ASSIGNMENTS, BOUNDARIES, COMPARISONS, faultMakers, FILLER, nextNumber, regrouped } from '../operators.ts';
+import { calleeOf, declaratorsOf, isFunction, nameOf, typeOf } from './grammar.ts';
 
 const isExit = ofType('return_statement', 'continue_statement', 'break_statement', 'goto_statement');
 const isLiteral = ofType('number_literal', 'string_literal', 'concatenated_string', 'char_literal', 'true', 'false', 'null');
 const isLogic = (node: SyntaxNode | undefined): boolean => /^(&&|\|\|)$/.test(operatorOf(node) ?? '');
 
-function change(node: SyntaxNode, target: Span, replacement: string, operator: string): Fault {
-  return { start: target.start, end: target.end, replacement: spaced(node, target, replacement), operator };
-}
+const { change, swap } = faultMakers();
 
-function swap(node: SyntaxNode, table: Swaps, operator: string): Fault[] {
-  const token = node.field('operator');
-  const swapped = token && table[token.text];
-  return token && swapped ? [change(node, token, swapped, operator)] : [];
-}
-
-/** A condition that assigns stays: without it a variable would hold garbage, which differs from build to build. */
+/** A condition that first sets a local stays: without it the variable would hold garbage, which differs from build to build. */
 function force(condition: SyntaxNode | undefined, ...values: boolean[]): Fault[] {
   const node = condition?.type === 'parenthesized_expression' && condition.role === 'condition' ? condition.parts[0] : condition;
   if (!node || isLiteral(node) || assigns(node)) return [];

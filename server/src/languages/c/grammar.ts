@@ -34,16 +34,12 @@ export function parseC(text: string): Promise<SyntaxNode> {
   return parse('c', text, disguise);
 }
 
-export function operatorOf(node: SyntaxNode | undefined): string | undefined {
-  return node?.field('operator')?.text;
-}
-
 export function calleeOf(node: SyntaxNode | undefined): string {
   return node?.type === 'call_expression' ? (node.field('function')?.text ?? '') : '';
 }
 
 /** A statement that is one macro may declare a variable, so nothing is put around it. */
-export function isMacroStatement(node: SyntaxNode): boolean {
+function isMacroStatement(node: SyntaxNode): boolean {
   return node.type === 'expression_statement' && /^[A-Z_][A-Z\d_]*(\s*\(|;)/.test(node.text);
 }
 

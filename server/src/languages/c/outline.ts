@@ -1,8 +1,7 @@
 /** Walks a C file once and gathers its functions, faults, statements and loops. */
 import { contains, type Source } from '../../syntax/source.ts';
-import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, unparsedRegions, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault, Outline, Site } from '../language.ts';
-import { unparsedRegions } from '../operators.ts';
 import { fakesOf, faultsOf } from './faults.ts';
 import { declaratorsOf, isFunction, isList, isNoise, nameOf, parseC } from './grammar.ts';
 

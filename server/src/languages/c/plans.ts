@@ -1,13 +1,13 @@
 /** Works out how to build and run a C project's tests. */
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, posix, relative } from 'node:path';
 import { askHost } from '../../jail/host.ts';
-import { foldersUpFrom } from '../../jail/paths.ts';
+import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationOf, installationsOf } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
-import { type Command, isSimple, lineOf, splitCommands, valueOf } from '../shell.ts';
+import { type Command, isSimple, lineOf, programsIn, splitCommands, valueOf } from '../shell.ts';
 import { build, type Recipe } from './build.ts';
 import { runnerFile } from './switches.ts';
 
@@ -17,8 +17,7 @@ const BUILD_FOLDER = 'corral-build';
 const ONLY_BUILDS = /^(g?cc|clang|c\d\d)(-[\d.]+)?$|^(cmake|make|ninja|meson|mkdir|ar|configure)$/;
 const TOOLS = ['cc', 'gcc', 'clang', 'make', 'cmake', 'ninja', 'pkg-config'];
 
-const read = (folder: string, ...names: string[]): string =>
-  names.map((name) => (existsSync(join(folder, name)) ? readFileSync(join(folder, name), 'utf8') : '')).join('\n');
+const read = (folder: string, ...names: string[]): string => names.map((name) => textOrNothing(join(folder, name))).join('\n');
 
 const hasCTest = (folder: string): boolean =>
   /\benable_testing\s*\(|\binclude\s*\(\s*CTest/i.test(read(folder, 'CMakeLists.txt'));
@@ -43,7 +42,7 @@ export function homeOf(path: string, root: string): string {
 function testFilesIn(root: string, folder: string): string[] {
   const inFolder = (name: string, recursive: boolean): string[] =>
     readdirSync(join(root, folder, name), { recursive, encoding: 'utf8' }).map((path) => posix.join(name, path));
-  const folders = ['test', 'tests', 'src'].filter((name) => existsSync(join(root, folder, name, '.')));
+  const folders = ['test', 'tests', 'src'].filter((name) => isFolder(join(root, folder, name)));
   return [...inFolder('.', false), ...folders.flatMap((name) => inFolder(name, true))]
     .filter((path) => path.endsWith('.c') && TEST_FILE.test(path) && /\bmain\s*\(/.test(read(join(root, folder), path)))
     .map((path) => posix.join(folder, path))
@@ -117,7 +116,7 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
   if (!compiler) throw new Refusal('no-toolchain', 'There is no C compiler on the PATH. Install gcc or clang.');
   const { stdout } = await askHost(compiler, ['--version'], '/');
   const step = stepFor(request);
-  const programs = splitCommands(step.command).map(({ words }) => valueOf(words[0] ?? ''));
+  const programs = programsIn(step.command);
   // The supervisor runs on Corral's own Node, which in a desktop editor is the editor.
   const node = process.versions.electron ? [dirname(process.execPath)] : installationOf(process.execPath);
   const plan: Plan = {

@@ -6,6 +6,7 @@ import type { Source } from '../../syntax/source.ts';
 import { shortId } from '../../verdict/hash.ts';
 import type { ColdEdits, Switch, Switches } from '../language.ts';
 import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
+import { CRASH } from './signs.ts';
 
 export const runnerFile = (name: string): string => join(runnersFolder, 'c', name);
 /** The file beside a source through which the witness search makes its calls. */
@@ -68,8 +69,7 @@ export const cold: ColdEdits = {
     `${text}\n#ifndef CORRAL_BROKEN\n#define CORRAL_BROKEN\n__attribute__((constructor)) static void corral_fail(void) { __builtin_trap(); }\n#endif\n`,
   signs: {
     assertion: /Assertion .*failed|:FAIL\b|^not ok\b|^\W*FAIL(ED)?\b|\*\*\*Failed/m,
-    crash:
-      /Segmentation fault|SEGFAULT|Floating point exception|Illegal instruction|Bus error|Aborted|\*\*\*Exception|Sanitizer|Error 1[3-5]\d/,
+    crash: CRASH,
     invalid: /\.[ch]:\d+(:\d+)?: (fatal )?error: |undefined reference to|ld returned \d/,
   },
 };

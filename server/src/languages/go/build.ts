@@ -8,7 +8,7 @@ import type { Workshop } from '../language.ts';
 import { MUTANT_IN_ERROR } from './switches.ts';
 
 const MOST_ROUNDS = 8;
-const LISTING = '{{.ImportPath}}\t{{.Dir}}\t{{join .Deps "\\t"}}';
+const LISTING = '{{.ImportPath}}\t{{.Dir}}\t{{.Name}}\t{{join .Imports " "}}\t{{join .Deps "\\t"}}';
 
 export interface Build {
   /** Flags for the compiler, such as tags, as shell words. */
@@ -36,14 +36,21 @@ export async function build({ flags, patterns, audited, own }: Build, workshop: 
     .trim()
     .split('\n')
     .map((line) => {
-      const [path = '', folder = '', ...dependencies] = line.split('\t').map((field) => field.replace(/ \[.*\]$/, ''));
-      return { path, folder: relative(workshop.inside.root, folder) || '.', dependencies };
+      const [path = '', folder = '', name, imports = '', ...dependencies] = line.replace(/ \[[^\]\t]*\]/g, '').split('\t');
+      const isProgram = name === 'main' && !path.endsWith('.test');
+      const runsPrograms = imports.split(' ').includes('os/exec');
+      return { path, folder: relative(workshop.inside.root, folder) || '.', isProgram, runsPrograms, dependencies };
     });
   const subjects = new Set(
     packages.filter(({ path, folder }) => audited.includes(folder) && !/[._]test$/.test(path)).map(({ path }) => path),
   );
+  // A test may build a program that holds the audited code and run it, without importing any of that code.
+  const isInProgram = packages.some(
+    ({ path, isProgram, dependencies }) => isProgram && [path, ...dependencies].some((each) => subjects.has(each)),
+  );
+  const ways = new Set([...subjects, ...packages.filter((each) => isInProgram && each.runsPrograms).map(({ path }) => path)]);
   const suites = packages.filter(
-    ({ path, dependencies }) => path.endsWith('.test') && dependencies.some((each) => subjects.has(each)),
+    ({ path, dependencies }) => path.endsWith('.test') && dependencies.some((each) => ways.has(each)),
   );
   const untested = [...subjects].filter((path) => !suites.some(({ dependencies }) => dependencies.includes(path)));
   // Every error is wanted at once, and no debugging information, which plain `go test` leaves out too.

@@ -1,21 +1,20 @@
 /** The operators for Go. Where a splice would leave a name unused, the condition is short-circuited instead. */
-import type { Span, Splice } from '../../syntax/source.ts';
-import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import type { Splice } from '../../syntax/source.ts';
+import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import { FAILING_FAKE } from '../language.ts';
 import {
   ARITHMETIC,
   ASSIGNMENTS,
   BOUNDARIES,
   COMPARISONS,
+  faultMakers,
   FILLER,
   nextNumber,
   opposites,
   regrouped,
-  spaced,
-  type Swaps,
 } from '../operators.ts';
 import { mutatePattern } from '../patterns.ts';
-import { calleeOf, isFunction, isText, operatorOf, parametersOf, statementsOf, type Uses } from './grammar.ts';
+import { calleeOf, isFunction, isText, parametersOf, statementsOf, type Uses } from './grammar.ts';
 
 export interface Change extends Splice {
   operator: string;
@@ -35,15 +34,7 @@ const OPPOSITE_CALLS = opposites(
 const NUMERIC = /^(u?int(8|16|32|64)?|float(32|64)|byte|rune|uintptr|time\.Duration)$/;
 const NILLABLE = /^(\*|\[\]|map\[|chan\b|func\(|interface\b|any$|error$)/;
 
-function change(node: SyntaxNode, target: Span, replacement: string, operator: string): Change {
-  return { start: target.start, end: target.end, replacement: spaced(node, target, replacement), operator };
-}
-
-function swap(node: SyntaxNode, table: Swaps, operator: string): Change[] {
-  const token = node.field('operator');
-  const swapped = token && table[token.text];
-  return token && swapped ? [change(node, token, swapped, operator)] : [];
-}
+const { change, swap } = faultMakers();
 
 function force(node: SyntaxNode | undefined, uses: Uses, value: boolean, operator = `condition-${value}`): Change[] {
   if (!node || node.type === 'true' || node.type === 'false') return [];
@@ -61,7 +52,7 @@ function binary(node: SyntaxNode, uses: Uses): Change[] {
   const clauses = node.parts
     .filter((part) => operatorOf(part) !== operator)
     .flatMap((clause) => force(clause, uses, operator === '&&'));
-  // `go test` vets `x != 1 || x != 2` and fails the build.
+  // Under a command that Corral cannot rewrite, `go test` vets `x != 1 || x != 2` and fails the build.
   const [left, right] = node.parts.map((part) => (operatorOf(part) === operator ? part.parts[1] : part));
   const isSuspect = /^[=!]=$/.test(operatorOf(right) ?? '') && left?.parts[0]?.text === right?.parts[0]?.text;
   if (!token || isSuspect) return clauses;
@@ -116,7 +107,7 @@ function returnStatement(node: SyntaxNode): Change[] {
 function text(node: SyntaxNode): Change[] {
   const call = node.parent?.type === 'argument_list' ? calleeOf(node.parent.parent) : '';
   const content = node.text.slice(1, -1);
-  // `go test` vets a format against its arguments, so only the words around its verbs are changed.
+  // `go test` may vet a format against its arguments, so only the words around its verbs are changed.
   if (call && /%[^%]/.test(content) && !call.startsWith('regexp.'))
     return [change(node, node, node.text.replace(/^./, `$&${FILLER} `), 'string')];
   if (node.type === 'raw_string_literal' && call.startsWith('regexp.'))

@@ -17,11 +17,7 @@ const isNotRun = ofType(
   'comment',
 );
 const LOGGING =
-  /^(?:[\w.()]*\.)?(?:\w*log|\w*[lL]ogger|Log|logrus|zap\.\w+\(\))\.(?:Print|Debug|Info|Warn|Error|Trace)(?:f|ln|w|Context|ing|ingf)?$/;
-
-export function operatorOf(node: SyntaxNode | undefined): string | undefined {
-  return node?.field('operator')?.text;
-}
+  /^(?:[\w.()]*\.)?(?:(?:\w*_|[a-z]|app|sys|std|grpc|zero)?log|\w*[lL]ogger|Log|logrus|zap\.\w+\(\))\.(?:Print|Debug|Info|Warn|Error|Trace)(?:f|ln|w|Context|ing|ingf)?$/;
 
 export function calleeOf(node: SyntaxNode | undefined): string {
   return node?.type === 'call_expression' ? (node.field('function')?.text ?? '') : '';

@@ -1,9 +1,8 @@
 /** Walks a Go file once and gathers its functions, faults, statements and loops. */
 import { contains, type Source, type Span } from '../../syntax/source.ts';
-import { ofType, parse, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, parse, unparsedRegions, type SyntaxNode } from '../../syntax/tree.ts';
 import { weave } from '../../syntax/weave.ts';
 import type { Fault, FunctionOutline, Outline } from '../language.ts';
-import { unparsedRegions } from '../operators.ts';
 import { type Change, changesOf, fakesOf } from './faults.ts';
 import { isDeclaredFunction, isNoise, parametersOf, Uses } from './grammar.ts';
 import { type Host, type HostedSite, hostOf, isHostNode } from './hosts.ts';

@@ -1,15 +1,15 @@
 /** Finds the Go toolchain, and works out how to run a module's tests. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, posix, relative } from 'node:path';
 import * as z from 'zod';
 import { askHost } from '../../jail/host.ts';
-import { foldersUpFrom } from '../../jail/paths.ts';
+import { foldersUpFrom, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf, type Toolchain } from '../../jail/toolchain.ts';
 import { unique } from '../../verdict/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
-import { isSimple, lineOf, splitCommands, valueOf, withoutFlags } from '../shell.ts';
+import { isSimple, lineOf, programsIn, splitCommands, valueOf, withoutFlags } from '../shell.ts';
 import { build } from './build.ts';
 import { steadyProperties } from './properties.ts';
 
@@ -35,8 +35,12 @@ export function homeOf(path: string, root: string): string {
 function allPackages(folder: string): string[] {
   const file = join(folder, 'go.work');
   if (!existsSync(file)) return ['./...'];
-  const modules = [...readFileSync(file, 'utf8').matchAll(/^\s*(?:use\s+)?"?(\.[^\s"]*)"?\s*(?:\/\/.*)?$/gm)];
-  return modules.map(([, path = '.']) => quote(`${path.replace(/\/$/, '')}/...`));
+  const modules = [
+    ...textOrNothing(file)
+      .replace(/\/\/.*/g, '')
+      .matchAll(/^\s*use\b\s*(?:\(([^)]*)\)|(.*))/gm),
+  ].flatMap(([, several, one]) => (several ?? one ?? '').match(/[^\s"]+/g) ?? []);
+  return modules.map((path) => quote(`${path.replace(/^(?![./])/, './').replace(/\/$/, '')}/...`));
 }
 
 async function findToolchain(folder: string): Promise<{ toolchain: Toolchain; go: string; version: string }> {
@@ -111,9 +115,7 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
   const folder = join(request.root, request.folder);
   const { toolchain, go, version } = await findToolchain(folder);
   const step = stepFor(request.command ?? `go test ${allPackages(folder).join(' ')}`, request);
-  const programs = splitCommands(step.command)
-    .map(({ words }) => valueOf(words[0] ?? ''))
-    .filter((name) => name !== 'go');
+  const programs = programsIn(step.command).filter((name) => name !== 'go');
   return [
     {
       steps: [step],

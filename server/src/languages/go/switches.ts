@@ -74,7 +74,10 @@ export function companions(sources: Source[], exchange: string): Map<string, str
       .filter(({ text }) => !/^\/\/(go:build| \+build) ignore/m.test(text))
       .map(({ path, text }) => [
         posix.join(posix.dirname(path), 'corral_switches.go'),
-        runtime.replace(/^package switches$/m, /^package \w+/m.exec(text)?.[0] ?? ''),
+        runtime.replace(
+          /^package switches$/m,
+          /^package [\p{L}\w]+/mu.exec(text.replace(/\/\/.*|\/\*[^]*?\*\//g, ''))?.[0] ?? '',
+        ),
       ]),
   );
 }

@@ -1,11 +1,10 @@
 /** The operators that change an expression. */
-import type { Span } from '../../syntax/source.ts';
-import type { SyntaxNode } from '../../syntax/tree.ts';
+import { operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
 import * as shared from '../operators.ts';
-import { BOUNDARIES, FILLER, nextNumber, opposites, regrouped, spaced, type Swaps } from '../operators.ts';
+import { BOUNDARIES, FILLER, nextNumber, opposites, regrouped, type Swaps } from '../operators.ts';
 import { mutatePattern } from '../patterns.ts';
-import { operatorOf, unwrap } from './grammar.ts';
+import { unwrap } from './grammar.ts';
 
 const COMPARISONS: Swaps = { ...shared.COMPARISONS, '===': '!==', '!==': '===' };
 const ARITHMETIC: Swaps = { ...shared.ARITHMETIC, '>>>': '<<' };
@@ -51,23 +50,7 @@ function siteAround(node: SyntaxNode): SyntaxNode {
   return operatorOf(site.parent) === 'delete' && site.parent ? site.parent : site;
 }
 
-/** Replaces `target`, which lies within `node`. */
-export function change(node: SyntaxNode, target: Span, replacement: string, operator: string): Fault {
-  const { start, end } = siteAround(node);
-  return {
-    start: target.start,
-    end: target.end,
-    replacement: spaced(node, target, replacement),
-    operator,
-    site: { start, end, kind: 'expression' },
-  };
-}
-
-function swap(node: SyntaxNode, table: Swaps, operator: string): Fault[] {
-  const token = node.field('operator');
-  const swapped = token && table[token.text];
-  return token && swapped ? [change(node, token, swapped, operator)] : [];
-}
+export const { change, swap } = shared.faultMakers(siteAround);
 
 function startsStatement(node: SyntaxNode): boolean {
   return node.above((each) => each.type === 'expression_statement')?.start === node.start;

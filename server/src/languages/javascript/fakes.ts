@@ -1,9 +1,9 @@
 /** Fakes: a function's whole body replaced by one that does no work. */
-import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import { FAILING_FAKE, type Fault, NONSENSE_FAKE } from '../language.ts';
 import { FILLER } from '../operators.ts';
 import { change, isBoolean } from './expression-faults.ts';
-import { afterPrologue, isFunction, operatorOf, unwrap } from './grammar.ts';
+import { afterPrologue, isFunction, unwrap } from './grammar.ts';
 import { onlyLogs } from './noise.ts';
 import { callsSuper } from './statement-faults.ts';
 

@@ -12,10 +12,17 @@ export interface Adapted {
 
 const runner = (name: string): string => quote(runnerFile(name));
 const NODE_CACHE = 'node-compile-cache|/tsx-\\d+|node_modules/\\.cache';
+/** The flags of coverage and type checks that take a value, which would be left behind as a filter of files. */
+const VITEST_VALUES =
+  /^--(coverage\.(provider|reporter|include|exclude|extension|reportsDirectory|(thresholds|watermarks)\.(lines|functions|branches|statements))|typecheck\.(checker|tsconfig|include|exclude))$/;
 
 function vitest({ variables, words: [program = '', ...written] }: Command): Adapted {
   const rest = /^(run|watch|dev)$/.test(written[0] ?? '') ? written.slice(1) : written;
-  const args = withoutFlags(rest, /^(--(no-)?(coverage|typecheck)(\..*)?|--(no-)?watch|-w|--run|--ui|-u|--update)$/);
+  const args = withoutFlags(
+    rest,
+    /^(--(no-)?(coverage|typecheck)(\..*)?|--(no-)?watch|-w|--run|--ui|-u|--update)$/,
+    VITEST_VALUES,
+  );
   return {
     command: lineOf({ variables, words: [program, 'run', ...args, '--coverage.enabled=false', '--typecheck.enabled=false'] }),
     runner: {
@@ -30,7 +37,8 @@ function vitest({ variables, words: [program = '', ...written] }: Command): Adap
 
 function jest({ variables, words }: Command): Adapted {
   const kept = withoutFlags(words, /^(--(no-)?coverage|--collect-?[cC]overage|--watch|--watchAll|-u|--updateSnapshot)$/);
-  const serial = withoutFlags(kept, /^(-i|--runInBand|--bail|-b|--detectOpenHandles)$/, /^(-w|--maxWorkers)$/);
+  const uncounted = kept.filter((word, index) => !(/^(-b|--bail)$/.test(kept[index - 1] ?? '') && /^\d+$/.test(word)));
+  const serial = withoutFlags(uncounted, /^(-i|--runInBand|--bail|-b|--detectOpenHandles)$/, /^(-w|--maxWorkers)$/);
   const own = [
     '--runInBand',
     '--coverage=false',

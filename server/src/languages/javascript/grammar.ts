@@ -14,11 +14,8 @@ export function isTypeScript(path: string): boolean {
  */
 export async function parseScript(path: string, text: string): Promise<SyntaxNode> {
   const grammar = GRAMMARS[extname(path)];
-  if (!grammar) {
-    const plain = await parse('javascript', text);
-    // Flow annotations are close enough to TypeScript's.
-    return /@flow\b/.test(text.slice(0, 2000)) ? parse('tsx', text) : plain;
-  }
+  // Flow annotations are close enough to TypeScript's.
+  if (!grammar) return parse(/@flow\b/.test(text.slice(0, 2000)) ? 'tsx' : 'javascript', text);
   const disguise = text.replace(/typeof import\((['"])[\w@./-]*\1\)/g, (match) => '_'.repeat(match.length));
   const first = await parse(grammar, text, disguise);
   const assertions = first.findAll(ofType('non_null_expression'));
@@ -39,10 +36,6 @@ export const isFunction = ofType(
 export const isClass = ofType('class_declaration', 'abstract_class_declaration', 'class');
 export const isLoop = ofType('for_statement', 'for_in_statement', 'while_statement', 'do_statement');
 export const isStatementList = ofType('program', 'statement_block', 'switch_case', 'switch_default');
-
-export function operatorOf(node: SyntaxNode | undefined): string | undefined {
-  return node?.field('operator')?.text;
-}
 
 export function unwrap(node: SyntaxNode): SyntaxNode {
   const inner = node.type === 'parenthesized_expression' ? node.parts[0] : undefined;

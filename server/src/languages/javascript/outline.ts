@@ -1,8 +1,7 @@
 /** Walks a script once and gathers its functions, faults, statements and loops. */
 import { contains, type Source } from '../../syntax/source.ts';
-import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, unparsedRegions, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Outline } from '../language.ts';
-import { unparsedRegions } from '../operators.ts';
 import { lastingIn } from './effects.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, extname, join, relative } from 'node:path';
 import * as z from 'zod';
-import { foldersUpFrom } from '../../jail/paths.ts';
+import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { messageOf, UsageError } from '../../verdict/refusal.ts';
 
 const names = z.record(z.string(), z.string()).catch({});
@@ -75,7 +75,7 @@ export function copiesOf(path: string, root: string): string[] {
   const stem = basename(path, extname(path));
   const folders = [...BUILD_FOLDERS, ...(name ? [join('node_modules', name)] : [])].map((each) => join(home, each));
   const built = folders
-    .filter((folder) => existsSync(folder) && !join(root, path).startsWith(`${folder}/`))
+    .filter((folder) => isFolder(folder) && !join(root, path).startsWith(`${folder}/`))
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((each) => join(folder, each)))
     .filter((file) => /\.[cm]?js$/.test(file) && !/\.(test|spec)\./.test(file));
   const source = readFileSync(join(root, path), 'utf8');
@@ -84,8 +84,6 @@ export function copiesOf(path: string, root: string): string[] {
   );
   // A bundle holds the file under another name.
   const mentions = (file: string): boolean =>
-    [file, `${file}.map`].some(
-      (each) => existsSync(each) && readFileSync(each, 'utf8').includes(relative(home, join(root, path))),
-    );
+    [file, `${file}.map`].some((each) => textOrNothing(each).includes(relative(home, join(root, path))));
   return namesakes.length > 0 ? namesakes : built.filter(mentions);
 }

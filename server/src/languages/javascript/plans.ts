@@ -30,16 +30,17 @@ function detectedCommand(folder: string): string | undefined {
   );
 }
 
-/** The workspace's packages that have tests and hold, or depend on, an audited file. */
+/** The workspace's packages that have tests and hold an audited file, or depend on one, however indirectly. */
 function dependents({ root, folder, paths }: PlanRequest): string[] {
   const owners = unique(paths.flatMap((path) => packageOf(path, root) ?? []));
-  const names = owners.flatMap((owner) => manifestIn(owner)?.name ?? []);
-  return packagesUnder(join(root, folder))
-    .filter((each) => {
-      const manifest = manifestIn(each);
-      return manifest && testScriptOf(manifest) && (owners.includes(each) || names.some((name) => dependsOn(manifest, name)));
-    })
-    .map((each) => relative(root, each));
+  const packages = packagesUnder(join(root, folder));
+  const manifests = new Map([...owners, ...packages].map((each) => [each, manifestIn(each)]));
+  const affected = new Set(owners);
+  for (const each of affected) {
+    const name = manifests.get(each)?.name;
+    for (const [other, manifest] of manifests) if (name && manifest && dependsOn(manifest, name)) affected.add(other);
+  }
+  return packages.filter((each) => affected.has(each) && testScriptOf(manifests.get(each))).map((each) => relative(root, each));
 }
 
 /** A command that Corral does not know prepares for the tests if it comes before them, and is a test if it says so or comes last. */
@@ -56,11 +57,18 @@ function stepsIn(request: PlanRequest, building: boolean): Step[] {
   const manifest = manifestIn(join(root, folder));
   const line = request.command ?? detectedCommand(join(root, folder));
   const commands = line === undefined ? [] : expand(line, manifest?.scripts ?? {});
-  if (line === undefined || commands.some((command) => roleOf(command) === 'fan-out')) {
-    return dependents(request).flatMap((each) => stepsIn({ ...request, folder: each, command: undefined }, building));
-  }
+  if (line !== undefined && !commands.some((command) => roleOf(command) === 'fan-out'))
+    return stepsOf(commands, commands.filter(isTest), request, building);
+  const own = commands.filter((command) => roleOf(command) === 'test');
+  return [
+    ...stepsOf(commands, own, request, building),
+    ...dependents(request).flatMap((each) => stepsIn({ ...request, folder: each, command: undefined }, building)),
+  ];
+}
 
-  const tests = commands.filter(isTest);
+/** A step for each of the `tests` among a script's commands. */
+function stepsOf(commands: ScriptCommand[], tests: ScriptCommand[], { root, folder }: PlanRequest, building: boolean): Step[] {
+  const manifest = manifestIn(join(root, folder));
   const setUp = (test: ScriptCommand): string =>
     commands
       .slice(0, commands.indexOf(test))
@@ -73,7 +81,7 @@ function stepsIn(request: PlanRequest, building: boolean): Step[] {
   const together = adaptTogether(tests);
   return (together ? tests.slice(0, 1) : tests).map((test) => {
     const { command, runner } = together ?? adapt(test);
-    const variables = {
+    const env = {
       npm_lifecycle_event: test.script || 'test',
       npm_package_name: manifest?.name ?? '',
       ...TS_NODE_UNCHECKED,
@@ -81,8 +89,9 @@ function stepsIn(request: PlanRequest, building: boolean): Step[] {
     return {
       folder,
       command: setUp(test) + command,
+      env,
       traceEnv: { NODE_OPTIONS: `--require ${JSON.stringify(runnerFile('preload.cjs'))}` },
-      ...(runner && { runner: { ...runner, command: setUp(test) + runner.command, env: { ...variables, ...runner.env } } }),
+      ...(runner && { runner: { ...runner, command: setUp(test) + runner.command, env: { ...env, ...runner.env } } }),
     };
   });
 }

@@ -1,6 +1,7 @@
 /** Takes a test script apart: which of its commands test, which prepare, and which only check style or types. */
 import { basename } from 'node:path';
 import picomatch from 'picomatch';
+import { attempt } from '../../verdict/attempt.ts';
 import { type Command, isSimple, splitCommands, valueOf, withoutFlags, withVariables } from '../shell.ts';
 
 export interface ScriptCommand extends Command {
@@ -19,8 +20,8 @@ const BUILDERS = /^(tsc|tsup|tsdown|rollup|esbuild|webpack|babel|swc|unbuild|mic
 const CHECK_SCRIPTS = /(^|[:_-])(lint|format|fmt|prettier|style|type-?check|types|typescript|typings|tsd|audit|size)($|[:_-])/;
 const BUILD_SCRIPTS = /(^|[:_-])(pre|post)?(build|compile|bundle)($|[:_-])/;
 const COVERAGE_FLAGS_WITH_VALUE =
-  /^(-r|--reporter|-x|--exclude|-n|--include|-e|--extension|--lines|--branches|--functions|--statements|-o|--reports?-dir|--temp-dir(ectory)?|-c|--config|--src|--nycrc-path)$/;
-const MAX_NESTING = 10;
+  /^(-r|--reporter|-x|--exclude|-n|--include|-e|--extension|--lines|--branches|--functions|--statements|-o|--reports?-dir|--temp-dir(ectory)?|-c|--config|--src|--nycrc-path|-i|--require)$/;
+const ELSEWHERE = /^(-w|--workspace|--prefix|-C|--cwd|--dir)(=|$)/;
 
 export function programOf({ words }: Command): string {
   return basename(valueOf(words[0] ?? '')).replace(/\.[cm]?js$/, '');
@@ -38,20 +39,27 @@ function unwrapped(command: Command): Command {
   };
   if (program === 'cross-env' || (program === 'env' && !second.startsWith('-'))) return after([second, ...rest]);
   if (program === 'npx') return afterFlags(/^(-p|--package)$/);
-  if (program === 'c8' || program === 'nyc')
-    return /^(report|check-coverage)$/.test(second) ? after([]) : afterFlags(COVERAGE_FLAGS_WITH_VALUE);
+  if (program === 'c8' || program === 'nyc') {
+    const inner = /^(report|check-coverage)$/.test(second) ? after([]) : afterFlags(COVERAGE_FLAGS_WITH_VALUE);
+    const own = command.words.slice(0, command.words.length - inner.words.length).join(' ');
+    const preloads = [...own.matchAll(/ (?:-i|--require)[ =](\S+)/g)].map(([, name = '']) => `--require ${valueOf(name)}`);
+    return { ...inner, variables: withNodeFlags(inner.variables, preloads) };
+  }
   if (PACKAGE_MANAGERS.has(program) && second === 'exec') return after(rest.filter((word, n) => n > 0 || word !== '--'));
   if (PACKAGE_MANAGERS.has(program) && TEST_PROGRAMS.test(second)) return after([second, ...rest]);
   // `node --experimental-vm-modules node_modules/jest/bin/jest.js`
   const tool = command.words.findIndex((word) =>
     /node_modules\/(\.bin|[\w-]+(\/bin)?)\/(jest|_?mocha|vitest)(\.[cm]?js)?$/.test(word),
   );
-  if (program === 'node' && tool > 0) {
-    const flags = command.words.slice(1, tool).map(valueOf).join(' ');
-    const variables = flags ? [...command.variables, `NODE_OPTIONS="$NODE_OPTIONS ${flags}"`] : command.variables;
-    return { variables, words: command.words.slice(tool) };
-  }
-  return command;
+  if (program !== 'node' || tool <= 0) return command;
+  return {
+    variables: withNodeFlags(command.variables, command.words.slice(1, tool).map(valueOf)),
+    words: command.words.slice(tool),
+  };
+}
+
+function withNodeFlags(variables: string[], flags: string[]): string[] {
+  return flags.length > 0 ? [...variables, `NODE_OPTIONS="$NODE_OPTIONS ${flags.join(' ')}"`] : variables;
 }
 
 /** The scripts that a command runs, and the arguments that it passes on. */
@@ -66,36 +74,39 @@ function scriptsCalled(command: Command, scripts: Record<string, string>): { nam
     };
   }
   if (!PACKAGE_MANAGERS.has(program) && !(program === 'node' && words[0] === '--run')) return undefined;
+  if (words.slice(0, words.includes('--') ? words.indexOf('--') : undefined).some((word) => ELSEWHERE.test(word)))
+    return undefined;
   const [name = '', ...args] = /^(run|run-script|--run)$/.test(words[0] ?? '') ? words.slice(1) : words;
-  const pattern = program === 'pnpm' ? /^\/(.+)\/$/.exec(valueOf(name))?.[1] : undefined;
-  if (pattern) return { names: Object.keys(scripts).filter((each) => new RegExp(pattern).test(each)), args: [] };
+  const written = program === 'pnpm' ? /^\/(.+)\/$/.exec(valueOf(name))?.[1] : undefined;
+  const pattern = written && attempt(() => new RegExp(written));
+  if (pattern) return { names: Object.keys(scripts).filter((each) => pattern.test(each)), args: [] };
   const script = name === 't' ? 'test' : valueOf(name);
   const isBunTest = program === 'bun' && words[0] === 'test';
-  return script in scripts && !isBunTest && roleOf({ ...command, script: '' }) !== 'fan-out'
+  return Object.hasOwn(scripts, script) && !isBunTest && roleOf({ ...command, script: '' }) !== 'fan-out'
     ? { names: [script], args: args.filter((word) => word !== '--') }
     : undefined;
 }
 
-/** The plain commands that a line comes to, with every script that it calls written out. */
+/** The plain commands that a line comes to, with every script that it calls written out. `chain` names those that it is in. */
 export function expand(
   line: string,
   scripts: Record<string, string>,
-  script = '',
+  chain: string[] = [],
   inherited: string[] = [],
-  depth = 0,
 ): ScriptCommand[] {
-  return splitCommands(line).flatMap((written) => {
+  const commands = splitCommands(line);
+  return commands.flatMap((written, index) => {
     const command = { ...written, variables: [...inherited, ...written.variables] };
+    // After a `cd`, a script's name is that of another package's script.
+    const isHere = !commands.slice(0, index).some((each) => programOf(each) === 'cd');
     const called =
-      isSimple(command) && depth < MAX_NESTING
-        ? (scriptsCalled(command, scripts) ?? scriptsCalled(unwrapped(command), scripts))
-        : undefined;
-    if (!called) return [{ ...unwrapped(command), script }].filter(({ words }) => words.length > 0);
-    const { variables } = unwrapped(command);
-    return called.names.flatMap((name) => [
-      ...expand(scripts[`pre${name}`] ?? '', scripts, `pre${name}`, variables, depth + 1),
-      ...expand([scripts[name], ...called.args].join(' '), scripts, name, variables, depth + 1),
-    ]);
+      isSimple(command) && isHere ? (scriptsCalled(command, scripts) ?? scriptsCalled(unwrapped(command), scripts)) : undefined;
+    if (!called) return [{ ...unwrapped(command), script: chain.at(-1) ?? '' }].filter(({ words }) => words.length > 0);
+    const inScript = (name: string, args: string[]): ScriptCommand[] =>
+      chain.includes(name)
+        ? []
+        : expand([scripts[name], ...args].join(' '), scripts, [...chain, name], unwrapped(command).variables);
+    return called.names.flatMap((name) => [...inScript(`pre${name}`, []), ...inScript(name, called.args)]);
   });
 }
 

@@ -66,7 +66,7 @@ function expressionStatement(node: SyntaxNode): Fault[] {
   return node.parent?.type === 'program' && defines ? [] : remove(node, 'delete-statement');
 }
 
-export function returnedValue(value: SyntaxNode | undefined): Fault[] {
+function returnedValue(value: SyntaxNode | undefined): Fault[] {
   if (!value || hasOwnOperator(unwrap(value)) || /^(undefined|void\b)/.test(value.text)) return [];
   if (!isBoolean(value)) return [change(value, value, 'undefined', 'return-value')];
   return ['true', 'false'].map((constant) => change(value, value, constant, 'return-value'));

@@ -1,20 +1,19 @@
 /** The operators that change a Python expression. */
-import type { Span } from '../../syntax/source.ts';
-import type { SyntaxNode } from '../../syntax/tree.ts';
+import { operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
 import {
   ARITHMETIC,
   BOUNDARIES,
   COMPARISONS,
+  faultMakers,
   FILLER,
   nextNumber,
   opposites,
   regrouped,
-  spaced,
   type Swaps,
 } from '../operators.ts';
 import { mutatePattern } from '../patterns.ts';
-import { calleeOf, isText, operatorOf } from './grammar.ts';
+import { calleeOf, isText } from './grammar.ts';
 
 const NEGATIONS: Swaps = { ...COMPARISONS, is: 'is not', 'is not': 'is', in: 'not in', 'not in': 'in' };
 const SUMS: Swaps = { ...ARITHMETIC, '//': '*' };
@@ -32,11 +31,7 @@ const OPPOSITE_BUILTINS = opposites(['min', 'max'], ['any', 'all'], ['math.floor
 const DROPPABLE_METHODS = new Set(['strip', 'replace', 'copy', 'capitalize', 'title', 'casefold']);
 const DROPPABLE_BUILTINS = new Set(['abs', 'sorted', 'reversed']);
 
-/** Replaces `target`, which lies within `node`. */
-export function change(node: SyntaxNode, target: Span, replacement: string, operator: string): Fault {
-  const site = { start: node.start, end: node.end, kind: 'expression' };
-  return { start: target.start, end: target.end, replacement: spaced(node, target, replacement), operator, site };
-}
+export const { change } = faultMakers((node) => node);
 
 function swap(node: SyntaxNode, token: SyntaxNode | undefined, table: Swaps, operator: string): Fault[] {
   const swapped = token && table[token.type];

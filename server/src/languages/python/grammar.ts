@@ -19,15 +19,11 @@ const isNotRun = ofType(
   'interpolation',
 );
 const LOGGING =
-  /^(?:[\w.]*\.)?(?:_*(?:\w*log|\w*logger|logging|LOG|LOGGER)|getLogger\(.*\))\.(?:debug|info|warning|warn|error|exception|critical|log)$/;
+  /^(?:[\w.]*\.)?(?:_*(?:(?:\w*_|[a-z]|app|sys|struct)?log|\w*logger|logging|LOG|LOGGER)|getLogger\(.*\))\.(?:debug|info|warning|warn|error|exception|critical|log)$/;
 const TYPING_CALLS = /^(?:\w+\.)?(?:TypeVar|NewType|ParamSpec|TypeVarTuple|NamedTuple|TypedDict|namedtuple|getLogger)$/;
 const TYPING_NAMES =
   /^(?:(?:t|typing|cabc|te)\.\w+|Union|Optional|Literal|Callable|Annotated|Generic|Protocol|List|Dict|Tuple|Type|list|dict|tuple|set|type)$/;
 const NEVER_IN_TESTS = /^(?:\w+\.)?TYPE_CHECKING$/;
-
-export function operatorOf(node: SyntaxNode | undefined): string | undefined {
-  return node?.field('operator')?.text;
-}
 
 export function calleeOf(node: SyntaxNode | undefined): string {
   return node?.type === 'call' ? (node.field('function')?.text ?? '') : '';
@@ -79,4 +75,9 @@ export function indentOf(node: SyntaxNode): string | undefined {
     indent = node.characterAt(offset) + indent;
   }
   return indent;
+}
+
+/** Taking a `yield` away changes what kind of function this is, which no switch can do. */
+export function yields(node: SyntaxNode): boolean {
+  return node.findAll(ofType('yield'), isScope).length > 0;
 }

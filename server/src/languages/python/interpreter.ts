@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import * as z from 'zod';
 import { askHost } from '../../jail/host.ts';
-import { foldersUpFrom, isInside } from '../../jail/paths.ts';
+import { foldersUpFrom, isFolder, isInside, textOrNothing } from '../../jail/paths.ts';
 import { findProgram, installationOf, partsOfPrefix } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 
@@ -42,14 +42,14 @@ function choose(folder: string, root: string, hint: string | undefined): string 
 function sitesOf(prefix: string): string[] {
   const library = join(prefix, 'lib');
   const versions = existsSync(library) ? readdirSync(library).filter((name) => /^(python|pypy)3/.test(name)) : [];
-  return versions.map((name) => join(library, name, 'site-packages')).filter((site) => existsSync(site));
+  return versions.flatMap((name) => ['site-packages', 'dist-packages'].map((site) => join(library, name, site))).filter(isFolder);
 }
 
 /** Reads an environment's layout from its files. */
 function describeEnvironment(executable: string): Interpreter {
   const prefix = dirname(dirname(executable));
   const file = join(prefix, 'pyvenv.cfg');
-  const settings = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  const settings = textOrNothing(file);
   const setting = (name: string): string | undefined => new RegExp(`^${name}\\s*=\\s*(.*?)\\s*$`, 'm').exec(settings)?.[1];
   const home = setting('home');
   const base = home && pythonIn(dirname(home)) ? dirname(home) : undefined;

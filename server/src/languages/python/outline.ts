@@ -1,11 +1,11 @@
 /** Walks a Python module once and gathers its functions, faults, statements and loops. */
 import type { Source } from '../../syntax/source.ts';
-import { ofType, parse, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, parse, unparsedRegions, type SyntaxNode } from '../../syntax/tree.ts';
 import type { FunctionOutline, Outline, Site } from '../language.ts';
-import { unparsedRegions } from '../operators.ts';
 import { expressionFaults } from './expression-faults.ts';
+import { fakesOf } from './fakes.ts';
 import { isBlock, isFunction, isNoise, statementsOf } from './grammar.ts';
-import { fakesOf, statementFaults, statementSite } from './statement-faults.ts';
+import { statementFaults, statementSite } from './statement-faults.ts';
 
 const isSimple = ofType(
   'expression_statement',

@@ -1,12 +1,12 @@
 /** Works out how to run a Python project's tests. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
-import { foldersUpFrom } from '../../jail/paths.ts';
+import { foldersUpFrom, isFolder } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
-import { type Command, isSimple, lineOf, splitCommands, valueOf, withoutFlags } from '../shell.ts';
+import { type Command, isSimple, lineOf, programsIn, splitCommands, valueOf, withoutFlags } from '../shell.ts';
 import { editableFolders, findInterpreter, hasPackage, type Interpreter } from './interpreter.ts';
 import { runnerFile } from './switches.ts';
 
@@ -28,7 +28,7 @@ export function homeOf(path: string, root: string): string {
 }
 
 function wantsPytest(folder: string): boolean {
-  const tests = ['.', 'tests', 'test'].map((name) => join(folder, name)).filter((each) => existsSync(each));
+  const tests = ['.', 'tests', 'test'].map((name) => join(folder, name)).filter(isFolder);
   const files = tests.flatMap((each) =>
     readdirSync(each)
       .filter((name) => /^(test_.*|conftest)\.py$|^pytest\.ini$/.test(name))
@@ -49,23 +49,21 @@ function detect(folder: string, interpreter: Interpreter): string {
       `These tests need pytest, which ${executable} does not have. Activate the project's environment, or run: ${quote(executable)} -m pip install pytest`,
     );
   }
-  const loose = ['tests', 'test'].find(
-    (name) => existsSync(join(folder, name)) && !existsSync(join(folder, name, '__init__.py')),
-  );
+  const loose = ['tests', 'test'].find((name) => isFolder(join(folder, name)) && !existsSync(join(folder, name, '__init__.py')));
   return loose ? `python -m unittest discover -s ${loose}` : 'python -m unittest';
 }
 
 /** The framework and its arguments, where the command is one that Corral can keep warm. */
-function recognise(command: Command): { framework: string; args: string[]; program: string } | undefined {
+function recognise(command: Command): { framework: string; args: string[] } | undefined {
   const words =
     /^(uv|poetry|pdm|pipenv)$/.test(command.words[0] ?? '') && command.words[1] === 'run'
       ? command.words.slice(2)
       : command.words;
   const [program = '', flag, module = ''] = words.map(valueOf);
   if (!isSimple(command)) return undefined;
-  if (/^py\.?test$/.test(basename(program))) return { framework: 'pytest', args: words.slice(1), program };
+  if (/^py\.?test$/.test(basename(program))) return { framework: 'pytest', args: words.slice(1) };
   const isModule = /^python[\d.]*$/.test(basename(program)) && flag === '-m' && /^(pytest|unittest)$/.test(module);
-  return isModule ? { framework: module, args: words.slice(3), program } : undefined;
+  return isModule ? { framework: module, args: words.slice(3) } : undefined;
 }
 
 function stepFor(line: string, folder: string, interpreter: Interpreter): Step {
@@ -107,9 +105,7 @@ export async function plans({ root, folder, command, hints }: PlanRequest): Prom
   const step = stepFor(command ?? detect(home, interpreter), folder, interpreter);
   // Named here, an editable install can be re-pointed where the project is a copy at another path.
   const editable = editableFolders(interpreter, root);
-  const programs = splitCommands(step.command)
-    .map(({ words }) => valueOf(words[0] ?? ''))
-    .filter((name) => !name.startsWith('python'));
+  const programs = programsIn(step.command).filter((name) => !name.startsWith('python'));
   return [
     {
       steps: [step],

@@ -1,20 +1,19 @@
 /** The operators that change a Ruby expression. */
-import type { Span } from '../../syntax/source.ts';
-import type { SyntaxNode } from '../../syntax/tree.ts';
+import { operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
 import {
   ARITHMETIC,
   BOUNDARIES,
   COMPARISONS,
+  faultMakers,
   FILLER,
   nextNumber,
   opposites,
   regrouped,
-  spaced,
   type Swaps,
 } from '../operators.ts';
 import { mutatePattern } from '../patterns.ts';
-import { binds, isText, methodOf, operatorOf } from './grammar.ts';
+import { binds, isText, methodOf } from './grammar.ts';
 
 const NEGATIONS: Swaps = { ...COMPARISONS, '=~': '!~', '!~': '=~' };
 /** `<<` appends far more often than it shifts. */
@@ -39,17 +38,7 @@ const OPPOSITE_CALLS = opposites(
 );
 const DROPPABLE = /^(strip|chomp|dup|clone|compact|uniq|flatten|sort|reverse|abs|capitalize|g?sub|tr|round)$/;
 
-/** Replaces `target`, which lies within `node`. */
-export function change(node: SyntaxNode, target: Span, replacement: string, operator: string): Fault {
-  const site = { start: node.start, end: node.end, kind: 'expression' };
-  return { start: target.start, end: target.end, replacement: spaced(node, target, replacement), operator, site };
-}
-
-export function swap(node: SyntaxNode, table: Swaps, operator: string): Fault[] {
-  const token = node.field('operator');
-  const swapped = token && table[token.text];
-  return token && swapped ? [change(node, token, swapped, operator)] : [];
-}
+export const { change, swap } = faultMakers((node) => node);
 
 export function force(node: SyntaxNode | undefined, ...values: boolean[]): Fault[] {
   if (!node || node.type === 'true' || node.type === 'false' || binds(node)) return [];

@@ -1,6 +1,6 @@
 /** The kinds of Ruby node that the rest of this folder asks about, and the code that is left alone. */
 import { contains, type Span } from '../../syntax/source.ts';
-import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 
 export const isMethod = ofType('method', 'singleton_method');
 export const isNamespace = ofType('class', 'module');
@@ -23,10 +23,6 @@ const isNotRun = ofType(
 const LOGGING = /^(?:[\w:.]*\.)?[@$]?(?:\w*_)?(?:logger|log|LOG|LOGGER)&?\.(?:debug|info|warn|error|fatal|unknown)$/;
 const DECLARING =
   /^(require(_relative)?|autoload|load|attr_\w+|include|extend|prepend|using|private_constant|alias_method|def_delegators?|sig|(class|module|instance)_eval)$/;
-
-export function operatorOf(node: SyntaxNode | undefined): string | undefined {
-  return node?.field('operator')?.text;
-}
 
 /** The name of the method that a node calls, and with `calleeOf`, its receiver too. */
 export function methodOf(node: SyntaxNode | undefined): string {

@@ -1,9 +1,10 @@
 /** Finds the Ruby that the user's shell would run, and its gems. Nothing of the project's is run to do so. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import * as z from 'zod';
 import { askHost } from '../../jail/host.ts';
+import { textOrNothing } from '../../jail/paths.ts';
 import { findProgram, partsOfPrefix, type Toolchain } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import { runnerFile } from './switches.ts';
@@ -21,8 +22,7 @@ export interface Interpreter {
 }
 
 function bundlerSettings(): Record<string, string> {
-  const file = join(homedir(), '.bundle', 'config');
-  const saved = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  const saved = textOrNothing(join(homedir(), '.bundle', 'config'));
   return Object.fromEntries(
     BUNDLER_SETTINGS.flatMap((name) => {
       const value = process.env[name] ?? new RegExp(`^${name}: *["']?(.*?)["']?\\s*$`, 'm').exec(saved)?.[1];

@@ -1,11 +1,11 @@
 /** Walks a Ruby file once and gathers its methods, faults, statements and loops. */
 import type { Source } from '../../syntax/source.ts';
-import { ofType, parse, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, parse, unparsedRegions, type SyntaxNode } from '../../syntax/tree.ts';
 import type { FunctionOutline, Outline } from '../language.ts';
-import { unparsedRegions } from '../operators.ts';
 import { expressionFaults } from './expression-faults.ts';
+import { fakesOf } from './fakes.ts';
 import { heredocCutter, isList, isMethod, isNoise, isSingleton, namespaceOf, statementsOf } from './grammar.ts';
-import { fakesOf, isStatement, statementFaults } from './statement-faults.ts';
+import { isStatement, statementFaults } from './statement-faults.ts';
 
 const isLoop = ofType('while', 'until', 'while_modifier', 'until_modifier');
 const isDefinition = ofType('method', 'singleton_method', 'class', 'module', 'singleton_class', 'begin_block');

@@ -1,12 +1,12 @@
 /** Works out how to run a Ruby project's tests. */
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { foldersUpFrom } from '../../jail/paths.ts';
+import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Runner, Step } from '../language.ts';
-import { isSimple, lineOf, splitCommands, valueOf, withoutFlags } from '../shell.ts';
+import { isSimple, lineOf, programsIn, splitCommands, withoutFlags } from '../shell.ts';
 import { findInterpreter } from './interpreter.ts';
 import { runnerFile } from './switches.ts';
 
@@ -14,11 +14,8 @@ export const PROJECT_FILES = ['Gemfile', 'gems.rb', '.rspec'];
 const USUAL_TESTS = 'test/**/{*_test,test_*}.rb';
 const RAKE_TESTS = /\.(?:pattern\s*=|test_files\s*=\s*(?:\w+::)?(?:FileList|Dir)(?:\[|\.glob\())\s*["']([^"'#]+)["'][\])]?\s*$/m;
 
-const read = (path: string): string => (statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '');
-
 function filesUnder(folder: string, name: RegExp): string[] {
-  const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
-  const paths = isFolder ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+  const paths = isFolder(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
   return paths.filter((path) => name.test(path)).map((path) => join(folder, path));
 }
 
@@ -51,7 +48,7 @@ function rspecStep(folder: string, start: string[], given: string[]): Step {
 function unitStep(folder: string, home: string, start: string[], pattern: string, samples: string[]): Step {
   const ruby = [...start, 'ruby', '-Ilib', `-I${pattern.startsWith('spec/') ? 'spec' : 'test'}`];
   const helpers = ['test_helper.rb', 'helper.rb'].map((name) => join(home, 'test', name));
-  const isTestUnit = [...helpers, ...samples.slice(0, 3)].some((path) => /["']test[/-]unit["']/.test(read(path)));
+  const isTestUnit = [...helpers, ...samples.slice(0, 3)].some((path) => /["']test[/-]unit["']/.test(textOrNothing(path)));
   const loader = `Dir[${JSON.stringify(pattern)}].sort.each { |file| require "./#{file}" }`;
   const command = [...ruby, '-e', quote(isTestUnit ? loader : `${loader}; require "minitest/autorun"`)].join(' ');
   return { folder, command, ...(!isTestUnit && { runner: runnerOf('minitest', ruby, [quote(pattern)]) }) };
@@ -63,9 +60,9 @@ function detect(root: string, folder: string): Step[] {
   const start = ['Gemfile.lock', 'gems.locked'].some((name) => existsSync(join(home, name))) ? ['bundle', 'exec'] : [];
   const [specs, tests] = [specsIn(home), unitTestsIn(home)];
   const isMinitest = [join(home, 'spec', 'spec_helper.rb'), ...specs.slice(0, 1)].some((path) =>
-    /require ["']minitest\/(autorun|spec)/.test(read(path)),
+    /require ["']minitest\/(autorun|spec)/.test(textOrNothing(path)),
   );
-  const named = RAKE_TESTS.exec(read(join(home, 'Rakefile')))?.[1];
+  const named = RAKE_TESTS.exec(textOrNothing(join(home, 'Rakefile')))?.[1];
   const steps = [
     ...(specs.length === 0
       ? []
@@ -98,7 +95,7 @@ function stepFor(line: string, folder: string): Step {
 export async function plans({ root, folder, command }: PlanRequest): Promise<Plan[]> {
   const { executable, version, gemFolders, toolchain } = await findInterpreter(join(root, folder));
   const steps = command === undefined ? detect(root, folder) : [stepFor(command, folder)];
-  const programs = splitCommands(command ?? '').map(({ words }) => valueOf(words[0] ?? ''));
+  const programs = programsIn(command ?? '');
   return [
     {
       steps,

@@ -1,9 +1,9 @@
-/** The operators that delete or redirect a Ruby statement, and the fakes. */
+/** The operators that delete or redirect a Ruby statement. */
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
-import { FAILING_FAKE, type Fault, NONSENSE_FAKE } from '../language.ts';
-import { ASSIGNMENTS, FILLER } from '../operators.ts';
+import { type Fault } from '../language.ts';
+import { ASSIGNMENTS } from '../operators.ts';
 import { change, force, isBoolean, swap } from './expression-faults.ts';
-import { binds, isBlock, isClause, isList, isMethod, isNoise, isText, methodOf, onlyLogs, statementsOf } from './grammar.ts';
+import { binds, isBlock, isClause, isList, isMethod, isNoise, isText, methodOf, statementsOf } from './grammar.ts';
 
 const isJump = ofType('return', 'next', 'break');
 const isEffect = ofType('call', 'identifier', 'super', 'yield', 'assignment', 'operator_assignment', 'next', 'break');
@@ -19,13 +19,6 @@ const isValue = ofType(
   'self',
   'simple_symbol',
 );
-const CONSTANTS: Record<string, string[]> = {
-  boolean: ['true', 'false'],
-  integer: ['0', '1'],
-  string: ['""', `"${FILLER}"`],
-  array: ['[]'],
-  hash: ['{}'],
-};
 
 const raises = (node: SyntaxNode): boolean => /^(raise|fail)$/.test(methodOf(node));
 
@@ -108,34 +101,4 @@ export function isStatement(node: SyntaxNode): boolean {
 
 export function statementFaults(node: SyntaxNode): Fault[] {
   return node.named ? [...(BY_TYPE[node.type]?.(node) ?? []), ...(isStatement(node) ? statement(node) : [])] : [];
-}
-
-function constantsFor(method: SyntaxNode, last: SyntaxNode): string[] {
-  const isPredicate = method.field('name')?.text.endsWith('?') || isBoolean(last);
-  return CONSTANTS[isPredicate ? 'boolean' : isText(last) ? 'string' : last.type] ?? ['nil'];
-}
-
-export function fakesOf(method: SyntaxNode): Fault[] {
-  const body = method.field('body');
-  const isEndless = body?.type !== 'body_statement';
-  const statements = isEndless && body ? [body] : statementsOf(body);
-  const [first, last] = [statements[0], statements.at(-1)];
-  if (!body || !first || !last || onlyLogs(body) || /^(raise|fail)\W+NotImplementedError/.test(first.text)) return [];
-  const fake = (result: string, operator: string): Fault => {
-    if (isEndless) return { ...change(body, body, result, operator), origin: 'fake' };
-    const arm = operator === FAILING_FAKE ? result : `return ${result}`;
-    const site = { start: first.start, end: first.start, kind: 'entry' };
-    // A `rescue` or an `ensure` may use the body's variables, so there the body stays, out of reach.
-    const splice = body.parts.some(isClause)
-      ? { end: first.end, replacement: `${arm}; ${first.text}` }
-      : { end: body.parts.at(-1)?.end ?? last.end, replacement: result };
-    return { start: first.start, ...splice, operator, origin: 'fake', site, arm };
-  };
-  const fakes = constantsFor(method, last).map((each) => fake(each, each === 'nil' ? 'fake-nothing' : 'fake-constant'));
-  const hasResult = method.field('name')?.text !== 'initialize' && fakes.length === 1;
-  return [
-    ...fakes,
-    fake(`Kernel.raise("${FILLER}")`, FAILING_FAKE),
-    ...(hasResult ? [fake(`["${FILLER}"]`, NONSENSE_FAKE)] : []),
-  ];
 }

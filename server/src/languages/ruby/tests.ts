@@ -5,7 +5,7 @@ import type { DeclaredTest } from '../language.ts';
 import { escapePattern } from '../patterns.ts';
 import { isMethod, methodOf, namespaceOf } from './grammar.ts';
 
-export function isExample(node: SyntaxNode): boolean {
+function isExample(node: SyntaxNode): boolean {
   return node.type === 'call' && !node.field('receiver') && /^[xf]?(it|specify|example|scenario|test)$/.test(methodOf(node));
 }
 

@@ -4,19 +4,9 @@ import { join, posix } from 'node:path';
 import type { Source } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import type { Value } from '../../../verdict/values.ts';
+import { mentions, indentAt, lineEnd, insertAll } from '../../editing.ts';
 import { snakeCase, wordsOfTitle } from '../../escapes.ts';
-import {
-  indentAt,
-  insertAll,
-  lineEnd,
-  mentions,
-  type Parsed,
-  type Proving,
-  type Target,
-  type TestCase,
-  type TestSetting,
-  type WrittenTest,
-} from '../../proving.ts';
+import { type Parsed, type Proving, type Target, type TestCase, type TestSetting, type WrittenTest } from '../../proving.ts';
 import { calleeOf, isFunction, nameOf, parseC } from '../grammar.ts';
 import { evaluator, kindOfType, targets } from './targets.ts';
 import { call, literal, show, showCall } from './values.ts';
@@ -131,6 +121,7 @@ function selectable({ text }: Source, names: string[]): string {
 }
 
 export const proving: Proving = {
+  hasOpaqueSyntax: true,
   parse: ({ text }) => parseC(text),
   targets,
   literal,

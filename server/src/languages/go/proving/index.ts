@@ -3,12 +3,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../../../jail/paths.ts';
 import { ofType, parse } from '../../../syntax/tree.ts';
+import { mentions, lineEnd, insertAll } from '../../editing.ts';
 import { wordsOfTitle } from '../../escapes.ts';
 import { escapePattern } from '../../patterns.ts';
 import {
-  insertAll,
-  lineEnd,
-  mentions,
+  joinSteps,
   type Parsed,
   type Proving,
   type Target,
@@ -16,13 +15,11 @@ import {
   type TestSetting,
   type WrittenTest,
 } from '../../proving.ts';
+import { FOR_ONE_PLATFORM } from '../platforms.ts';
 import { evaluator, targets } from './targets.ts';
 import { call, literal, show, showSteps, showText } from './values.ts';
 
 const LIBRARIES = { 'fmt.': 'fmt', 'strings.': 'strings', 'math.': 'math', 'big.': 'math/big' };
-/** A test file whose name ends like this would be built for one system only. */
-const CONSTRAINT =
-  /_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)$/;
 
 const packageOf = (file: Parsed | undefined): string | undefined => file?.root.child('package_clause')?.parts[0]?.text;
 
@@ -163,7 +160,7 @@ export const proving: Proving = {
   call,
   evaluator,
   impure: /\btime\.(Now|Since|Until)\b|\btimeNow\(|\brand(er)?\b|\bos\.(Get\w+|Hostname|TempDir)|\bnet\.Interfaces/,
-  newTestFile: (source) => source.replace(/\.go$/, '').replace(CONSTRAINT, '$&_cases') + '_test.go',
+  newTestFile: (source) => source.replace(/\.go$/, '').replace(FOR_ONE_PLATFORM, '$&_cases') + '_test.go',
   canHold: (testFile, source) => posix.dirname(testFile) === posix.dirname(source),
   write,
   importsOf,
@@ -171,5 +168,5 @@ export const proving: Proving = {
   readsSource: () => /"(runtime|runtime\/debug|go\/\w+|embed|os\/exec)"|\.go"/,
   insert,
   show: (value) => show(value),
-  showCall: (made, target) => showSteps(made, target).reduce((text, step, at) => text + (at > 1 ? ', then ' : '') + step),
+  showCall: (made, target) => joinSteps(showSteps(made, target)),
 };

@@ -1,5 +1,6 @@
 /** What a script exports, and what its parameters may be: from TypeScript's types, JSDoc, or a default value. */
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
+import { entryOf } from '../../../verdict/collections.ts';
 import type { Member, Parameter, Parsed, Shape, Target } from '../../proving.ts';
 import { isClass, isFunction, unwrap } from '../grammar.ts';
 import { isName, literal } from './values.ts';
@@ -80,7 +81,7 @@ function documentedShape(node: SyntaxNode, name: string): { shape: Shape | undef
     .toLowerCase()
     .replace(/[=?]/g, '')
     .split('|')
-    .flatMap((each) => PRIMITIVES[each.endsWith('[]') ? 'array' : each.trim()] ?? []);
+    .flatMap((each) => entryOf(PRIMITIVES, each.endsWith('[]') ? 'array' : each.trim()) ?? []);
   return { shape: of.length > 0 ? { kind: 'union', of } : undefined, optional: bracket === '[' || type.endsWith('=') };
 }
 

@@ -2,7 +2,7 @@
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { type Call, numberValue, type Value } from '../../../verdict/values.ts';
 import { hex, markFor, quoteWith, unescape } from '../../escapes.ts';
-import { everyValue, type Proving, type Target } from '../../proving.ts';
+import { everyValue, joinSteps, type Proving, type Target } from '../../proving.ts';
 
 export const isName = (text: string): boolean => /^[A-Za-z_$][\w$]*$/.test(text);
 
@@ -92,6 +92,5 @@ export function showSteps({ steps }: Call, head: string, mark = '"', names: Reco
 }
 
 export function showCall(each: Call, target: Target): string {
-  const [first, ...rest] = showSteps(each, target.name);
-  return first + rest.join(', then ');
+  return joinSteps(showSteps(each, target.name));
 }

@@ -2,14 +2,10 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
+import { mentions, dedented, indentAt, lineEnd, indented, insertAll } from '../../editing.ts';
 import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
-  dedented,
-  indentAt,
-  indented,
-  insertAll,
-  lineEnd,
-  mentions,
+  joinSteps,
   type Parsed,
   type Proving,
   type Target,
@@ -21,6 +17,9 @@ import { isDocstring } from '../grammar.ts';
 import { targets } from './targets.ts';
 import { call, literal, show, showSteps, showText } from './values.ts';
 
+/** Those that could end the name of a class. */
+const KEYWORD =
+  /^(and|as|assert|async|await|break|class|continue|def|del|else|for|from|global|if|import|in|is|lambda|not|or|pass|raise|return|self|try|while|with|yield)$/;
 const isImport = ofType('import_statement', 'import_from_statement', 'future_import_statement');
 
 function moduleOf(root: string, file: string): string {
@@ -72,10 +71,8 @@ function bodyOf(
   const argument = expectation.kind === 'equals' ? expectation.argument : undefined;
   const given = argument === undefined ? undefined : made.steps.at(-1)?.args?.[argument];
   const [first = '', ...methods] = showSteps(made, head, mark, given ? { [argument ?? 0]: 'given' } : {});
-  const receiver =
-    snakeCase(target.name).split('_').at(-1) === target.name
-      ? 'subject'
-      : (snakeCase(target.name).split('_').at(-1) ?? 'subject');
+  const noun = snakeCase(target.name).split('_').at(-1) ?? target.name;
+  const receiver = noun === target.name || KEYWORD.test(noun) ? 'subject' : noun;
   const lines = [
     ...(methods.length > 0 ? [`${receiver} = ${first}`, ...methods.slice(0, -1).map((step) => receiver + step)] : []),
     ...(given ? [`given = ${show(given, mark)}`] : []),
@@ -214,5 +211,5 @@ export const proving: Proving = {
   readsSource: () => /\b(inspect|dis|ast|linecache|subprocess|traceback)\b|__(code|file|spec|loader)__|\b_getframe\b/,
   insert,
   show: (value) => show(value),
-  showCall: (made, { name }) => showSteps(made, name).reduce((text, step, at) => text + (at > 1 ? ', then ' : '') + step),
+  showCall: (made, { name }) => joinSteps(showSteps(made, name)),
 };

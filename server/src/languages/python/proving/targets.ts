@@ -1,5 +1,6 @@
 /** A module's public functions and classes, and what their parameters may be: from annotations, or a default value. */
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
+import { entryOf } from '../../../verdict/collections.ts';
 import type { Member, Parameter, Parsed, Shape, Target } from '../../proving.ts';
 import { isScope } from '../grammar.ts';
 import { literal } from './values.ts';
@@ -50,7 +51,7 @@ function shapeOf(annotation: string): Shape {
     );
   if (/^(list|sequence|iterable|collection)$/.test(name)) return { kind: 'list', of: shapeOf(inside) };
   if (/^(dict|mapping|mutablemapping)$/.test(name)) return { kind: 'record', fields: [], of: shapeOf(parts[1] ?? 'any') };
-  return SIMPLE[name] ?? (/^_?T/.test(written) ? ANY : NOTHING);
+  return entryOf(SIMPLE, name) ?? (/^_?T/.test(written) ? ANY : NOTHING);
 }
 
 function parameterOf(name: string, type: SyntaxNode | undefined, fallback: SyntaxNode | undefined, keyword: boolean): Parameter {

@@ -1,14 +1,10 @@
 /** Writes an RSpec example or a minitest test in the style of the file that will hold it. */
 import { posix } from 'node:path';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
+import { mentions, dedented, indented, lineEnd, indentAt, insertAll } from '../../editing.ts';
 import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
-  dedented,
-  indentAt,
-  indented,
-  insertAll,
-  lineEnd,
-  mentions,
+  joinSteps,
   type Parsed,
   type Proving,
   type Target,
@@ -137,5 +133,5 @@ export const proving: Proving = {
   readsSource: () => /\b(source_location|RubyVM|TracePoint|caller|Ripper|Open3|system|File\.read\w*)\b|\$corral|`/,
   insert,
   show: (value) => show(value),
-  showCall: (made, target) => showSteps(made, target).reduce((text, step, at) => text + (at > 1 ? ', then ' : '') + step),
+  showCall: (made, target) => joinSteps(showSteps(made, target)),
 };

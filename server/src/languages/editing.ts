@@ -1,0 +1,36 @@
+/** Reads and edits the text of a test file. */
+import type { Source, Span } from '../syntax/source.ts';
+
+/** The leading white space of the line on which a span starts. */
+export function indentAt({ text }: Source, { start }: Pick<Span, 'start'>): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', start - 1) + 1, start + 1))?.[0] ?? '';
+}
+
+export function indented(text: string, indent: string): string {
+  return text.replace(/^(?=.)/gm, indent);
+}
+
+/** A span's text, moved to the left margin. */
+export function dedented(source: Source, span: Span): string {
+  return source.slice(span).replaceAll(`\n${indentAt(source, span)}`, '\n');
+}
+
+export function mentions(text: string, name: string): number {
+  return text.split(new RegExp(`(?<![\\w$])${name.replaceAll('$', '\\$')}(?![\\w$])`)).length - 1;
+}
+
+/** Makes insertions, each at its offset in the original text, with the file's own line ends. */
+export function insertAll(text: string, insertions: [offset: number, text: string][]): string {
+  const newline = text.includes('\r\n') ? '\r\n' : '\n';
+  return insertions
+    .toSorted(([a], [b]) => a - b)
+    .reduceRight(
+      (result, [offset, added]) => result.slice(0, offset) + added.replaceAll('\n', newline) + result.slice(offset),
+      text,
+    );
+}
+
+/** The end of the line that holds an offset, before its line break. */
+export function lineEnd(text: string, offset: number): number {
+  return offset + (/^[^\r\n]*/.exec(text.slice(offset))?.[0].length ?? 0);
+}

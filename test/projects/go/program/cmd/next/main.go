@@ -1,0 +1,5 @@
+package main
+
+import "example.com/program/price"
+
+func main() { println(price.Next(10)) }
