@@ -70,20 +70,10 @@ class Result(unittest.TestResult):
             self._recorder.skip(each)
 
 
-def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests], None]) -> None:
-    class Program(unittest.TestProgram):
-        test: unittest.TestSuite
-
-        def runTests(self) -> None:
-            pass
-
+def runner_of(suite: unittest.TestSuite, recorder: Recorder) -> RunTests:
+    """Reports the files that failed to load, and returns the way to run the rest."""
     tests: dict[str, unittest.TestCase] = {}
-    try:
-        found = list(_cases_in(Program(module=None, argv=["unittest", *args]).test))
-    except BaseException:
-        found = []
-        recorder.fail_to_load("unittest", traceback.format_exc())
-    for case in found:
+    for case in _cases_in(suite):
         error = getattr(case, "_exception", None)
         if error is None:
             tests[f"{_id_of(case)} ({len(tests)})" if _id_of(case) in tests else _id_of(case)] = case
@@ -98,4 +88,19 @@ def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests],
         cases = list(chosen.values())
         unittest.TestSuite(cases).run(Result(each, {id(case): test for test, case in chosen.items()}, cases))
 
-    collected(run)
+    return run
+
+
+def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests], None]) -> None:
+    class Program(unittest.TestProgram):
+        test: unittest.TestSuite
+
+        def runTests(self) -> None:
+            pass
+
+    try:
+        suite = Program(module=None, argv=["unittest", *args]).test
+    except BaseException:
+        suite = unittest.TestSuite()
+        recorder.fail_to_load("unittest", traceback.format_exc())
+    collected(runner_of(suite, recorder))

@@ -152,4 +152,13 @@ describe('Python', () => {
       ['age.py', 'index.js'],
     );
   });
+
+  const SHOP = { '7 → 8': 'killed by assertion', 'self.save() → pass': 'killed by assertion', '< → <=': 'survived' };
+  it("Django's own runner, with its database in memory", () => check('python/django', SHOP, { ...withPytest, args: ['shop'] }));
+
+  it('Django with its test database in a file, which forks would share', () => {
+    const project = new Project('python/django');
+    project.write({ 'settings.py': `${project.read('settings.py')}DATABASES["default"]["TEST"] = {"NAME": "test.db"}\n` });
+    return check(project, SHOP, { ...withPytest, args: ['shop'], path: 'cold' });
+  });
 });

@@ -19,6 +19,7 @@ const PLUGINS: Record<string, string[]> = {
   hypothesis: ['--hypothesis-seed=0'],
   random_order: ['--random-order-bucket=none'],
 };
+const DJANGO_WORKERS = /--parallel([ =](\d+|auto)\b)?/;
 /** A thread that a library starts as it loads would be missing after a fork. */
 const STEADY = { PYTHONHASHSEED: '0', OPENBLAS_NUM_THREADS: '1', OMP_NUM_THREADS: '1', NO_COLOR: '1' };
 
@@ -59,11 +60,16 @@ function recognise(command: Command): { framework: string; args: string[] } | un
     /^(uv|poetry|pdm|pipenv)$/.test(command.words[0] ?? '') && command.words[1] === 'run'
       ? command.words.slice(2)
       : command.words;
-  const [program = '', flag, module = ''] = words.map(valueOf);
+  const [program = '', flag = '', module = ''] = words.map(valueOf);
   if (!isSimple(command)) return undefined;
   if (/^py\.?test$/.test(basename(program))) return { framework: 'pytest', args: words.slice(1) };
-  const isModule = /^python[\d.]*$/.test(basename(program)) && flag === '-m' && /^(pytest|unittest)$/.test(module);
-  return isModule ? { framework: module, args: words.slice(3) } : undefined;
+  if (!/^python[\d.]*$/.test(basename(program))) return undefined;
+  if (/^(\.\/)?manage\.py$/.test(flag) && module === 'test')
+    return {
+      framework: 'django',
+      args: [...words.slice(3).join(' ').replace(DJANGO_WORKERS, '').split(' ').filter(Boolean), '--noinput'],
+    };
+  return flag === '-m' && /^(pytest|unittest)$/.test(module) ? { framework: module, args: words.slice(3) } : undefined;
 }
 
 function stepFor(line: string, folder: string, interpreter: Interpreter): Step {
@@ -79,7 +85,10 @@ function stepFor(line: string, folder: string, interpreter: Interpreter): Step {
   const { variables } = command;
   return {
     folder,
-    command: lineOf({ variables, words: [python, '-m', framework, ...args] }),
+    command: lineOf({
+      variables,
+      words: [python, ...(framework === 'django' ? ['manage.py', 'test'] : ['-m', framework]), ...args],
+    }),
     runner: {
       framework,
       command: lineOf({ variables, words: [python, quote(runnerFile('corral_server.py')), framework, ...args] }),

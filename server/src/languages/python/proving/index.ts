@@ -106,7 +106,7 @@ function bodyOf(
 
 function write(test: TestCase, { root, model, isNew, framework }: TestSetting): WrittenTest | undefined {
   const text = model?.source.text ?? '';
-  const isUnittest = framework === 'unittest' || testClasses(model?.root).length > 0;
+  const isUnittest = framework !== 'pytest' || testClasses(model?.root).length > 0;
   const mark = preferredMark(model?.root.findAll(ofType('string')).map((each) => each.text) ?? [], '"');
   const indent = /:\r?\n([ \t]+)\S/.exec(text)?.[1] ?? '    ';
   const names = new Names(isNew ? undefined : model?.root);

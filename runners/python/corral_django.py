@@ -1,0 +1,37 @@
+"""Lets `manage.py test` set Django and its test database up, then runs any part of the suite on request."""
+
+from __future__ import annotations
+
+import importlib
+import runpy
+import sys
+import traceback
+import unittest
+from typing import Callable
+
+from corral_recorder import Recorder, RunTests
+from corral_unittest import runner_of
+
+MANAGE = "manage.py"
+
+
+def _check_that_a_fork_copies_the_data() -> None:
+    for connection in importlib.import_module("django.db").connections.all():
+        if connection.connection is not None and not (connection.vendor == "sqlite" and connection.is_in_memory_db()):
+            raise RuntimeError(f"The database {connection.alias} is not in memory, so forks of the tests would share it.")
+
+
+def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests], None]) -> None:
+    def run_suite(_runner: object, suite: unittest.TestSuite, **_options: object) -> None:
+        _check_that_a_fork_copies_the_data()
+        collected(runner_of(suite, recorder))
+
+    sys.argv[:] = [MANAGE, "test", *args]
+    problem = "Django ran its tests in a way of its own."
+    try:
+        importlib.import_module("django.test.runner").DiscoverRunner.run_suite = run_suite
+        runpy.run_path(MANAGE, run_name="__main__")
+    except BaseException:
+        problem = traceback.format_exc()
+    recorder.fail_to_load(MANAGE, problem)
+    collected(lambda _recorder: None)
