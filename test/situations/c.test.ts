@@ -26,6 +26,8 @@ describe('C', () => {
   it('a given command, with clang', () =>
     check('c/make', RING, { args: ['src/ring.c', '--', 'make', 'CC=clang', 'test'], cold: false }));
 
+  it('a library that is one header, included twice and from two files', () => check('c/header', SIGN));
+
   it('CMake, where each test of CTest is judged by name', async () => {
     const verdict = await check('c/cmake', SIGN);
     assert.deepEqual(verdict.tests.map(({ name, strength }) => `${name}: ${strength}`).sort(), [

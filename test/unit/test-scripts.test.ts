@@ -22,6 +22,7 @@ const CASES = [
   [{ test: 'for f in test/*.js; do node $f || exit 1; done' }, 'cold: for f in test/*.js ; do node $f || exit 1 ; done'],
   [{ test: 'nyc --require ts-node/register mocha' }, 'mocha: NODE_OPTIONS="$NODE_OPTIONS --require ts-node/register" mocha'],
   [{ test: 'vitest --coverage.include src unit' }, 'vitest: vitest run unit --coverage.enabled=false --typecheck.enabled=false'],
+  [{ test: 'react-scripts test --coverage' }, 'cold: react-scripts test --watchAll=false'],
   [{ test: 'mocha && pnpm run "/(/"' }, 'mocha: mocha', 'cold: pnpm run "/(/"'],
 ];
 

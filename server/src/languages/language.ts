@@ -13,6 +13,8 @@ export interface Language {
   installed?: { folders: readonly string[]; markers?: readonly string[] };
   /** Paths, from the home folder, that are no subject for mutation, and why. For a test the reason is `a test`. */
   notSubjects: readonly (readonly [RegExp, string])[];
+  /** Paths that are audited only when they are named or there is nothing else, and why. */
+  lastResort?: readonly [RegExp, string];
   /** The paths of files that say how its tests are run. */
   testConfiguration: RegExp;
   outline(source: Source): Promise<Outline>;

@@ -93,8 +93,20 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
     if (typeof source === 'string') project.skipped.push({ path, reason: source });
     else project.subjects.push({ source, language });
   }
+  setLastResortsAside(project, named);
   setStraysAside(project, named);
   return project;
+}
+
+function setLastResortsAside(project: Project, named: string[]): void {
+  const reasonFor = ({ source: { path }, language: { lastResort } }: Subject): string | undefined =>
+    lastResort && !named.includes(path) ? reasonIn([lastResort], path) : undefined;
+  if (project.subjects.every(reasonFor)) return;
+  project.subjects = project.subjects.filter((subject) => {
+    const reason = reasonFor(subject);
+    if (reason) project.skipped.push({ path: subject.source.path, reason });
+    return !reason;
+  });
 }
 
 /** Such as a C extension in a Python project: unless the user names it, it is no reason to refuse the rest. */

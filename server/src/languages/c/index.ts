@@ -8,7 +8,7 @@ import { testsIn } from './tests.ts';
 
 export const c: Language = {
   name: 'C',
-  extensions: ['.c'],
+  extensions: ['.c', '.h'],
   projectFiles: ['CMakeLists.txt'],
   installed: { folders: ['CMakeFiles'], markers: ['CMakeCache.txt'] },
   notSubjects: [
@@ -16,6 +16,8 @@ export const c: Language = {
     [/(^|\/)fuzz(ing|ers?)?\//, 'not product code'],
     [/(^|\/)(deps|extern(al)?|unity)\//, 'vendored'],
   ],
+  // Most hold only declarations, and one with code is as likely to be a copied library or test framework.
+  lastResort: [/\.h$/, 'a header, which is audited only if it is named'],
   testConfiguration: /(^|\/)(CMakeLists\.txt|(GNUm|M|m)akefile)$/,
   outline,
   testsIn,

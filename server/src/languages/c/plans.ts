@@ -11,7 +11,7 @@ import { type Command, isSimple, lineOf, programsIn, splitCommands, valueOf } fr
 import { build, type Recipe } from './build.ts';
 import { runnerFile } from './switches.ts';
 
-export const TEST_FILE = /(^|\/)((test|check)_[^/]*|[^/]*[_.-]tests?|tests?)\.c$|(^|\/)tests?\//;
+export const TEST_FILE = /(^|\/)((test|check)_[^/]*|[^/]*[_.-]tests?|tests?)\.[ch]$|(^|\/)tests?\//;
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const BUILD_FOLDER = 'corral-build';
 const ONLY_BUILDS = /^(g?cc|clang|c\d\d)(-[\d.]+)?$|^(cmake|make|ninja|meson|mkdir|ar|configure)$/;

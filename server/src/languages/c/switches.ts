@@ -16,7 +16,7 @@ export const callsFileOf = (path: string): string => `${path}.corral-calls.h`;
 const [FIRST_ARM_LINE, LINES_PER_ARM] = [1_000_000, 1000];
 
 export function mutantsInErrors(output: string): number[] {
-  return [...output.matchAll(/\.c:(\d{7,}):/g)].map(([, line]) => Math.floor((Number(line) - FIRST_ARM_LINE) / LINES_PER_ARM));
+  return [...output.matchAll(/\.[ch]:(\d{7,}):/g)].map(([, line]) => Math.floor((Number(line) - FIRST_ARM_LINE) / LINES_PER_ARM));
 }
 
 /** gcc and clang raise no warning in a system header, which only an included file can be. So the file includes itself. */
@@ -53,12 +53,14 @@ export function switched(source: Source, switches: Switches, exchange: string): 
     loopAt: (_site, inner) => `{ ${on(LOOP_TICK)}; ${inner} }`,
   });
   const calls = JSON.stringify(posix.basename(callsFileOf(source.path)));
+  const once = `CORRAL_LOADED_${switches.loadProbe}`;
   return [
     woven,
+    `#ifndef ${once}\n#define ${once}`,
     '#line 1',
     readFileSync(runnerFile('runtime.h'), 'utf8').replace('"/corral"', () => JSON.stringify(exchange)),
     `__attribute__((constructor)) static void corral_load_${switches.loadProbe}(void) { ${on(switches.loadProbe)}; ${on(HARMLESS)}; }`,
-    `#if __has_include(${calls})\n#include ${calls}\n#endif\n`,
+    `#if __has_include(${calls})\n#include ${calls}\n#endif\n#endif\n`,
   ].join('\n');
 }
 

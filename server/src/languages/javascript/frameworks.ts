@@ -93,7 +93,21 @@ function nodeTest(command: Command): Adapted {
   };
 }
 
-const FRAMEWORKS: Record<string, (command: Command) => Adapted> = { vitest, jest, mocha, _mocha: mocha };
+/** Create React App's wrapper of jest, and its forks, would watch for ever. */
+function reactScripts({ variables, words }: Command): Adapted {
+  const kept = withoutFlags(words, /^--(watch|watchAll|coverage)$/);
+  return { command: lineOf({ variables, words: words[1] === 'test' ? [...kept, '--watchAll=false'] : words }) };
+}
+
+const FRAMEWORKS: Record<string, (command: Command) => Adapted> = {
+  vitest,
+  jest,
+  mocha,
+  _mocha: mocha,
+  'react-scripts': reactScripts,
+  'react-app-rewired': reactScripts,
+  craco: reactScripts,
+};
 
 export function adapt(command: Command): Adapted {
   const program = programOf(command);

@@ -129,7 +129,7 @@ export const proving: Proving = {
   evaluator,
   selectable,
   impure: /\b(time|clock|rand|random|getenv|getpid|gettimeofday|clock_gettime|localtime)\s*\(/,
-  newTestFile: (source, neighbour) => neighbour ?? source.replace(/\.c$/, '_test.c'),
+  newTestFile: (source, neighbour) => neighbour ?? source.replace(/\.[ch]$/, '_test.c'),
   write,
   importsOf,
   adopt,
