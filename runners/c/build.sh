@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: build.sh OUT ROOT COMMAND
+# usage: build.sh OUT ROOT COMMAND [once]
 # Runs a project's build, and packs all that it created or changed under ROOT into OUT/products.tar.
 out=$1 root=$2
 
@@ -12,6 +12,14 @@ if [ -e "$root/corral-traps" ]; then
     chmod +x "$out/bin/$name"
   done
   PATH=$out/bin:$PATH
+fi
+
+if [ "${4:-}" = once ]; then
+  rm -rf "$out/once" && mkdir "$out/once"
+  for name in cc gcc clang; do
+    ! command -v $name >/dev/null || install -m 755 "${0%/*}/compile-once.sh" "$out/once/$name"
+  done
+  PATH=$out/once:$PATH
 fi
 
 # A build that also runs the tests must not meet the mutant of an earlier run.

@@ -103,6 +103,7 @@ async function answer(tests: Test[], request: Request): Promise<Partial<Reply>> 
 async function serve(): Promise<void> {
   const recipe = JSON.parse(readFileSync(built('recipe.json'), 'utf8')) as Recipe & { root: string };
   unpack(recipe);
+  if (recipe.mayCompile) process.env.PATH = `${built('once')}:${process.env.PATH}`;
   const tests = findTests(recipe);
   const corral = Channel.to<Request>('socket');
   corral.send({ units: ['tests'], startup: [] });

@@ -26,7 +26,9 @@ describe('C', () => {
   it('a given command, with clang', () =>
     check('c/make', RING, { args: ['src/ring.c', '--', 'make', 'CC=clang', 'test'], cold: false }));
 
-  it('a library that is one header, included twice and from two files', () => check('c/header', SIGN));
+  it('a library that is one header, included twice and from two files, and compiled on each run', async () => {
+    assert.deepEqual((await check('c/header', SIGN)).notes, []);
+  });
 
   it('CMake, where each test of CTest is judged by name', async () => {
     const verdict = await check('c/cmake', SIGN);

@@ -27,10 +27,15 @@ const isNotRun = ofType(
 const ASIDES = /^(\w*assert\w*|perror|v?syslog|(\w+_)?(log|debug|trace)_\w+|\w+_(log|debug|trace))$/i;
 /** Such as a calling convention, between a function's type and its name. */
 const ATTRIBUTE_MACRO = /(?<=(?:\b(?:void|int|char|long|double|float)|\*) +\(?)[A-Z][A-Z\d_]{2,}(?= +\*?\w+\)?\()/g;
+/** Such as `LIB_API`, before a function's type. */
+const EXPORT_MACRO = /^[A-Z][A-Z\d_]{2,}(?= +(?:(?:const|unsigned|signed|struct|enum) +)*(?!const\b)[a-z_]\w*[ *]+\w+\()/gm;
+/** Each half of `extern "C" { … }` stands in a conditional of its own. */
+const FOR_C_PLUS_PLUS = /^#\s*if(?:def\s+|\s+defined\W+)__cplusplus\b.*\r?\n(?:[^#\n].*\r?\n|\n)*#\s*endif\b/gm;
 const LONGEST_MUTATED_LIST = 16;
 
 export function parseC(text: string): Promise<SyntaxNode> {
-  const disguise = text.replace(ATTRIBUTE_MACRO, (name) => ' '.repeat(name.length));
+  const blank = (rest: string, pattern: RegExp): string => rest.replace(pattern, (match) => match.replace(/[^\r\n]/g, ' '));
+  const disguise = [FOR_C_PLUS_PLUS, ATTRIBUTE_MACRO, EXPORT_MACRO].reduce(blank, text);
   return parse('c', text, disguise);
 }
 

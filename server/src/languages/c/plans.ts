@@ -49,7 +49,7 @@ function testFilesIn(root: string, folder: string): string[] {
     .sort();
 }
 
-type Way = Pick<Recipe, 'build' | 'tests' | 'buildFile'> & { command: string };
+type Way = Pick<Recipe, 'build' | 'tests' | 'buildFile' | 'mayCompile'> & { command: string };
 
 function withCMake(): Way {
   const build = `cmake -S . -B ${BUILD_FOLDER} >/dev/null && cmake --build ${BUILD_FOLDER} --parallel 2`;
@@ -80,6 +80,8 @@ function withCommand(line: string, home: string): Way {
   return {
     command,
     build: buildsToo ? command : building.map(anew).join(' && '),
+    // A generator would write the path of the compiler's stand-in into the build.
+    mayCompile: buildsToo && !/\b(cmake|meson|configure)\b/.test(line + read(home, ...MAKEFILES)),
     tests: { command: isPlain ? testing.map(lineOf).join(' && ') : line },
     buildFile: MAKEFILES.find((name) => existsSync(join(home, name))) ?? 'tests',
   };

@@ -1,6 +1,14 @@
 #ifndef SIGN_H
 #define SIGN_H
+#define SIGN_API static inline
 
-static inline int is_negative(int value) { return value < 0; }
+#ifdef __cplusplus
+extern "C" {
+#endif
 
+SIGN_API int is_negative(int value) { return value < 0; }
+
+#ifdef __cplusplus
+}
+#endif
 #endif
