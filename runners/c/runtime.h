@@ -11,8 +11,8 @@
 #define CORRAL_SWITCHES_PER_STEP 200
 
 static struct {
-  int started, mutant, tracing;
-  unsigned long passed, step_limit;
+  int started, mutant, tracing, quiet;
+  unsigned long passed, turns, step_limit;
   char seen[1 << 20];
 } corral;
 
@@ -39,12 +39,12 @@ static void corral_start(void) {
   corral.started = 1;
   if (file >= 0 && read(file, state, sizeof state - 1) > 0) sscanf(state, "%d %d %lu", &corral.mutant, &corral.tracing, &corral.step_limit);
   if (file >= 0) close(file);
+  corral.quiet = !corral.tracing && corral.mutant >= 0;
   errno = saved;
 }
 
-static int corral_on(int number) {
+__attribute__((noinline)) static int corral_consider(int number) {
   if (!corral.started) corral_start();
-  corral.passed++;
   if (number == 0) {
     if (corral.passed / CORRAL_SWITCHES_PER_STEP <= corral.step_limit || !corral.step_limit) return 0;
     corral_append("runaway", 1);
@@ -56,6 +56,14 @@ static int corral_on(int number) {
   }
   if (corral.mutant < 0) __builtin_trap();
   return number == corral.mutant;
+}
+
+/* Small enough to be inlined, since most switches are off and have nothing to report. A loop is checked now and then. */
+static __inline__ int corral_on(int number) {
+  corral.passed++;
+  if (number == 0) return ++corral.turns % 64 == 0 && corral_consider(0);
+  if (number != corral.mutant && (corral.quiet || (number < (int)sizeof corral.seen && corral.seen[number]))) return 0;
+  return corral_consider(number);
 }
 
 __attribute__((destructor)) static void corral_finish(void) {

@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import type Mocha from 'mocha';
 import type { Request } from '../../server/src/trial/protocol.ts';
 import { abort, Channel, fromRoot, readyWith } from './channel.ts';
+import { DependencyHooks } from './dependency-hooks.ts';
 import { namer, type Recorder, serveUnit } from './recorder.ts';
 
 const UNIT = 'mocha';
@@ -75,6 +76,7 @@ class Suites {
   private readonly options: Mocha.MochaOptions;
   private readonly files: string[];
   private readonly loader = new Loader();
+  private readonly hooks = new DependencyHooks();
   /** Files that hold tests and nothing that other files depend on, so that a reload can leave them out. */
   private readonly optional = new Set<string>();
   private mocha: Mocha | undefined;
@@ -101,7 +103,7 @@ class Suites {
       const [hooks, tests] = [hookCount(suite), suite.total()];
       try {
         suite.emit('pre-require', globalThis, file, mocha);
-        await this.loader.load(file);
+        await this.hooks.around(file, () => this.loader.load(file));
         suite.emit('post-require', globalThis, file, mocha);
         if (hookCount(suite) === hooks && suite.total() > tests) this.optional.add(file);
       } catch (error) {

@@ -1,6 +1,7 @@
 /** Vitest's `runner`, inside its worker: collects a test file once, and runs any part of it on request. */
 import type { Request } from '../../server/src/trial/protocol.ts';
 import { abort, Channel, fromRoot } from './channel.ts';
+import { DependencyHooks } from './dependency-hooks.ts';
 import { namer, type Recorder, serveUnit } from './recorder.ts';
 
 interface Task {
@@ -48,6 +49,7 @@ const SILENCED = [
 class TestFile {
   recorder: Recorder | undefined;
   private loads = 0;
+  private readonly hooks = new DependencyHooks();
   private root: Task | undefined;
   private readonly ids = new Map<Task, string>();
   private readonly declared = new Map<Task, { mode: string; tasks: Task[] | undefined }>();
@@ -75,7 +77,9 @@ class TestFile {
     }
     this.ids.clear();
     this.declared.clear();
-    [this.root] = recorder.wantsFile(file) ? await engine.collectTests([this.path], this.quiet({})) : [];
+    const importFile = (path: string, source: string): unknown =>
+      this.hooks.around(path, () => this.runner.importFile(path, source));
+    [this.root] = recorder.wantsFile(file) ? await engine.collectTests([this.path], this.quiet({ importFile })) : [];
     if (!this.root) return;
     if (this.root.result?.state === 'fail') {
       recorder.failToLoad(file, this.root.result.errors?.[0]);

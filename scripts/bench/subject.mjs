@@ -1,6 +1,7 @@
 // A prepared project, and the ways in which the benchmark runs it.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { quote } from '../../server/src/jail/quote.ts';
 import { Source, splice } from '../../server/src/syntax/source.ts';
 import { cli, newFolder } from '../../test/support/project.ts';
 import { measure } from './measure.mjs';
@@ -32,7 +33,7 @@ export class Subject {
 
   /** The commands that judged a verdict, with no Corral and no jail. */
   plainSuite({ run: { suites } }) {
-    const line = suites.map(({ folder, command }) => `(cd '${folder}' && ${command})`).join(' && ');
+    const line = suites.map(({ folder, command }) => `(cd ${quote(folder)} && ${command})`).join(' && ');
     const PATH = ['node_modules/.bin', '.venv/bin'].map((each) => `${join(this.folder, each)}:`).join('') + process.env.PATH;
     return this.median(async () => {
       const run = await measure(['sh', '-c', line], this.folder, { PATH, GOFLAGS: '-count=1' });

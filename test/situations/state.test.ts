@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { needsLinux } from '../support/needs.ts';
-import { assertOutcomes, check, processesMatching, Project, until } from '../support/project.ts';
+import { assertOutcomes, check, codesOf, processesMatching, Project, until } from '../support/project.ts';
+
+const PAGE = 'let shown = [];\nexports.show = (text) => (shown = [...shown, text]);\n';
 
 describe('state and side effects', () => {
   needsLinux();
@@ -19,7 +21,26 @@ describe('state and side effects', () => {
       const expected = { "settings.unit = 'kg'; →": 'killed', 'weight > 0 → false': 'killed', '> → >=': 'survived' };
       return check('js/lasting-effect', expected, { files, cold: test.startsWith('mocha') });
     });
+
+    it(`a hook that a dependency adds as it loads, under ${test}`, async () => {
+      const files = {
+        'package.json': JSON.stringify({ type: 'module', scripts: { test: test.replace('label', 'banner') } }),
+        'node_modules/page/index.js': `${PAGE}afterEach(() => void (shown = []));\n`,
+      };
+      const expected = { '> → >=': 'survived', '> → <=': 'killed' };
+      assert.deepEqual((await check('js/dependency-hook', expected, { files, cold: false })).notes, []);
+    });
   }
+
+  it('a dependency that wears out after some reloads, which makes no test flaky', async () => {
+    const files = {
+      'package.json': '{ "type": "module", "scripts": { "test": "mocha banner.test.js" } }',
+      'node_modules/page/index.js': 'let uses = 0;\nexports.show = (text) => (++uses > 12 ? [] : [text]);\n',
+    };
+    const { notes } = await check('js/dependency-hook', { '> → >=': 'survived', '> → <=': 'killed' }, { files });
+    assert.deepEqual(codesOf(notes), ['no-reload']);
+  });
+
   it('code that runs as the module loads', () => check('js/load-time', { '* → /': 'killed by assertion' }));
   it('a mutant that breaks loading or a beforeAll', () =>
     check('js/broken-setup', {

@@ -1,7 +1,7 @@
 /** An audit's use of the cache: the whole verdict where nothing has changed, and otherwise what each unit of tests allows. */
 import { statSync } from 'node:fs';
 import { runnersFolder, version } from '../installation.ts';
-import { INHERITED_VARIABLES } from '../jail/cell.ts';
+import { INHERITED_VARIABLES } from '../jail/launch.ts';
 import type { Plan } from '../languages/language.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
 import { digestOf, type Fingerprint, fingerprintOf, stampOfToolchain } from '../project/fingerprint.ts';

@@ -3,8 +3,8 @@ import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:
 import { join } from 'node:path';
 import { runnersFolder } from '../installation.ts';
 import { Refusal } from '../verdict/refusal.ts';
-import { type Method } from './cell.ts';
 import type { Tools } from './enclosure.ts';
+import type { Method } from './launch.ts';
 import { findProgram } from './toolchain.ts';
 
 export const JAIL_CHOICES = ['auto', 'bubblewrap', 'util-linux', 'sandbox-exec', 'none'] as const;

@@ -66,15 +66,22 @@ export class FailingTests extends Refusal {
   }
 }
 
-/** Looks for flaky tests by running a unit again and again in new processes. Returns whether it found one. */
+/**
+ * Looks for flaky tests by running a unit again and again. Returns whether it found one. A failure after a reload may
+ * be the reload's doing, so only one in a new process makes a test flaky. If there is none, the unit's reloads end.
+ */
 export async function stress(unit: Unit, worker: Worker, runs = STRESS_RUNS): Promise<boolean> {
   const before = unit.flaky.size;
-  for (let run = 0; run < runs; run++) {
-    const reply = await (unit.reloads && run > 0
-      ? unit.run(worker, { fresh: true, bail: false })
-      : unit.runAnew(worker, { bail: false }));
-    for (const { id, message = '' } of failuresIn(reply)) if (unit.tests.has(id)) unit.flaky.set(id, message);
-  }
+  const knownFailures = (reply: Reply): TestResult[] => failuresIn(reply).filter(({ id }) => unit.tests.has(id));
+  const runAnew = async (): Promise<void> => {
+    for (const { id, message = '' } of knownFailures(await unit.runAnew(worker, { bail: false }))) unit.flaky.set(id, message);
+  };
+  await runAnew();
+  let reloadsPass = unit.reloads;
+  for (let run = 1; reloadsPass && run < runs; run++)
+    reloadsPass = knownFailures(await unit.run(worker, { fresh: true, bail: false })).length === 0;
+  for (let run = 1; !reloadsPass && run < runs; run++) await runAnew();
+  if (!reloadsPass && unit.flaky.size === before) unit.reloads = false;
   return unit.flaky.size > before;
 }
 

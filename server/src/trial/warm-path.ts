@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import * as z from 'zod';
-import type { Cell, Launch } from '../jail/cell.ts';
+import type { Cell } from '../jail/cell.ts';
+import type { Launch } from '../jail/launch.ts';
 import type { Runner, Step } from '../languages/language.ts';
 import { compareText, groupBy } from '../verdict/collections.ts';
 import { causeSchema, type Result } from '../verdict/verdict.ts';

@@ -5,8 +5,9 @@ import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { debuglog } from 'node:util';
-import type { Cell, Launch } from '../jail/cell.ts';
+import type { Cell } from '../jail/cell.ts';
 import type { Jail } from '../jail/jail.ts';
+import type { Launch } from '../jail/launch.ts';
 import type { Exit, RunningProcess } from '../jail/process.ts';
 import { FIRST_NUMBER } from '../languages/switches.ts';
 import { parseJson } from '../verdict/attempt.ts';
@@ -163,7 +164,10 @@ export class Worker {
       const session = await Promise.race([connected, process.exited.then(() => undefined)]);
       clearTimeout(timer);
       this.jail.checkOpen();
-      if (session) return session;
+      if (session) {
+        this.cell.noteReady();
+        return session;
+      }
       process.stop();
       throw new Refusal('runner-failed', 'its runner did not start', (await process.exited).output);
     } finally {

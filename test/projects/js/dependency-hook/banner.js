@@ -1,0 +1,1 @@
+export const banner = (count) => (count > 0 ? 'news' : 'quiet');
