@@ -1,0 +1,44 @@
+import assert from 'node:assert/strict';
+import { Drift } from '../../server/src/lsp/drift.ts';
+import { holds } from '../../server/src/proof/placing.ts';
+import { readSuiteOutput } from '../../server/src/trial/suite-output.ts';
+
+describe("a plain suite's output", () => {
+  const JUNIT =
+    '<testsuite><testcase name="a"/><testcase name="b"><failure/></testcase><testcase name="c"><skipped/></testcase><testcase name="d"><error/></testcase></testsuite>';
+  for (const [format, output, expected] of [
+    [
+      'TAP',
+      '1..4\r\nok 1 - a # time=2ms\r\nnot ok 2 - b\r\nok 3 - c # SKIP\r\nok 4\r\n',
+      { passed: 2, failed: 1, names: ['a', 'test 4'] },
+    ],
+    ['TAP with no plan', 'ok 1 a\nnot ok 2 b\n', { passed: 1, failed: 1, names: ['a'] }],
+    ['JUnit', `noise\n${JUNIT}`, { passed: 1, failed: 2, names: ['a'] }],
+    ['the last totals', 'PASS: a\nPASS=0 FAIL=0\nPASS=1 FAIL=12\n', { passed: 1, failed: 12, names: ['a'] }],
+    ['totals that the names do not match', 'PASS: a\nPASS=2 FAIL=0\n', { passed: 2, failed: 0, names: [] }],
+    ['anything else', 'all ok\n', undefined],
+  ])
+    it(format, () => assert.deepEqual(readSuiteOutput(output), expected));
+});
+
+describe('an edited text', () => {
+  const at = (first, last = first) => ({ start: { line: first, column: 2 }, end: { line: last, column: 3 } });
+  const drift = new Drift('a\nb\nc\nd\ne', 'new\na\nb\nbetween\nc\nchanged\ne');
+
+  it('moves a place with its line', () => {
+    assert.deepEqual(drift.follow(at(1, 2)), { start: { line: 1, character: 1 }, end: { line: 2, character: 2 } });
+    assert.equal(drift.follow(at(5)).start.line, 6);
+  });
+
+  it('loses a place that was changed or split', () =>
+    assert.deepEqual([drift.follow(at(4)), drift.follow(at(2, 3))], [undefined, undefined]));
+
+  it('is no edit if only its line ends or byte-order mark differ', () =>
+    assert.deepEqual([new Drift('\uFEFFa\r\nb', 'a\nb').isNone, drift.isNone], [true, false]));
+});
+
+describe('a test that is already in its file', () => {
+  const source = "it('trims', () => trim(' a', 1));";
+  it('is known through a formatter', () => assert.ok(holds('it(\n  "trims",\n  () => trim(" a", 1),\n)\n', { source })));
+  it('is not one whose strings differ in their spaces', () => assert.ok(!holds(source.replace("' a'", "'a '"), { source })));
+});
