@@ -16,6 +16,8 @@ describe("a plain suite's output", () => {
     ['JUnit', `noise\n${JUNIT}`, { passed: 1, failed: 2, names: ['a'] }],
     ['the last totals', 'PASS: a\nPASS=0 FAIL=0\nPASS=1 FAIL=12\n', { passed: 1, failed: 12, names: ['a'] }],
     ['totals that the names do not match', 'PASS: a\nPASS=2 FAIL=0\n', { passed: 2, failed: 0, names: [] }],
+    ['TAP whose tests have no numbers', '1..1\nok a\n', { passed: 1, failed: 0, names: ['a'] }],
+    ['JUnit with one test', '<testsuite><testcase name="a"/></testsuite>', { passed: 1, failed: 0, names: ['a'] }],
     ['anything else', 'all ok\n', undefined],
   ])
     it(format, () => assert.deepEqual(readSuiteOutput(output), expected));
@@ -32,6 +34,17 @@ describe('an edited text', () => {
 
   it('loses a place that was changed or split', () =>
     assert.deepEqual([drift.follow(at(4)), drift.follow(at(2, 3))], [undefined, undefined]));
+
+  it('is an edit where lines were only added, only removed, or too many to follow', () => {
+    const many = Array.from({ length: 3000 }, (_, n) => n).join('\n');
+    for (const [audited, now] of [
+      ['a', 'a\nb'],
+      ['a\nb', 'a'],
+      ['a', `a\n${many}`],
+    ])
+      assert.equal(new Drift(audited, now).isNone, false);
+    assert.equal(new Drift('a', `a\n${many}`).follow(at(1)), undefined);
+  });
 
   it('is no edit if only its line ends or byte-order mark differ', () =>
     assert.deepEqual([new Drift('\uFEFFa\r\nb', 'a\nb').isNone, drift.isNone], [true, false]));

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Store } from '../../server/src/project/store.ts';
@@ -36,6 +36,22 @@ describe("the cache's store", () => {
       ['first', 'second'].map((key) => open().notebook('a').get(key, z.string())),
       [undefined, 'survived'],
     );
+  });
+
+  it("takes no line from another notebook's file, and lets only the user read its own", () => {
+    const { open, files } = cache();
+    open().notebook('a').set('a key', 'a value');
+    const [first] = files();
+    open().notebook('b').set('a key', 'b value');
+    writeFileSync(
+      files().find((file) => file !== first),
+      readFileSync(first),
+    );
+    assert.deepEqual(
+      ['a', 'b'].map((name) => open().notebook(name).get('a key', z.string())),
+      ['a value', undefined],
+    );
+    assert.equal(statSync(first).mode & 0o777, 0o600);
   });
 
   it('keeps nothing in a notebook that was discarded', () => {

@@ -51,6 +51,21 @@ describe('the tally of a trial', () => {
     assert.deepEqual(open(), ['first', 'fake']);
   });
 
+  it('takes a kill away if any of its killers is flaky, and passes over mutants that have none', () => {
+    const { tally, first, second } = tallyOf();
+    tally.record(first, { ...killBy('steady'), killedBy: ['steady', 'flaky'] });
+    tally.record(second, { outcome: 'survived' });
+    assert.equal(tally.voidKillsBy((test) => test === 'flaky').length, 1);
+    assert.deepEqual([tally.resultOf(first), tally.resultOf(second)], [undefined, { outcome: 'survived' }]);
+  });
+
+  it("makes an assertion of a test's own crash", () => {
+    const { tally, first } = tallyOf();
+    tally.record(first, killBy('a', 'crash'));
+    tally.addObjection(first, 'a');
+    assert.deepEqual(tally.resultOf(first), killBy('a'));
+  });
+
   it('lets an assertion replace a crash, and credits each objector once', () => {
     const { tally, first } = tallyOf();
     tally.record(first, killBy('crashes', 'crash'));
