@@ -61,8 +61,7 @@ module CorralRunner
     def reset(mutant, tracing, step_limit)
       @mutant = mutant
       @tracing = tracing
-      # The limit is counted in every switch, but with no trace only statements and loops come here.
-      @step_limit = step_limit.zero? ? 1 << 60 : step_limit / (tracing ? 1 : 4)
+      @step_limit = step_limit.zero? ? 1 << 60 : step_limit
       @counts = Hash.new(0)
       @hit = @runaway = false
       @steps = 0

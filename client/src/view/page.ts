@@ -1,5 +1,5 @@
 /** Draws each state of the sidebar. A button carries only a number: what it does stays on this side of the webview. */
-import { INSERT_COMMAND, SHOW_MUTANT, DISMISS_PROMPT } from '../../../server/src/lsp/messages.ts';
+import { DISMISS_PROMPT, INSERT_COMMAND, SHOW_MUTANT } from '../../../server/src/lsp/messages.ts';
 import type {
   Earlier,
   Place,

@@ -4,7 +4,7 @@ import { foldersUpFrom } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
 import type { Changes } from '../project/changes.ts';
 import { type Config, CONFIG_FILE, configSchema } from '../project/config.ts';
-import { isGenerated, reasonToLeaveOut, type Project } from '../project/project.ts';
+import { isGenerated, type Project, reasonToLeaveOut } from '../project/project.ts';
 import { parseSettings } from '../project/settings-file.ts';
 import { listOf } from '../report/wording.ts';
 import { DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';

@@ -4,9 +4,9 @@ import { isInside } from '../jail/paths.ts';
 import { functionAt, only, plant, type PlantedFile, type Planting } from '../mutation/plant.ts';
 import type { Changes, FileChange } from '../project/changes.ts';
 import type { Project, Subject } from '../project/project.ts';
-import { isTestMatter, isTestConfiguration } from '../project/test-files.ts';
+import { isTestConfiguration, isTestMatter } from '../project/test-files.ts';
 import type { Span } from '../syntax/source.ts';
-import { type Reached, type ReachRequest, reachOfTests } from './reach.ts';
+import { type Reached, reachOfTests, type ReachRequest } from './reach.ts';
 
 /** A change of version numbers alone does not choose other tests. */
 async function touchesTests(change: FileChange, changes: Changes): Promise<boolean> {

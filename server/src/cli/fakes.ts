@@ -1,7 +1,7 @@
 /** `corral fakes`. */
 import type { Command } from 'commander';
 import { auditWithFakes, type FakesVerdict, type JudgedFake } from '../audit/fakes.ts';
-import { renderStatus, renderReason } from '../report/parts.ts';
+import { renderReason, renderStatus } from '../report/parts.ts';
 import { count, printable } from '../report/wording.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { exitCodeOf } from './exit.ts';

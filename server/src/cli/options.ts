@@ -1,6 +1,6 @@
 /** Flags that several commands share. */
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { type JailChoice, JAIL_CHOICES } from '../jail/methods.ts';
+import { JAIL_CHOICES, type JailChoice } from '../jail/methods.ts';
 import type { UserSettings } from '../project/user.ts';
 
 /** What every command is given, besides its own arguments. */

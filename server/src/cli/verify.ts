@@ -7,7 +7,7 @@ import { locateRecord, trustedKeys, type Verification, verify } from '../audit/v
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { openRecord } from '../record/record.ts';
-import { renderRows, renderHeadline, renderReason } from '../report/parts.ts';
+import { renderHeadline, renderReason, renderRows } from '../report/parts.ts';
 import { describeAnchor, describeSubjects, isCurrent, provenanceRows } from '../report/record.ts';
 import { count, printable } from '../report/wording.ts';
 import { BadRecord } from '../verdict/refusal.ts';

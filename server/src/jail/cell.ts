@@ -17,7 +17,7 @@ import {
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { ProjectCopy } from './copy.ts';
-import { type Confinement, type Launch, makeLayer, invocationOf } from './launch.ts';
+import { type Confinement, invocationOf, type Launch, makeLayer } from './launch.ts';
 import { isInside, realPathOf } from './paths.ts';
 import { RunningProcess } from './process.ts';
 

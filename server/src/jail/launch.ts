@@ -8,7 +8,7 @@ import type { Grants } from '../verdict/verdict.ts';
 import { enclose, type Tools } from './enclosure.ts';
 import { inMountOrder, type Mount, outermost, sparesHome, systemMounts } from './mounts.ts';
 import { foldersUpFrom, isInside } from './paths.ts';
-import { type Invocation } from './process.ts';
+import type { Invocation } from './process.ts';
 import { quote } from './quote.ts';
 import { profileFor, type Sandbox } from './sandbox.ts';
 import type { Scratch } from './scratch.ts';

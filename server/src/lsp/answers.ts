@@ -1,5 +1,5 @@
 /** What an editor is told once an audit is over. */
-import { type Audit } from '../audit/audit.ts';
+import type { Audit } from '../audit/audit.ts';
 import { MissingModel, SeatRefusal } from '../models/model.ts';
 import { renderText } from '../report/text.ts';
 import { describeCatch, STATUS_WORDS } from '../report/wording.ts';

@@ -7,7 +7,7 @@ import { count } from '../report/wording.ts';
 import { Paddock } from '../trial/paddock.ts';
 import { sum, unique } from '../verdict/collections.ts';
 import { hasNoChange } from '../verdict/grading.ts';
-import { NeedsConsent, answerFor, refusalFor } from './answers.ts';
+import { answerFor, NeedsConsent, refusalFor } from './answers.ts';
 import { finishedLayer, runningLayer } from './layer.ts';
 import type { Marks } from './marks.ts';
 import { remember } from './memory.ts';

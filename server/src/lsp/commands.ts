@@ -8,7 +8,7 @@ import { renderCheck } from '../report/parts.ts';
 import { count } from '../report/wording.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { refused } from './answers.ts';
-import { type Auditor } from './auditor.ts';
+import type { Auditor } from './auditor.ts';
 import { dismiss, insertProofs } from './edits.ts';
 import type { Marks } from './marks.ts';
 import {

@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { diffLines } from 'diff';
 import { CreateFile, type Range, TextDocumentEdit, TextEdit, type WorkspaceEdit } from 'vscode-languageserver';
 import { CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
-import { type ReadFile, fromDisk } from '../project/files.ts';
+import { fromDisk, type ReadFile } from '../project/files.ts';
 import { type Edit, editsFor } from '../proof/apply.ts';
 import { Source } from '../syntax/source.ts';
 import { unique } from '../verdict/collections.ts';

@@ -2,7 +2,7 @@
 import type { UserSettings } from '../project/user.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { type SeatName, SEATS } from '../verdict/seats.ts';
-import { choose, type Choice } from './auto.ts';
+import { type Choice, choose } from './auto.ts';
 import { isSameModel, MissingModel, type Model, SeatRefusal } from './model.ts';
 import { pinnedGateway, type Router } from './router.ts';
 import { readScorecard } from './scorecard.ts';

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { mentions } from '../languages/editing.ts';
 import type { Language } from '../languages/language.ts';
 import { escapePattern } from '../languages/patterns.ts';
-import { type Target, type TestSetting, type WrittenTest } from '../languages/proving.ts';
+import type { Target, TestSetting, WrittenTest } from '../languages/proving.ts';
 import { functionAt, linesChangedBy, type Mutant } from '../mutation/plant.ts';
 import { type Desk, settingFor } from '../proof/drafts.ts';
 import type { Exam } from '../proof/exam.ts';

@@ -1,7 +1,7 @@
 /** Turns a language's faults into mutants: no two alike, each with an id that survives edits elsewhere. */
 import { FAILING_FAKE, type Fault, type FunctionOutline, NONSENSE_FAKE, type Outline } from '../languages/language.ts';
 import type { Subject } from '../project/project.ts';
-import { contains, Source, splice, type Span, type Splice } from '../syntax/source.ts';
+import { contains, Source, type Span, splice, type Splice } from '../syntax/source.ts';
 import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
 import { shortId } from '../verdict/hash.ts';
 import type { ListedMutant, Skipped } from '../verdict/verdict.ts';

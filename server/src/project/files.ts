@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { foldersUpFrom, textOrNothing, isFile } from '../jail/paths.ts';
+import { foldersUpFrom, isFile, textOrNothing } from '../jail/paths.ts';
 import { languageOf, languages } from '../languages/registry.ts';
 import { Source } from '../syntax/source.ts';
 import { attempt } from '../verdict/attempt.ts';

@@ -8,7 +8,7 @@ import { messageOf, UsageError } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { type Config, CONFIG_FILE, matcherOf } from './config.ts';
 import { filesIn } from './files.ts';
-import { isTestMatter, isTestConfiguration } from './test-files.ts';
+import { isTestConfiguration, isTestMatter } from './test-files.ts';
 
 const MOST_NAMED = 50;
 

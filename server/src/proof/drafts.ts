@@ -1,15 +1,7 @@
 /** Turns witnesses into tests in the project's own style. Readability comes first, then how many mutants a test kills. */
 import { posix } from 'node:path';
 import { mentions } from '../languages/editing.ts';
-import {
-  type Expectation,
-  type Parsed,
-  type Proving,
-  type Target,
-  type TestCase,
-  type TestSetting,
-  type WrittenTest,
-} from '../languages/proving.ts';
+import type { Expectation, Parsed, Proving, Target, TestCase, TestSetting, WrittenTest } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { keyOf, type Observation } from '../verdict/values.ts';
 import type { ShownWitness } from '../verdict/verdict.ts';

@@ -1,6 +1,6 @@
 /** A mutant as the few lines that it changes. */
 import { linesChangedBy } from '../mutation/plant.ts';
-import { type Source } from '../syntax/source.ts';
+import type { Source } from '../syntax/source.ts';
 import type { ListedMutant } from '../verdict/verdict.ts';
 
 const MOST_LINES = 4;

@@ -9,7 +9,7 @@ import { evidenceRows } from './evidence.ts';
 import { renderHeadline } from './parts.ts';
 import { strykerReportOf } from './stryker.ts';
 import { summarise } from './summary.ts';
-import { type TextOptions } from './text.ts';
+import type { TextOptions } from './text.ts';
 
 const START = `
 const viewer = document.querySelector('mutation-test-report-app');

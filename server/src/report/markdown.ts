@@ -8,7 +8,7 @@ import { diffOf } from './diff.ts';
 import { describeTest, evidenceRows } from './evidence.ts';
 import { renderHeadline } from './parts.ts';
 import { standingsOf, summarise } from './summary.ts';
-import { type TextOptions } from './text.ts';
+import type { TextOptions } from './text.ts';
 import { count, describeFunction, describeSkips, describeWitness, printable } from './wording.ts';
 
 /** GitHub takes 65,536 characters in a comment. */

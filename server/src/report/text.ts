@@ -7,7 +7,7 @@ import type { JudgedMutant, JudgedTest, Verdict } from '../verdict/verdict.ts';
 import { describeFinding, seatRows } from './advice.ts';
 import { diffOf } from './diff.ts';
 import { describeFakes, describeTest, evidenceRows, lineRanges } from './evidence.ts';
-import { type Colours, renderHeadline, renderRows, renderReason } from './parts.ts';
+import { type Colours, renderHeadline, renderReason, renderRows } from './parts.ts';
 import { summarise, type Tone } from './summary.ts';
 import { count, describeFunction, describeSkips, describeWitness, printable } from './wording.ts';
 

@@ -1,6 +1,6 @@
 /** Walks a C file once and gathers its functions, faults, statements and loops. */
 import { contains, type Source } from '../../syntax/source.ts';
-import { ofType, unparsedRegions, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { Fault, Outline, Site } from '../language.ts';
 import { fakesOf, faultsOf } from './faults.ts';
 import { declaratorsOf, isFunction, isList, isNoise, nameOf, parseC } from './grammar.ts';

@@ -1,6 +1,6 @@
 /** Walks a Go file once and gathers its functions, faults, statements and loops. */
 import { contains, type Source, type Span } from '../../syntax/source.ts';
-import { ofType, parse, unparsedRegions, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import { weave } from '../../syntax/weave.ts';
 import type { Fault, FunctionOutline, Outline } from '../language.ts';
 import { type Change, changesOf, fakesOf } from './faults.ts';

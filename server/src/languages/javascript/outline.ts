@@ -1,6 +1,6 @@
 /** Walks a script once and gathers its functions, faults, statements and loops. */
 import { contains, type Source } from '../../syntax/source.ts';
-import { ofType, unparsedRegions, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { Outline } from '../language.ts';
 import { lastingIn } from './effects.ts';
 import { expressionFaults } from './expression-faults.ts';

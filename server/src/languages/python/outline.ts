@@ -1,6 +1,6 @@
 /** Walks a Python module once and gathers its functions, faults, statements and loops. */
 import type { Source } from '../../syntax/source.ts';
-import { ofType, parse, unparsedRegions, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { FunctionOutline, Outline, Site } from '../language.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';

@@ -1,6 +1,6 @@
 /** The operators that delete or redirect a Python statement. */
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
-import { type Fault, type Site } from '../language.ts';
+import type { Fault, Site } from '../language.ts';
 import { ASSIGNMENTS } from '../operators.ts';
 import { change, force, isBoolean } from './expression-faults.ts';
 import { indentOf, isNoise, isScope, isText, yields } from './grammar.ts';

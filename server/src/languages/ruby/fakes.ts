@@ -1,5 +1,5 @@
 /** The fakes: bodies that stand in for the whole of a Ruby method. */
-import { type SyntaxNode } from '../../syntax/tree.ts';
+import type { SyntaxNode } from '../../syntax/tree.ts';
 import { FAILING_FAKE, type Fault, NONSENSE_FAKE } from '../language.ts';
 import { FILLER } from '../operators.ts';
 import { change, isBoolean } from './expression-faults.ts';

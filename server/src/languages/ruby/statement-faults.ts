@@ -1,6 +1,6 @@
 /** The operators that delete or redirect a Ruby statement. */
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
-import { type Fault } from '../language.ts';
+import type { Fault } from '../language.ts';
 import { ASSIGNMENTS } from '../operators.ts';
 import { change, force, isBoolean, swap } from './expression-faults.ts';
 import { binds, isBlock, isClause, isList, isMethod, isNoise, isText, methodOf, statementsOf } from './grammar.ts';

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../../../jail/paths.ts';
 import { ofType, parse } from '../../../syntax/tree.ts';
-import { mentions, lineEnd, insertAll } from '../../editing.ts';
+import { insertAll, lineEnd, mentions } from '../../editing.ts';
 import { wordsOfTitle } from '../../escapes.ts';
 import { escapePattern } from '../../patterns.ts';
 import {

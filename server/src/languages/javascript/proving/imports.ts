@@ -3,8 +3,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import { groupBy } from '../../../verdict/collections.ts';
-import { mentions, lineEnd } from '../../editing.ts';
-import { type Parsed, type Target, type TestSetting } from '../../proving.ts';
+import { lineEnd, mentions } from '../../editing.ts';
+import type { Parsed, Target, TestSetting } from '../../proving.ts';
 import { isFunction } from '../grammar.ts';
 
 const ENDINGS = ['', '.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '/index.ts', '/index.js'];

@@ -1,9 +1,9 @@
 /** Writes a JavaScript test in the style of the file that will hold it. */
 import { posix } from 'node:path';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { mentions, indentAt, indented, lineEnd, insertAll } from '../../editing.ts';
+import { indentAt, indented, insertAll, lineEnd, mentions } from '../../editing.ts';
 import { preferredMark } from '../../escapes.ts';
-import { type Parsed, type Proving, type TestCase, type TestSetting, type WrittenTest } from '../../proving.ts';
+import type { Parsed, Proving, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { parseScript } from '../grammar.ts';
 import { adopt, readsSource } from './adopt.ts';
 import { type Assertions, assertionsIn, isDeep } from './assertions.ts';

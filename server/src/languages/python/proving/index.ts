@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
-import { mentions, dedented, indentAt, lineEnd, indented, insertAll } from '../../editing.ts';
+import { dedented, indentAt, indented, insertAll, lineEnd, mentions } from '../../editing.ts';
 import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,

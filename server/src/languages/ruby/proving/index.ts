@@ -1,7 +1,7 @@
 /** Writes an RSpec example or a minitest test in the style of the file that will hold it. */
 import { posix } from 'node:path';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
-import { mentions, dedented, indented, lineEnd, indentAt, insertAll } from '../../editing.ts';
+import { dedented, indentAt, indented, insertAll, lineEnd, mentions } from '../../editing.ts';
 import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,
