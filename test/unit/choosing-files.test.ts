@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { currentPins, pinObjections } from '../../server/src/project/pins.ts';
+import { fingerprintOf } from '../../server/src/project/fingerprint.ts';
+import { currentPins, pinChanges, pinObjections } from '../../server/src/project/pins.ts';
 import { openProject } from '../../server/src/project/project.ts';
 import { Project } from '../support/project.ts';
 import { withVariables } from '../support/records.ts';
@@ -44,6 +45,18 @@ describe('choosing the files to audit', () => {
     assert.equal(openProject(path, ['pkg/a.js', 'pkg/deep/b.js']).config.minKillRate, 0.95);
   });
 
+  it('sets aside a language with no tests, and a header beside other sources, each with its reason', () => {
+    const reasons = (files) => openProject(new Project(undefined, files).path, []).skipped;
+    const SOURCE = 'int one(void) { return 1; }\n';
+    assert.deepEqual(reasons({ 'package.json': '{}', 'a.js': CODE, 'native.c': SOURCE }), [
+      { path: 'native.c', reason: 'no C tests were found for it' },
+    ]);
+    assert.deepEqual(reasons({ 'a.c': SOURCE, 'a.h': SOURCE }), [
+      { path: 'a.h', reason: 'a header, which is audited only if it is named' },
+    ]);
+    assert.deepEqual(reasons({ 'a.h': SOURCE }), []);
+  });
+
   it('refuses to take the home directory for a project', () => {
     const { path } = new Project(undefined, { 'a.js': CODE });
     withVariables({ HOME: path }, () => assert.throws(() => openProject(path, ['a.js']), /your home directory/));
@@ -56,5 +69,22 @@ describe('choosing the files to audit', () => {
     assert.deepEqual(pinObjections(project.path, { folder: '.', pins: pinned }), []);
     project.write({ [join('features', 'cart.js')]: '' });
     assert.match(pinObjections(project.path, { folder: '.', pins: pinned })[0].message, /features\/cart\.js was changed/);
+  });
+});
+
+describe('noticing changes', () => {
+  it('tells an added, a changed and a removed pin apart', () =>
+    assert.deepEqual(pinChanges({ b: '1', c: '1', d: '1' }, { a: '1', b: '2', d: '1' }), [
+      { path: 'a', change: 'added' },
+      { path: 'b', change: 'changed' },
+      { path: 'c', change: 'removed' },
+    ]));
+
+  it("fingerprints a data file, but not Corral's own output", () => {
+    const project = projectWith(['a.js']);
+    const printWith = (files) => fingerprintOf(openProject(project.write(files).path, []), []);
+    const first = printWith({ 'data.json': '[1]' });
+    assert.deepEqual(printWith({ 'record.json': '{"payloadType":"application/vnd.in-toto+json"}' }), first);
+    assert.notDeepEqual(printWith({ 'data.json': '[2]' }), first);
   });
 });
