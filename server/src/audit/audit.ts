@@ -10,6 +10,7 @@ import { isTestConfiguration, isTestFile, isTestMatter } from '../project/test-f
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { Redactor } from '../record/redaction.ts';
 import { subjectsOf } from '../record/subjects.ts';
+import { unique } from '../verdict/collections.ts';
 import { DEFAULT_MIN_KILL_RATE, grade } from '../verdict/grading.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { assemble } from './assemble.ts';
@@ -141,6 +142,8 @@ function watchOtherFiles({ project: { root, files }, files: planted }: Survey): 
   const pinned = new Set(planted.map(({ source }) => source.path));
   const stampOf = (path: string): number | undefined => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
   const matter = filesIn(root, (path) => isTestMatter(path) || isTestConfiguration(path), false);
-  const stamps = [...files, ...matter].filter((path) => !pinned.has(path)).map((path) => [path, stampOf(path)] as const);
+  const stamps = unique([...files, ...matter])
+    .filter((path) => !pinned.has(path))
+    .map((path) => [path, stampOf(path)] as const);
   return () => stamps.find(([path, stamp]) => stampOf(path) !== stamp)?.[0];
 }
