@@ -70,6 +70,7 @@ export class Recorder {
   readonly request: Request;
   hasFailure = false;
   private readonly runtime = attach().runtime;
+  private readonly tracesEach: boolean;
   private readonly only: Set<string> | undefined;
   private readonly results = new Map<string, TestResult>();
   /** Tests that overlap are each credited with all that is reached meanwhile. */
@@ -80,8 +81,10 @@ export class Recorder {
 
   constructor(request: Request) {
     this.request = request;
+    this.tracesEach = request.trace && !request.pooled;
     this.only = request.tests && new Set(request.tests);
     this.runtime.begin(request.mutant, request.trace, request.stepLimit);
+    if (request.fresh) this.runtime.loads++;
     this.runtime.announce('');
   }
 
@@ -104,7 +107,7 @@ export class Recorder {
 
   start(id: string): void {
     if (this.running.has(id)) return;
-    this.credit();
+    if (this.tracesEach) this.credit();
     this.running.set(id, new Map());
     this.runtime.examples = undefined;
     this.runtime.announce(id);
@@ -112,11 +115,11 @@ export class Recorder {
 
   /** A test that has failed stays failed. */
   end(id: string, status: 'passed' | 'skipped' = 'passed'): void {
-    this.credit();
+    if (this.tracesEach) this.credit();
     if (this.runtime.runaway && this.running.has(id)) this.fail(id, 'A loop ran away.');
     const result = this.results.get(id) ?? { id, status };
     const counts = this.running.get(id);
-    if (counts && this.request.trace) Object.assign(result, { hits: flatten(counts), examples: this.runtime.examples });
+    if (counts && this.tracesEach) Object.assign(result, { hits: flatten(counts), examples: this.runtime.examples });
     this.results.set(id, result);
     this.running.delete(id);
   }
@@ -161,6 +164,7 @@ export class Recorder {
       stray: this.stray,
       outside: flatten(this.outside),
       elsewhere: [...this.elsewhere],
+      outliving: [...this.runtime.outliving],
       steps,
       memory: this.request.fresh ? process.memoryUsage.rss() : 0,
     };

@@ -7,7 +7,7 @@ const LOOP_TICK = 0;
 const SABOTAGE = -1;
 
 export interface Switch {
-  (number: number): boolean;
+  (number: number, receiver?: unknown): boolean;
   runtime: Runtime;
 }
 
@@ -19,6 +19,11 @@ export class Runtime {
   steps = 0;
   /** How many examples properties have passed since this was last cleared. */
   examples: number | undefined;
+  /** How many times the tests have been loaded. */
+  loads = 0;
+  /** The probes whose receiver was first met under an earlier load. */
+  readonly outliving = new Set<number>();
+  private readonly metIn = new WeakMap<object, number>();
   private mutant = 0;
   private tracing = false;
   private stepLimit = 0;
@@ -35,13 +40,14 @@ export class Runtime {
     [this.mutant, this.tracing, this.stepLimit] = [mutant, tracing === 1, stepLimit];
   }
 
-  reach(number: number): boolean {
+  reach(number: number, receiver?: unknown): boolean {
     this.steps++;
     if (number === LOOP_TICK) return this.tick();
     if (this.tracing || (this.detached && number === this.mutant)) {
       const count = this.counts.get(number) ?? 0;
       this.counts.set(number, count + 1);
       if (this.detached && count === 0) writeSync(this.files.hits, `${number}\n`);
+      if (Object(receiver) === receiver) this.meet(number, receiver as object);
     }
     if (this.mutant === SABOTAGE) throw new Error('Corral planted this failure');
     if (number !== this.mutant) return false;
@@ -51,6 +57,7 @@ export class Runtime {
   begin(mutant: number, tracing: boolean, stepLimit: number): void {
     Object.assign(this, { mutant, tracing, stepLimit, detached: false, hit: false, runaway: false, steps: 0 });
     this.counts.clear();
+    this.outliving.clear();
     this.hitsRead = fstatSync(this.files.hits).size;
     writeSync(this.files.state, `${mutant} ${Number(tracing)} ${stepLimit}`.padEnd(48), 0);
   }
@@ -77,6 +84,12 @@ export class Runtime {
     return buffer.toString().split('\n').filter(Boolean).map(Number);
   }
 
+  private meet(probe: number, receiver: object): void {
+    const load = this.metIn.get(receiver);
+    if (load === undefined) this.metIn.set(receiver, this.loads);
+    else if (load < this.loads) this.outliving.add(probe);
+  }
+
   /** Once tripped it keeps throwing, so that code which catches the error cannot loop on. */
   private tick(): boolean {
     if (this.steps <= this.stepLimit || this.stepLimit === 0) return false;
@@ -93,7 +106,7 @@ export function attach(exchange = process.env.CORRAL_EXCHANGE ?? ''): Switch {
   const present = (globalThis as { __corral__?: Switch }).__corral__;
   if (present) return present;
   const runtime = new Runtime(exchange);
-  const reach = Object.assign((number: number) => runtime.reach(number), { runtime });
+  const reach = Object.assign((number: number, receiver?: unknown) => runtime.reach(number, receiver), { runtime });
   expose(globalThis, reach);
   // Test environments such as jest's and jsdom run code in contexts of their own.
   const { createContext } = vm;

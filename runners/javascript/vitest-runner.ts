@@ -12,7 +12,7 @@ interface Task {
 }
 interface BaseRunner {
   snapshotClient: { clear(): void };
-  workerState: { moduleRunner?: unknown };
+  workerState: { config: { snapshotOptions: { snapshotEnvironment: { resolvePath(path: string): Promise<string> } } } };
   moduleRunner?: { mocker?: { reset?(): void } };
   onBeforeRunTask(test: Task): unknown;
   onAfterRunTask(test: Task): unknown;
@@ -153,6 +153,10 @@ export default class Runner extends Base {
   async onBeforeCollect([path = '']: string[]): Promise<void> {
     const channel = Channel.to<Request>('relay');
     const file = new TestFile(this, path, (await channel.receive()) as unknown as string);
+    // Asking the main process where the snapshots are takes longer than most runs do.
+    const { snapshotEnvironment } = this.workerState.config.snapshotOptions;
+    const snapshots = await snapshotEnvironment.resolvePath(path);
+    snapshotEnvironment.resolvePath = () => Promise.resolve(snapshots);
     // Vitest takes an error as handled when it finds a second listener, so this one replaces its own.
     for (const event of ['uncaughtException', 'unhandledRejection']) {
       process

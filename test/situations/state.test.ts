@@ -32,6 +32,22 @@ describe('state and side effects', () => {
     });
   }
 
+  for (const test of ['mocha install.test.js', 'jest']) {
+    it(`a change that outlives a reload, made through a parameter or to a global, under ${test}`, () => {
+      const files = {
+        'package.json': JSON.stringify({ scripts: { test } }),
+        'node_modules/settings/index.js': 'exports.names = new Set();\n',
+      };
+      const expected = {
+        "target.unit = 'kg'; →": 'killed',
+        'weight > 0 → false': 'killed',
+        "globalThis.separator = ' '; →": 'killed',
+        'own.heavy = weight > 10; →': 'survived',
+      };
+      return check('js/lasting-receiver', expected, { files, cold: test !== 'jest' });
+    });
+  }
+
   it('a dependency that wears out after some reloads, which makes no test flaky', async () => {
     const files = {
       'package.json': '{ "type": "module", "scripts": { "test": "mocha banner.test.js" } }',

@@ -81,10 +81,12 @@ export interface Site extends Span {
 export interface Statement extends Site {
   /** It may change state that outlives a reload. */
   lasting?: boolean;
+  /** The name through which it acts. Its probe hands the runtime that name's value. */
+  receiver?: string | undefined;
 }
 
 export interface Switch {
-  site: Site;
+  site: Statement;
   arms: { number: number; text: string }[];
   probe?: number;
 }

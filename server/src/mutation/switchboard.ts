@@ -7,8 +7,10 @@ import type { Mutant, PlantedFile } from './plant.ts';
 export class Switchboard {
   readonly files: PlantedFile[];
   readonly invalid = new Set<number>();
-  /** The probes of lasting statements, and the mutants in them. */
+  /** The probes of the statements that are lasting by their text. */
   readonly lasting = new Set<number>();
+  /** For each mutant's number, the probe of the statement that holds it, if that may be lasting. */
+  readonly holders = new Map<number, number>();
   private readonly numbers = new Map<Mutant, number>();
   private readonly switches = new Map<PlantedFile, Switches>();
   private readonly written = new Map<string, Map<string, Buffer>>();
@@ -71,16 +73,19 @@ export class Switchboard {
       if (site.lasting) this.lasting.add(this.next);
       switchAt(site).probe = this.next++;
     }
-    const lasting = outline.statements.filter((each) => each.lasting);
-    const isInLasting = (span: Span): boolean =>
-      lasting.some((each) => contains(each, span)) &&
-      outline.statements.findLast((each) => contains(each, span))?.lasting === true;
+    const acting = outline.statements.filter(({ lasting, receiver }) => lasting || receiver);
+    const holderOf = (span: Span): number | undefined => {
+      const holds = (each: Span): boolean => contains(each, span);
+      const holder = acting.some(holds) ? outline.statements.findLast(holds) : undefined;
+      return holder && switchAt(holder).probe;
+    };
     for (const mutant of [...mutants, ...failingFakes, ...nonsenseFakes]) {
       const { site, arm, start, end, replacement } = mutant.fault;
       if (!site) continue;
       const text = arm ?? splice(source.slice(site), { start: start - site.start, end: end - site.start, replacement });
       this.numbers.set(mutant, this.next);
-      if (isInLasting(mutant.fault)) this.lasting.add(this.next);
+      const holder = holderOf(mutant.fault);
+      if (holder !== undefined) this.holders.set(this.next, holder);
       switchAt(site).arms.push({ number: this.next++, text });
     }
     return { sites: [...sites.values()], loops: outline.loops, prologueEnd: outline.prologueEnd, loadProbe };

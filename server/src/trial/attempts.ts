@@ -1,4 +1,5 @@
 /** One mutant against one unit: the quick attempt that can only kill, and the reload that decides. */
+import type { Switchboard } from '../mutation/switchboard.ts';
 import { sum, unique } from '../verdict/collections.ts';
 import type { Cause } from '../verdict/verdict.ts';
 import { stress } from './baseline.ts';
@@ -40,14 +41,16 @@ function fails(reply: Reply, id: string): boolean {
 export class Attempts {
   private readonly unit: Unit;
   private readonly lasting: ReadonlySet<number>;
+  private readonly holders: ReadonlyMap<number, number>;
   private readonly due = new Map<string, number[]>();
   private readonly stressed = new Set<string>();
   private readonly passAlone = new Set<KnownTest>();
   private readonly needOthers = new Set<KnownTest>();
 
-  constructor(unit: Unit, lasting: ReadonlySet<number>) {
+  constructor(unit: Unit, { lasting, holders }: Switchboard) {
     this.unit = unit;
-    this.lasting = unit.runner.reloadsInPart ? lasting : new Set();
+    this.lasting = new Set([...(unit.runner.reloadsInPart ? lasting : []), ...unit.outliving]);
+    this.holders = holders;
   }
 
   /**
@@ -121,14 +124,14 @@ export class Attempts {
     const skipped = new Set(this.lastingIn(files));
     let trace = skipped.size > 0;
     const reload: Run = async (options) => {
-      const reply = await unit.run(worker, { fresh, trace, ...options });
+      const reply = await unit.run(worker, { fresh, trace, pooled: true, ...options });
       trace = false;
       for (const hits of [reply.outside, ...reply.tests.map((test) => test.hits)])
         for (const number of countsOf(hits).keys()) skipped.delete(number);
       return reply;
     };
     const decision = await this.decideBy(worker, reload, mutant, { files });
-    const mayLean = decision === 'survived' && (this.lasting.has(mutant) || skipped.size > 0);
+    const mayLean = decision === 'survived' && (this.lasting.has(this.holders.get(mutant) ?? mutant) || skipped.size > 0);
     return mayLean ? this.decideBy(worker, (options) => unit.runAnew(worker, options), mutant, { files }) : decision;
   }
 

@@ -162,6 +162,7 @@ function compare(unit: Unit, first: Reply, second: Reply, third: Reply, warmSees
     // Code that only some runs reach, by chance or by the clock.
     for (const number of reloaded.keys()) if (!unit.reach.has(number)) remember(unit, number);
   }
+  unit.outliving = third.outliving ?? [];
   noteSticky(unit, first.outside, countsOf(third.outside));
   const reachedAgain = new Set(third.elsewhere);
   for (const number of first.elsewhere) if (!reachedAgain.has(number)) unit.beyondReach.add(number);

@@ -32,6 +32,8 @@ export interface Request extends Selection {
   bail: boolean;
   /** Report what each test reaches. */
   trace: boolean;
+  /** The trace need not say which test reached what, so all of it may go in `outside`. */
+  pooled?: boolean;
   /** Make these calls in place of any test. Each is reported as a test whose id is its index. */
   calls?: Call[];
   /** These files have changed since the last request, so whatever was loaded from them is out of date. */
@@ -81,6 +83,8 @@ export const replySchema = z.object({
   outside: hits.default([]),
   /** Reached in another process or thread. */
   elsewhere: z.array(z.number()).default([]),
+  /** The probes that were handed an object which a probe had met before the last reload. */
+  outliving: z.array(z.number()).optional(),
   steps: z.number().default(0),
   memory: z.number().default(0),
 });

@@ -53,6 +53,8 @@ export class Unit {
   readonly starved = new Set<string>();
   /** Switches reached in a process that outlives the unit, so that no run of it can turn them on. */
   readonly beyondReach = new Set<number>();
+  /** The probes of statements that act on the same object before and after a reload. */
+  outliving: number[] = [];
   /** Whether a reload passed its controls, and the tests leave no file that a later run would meet. */
   reloads = true;
   seesSabotage = false;

@@ -145,7 +145,7 @@ export class WarmPath {
   }
 
   attemptsOn(unit: Unit): Attempts {
-    const attempts = this.attempts.get(unit) ?? new Attempts(unit, this.bench.board.lasting);
+    const attempts = this.attempts.get(unit) ?? new Attempts(unit, this.bench.board);
     this.attempts.set(unit, attempts);
     return attempts;
   }

@@ -14,10 +14,17 @@ const isWrapper = ofType(
 const HANDS_OUT = ['require', 'import', 'process', 'globalThis', 'global', 'window', 'self', 'document'];
 const ALWAYS_OWN = ['this', 'super', 'exports', 'module'];
 
-/** The name that a chain of members and calls starts from. */
+const WRITES_TO_ARGUMENT = /^(Object\.(assign|definePropert(y|ies)|freeze|seal)|Reflect\.(set|(define|delete)Property))$/;
+
+/** The name that a chain of members and calls starts from. `Object.assign` and its like stand for their target. */
 function rootOf(node: SyntaxNode | undefined): string | undefined {
+  if (WRITES_TO_ARGUMENT.test(node?.field('function')?.text ?? '')) return rootOf(node?.field('arguments')?.parts[0]);
   if (!node || isName(node) || ['this', 'super', 'import'].includes(node.type)) return node?.text;
   return rootOf(isWrapper(node) ? node.parts[0] : (node.field('object') ?? node.field('function')));
+}
+
+function targetOf(node: SyntaxNode): SyntaxNode | undefined {
+  return isAssignment(node) ? (node.field('left') ?? node.field('argument')) : undefined;
 }
 
 /** The names that the file declares, less those that stand for something from outside it. Scopes are not told apart. */
@@ -42,12 +49,30 @@ export function lastingIn(root: SyntaxNode): (node: SyntaxNode) => boolean {
   const own = ownNames(root);
   const isForeign = (node: SyntaxNode | undefined): boolean => !own.has(rootOf(node) ?? 'this');
   const writes = (node: SyntaxNode): boolean => {
-    const target = isAssignment(node) ? (node.field('left') ?? node.field('argument')) : undefined;
+    const target = targetOf(node);
     return target !== undefined && !isName(target) && isForeign(target);
   };
   const acts = (node: SyntaxNode): boolean =>
     ['binary_expression', 'ternary_expression', 'sequence_expression'].includes(node.type)
       ? node.parts.some((part) => !isName(part) && acts(part))
       : writes(node) || isForeign(node);
-  return (node) => (node.type === 'expression_statement' ? node.parts.some(acts) : writes(node));
+  // Whether `name.member = …` lasts depends on that one object alone, which the baseline watches.
+  const isDirect = (node: SyntaxNode): boolean => isName(targetOf(node)?.field('object') ?? node);
+  return (node) =>
+    node.type === 'expression_statement'
+      ? node.parts.some((part) => !isDirect(part) && acts(part))
+      : !isDirect(node) && writes(node);
+}
+
+/**
+ * The name through which a statement assigns or calls. The statement reads it before all else, so its probe may read it
+ * too, and see whether it holds the same object after a reload.
+ */
+export function receiverOf(node: SyntaxNode): string | undefined {
+  let action = node.type === 'expression_statement' ? node.parts[0] : node;
+  while (action && isWrapper(action)) action = action.parts[0];
+  const isCall = action !== node && action?.type === 'call_expression';
+  const target = action && targetOf(action);
+  const root = isCall ? rootOf(action) : target && !isName(target) ? rootOf(target) : undefined;
+  return root && !['super', 'import', 'require'].includes(root) ? root : undefined;
 }

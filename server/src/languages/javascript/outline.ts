@@ -1,8 +1,8 @@
 /** Walks a script once and gathers its functions, faults, statements and loops. */
 import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
-import type { Outline } from '../language.ts';
-import { lastingIn } from './effects.ts';
+import type { Outline, Statement } from '../language.ts';
+import { lastingIn, receiverOf } from './effects.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { namedFunctions } from './functions.ts';
@@ -32,6 +32,7 @@ export async function outline(source: Source): Promise<Outline> {
   const functions = namedFunctions(root).filter((each) => !unparsed.some((region) => contains(region, each)));
   const named = new Set(functions.map((each) => each.node));
   const isLasting = lastingIn(root);
+  const effectsOf = (node: SyntaxNode): Partial<Statement> => ({ lasting: isLasting(node), receiver: receiverOf(node) });
   const result: Outline = {
     functions,
     faults: [],
@@ -50,9 +51,9 @@ export async function outline(source: Source): Promise<Outline> {
     if (isLoop(node) && body) result.loops.push(statementSite(body));
     if (isDeclaration(node) && node.parent && isStatementList(node.parent)) {
       result.statements.push({ start: node.start, end: node.start, kind: 'declaration' });
-    } else if (isAction(node) && canWrap(node)) result.statements.push({ ...statementSite(node), lasting: isLasting(node) });
+    } else if (isAction(node) && canWrap(node)) result.statements.push({ ...statementSite(node), ...effectsOf(node) });
     else if (node.type === 'arrow_function' && body && body.type !== 'statement_block') {
-      result.statements.push({ start: body.start, end: body.end, kind: 'expression', lasting: isLasting(body) });
+      result.statements.push({ start: body.start, end: body.end, kind: 'expression', ...effectsOf(body) });
     }
     return true;
   });
