@@ -88,6 +88,7 @@ module CorralRunner
 
     def collect_and_serve(channel, request)
       @framework.collect(Recorder.new(NO_MUTANT.merge("skip" => request.fetch("skip", []))))
+      @framework.warm_up
       channel.puts Thread.list.reject { |thread| thread.name == "Timeout" }.one?
       # A fork that collects garbage copies every page, so it starts with room to spare.
       GC.start

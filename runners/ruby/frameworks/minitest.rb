@@ -20,6 +20,8 @@ module CorralRunner
       end
     end
 
+    def warm_up = nil
+
     def run(recorder)
       @tests.each do |id, (suite, name)|
         next unless recorder.wants?(id)

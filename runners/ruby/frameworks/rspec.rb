@@ -7,6 +7,7 @@ module CorralRunner
   # Runs RSpec's groups with the unwanted examples pruned, so that their hooks run as they always do.
   class Framework
     OBJECTION = /ExpectationNotMet|MockExpectationError|MultipleException|PendingExampleFixed|Minitest::Assertion/
+    LAZY = %w[RSpec::Matchers::BuiltIn RSpec::Mocks RSpec::Mocks::Matchers].freeze
 
     def initialize(args)
       @args = args
@@ -25,6 +26,19 @@ module CorralRunner
       examples = world.example_groups.flat_map(&:descendant_filtered_examples)
       CorralRunner.identify(examples) { |example| name_of(example) }.each { |id, example| @ids[example] = id }
       RSpec.configuration.reporter.register_listener(self, :example_started, :example_finished)
+    end
+
+    # Loads once what RSpec would load in each fork: its formatters, matchers, and the differ for a failure's message.
+    def warm_up
+      RSpec.configuration.reporter.publish(:corral_warm_up)
+      LAZY.each do |name|
+        owner = Object.const_get(name) if Object.const_defined?(name)
+        # `Output` brings in Tempfile, which the project's code could then use without requiring it.
+        (owner.constants - [:Output]).each { |constant| owner.const_get(constant) } if owner
+      end
+      RSpec::Support.const_get(:Differ)
+    rescue NameError, LoadError
+      # Another version of RSpec loads them when it needs them.
     end
 
     def run(recorder)
