@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { execa } from 'execa';
 import { needsGo } from '../support/go.ts';
 import { needsJail } from '../support/needs.ts';
@@ -31,6 +33,30 @@ const planted = ({ mutants }) => mutants.filter(({ origin }) => origin === 'mode
 describe('cloud seats', () => {
   needsJail();
   afterEach(stopVendors);
+
+  it('goes through the proxy for HTTPS, and past it for plain HTTP', async () => {
+    const asked = [];
+    const proxy = createServer().on('connect', (request, socket) => {
+      asked.push(request.url);
+      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    const address = `http://127.0.0.1:${proxy.address().port}`;
+    const { b, env } = await vendors();
+    Object.assign(env, { https_proxy: address, http_proxy: address, no_proxy: '', NO_PROXY: '' });
+    const audit = (url) =>
+      new Project('js/ledger').corral(['audit', '--no-prove', '--critic-model', 'gpt-b'], {
+        env: { ...env, OPENAI_BASE_URL: url },
+      });
+    try {
+      await audit(b.url);
+      assert.deepEqual([b.prompts.length > 0, asked], [true, []]);
+      await audit(b.url.replace('http:', 'https:'));
+      assert.equal(asked[0], new URL(b.url).host);
+    } finally {
+      proxy.close();
+    }
+  });
 
   it('puts three seats on three vendors, and lets execution judge each', async () => {
     const { a, b, c, env } = await vendors();

@@ -1,12 +1,15 @@
 /** The `fetch` that every client is given, and the reading of what goes wrong with it. */
-import { Agent, fetch as plainFetch } from 'undici';
+import { EnvHttpProxyAgent, fetch as plainFetch } from 'undici';
 import { messageOf } from '../verdict/refusal.ts';
 import { ModelFailure } from './model.ts';
 
 const MAX_BODY_BYTES = 32 * 2 ** 20;
 const DEFAULT_PAUSE_MS = 1000;
-/** Node's own fetch gives up after five silent minutes, which a model on a CPU can take to begin. */
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+/**
+ * Node's own fetch gives up after five silent minutes, which a model on a CPU can take to begin. Only HTTPS goes
+ * through the user's proxy, which then sees a tunnel and no code.
+ */
+const dispatcher = new EnvHttpProxyAgent({ httpProxy: '', headersTimeout: 0, bodyTimeout: 0 });
 
 /** It follows no redirect, which could take code or a key to another host. */
 export function boundedFetch(signal?: AbortSignal, mostBytes = MAX_BODY_BYTES): typeof fetch {
