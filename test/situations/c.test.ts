@@ -39,6 +39,11 @@ describe('C', () => {
     assert.deepEqual(mutantOf(verdict, '< → >=').killedBy, ['tests/strict.c::strict']);
   });
 
+  it('Meson', () => {
+    const build = "project('sign', 'c')\ntest('strict', executable('strict', 'sign.c', 'tests/strict.c'))\n";
+    return check('c/cmake', SIGN, { files: { 'CMakeLists.txt': '', 'meson.build': build }, cold: false });
+  });
+
   it('skips and reports a region that a macro keeps from parsing', async () => {
     const project = new Project('c/cmake');
     const odd = '#define BEGIN {\n#define END }\nint odd(int n) BEGIN return n + 41; END\n';

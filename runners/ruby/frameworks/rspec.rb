@@ -18,6 +18,7 @@ module CorralRunner
     def collect(recorder)
       $0 = "rspec"
       RSpec::Core::Runner.disable_autorun!
+      RSpec.configuration.backtrace_exclusion_patterns << Regexp.union(File.dirname(__dir__))
       RSpec::Core::Runner.new(RSpec::Core::ConfigurationOptions.new(@args)).configure(@said, @said)
       return recorder.fail_to_load(".rspec", @said.string) if world.wants_to_quit
 

@@ -14,6 +14,12 @@ import { runnerFile } from './switches.ts';
 export const TEST_FILE = /(^|\/)((test|check)_[^/]*|[^/]*[_.-]tests?|tests?)\.[ch]$|(^|\/)tests?\//;
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const BUILD_FOLDER = 'corral-build';
+/** Meson fills new memory with a random byte, unless it is given one. */
+const MESON = [
+  `meson setup ${BUILD_FOLDER}`,
+  `meson compile -C ${BUILD_FOLDER}`,
+  `MALLOC_PERTURB_=165 meson test -C ${BUILD_FOLDER} --no-rebuild --print-errorlogs`,
+].join(' && ');
 const ONLY_BUILDS = /^(g?cc|clang|c\d\d)(-[\d.]+)?$|^(cmake|make|ninja|meson|mkdir|ar|configure)$/;
 const TOOLS = ['cc', 'gcc', 'clang', 'make', 'cmake', 'ninja', 'pkg-config'];
 
@@ -21,6 +27,11 @@ const read = (folder: string, ...names: string[]): string => names.map((name) =>
 
 const hasCTest = (folder: string): boolean =>
   /\benable_testing\s*\(|\binclude\s*\(\s*CTest/i.test(read(folder, 'CMakeLists.txt'));
+
+const hasMesonTests = (folder: string): boolean =>
+  /^\s*project\s*\(/m.test(read(folder, 'meson.build')) &&
+  /^\s*test\s*\(/m.test(read(folder, ...['.', 'src', 'test', 'tests'].map((name) => join(name, 'meson.build')))) &&
+  findProgram('meson') !== undefined;
 
 /** A Makefile that never speaks of C belongs to another language. */
 function testTarget(folder: string): string | undefined {
@@ -31,12 +42,12 @@ function testTarget(folder: string): string | undefined {
 }
 
 export function hasTests(home: string): boolean {
-  return hasCTest(home) || testTarget(home) !== undefined;
+  return hasCTest(home) || testTarget(home) !== undefined || hasMesonTests(home);
 }
 
 export function homeOf(path: string, root: string): string {
   const folders = foldersUpFrom(dirname(join(root, path)), root);
-  return relative(root, folders.findLast(hasCTest) ?? folders.find(testTarget) ?? root) || '.';
+  return relative(root, folders.findLast(hasCTest) ?? folders.find(testTarget) ?? folders.findLast(hasMesonTests) ?? root) || '.';
 }
 
 function testFilesIn(root: string, folder: string): string[] {
@@ -83,7 +94,7 @@ function withCommand(line: string, home: string): Way {
     // A generator would write the path of the compiler's stand-in into the build.
     mayCompile: buildsToo && !/\b(cmake|meson|configure)\b/.test(line + read(home, ...MAKEFILES)),
     tests: { command: isPlain ? testing.map(lineOf).join(' && ') : line },
-    buildFile: MAKEFILES.find((name) => existsSync(join(home, name))) ?? 'tests',
+    buildFile: [...MAKEFILES, 'meson.build'].find((name) => existsSync(join(home, name))) ?? 'tests',
   };
 }
 
@@ -91,7 +102,8 @@ function detect(home: string): Way {
   const target = testTarget(home);
   if (hasCTest(home) && (findProgram('cmake') || !target)) return withCMake();
   if (target) return withCommand(`make ${target}`, home);
-  const message = `${home} has neither CTest nor a Makefile with a test or check target. Give the command: corral audit -- "BUILD && TEST"`;
+  if (hasMesonTests(home)) return withCommand(MESON, home);
+  const message = `${home} has no tests for CTest or an installed Meson, and no Makefile with a test or check target. Give the command: corral audit -- "BUILD && TEST"`;
   throw new Refusal('no-test-command', message);
 }
 
