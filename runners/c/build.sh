@@ -1,6 +1,7 @@
 #!/bin/sh
-# usage: build.sh OUT ROOT COMMAND [once]
-# Runs a project's build, and packs all that it created or changed under ROOT into OUT/products.tar.
+# usage: build.sh OUT ROOT COMMAND [once] [TESTS]
+# Runs a project's build, and packs all that it created or changed under ROOT into OUT/products.tar. What the build
+# reached goes in OUT/reached-by-build. Where it also runs TESTS, what they reach by themselves goes in OUT/hits.
 out=$1 root=$2
 
 # The witness search must not mistake undefined behaviour for a result, so its compilers plant traps.
@@ -24,9 +25,14 @@ fi
 
 # A build that also runs the tests must not meet the mutant of an earlier run.
 export CORRAL_EXCHANGE="$out"
+echo "0 1 0" >"$out/state"
+: >"$out/hits"
 : >"$out/began"
 # File times are coarser than a quick build.
 sleep 0.02
 sh -c "$3" >"$out/output" 2>&1 || exit 1
+here=$PWD
 cd "$root" && find . -mindepth 1 -name .git -prune -o -cnewer "$out/began" -print0 >"$out/products" &&
-  tar --null --no-recursion -T "$out/products" -cf "$out/products.tar"
+  tar --null --no-recursion -T "$out/products" -cf "$out/products.tar" || exit 1
+mv "$out/hits" "$out/reached-by-build" && : >"$out/hits"
+[ -z "${5:-}" ] || (cd "$here" && sh -c "$5" >/dev/null 2>&1) || :

@@ -7,6 +7,8 @@ import type { Recipe } from '../../server/src/languages/c/build.ts';
 import { inRoot } from '../javascript/channel.ts';
 
 const KEPT_OUTPUT = 8192;
+/** How long to wait for the last output where a daemon holds the pipes open. */
+const DRAIN_MS = 100;
 const FLOOD = 64 * 2 ** 20;
 /** A test with any other property is left to CTest itself. */
 const PLAIN_PROPERTIES = /^(WORKING_DIRECTORY|ENVIRONMENT|LABELS|COST|RUN_SERIAL|PROCESSORS)$/;
@@ -94,7 +96,10 @@ export async function run({ argv: [program = '', ...args], cwd, env }: Program, 
     });
   }
   const timer = setTimeout(() => kill(true), patienceMs);
-  child.on('exit', () => kill(false));
+  child.on('exit', () => {
+    kill(false);
+    setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), DRAIN_MS).unref();
+  });
   [ending.code] = (await once(child, 'close').catch(() => [127])) as [number | null];
   clearTimeout(timer);
   return ending;

@@ -29,6 +29,15 @@ function unpack({ root, build }: Recipe & { root: string }): void {
   for (const path of readFileSync(built('products'), 'utf8').split('\0').filter(Boolean)) lutimesSync(inRoot(path), time, time);
 }
 
+/** What a generator ran during the build. Each process reports a number once, so the tests' own share can be taken away. */
+function reachedByBuildAlone(): number[] {
+  const counts = new Map<string, number>();
+  for (const [name, sign] of Object.entries({ 'reached-by-build': 1, hits: -1 }))
+    for (const number of readFileSync(built(name), 'latin1').match(/\d+/g) ?? [])
+      counts.set(number, (counts.get(number) ?? 0) + sign);
+  return [...counts].filter(([, count]) => count > 0).map(([number]) => Number(number));
+}
+
 /** A program that ends itself with a failure has objected, whatever it printed. */
 function causeOf({ code, output, hung }: Ending): TestResult['cause'] {
   if (hung || get('runaway') !== '') return 'timeout';
@@ -106,7 +115,7 @@ async function serve(): Promise<void> {
   if (recipe.mayCompile) process.env.PATH = `${built('once')}:${process.env.PATH}`;
   const tests = findTests(recipe);
   const corral = Channel.to<Request>('socket');
-  corral.send({ units: ['tests'], startup: [] });
+  corral.send({ units: ['tests'], startup: reachedByBuildAlone() });
   for (let request = await corral.receive(); request; request = await corral.receive()) corral.send(await answer(tests, request));
 }
 

@@ -123,8 +123,10 @@ class Suites {
       suite.bail(recorder.request.bail);
     }
     const globals = new Set(Object.keys(globalThis));
+    const resources = process.getActiveResourcesInfo().length;
     await new Promise((done) => this.listen(run.call(mocha, done), recorder));
     await recorder.settle();
+    if (!(this.options as { exit?: boolean }).exit) recorder.lingering = process.getActiveResourcesInfo().length - resources;
     // Mocha looks for leaks against the globals that it finds, so one left in place would go unseen next time.
     if (this.options.checkLeaks)
       for (const name of Object.keys(globalThis)) if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);

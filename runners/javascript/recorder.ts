@@ -69,6 +69,7 @@ function add(counts: Map<number, number>, more: Iterable<[number, number]>): voi
 export class Recorder {
   readonly request: Request;
   hasFailure = false;
+  lingering: number | undefined;
   private readonly runtime = attach().runtime;
   private readonly tracesEach: boolean;
   private readonly only: Set<string> | undefined;
@@ -165,6 +166,7 @@ export class Recorder {
       outside: flatten(this.outside),
       elsewhere: [...this.elsewhere],
       outliving: [...this.runtime.outliving],
+      lingering: this.lingering,
       steps,
       memory: this.request.fresh ? process.memoryUsage.rss() : 0,
     };

@@ -1,13 +1,14 @@
 /** What switched code calls. One runtime serves a process, whichever bundle or sandbox asks for it. */
 import { fstatSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { types } from 'node:util';
 import vm from 'node:vm';
 
 const LOOP_TICK = 0;
 const SABOTAGE = -1;
 
 export interface Switch {
-  (number: number, receiver?: unknown): boolean;
+  (number: number, receiver?: unknown, members?: string): boolean;
   runtime: Runtime;
 }
 
@@ -40,14 +41,14 @@ export class Runtime {
     [this.mutant, this.tracing, this.stepLimit] = [mutant, tracing === 1, stepLimit];
   }
 
-  reach(number: number, receiver?: unknown): boolean {
+  reach(number: number, receiver?: unknown, members?: string): boolean {
     this.steps++;
     if (number === LOOP_TICK) return this.tick();
     if (this.tracing || (this.detached && number === this.mutant)) {
       const count = this.counts.get(number) ?? 0;
       this.counts.set(number, count + 1);
       if (this.detached && count === 0) writeSync(this.files.hits, `${number}\n`);
-      if (Object(receiver) === receiver) this.meet(number, receiver as object);
+      if (receiver) this.meet(number, receiver, members?.split('.') ?? []);
     }
     if (this.mutant === SABOTAGE) throw new Error('Corral planted this failure');
     if (number !== this.mutant) return false;
@@ -84,10 +85,13 @@ export class Runtime {
     return buffer.toString().split('\n').filter(Boolean).map(Number);
   }
 
-  private meet(probe: number, receiver: object): void {
+  /** Follows plain members only, since a getter or a proxy would run the project's code. */
+  private meet(probe: number, receiver: unknown, [member, ...rest]: string[]): void {
+    if (!receiver || (typeof receiver !== 'object' && typeof receiver !== 'function')) return;
     const load = this.metIn.get(receiver);
     if (load === undefined) this.metIn.set(receiver, this.loads);
     else if (load < this.loads) this.outliving.add(probe);
+    if (member && !types.isProxy(receiver)) this.meet(probe, Object.getOwnPropertyDescriptor(receiver, member)?.value, rest);
   }
 
   /** Once tripped it keeps throwing, so that code which catches the error cannot loop on. */
@@ -106,7 +110,10 @@ export function attach(exchange = process.env.CORRAL_EXCHANGE ?? ''): Switch {
   const present = (globalThis as { __corral__?: Switch }).__corral__;
   if (present) return present;
   const runtime = new Runtime(exchange);
-  const reach = Object.assign((number: number, receiver?: unknown) => runtime.reach(number, receiver), { runtime });
+  const reach = Object.assign(
+    (number: number, receiver?: unknown, members?: string) => runtime.reach(number, receiver, members),
+    { runtime },
+  );
   expose(globalThis, reach);
   // Test environments such as jest's and jsdom run code in contexts of their own.
   const { createContext } = vm;

@@ -73,14 +73,23 @@ def reply_from_fork(work: Callable[[], object]) -> Message:
         return DIED
 
 
+def count_lingering() -> int:
+    """The threads that Python would wait for at its exit. One that was just told to stop gets a moment to do so."""
+    others = [each for each in threading.enumerate() if not each.daemon and each is not threading.current_thread()]
+    for each in others:
+        each.join(0.02 / len(others))
+    return sum(each.is_alive() for each in others)
+
+
 def run_and_leave(run: RunTests, recorder: Recorder) -> NoReturn:
     if recorder.request.get("twice"):
         run(recorder)
         recorder = Recorder(recorder.request)
     if not recorder.finished:
         run(recorder)
+    lingering = 0 if "tests" in recorder.request else count_lingering()
     with _open(REPLY, "w") as file:
-        file.write(_dumps(recorder.reply()))
+        file.write(_dumps({**recorder.reply(), "lingering": lingering}))
     _exit(0)
 
 

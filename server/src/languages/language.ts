@@ -81,8 +81,8 @@ export interface Site extends Span {
 export interface Statement extends Site {
   /** It may change state that outlives a reload. */
   lasting?: boolean;
-  /** The name through which it acts. Its probe hands the runtime that name's value. */
-  receiver?: string | undefined;
+  /** The name through which it acts, then that name's members. Its probe hands them to the runtime. */
+  receiver?: string[] | undefined;
 }
 
 export interface Switch {

@@ -11,6 +11,7 @@ export class Switchboard {
   readonly lasting = new Set<number>();
   /** For each mutant's number, the probe of the statement that holds it, if that may be lasting. */
   readonly holders = new Map<number, number>();
+  private readonly loadProbes: number[] = [];
   private readonly numbers = new Map<Mutant, number>();
   private readonly switches = new Map<PlantedFile, Switches>();
   private readonly written = new Map<string, Map<string, Buffer>>();
@@ -33,6 +34,11 @@ export class Switchboard {
     const switches = this.switches.get(file);
     if (!switches) throw new Error(`${file.source.path} is not on this switchboard.`);
     return switches;
+  }
+
+  /** The load probe of the file that holds a number. The harmless mutant, which is in all files, stands for itself. */
+  loadProbeOf(number: number): number {
+    return this.loadProbes.findLast((each) => each <= number) ?? number;
   }
 
   /** Each file's switched text, for a cell whose exchange folder is at this path. */
@@ -69,6 +75,7 @@ export class Switchboard {
       return found;
     };
     const loadProbe = this.next++;
+    this.loadProbes.push(loadProbe);
     for (const site of outline.statements) {
       if (site.lasting) this.lasting.add(this.next);
       switchAt(site).probe = this.next++;

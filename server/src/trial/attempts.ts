@@ -19,6 +19,8 @@ import type { Worker } from './worker.ts';
 
 /** How many times a test must pass with no mutant before its kills count. */
 const TRUSTED_AFTER = 6;
+/** A mutant can leave state that fails a test which never reaches it. Only a unit slower than this is spared the whole run. */
+const LONGEST_WHOLE_RUN_MS = 5000;
 
 export interface Kill {
   test: string;
@@ -38,6 +40,11 @@ function fails(reply: Reply, id: string): boolean {
   return failuresIn(reply)[0]?.id === id;
 }
 
+function reachedOnlyBy(hits: number[] | undefined, others: number[]): number[] {
+  const known = countsOf(others);
+  return [...countsOf(hits).keys()].filter((number) => !known.has(number));
+}
+
 export class Attempts {
   private readonly unit: Unit;
   private readonly lasting: ReadonlySet<number>;
@@ -45,6 +52,8 @@ export class Attempts {
   private readonly due = new Map<string, number[]>();
   private readonly stressed = new Set<string>();
   private readonly passAlone = new Set<KnownTest>();
+  /** What each killer reaches by itself, but not in the suite. */
+  private readonly detours = new Map<KnownTest, number[]>();
   private readonly needOthers = new Set<KnownTest>();
 
   constructor(unit: Unit, { lasting, holders }: Switchboard) {
@@ -76,10 +85,16 @@ export class Attempts {
 
     if (killer && reply.hit && (!needsRepeat || fails(await run({ ...alone, mutant }), failure.id))) {
       const passes = async (): Promise<boolean> => {
-        const control = await run({ ...alone, trace: shared });
-        return isClean(control) && passesIn(control) === 1 && (!shared || sameHits(control.tests[0]?.hits, killer.hits));
+        const control = await run({ ...alone, trace: shared || !this.detours.has(killer) });
+        const hits = control.tests[0]?.hits;
+        if (!isClean(control) || passesIn(control) !== 1) return false;
+        if (!this.detours.has(killer)) this.detours.set(killer, reachedOnlyBy(hits, killer.hits));
+        return !shared || sameHits(hits, killer.hits);
       };
-      if (this.isTrusted(worker, killer) || (await this.keepsPassing(killer, passes, true))) return killBy(failure);
+      // By itself a test may need more steps than it did in the suite, so a timeout always gets its control.
+      const isTrusted = failure.cause !== 'timeout' && this.detours.has(killer) && this.isTrusted(worker, killer);
+      if (isTrusted || (await this.keepsPassing(killer, passes, true)))
+        return (await this.takesDetour(run, mutant, killer)) ? killBy(failure) : 'doubtful';
     }
     worker.stale.add(unit.name);
     if (!killer || !shared || isClean(await run(alone))) return 'doubtful';
@@ -89,11 +104,22 @@ export class Attempts {
     return tests.includes(killer) ? this.warm(worker, mutant, tests) : 'doubtful';
   }
 
+  /**
+   * By itself a test may have to do what an earlier test does in the suite, such as fill a cache. If the mutant keeps
+   * it from that, its failure says nothing about the suite.
+   */
+  private async takesDetour(run: Run, mutant: number, killer: KnownTest): Promise<boolean> {
+    const detour = this.detours.get(killer) ?? [];
+    if (detour.length === 0) return true;
+    const reached = countsOf((await run({ tests: [killer.id], mutant, trace: true })).tests[0]?.hits);
+    return detour.every((number) => reached.has(number));
+  }
+
   /** Loads the code afresh with the mutant on, and runs whole test files. Failing that, does so in new processes. */
   async decide(worker: Worker, mutant: number, reach: Reach): Promise<Decision> {
     const { unit } = this;
     const fresh = unit.runner.state !== 'forked' || reach.needsReload;
-    const whole = reach.remembered || unit.runner.state === 'fresh';
+    const whole = reach.remembered || unit.runner.state === 'fresh' || (unit.firstPass?.ms ?? 0) <= LONGEST_WHOLE_RUN_MS;
     const files = whole ? undefined : unique(reach.tests.map(({ id }) => fileOfTest(id)));
     if (unit.reloads && !reach.sticky) {
       const decision = await this.decideByReload(worker, mutant, fresh, files);
@@ -132,7 +158,7 @@ export class Attempts {
     };
     const decision = await this.decideBy(worker, reload, mutant, { files });
     const mayLean = decision === 'survived' && (this.lasting.has(this.holders.get(mutant) ?? mutant) || skipped.size > 0);
-    return mayLean ? this.decideBy(worker, (options) => unit.runAnew(worker, options), mutant, { files }) : decision;
+    return mayLean ? this.decideBy(worker, (options) => unit.runAnew(worker, options), mutant, {}) : decision;
   }
 
   /** The lasting statements that these test files, or all, reach with no mutant. */
@@ -148,6 +174,7 @@ export class Attempts {
   private async decideBy(worker: Worker, run: Run, mutant: number, selection: Selection): Promise<Decision | 'doubtful'> {
     const reply = await run({ ...selection, mutant });
     const [failure] = failuresIn(reply);
+    if (!failure && (reply.lingering ?? 0) > this.unit.lingering) return worker.stop().then(() => 'undecided');
     if (!failure)
       return reply.hit && isClean(reply) && passesIn(reply) >= this.unit.expectedIn(selection.files) ? 'survived' : 'undecided';
 

@@ -1,7 +1,9 @@
 /** Runs a unit with no mutant: who reaches what, which effects are remembered, and whether each path passes its controls. */
 import { HARMLESS } from '../languages/switches.ts';
+import type { Switchboard } from '../mutation/switchboard.ts';
 import { sum, unique } from '../verdict/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
+import { findLitter, type Litter } from './litter.ts';
 import { fileOfTest, type Reply, SABOTAGE, type TestResult } from './protocol.ts';
 import { countsOf, failuresIn, type Reach, sameHits, type Unit } from './unit.ts';
 import type { Worker } from './worker.ts';
@@ -11,15 +13,16 @@ const STRESS_RUNS = 8;
 const MOST_ROUNDS = 5;
 const WHOLE = { bail: false, trace: true };
 
-export async function measure(unit: Unit, worker: Worker): Promise<void> {
+export async function measure(unit: Unit, worker: Worker, board: Switchboard): Promise<void> {
   for (let round = 0; round < MOST_ROUNDS; round++) {
     await worker.ready();
     unit.firstPass = undefined;
+    const leftAtFirst = worker.cell.leftovers(unit.runner.caches);
     const began = performance.now();
     const first = await unit.run(worker, { ...WHOLE, fresh: true });
     unit.firstPass = { ms: performance.now() - began, steps: first.steps };
     if (failuresIn(first).length > 0) await explainFailures(unit, worker, failuresIn(first));
-    else if (await study(unit, worker, first)) return;
+    else if (await study(unit, worker, first, leftAtFirst)) return noteKeptModules(unit, board);
     await worker.stop();
   }
   throw new Refusal('unsteady-tests', `different tests of ${unit.name} fail on each run`);
@@ -86,7 +89,7 @@ export async function stress(unit: Unit, worker: Worker, runs = STRESS_RUNS): Pr
 }
 
 /** Fills in the unit from a first pass without failures. Returns false if a flaky test spoilt the measurement. */
-async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean> {
+async function study(unit: Unit, worker: Worker, first: Reply, leftAtFirst: Map<string, number>): Promise<boolean> {
   unit.tests.clear();
   unit.reach.clear();
   for (const { id, status, examples, hits = [] } of first.tests)
@@ -108,7 +111,8 @@ async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean>
   const warmSeesSabotage = state === 'fresh' || failuresIn(await unit.run(worker, { mutant: SABOTAGE })).length > 0;
   unit.seesSabotage = failuresIn(await unit.run(worker, { mutant: SABOTAGE, fresh: true })).length > 0;
   let third = await unit.run(worker, { ...WHOLE, mutant: HARMLESS, fresh: true });
-  const litters = [...worker.cell.leftovers(caches)].some(([path, time]) => (leftBefore.get(path) ?? time) !== time);
+  const left = [...worker.cell.leftovers(caches)];
+  const rewrites = left.some(([path, time]) => (leftBefore.get(path) ?? time) !== time);
 
   unit.reloads = failuresIn(third).length === 0 && third.tests.length === first.tests.length;
   if (!unit.reloads) {
@@ -120,8 +124,17 @@ async function study(unit: Unit, worker: Worker, first: Reply): Promise<boolean>
     await worker.stop();
   }
   compare(unit, first, second, third, warmSeesSabotage);
-  if (litters) unit.reloads = false;
+  if (rewrites) unit.reloads = false;
+  if (left.some(([path]) => !leftAtFirst.has(path))) noteLitter(unit, first, await findLitter(unit, worker));
   return true;
+}
+
+/** A file left behind can fail a mutant as well as pass it, so kills need a new jail too. */
+function noteLitter(unit: Unit, first: Reply, { atLoad, inTests }: Litter): void {
+  if (atLoad) for (const number of countsOf(first.outside).keys()) reachOf(unit, number).sticky = true;
+  if (!inTests) return;
+  unit.reloads = false;
+  for (const test of unit.tests.values()) test.steady = false;
 }
 
 function reachOf(unit: Unit, number: number): Reach {
@@ -163,6 +176,9 @@ function compare(unit: Unit, first: Reply, second: Reply, third: Reply, warmSees
     for (const number of reloaded.keys()) if (!unit.reach.has(number)) remember(unit, number);
   }
   unit.outliving = third.outliving ?? [];
+  unit.lingering = Math.max(first.lingering ?? 0, third.lingering ?? 0);
+  const traces = [third.outside, ...third.tests.map(({ hits }) => hits)];
+  unit.reachedOnReload = new Set(traces.flatMap((hits) => [...countsOf(hits).keys()]));
   noteSticky(unit, first.outside, countsOf(third.outside));
   const reachedAgain = new Set(third.elsewhere);
   for (const number of first.elsewhere) if (!reachedAgain.has(number)) unit.beyondReach.add(number);
@@ -174,4 +190,10 @@ function noteSticky(unit: Unit, hits: number[], reloaded: Map<number, number>): 
   const skipped = numbers.filter((number) => !reloaded.has(number));
   for (const number of skipped) remember(unit, number);
   if (skipped.length > 0) for (const number of numbers) reachOf(unit, number).sticky = true;
+}
+
+/** A module that a reload does not load again, such as one that a setup file holds, keeps its state from run to run. */
+function noteKeptModules(unit: Unit, board: Switchboard): void {
+  if (unit.runner.state !== 'shared') return;
+  for (const [number, reach] of unit.reach) reach.sticky ||= !unit.reachedOnReload.has(board.loadProbeOf(number));
 }

@@ -111,6 +111,8 @@ export class ColdPath {
       [invalid, mutant.origin === 'model' ? nonsense : undefined].some((sign) => sign?.test(exit.output));
     // A failure that does not say why counts only if it repeats.
     if (this.causeOf(exit) === 'unknown' && !isInvalid()) exit = await run();
+    if (exit.code === 0 && !RAN_SOMETHING.test(exit.output) && (await this.showsTests()))
+      return { outcome: 'unmeasured', reason: 'the command ended without a failure, but before its tests did' };
     if (exit.code === 0) return { outcome: 'survived' };
     if (NEVER_STARTED.test(exit.output)) return { outcome: 'unmeasured', reason: exit.output.slice(0, 200) };
     if (isInvalid()) return { outcome: 'invalid' };

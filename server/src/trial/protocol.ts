@@ -85,6 +85,8 @@ export const replySchema = z.object({
   elsewhere: z.array(z.number()).default([]),
   /** The probes that were handed an object which a probe had met before the last reload. */
   outliving: z.array(z.number()).optional(),
+  /** How many timers, sockets or threads the run added that would keep the plain command from ending. */
+  lingering: z.number().optional(),
   steps: z.number().default(0),
   memory: z.number().default(0),
 });

@@ -19,6 +19,8 @@ const COST_OF_A_NEW_JAIL = 10;
 /** A test may assert on what loading or a shared fixture computed, without reaching that code itself. */
 const MOST_TRIED_AT_LOAD = 12;
 const SCOUTING_ROUNDS = 8;
+/** Each hang costs a whole timeout. A mutant that has hung this many tests, with no objection, is taken to hang the rest. */
+const MOST_HANGS = 3;
 const settled = z.array(z.tuple([z.string(), z.enum([...causeSchema.options, 'passed'])]));
 
 export interface Measured {
@@ -42,11 +44,15 @@ interface Candidate {
   tries: number;
   objections: number;
   families: Set<string>;
+  hangs: number;
 }
 
 /** The rows of one table, or the tests of one block, tend to object to the same mutants. */
 const familyOf = (id: string): string => id.replace(/\[.*\]$| > [^>]*$/s, '');
 const isFake = ({ mutant }: Candidate): boolean => mutant.origin === 'fake';
+const alwaysHangs = ({ hangs, objections }: Candidate): boolean => hangs >= MOST_HANGS && objections === 0;
+/** One that has hung a test meets few at a time, until it is known to hang them all. */
+const mostAtOnce = (each: Candidate): number => (each.hangs === 0 || alwaysHangs(each) ? Infinity : 2 + each.tries - each.hangs);
 
 function promiseOf(candidate: Candidate, family: string): number {
   const { result, reach, tries, objections, families } = candidate;
@@ -119,6 +125,7 @@ class Sitting {
     this.fakes.delete(candidate);
     if (isFake(candidate) && response !== 'passed') measured.passesWithFakes = false;
     candidate.tries++;
+    if (response === 'timeout') candidate.hangs++;
     if (response !== 'assertion' || !candidate.result) return;
     measured.objectedTo ??= candidate.mutant;
     candidate.objections++;
@@ -139,11 +146,13 @@ export async function measureStrength(bench: Bench, tally: Tally, pool: Pool, un
       if (isScouting && scouted.has(sitting.family)) return true;
       const next = sitting.next(width);
       if (isScouting && next.length > 0) scouted.add(sitting.family);
-      for (const candidate of next) append(asked, candidate, sitting.test);
+      for (const candidate of next)
+        if ((asked.get(candidate)?.length ?? 0) < mostAtOnce(candidate)) append(asked, candidate, sitting.test);
       return next.length > 0;
     });
     const heard = await Promise.all(
       [...asked].map(async ([candidate, tests]) => {
+        if (alwaysHangs(candidate)) return { candidate, responses: tests.map(({ id }): Responses[0] => [id, 'timeout']) };
         const { number, reach } = candidate;
         const urgency = reach.needsReload ? 'later' : 'first';
         const ask = (): Promise<Responses> => pool.run(unit.name, urgency, (worker) => hear(unit, worker, number, reach, tests));
@@ -165,7 +174,7 @@ function candidatesIn({ board }: Bench, tally: Tally, unit: Unit): Map<number, C
       const reach = unit.reach.get(number);
       const isJudged = !result || result.outcome === 'killed' || result.outcome === 'survived';
       if (reach && isJudged && !board.invalid.has(number) && !unit.beyondReach.has(number))
-        candidates.set(number, { mutant, number, reach, result, tries: 0, objections: 0, families: new Set() });
+        candidates.set(number, { mutant, number, reach, result, tries: 0, objections: 0, families: new Set(), hangs: 0 });
     }
   }
   return candidates;

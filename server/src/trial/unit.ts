@@ -55,6 +55,9 @@ export class Unit {
   readonly beyondReach = new Set<number>();
   /** The probes of statements that act on the same object before and after a reload. */
   outliving: number[] = [];
+  reachedOnReload = new Set<number>();
+  /** How many timers, sockets or threads a run with no mutant leaves behind. */
+  lingering = 0;
   /** Whether a reload passed its controls, and the tests leave no file that a later run would meet. */
   reloads = true;
   seesSabotage = false;

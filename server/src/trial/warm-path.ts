@@ -105,7 +105,7 @@ export class WarmPath {
     await Promise.all(
       wave.map(async (unit, rank) => {
         if (!this.attempts.has(unit)) {
-          await this.pool.run(unit.name, 'first', (worker) => measure(unit, worker));
+          await this.pool.run(unit.name, 'first', (worker) => measure(unit, worker, this.bench.board));
           this.bench.recall?.open(unit, this.step, this.names, this.bench);
           this.pool.noteLoadTime(unit.name, this.runner.state === 'shared' ? (unit.firstPass?.ms ?? 0) : 0);
         }

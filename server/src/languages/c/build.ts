@@ -13,6 +13,8 @@ export interface Recipe {
   build: string;
   /** The command that runs the tests, or the folder in which CTest lists them. */
   tests: { command: string } | { ctest: string };
+  /** Set where the build runs this command of the tests too. */
+  includes?: string | undefined;
   /** The tests' command may compile again on each run, as a makefile's phony target does. */
   mayCompile?: boolean;
   /** From the root. */
@@ -24,7 +26,15 @@ export interface Recipe {
 export async function build(recipe: Recipe, workshop: Workshop): Promise<void> {
   const { folder, inside } = workshop;
   writeFileSync(join(folder, 'recipe.json'), JSON.stringify({ ...recipe, root: inside.root }));
-  const command = quote('sh', runnerFile('build.sh'), inside.folder, inside.root, recipe.build, recipe.mayCompile ? 'once' : '');
+  const command = quote(
+    'sh',
+    runnerFile('build.sh'),
+    inside.folder,
+    inside.root,
+    recipe.build,
+    recipe.mayCompile ? 'once' : '',
+    recipe.includes ?? '',
+  );
   for (let round = 0; round < MOST_ROUNDS; round++) {
     if ((await workshop.run(command)).code === 0) return;
     const invalid = mutantsInErrors(readFileSync(join(folder, 'output'), 'utf8'));

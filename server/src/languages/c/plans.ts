@@ -60,7 +60,7 @@ function testFilesIn(root: string, folder: string): string[] {
     .sort();
 }
 
-type Way = Pick<Recipe, 'build' | 'tests' | 'buildFile' | 'mayCompile'> & { command: string };
+type Way = Pick<Recipe, 'build' | 'tests' | 'buildFile' | 'mayCompile' | 'includes'> & { command: string };
 
 function withCMake(): Way {
   const build = `cmake -S . -B ${BUILD_FOLDER} >/dev/null && cmake --build ${BUILD_FOLDER} --parallel 2`;
@@ -88,12 +88,14 @@ function withCommand(line: string, home: string): Way {
   const command = isPlain ? commands.map(anew).join(' && ') : line;
   // A last step that builds too must be run once, to leave its products.
   const buildsToo = !isPlain || building.length === 0 || testing.some((each) => ONLY_BUILDS.test(programOf(each)));
+  const tests = isPlain ? testing.map(lineOf).join(' && ') : line;
   return {
     command,
+    includes: buildsToo ? tests : undefined,
     build: buildsToo ? command : building.map(anew).join(' && '),
     // A generator would write the path of the compiler's stand-in into the build.
     mayCompile: buildsToo && !/\b(cmake|meson|configure)\b/.test(line + read(home, ...MAKEFILES)),
-    tests: { command: isPlain ? testing.map(lineOf).join(' && ') : line },
+    tests: { command: tests },
     buildFile: [...MAKEFILES, 'meson.build'].find((name) => existsSync(join(home, name))) ?? 'tests',
   };
 }

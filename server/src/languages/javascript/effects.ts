@@ -16,11 +16,16 @@ const ALWAYS_OWN = ['this', 'super', 'exports', 'module'];
 
 const WRITES_TO_ARGUMENT = /^(Object\.(assign|definePropert(y|ies)|freeze|seal)|Reflect\.(set|(define|delete)Property))$/;
 
-/** The name that a chain of members and calls starts from. `Object.assign` and its like stand for their target. */
+/** What a member belongs to, or a call acts through. `Object.assign` and its like act on their first argument. */
+function subjectOf(node: SyntaxNode): SyntaxNode | undefined {
+  const callee = node.field('function');
+  return WRITES_TO_ARGUMENT.test(callee?.text ?? '') ? node.field('arguments')?.parts[0] : (node.field('object') ?? callee);
+}
+
+/** The name that a chain of members and calls starts from. */
 function rootOf(node: SyntaxNode | undefined): string | undefined {
-  if (WRITES_TO_ARGUMENT.test(node?.field('function')?.text ?? '')) return rootOf(node?.field('arguments')?.parts[0]);
   if (!node || isName(node) || ['this', 'super', 'import'].includes(node.type)) return node?.text;
-  return rootOf(isWrapper(node) ? node.parts[0] : (node.field('object') ?? node.field('function')));
+  return rootOf(isWrapper(node) ? node.parts[0] : subjectOf(node));
 }
 
 function targetOf(node: SyntaxNode): SyntaxNode | undefined {
@@ -64,15 +69,25 @@ export function lastingIn(root: SyntaxNode): (node: SyntaxNode) => boolean {
       : !isDirect(node) && writes(node);
 }
 
+/** The leading `a.b.c` of a chain, as its names. */
+function pathOf(node: SyntaxNode | undefined): { names: string[]; isWhole: boolean } {
+  if (!node || isName(node) || node.type === 'this') return { names: node ? [node.text] : [], isWhole: true };
+  if (isWrapper(node)) return pathOf(node.parts[0]);
+  const { names, isWhole } = pathOf(subjectOf(node));
+  const member = isWhole && node.type === 'member_expression' ? node.field('property')?.text : undefined;
+  return { names: member && names.length > 0 ? [...names, member] : names, isWhole: member !== undefined };
+}
+
 /**
- * The name through which a statement assigns or calls. The statement reads it before all else, so its probe may read it
- * too, and see whether it holds the same object after a reload.
+ * What a statement assigns or calls through: a name, then its members. The statement reads that name before all else,
+ * so its probe may read it too, and see whether it leads to the same object after a reload.
  */
-export function receiverOf(node: SyntaxNode): string | undefined {
+export function receiverOf(node: SyntaxNode): string[] | undefined {
   let action = node.type === 'expression_statement' ? node.parts[0] : node;
   while (action && isWrapper(action)) action = action.parts[0];
   const isCall = action !== node && action?.type === 'call_expression';
-  const target = action && targetOf(action);
-  const root = isCall ? rootOf(action) : target && !isName(target) ? rootOf(target) : undefined;
-  return root && !['super', 'import', 'require'].includes(root) ? root : undefined;
+  const target = action && (isCall ? subjectOf(action) : targetOf(action));
+  const isOwner = isCall && target?.role !== 'function';
+  const { names } = pathOf(isOwner || (isCall && target && isName(target)) ? target : target?.field('object'));
+  return names.length > 0 && names[0] !== 'require' ? names : undefined;
 }

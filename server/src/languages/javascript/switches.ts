@@ -11,7 +11,9 @@ export const runnerFile = (name: string): string => join(runnersFolder, 'javascr
 const DEAD_CODE = 'var corral_unused = 1  ==  "1"\n  if (corral_unused) { debugger;; corral_unused = corral_unused.nothing( ) }';
 
 function switchAt({ site, arms, probe }: Switch, inner: string): string {
-  const probed = probe === undefined ? '' : `__corral(${probe}${site.receiver ? `,${site.receiver}` : ''})`;
+  const [name, ...members] = site.receiver ?? [];
+  const args = [probe, name, members.length > 0 && `"${members.join('.')}"`].filter(Boolean);
+  const probed = probe === undefined ? '' : `__corral(${args.join()})`;
   const branches = arms.map(({ number, text }) => `if(__corral(${number})){${text}}`);
   switch (site.kind) {
     case 'expression':
@@ -33,7 +35,7 @@ function epilogue(exchange: string): string {
   const [runtime, folder] = [JSON.stringify(runnerFile('runtime.cjs')), JSON.stringify(exchange)];
   return `
 var __corral_on;
-function __corral(n, r) { return (__corral_on || (__corral_on = globalThis.__corral__ || __corral_load(globalThis.process, ${runtime})))(n, r); }
+function __corral(n, r, m) { return (__corral_on || (__corral_on = globalThis.__corral__ || __corral_load(globalThis.process, ${runtime})))(n, r, m); }
 function __corral_load(p, file) { return (p.getBuiltinModule ? p.getBuiltinModule("module").createRequire(file)(file) : p.mainModule.require(file)).attach(${folder}); }
 `;
 }
