@@ -35,4 +35,8 @@ here=$PWD
 cd "$root" && find . -mindepth 1 -name .git -prune -o -cnewer "$out/began" -print0 >"$out/products" &&
   tar --null --no-recursion -T "$out/products" -cf "$out/products.tar" || exit 1
 mv "$out/hits" "$out/reached-by-build" && : >"$out/hits"
-[ -z "${5:-}" ] || (cd "$here" && sh -c "$5" >/dev/null 2>&1) || :
+[ -n "${5:-}" ] || exit 0
+# A source that was just saved is dated ahead of its products, which Make would then generate again.
+xargs -0 touch -ch -t "$(($(date +%Y) + 2))01010000" <"$out/products"
+cd "$here" && sh -c "$5" >/dev/null 2>&1
+exit 0

@@ -91,6 +91,18 @@ describe('the strength of each test', () => {
     );
   });
 
+  it('does not wait for a mutant to hang each test in turn', async () => {
+    const files = {
+      ...withScript('mocha --timeout 400'),
+      'later.js': 'exports.later = (done) => {\n  setImmediate(done);\n};\n',
+      'test/later.js': "for (let n = 0; n < 30; n++) it(`waits ${n}`, (done) => void require('../later.js').later(done));\n",
+    };
+    const run = await new Project(undefined, files).corral(['audit', '--json', '--no-prove'], { env: { NODE_DEBUG: 'corral' } });
+    assert.deepEqual(Object.values(strengthsOf(JSON.parse(run.stdout))), Array(30).fill('tautological-or-weak'));
+    const hung = [...run.stderr.matchAll(/mutant [1-9]\d* fresh, (\d+) tests test\/later/g)].map(([, tests]) => Number(tests));
+    assert.ok(hung.length > 0 && hung.reduce((a, b) => a + b) < 10, run.stderr);
+  });
+
   it('is in the text, under a summary whose manners can be switched off', async () => {
     const project = new Project('js/strength');
     const { stdout } = await project.corral(['audit']);
