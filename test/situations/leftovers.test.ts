@@ -30,6 +30,20 @@ describe('what a run leaves behind', () => {
         ),
       ));
 
+    it("a compiler's cache, which a late import fills, costs no new jail", async () => {
+      const files = {
+        'package.json': '{ "type": "module", "scripts": { "test": "mocha --import=tsx test/*.ts" } }',
+        'index.ts': "export const weigh = async (): Promise<number> => (await import('./unit.ts')).GRAMS * 2;\n",
+        'unit.ts': 'export const GRAMS: number = 1000;\n',
+        'test/index.ts': [
+          "import assert from 'node:assert';",
+          "import { weigh } from '../index.ts';",
+          "it('weighs', async () => assert.equal(await weigh(), 2000));\n",
+        ].join('\n'),
+      };
+      assert.deepEqual((await expect({ '* → /': 'killed', '1000 → 1001': 'killed' }, files)).notes, []);
+    });
+
     it('the state of a module that a setup file holds', () =>
       expect(
         { 'ready = true; →': 'killed' },

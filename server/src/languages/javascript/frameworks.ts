@@ -11,7 +11,7 @@ export interface Adapted {
 }
 
 const runner = (name: string): string => quote(runnerFile(name));
-const NODE_CACHE = 'node-compile-cache|/tsx-\\d+|node_modules/\\.cache';
+const NODE_CACHE = '(node|v8)-compile-cache|/tsx-(cache-)?\\d+|/tmp/jiti(/|$)|node_modules/\\.cache';
 /** The flags of coverage and type checks that take a value, which would be left behind as a filter of files. */
 const VITEST_VALUES =
   /^--(coverage\.(provider|reporter|include|exclude|extension|reportsDirectory|(thresholds|watermarks)\.(lines|functions|branches|statements))|typecheck\.(checker|tsconfig|include|exclude))$/;
