@@ -11,6 +11,8 @@ module CorralRunner
     SABOTAGE = -1
     # Tests may stub these.
     PID = Process.method(:pid)
+    # Since Ruby 3.1.
+    SEES_FORKS = Process.respond_to?(:_fork)
 
     attr_reader :hit
     attr_accessor :steps, :runaway
@@ -68,15 +70,21 @@ module CorralRunner
       $corral_watched = tracing || mutant == SABOTAGE ? Hash.new(true) : Array.new(mutant) << true
     end
 
-    # Without a runner in this process, hits go to the `hits` file.
+    # Without a runner in this process, hits go to the `hits` file. Asking for the process's id is a system call,
+    # and a fork starts with no counts, so a number that has a count need not ask.
     def note(number)
-      if @owner == PID.call
+      if (SEES_FORKS && @counts.key?(number)) || @owner == PID.call
         @counts[number] += 1
       else
         @told[number] ||= @hits.syswrite("#{number}\n")
       end
     end
   end
+
+  module Forks
+    def _fork = super.tap { |pid| $corral&.take_counts if pid.zero? }
+  end
+  Process.singleton_class.prepend(Forks) if Runtime::SEES_FORKS
 
   def self.attach(exchange) = $corral ||= Runtime.new(exchange)
 end

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { needsJail } from '../support/needs.ts';
-import { assertRefused, check, mutantOf, Project } from '../support/project.ts';
+import { assertRefused, check, mutantOf, Project, repository } from '../support/project.ts';
 import { needsRuby } from '../support/ruby.ts';
 
 const ADULT = { '>= → >': 'survived', '>= → <': 'killed by assertion' };
@@ -41,6 +42,18 @@ describe('Ruby', () => {
       '>= → >': 'survived',
       'upcase → downcase': 'killed by assertion',
     }));
+
+  it('a fork reports what it reaches, even if its parent reached that first', async () => {
+    const project = new Project(undefined, { state: '0 1 0', current: '' });
+    const script = `CorralRunner.attach(".").start(0, true, 0)
+      2.times { $corral[5] }
+      Process.wait(fork { [5, 5, 6].each { |number| $corral[number] } })
+      p [$corral.take_counts.to_a, $corral.take_hits_elsewhere]`;
+    const { stdout } = await execa('ruby', ['-r', join(repository, 'runners/ruby/runtime.rb'), '-e', script], {
+      cwd: project.path,
+    });
+    assert.equal(stdout, '[[[5, 2]], [5, 6]]');
+  });
 
   it('a minitest reporter plugin', () =>
     check(undefined, ADULT, { files: adults(`${MINITEST}\nrequire "minitest/reporters"\nMinitest::Reporters.use!`) }));
