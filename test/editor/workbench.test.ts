@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { needsLinux } from '../support/needs.ts';
+import { FULL, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, processesMatching, Project, repository, until } from '../support/project.ts';
 import { needsWorkbench, Workbench } from '../support/workbench.ts';
 
 const SLOW_TEST = { 'slow.test.js': "import { execSync } from 'node:child_process';\nexecSync('sleep 86396');\n" };
+const itInFull = FULL ? it : () => {};
 
 describe('the extension in a real workbench', function () {
   // On a busy machine the workbench can lose a click or a key.
@@ -62,7 +63,7 @@ describe('the extension in a real workbench', function () {
     assert.equal((await project.audit()).killRate, 1);
   });
 
-  it('shows the witness in a hover, and dismisses a fault with a reason', async () => {
+  itInFull('shows the witness in a hover, and dismisses a fault with a reason', async () => {
     const project = await auditPassword();
     const { page } = bench;
     await bench.notification('Needs review').waitFor();
@@ -80,7 +81,7 @@ describe('the extension in a real workbench', function () {
     assertOutcomes(await project.audit(), { '< → <=': 'ignored' });
   });
 
-  it('marks a weak test on its name', async () => {
+  itInFull('marks a weak test on its name', async () => {
     const weak =
       "import { test } from 'node:test';\nimport { isStrong } from './password.js';\n\ntest('runs', () => void isStrong('x'));\n";
     await auditPassword({}, { 'weak.test.js': weak });
@@ -122,7 +123,7 @@ describe('the extension in a real workbench', function () {
     assert.equal(await view.getByText('Needs review').count(), 0);
   });
 
-  it('audits on save, recovers from a killed server, and runs doctor and pin', async () => {
+  itInFull('audits on save, recovers from a killed server, and runs doctor and pin', async () => {
     const project = await auditPassword({ settings: { 'corral.auditOnSave': true } });
     const { page } = bench;
     await bench.lens('Insert proving tests').waitFor();

@@ -20,7 +20,7 @@ describe('C', () => {
   it('Make with gcc and -Werror, macros, stale objects, a segfault and a failed assert', async () => {
     const project = new Project('c/make');
     await execa('make', ['test'], { cwd: project.path });
-    await check(project, RING);
+    await check(project, RING, { cold: true });
   });
 
   it('a given command, with clang', () =>

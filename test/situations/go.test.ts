@@ -41,7 +41,7 @@ describe('Go', () => {
   it('a test that runs a program and imports none of its code', () =>
     check('go/program', { '* → /': 'killed', '+ → -': 'killed' }, { args: ['price'], cold: false }));
 
-  it('vendoring and an example', () => check('go/vendored', { '* → /': 'killed by assertion' }));
+  it('vendoring and an example', () => check('go/vendored', { '* → /': 'killed by assertion' }, { cold: true }));
 
   it('a cold build cache, which no deadline counts, under --jail none', async () => {
     assertOutcomes(await new Project('/examples/divide-go').audit(['--jail', 'none']), {

@@ -9,7 +9,7 @@ describe('JavaScript and TypeScript', () => {
   for (const { template, expected, options } of FRAMEWORK_CASES) it(template, () => check(template, expected, options));
 
   it('node:test, test by test', async () => {
-    const verdict = await check('js/node-test', { '>= → >': 'survived', '+ → -': 'killed by assertion' });
+    const verdict = await check('js/node-test', { '>= → >': 'survived', '+ → -': 'killed by assertion' }, { cold: true });
     assert.deepEqual(mutantOf(verdict, '>= → <').killedBy, ['index.test.js::isAdult > knows an adult']);
     assert.deepEqual(mutantOf(verdict, '+ → -').killedBy, ['index.test.js::later']);
   });

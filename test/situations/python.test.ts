@@ -49,7 +49,7 @@ describe('Python', () => {
     assert.deepEqual(mutantOf(verdict, '>= → <').killedBy, ['tests/test_age.py::AgeTest.test_ages']);
   });
 
-  it('unittest under pytest', () => check('python/unittest', ADULT, withPytest));
+  it('unittest under pytest', () => check('python/unittest', ADULT, { ...withPytest, cold: true }));
   it('any other command, cold', () =>
     check('python/unittest', ADULT, {
       ...withPytest,

@@ -56,7 +56,10 @@ describe('Ruby', () => {
   });
 
   it('a minitest reporter plugin', () =>
-    check(undefined, ADULT, { files: adults(`${MINITEST}\nrequire "minitest/reporters"\nMinitest::Reporters.use!`) }));
+    check(undefined, ADULT, {
+      files: adults(`${MINITEST}\nrequire "minitest/reporters"\nMinitest::Reporters.use!`),
+      cold: true,
+    }));
 
   it('test-unit, cold', () =>
     check(undefined, ADULT, { files: adults('require "test/unit"', 'Test::Unit::TestCase'), path: 'cold' }));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { needsLinux } from '../support/needs.ts';
+import { FULL, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, check, codesOf, processesMatching, Project, until } from '../support/project.ts';
 
 const PAGE = 'let shown = [];\nexports.show = (text) => (shown = [...shown, text]);\n';
@@ -19,7 +19,7 @@ describe('state and side effects', () => {
         'node_modules/settings/index.js': 'module.exports = {};\n',
       };
       const expected = { "settings.unit = 'kg'; →": 'killed', 'weight > 0 → false': 'killed', '> → >=': 'survived' };
-      return check('js/lasting-effect', expected, { files, cold: test.startsWith('mocha') });
+      return check('js/lasting-effect', expected, { files, cold: FULL && test.startsWith('mocha') });
     });
 
     it(`a hook that a dependency adds as it loads, under ${test}`, async () => {
@@ -44,7 +44,7 @@ describe('state and side effects', () => {
         "globalThis.separator = ' '; →": 'killed',
         'own.heavy = weight > 10; →': 'survived',
       };
-      return check('js/lasting-receiver', expected, { files, cold: test !== 'jest' });
+      return check('js/lasting-receiver', expected, { files, cold: FULL && test !== 'jest' });
     });
   }
 

@@ -3,6 +3,9 @@ import { spawnSync } from 'node:child_process';
 
 const skipped = [];
 
+/** Whether this is `npm run test:full`. */
+export const FULL = process.env.CORRAL_TEST_FULL === '1';
+
 export const works = (...argv) => spawnSync(argv[0], argv.slice(1), { stdio: 'ignore' }).status === 0;
 
 export function needs(what, isThere) {

@@ -14,6 +14,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
+import { FULL } from './needs.ts';
 
 export const repository = join(import.meta.dirname, '../..');
 export const cli = join(repository, 'dist/server/cli.cjs');
@@ -116,8 +117,12 @@ export function assertRefused(verdict, code, ...patterns) {
   assert.ok(!verdict.mutants.some(({ outcome }) => outcome === 'survived'));
 }
 
-/** Audits on the warm path and on the cold one. They must agree on every mutant, and with `expected`. */
-export async function check(template, expected, { files, args = [], path = 'warm', cold = path === 'warm', ...options } = {}) {
+/** Audits, and compares with `expected`. With `cold`, as in the full run, the cold path must agree on every mutant. */
+export async function check(
+  template,
+  expected,
+  { files, args = [], path = 'warm', cold = FULL && path === 'warm', ...options } = {},
+) {
   const project = template instanceof Project ? template : new Project(template, files, options);
   const warm = await project.audit(args, options);
   assertOutcomes(warm, expected);
