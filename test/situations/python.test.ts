@@ -21,6 +21,16 @@ describe('Python', () => {
       withPytest,
     ));
 
+  it('sets no NO_COLOR of its own', () =>
+    check(undefined, ADULT, {
+      files: {
+        'age.py': 'def adult(age):\n    return age >= 18\n',
+        'test_age.py':
+          'import os\nfrom age import adult\n\ndef test_ages():\n    assert "NO_COLOR" not in os.environ\n    assert adult(30) and not adult(3)\n',
+      },
+      env: { ...withPytest.env, NO_COLOR: undefined },
+    }));
+
   for (const jail of ['auto', 'none']) {
     it(`an editable install, with coverage, xdist, random order and doctests, under --jail ${jail}`, async () => {
       const project = new Project('python/src-layout');

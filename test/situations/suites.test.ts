@@ -104,6 +104,17 @@ describe('awkward suites', () => {
     assert.deepEqual(measured(await project.audit(['--jobs', '3'])), measured(await project.audit(['--jobs', '1'])));
   });
 
+  it("shows tests the user's terminal, and only the colour settings that the user made", async () => {
+    const project = new Project('js/plain', {
+      'shout.js':
+        "exports.shout = (text) => (process.env.TERM === 'xterm' && !process.env.NO_COLOR ? text.toUpperCase() : text);\n",
+      ...withTest("() => assert.equal(require('../shout').shout('a'), 'A')"),
+    });
+    const auditWith = (NO_COLOR) => project.audit(['shout.js'], { env: { TERM: 'xterm', NO_COLOR } });
+    assertOutcomes(await auditWith(undefined), { 'toUpperCase → toLowerCase': 'killed by assertion' });
+    assertRefused(await auditWith('1'), 'failing-tests');
+  });
+
   describe('that need what the jail withholds', () => {
     it('a variable', async () => {
       const project = new Project('js/plain', withTest("() => assert.ok(require('..') && process.env.SHOP_TOKEN)"));

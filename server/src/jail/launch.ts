@@ -20,7 +20,8 @@ const limitsFor = ({ uncapped }: Toolchain): string =>
   `ulimit -c 0; ulimit -f ${MAX_FILE_BLOCKS} 2>/dev/null${uncapped ? '' : `; ulimit -d ${MAX_MEMORY_KIB} 2>/dev/null`}`;
 /** Not lower, or a busy machine could starve the tests past their deadline. */
 const GENTLY = ['nice', '-n', '5'];
-export const INHERITED_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME)$/;
+/** They hold no secret, and code that reads them must take the branch that it takes in the user's shell. */
+export const INHERITED_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|TERM|COLORTERM|NO_COLOR|FORCE_COLOR)$/;
 
 /** How this machine isolates a project. Without tools there is only a copy at another path, which a sandbox may confine. */
 export interface Method {

@@ -40,6 +40,6 @@ export function nodeToolchain({ executable }: Node, folder: string, root: string
     throwAway: outside,
     standIns: steadyProperties(modules),
     path: [...modules.map((each) => join(each, '.bin')), dirname(executable)],
-    env: { NO_COLOR: '1', npm_config_update_notifier: 'false', npm_config_offline: 'true' },
+    env: { npm_config_update_notifier: 'false', npm_config_offline: 'true' },
   };
 }

@@ -21,7 +21,7 @@ const PLUGINS: Record<string, string[]> = {
 };
 const DJANGO_WORKERS = /--parallel([ =](\d+|auto)\b)?/;
 /** A thread that a library starts as it loads would be missing after a fork. */
-const STEADY = { PYTHONHASHSEED: '0', OPENBLAS_NUM_THREADS: '1', OMP_NUM_THREADS: '1', NO_COLOR: '1' };
+const STEADY = { PYTHONHASHSEED: '0', OPENBLAS_NUM_THREADS: '1', OMP_NUM_THREADS: '1' };
 
 export function homeOf(path: string, root: string): string {
   const folders = foldersUpFrom(dirname(join(root, path)), root);
