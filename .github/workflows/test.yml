@@ -24,5 +24,5 @@ jobs:
         with: { go-version: stable, cache: false }
       - run: python3 -m venv .tools/python && .tools/python/bin/pip install -r test/frameworks/requirements.txt
       # Suites that need Linux, or a tool that is not installed here, are then skipped by name.
-      - run: CI=false npm test
+      - run: CI=false CORRAL_TEST_FULL=1 npm test
       - run: CI=false npx mocha "test/situations/{generated,saved,faults}.full.ts" test/cli/package.full.ts
