@@ -125,6 +125,13 @@ describe('awkward suites', () => {
       assert.deepEqual(verdict.run.grants.passEnv, ['SHOP_TOKEN']);
     });
 
+    it('but not a variable that the jail passes on', async () => {
+      const project = new Project('js/plain', withTest("() => assert.ok(require('..') && !process.env.TERM)"));
+      const verdict = await project.audit([], { env: { TERM: 'xterm' } });
+      assertRefused(verdict, 'failing-tests');
+      assert.doesNotMatch(JSON.stringify(verdict), /--pass-env TERM/);
+    });
+
     it("a path, granted in the user's own settings", async () => {
       const project = new Project('js/plain');
       const data = join(project.base, 'data.txt');

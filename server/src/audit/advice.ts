@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
+import { INHERITED_VARIABLES } from '../jail/launch.ts';
 import { isInside, textOrNothing } from '../jail/paths.ts';
 import { findProgram } from '../jail/toolchain.ts';
 import type { Plan } from '../languages/language.ts';
@@ -16,7 +17,7 @@ const NETWORK =
 const MISSING_PROGRAM =
   /(?:^|: )([\w.+-]+): (?:command )?not found|env: .([\w.+-]+).: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT/m;
 const MISSING_FILE = /ENOENT|[Nn]o such file|[Nn]ot found|[Cc]annot (find|open)|[Cc]an't open/;
-const ALWAYS_THERE = /^(HOME|PATH|TMPDIR|PWD|USER|LOGNAME|LANG|TZ|_)$/;
+const SET_IN_JAIL = /^(HOME|PATH|TMPDIR|PWD|_)$/;
 const MOST_NAMED = 3;
 
 export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Reason {
@@ -56,7 +57,9 @@ function withheldVariables(refusal: Refusal, { root, grants }: Jail): string[] {
   const texts = files.map(textOrNothing);
   const words = new Set([refusal.reason.output, ...texts].join(' ').match(/\b[A-Z][A-Z\d_]+\b/g));
   return Object.keys(process.env)
-    .filter((name) => words.has(name) && !ALWAYS_THERE.test(name) && !grants.passEnv.includes(name))
+    .filter(
+      (name) => words.has(name) && !SET_IN_JAIL.test(name) && !INHERITED_VARIABLES.test(name) && !grants.passEnv.includes(name),
+    )
     .slice(0, MOST_NAMED);
 }
 
