@@ -6,18 +6,21 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   'cli',
   'lsp',
+  'commands',
   'audit',
   'report',
   'models',
   'record',
   'proof',
   'trial',
+  'runner',
   'mutation',
   'project',
   'languages',
   'jail',
   'syntax',
   'verdict',
+  'support',
 ];
 const SOURCE = ['client/src/**/*.ts', 'server/src/**/*.ts', 'runners/**/*.ts', 'scripts/*.ts'];
 

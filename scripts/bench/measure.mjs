@@ -2,8 +2,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { attempt } from '../../server/src/verdict/attempt.ts';
-import { sum } from '../../server/src/verdict/collections.ts';
+import { attempt } from '../../server/src/support/attempt.ts';
+import { sum } from '../../server/src/support/collections.ts';
 
 const SAMPLE_MS = 250;
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Drift } from '../../server/src/lsp/drift.ts';
 import { holds } from '../../server/src/proof/placing.ts';
-import { readSuiteOutput } from '../../server/src/trial/suite-output.ts';
+import { readSuiteOutput } from '../../server/src/commands/fakes/suite-output.ts';
 
 describe("a plain suite's output", () => {
   const JUNIT =

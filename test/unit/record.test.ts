@@ -8,7 +8,7 @@ import { Ledger } from '../../server/src/record/ledger.ts';
 import { openRecord, verified } from '../../server/src/record/record.ts';
 import { payloadOf } from '../../server/src/record/statement.ts';
 import { auditedSources, compareSubjects, subjectsOf } from '../../server/src/record/subjects.ts';
-import { sha256Hex } from '../../server/src/verdict/hash.ts';
+import { sha256Hex } from '../../server/src/support/hash.ts';
 import { BadRecord } from '../../server/src/verdict/refusal.ts';
 import { newFolder } from '../support/project.ts';
 import { append, fixtures, keyFrom, newPem, signed, statementIn } from '../support/records.ts';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { parseJson } from '../../server/src/verdict/attempt.ts';
-import { compareText, groupBy, sum, unique } from '../../server/src/verdict/collections.ts';
-import { sha256Hex, shortId } from '../../server/src/verdict/hash.ts';
+import { parseJson } from '../../server/src/support/attempt.ts';
+import { compareText, groupBy, sum, unique } from '../../server/src/support/collections.ts';
+import { sha256Hex, shortId } from '../../server/src/support/hash.ts';
 import { BadRecord, messageOf, Refusal } from '../../server/src/verdict/refusal.ts';
 import { addWork, noWork } from '../../server/src/verdict/seats.ts';
 import { childrenOf, keyOf, numberValue, observationSchema, valueSchema } from '../../server/src/verdict/values.ts';

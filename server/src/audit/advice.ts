@@ -8,7 +8,7 @@ import { findProgram } from '../jail/toolchain.ts';
 import type { Plan } from '../languages/language.ts';
 import { FailingTests } from '../trial/baseline.ts';
 import { fileOfTest } from '../trial/protocol.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import type { Refusal } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 

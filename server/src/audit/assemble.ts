@@ -1,6 +1,6 @@
 /** Builds the verdict from what was planted and what was found. */
 import { functionAt, listed, type PlantedFile } from '../mutation/plant.ts';
-import { compareText, groupBy, sum, unique } from '../verdict/collections.ts';
+import { compareText, groupBy, sum, unique } from '../support/collections.ts';
 import { grade, gradeShard, isPseudoTested, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
 import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
 import type { Findings } from './findings.ts';

@@ -10,7 +10,7 @@ import { isTestConfiguration, isTestFile, isTestMatter } from '../project/test-f
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { Redactor } from '../record/redaction.ts';
 import { subjectsOf } from '../record/subjects.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import { DEFAULT_MIN_KILL_RATE, grade } from '../verdict/grading.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { assemble } from './assemble.ts';
@@ -19,7 +19,7 @@ import type { Emit } from './events.ts';
 import { examine } from './examine.ts';
 import { Findings } from './findings.ts';
 import { groupsWithMutants, type Session } from './groups.ts';
-import { Panel, type PanelRequest } from './panel.ts';
+import { Panel, type PanelRequest } from './seats.ts';
 import { findKey, sign, type Signing } from './signing.ts';
 import { type Survey, survey } from './survey.ts';
 

@@ -6,10 +6,10 @@ import type { Seat } from '../models/seat.ts';
 import type { Project } from '../project/project.ts';
 import { isTestFile } from '../project/test-files.ts';
 import type { Trial } from '../trial/trial.ts';
-import { groupBy, sum, unique } from '../verdict/collections.ts';
+import { groupBy, sum, unique } from '../support/collections.ts';
 import type { JudgedTest, Verdict } from '../verdict/verdict.ts';
 import { declaredIn } from './declarations.ts';
-import type { Panel } from './panel.ts';
+import type { Panel } from './seats.ts';
 
 export type Critique = Verdict['critique'];
 

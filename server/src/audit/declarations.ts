@@ -8,7 +8,7 @@ import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import type { Bench } from '../trial/bench.ts';
 import { fileOfTest, nameOfTest } from '../trial/protocol.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 
 export interface Declaration extends DeclaredTest {
   source: Source;

@@ -8,7 +8,7 @@ import { type Critique, critique, joinCritiques } from './critique.ts';
 import { type Session, tryGroups } from './groups.ts';
 import { tryProposals } from './model-faults.ts';
 import { writeTests } from './model-tests.ts';
-import type { Panel } from './panel.ts';
+import type { Panel } from './seats.ts';
 import type { Group } from './setting.ts';
 import { judgeTests } from './tests.ts';
 

@@ -3,7 +3,7 @@ import type { FunctionOutline } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Proofs } from '../proof/prove.ts';
 import type { Trial } from '../trial/trial.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import type { JudgedTest, Proof, ProofResult, Reason, Result, Verdict } from '../verdict/verdict.ts';
 import { type JudgedTests, stronger } from './tests.ts';
 

@@ -10,7 +10,7 @@ import type { Project } from '../project/project.ts';
 import type { UserSettings } from '../project/user.ts';
 import type { Paddock } from '../trial/paddock.ts';
 import { closeTrial, runTrial, type Trial } from '../trial/trial.ts';
-import { sha256Hex } from '../verdict/hash.ts';
+import { sha256Hex } from '../support/hash.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { advise } from './advice.ts';
 import type { Cache } from './cache.ts';

@@ -7,13 +7,13 @@ import { Brief } from '../models/writer.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { Checker } from '../proof/checker.ts';
 import type { Draft } from '../proof/drafts.ts';
-import { deskOf, type Exam, examFor, missedIn } from '../proof/exam.ts';
+import { draftContextOf, type ProofContext, proofContextFor, missedIn } from '../proof/context.ts';
 import { draftsFrom, type Proofs, proofsFrom } from '../proof/prove.ts';
 import type { Redactor } from '../record/redaction.ts';
 import type { Trial } from '../trial/trial.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import type { Findings } from './findings.ts';
-import type { Panel } from './panel.ts';
+import type { Panel } from './seats.ts';
 
 const ATTEMPTS = 3;
 const LONGEST_FEEDBACK = 700;
@@ -21,14 +21,14 @@ const LONGEST_FEEDBACK = 700;
 class Workshop {
   readonly held: Draft[] = [];
   readonly problems = new Map<Mutant, string>();
-  private readonly exam: Exam;
+  private readonly context: ProofContext;
   private readonly seat: Seat;
   private readonly redactor: Redactor;
   private readonly names: Set<string>;
   private readonly oneAtATime = pLimit(1);
 
-  constructor(exam: Exam, seat: Seat, redactor: Redactor, takenNames: string[]) {
-    this.exam = exam;
+  constructor(context: ProofContext, seat: Seat, redactor: Redactor, takenNames: string[]) {
+    this.context = context;
     this.seat = seat;
     this.redactor = redactor;
     this.names = new Set(takenNames);
@@ -59,7 +59,7 @@ class Workshop {
 
     const author = `${this.seat.model.provider}:${this.seat.model.name}`;
     const draft: Draft = { file: brief.setting.path, test, author, claims: new Map(open.map((each) => [each, undefined])) };
-    const checker = new Checker(this.exam);
+    const checker = new Checker(this.context);
     const held = await this.oneAtATime(() => checker.check([draft]));
     this.held.push(...held);
     heard.credit({ valid: Number(checker.passed.has(test)), proven: held.length });
@@ -87,28 +87,28 @@ export async function writeTests(
 ): Promise<Proofs> {
   const missed = missedIn(trial);
   const unproven = missed.filter((mutant) => !findings.proven.get(mutant)?.proof);
-  const exam = await examFor(trial, unproven);
-  if (typeof exam === 'string') return { proofs: [], results: new Map() };
+  const context = await proofContextFor(trial, unproven);
+  if (typeof context === 'string') return { proofs: [], results: new Map() };
   // A model's faults go first, since the search cannot take them.
   const taken = panel.take(
     seat.name,
     unproven.toSorted((a, b) => Number(b.origin === 'model') - Number(a.origin === 'model')),
   );
-  const [desk, targets] = [deskOf(exam), exam.proving.targets(exam.sources)];
+  const [drafting, targets] = [draftContextOf(context), context.proving.targets(context.sources)];
   const workshop = new Workshop(
-    exam,
+    context,
     seat,
     redactor,
     findings.proofs.map(({ name }) => name),
   );
   const byFunction = groupBy(taken, (mutant) => `${mutant.file}::${mutant.function}`).values();
   await Promise.all(
-    [...byFunction].map((own) => workshop.work(new Map(own.map((each) => [each, new Brief(exam, desk, targets, each)])))),
+    [...byFunction].map((own) => workshop.work(new Map(own.map((each) => [each, new Brief(context, drafting, targets, each)])))),
   );
 
   // Each has held alone. They must also hold together, and beside the tests of the search.
   const place = ({ claims }: Draft): number => Math.min(...[...claims.keys()].map((each) => taken.indexOf(each)));
-  const checker = new Checker(exam);
+  const checker = new Checker(context);
   const held = await checker.checkTogether(
     workshop.held.sort((a, b) => place(a) - place(b)),
     draftsFrom(findings.proofs, missed),

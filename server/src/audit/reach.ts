@@ -12,7 +12,7 @@ import type { Bench } from '../trial/bench.ts';
 import { fileOfTest, type Reply } from '../trial/protocol.ts';
 import { countsOf } from '../trial/unit.ts';
 import { WarmPath } from '../trial/warm-path.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { AuditRequest } from './audit.ts';
 import { groupFiles, jobsFor, openJail } from './setting.ts';

@@ -6,7 +6,7 @@ import type { Language, Plan, PlanRequest } from '../languages/language.ts';
 import type { Project, Subject } from '../project/project.ts';
 import { userFolders, type UserSettings } from '../project/user.ts';
 import { KEY_VARIABLE } from '../record/key.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 
 const MEMORY_PER_WORKER = 2 ** 30;

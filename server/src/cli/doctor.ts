@@ -1,6 +1,6 @@
 /** `corral doctor`. */
 import type { Command } from 'commander';
-import { type Check, doctor } from '../audit/doctor.ts';
+import { type Check, doctor } from '../commands/doctor.ts';
 import { renderCheck } from '../report/parts.ts';
 import { EXIT } from './exit.ts';
 import { type ModelFlags, modelSettingsFrom, withModelFlags } from './models.ts';

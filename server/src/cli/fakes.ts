@@ -1,6 +1,6 @@
 /** `corral fakes`. */
 import type { Command } from 'commander';
-import { auditWithFakes, type FakesVerdict, type JudgedFake } from '../audit/fakes.ts';
+import { auditWithFakes, type FakesVerdict, type JudgedFake } from '../commands/fakes.ts';
 import { renderReason, renderStatus } from '../report/parts.ts';
 import { count, printable } from '../report/wording.ts';
 import { UsageError } from '../verdict/refusal.ts';

@@ -1,9 +1,9 @@
 /** `corral merge`. */
 import { realpathSync } from 'node:fs';
 import type { Command } from 'commander';
-import { merge } from '../audit/merge.ts';
+import { merge } from '../commands/merge.ts';
 import { findKey, sign } from '../audit/signing.ts';
-import { locateRecord, trustedKeys } from '../audit/verify.ts';
+import { locateRecord, trustedKeys } from '../commands/verify.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { openRecord } from '../record/record.ts';

@@ -1,6 +1,6 @@
 /** `corral pin`. */
 import type { Command } from 'commander';
-import { pin } from '../audit/pin.ts';
+import { pin } from '../commands/pin.ts';
 import { count, printable } from '../report/wording.ts';
 import { JSON_FLAG } from './options.ts';
 import { printJson } from './terminal.ts';

@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import { readScorecard, type Score } from '../models/scorecard.ts';
 import { count, printable } from '../report/wording.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import { percent } from '../verdict/grading.ts';
 import type { SeatName } from '../verdict/seats.ts';
 import { JSON_FLAG } from './options.ts';

@@ -1,7 +1,7 @@
 /** `corral show`. */
 import { realpathSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { locateRecord, trustedKeys } from '../audit/verify.ts';
+import { locateRecord, trustedKeys } from '../commands/verify.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { openRecord } from '../record/record.ts';

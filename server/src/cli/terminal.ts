@@ -3,7 +3,7 @@ import { createLogUpdate } from 'log-update';
 import picocolors from 'picocolors';
 import type { AuditEvent, Emit } from '../audit/events.ts';
 import { count, printable } from '../report/wording.ts';
-import { sum } from '../verdict/collections.ts';
+import { sum } from '../support/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
 import type { Result } from '../verdict/verdict.ts';
 

@@ -2,8 +2,8 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { type Replay, replay } from '../audit/replay.ts';
-import { locateRecord, trustedKeys, type Verification, verify } from '../audit/verify.ts';
+import { type Replay, replay } from '../commands/replay.ts';
+import { locateRecord, trustedKeys, type Verification, verify } from '../commands/verify.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { openRecord } from '../record/record.ts';

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir, hostname } from 'node:os';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { runnersFolder } from '../installation.ts';
-import { shortId } from '../verdict/hash.ts';
+import { shortId } from '../support/hash.ts';
 import type { Grants } from '../verdict/verdict.ts';
 import { enclose, type Tools } from './enclosure.ts';
 import { inMountOrder, type Mount, outermost, sparesHome, systemMounts } from './mounts.ts';

@@ -1,7 +1,7 @@
 /** The allow-list of what a jail shows, in the order in which it is mounted. */
 import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { compareText, unique } from '../verdict/collections.ts';
+import { compareText, unique } from '../support/collections.ts';
 import { isInside } from './paths.ts';
 
 export type Mount =

@@ -1,7 +1,7 @@
 /** Questions about paths that the jail, the languages and project discovery share. */
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { attempt } from '../verdict/attempt.ts';
+import { attempt } from '../support/attempt.ts';
 
 export function isInside(path: string, folder: string): boolean {
   const route = relative(folder, path);

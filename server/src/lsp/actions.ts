@@ -8,7 +8,7 @@ import {
   type Position,
 } from 'vscode-languageserver';
 import { describeChange } from '../report/wording.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
 import { AUDIT_COMMAND, DISMISS_PROMPT, INSERT_COMMAND, SHOW_MUTANT } from './messages.ts';
 

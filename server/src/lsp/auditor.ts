@@ -5,7 +5,7 @@ import { type Audit, audit, type AuditRequest } from '../audit/audit.ts';
 import type { AuditEvent } from '../audit/events.ts';
 import { count } from '../report/wording.ts';
 import { Paddock } from '../trial/paddock.ts';
-import { sum, unique } from '../verdict/collections.ts';
+import { sum, unique } from '../support/collections.ts';
 import { hasNoChange } from '../verdict/grading.ts';
 import { answerFor, NeedsConsent, refusalFor } from './answers.ts';
 import { finishedLayer, runningLayer } from './layer.ts';

@@ -1,8 +1,8 @@
 /** The commands that any LSP editor can execute. */
 import { ErrorCodes, type ExecuteCommandParams, ResponseError, type WorkDoneProgressReporter } from 'vscode-languageserver';
 import * as z from 'zod';
-import { type Check, doctor } from '../audit/doctor.ts';
-import { pin } from '../audit/pin.ts';
+import { type Check, doctor } from '../commands/doctor.ts';
+import { pin } from '../commands/pin.ts';
 import { userSettingsSchema } from '../project/user.ts';
 import { renderCheck } from '../report/parts.ts';
 import { count } from '../report/wording.ts';

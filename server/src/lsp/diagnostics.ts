@@ -2,7 +2,7 @@
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
 import { describeFakes } from '../report/evidence.ts';
 import { count, describeFunction, describeMiss, describeWitness } from '../report/wording.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
 import type { FileStanding } from './messages.ts';
 

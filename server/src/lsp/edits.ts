@@ -6,7 +6,7 @@ import { CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
 import { fromDisk, type ReadFile } from '../project/files.ts';
 import { type Edit, editsFor } from '../proof/apply.ts';
 import { Source } from '../syntax/source.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { rangeOf } from './drift.ts';
 import type { Marks } from './marks.ts';

@@ -5,7 +5,7 @@ import { countsIn } from '../report/evidence.ts';
 import { count } from '../report/wording.ts';
 import { fenceFor } from '../syntax/fence.ts';
 import { nameOfTest } from '../trial/protocol.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import { countCauses } from '../verdict/grading.ts';
 import { missedAt } from './actions.ts';
 import { type FunctionMark, isKill, type Mark, type Marks } from './marks.ts';

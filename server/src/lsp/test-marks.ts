@@ -2,7 +2,7 @@
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
 import { describeFinding } from '../report/advice.ts';
 import { describeTest } from '../report/evidence.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import { isSuspect } from '../verdict/grading.ts';
 import type { JudgedTest, Location, Verdict } from '../verdict/verdict.ts';
 import { Drift } from './drift.ts';

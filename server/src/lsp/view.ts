@@ -1,5 +1,5 @@
 /** What the sidebar shows of a record. The record is verified each time, and all else is read from its payload. */
-import { locateRecord, trustedKeys, verify } from '../audit/verify.ts';
+import { locateRecord, trustedKeys, verify } from '../commands/verify.ts';
 import { staysInside } from '../jail/paths.ts';
 import { historyOf } from '../project/last-audit.ts';
 import { userSettings } from '../project/user.ts';
@@ -17,7 +17,7 @@ import { standingsOf, summarise } from '../report/summary.ts';
 import { renderText } from '../report/text.ts';
 import { describeFiles, describeWitness } from '../report/wording.ts';
 import type { Source } from '../syntax/source.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import { countCauses, countOutcomes, isSuspect, percent } from '../verdict/grading.ts';
 import { BadRecord } from '../verdict/refusal.ts';
 import type { JudgedMutant, Location, Verdict } from '../verdict/verdict.ts';

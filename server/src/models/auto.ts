@@ -1,5 +1,5 @@
 /** Picks a model for a seat from the pool, by the scorecard, and says why. */
-import { compareText } from '../verdict/collections.ts';
+import { compareText } from '../support/collections.ts';
 import { percent } from '../verdict/grading.ts';
 import { addWork, noWork, type SeatName } from '../verdict/seats.ts';
 import type { Model } from './model.ts';

@@ -5,7 +5,7 @@ import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts'
 import { type Config, matcherOf } from '../project/config.ts';
 import { contains, Source, splice, type Splice } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
-import { shortId } from '../verdict/hash.ts';
+import { shortId } from '../support/hash.ts';
 import type { Work } from '../verdict/seats.ts';
 import { faultsQuestion, MOST_FAULTS, type ProposedFault } from './prompts.ts';
 import type { Seat } from './seat.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type * as z from 'zod';
 import { textOrNothing } from '../jail/paths.ts';
 import { userFolders, writePrivateJson } from '../project/user.ts';
-import { attempt, parseJson } from '../verdict/attempt.ts';
+import { attempt, parseJson } from '../support/attempt.ts';
 import { MAX_REPLY_CHARACTERS, ModelFailure } from './model.ts';
 
 const fileFor = (key: string): string => join(userFolders().state, 'replies', `${key}.json`);

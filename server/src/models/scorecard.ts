@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { payloadsIn } from '../record/chain.ts';
 import { ownKeys } from '../record/key.ts';
 import { Ledger } from '../record/ledger.ts';
-import { compareText } from '../verdict/collections.ts';
+import { compareText } from '../support/collections.ts';
 import { addWork, noWork, producedBySchema, type SeatName, SEATS, type Work } from '../verdict/seats.ts';
 
 /** Old records say little about today's models, and reading them all would delay each audit. */

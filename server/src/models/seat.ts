@@ -1,8 +1,8 @@
 /** A model at work in a seat: it asks, checks and stores each reply, and keeps the account that goes into the record. */
 import { setTimeout as pause } from 'node:timers/promises';
 import * as z from 'zod';
-import { unique } from '../verdict/collections.ts';
-import { sha256Hex } from '../verdict/hash.ts';
+import { unique } from '../support/collections.ts';
+import { sha256Hex } from '../support/hash.ts';
 import { addWork, noWork, type SeatName, type SeatRecord, type Work } from '../verdict/seats.ts';
 import type { Choice } from './auto.ts';
 import { type Answer, isSameModel, type Model, ModelFailure, type Prompt } from './model.ts';

@@ -5,11 +5,11 @@ import type { Language } from '../languages/language.ts';
 import { escapePattern } from '../languages/patterns.ts';
 import type { Target, TestSetting, WrittenTest } from '../languages/proving.ts';
 import { functionAt, linesChangedBy, type Mutant } from '../mutation/plant.ts';
-import { type Desk, settingFor } from '../proof/drafts.ts';
-import type { Exam } from '../proof/exam.ts';
+import { type DraftContext, settingFor } from '../proof/drafts.ts';
+import type { ProofContext } from '../proof/context.ts';
 import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import { TOUCHES_CORRAL } from './generator.ts';
 import type { Commission } from './prompts.ts';
 
@@ -21,17 +21,17 @@ const SMALL_FILE = 2000;
 /** All that is needed to have a test written for one mutant. */
 export class Brief {
   readonly setting: TestSetting;
-  private readonly exam: Exam;
+  private readonly context: ProofContext;
   private readonly mutant: Mutant;
   private readonly targets: Target[];
   private readonly language: Language;
 
-  constructor(exam: Exam, desk: Desk, targets: Target[], mutant: Mutant) {
-    this.exam = exam;
+  constructor(context: ProofContext, drafting: DraftContext, targets: Target[], mutant: Mutant) {
+    this.context = context;
     this.mutant = mutant;
-    this.language = exam.bench.language;
+    this.language = context.bench.language;
     this.targets = targets.filter(({ file }) => file === mutant.file);
-    this.setting = settingFor({ name: this.subject, file: mutant.file }, desk);
+    this.setting = settingFor({ name: this.subject, file: mutant.file }, drafting);
   }
 
   /** The outermost name, which for a method is its class. */
@@ -65,13 +65,13 @@ export class Brief {
 
   /** The reply's first test and its imports, and nothing else of it; or why it is no proof. */
   async adopt(reply: string, rename: (name: string) => string): Promise<WrittenTest | string> {
-    const { exam, setting, language } = this;
+    const { context, setting, language } = this;
     const text = (/```\w*\n([^]*?)```/.exec(reply)?.[1] ?? reply).replaceAll('\r', '');
     if (text.length > LONGEST_TEST || /[^\P{Cc}\t\n]/u.test(text)) return 'it is too long, or holds control characters';
     const source = new Source(setting.path, Buffer.from(text));
-    const root = await exam.proving.parse(source).catch(unlessTooDeep);
+    const root = await context.proving.parse(source).catch(unlessTooDeep);
     if (!root || root.findAll(({ broken }) => broken).length > 0) return 'it does not parse';
-    const written = exam.proving.adopt({ source, root }, await language.testsIn(source), setting, rename);
+    const written = context.proving.adopt({ source, root }, await language.testsIn(source), setting, rename);
     if (!written) return `it holds no plain ${setting.framework} test`;
     if (this.cheats(written)) return "it reads the source text or Corral's switches, in place of calling the code";
     return { ...written, subject: this.subject, imports: unique([...written.imports, ...this.importsFor(written.source)]) };
@@ -83,21 +83,21 @@ export class Brief {
     return (
       TOUCHES_CORRAL.test(whole) ||
       new RegExp(`\\b${escapePattern(posix.basename(this.mutant.file))}\\b`).test(source) ||
-      this.exam.proving.readsSource(names).test(whole)
+      this.context.proving.readsSource(names).test(whole)
     );
   }
 
   private importsFor(text: string): string[] {
     return this.targets
       .filter(({ name }) => name === this.subject || mentions(text, name) > 0)
-      .flatMap((target) => this.exam.proving.importsOf(target, this.setting));
+      .flatMap((target) => this.context.proving.importsOf(target, this.setting));
   }
 
   /** The mutant's function. If no test can call that, also the first function that does. */
   private code(): string {
     const { source } = this.setting.subject;
     if (source.text.length <= SMALL_FILE) return source.text.trim();
-    const { functions = [] } = this.exam.bench.board.files.find((file) => file.source.path === source.path)?.outline ?? {};
+    const { functions = [] } = this.context.bench.board.files.find((file) => file.source.path === source.path)?.outline ?? {};
     const own = functionAt(functions, this.mutant.fault);
     if (!own)
       return source.text.slice(Math.max(0, this.mutant.fault.start - SMALL_FILE / 2), this.mutant.fault.end + SMALL_FILE / 2);

@@ -3,7 +3,7 @@ import { FAILING_FAKE, type Fault, type FunctionOutline, NONSENSE_FAKE, type Out
 import type { Subject } from '../project/project.ts';
 import { contains, Source, type Span, splice, type Splice } from '../syntax/source.ts';
 import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
-import { shortId } from '../verdict/hash.ts';
+import { shortId } from '../support/hash.ts';
 import type { ListedMutant, Skipped } from '../verdict/verdict.ts';
 
 export interface Mutant extends ListedMutant {

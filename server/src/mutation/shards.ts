@@ -1,5 +1,5 @@
 /** Splits the mutants among machines: evenly, and the same way on each. */
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import { keeping, type Mutant, type PlantedFile } from './plant.ts';
 
 export interface Shard {

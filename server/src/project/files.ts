@@ -5,8 +5,8 @@ import ignore, { type Ignore } from 'ignore';
 import { foldersUpFrom, isFile, textOrNothing } from '../jail/paths.ts';
 import { languageOf, languages } from '../languages/registry.ts';
 import { Source } from '../syntax/source.ts';
-import { attempt } from '../verdict/attempt.ts';
-import { compareText } from '../verdict/collections.ts';
+import { attempt } from '../support/attempt.ts';
+import { compareText } from '../support/collections.ts';
 import { trackedThoughIgnored } from './git.ts';
 
 export const INSTALLED = new Set(languages.flatMap((language) => language.installed?.folders ?? []));

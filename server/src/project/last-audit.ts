@@ -2,8 +2,8 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { textOrNothing } from '../jail/paths.ts';
-import { parseJson } from '../verdict/attempt.ts';
-import { shortId } from '../verdict/hash.ts';
+import { parseJson } from '../support/attempt.ts';
+import { shortId } from '../support/hash.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { type Verdict, verdictSchema } from '../verdict/verdict.ts';
 import { userFolders, writePrivateJson } from './user.ts';

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import { isFile, staysInside } from '../jail/paths.ts';
-import { compareText, unique } from '../verdict/collections.ts';
-import { sha256Hex } from '../verdict/hash.ts';
+import { compareText, unique } from '../support/collections.ts';
+import { sha256Hex } from '../support/hash.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { type Config, CONFIG_FILE, matcherOf } from './config.ts';

@@ -6,7 +6,7 @@ import { foldersUpFrom, isInside, realPathOf } from '../jail/paths.ts';
 import type { Language } from '../languages/language.ts';
 import { languageOf, languages } from '../languages/registry.ts';
 import { Source } from '../syntax/source.ts';
-import { compareText, groupBy, unique } from '../verdict/collections.ts';
+import { compareText, groupBy, unique } from '../support/collections.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import type { Skipped } from '../verdict/verdict.ts';
 import { baseOf, type Config, matcherOf, readConfig } from './config.ts';

@@ -2,7 +2,7 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod';
-import { attempt } from '../verdict/attempt.ts';
+import { attempt } from '../support/attempt.ts';
 import { digestOf } from './fingerprint.ts';
 import { userFolders } from './user.ts';
 

@@ -6,7 +6,7 @@ import { staysInside } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
 import { fromDisk, type ReadFile } from '../project/files.ts';
 import { Source } from '../syntax/source.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { Proof, Verdict } from '../verdict/verdict.ts';
 import { withTests } from './placing.ts';

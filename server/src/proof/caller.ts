@@ -1,10 +1,10 @@
 /** Makes up calls of one target: those that the tests make, new ones from its signature, and variations on either. */
 import type { Member, Parameter, Shape, Target } from '../languages/proving.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import type { Call, CallStep, Value } from '../verdict/values.ts';
 import type { Random } from './random.ts';
 import { Readability } from './readability.ts';
-import { type Focus, isUsable, type Storehouse, type WrittenCall } from './stock.ts';
+import { type Focus, isUsable, type SeedIndex, type WrittenCall } from './seeds.ts';
 import { fits, Variations } from './variation.ts';
 
 const MOST_STEPS = 4;
@@ -29,19 +29,19 @@ export class Caller {
   /** The target, then its members, with undeclared types narrowed to what the tests pass. */
   private readonly members: Member[];
 
-  constructor(target: Target, storehouse: Storehouse, random: Random) {
-    const stock = storehouse.stockFor(target);
+  constructor(target: Target, seedIndex: SeedIndex, random: Random) {
+    const seeds = seedIndex.seedsFor(target);
     this.target = target;
     this.random = random;
-    this.variations = new Variations(random, stock);
-    this.readability = new Readability(stock);
-    this.written = storehouse.calls.get(target.name) ?? [];
+    this.variations = new Variations(random, seeds);
+    this.readability = new Readability(seeds);
+    this.written = seedIndex.calls.get(target.name) ?? [];
     this.members = [target, ...target.members].map((member) => ({
       ...member,
       parameters: member.parameters?.map((parameter, index) =>
         narrow(
           parameter,
-          (storehouse.calls.get(member.name) ?? []).map((call) => given(call, parameter, index)),
+          (seedIndex.calls.get(member.name) ?? []).map((call) => given(call, parameter, index)),
         ),
       ),
     }));

@@ -12,10 +12,10 @@ import { Source, splice } from '../syntax/source.ts';
 import { fileOfTest, type Reply } from '../trial/protocol.ts';
 import { BASELINE_DEADLINE_MS, deadlineFor, failuresIn, Unit } from '../trial/unit.ts';
 import { WarmPath } from '../trial/warm-path.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { BY_SEARCH, type Draft } from './drafts.ts';
-import type { Exam } from './exam.ts';
+import type { ProofContext } from './context.ts';
 import { withTests } from './placing.ts';
 
 const MORE_PASSES = 3;
@@ -26,10 +26,10 @@ export class Checker {
   /** The tests that pass on the unchanged code, and what the runner said of those that do not. */
   readonly passed = new Set<WrittenTest>();
   readonly outputs = new Map<WrittenTest, string>();
-  private readonly exam: Exam;
+  private readonly context: ProofContext;
 
-  constructor(exam: Exam) {
-    this.exam = exam;
+  constructor(context: ProofContext) {
+    this.context = context;
   }
 
   /** The drafts that hold, each with only the claims that held. */
@@ -45,7 +45,7 @@ export class Checker {
     const [warm, typed, cold] = await Promise.all([
       checkingWarm,
       this.checkTypes(drafts),
-      this.run(this.exam.step.command, drafts),
+      this.run(this.context.step.command, drafts),
     ]);
     const held = warm.filter(({ test }) => typed.some((draft) => draft.test === test));
     const passing = cold.code === 0 ? held : await this.checkCold(held);
@@ -58,7 +58,7 @@ export class Checker {
   /** Those of the drafts with which the project's own command still passes, once the others are in place too. */
   async checkTogether(drafts: Draft[], others: Draft[]): Promise<Draft[]> {
     const passesWith = async (some: Draft[]): Promise<boolean> =>
-      (await this.run(this.exam.step.command, [...others, ...some])).code === 0;
+      (await this.run(this.context.step.command, [...others, ...some])).code === 0;
     if (drafts.length + others.length < 2 || drafts.length === 0 || (await passesWith(drafts))) return drafts;
     const held: Draft[] = [];
     for (const draft of drafts)
@@ -71,7 +71,7 @@ export class Checker {
   }
 
   private async checkSpliced(draft: Draft, plainMs: number): Promise<Draft[]> {
-    const { bench, step } = this.exam;
+    const { bench, step } = this.context;
     const claims: Draft['claims'] = new Map();
     for (const [mutant, witness] of draft.claims) {
       const { code, stopped, output } = await this.run(step.command, [draft], mutant, deadlineFor(plainMs));
@@ -88,7 +88,7 @@ export class Checker {
   }
 
   private async filesWith(drafts: Draft[]): Promise<Source[]> {
-    const { proving, tests } = this.exam;
+    const { proving, tests } = this.context;
     return Promise.all(
       [...groupBy(drafts, ({ file }) => file)].map(([path, own]) =>
         withTests(
@@ -102,7 +102,7 @@ export class Checker {
   }
 
   private async checkWarm(drafts: Draft[]): Promise<Draft[]> {
-    const { bench, step, proving } = this.exam;
+    const { bench, step, proving } = this.context;
     const names = drafts.map(({ test }) => test.name);
     const files = await this.filesWith(drafts);
     const extraFiles = new Map(files.map((file) => [file.path, file.encode(proving.selectable?.(file, names) ?? file.text)]));
@@ -122,7 +122,7 @@ export class Checker {
   }
 
   private async checkFile({ pool }: WarmPath, { name, runner }: Unit, file: string, drafts: Draft[]): Promise<Draft[]> {
-    const { bench, known } = this.exam;
+    const { bench, known } = this.context;
     const unit = new Unit(name, runner);
     const passes = await pool.run(name, 'first', async (worker) => {
       const replies: Reply[] = [];
@@ -173,7 +173,7 @@ export class Checker {
     mutant?: Mutant,
     deadlineMs = BASELINE_DEADLINE_MS,
   ): Promise<Exit & { files: Source[] }> {
-    const { bench, step } = this.exam;
+    const { bench, step } = this.context;
     const files = await this.filesWith(drafts);
     const mutated = ({ path, text }: Source, { fault }: Mutant): string =>
       bench.language.cold.unchecked(splice(text, fault), path);
@@ -192,7 +192,7 @@ export class Checker {
 
   /** One run of the project's own command for all the files; if that fails, one for each. */
   private async checkCold(drafts: Draft[]): Promise<Draft[]> {
-    const { command } = this.exam.step;
+    const { command } = this.context.step;
     if (drafts.length === 0 || (await this.run(command, drafts)).code === 0) return drafts;
     const byFile = [...groupBy(drafts, ({ file }) => file).values()];
     const isHopeless = byFile.length === 1 || (await this.run(command, [])).code !== 0;
@@ -205,7 +205,7 @@ export class Checker {
   }
 
   private async checkTypes(drafts: Draft[]): Promise<Draft[]> {
-    const { plan, step } = this.exam;
+    const { plan, step } = this.context;
     if (!plan.typeCheck || drafts.length === 0) return drafts;
     const { output, files } = await this.run(plan.typeCheck.command, drafts);
     const faulty = [...output.matchAll(plan.typeCheck.errors)].map(([, path = '', line]) => {

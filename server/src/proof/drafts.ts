@@ -19,7 +19,7 @@ export interface Draft {
   claims: Map<Mutant, ShownWitness | undefined>;
 }
 
-export interface Desk {
+export interface DraftContext {
   proving: Proving;
   root: string;
   framework: string;
@@ -28,7 +28,7 @@ export interface Desk {
   tests: Parsed[];
 }
 
-export function draftTests(found: Map<Mutant, Witness[]>, desk: Desk): Draft[] {
+export function draftTests(found: Map<Mutant, Witness[]>, drafting: DraftContext): Draft[] {
   const drafts = new Map<string, Draft>();
   const names = new Set<string>();
   const serials = new Map<string, number>();
@@ -44,11 +44,11 @@ export function draftTests(found: Map<Mutant, Witness[]>, desk: Desk): Draft[] {
   )) {
     const shared = witnesses.filter((each) => drafts.has(keyFor(each)) && each.cost <= (witnesses[0]?.cost ?? 0) + WORTH_SHARING);
     for (const witness of [...shared, ...witnesses]) {
-      const draft = drafts.get(keyFor(witness)) ?? draftOf(witness, desk, names, serialFor(witness));
+      const draft = drafts.get(keyFor(witness)) ?? draftOf(witness, drafting, names, serialFor(witness));
       if (!draft) continue;
       // A test of an error's words also shows that there is one.
       for (const worded of [true, false]) if (!drafts.has(keyFor(witness, worded))) drafts.set(keyFor(witness, worded), draft);
-      draft.claims.set(mutant, shown(witness, desk.proving));
+      draft.claims.set(mutant, shown(witness, drafting.proving));
       break;
     }
   }
@@ -64,7 +64,7 @@ function unworded(expectation: Expectation): Expectation {
 /** Where a test of this function goes, and whose style it takes. */
 export function settingFor(
   target: Pick<Target, 'name' | 'file'>,
-  { proving, root, framework, sources, tests }: Desk,
+  { proving, root, framework, sources, tests }: DraftContext,
 ): TestSetting {
   const subject = sources.find(({ source }) => source.path === target.file);
   if (!subject) throw new Error(`${target.file} is not among the sources.`);
@@ -78,14 +78,14 @@ export function settingFor(
   return { root, path, model: existing ?? neighbour, isNew: !existing, framework, subject };
 }
 
-function draftOf({ trace, expectation }: Witness, desk: Desk, names: Set<string>, serial: number): Draft | undefined {
+function draftOf({ trace, expectation }: Witness, drafting: DraftContext, names: Set<string>, serial: number): Draft | undefined {
   const { caller, call, today } = trace;
   const { target } = caller;
-  const title = titleOf({ target, call, expectation }, desk.proving);
+  const title = titleOf({ target, call, expectation }, drafting.proving);
   const isTaken = (name: string): boolean => names.size === names.add(name).size;
   const testCase = { title, isTaken, serial, target, call, expectation, awaited: today.awaited, drained: today.drained };
-  const setting = settingFor(target, desk);
-  const test = desk.proving.write(testCase, setting);
+  const setting = settingFor(target, drafting);
+  const test = drafting.proving.write(testCase, setting);
   return test && { file: setting.path, test, author: BY_SEARCH, claims: new Map() };
 }
 

@@ -6,17 +6,17 @@ import type { Switchboard } from '../mutation/switchboard.ts';
 import type { Bench } from '../trial/bench.ts';
 import type { Trial } from '../trial/trial.ts';
 import { WarmPath } from '../trial/warm-path.ts';
-import { shortId } from '../verdict/hash.ts';
+import { shortId } from '../support/hash.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Proof, ProofResult } from '../verdict/verdict.ts';
 import { Caller } from './caller.ts';
 import { Checker, unitHolding } from './checker.ts';
 import { BY_SEARCH, type Draft, draftTests } from './drafts.ts';
 import { Evaluator } from './evaluator.ts';
-import { deskOf, type Exam, examFor, missedIn } from './exam.ts';
+import { draftContextOf, type ProofContext, proofContextFor, missedIn } from './context.ts';
 import { Random } from './random.ts';
-import { type Quarry, Search } from './search.ts';
-import { Storehouse } from './stock.ts';
+import { type Sought, Search } from './search.ts';
+import { SeedIndex } from './seeds.ts';
 
 const SEED = 1;
 
@@ -28,52 +28,52 @@ export interface Proofs {
 /** The trial's own workers must be closed: proving starts others, whose code holds only the missed mutants. */
 export async function prove(trial: Trial): Promise<Proofs> {
   const missed = missedIn(trial);
-  const exam = await examFor(trial, missed);
-  if (typeof exam === 'string') return unproven(missed, exam);
-  const { bench, step, proving, sources, tests } = exam;
+  const context = await proofContextFor(trial, missed);
+  if (typeof context === 'string') return unproven(missed, context);
+  const { bench, step, proving, sources, tests } = context;
   const { jail } = bench;
   // The search calls functions with made-up arguments, which only the jail makes harmless.
   if (!jail.confines || jail.grants.network) return unproven(missed, 'the search runs only in a jail with no network');
 
   const targets = proving.targets(sources);
-  const storehouse = new Storehouse(
+  const seedIndex = new SeedIndex(
     proving,
     sources,
     tests,
     new Set(targets.flatMap((target) => [target, ...target.members].map(({ name }) => name))),
   );
-  const quarries = new Map(
-    missed.flatMap((mutant): [Mutant, Quarry][] => {
+  const allSought = new Map(
+    missed.flatMap((mutant): [Mutant, Sought][] => {
       const [number, file] = [bench.board.numberOf(mutant), sources.find(({ source }) => source.path === mutant.file)];
       return number === undefined || !file
         ? []
-        : [[mutant, { number, file: mutant.file, foci: storehouse.fociOn(file, mutant.fault), tries: 0, witnesses: [] }]];
+        : [[mutant, { number, file: mutant.file, foci: seedIndex.fociOn(file, mutant.fault), tries: 0, witnesses: [] }]];
     }),
   );
   try {
     const random = new Random(SEED);
-    const callers = targets.map((target) => new Caller(target, storehouse, random));
+    const callers = targets.map((target) => new Caller(target, seedIndex, random));
     const extraFiles = new Map(
       [...(proving.evaluator?.(targets, sources) ?? [])].map(([path, text]) => [path, Buffer.from(text)]),
     );
-    await search({ ...bench, extraFiles }, step, step.runner, proving, callers, random, [...quarries.values()]);
+    await search({ ...bench, extraFiles }, step, step.runner, proving, callers, random, [...allSought.values()]);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return unproven(missed, `the search could not be run: ${error.message}`);
   }
 
   bench.say('Checking the proving tests');
-  const found = new Map([...quarries].map(([mutant, { witnesses }]) => [mutant, witnesses]));
-  return checked(exam, draftTests(found, deskOf(exam)), missed, (mutant) => whyNone(quarries.get(mutant)));
+  const found = new Map([...allSought].map(([mutant, { witnesses }]) => [mutant, witnesses]));
+  return checked(context, draftTests(found, draftContextOf(context)), missed, (mutant) => whyNone(allSought.get(mutant)));
 }
 
 /** Puts a record's proofs before the checker again. */
 export async function recheck(trial: Trial, proofs: Proof[]): Promise<Proofs> {
   const missed = missedIn(trial).filter(({ id }) => proofs.some(({ kills }) => kills.includes(id)));
-  const exam = await examFor(trial, missed);
-  if (typeof exam === 'string') return unproven(missed, exam);
-  const drafts = draftsFrom(proofs, missed).filter(({ author }) => author === BY_SEARCH || exam.bench.jail.confines);
-  return checked(exam, drafts, missed, () => 'a test that a model wrote runs only in the jail');
+  const context = await proofContextFor(trial, missed);
+  if (typeof context === 'string') return unproven(missed, context);
+  const drafts = draftsFrom(proofs, missed).filter(({ author }) => author === BY_SEARCH || context.bench.jail.confines);
+  return checked(context, drafts, missed, () => 'a test that a model wrote runs only in the jail');
 }
 
 /** The proofs that kill any of these mutants, as drafts that claim them. */
@@ -100,8 +100,13 @@ function unproven(missed: Mutant[], why: string): Proofs {
   return proofsFrom([], missed, () => why);
 }
 
-async function checked(exam: Exam, drafts: Draft[], missed: Mutant[], whyNot: (mutant: Mutant) => string): Promise<Proofs> {
-  const checker = new Checker(exam);
+async function checked(
+  context: ProofContext,
+  drafts: Draft[],
+  missed: Mutant[],
+  whyNot: (mutant: Mutant) => string,
+): Promise<Proofs> {
+  const checker = new Checker(context);
   return proofsFrom(await checker.check(drafts), missed, (mutant) => checker.rejections.get(mutant) ?? whyNot(mutant));
 }
 
@@ -112,7 +117,7 @@ async function search(
   proving: Proving,
   callers: Caller[],
   random: Random,
-  quarries: Quarry[],
+  allSought: Sought[],
 ): Promise<void> {
   const warm = new WarmPath(bench, step, runner);
   try {
@@ -120,7 +125,7 @@ async function search(
     // Any unit can load a module. A test file is needed only for its settings, such as its environment.
     const unitFor = (file: string): string => (unitHolding(units, file) ?? units[0])?.name ?? '';
     await new Search(new Evaluator(warm.pool, unitFor), callers, random, impureProbes(bench.board, proving), bench.jail.root).run(
-      quarries,
+      allSought,
     );
   } finally {
     await warm.pool.close();
@@ -142,10 +147,10 @@ function impureProbes(board: Switchboard, { impure }: Proving): Set<number> {
   );
 }
 
-function whyNone(quarry: Quarry | undefined): string {
-  if (!quarry) return 'it can be tried only by compiling it, which the search does not do';
-  if (quarry.witnesses.length > 0) return "the calls that differ cannot be written in this suite's style";
-  return quarry.tries > 0
-    ? `no differing call in ${quarry.tries.toLocaleString('en')} tries`
+function whyNone(sought: Sought | undefined): string {
+  if (!sought) return 'it can be tried only by compiling it, which the search does not do';
+  if (sought.witnesses.length > 0) return "the calls that differ cannot be written in this suite's style";
+  return sought.tries > 0
+    ? `no differing call in ${sought.tries.toLocaleString('en')} tries`
     : 'the search found no repeatable call that reaches it';
 }

@@ -1,7 +1,7 @@
 /** How hard a call is to read, and the simpler calls near it. A value that the tests already use costs least. */
-import { sum } from '../verdict/collections.ts';
+import { sum } from '../support/collections.ts';
 import { type Call, childrenOf, keyOf, numberValue, type Value } from '../verdict/values.ts';
-import type { Stock } from './stock.ts';
+import type { Seeds } from './seeds.ts';
 
 const MOST_MODELS = 60;
 
@@ -19,7 +19,7 @@ export class Readability {
   private readonly words: Set<string>;
   private readonly numbers: number[];
 
-  constructor({ near, tokens, numbers }: Stock) {
+  constructor({ near, tokens, numbers }: Seeds) {
     this.familiar = new Set(near.map(keyOf));
     const strings = near.flatMap((value) => (value.t === 'string' ? value.v : []));
     this.models = strings.slice(0, MOST_MODELS);

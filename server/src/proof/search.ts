@@ -1,13 +1,13 @@
 /** Looks for witnesses: calls whose result differs between the code and a mutant. Seeded, and bounded by counts. */
 import type { Expectation } from '../languages/proving.ts';
 import { NO_MUTANT } from '../trial/protocol.ts';
-import { append, groupBy } from '../verdict/collections.ts';
+import { append, groupBy } from '../support/collections.ts';
 import { type Call, keyOf, type Observation } from '../verdict/values.ts';
 import type { Caller } from './caller.ts';
 import { costOfExpectation, expectationFrom } from './difference.ts';
 import type { Evaluator } from './evaluator.ts';
 import type { Random } from './random.ts';
-import type { Focus } from './stock.ts';
+import type { Focus } from './seeds.ts';
 
 const ROUNDS = 7;
 const CALLS_PER_MUTANT = 60;
@@ -38,7 +38,7 @@ export interface Witness {
 }
 
 /** One missed mutant's side of the search. */
-export interface Quarry {
+export interface Sought {
   number: number;
   file: string;
   foci: Focus[];
@@ -67,29 +67,29 @@ export class Search {
     this.callers = callers;
   }
 
-  async run(quarries: Quarry[]): Promise<void> {
+  async run(allSought: Sought[]): Promise<void> {
     let candidates = this.callers.flatMap((caller) => caller.seeds().map((call) => ({ caller, call })));
     for (let round = 0; round < ROUNDS; round++) {
       const traces = await this.trace(candidates, round === 0);
-      const open = quarries.filter(({ witnesses }) => (witnesses[0]?.cost ?? Infinity) > (round < 2 ? 0 : DEAREST));
-      await Promise.all(open.map((quarry) => this.pursue(quarry, traces)));
-      const wanted = quarries.filter(({ witnesses }) => round < 1 || (witnesses[0]?.cost ?? Infinity) > DEAREST);
+      const open = allSought.filter(({ witnesses }) => (witnesses[0]?.cost ?? Infinity) > (round < 2 ? 0 : DEAREST));
+      await Promise.all(open.map((sought) => this.pursue(sought, traces)));
+      const wanted = allSought.filter(({ witnesses }) => round < 1 || (witnesses[0]?.cost ?? Infinity) > DEAREST);
       candidates = this.propose(wanted);
     }
-    await this.shrink(quarries);
+    await this.shrink(allSought);
     // One test can often serve several mutants, so each is shown the others' best calls.
-    const leads = [...new Set(quarries.flatMap(({ witnesses }) => witnesses[0]?.trace ?? []))];
-    await Promise.all(quarries.map((quarry) => this.pursue(quarry, leads, WORTH_SHARING)));
-    await this.dropUnsteady(quarries);
+    const leads = [...new Set(allSought.flatMap(({ witnesses }) => witnesses[0]?.trace ?? []))];
+    await Promise.all(allSought.map((sought) => this.pursue(sought, leads, WORTH_SHARING)));
+    await this.dropUnsteady(allSought);
   }
 
-  private propose(quarries: Quarry[]): { caller: Caller; call: Call }[] {
+  private propose(allSought: Sought[]): { caller: Caller; call: Call }[] {
     const { random } = this;
     const each = Math.min(
-      CALLS_PER_MUTANT * Math.max(1, Math.floor(10 / quarries.length)),
-      Math.ceil(MOST_CALLS_PER_ROUND / quarries.length),
+      CALLS_PER_MUTANT * Math.max(1, Math.floor(10 / allSought.length)),
+      Math.ceil(MOST_CALLS_PER_ROUND / allSought.length),
     );
-    return quarries.flatMap(({ number, file, foci }) => {
+    return allSought.flatMap(({ number, file, foci }) => {
       const local = this.corpus.filter(({ call }) => call.file === file);
       // Switches are numbered in source order, so where nothing reaches this one, its neighbours lead towards it.
       const nearest = [0, -1, -2, -3, 1, 2, -4, -5, -6]
@@ -150,12 +150,12 @@ export class Search {
     for (const number of trace.reached) append(this.reaching, number, trace);
   }
 
-  private async pursue(quarry: Quarry, traces: Trace[], allowance = 0): Promise<void> {
-    const fresh = this.atLoad.has(quarry.number);
-    const best = (quarry.witnesses[0]?.cost ?? Infinity) + allowance;
+  private async pursue(sought: Sought, traces: Trace[], allowance = 0): Promise<void> {
+    const fresh = this.atLoad.has(sought.number);
+    const best = (sought.witnesses[0]?.cost ?? Infinity) + allowance;
     // What is set up as a module loads may matter to any call that runs its code.
     const relevant = traces.filter(
-      ({ reached, call, cost }) => cost < best && (fresh ? call.file === quarry.file : reached.has(quarry.number)),
+      ({ reached, call, cost }) => cost < best && (fresh ? call.file === sought.file : reached.has(sought.number)),
     );
     const chosen = (relevant.length > 0 || !fresh ? relevant : traces.filter(({ cost }) => cost < best)).toSorted(
       (a, b) => a.cost - b.cost,
@@ -167,25 +167,25 @@ export class Search {
     ).values()) {
       const { evaluations } = await this.evaluator.evaluate(
         own.map(({ call }) => call),
-        quarry.number,
+        sought.number,
         fresh,
       );
-      quarry.tries += own.length;
+      sought.tries += own.length;
       own.forEach((trace, index) => {
         const mutated = evaluations[index]?.text === trace.text ? undefined : evaluations[index]?.observation();
         const expectation = mutated && expectationFrom(trace.today, mutated);
         if (expectation)
-          quarry.witnesses.push({ trace, mutated, expectation, cost: trace.cost + costOfExpectation(expectation) });
+          sought.witnesses.push({ trace, mutated, expectation, cost: trace.cost + costOfExpectation(expectation) });
       });
     }
-    quarry.witnesses = quarry.witnesses.sort((a, b) => a.cost - b.cost).slice(0, allowance > 0 ? undefined : KEPT_WITNESSES);
+    sought.witnesses = sought.witnesses.sort((a, b) => a.cost - b.cost).slice(0, allowance > 0 ? undefined : KEPT_WITNESSES);
   }
 
-  private async shrink(quarries: Quarry[]): Promise<void> {
+  private async shrink(allSought: Sought[]): Promise<void> {
     const shrunk = new Set<Trace>();
     for (let round = 0; round < SHRINKING.rounds; round++) {
-      const leads = quarries.flatMap((quarry) =>
-        quarry.witnesses[0] && !shrunk.has(quarry.witnesses[0].trace) ? [{ quarry, trace: quarry.witnesses[0].trace }] : [],
+      const leads = allSought.flatMap((sought) =>
+        sought.witnesses[0] && !shrunk.has(sought.witnesses[0].trace) ? [{ sought, trace: sought.witnesses[0].trace }] : [],
       );
       const candidates = leads.map(({ trace: { caller, call, cost } }) =>
         caller
@@ -198,8 +198,8 @@ export class Search {
       const distinct = new Map(candidates.flat().map((each) => [keyOf(each.call), each]));
       const traces = new Map((await this.trace([...distinct.values()], false, true)).map((trace) => [keyOf(trace.call), trace]));
       await Promise.all(
-        leads.map(({ quarry }, index) =>
-          this.pursue(quarry, candidates[index]?.flatMap(({ call }) => traces.get(keyOf(call)) ?? []) ?? []),
+        leads.map(({ sought }, index) =>
+          this.pursue(sought, candidates[index]?.flatMap(({ call }) => traces.get(keyOf(call)) ?? []) ?? []),
         ),
       );
       for (const { trace } of leads) shrunk.add(trace);
@@ -207,15 +207,15 @@ export class Search {
   }
 
   /** A result that changes when the modules are loaded afresh depends on earlier calls, or on chance. */
-  private async dropUnsteady(quarries: Quarry[]): Promise<void> {
+  private async dropUnsteady(allSought: Sought[]): Promise<void> {
     const traces = new Map(
-      quarries.flatMap(({ witnesses }) => witnesses.map(({ trace }) => [keyOf(trace.call), trace] as const)),
+      allSought.flatMap(({ witnesses }) => witnesses.map(({ trace }) => [keyOf(trace.call), trace] as const)),
     );
     const again = new Map(
       (await this.trace([...traces.values()].reverse(), true, true)).map(({ call, today }) => [keyOf(call), keyOf(today)]),
     );
-    for (const quarry of quarries) {
-      quarry.witnesses = quarry.witnesses.filter(
+    for (const sought of allSought) {
+      sought.witnesses = sought.witnesses.filter(
         ({ trace, cost }) => cost <= DEAREST && again.get(keyOf(trace.call)) === keyOf(trace.today),
       );
     }

@@ -2,7 +2,7 @@
 import type { Shape } from '../languages/proving.ts';
 import { keyOf, numberValue, type Value } from '../verdict/values.ts';
 import type { Random } from './random.ts';
-import type { Focus, Stock } from './stock.ts';
+import type { Focus, Seeds } from './seeds.ts';
 
 const PLAIN_STRINGS = ['', 'a', 'foo', 'Foo', '1', 'foo bar'];
 const PLAIN_TOKENS = [
@@ -67,17 +67,17 @@ export class Variations {
   /** Constants to favour for now. */
   focus: Focus | undefined;
   private readonly random: Random;
-  private readonly stock: Stock;
+  private readonly seeds: Seeds;
   private readonly fitting = new Map<Shape, { near: Value[]; far: Value[] }>();
 
-  constructor(random: Random, stock: Stock) {
+  constructor(random: Random, seeds: Seeds) {
     this.random = random;
-    this.stock = stock;
+    this.seeds = seeds;
   }
 
   /** The tests' own values of this shape. */
   known(shape: Shape): { near: Value[]; far: Value[] } {
-    const { near, far } = this.stock;
+    const { near, far } = this.seeds;
     const known = this.fitting.get(shape) ?? {
       near: near.filter((each) => fits(each, shape)),
       far: far.filter((each) => fits(each, shape)),
@@ -150,13 +150,13 @@ export class Variations {
     { fields, of = ANY }: Omit<Extract<Shape, { kind: 'record' }>, 'kind'>,
     depth: number,
   ): Value {
-    const { random, stock } = this;
+    const { random, seeds } = this;
     const field = random.pick(fields);
     const seen = random.pick(
-      stock.near.flatMap((value) => (value.t === 'record' ? value.v.filter(([, item]) => fits(item, of)) : [])),
+      seeds.near.flatMap((value) => (value.t === 'record' ? value.v.filter(([, item]) => fits(item, of)) : [])),
     );
     const invented = (): [string, Value] => [
-      (random.oneIn(2) ? random.pick(stock.keys) : undefined) ?? 'foo',
+      (random.oneIn(2) ? random.pick(seeds.keys) : undefined) ?? 'foo',
       this.make(of, depth + 1),
     ];
     const entry: [string, Value] = field
@@ -172,11 +172,11 @@ export class Variations {
   }
 
   private token(): string {
-    return this.oneOf(this.focus?.tokens, this.stock.tokens, PLAIN_TOKENS) ?? '';
+    return this.oneOf(this.focus?.tokens, this.seeds.tokens, PLAIN_TOKENS) ?? '';
   }
 
   private constant(): number {
-    return this.oneOf(this.focus?.numbers, this.stock.numbers, PLAIN_NUMBERS) ?? 0;
+    return this.oneOf(this.focus?.numbers, this.seeds.numbers, PLAIN_NUMBERS) ?? 0;
   }
 
   private oneOf<Item>(near: Item[] = [], own: Item[], plain: Item[]): Item | undefined {

@@ -4,9 +4,9 @@ import { staysInside } from '../jail/paths.ts';
 import { readBounded } from '../project/bounded.ts';
 import type { Project } from '../project/project.ts';
 import { Source } from '../syntax/source.ts';
-import { attempt } from '../verdict/attempt.ts';
-import { compareText, unique } from '../verdict/collections.ts';
-import { sha256Hex } from '../verdict/hash.ts';
+import { attempt } from '../support/attempt.ts';
+import { compareText, unique } from '../support/collections.ts';
+import { sha256Hex } from '../support/hash.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { isProjectPath, type Subject } from './statement.ts';
 

@@ -1,6 +1,6 @@
 /** Says what was measured about a test, a function or a whole verdict, and no more than that. */
 import { STRENGTH_BUDGET } from '../trial/strength.ts';
-import { groupBy, sum } from '../verdict/collections.ts';
+import { groupBy, sum } from '../support/collections.ts';
 import { countCauses, countOutcomes } from '../verdict/grading.ts';
 import type { JudgedFunction, JudgedTest, Verdict } from '../verdict/verdict.ts';
 import { count } from './wording.ts';

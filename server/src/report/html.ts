@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import picocolors from 'picocolors';
 import { packageFolder } from '../installation.ts';
-import { sha256Hex } from '../verdict/hash.ts';
+import { sha256Hex } from '../support/hash.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { evidenceRows } from './evidence.ts';
 import { renderHeadline } from './parts.ts';

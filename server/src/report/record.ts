@@ -2,7 +2,7 @@
 import type { Anchor } from '../record/anchor.ts';
 import type { SignedVerdict } from '../record/statement.ts';
 import type { SubjectState } from '../record/subjects.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import { count } from './wording.ts';
 
 const MOST_NAMED = 20;

@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import type { MutantResult, MutationTestResult } from 'mutation-testing-report-schema';
 import { languageOf } from '../languages/registry.ts';
 import type { Source } from '../syntax/source.ts';
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import type { JudgedMutant, Outcome, Verdict } from '../verdict/verdict.ts';
 import { describeWitness } from './wording.ts';
 

@@ -1,5 +1,5 @@
 /** The two or three sentences at the head of a verdict. They are built from its measurements alone. */
-import { groupBy } from '../verdict/collections.ts';
+import { groupBy } from '../support/collections.ts';
 import { countOutcomes, isAccident, isMissed, isUnexercisedProperty } from '../verdict/grading.ts';
 import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
 import { count, describeCatch, describeChange, describeWitness, listOf, quoted } from './wording.ts';

@@ -1,7 +1,7 @@
 /** The verdict as text, for a terminal. */
 import picocolors from 'picocolors';
 import type { Source } from '../syntax/source.ts';
-import { compareText, groupBy } from '../verdict/collections.ts';
+import { compareText, groupBy } from '../support/collections.ts';
 import { countOutcomes, hasNoChange, isMissed, isSuspect } from '../verdict/grading.ts';
 import type { JudgedMutant, JudgedTest, Verdict } from '../verdict/verdict.ts';
 import { describeFinding, seatRows } from './advice.ts';

@@ -1,6 +1,6 @@
 /** A source file as text, with what it takes to write it back in its own form. */
 import { isUtf8 } from 'node:buffer';
-import { sha256Hex } from '../verdict/hash.ts';
+import { sha256Hex } from '../support/hash.ts';
 import type { Location, Position } from '../verdict/verdict.ts';
 
 const BYTE_ORDER_MARK = '\uFEFF';

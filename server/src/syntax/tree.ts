@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { Language, Parser, type TreeCursor } from 'web-tree-sitter';
 import { grammarsFolder } from '../installation.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Span } from './source.ts';
 

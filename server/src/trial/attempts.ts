@@ -1,6 +1,6 @@
 /** One mutant against one unit: the quick attempt that can only kill, and the reload that decides. */
 import type { Switchboard } from '../mutation/switchboard.ts';
-import { sum, unique } from '../verdict/collections.ts';
+import { sum, unique } from '../support/collections.ts';
 import type { Cause } from '../verdict/verdict.ts';
 import { stress } from './baseline.ts';
 import { fileOfTest, type Reply, type Request, type Selection, type TestResult } from './protocol.ts';

@@ -1,7 +1,7 @@
 /** Runs a unit with no mutant: who reaches what, which effects are remembered, and whether each path passes its controls. */
 import { HARMLESS } from '../languages/switches.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
-import { sum, unique } from '../verdict/collections.ts';
+import { sum, unique } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { findLitter, type Litter } from './litter.ts';
 import { fileOfTest, type Reply, SABOTAGE, type TestResult } from './protocol.ts';

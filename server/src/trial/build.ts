@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { mkdirSync } from 'node:fs';
 import type { Step } from '../languages/language.ts';
-import { shortId } from '../verdict/hash.ts';
+import { shortId } from '../support/hash.ts';
 import { type Bench, switchedFilesIn } from './bench.ts';
 import { BASELINE_DEADLINE_MS } from './unit.ts';
 

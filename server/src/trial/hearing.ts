@@ -1,5 +1,5 @@
 /** Runs chosen tests against one mutant without stopping at a failure, and says what each of them did. */
-import { sum, unique } from '../verdict/collections.ts';
+import { sum, unique } from '../support/collections.ts';
 import type { Cause } from '../verdict/verdict.ts';
 import { fileOfTest, type Reply, type Request, type Selection } from './protocol.ts';
 import { failuresIn, isClean, type KnownTest, type Reach, sameHits, stepLimitFor, type Unit } from './unit.ts';

@@ -10,7 +10,7 @@ import { languageOf } from '../languages/registry.ts';
 import { CONFIG_FILE } from '../project/config.ts';
 import { digestOf, type Fingerprint } from '../project/fingerprint.ts';
 import type { Notebook, Store } from '../project/store.ts';
-import { append } from '../verdict/collections.ts';
+import { append } from '../support/collections.ts';
 import type { Bench } from './bench.ts';
 import type { Unit } from './unit.ts';
 

@@ -4,7 +4,7 @@
  */
 import * as z from 'zod';
 import type { Mutant } from '../mutation/plant.ts';
-import { append } from '../verdict/collections.ts';
+import { append } from '../support/collections.ts';
 import { causeSchema, type Result } from '../verdict/verdict.ts';
 import type { Bench } from './bench.ts';
 import { hear, needsNewJail, type Response, type Responses } from './hearing.ts';

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { Cell } from '../jail/cell.ts';
 import type { Launch } from '../jail/launch.ts';
 import type { Runner, Step } from '../languages/language.ts';
-import { compareText, groupBy } from '../verdict/collections.ts';
+import { compareText, groupBy } from '../support/collections.ts';
 import { causeSchema, type Result } from '../verdict/verdict.ts';
 import { Attempts, type Decision, type Kill } from './attempts.ts';
 import { measure } from './baseline.ts';

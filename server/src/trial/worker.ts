@@ -10,7 +10,7 @@ import type { Jail } from '../jail/jail.ts';
 import type { Launch } from '../jail/launch.ts';
 import type { Exit, RunningProcess } from '../jail/process.ts';
 import { FIRST_NUMBER } from '../languages/switches.ts';
-import { parseJson } from '../verdict/attempt.ts';
+import { parseJson } from '../support/attempt.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { NO_MUTANT, type Ready, readySchema, type Reply, replySchema, type Request } from './protocol.ts';
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
-import { shortId } from '../../verdict/hash.ts';
+import { shortId } from '../../support/hash.ts';
 import type { ColdEdits, Switch, Switches } from '../language.ts';
 import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
 import { CRASH } from './signs.ts';

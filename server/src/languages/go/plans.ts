@@ -6,7 +6,7 @@ import { askHost } from '../../jail/host.ts';
 import { foldersUpFrom, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf, type Toolchain } from '../../jail/toolchain.ts';
-import { unique } from '../../verdict/collections.ts';
+import { unique } from '../../support/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { isSimple, lineOf, programsIn, splitCommands, valueOf, withoutFlags } from '../shell.ts';

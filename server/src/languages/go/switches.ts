@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
-import { groupBy } from '../../verdict/collections.ts';
+import { groupBy } from '../../support/collections.ts';
 import type { ColdEdits, Switch, Switches } from '../language.ts';
 import { HARMLESS, weaveSwitches } from '../switches.ts';
 import type { Host, HostedSite } from './hosts.ts';

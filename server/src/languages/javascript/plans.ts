@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
-import { unique } from '../../verdict/collections.ts';
+import { unique } from '../../support/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { lineOf, splitCommands } from '../shell.ts';

@@ -1,7 +1,7 @@
 /** Takes a test script apart: which of its commands test, which prepare, and which only check style or types. */
 import { basename } from 'node:path';
 import picomatch from 'picomatch';
-import { attempt } from '../../verdict/attempt.ts';
+import { attempt } from '../../support/attempt.ts';
 import { type Command, isSimple, splitCommands, valueOf, withoutFlags, withVariables } from '../shell.ts';
 
 export interface ScriptCommand extends Command {

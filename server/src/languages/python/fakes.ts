@@ -1,6 +1,6 @@
 /** The fakes: bodies that stand in for the whole of a Python function. */
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
-import { entryOf } from '../../verdict/collections.ts';
+import { entryOf } from '../../support/collections.ts';
 import { FAILING_FAKE, type Fault, NONSENSE_FAKE } from '../language.ts';
 import { FILLER } from '../operators.ts';
 import { isBoolean } from './expression-faults.ts';

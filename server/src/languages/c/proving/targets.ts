@@ -1,8 +1,8 @@
 /** The functions whose parameters and result are scalars or strings, and the code through which the search calls them. */
 import { readFileSync } from 'node:fs';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { groupBy } from '../../../verdict/collections.ts';
-import { shortId } from '../../../verdict/hash.ts';
+import { groupBy } from '../../../support/collections.ts';
+import { shortId } from '../../../support/hash.ts';
 import type { Parsed, Shape, Target } from '../../proving.ts';
 import { declaratorsOf, isFunction, nameOf, typeOf } from '../grammar.ts';
 import { callsFileOf, runnerFile } from '../switches.ts';

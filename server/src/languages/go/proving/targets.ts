@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { runnersFolder } from '../../../installation.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { groupBy } from '../../../verdict/collections.ts';
+import { groupBy } from '../../../support/collections.ts';
 import type { Member, Parsed, Shape, Target } from '../../proving.ts';
 import { parametersOf } from '../grammar.ts';
 

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { groupBy } from '../../../verdict/collections.ts';
+import { groupBy } from '../../../support/collections.ts';
 import { lineEnd, mentions } from '../../editing.ts';
 import type { Parsed, Target, TestSetting } from '../../proving.ts';
 import { isFunction } from '../grammar.ts';

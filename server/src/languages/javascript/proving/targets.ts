@@ -1,6 +1,6 @@
 /** What a script exports, and what its parameters may be: from TypeScript's types, JSDoc, or a default value. */
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { entryOf } from '../../../verdict/collections.ts';
+import { entryOf } from '../../../support/collections.ts';
 import type { Member, Parameter, Parsed, Shape, Target } from '../../proving.ts';
 import { isClass, isFunction, unwrap } from '../grammar.ts';
 import { isName, literal } from './values.ts';

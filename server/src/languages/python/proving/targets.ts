@@ -1,6 +1,6 @@
 /** A module's public functions and classes, and what their parameters may be: from annotations, or a default value. */
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { entryOf } from '../../../verdict/collections.ts';
+import { entryOf } from '../../../support/collections.ts';
 import type { Member, Parameter, Parsed, Shape, Target } from '../../proving.ts';
 import { isScope } from '../grammar.ts';
 import { literal } from './values.ts';

@@ -1,6 +1,6 @@
 /** The public methods that a test could call, and what their parameters may be: from YARD tags, or a default value. */
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { groupBy } from '../../../verdict/collections.ts';
+import { groupBy } from '../../../support/collections.ts';
 import type { Member, Parameter, Parsed, Shape, Target } from '../../proving.ts';
 import { isMethod, isNamespace, isSingleton, methodOf, namespaceOf } from '../grammar.ts';
 import { literal } from './values.ts';

@@ -1,16 +1,16 @@
 /** Runs a suite with something else in one program's place: a recorder of the real program, or a fake. */
 import { copyFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { runnersFolder } from '../installation.ts';
-import type { Jail } from '../jail/jail.ts';
-import type { Launch } from '../jail/launch.ts';
-import type { Exit } from '../jail/process.ts';
-import { quote } from '../jail/quote.ts';
-import { installationsOf, joinToolchains } from '../jail/toolchain.ts';
-import { languages } from '../languages/registry.ts';
-import { splitCommands, valueOf } from '../languages/shell.ts';
-import { type StandIn, standInFor } from '../languages/stand-ins.ts';
-import { groupBy, unique } from '../verdict/collections.ts';
+import { runnersFolder } from '../../installation.ts';
+import type { Jail } from '../../jail/jail.ts';
+import type { Launch } from '../../jail/launch.ts';
+import type { Exit } from '../../jail/process.ts';
+import { quote } from '../../jail/quote.ts';
+import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
+import { languages } from '../../languages/registry.ts';
+import { splitCommands, valueOf } from '../../languages/shell.ts';
+import { type StandIn, standInFor } from '../../languages/stand-ins.ts';
+import { groupBy, unique } from '../../support/collections.ts';
 import { readSuiteOutput, type SuiteCounts } from './suite-output.ts';
 
 export const FAKES = ['always-succeeds', 'always-fails', 'says-everything'] as const;
@@ -21,14 +21,14 @@ type Role = FakeName | 'records' | 'passes-on';
 
 const MOST_SAID = 2 ** 20;
 
-export interface Performance extends Exit {
+export interface SuiteRun extends Exit {
   role: Role | undefined;
   /** How often the suite ran the subject. */
   calls: number;
   counts: SuiteCounts | undefined;
 }
 
-export class Stage {
+export class Substitution {
   private readonly jail: Jail;
   private readonly subject: string;
   private readonly content: Buffer;
@@ -37,10 +37,10 @@ export class Stage {
   private script = { everything: '', code: '1' };
 
   /** `subject` and `folder` are relative to the jail's root. A suite may use any language, so each one's toolchain is shown. */
-  static async open(jail: Jail, subject: string, folder: string, command: string): Promise<Stage> {
+  static async open(jail: Jail, subject: string, folder: string, command: string): Promise<Substitution> {
     const found = await Promise.allSettled(languages.map((each) => each.plans({ root: jail.root, folder, command, paths: [] })));
     const toolchains = found.flatMap((each) => (each.status === 'fulfilled' ? (each.value[0]?.toolchain ?? []) : []));
-    return new Stage(jail, subject, { folder, command, toolchain: joinToolchains(...toolchains) });
+    return new Substitution(jail, subject, { folder, command, toolchain: joinToolchains(...toolchains) });
   }
 
   private constructor(jail: Jail, subject: string, { folder, command, toolchain }: Launch) {
@@ -53,12 +53,12 @@ export class Stage {
     this.launch = { command, folder, toolchain: joinToolchains(toolchain, { readOnly }) };
   }
 
-  async runUnchanged(deadlineMs: number): Promise<Performance> {
+  async runUnchanged(deadlineMs: number): Promise<SuiteRun> {
     const exit = await this.jail.run(this.launch, deadlineMs);
     return { ...exit, role: undefined, calls: 0, counts: readSuiteOutput(exit.output) };
   }
 
-  async run(role: Role, deadlineMs: number): Promise<Performance> {
+  async run(role: Role, deadlineMs: number): Promise<SuiteRun> {
     const cell = this.jail.takeCell();
     const real = posix.join(posix.dirname(this.subject), `corral_real_${posix.basename(this.subject)}`);
     const realInside = join(cell.inside.root, real);

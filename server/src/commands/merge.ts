@@ -2,13 +2,13 @@
 import type { VerifiedRecord } from '../record/record.ts';
 import type { Subject } from '../record/statement.ts';
 import { listOf } from '../report/wording.ts';
-import { compareText, groupBy, sum } from '../verdict/collections.ts';
+import { compareText, groupBy, sum } from '../support/collections.ts';
 import { grade, isPseudoTested, SHARD_REASON } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { SEATS } from '../verdict/seats.ts';
 import type { JudgedMutant, JudgedTest, Proof, Protection, Verdict } from '../verdict/verdict.ts';
-import { joinCritiques } from './critique.ts';
-import { stronger } from './tests.ts';
+import { joinCritiques } from '../audit/critique.ts';
+import { stronger } from '../audit/tests.ts';
 
 export interface Part {
   /** What the user called it. */

@@ -7,12 +7,12 @@ import { readConfig } from '../project/config.ts';
 import { pinObjections } from '../project/pins.ts';
 import { findRoot } from '../project/root.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
-import { FAKES, type FakeName, type Performance, Stage } from '../trial/stage.ts';
+import { FAKES, type FakeName, type SuiteRun, Substitution } from './fakes/substitution.ts';
 import { BASELINE_DEADLINE_MS, deadlineFor } from '../trial/unit.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import type { Reason, Verdict } from '../verdict/verdict.ts';
-import { advise } from './advice.ts';
-import { openJail } from './setting.ts';
+import { advise } from '../audit/advice.ts';
+import { openJail } from '../audit/setting.ts';
 
 export interface FakesRequest {
   cwd: string;
@@ -67,12 +67,12 @@ export async function auditWithFakes({ cwd, subject: given, command, settings, s
   let jail: Jail | undefined;
   try {
     jail = await openJail({ root }, userSettings(settings), signal);
-    const stage = await Stage.open(jail, subject, relative(root, here) || '.', command);
-    const real = await runReal(stage, verdict);
+    const substitution = await Substitution.open(jail, subject, relative(root, here) || '.', command);
+    const real = await runReal(substitution, verdict);
     const fakes: JudgedFake[] = [];
-    for (const name of FAKES) fakes.push(judge(name, await stage.run(name, deadlineFor(real.ms)), real));
+    for (const name of FAKES) fakes.push(judge(name, await substitution.run(name, deadlineFor(real.ms)), real));
     // Had the suite begun to fail by itself, it would have rejected anything.
-    if (!isSameAs(await stage.run(real.role ?? 'passes-on', BASELINE_DEADLINE_MS), real))
+    if (!isSameAs(await substitution.run(real.role ?? 'passes-on', BASELINE_DEADLINE_MS), real))
       throw new Refusal(
         'flaky-suite',
         `\`${command}\` passes only some of the time with the real ${subject}. Mend the flaky test.`,
@@ -91,20 +91,20 @@ export async function auditWithFakes({ cwd, subject: given, command, settings, s
   }
 }
 
-function passes({ code, counts }: Performance): boolean {
+function passes({ code, counts }: SuiteRun): boolean {
   return code === 0 && !counts?.failed;
 }
 
-function isSameAs(run: Performance, earlier: Performance): boolean {
+function isSameAs(run: SuiteRun, earlier: SuiteRun): boolean {
   return passes(run) && run.counts?.passed === earlier.counts?.passed;
 }
 
 /** The controls: the suite passes, it runs the subject, and it cannot tell a stand-in that passes each call on. */
-async function runReal(stage: Stage, { subject, command }: FakesVerdict): Promise<Performance> {
-  const unchanged = await stage.runUnchanged(BASELINE_DEADLINE_MS);
+async function runReal(substitution: Substitution, { subject, command }: FakesVerdict): Promise<SuiteRun> {
+  const unchanged = await substitution.runUnchanged(BASELINE_DEADLINE_MS);
   if (!passes(unchanged)) throw new Refusal('failing-tests', `\`${command}\` fails with the real ${subject}.`, unchanged.output);
-  const recorded = await stage.run('records', 3 * deadlineFor(unchanged.ms));
-  const real = isSameAs(recorded, unchanged) ? recorded : await stage.run('passes-on', BASELINE_DEADLINE_MS);
+  const recorded = await substitution.run('records', 3 * deadlineFor(unchanged.ms));
+  const real = isSameAs(recorded, unchanged) ? recorded : await substitution.run('passes-on', BASELINE_DEADLINE_MS);
   if (!isSameAs(real, unchanged)) {
     const message = `\`${command}\` fails when ${subject} is only wrapped, so it does more than run it: it may read, import or source it. For a library, use: corral audit`;
     throw new Refusal('control-failed', message, real.output);
@@ -114,7 +114,7 @@ async function runReal(stage: Stage, { subject, command }: FakesVerdict): Promis
   throw new Refusal('never-ran', message, real.output);
 }
 
-function judge(name: FakeName, run: Performance, real: Performance): JudgedFake {
+function judge(name: FakeName, run: SuiteRun, real: SuiteRun): JudgedFake {
   if (run.calls === 0) throw new Refusal('control-failed', `The suite did not run the fake "${name}".`, run.output);
   // A suite may echo what the fake printed, so only the tests that it is known to have are believed.
   const known = new Set(real.counts?.names);

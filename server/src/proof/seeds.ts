@@ -4,7 +4,7 @@ import { FILLER } from '../languages/operators.ts';
 import type { Parsed, Proving, Target } from '../languages/proving.ts';
 import { contains, type Span } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
-import { append, unique } from '../verdict/collections.ts';
+import { append, unique } from '../support/collections.ts';
 import { childrenOf, keyOf, type Value } from '../verdict/values.ts';
 
 const LONGEST_STRING = 120;
@@ -18,7 +18,7 @@ export interface WrittenCall {
 }
 
 /** Values for one target. */
-export interface Stock {
+export interface Seeds {
   /** What the tests around its calls use, then what any test does. */
   near: Value[];
   far: Value[];
@@ -29,7 +29,7 @@ export interface Stock {
   keys: string[];
 }
 
-export type Focus = Pick<Stock, 'tokens' | 'numbers'>;
+export type Focus = Pick<Seeds, 'tokens' | 'numbers'>;
 
 function withParts(value: Value): Value[] {
   return [value, ...childrenOf(value).flatMap(([, child]) => withParts(child))];
@@ -123,14 +123,14 @@ function tokensIn(root: SyntaxNode, proving: Proving): string[] {
   );
 }
 
-export class Storehouse {
+export class SeedIndex {
   /** By the name that is called. */
   readonly calls = new Map<string, WrittenCall[]>();
   private readonly near = new Map<string, Value[]>();
   private readonly far: Value[];
   private readonly proving: Proving;
   private readonly foci = new Map<SyntaxNode, Focus>();
-  private readonly fromSource = new Map<string, Pick<Stock, 'tokens' | 'numbers' | 'keys'>>();
+  private readonly fromSource = new Map<string, Pick<Seeds, 'tokens' | 'numbers' | 'keys'>>();
 
   constructor(proving: Proving, sources: Parsed[], tests: Parsed[], names: Set<string>) {
     this.proving = proving;
@@ -184,7 +184,7 @@ export class Storehouse {
     });
   }
 
-  stockFor({ name, file, members }: Target): Stock {
+  seedsFor({ name, file, members }: Target): Seeds {
     const names = [name, ...members.map((member) => member.name)];
     const given = names
       .flatMap((each) => this.calls.get(each) ?? [])

@@ -15,8 +15,8 @@ import { ColdPath } from '../trial/cold-path.ts';
 import { WarmPath } from '../trial/warm-path.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import { type SeatName, SEATS } from '../verdict/seats.ts';
-import { advise, unusableInJail } from './advice.ts';
-import { type Group, groupFiles, jobsFor, openJail } from './setting.ts';
+import { advise, unusableInJail } from '../audit/advice.ts';
+import { type Group, groupFiles, jobsFor, openJail } from '../audit/setting.ts';
 
 const PROBE_DEADLINE_MS = 60_000;
 

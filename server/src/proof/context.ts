@@ -12,11 +12,11 @@ import { unlessTooDeep } from '../syntax/tree.ts';
 import type { Bench } from '../trial/bench.ts';
 import { fileOfTest } from '../trial/protocol.ts';
 import type { Trial } from '../trial/trial.ts';
-import { compareText, unique } from '../verdict/collections.ts';
+import { compareText, unique } from '../support/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
-import type { Desk } from './drafts.ts';
+import type { DraftContext } from './drafts.ts';
 
-export interface Exam {
+export interface ProofContext {
   /** Its code holds only the mutants that are to be proven. */
   bench: Bench;
   plan: Plan;
@@ -28,7 +28,7 @@ export interface Exam {
   known: Set<string>;
 }
 
-export function deskOf({ proving, bench, step, sources, tests }: Exam): Desk {
+export function draftContextOf({ proving, bench, step, sources, tests }: ProofContext): DraftContext {
   return { proving, root: bench.jail.root, framework: step.runner.framework, sources, tests };
 }
 
@@ -38,8 +38,8 @@ export function missedIn({ bench, tally }: Trial): Mutant[] {
   );
 }
 
-/** The exam, or the reason that there can be none. */
-export async function examFor({ bench, plan, steps }: Trial, missed: Mutant[]): Promise<Exam | string> {
+/** The context, or the reason that there can be none. */
+export async function proofContextFor({ bench, plan, steps }: Trial, missed: Mutant[]): Promise<ProofContext | string> {
   const { jail, language } = bench;
   const { step, warm } = steps.find((each) => each.warm) ?? {};
   const { proving } = language;

@@ -7,7 +7,7 @@ import { CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
 import { fromDisk } from '../project/files.ts';
 import { currentPins, type PinChange, pinChanges } from '../project/pins.ts';
 import { findRoot } from '../project/root.ts';
-import { unique } from '../verdict/collections.ts';
+import { unique } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 
 export interface Pinning {

@@ -14,9 +14,9 @@ import { Source } from '../syntax/source.ts';
 import { isMissed } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { JudgedMutant, Outcome, Reason, Verdict } from '../verdict/verdict.ts';
-import type { Emit } from './events.ts';
-import { Findings } from './findings.ts';
-import { groupsWithMutants, type Session, tryGroups } from './groups.ts';
+import type { Emit } from '../audit/events.ts';
+import { Findings } from '../audit/findings.ts';
+import { groupsWithMutants, type Session, tryGroups } from '../audit/groups.ts';
 
 export interface ReplayRequest extends Pick<Session, 'command' | 'signal'> {
   root: string;

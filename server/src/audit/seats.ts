@@ -7,7 +7,7 @@ import { fillSeats } from '../models/seating.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
 import type { Project } from '../project/project.ts';
 import type { UserSettings } from '../project/user.ts';
-import { sum, unique } from '../verdict/collections.ts';
+import { sum, unique } from '../support/collections.ts';
 import { type SeatName, SEATS } from '../verdict/seats.ts';
 import type { Reason, Verdict } from '../verdict/verdict.ts';
 
