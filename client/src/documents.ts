@@ -1,8 +1,8 @@
 /** Read-only documents that exist only in the editor: the two sides of a mutant's diff, and a verdict as text. */
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { MUTANT_REQUEST, type MutantTexts } from '../../server/src/lsp/messages.ts';
+import { sha256Hex } from '../../server/src/support/hash.ts';
 import { rangeFrom } from './fixes.ts';
 import type { Server } from './server.ts';
 
@@ -42,7 +42,7 @@ export class Documents implements vscode.Disposable {
   }
 
   private hold(name: string, text: string): vscode.Uri {
-    const query = createHash('sha256').update(text).digest('hex');
+    const query = sha256Hex(text);
     this.texts.set(query, text);
     return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });
   }

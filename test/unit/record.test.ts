@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkChain, payloadsIn } from '../../server/src/record/chain.ts';
-import { hashOf, open, parseEnvelope, seal, textOf } from '../../server/src/record/envelope.ts';
+import { open, parseEnvelope, seal, textOf } from '../../server/src/record/envelope.ts';
 import { readPublicKey } from '../../server/src/record/key.ts';
 import { Ledger } from '../../server/src/record/ledger.ts';
 import { openRecord, verified } from '../../server/src/record/record.ts';
@@ -137,7 +137,14 @@ describe('the ledger', () => {
     const payloads = envelopes.map(({ payload }) => Buffer.from(payload, 'base64'));
     const { status, killRate, provenance } = JSON.parse(payloads[1]).predicate;
     assert.deepEqual(checkChain(ledger, keys).entries[1], {
-      ...{ sequence: 2, path: ledger.pathOf(2), hash: hashOf(payloads[1]), previous: hashOf(payloads[0]), status, killRate },
+      ...{
+        sequence: 2,
+        path: ledger.pathOf(2),
+        hash: sha256Hex(payloads[1]),
+        previous: sha256Hex(payloads[0]),
+        status,
+        killRate,
+      },
       ...{
         time: provenance.time,
         commit: provenance.commit,

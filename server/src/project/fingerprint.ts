@@ -1,8 +1,8 @@
 /** What a project's tests could read, boiled down so that any change to it shows. */
-import { createHash } from 'node:crypto';
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Toolchain } from '../jail/toolchain.ts';
+import { digestOf, sha256 } from '../support/hash.ts';
 import { filesIn, INSTALLED } from './files.ts';
 import type { Project } from './project.ts';
 import { userFolders } from './user.ts';
@@ -13,14 +13,6 @@ const UNREAD = /^(\.git|\.cache|\.vite|\.vite-temp|__pycache__|\.(pytest|mypy|ru
 /** Installing or removing a package changes a folder no deeper than this in a toolchain. */
 const TOOLCHAIN_DEPTH = 2;
 const OWN_OUTPUT = /^$|^\{\s*"(schemaVersion": 1,\s*"status|payloadType": ?"application\/vnd\.in-toto)/;
-
-/** Node's own hash, since there may be hundreds of megabytes. */
-export function digestOf(...parts: unknown[]): string {
-  const [first] = parts;
-  return createHash('sha256')
-    .update(first instanceof Buffer ? first : JSON.stringify(parts))
-    .digest('hex');
-}
 
 function stampOf(path: string): string {
   const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -37,17 +29,15 @@ function entriesOf(folder: string): Dirent[] {
 
 /** Every file under a path by its size and times, but for those that `skips` takes over. */
 function stampOfTree(top: string, skips: (path: string) => boolean = () => false): string {
-  const hash = createHash('sha256');
-  const visit = (folder: string): void => {
+  function* stampsIn(folder: string): Generator<string> {
     for (const entry of entriesOf(folder)) {
       const path = `${folder}/${entry.name}`;
       if (skips(path)) continue;
-      if (entry.isDirectory()) visit(path);
-      else hash.update(`${path} ${stampOf(path)}\n`);
+      if (entry.isDirectory()) yield* stampsIn(path);
+      else yield `${path} ${stampOf(path)}\n`;
     }
-  };
-  visit(top);
-  return hash.digest('hex');
+  }
+  return sha256(stampsIn(top)).toString('hex');
 }
 
 function stampOfFolders(path: string, depth: number): string[] {

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync,
 import { join } from 'node:path';
 import type * as z from 'zod';
 import { attempt } from '../support/attempt.ts';
-import { digestOf } from './fingerprint.ts';
+import { digestOf } from '../support/hash.ts';
 import { userFolders } from './user.ts';
 
 const MAX_CACHE_BYTES = 256 * 2 ** 20;

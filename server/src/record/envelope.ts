@@ -1,7 +1,8 @@
 /** The DSSE envelope. Its payload leaves this file only once a trusted key is known to have signed it. */
-import { createHash, verify as verifyNatively } from 'node:crypto';
+import { verify as verifyNatively } from 'node:crypto';
 import * as ed25519 from '@noble/ed25519';
 import * as z from 'zod';
+import { sha256Hex } from '../support/hash.ts';
 import { BadRecord } from '../verdict/refusal.ts';
 import type { PublicKey, SigningKey } from './key.ts';
 
@@ -53,10 +54,6 @@ function decoded(text: string): Buffer | undefined {
   return standard === padded || standard === padded.slice(0, Math.ceil((bytes.length * 4) / 3)) ? bytes : undefined;
 }
 
-export function hashOf(payload: Buffer): string {
-  return createHash('sha256').update(payload).digest('hex');
-}
-
 export function seal(payload: Buffer, key: SigningKey): Envelope {
   const sig = Buffer.from(key.sign(signedBytes(PAYLOAD_TYPE, payload))).toString('base64');
   return { payloadType: PAYLOAD_TYPE, payload: payload.toString('base64'), signatures: [{ keyid: key.publicKey.id, sig }] };
@@ -90,7 +87,7 @@ export function open({ payloadType, payload: text, signatures }: Envelope, keys:
     if (payloadType !== PAYLOAD_TYPE) throw new BadRecord('malformed', 'it holds no in-toto statement');
     return {
       payload,
-      hash: hashOf(payload),
+      hash: sha256Hex(payload),
       signer,
       signature,
       timestamp: timestamp === undefined ? undefined : Buffer.from(timestamp, 'base64'),

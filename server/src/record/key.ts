@@ -3,9 +3,10 @@ import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as ed25519 from '@noble/ed25519';
-import { sha256, sha512 } from '@noble/hashes/sha2.js';
+import { sha512 } from '@noble/hashes/sha2.js';
 import { readBounded } from '../project/bounded.ts';
 import { userFolders } from '../project/user.ts';
+import { sha256 } from '../support/hash.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import { createExclusively } from './files.ts';
 
@@ -55,7 +56,7 @@ function parsed(create: () => KeyObject, complaint: string): KeyObject {
 
 function publicKeyOf(object: KeyObject): PublicKey {
   const bytes = Buffer.from(object.export({ format: 'jwk' }).x ?? '', 'base64url');
-  const fingerprint = Buffer.from(sha256(Buffer.concat([OPENSSH_HEAD, bytes]))).toString('base64');
+  const fingerprint = sha256([OPENSSH_HEAD, bytes]).toString('base64');
   return { bytes, object, id: `SHA256:${fingerprint.replace(/=+$/, '')}` };
 }
 

@@ -7,8 +7,9 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { userFolders } from '../project/user.ts';
+import { sha256Hex } from '../support/hash.ts';
 import { BadRecord } from '../verdict/refusal.ts';
-import { type Envelope, hashOf, textOf } from './envelope.ts';
+import { type Envelope, textOf } from './envelope.ts';
 import { createExclusively, TEMPORARY } from './files.ts';
 import { readEnvelope } from './record.ts';
 
@@ -60,7 +61,7 @@ export class Ledger {
       const link = { sequence: last.sequence + 1, previous: last.hash };
       const envelope = sign(link);
       if (!createExclusively(this.pathOf(link.sequence), textOf(envelope))) continue;
-      this.advance({ sequence: link.sequence, hash: hashOf(Buffer.from(envelope.payload, 'base64')) });
+      this.advance({ sequence: link.sequence, hash: sha256Hex(Buffer.from(envelope.payload, 'base64')) });
       return { ...link, envelope };
     }
   }
@@ -83,7 +84,7 @@ export class Ledger {
     const [head, sequence = 0] = [this.head(), this.sequences().at(-1)];
     if (head && head.sequence >= sequence) return head;
     try {
-      return { sequence, hash: hashOf(Buffer.from(readEnvelope(this.pathOf(sequence)).payload, 'base64')) };
+      return { sequence, hash: sha256Hex(Buffer.from(readEnvelope(this.pathOf(sequence)).payload, 'base64')) };
     } catch (error) {
       if (error instanceof BadRecord) return { sequence, hash: null };
       throw error;

@@ -1,5 +1,5 @@
 /** RFC 3161: has an outside authority stamp a signature, and checks such a stamp offline. Import it only when needed: it is slow to load. */
-import { createHash, randomBytes, X509Certificate } from 'node:crypto';
+import { randomBytes, X509Certificate } from 'node:crypto';
 import { Integer, OctetString } from 'asn1js';
 import {
   AlgorithmIdentifier,
@@ -13,6 +13,7 @@ import {
   TimeStampResp,
   TSTInfo,
 } from 'pkijs';
+import { sha256 } from '../support/hash.ts';
 
 const DEADLINE_MS = 10_000;
 const MAX_TOKEN_BYTES = 2 ** 18;
@@ -41,7 +42,7 @@ export async function requestToken(authority: string, signature: Buffer, signal:
   const nonce = new Integer({ valueHex: Buffer.concat([Buffer.of(1), randomBytes(8)]) });
   const messageImprint = new MessageImprint({
     hashAlgorithm: new AlgorithmIdentifier({ algorithmId: id_sha256 }),
-    hashedMessage: new OctetString({ valueHex: createHash('sha256').update(signature).digest() }),
+    hashedMessage: new OctetString({ valueHex: sha256([signature]) }),
   });
   const response = await fetch(authority, {
     method: 'POST',

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import picocolors from 'picocolors';
 import { packageFolder } from '../installation.ts';
-import { sha256Hex } from '../support/hash.ts';
+import { sha256 } from '../support/hash.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { evidenceRows } from './evidence.ts';
 import { renderHeadline } from './parts.ts';
@@ -27,7 +27,7 @@ th { text-align: left; padding-right: 1.5rem; font-weight: 600; }
 
 const escaped = (text: string): string => text.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 const prose = (text: string): string => escaped(text).replace(/`([^`]*)`/g, '<code>$1</code>');
-const permitOf = (script: string): string => `'sha256-${Buffer.from(sha256Hex(script), 'hex').toString('base64')}'`;
+const permitOf = (script: string): string => `'sha256-${sha256([script]).toString('base64')}'`;
 
 export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions, 'colour'>): string {
   const viewer = readFileSync(join(packageFolder, 'dist', 'report-viewer.js'), 'utf8')

@@ -1,11 +1,23 @@
-/** SHA-256 in lower-case hex, for ids and file contents. */
-import { sha256 } from '@noble/hashes/sha2.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+/** SHA-256, for ids, file contents and signatures. */
+import { createHash } from 'node:crypto';
+
+/** Of the pieces joined, which are never all held at once. */
+export function sha256(pieces: Iterable<string | Uint8Array>): Buffer {
+  const hash = createHash('sha256');
+  for (const piece of pieces) hash.update(piece);
+  return hash.digest();
+}
 
 export function sha256Hex(data: string | Uint8Array): string {
-  return bytesToHex(sha256(typeof data === 'string' ? utf8ToBytes(data) : data));
+  return sha256([data]).toString('hex');
+}
+
+/** Of a buffer's bytes, or else of any values that JSON can hold. */
+export function digestOf(...parts: unknown[]): string {
+  const [first] = parts;
+  return sha256Hex(first instanceof Buffer ? first : JSON.stringify(parts));
 }
 
 export function shortId(...parts: (string | number | null)[]): string {
-  return sha256Hex(JSON.stringify(parts)).slice(0, 12);
+  return digestOf(...parts).slice(0, 12);
 }
