@@ -28,11 +28,24 @@ describe('an envelope', () => {
   it('does not verify with a stray character, which Node would skip', () =>
     assert.throws(() => open({ ...envelope, payload: `!${envelope.payload}` }, keys), { code: 'tampered' }));
 
-  it('does not verify under a small-order key, which would accept anything', () => {
-    const identity = Buffer.concat([Buffer.of(1), Buffer.alloc(31)]);
-    const sig = Buffer.concat([identity, Buffer.alloc(32)]).toString('base64');
-    assert.throws(() => open({ ...envelope, signatures: [{ sig }] }, [{ ...key.publicKey, bytes: identity }]), BadRecord);
-  });
+  for (const [order, point] of [
+    ['1', `01${'00'.repeat(31)}`],
+    ['1, written past the prime', `ee${'ff'.repeat(30)}7f`],
+    ['2', `ec${'ff'.repeat(30)}7f`],
+    ['4', '00'.repeat(32)],
+    ['4, with the other sign', `${'00'.repeat(31)}80`],
+    ['8', '26e8958fc2b227b045c3f489f2ef98f0d5dfac05d3c63339b13802886d53fc05'],
+    ['8, with the other y', 'c7176a703d4dd84fba3c0b760d10670f2a2053fa2c39ccc64ec7fd7792ac03fa'],
+  ]) {
+    it(`does not verify under a key of order ${order}, for which anyone can sign`, () => {
+      const spki = Buffer.from(`302a300506032b6570032100${point}`, 'hex').toString('base64');
+      const weak = readPublicKey(`-----BEGIN PUBLIC KEY-----\n${spki}\n-----END PUBLIC KEY-----`);
+      const sig = Buffer.concat([Buffer.of(1), Buffer.alloc(63)]).toString('base64');
+      // This signature fits one payload in every `order`.
+      for (let payload = 0; payload < 64; payload++)
+        assert.throws(() => open({ ...envelope, payload: btoa(String(payload)), signatures: [{ sig }] }, [weak]), BadRecord);
+    });
+  }
 
   it('tells a changed record from one by a stranger', () => {
     const forged = { ...signed(keyFrom(newPem())), payload: envelope.payload };

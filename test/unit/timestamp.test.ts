@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { anchorOf, withTimestamp } from '../../server/src/record/anchor.ts';
-import { natively, open } from '../../server/src/record/envelope.ts';
+import { open } from '../../server/src/record/envelope.ts';
 import { timestampAuthority } from '../support/authority.ts';
 import { keyFrom, newPem, signed } from '../support/records.ts';
 
@@ -10,7 +10,7 @@ describe('a timestamp', () => {
   const key = keyFrom(newPem());
   const envelope = signed(key);
   const stamping = (signal) => withTimestamp(envelope, authority.url, signal);
-  const opened = (each) => open(each, [key.publicKey], natively);
+  const opened = (each) => open(each, [key.publicKey]);
   const anchor = (each, certificate) => anchorOf(each, certificate && join(authority.folder, certificate));
 
   it('holds under the authority or its issuer', async () => {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { BadRecord } from '../verdict/refusal.ts';
 import { provenanceSchema, verdictSchema } from '../verdict/verdict.ts';
-import { natively, open } from './envelope.ts';
+import { open } from './envelope.ts';
 import type { PublicKey } from './key.ts';
 import type { Ledger } from './ledger.ts';
 import { readEnvelope } from './record.ts';
@@ -38,7 +38,7 @@ export interface Problem {
 export function entryAt(ledger: Ledger, sequence: number, keys: PublicKey[]): Entry | Problem {
   const path = ledger.pathOf(sequence);
   try {
-    const { payload, hash, signer, timestamp } = open(readEnvelope(path), keys, natively);
+    const { payload, hash, signer, timestamp } = open(readEnvelope(path), keys);
     const { status, killRate, provenance, files } = outline.parse(JSON.parse(payload.toString())).predicate;
     const { previous, time, commit } = provenance;
     if (provenance.sequence !== sequence)
@@ -69,7 +69,7 @@ export function* payloadsIn(ledger: Ledger, keys: PublicKey[], most: number): Ge
   const seen = new Set<string>();
   for (const sequence of ledger.sequences().slice(-most)) {
     try {
-      const { payload, hash } = open(readEnvelope(ledger.pathOf(sequence)), keys, natively);
+      const { payload, hash } = open(readEnvelope(ledger.pathOf(sequence)), keys);
       if (seen.size < seen.add(hash).size) yield payload;
     } catch (error) {
       if (!(error instanceof BadRecord)) throw error;

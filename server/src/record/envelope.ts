@@ -1,10 +1,8 @@
 /** The DSSE envelope. Its payload leaves this file only once a trusted key is known to have signed it. */
-import { verify as verifyNatively } from 'node:crypto';
-import * as ed25519 from '@noble/ed25519';
 import * as z from 'zod';
 import { sha256Hex } from '../support/hash.ts';
 import { BadRecord } from '../verdict/refusal.ts';
-import type { PublicKey, SigningKey } from './key.ts';
+import { hasSigned, type PublicKey, type SigningKey } from './key.ts';
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
 const SIGNATURE_BYTES = 64;
@@ -35,13 +33,6 @@ export interface Opened {
   timestamp: Buffer | undefined;
 }
 
-export type Verifier = (signature: Buffer, message: Buffer, key: PublicKey) => boolean;
-
-/** ZIP 215's rules, the default, accept a small-order key, under which anything verifies. */
-const strictly: Verifier = (signature, message, key) => ed25519.verify(signature, message, key.bytes, { zip215: false });
-/** Thirty times as fast, for a whole ledger. */
-export const natively: Verifier = (signature, message, key) => verifyNatively(null, message, key.object, signature);
-
 function signedBytes(type: string, payload: Buffer): Buffer {
   return Buffer.concat([Buffer.from(`DSSEv1 ${Buffer.byteLength(type)} ${type} ${payload.length} `), payload]);
 }
@@ -55,7 +46,7 @@ function decoded(text: string): Buffer | undefined {
 }
 
 export function seal(payload: Buffer, key: SigningKey): Envelope {
-  const sig = Buffer.from(key.sign(signedBytes(PAYLOAD_TYPE, payload))).toString('base64');
+  const sig = key.sign(signedBytes(PAYLOAD_TYPE, payload)).toString('base64');
   return { payloadType: PAYLOAD_TYPE, payload: payload.toString('base64'), signatures: [{ keyid: key.publicKey.id, sig }] };
 }
 
@@ -77,12 +68,12 @@ export function parseEnvelope(bytes: Buffer): Envelope {
   return envelope;
 }
 
-export function open({ payloadType, payload: text, signatures }: Envelope, keys: PublicKey[], holds = strictly): Opened {
+export function open({ payloadType, payload: text, signatures }: Envelope, keys: PublicKey[]): Opened {
   const payload = decoded(text);
   const message = payload && signedBytes(payloadType, payload);
   for (const { sig, timestamp } of signatures) {
     const signature = decoded(sig);
-    const signer = message && signature?.length === SIGNATURE_BYTES && keys.find((key) => holds(signature, message, key));
+    const signer = message && signature?.length === SIGNATURE_BYTES && keys.find((key) => hasSigned(key, message, signature));
     if (!signer) continue;
     if (payloadType !== PAYLOAD_TYPE) throw new BadRecord('malformed', 'it holds no in-toto statement');
     return {

@@ -1,33 +1,30 @@
 /** The user's Ed25519 key: from `CORRAL_SIGNING_KEY`, or a file that is made on first use. */
-import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto';
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from 'node:crypto';
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import * as ed25519 from '@noble/ed25519';
-import { sha512 } from '@noble/hashes/sha2.js';
 import { readBounded } from '../project/bounded.ts';
 import { userFolders } from '../project/user.ts';
 import { sha256 } from '../support/hash.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import { createExclusively } from './files.ts';
 
-ed25519.hashes.sha512 = sha512;
-
 export const KEY_VARIABLE = 'CORRAL_SIGNING_KEY';
 const MAX_PEM_BYTES = 2 ** 20;
-/** What precedes the 32 bytes of an Ed25519 key in PKCS#8, and in OpenSSH's wire form. */
-const PKCS8_HEAD = Buffer.from('302e020100300506032b657004220420', 'hex');
+/** What precedes the 32 bytes of an Ed25519 key in OpenSSH's wire form. */
 const OPENSSH_HEAD = Buffer.from('\0\0\0\x0bssh-ed25519\0\0\0\x20');
+const FIELD_PRIME = 2n ** 255n - 19n;
 
 export interface PublicKey {
-  bytes: Uint8Array;
   object: KeyObject;
+  /** Anything verifies under a point of small order, and OpenSSL accepts one as a key. */
+  hasSmallOrder: boolean;
   /** The OpenSSH fingerprint, which cosign accepts as a `keyid`. */
   id: string;
 }
 
 export interface SigningKey {
   publicKey: PublicKey;
-  sign(message: Uint8Array): Uint8Array;
+  sign(message: Uint8Array): Buffer;
 }
 
 /** A key may have been through Windows, or through a CI form that turns its line breaks into spaces or `\n`. */
@@ -54,10 +51,20 @@ function parsed(create: () => KeyObject, complaint: string): KeyObject {
   throw new UsageError(complaint);
 }
 
+/** A key is its point's y, and a sign bit. The factors are zero at the points of order 4, of order 1 or 2, and of order 8. */
+function hasSmallOrder(bytes: Buffer): boolean {
+  const y = BigInt.asUintN(255, BigInt(`0x${Buffer.from(bytes).reverse().toString('hex')}`));
+  return (y * (y ** 2n - 1n) * (121665n * y ** 4n - 121666n * (2n * y ** 2n - 1n))) % FIELD_PRIME === 0n;
+}
+
+export function hasSigned(key: PublicKey, message: Buffer, signature: Buffer): boolean {
+  return !key.hasSmallOrder && verify(null, message, key.object, signature);
+}
+
 function publicKeyOf(object: KeyObject): PublicKey {
   const bytes = Buffer.from(object.export({ format: 'jwk' }).x ?? '', 'base64url');
   const fingerprint = sha256([OPENSSH_HEAD, bytes]).toString('base64');
-  return { bytes, object, id: `SHA256:${fingerprint.replace(/=+$/, '')}` };
+  return { object, hasSmallOrder: hasSmallOrder(bytes), id: `SHA256:${fingerprint.replace(/=+$/, '')}` };
 }
 
 function signingKeyFrom(pem: string, origin: string): SigningKey {
@@ -65,8 +72,7 @@ function signingKeyFrom(pem: string, origin: string): SigningKey {
     () => createPrivateKey({ key: pemBlocks(pem, 'PRIVATE KEY')[0] ?? '', format: 'der', type: 'pkcs8' }),
     `${origin} is not an Ed25519 key in PKCS#8 PEM. Make one with: openssl genpkey -algorithm ed25519`,
   );
-  const secret = Buffer.from(object.export({ format: 'jwk' }).d ?? '', 'base64url');
-  return { publicKey: publicKeyOf(createPublicKey(object)), sign: (message) => ed25519.sign(message, secret) };
+  return { publicKey: publicKeyOf(createPublicKey(object)), sign: (message) => sign(null, message, object) };
 }
 
 /** `given` is a path, or the PEM text itself. */
@@ -98,13 +104,9 @@ export function signingKey(): SigningKey {
   const given = givenKey();
   if (given) return given;
   if (!existsSync(keyFile())) {
-    const key = createPrivateKey({
-      key: Buffer.concat([PKCS8_HEAD, ed25519.utils.randomSecretKey()]),
-      format: 'der',
-      type: 'pkcs8',
-    });
+    const { privateKey } = generateKeyPairSync('ed25519');
     // Of several first audits at once, one makes the key and the others take it.
-    createExclusively(keyFile(), String(key.export({ format: 'pem', type: 'pkcs8' })));
+    createExclusively(keyFile(), String(privateKey.export({ format: 'pem', type: 'pkcs8' })));
   }
   return storedKey();
 }
