@@ -1,4 +1,5 @@
 /** Reads and edits the text of a test file. */
+import { lineEndIn, withLineEnds } from '../syntax/line-ends.ts';
 import type { Source, Span } from '../syntax/source.ts';
 
 /** The leading white space of the line on which a span starts. */
@@ -21,16 +22,11 @@ export function mentions(text: string, name: string): number {
 
 /** Makes insertions, each at its offset in the original text, with the file's own line ends. */
 export function insertAll(text: string, insertions: [offset: number, text: string][]): string {
-  const newline = text.includes('\r\n') ? '\r\n' : '\n';
+  const newline = lineEndIn(text);
   return insertions
     .toSorted(([a], [b]) => a - b)
     .reduceRight(
-      (result, [offset, added]) => result.slice(0, offset) + added.replaceAll('\n', newline) + result.slice(offset),
+      (result, [offset, added]) => result.slice(0, offset) + withLineEnds(added, newline) + result.slice(offset),
       text,
     );
-}
-
-/** The end of the line that holds an offset, before its line break. */
-export function lineEnd(text: string, offset: number): number {
-  return offset + (/^[^\r\n]*/.exec(text.slice(offset))?.[0].length ?? 0);
 }

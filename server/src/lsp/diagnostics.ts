@@ -2,6 +2,7 @@
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
 import { describeFakes } from '../report/evidence.ts';
 import { count, describeFunction, describeMiss, describeWitness } from '../report/wording.ts';
+import { linesOf } from '../syntax/line-ends.ts';
 import { groupBy } from '../support/collections.ts';
 import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
 import type { FileStanding } from './messages.ts';
@@ -24,7 +25,7 @@ function onLine(marks: Mark[]): Diagnostic[] {
   if (!first) return [];
   const { outcome = 'survived', witness, original } = first.mutant;
   const { start } = first.range;
-  const end = { line: start.line, character: start.character + (original.split(/\r?\n/)[0]?.length ?? 0) };
+  const end = { line: start.line, character: start.character + (linesOf(original)[0]?.length ?? 0) };
   const more = others.length > 0 ? ` (and ${count(others.length, 'more fault')} on this line)` : '';
   const message = describeMiss(first.mutant, outcome) + more + (witness ? `. ${describeWitness(witness)}` : '');
   return [{ range: { start, end }, severity: DiagnosticSeverity.Information, source, code: outcome, message }];

@@ -1,12 +1,12 @@
 /** Follows the lines of an audited text into the text as it is now. */
 import { diffArrays } from 'diff';
 import type { Range } from 'vscode-languageserver';
+import { linesOf } from '../syntax/line-ends.ts';
+import { withoutMark } from '../syntax/source.ts';
 import type { Location } from '../verdict/verdict.ts';
 
 /** Past this many changed lines, nothing is followed. */
 const MOST_EDITS = 2000;
-
-const linesOf = (text: string): string[] => text.replace(/^\uFEFF/, '').split(/\r?\n/);
 
 export function rangeOf({ start, end }: Location, shift = 0): Range {
   return {
@@ -21,7 +21,7 @@ export class Drift {
   private readonly runs: ({ shift: number } | undefined)[] = [];
 
   constructor(audited: string, now: string) {
-    const changes = diffArrays(linesOf(audited), linesOf(now), { maxEditLength: MOST_EDITS });
+    const changes = diffArrays(linesOf(withoutMark(audited)), linesOf(withoutMark(now)), { maxEditLength: MOST_EDITS });
     let shift = 0;
     for (const { added, removed, count } of changes ?? []) {
       const run = added || removed ? undefined : { shift };

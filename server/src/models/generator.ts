@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { FunctionOutline, Outline } from '../languages/language.ts';
 import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts';
 import { type Config, matcherOf } from '../project/config.ts';
+import { lineEndIn, linesOf } from '../syntax/line-ends.ts';
 import { contains, Source, splice, type Splice } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import { shortId } from '../support/hash.ts';
@@ -35,7 +36,8 @@ export function goalFor(
   let start = source.text.lastIndexOf('\n', target.start) + 1;
   const end = start;
   for (const comment of outline.comments.filter((each) => each.end <= end).reverse()) {
-    if (!/^[ \t]*\r?\n?[ \t]*$/.test(source.text.slice(comment.end, start))) break;
+    const between = source.text.slice(comment.end, start);
+    if (between.trim() !== '' || linesOf(between).length > 2) break;
     start = comment.start;
   }
   return source.text.slice(start, end).trim().slice(0, LONGEST_GOAL) || undefined;
@@ -54,11 +56,11 @@ function spliceFor(source: Source, target: FunctionOutline, { line, replacement 
   const from = source.offsetAt({ line: number, column: 1 });
   const [, indent = '', code = ''] =
     /^([ \t]*)(.*?)\s*$/s.exec(source.text.slice(from, source.offsetAt({ line: number + 1, column: 1 }))) ?? [];
-  const [head = '', ...rest] = replacement.replace(/^\s*\d+: /, '').split(/\r?\n/);
+  const [head = '', ...rest] = linesOf(replacement.replace(/^\s*\d+: /, ''));
   // Further lines keep their depth against the first.
   const margin = /^[ \t]*/.exec(head)?.[0] ?? '';
   const lines = [head.trim(), ...rest.map((each) => indent + (each.startsWith(margin) ? each.slice(margin.length) : each))];
-  const text = lines.join(source.text.includes('\r\n') ? '\r\n' : '\n').trimEnd();
+  const text = lines.join(lineEndIn(source.text)).trimEnd();
   const isFit = code !== '' && text.length <= LONGEST_REPLACEMENT && !TOUCHES_CORRAL.test(text) && !/[^\P{Cc}\t\r\n]/u.test(text);
   return isFit ? { start: from + indent.length, end: from + indent.length + code.length, replacement: text } : undefined;
 }
@@ -87,7 +89,7 @@ export async function proposeFaults(
   goal: string | undefined,
 ): Promise<Proposal[]> {
   const { source, outline, language } = file;
-  const lines = source.text.slice(source.text.lastIndexOf('\n', target.start) + 1, target.end).split(/\r?\n/);
+  const lines = linesOf(source.text.slice(source.text.lastIndexOf('\n', target.start) + 1, target.end));
   const heard = await seat.ask(faultsQuestion(`${source.path}::${target.name}`, language.name, lines, goal));
   if (!heard) return [];
   const proposed = heard.reply.faults.slice(0, MOST_FAULTS);

@@ -7,6 +7,7 @@ import type { Target, TestSetting, WrittenTest } from '../languages/proving.ts';
 import { functionAt, linesChangedBy, type Mutant } from '../mutation/plant.ts';
 import { type DraftContext, settingFor } from '../proof/drafts.ts';
 import type { ProofContext } from '../proof/context.ts';
+import { withLineEnds } from '../syntax/line-ends.ts';
 import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import { unique } from '../support/collections.ts';
@@ -66,7 +67,8 @@ export class Brief {
   /** The reply's first test and its imports, and nothing else of it; or why it is no proof. */
   async adopt(reply: string, rename: (name: string) => string): Promise<WrittenTest | string> {
     const { context, setting, language } = this;
-    const text = (/```\w*\n([^]*?)```/.exec(reply)?.[1] ?? reply).replaceAll('\r', '');
+    const whole = withLineEnds(reply, '\n');
+    const text = /```\w*\n([^]*?)```/.exec(whole)?.[1] ?? whole;
     if (text.length > LONGEST_TEST || /[^\P{Cc}\t\n]/u.test(text)) return 'it is too long, or holds control characters';
     const source = new Source(setting.path, Buffer.from(text));
     const root = await context.proving.parse(source).catch(unlessTooDeep);

@@ -1,6 +1,7 @@
 /** How the files as they stand, saved or not, differ from those of the merge base with a ref. */
 import { extname } from 'node:path';
 import { diffArrays } from 'diff';
+import { linesOf } from '../syntax/line-ends.ts';
 import { Source } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { fromDisk } from './files.ts';
@@ -16,7 +17,8 @@ export interface FileChange {
   was: string | undefined;
 }
 
-const linesOf = ({ text }: Source): string[] => text.split(/\r?\n/);
+const linesIn = (source: Source | undefined): string[] => (source ? linesOf(source.text) : []);
+const filledLinesIn = (source: Source | undefined): Set<string> => new Set(linesIn(source).filter((line) => line.trim()));
 
 export class Changes {
   private readonly earlier = new Map<string, Promise<Source | undefined>>();
@@ -66,10 +68,8 @@ export class Changes {
 
   /** The numbers of the lines that are new or changed, and the text of those that went. Line ends make no difference. */
   async lines({ path, was }: FileChange): Promise<{ added: Set<number>; texts: string[] }> {
-    const [before, now] = [await this.before(was), this.now(path)].map((source) => (source ? linesOf(source) : []));
-    const parts = diffArrays(before ?? [], now ?? [], { timeout: LONGEST_DIFF_MS }) ?? [
-      { value: now ?? [], added: true, removed: false },
-    ];
+    const [before, now] = [linesIn(await this.before(was)), linesIn(this.now(path))];
+    const parts = diffArrays(before, now, { timeout: LONGEST_DIFF_MS }) ?? [{ value: now, added: true, removed: false }];
     const added = new Set<number>();
     let line = 1;
     for (const part of parts.filter(({ removed }) => !removed)) {
@@ -87,13 +87,9 @@ export class Changes {
         ({ path = '', was }) => !was && code.has(path) && extname(path) === extname(gone.was ?? ''),
       );
       const before = candidates.length > 0 ? await this.before(gone.was) : undefined;
-      const old = new Set(before ? linesOf(before).filter((line) => line.trim()) : []);
+      const old = filledLinesIn(before);
       const likeness = ({ path }: FileChange): number => {
-        const lines = new Set(
-          this.now(path)
-            ?.text.split(/\r?\n/)
-            .filter((line) => line.trim()),
-        );
+        const lines = filledLinesIn(this.now(path));
         return [...lines].filter((line) => old.has(line)).length / Math.max(lines.size, old.size, 1);
       };
       const [best] = candidates.map((each) => ({ each, score: likeness(each) })).sort((a, b) => b.score - a.score);

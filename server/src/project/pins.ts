@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import { isFile, staysInside } from '../jail/paths.ts';
+import { bytesWithLineEnds } from '../syntax/line-ends.ts';
 import { compareText, unique } from '../support/collections.ts';
 import { sha256Hex } from '../support/hash.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
@@ -16,7 +17,7 @@ const MOST_NAMED = 50;
 function pinOf(file: string): string {
   try {
     const bytes = readFileSync(file);
-    return sha256Hex(bytes.includes(0) ? bytes : Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
+    return sha256Hex(bytes.includes(0) ? bytes : bytesWithLineEnds(bytes, '\n'));
   } catch (error) {
     throw new UsageError(`${file} cannot be read: ${messageOf(error)}`);
   }

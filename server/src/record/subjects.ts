@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { staysInside } from '../jail/paths.ts';
 import { readBounded } from '../project/bounded.ts';
 import type { Project } from '../project/project.ts';
+import { withEachLineEnd } from '../syntax/line-ends.ts';
 import { Source } from '../syntax/source.ts';
 import { attempt } from '../support/attempt.ts';
 import { compareText, unique } from '../support/collections.ts';
@@ -46,8 +47,11 @@ export function compareSubjects(root: string, subjects: Subject[]): SubjectState
     const content = contentOf(root, path);
     if (!content) return { path, role, state: 'missing' };
     if (sha256Hex(content) === digest.sha256) return { path, role, state: 'unchanged' };
-    const withEnds = (end: string): string => sha256Hex(Buffer.from(content.toString('latin1').replace(/\r?\n/g, end), 'latin1'));
-    return { path, role, state: ['\n', '\r\n'].map(withEnds).includes(digest.sha256) ? 'line-ends-changed' : 'changed' };
+    return {
+      path,
+      role,
+      state: withEachLineEnd(content).map(sha256Hex).includes(digest.sha256) ? 'line-ends-changed' : 'changed',
+    };
   });
 }
 

@@ -1,5 +1,6 @@
 /** A mutant as the few lines that it changes. */
 import { linesChangedBy } from '../mutation/plant.ts';
+import { linesOf } from '../syntax/line-ends.ts';
 import type { Source } from '../syntax/source.ts';
 import type { ListedMutant } from '../verdict/verdict.ts';
 
@@ -17,7 +18,7 @@ export function diffOf(mutant: ListedMutant, source: Source | undefined): Diff {
   const indent = /^[ \t]*/.exec(before)?.[0] ?? '';
   const tidy = (text: string): string[] => {
     const lines =
-      text.trim() === '' ? [] : text.split(/\r?\n/).map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
+      text.trim() === '' ? [] : linesOf(text).map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
     const shown = lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), '…'] : lines;
     return shown.map((line) => (line.length > WIDEST_LINE ? `${line.slice(0, WIDEST_LINE).toWellFormed()}…` : line));
   };

@@ -2,6 +2,7 @@
 import { extname } from 'node:path';
 import type { MutantResult, MutationTestResult } from 'mutation-testing-report-schema';
 import { languageOf } from '../languages/registry.ts';
+import { linesOf } from '../syntax/line-ends.ts';
 import type { Source } from '../syntax/source.ts';
 import { groupBy } from '../support/collections.ts';
 import type { JudgedMutant, Outcome, Verdict } from '../verdict/verdict.ts';
@@ -20,7 +21,7 @@ const STATUS: Record<Outcome, MutantResult['status']> = {
 function patchworkOf(mutants: JudgedMutant[]): string {
   const lines: string[] = [];
   for (const { location, original } of mutants) {
-    for (const [offset, text] of original.split(/\r?\n/).entries()) {
+    for (const [offset, text] of linesOf(original).entries()) {
       const [at, column] = [location.start.line - 1 + offset, offset === 0 ? location.start.column - 1 : 0];
       const line = (lines[at] ?? '').padEnd(column);
       lines[at] = line.slice(0, column) + text + line.slice(column + text.length);

@@ -71,6 +71,10 @@ export class Source {
   }
 }
 
+export function withoutMark(text: string): string {
+  return text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
+}
+
 export function splice(text: string, { start, end, replacement }: Splice): string {
   return text.slice(0, start) + replacement + text.slice(end);
 }

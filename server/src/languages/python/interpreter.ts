@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { askHost } from '../../jail/host.ts';
 import { foldersUpFrom, isFolder, isInside, textOrNothing } from '../../jail/paths.ts';
 import { findProgram, installationOf, partsOfPrefix } from '../../jail/toolchain.ts';
+import { linesOf } from '../../syntax/line-ends.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 
 const QUESTION =
@@ -120,7 +121,7 @@ export function editableFolders({ sites }: Interpreter, root: string): string[] 
     .flatMap((file) => {
       const text = readFileSync(file, 'utf8');
       const mapping = /^MAPPING\b.*$/m.exec(text)?.[0];
-      return mapping ? [...mapping.matchAll(/: '(\/[^']+)'/g)].map(([, path = '']) => dirname(path)) : text.split(/\r?\n/);
+      return mapping ? [...mapping.matchAll(/: '(\/[^']+)'/g)].map(([, path = '']) => dirname(path)) : linesOf(text);
     })
     .filter((path) => isAbsolute(path) && isInside(path, root));
 }

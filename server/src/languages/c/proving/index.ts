@@ -1,10 +1,11 @@
 /** Writes a C test as a function of the test file, with that file's own kind of assertion, and calls it from `main`. */
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import type { Source } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import type { Value } from '../../../verdict/values.ts';
-import { indentAt, insertAll, lineEnd, mentions } from '../../editing.ts';
+import { indentAt, insertAll, mentions } from '../../editing.ts';
 import { snakeCase, wordsOfTitle } from '../../escapes.ts';
 import type { Parsed, Proving, Target, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { calleeOf, isFunction, nameOf, parseC } from '../grammar.ts';
@@ -82,7 +83,7 @@ function callInsertion(name: string, main: SyntaxNode, { source, root }: Parsed)
   const last = statements.findLast(testIn);
   if (last)
     return [
-      lineEnd(source.text, last.end),
+      endOfLineAt(source.text, last.end),
       `\n${indentAt(source, last)}${last.text.replace(new RegExp(`\\b${testIn(last)}\\b`), name)}`,
     ];
   const first = statements.find(({ type }) => type !== 'declaration');
@@ -98,7 +99,7 @@ function insert({ name, source: test, imports }: WrittenTest, file: Parsed | und
     .filter((line) => !source.text.includes(line))
     .map((line): [number, string] => {
       const after = includes.findLast(({ text }) => text.includes('<') === line.includes('<')) ?? includes.at(-1);
-      return after ? [lineEnd(source.text, after.start), `\n${line}`] : [0, `${line}\n`];
+      return after ? [endOfLineAt(source.text, after.start), `\n${line}`] : [0, `${line}\n`];
     });
   // A comment that stands right above `main` is about it.
   const before = main.parent?.children[main.parent.children.indexOf(main) - 1];

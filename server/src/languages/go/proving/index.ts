@@ -2,8 +2,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../../../jail/paths.ts';
+import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse } from '../../../syntax/tree.ts';
-import { insertAll, lineEnd, mentions } from '../../editing.ts';
+import { insertAll, mentions } from '../../editing.ts';
 import { wordsOfTitle } from '../../escapes.ts';
 import { escapePattern } from '../../patterns.ts';
 import {
@@ -122,21 +123,21 @@ function importInsertions(wanted: string[], { source, root }: Parsed): [number, 
   const missing = wanted.filter((path) => !specs.some(({ text }) => text === path));
   const [first] = specs;
   if (missing.length === 0) return [];
-  if (!first) return [[lineEnd(source.text, root.child('package_clause')?.end ?? 0), `\n\n${importBlock(missing)}`]];
+  if (!first) return [[endOfLineAt(source.text, root.child('package_clause')?.end ?? 0), `\n\n${importBlock(missing)}`]];
   const pathOf = (spec: (typeof specs)[number]): string => spec.field('path')?.text ?? '';
   if (first.parent?.type !== 'import_spec_list') {
     const lines = (paths: string[]): string => paths.map((path) => `\t${path}\n`).join('');
     const [before, after] = [missing.filter((path) => path < pathOf(first)), missing.filter((path) => path > pathOf(first))];
     return [
       [first.start, `(\n${lines(before)}\t`],
-      [lineEnd(source.text, first.end), `\n${lines(after)})`],
+      [endOfLineAt(source.text, first.end), `\n${lines(after)})`],
     ];
   }
   const gap = specs.findIndex((spec, index) => index > 0 && /\n\s*\n/.test(source.text.slice(specs[index - 1]?.end, spec.start)));
   const group = specs.slice(0, gap === -1 ? undefined : gap).filter(({ parent }) => parent === first.parent);
   return missing.map((path) => {
     const previous = group.findLast((spec) => pathOf(spec) < path);
-    return [lineEnd(source.text, previous?.end ?? (first.parent?.start ?? 0) + 1), `\n\t${path}`];
+    return [endOfLineAt(source.text, previous?.end ?? (first.parent?.start ?? 0) + 1), `\n\t${path}`];
   });
 }
 
@@ -150,7 +151,7 @@ function insert({ source: test, subject, imports: [clause, ...paths] }: WrittenT
   const after =
     root.parts.findLast((part) => /^func Test/.test(part.text) && mentions(part.text, subject) > 0) ??
     root.children.findLast(({ named }) => named);
-  return insertAll(source.text, [...importInsertions(paths, file), [lineEnd(source.text, after?.end ?? 0), `\n\n${test}`]]);
+  return insertAll(source.text, [...importInsertions(paths, file), [endOfLineAt(source.text, after?.end ?? 0), `\n\n${test}`]]);
 }
 
 export const proving: Proving = {

@@ -1,9 +1,10 @@
 /** How a test file names a function of the source, and the import that it needs if it cannot yet. */
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import { groupBy } from '../../../support/collections.ts';
-import { lineEnd, mentions } from '../../editing.ts';
+import { mentions } from '../../editing.ts';
 import type { Parsed, Target, TestSetting } from '../../proving.ts';
 import { isFunction } from '../grammar.ts';
 
@@ -138,7 +139,7 @@ export function importInsertions(lines: string[], { source, root }: Parsed): [nu
     const after =
       imports.at(-1)?.statement ??
       root.parts.find((part) => part.text.includes('use strict') && part.type === 'expression_statement');
-    return after ? [[lineEnd(source.text, after.end), `\n${line}`]] : [[root.parts[0]?.start ?? 0, `${line}\n\n`]];
+    return after ? [[endOfLineAt(source.text, after.end), `\n${line}`]] : [[root.parts[0]?.start ?? 0, `${line}\n\n`]];
   });
 }
 

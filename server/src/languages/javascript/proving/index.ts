@@ -1,7 +1,8 @@
 /** Writes a JavaScript test in the style of the file that will hold it. */
 import { posix } from 'node:path';
+import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { indentAt, indented, insertAll, lineEnd, mentions } from '../../editing.ts';
+import { indentAt, indented, insertAll, mentions } from '../../editing.ts';
 import { preferredMark } from '../../escapes.ts';
 import type { Parsed, Proving, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { parseScript } from '../grammar.ts';
@@ -146,7 +147,7 @@ function insert(test: WrittenTest, file: Parsed | undefined): string {
   const indent = !block ? '' : last && !isOnOneLine ? indentAt(source, last) : indentAt(source, block) + styleOf(file, '').indent;
   const addition: [number, string] = isOnOneLine
     ? [block.end - 1, `\n${indented(test.source, indent)}\n${indentAt(source, block)}`]
-    : [lineEnd(source.text, last?.end ?? (block ? block.start + 1 : 0)), `\n\n${indented(test.source, indent)}`];
+    : [endOfLineAt(source.text, last?.end ?? (block ? block.start + 1 : 0)), `\n\n${indented(test.source, indent)}`];
   return insertAll(source.text, [...importInsertions(test.imports, file), addition]);
 }
 

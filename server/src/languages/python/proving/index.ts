@@ -1,8 +1,9 @@
 /** Writes a pytest function or a unittest method in the style of the file that will hold it. */
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
-import { dedented, indentAt, indented, insertAll, lineEnd, mentions } from '../../editing.ts';
+import { dedented, indentAt, indented, insertAll, mentions } from '../../editing.ts';
 import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,
@@ -164,7 +165,7 @@ function importInsertion(line: string, { source, root }: Parsed): [number, strin
   const firstFrom = head.find(({ type }) => type === 'import_from_statement');
   if (module === undefined && !plain && firstFrom) return [firstFrom.start, `${line}\n\n`];
   const after = same.at(-1) ?? (module === undefined ? plain : undefined) ?? head.at(-1);
-  return after ? [lineEnd(source.text, after.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n`];
+  return after ? [endOfLineAt(source.text, after.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n`];
 }
 
 function insert(test: WrittenTest, file: Parsed | undefined): string {
@@ -186,11 +187,11 @@ function insert(test: WrittenTest, file: Parsed | undefined): string {
   if (method)
     return insertAll(source.text, [
       ...added,
-      [lineEnd(source.text, method.end), `\n\n${indented(test.source, indentAt(source, method))}`],
+      [endOfLineAt(source.text, method.end), `\n\n${indented(test.source, indentAt(source, method))}`],
     ]);
   const body = root.parts.filter((part) => !/^if __name__/.test(part.text));
   const after = body.findLast((part) => /definition$/.test(part.type) && mentions(part.text, test.subject) > 0) ?? body.at(-1);
-  return insertAll(source.text, [...added, [lineEnd(source.text, after?.end ?? 0), `\n\n\n${standalone}`]]);
+  return insertAll(source.text, [...added, [endOfLineAt(source.text, after?.end ?? 0), `\n\n\n${standalone}`]]);
 }
 
 export const proving: Proving = {

@@ -1,7 +1,8 @@
 /** Writes an RSpec example or a minitest test in the style of the file that will hold it. */
 import { posix } from 'node:path';
+import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
-import { dedented, indentAt, indented, insertAll, lineEnd, mentions } from '../../editing.ts';
+import { dedented, indentAt, indented, insertAll, mentions } from '../../editing.ts';
 import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,
@@ -101,7 +102,7 @@ function insert(test: WrittenTest, file: Parsed | undefined): string {
   const lastRequire = root.parts.findLast(isRequire);
   const missing = test.imports.filter((line) => !source.text.replaceAll("'", '"').includes(line.replaceAll("'", '"')));
   const imports = missing.map((line): [number, string] =>
-    lastRequire ? [lineEnd(source.text, lastRequire.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n\n`],
+    lastRequire ? [endOfLineAt(source.text, lastRequire.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n\n`],
   );
   const isHome = test.source.startsWith('def ') ? isTestClass : isGroup;
   const [home] = root.findAll(isHome, isHome).sort((a, b) => mentions(b.text, test.subject) - mentions(a.text, test.subject));
@@ -110,8 +111,8 @@ function insert(test: WrittenTest, file: Parsed | undefined): string {
   const hidden = parts.findIndex(({ text }) => /^pr(ivate|otected)$/.test(text));
   const after = parts.slice(0, hidden === -1 ? undefined : hidden).at(-1);
   const placed: [number, string] = after
-    ? [lineEnd(source.text, after.end), `\n\n${indented(test.source, indentAt(source, after))}`]
-    : [lineEnd(source.text, root.parts.at(-1)?.end ?? 0), `\n\n${standalone(test).trimEnd()}`];
+    ? [endOfLineAt(source.text, after.end), `\n\n${indented(test.source, indentAt(source, after))}`]
+    : [endOfLineAt(source.text, root.parts.at(-1)?.end ?? 0), `\n\n${standalone(test).trimEnd()}`];
   return insertAll(source.text, [...imports, placed]);
 }
 
