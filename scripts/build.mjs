@@ -30,7 +30,7 @@ const runners = (...names) => ({
 });
 
 // Large libraries that most runs never load. In files of their own they cost nothing at start-up, and both faces share them.
-const APART = ['openai', '@anthropic-ai/sdk', 'undici', 'pkijs', 'asn1js'];
+const APART = ['openai', '@anthropic-ai/sdk', 'undici', 'pkijs', 'asn1js', 'tap-parser'];
 const LANGUAGE_CLIENT = 'vscode-languageclient/node';
 const fileOf = (name) => `library-${name.replace(/\W+/g, '')}`;
 const librariesApart = {

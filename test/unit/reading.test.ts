@@ -13,6 +13,12 @@ describe("a plain suite's output", () => {
       { passed: 2, failed: 1, names: ['a', 'test 4'] },
     ],
     ['TAP with no plan', 'ok 1 a\nnot ok 2 b\n', { passed: 1, failed: 1, names: ['a'] }],
+    [
+      'two TAP streams',
+      'ok 1 a\n1..1\nTAP version 13\n1..2\n    ok 1 b\nnot ok 2 c\n',
+      { passed: 2, failed: 1, names: ['a', 'b'] },
+    ],
+    ['TAP with an escaped name', '1..1\nok 1 - issue \\#3\n', { passed: 1, failed: 0, names: ['issue #3'] }],
     ['JUnit', `noise\n${JUNIT}`, { passed: 1, failed: 2, names: ['a'] }],
     ['the last totals', 'PASS: a\nPASS=0 FAIL=0\nPASS=1 FAIL=12\n', { passed: 1, failed: 12, names: ['a'] }],
     ['totals that the names do not match', 'PASS: a\nPASS=2 FAIL=0\n', { passed: 2, failed: 0, names: [] }],

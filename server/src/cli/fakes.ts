@@ -1,6 +1,6 @@
 /** `corral fakes`. */
 import type { Command } from 'commander';
-import { auditWithFakes, type FakesVerdict, type JudgedFake } from '../commands/fakes.ts';
+import type { FakesVerdict, JudgedFake } from '../commands/fakes.ts';
 import { renderReason, renderStatus } from '../report/parts.ts';
 import { count, printable } from '../report/wording.ts';
 import { UsageError } from '../verdict/refusal.ts';
@@ -43,6 +43,8 @@ export function addFakes(program: Command, { testCommand, signal }: Invocation):
     .option(...JSON_FLAG)
     .action(async (subject: string, flags: JailFlags & { json?: boolean }) => {
       if (testCommand === undefined) throw new UsageError('Give the test command: corral fakes SUBJECT -- COMMAND');
+      // Only this command needs the readers of TAP and JUnit.
+      const { auditWithFakes } = await import('../commands/fakes.ts');
       const verdict = await auditWithFakes({
         cwd: process.cwd(),
         subject,

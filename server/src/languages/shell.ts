@@ -1,10 +1,11 @@
 /** Reads and writes shell command lines, keeping each word as it was typed so that globs and variables still work. */
-import { parse } from 'shell-quote';
+import { forEachChild, parse, type ParsedScript, type SyntaxNode } from 'unbash';
+import { withLineEnds } from '../syntax/line-ends.ts';
+import { contains, type Span, splice } from '../syntax/source.ts';
 
-const TOKEN = /&&|\|\||[;|\n]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\([^)]*\)|`[^`]*`|\\.|[<>]&|[^\s;|&"'\\])+|&/g;
-const BEFORE_A_COMMAND = /^(&&|\|\||[;|&\n{]|do|then|else)$/;
-const OPENS = /^(for|while|until|if|\{)$/;
-const CLOSES = /^(done|fi|\})$/;
+/** What lies between words: keywords, operators and comments. */
+const SYNTAX = /#.*|&&|\|[|&]?|;;?&?|[&\n]|[^\s;|&#]+/g;
+const VERBATIM = new Set(['Word', 'Assignment', 'Redirect', 'HereString', 'TestCommand', 'ArithmeticCommand']);
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 
 export interface Command {
@@ -14,19 +15,53 @@ export interface Command {
 }
 
 /** The commands that `&&`, `;` or a line break join. A pipeline, a loop or a group stays one command. */
-export function splitCommands(line: string): Command[] {
-  const groups: string[][] = [[]];
-  let depth = 0;
-  for (const token of line.replaceAll('\\\n', '').match(TOKEN) ?? []) {
-    // A reserved word counts only where a command could start.
-    const isFirst = BEFORE_A_COMMAND.test(groups.at(-1)?.at(-1) ?? ';');
-    if (token.startsWith('(') || (isFirst && OPENS.test(token))) depth++;
-    if (depth > 0 && isFirst && CLOSES.test(token)) depth--;
-    if (depth === 0 && ['&&', ';', '\n'].includes(token)) groups.push([]);
-    else groups.at(-1)?.push(token);
-    if (depth > 0 && token.endsWith(')') && !token.includes('$(')) depth--;
+export function splitCommands(written: string): Command[] {
+  const line = withLineEnds(written, '\n').replaceAll('\\\n', '');
+  const script = parse(line);
+  const words = wordsIn(script);
+  // The shell itself is left to complain of a broken line, and a here-document lies outside its command.
+  const isWhole = script.errors?.length || words.some(({ isHereDocument }) => isHereDocument);
+  const tokens = tokensIn(line, words);
+  return (isWhole ? [{ start: 0, end: line.length }] : commandsIn(script))
+    .map((command) => tokens.filter((token) => contains(command, token)).map(({ start, end }) => line.slice(start, end)))
+    .map((each) => withVariables([], each));
+}
+
+/** `||` and `&` tie a command to the next. */
+function commandsIn({ commands: statements }: ParsedScript): Span[] {
+  const spans: Span[] = [];
+  let tied: Span | undefined;
+  for (const { command, background, end: statementEnd } of statements) {
+    const { commands, operators } = command.type === 'AndOr' ? command : { commands: [command], operators: [] };
+    for (const [index, { pos, end }] of commands.entries()) {
+      const isInBackground = background && index === operators.length;
+      const span = tied ?? { start: pos, end };
+      span.end = isInBackground ? statementEnd : end;
+      if (!tied) spans.push(span);
+      tied = isInBackground || operators[index] === '||' ? span : undefined;
+    }
   }
-  return groups.filter((words) => words.length > 0).map((words) => withVariables([], words));
+  return spans;
+}
+
+/** All that must be kept exactly as it was typed. */
+function wordsIn(node: SyntaxNode): (Span & { isHereDocument?: true })[] {
+  if (node.type === 'HereDoc') {
+    const body = { start: node.body.pos - 1, end: (node.closing ?? node.body).end + 1, isHereDocument: true } as const;
+    return [{ start: node.pos, end: node.end }, body];
+  }
+  if (VERBATIM.has(node.type)) return [{ start: node.pos, end: node.end }];
+  const words: Span[] = [];
+  forEachChild(node, (child) => words.push(...wordsIn(child)));
+  return words;
+}
+
+/** The words, and the syntax around them. A bracket stays with the word that it touches. */
+function tokensIn(line: string, words: Span[]): Span[] {
+  const masked = words.reduce((text, word) => splice(text, { ...word, replacement: 'w'.repeat(word.end - word.start) }), line);
+  return [...masked.matchAll(SYNTAX)]
+    .filter(([token]) => !token.startsWith('#'))
+    .map(({ 0: token, index }) => ({ start: index, end: Math.min(index + token.length, line.length) }));
 }
 
 export function withVariables(inherited: string[], words: string[]): Command {
@@ -46,8 +81,9 @@ export function isSimple({ words }: Command): boolean {
 
 /** A word without its quotes. */
 export function valueOf(word: string): string {
-  const [value] = parse(word, (name) => `$${name}`);
-  return typeof value === 'string' ? value : word;
+  const command = parse(`: ${word}`).commands[0]?.command;
+  const [argument] = command?.type === 'Command' ? command.args : [];
+  return argument?.type === 'Word' && argument.text === word ? argument.value : word;
 }
 
 /** Drops the flags that match. One that matches `withValue` takes the next word along, unless it is written with `=`. */

@@ -1,5 +1,7 @@
 /** Reads single tests out of what a plain suite prints: TAP, JUnit XML, or a `PASS=n FAIL=m` line. */
 import { XMLParser } from 'fast-xml-parser';
+import { lineTypes, Parser, Result } from 'tap-parser';
+import { linesOf, withLineEnds } from '../../syntax/line-ends.ts';
 
 export interface SuiteCounts {
   passed: number;
@@ -9,23 +11,30 @@ export interface SuiteCounts {
 }
 
 const JUNIT = /<testsuite[\s>][^]*<\/testsuite>/;
-const TAP_PLAN = /^\s*(1\.\.\d+|TAP version \d+)/m;
-const TAP_LINE = /^\s*(not )?ok\b *(\d*) *-? *(.*)$/gm;
 const TOTALS = /\bPASS=(\d+)[ ,;]+FAIL=(\d+)/g;
 const NAMED_PASS = /^\s*(?:\[?PASS(?:ED)?\]?|ok)[:\s]+(?:- )?(\S.*)$/gm;
 
 export function readSuiteOutput(output: string): SuiteCounts | undefined {
-  const text = output.replaceAll('\r', '');
-  const counts = readJunit(text) ?? (TAP_PLAN.test(text) ? readTap(text) : readTotals(text));
-  return counts ?? (/^(not )?ok \d+/m.test(text) ? readTap(text) : undefined);
+  const text = withLineEnds(output, '\n');
+  return readJunit(text) ?? readTap(text, readTotals(text));
 }
 
-function readTap(text: string): SuiteCounts {
-  const lines = [...text.matchAll(TAP_LINE)].filter(([, , , name = '']) => !/(^|\s)#\s*(skip|todo)/i.test(name));
-  const names = lines
-    .filter(([, not]) => !not)
-    .map(([, , number, name = '']) => name.replace(/\s+# time=.*/, '') || `test ${number}`);
-  return { passed: names.length, failed: lines.length - names.length, names };
+/**
+ * Line by line, since a suite may print several TAP streams in a row, and a parser of streams stops at the end of the first.
+ * Any suite may print "ok": it is TAP if it has a plan, or else numbers its tests and gives no totals.
+ */
+function readTap(text: string, totals: SuiteCounts | undefined): SuiteCounts | undefined {
+  const lines = linesOf(text).map((line) => `${line.trim()}\n`);
+  const parser = new Parser();
+  const results = lines.flatMap((line) => {
+    const point = lineTypes.testPoint.exec(line);
+    return point ? new Result(point, parser) : [];
+  });
+  const isDeclared = lines.some((line) => lineTypes.plan.test(line) || lineTypes.version.test(line));
+  if (!isDeclared && (totals || !results.some(({ id }) => id))) return totals;
+  const ran = results.filter(({ skip, todo }) => !skip && !todo);
+  const names = ran.filter(({ ok }) => ok).map(({ name, id }) => name || `test ${id || ''}`);
+  return { passed: names.length, failed: ran.length - names.length, names };
 }
 
 function readTotals(text: string): SuiteCounts | undefined {
