@@ -29,15 +29,20 @@ const runners = (...names) => ({
   target: 'node18',
 });
 
+const ENCODING_TABLES = 'iconv-lite/encodings';
 // Large libraries that most runs never load. In files of their own they cost nothing at start-up, and both faces share them.
-const APART = ['openai', '@anthropic-ai/sdk', 'undici', 'pkijs', 'asn1js', 'tap-parser'];
+const APART = ['openai', '@anthropic-ai/sdk', 'undici', 'pkijs', 'asn1js', 'tap-parser', ENCODING_TABLES];
 const LANGUAGE_CLIENT = 'vscode-languageclient/node';
 const fileOf = (name) => `library-${name.replace(/\W+/g, '')}`;
 const librariesApart = {
   name: 'libraries apart',
   setup(bundle) {
+    const apart = (name) => ({ path: `./${fileOf(name)}.cjs`, external: true });
+    bundle.onResolve({ filter: /^\.\.\/encodings$/ }, ({ importer }) =>
+      importer.includes('iconv-lite') ? apart(ENCODING_TABLES) : undefined,
+    );
     bundle.onResolve({ filter: new RegExp(`^(${[...APART, LANGUAGE_CLIENT].join('|')})$`) }, ({ path, kind }) =>
-      kind === 'entry-point' ? undefined : { path: `./${fileOf(path)}.cjs`, external: true },
+      kind === 'entry-point' ? undefined : apart(path),
     );
   },
 };

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import iconv from 'iconv-lite';
 import { Client } from '../support/lsp.ts';
 import { needsJail } from '../support/needs.ts';
 import { Project, until } from '../support/project.ts';
@@ -69,6 +70,39 @@ describe('the language server, without VS Code', () => {
     assert.equal(state, 'done');
     assert.match(report, /`tax`/);
     assert.doesNotMatch(report, /discount/);
+  });
+
+  it('audits a file in Windows-1252 as it is saved, and never makes up its unsaved bytes', async () => {
+    project = new Project('js/strength');
+    const text = project.read('shapes.js').replace('{', '{ // “5 €”');
+    const save = (each) => project.write({ 'shapes.js': iconv.encode(each, 'windows-1252') });
+    save(text);
+    client = await Client.start(project.path, project.env);
+    client.open('shapes.js', text);
+    assert.equal((await client.audit('shapes.js', quickly)).state, 'done');
+    assert.doesNotMatch((await client.lenses('shapes.js')).join(), /Edited/);
+
+    const edited = text.replace('width * height', 'height * width');
+    client.edit('shapes.js', edited);
+    assert.match(
+      (await client.audit('shapes.js', quickly)).reason.message,
+      /^shapes\.js has unsaved changes and is not UTF-8.*Save it/,
+    );
+    save(edited);
+    await client.connection.sendNotification('textDocument/didSave', { textDocument: { uri: client.uri('shapes.js') } });
+    assert.equal((await client.audit('shapes.js', quickly)).state, 'done');
+  });
+
+  it('makes no edit to a file whose bytes the editor could not read', async () => {
+    await start({ 'corral.json': Buffer.from('// café\n{}', 'latin1') });
+    await client.audit('shapes.js', quickly);
+    const [{ id }] = JSON.parse((await project.corral(['show', '--json'])).stdout).mutants;
+    client.open('corral.json');
+    const request = { command: 'corral.server.dismiss', arguments: [client.uri('shapes.js'), id, 'no matter'] };
+    assert.match(
+      (await client.connection.sendRequest('workspace/executeCommand', request)).refusal,
+      /^corral\.json is not UTF-8/,
+    );
   });
 
   it('audits the code that a test file reaches', async () => {

@@ -30,8 +30,7 @@ export class Client {
     return pathToFileURL(join(this.folder, path)).href;
   }
 
-  open(path) {
-    const text = readFileSync(join(this.folder, path), 'utf8');
+  open(path, text = readFileSync(join(this.folder, path), 'utf8')) {
     void this.connection.sendNotification('textDocument/didOpen', {
       textDocument: { uri: this.uri(path), languageId: '', version: 0, text },
     });

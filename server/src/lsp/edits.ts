@@ -1,4 +1,5 @@
 /** The edits that a quick fix asks the editor to make: inserting proving tests, and dismissing a mutant. */
+import { isUtf8 } from 'node:buffer';
 import { join, posix } from 'node:path';
 import { diffLines } from 'diff';
 import { CreateFile, type Range, TextDocumentEdit, TextEdit, type WorkspaceEdit } from 'vscode-languageserver';
@@ -50,8 +51,11 @@ export async function dismiss(workspace: Workspace, marks: Marks, id: string, re
 /** An open file is read as the editor has it, saved or not. */
 function readerFor(workspace: Workspace, root: string): ReadFile {
   return (path) => {
-    const open = workspace.documentAt(join(root, path));
-    return open ? new Source(path, Buffer.from(open.getText())) : fromDisk(root)(path);
+    const [open, saved] = [workspace.documentAt(join(root, path))?.getText(), fromDisk(root)(path)];
+    // An editor that takes such a file for UTF-8 puts U+FFFD for each byte that it cannot read, and would save that.
+    if (saved && !isUtf8(saved.bytes) && (open === undefined || open.includes('\uFFFD')))
+      throw new UsageError(`${path} is not UTF-8, so the editor could damage it. Open it in its own encoding, then try again.`);
+    return open === undefined ? saved : new Source(path, Buffer.from(open));
   };
 }
 

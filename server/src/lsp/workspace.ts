@@ -7,6 +7,7 @@ import { URI } from 'vscode-uri';
 import { realPathOf } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
 import { fromDisk } from '../project/files.ts';
+import { savedSource } from '../project/project.ts';
 import { findRoot } from '../project/root.ts';
 import { diagnosticsOf, standingOf } from './diagnostics.ts';
 import { Marks } from './marks.ts';
@@ -27,6 +28,8 @@ export class Workspace {
   abilities = { isRich: false, refreshesLenses: false };
   readonly connection: Connection;
   private readonly documents: TextDocuments<TextDocument>;
+  /** By URI, each document's text when it was opened or last saved. */
+  private readonly savedTexts = new Map<string, string>();
   private readonly marks = new Map<string, Marks>();
   private readonly testMarks = new Map<string, TestMarks>();
   /** By a project's real root, the route by which the editor reaches it. */
@@ -37,9 +40,17 @@ export class Workspace {
   constructor(connection: Connection, documents: TextDocuments<TextDocument>) {
     this.connection = connection;
     this.documents = documents;
-    documents.onDidOpen(({ document }) => void this.marksAt(document.uri));
-    documents.onDidChangeContent(({ document }) => this.noteText(document.uri, document.getText()));
-    documents.onDidClose(({ document }) => this.noteText(document.uri, undefined));
+    const noteSaved = ({ document }: { document: TextDocument }): void => {
+      this.savedTexts.set(document.uri, document.getText());
+      this.noteText(document.uri, this.textOf(document));
+    };
+    documents.onDidOpen(noteSaved);
+    documents.onDidSave(noteSaved);
+    documents.onDidChangeContent(({ document }) => this.noteText(document.uri, this.textOf(document)));
+    documents.onDidClose(({ document }) => {
+      this.savedTexts.delete(document.uri);
+      this.noteText(document.uri, undefined);
+    });
   }
 
   /** Finds a file's project, and learns the editor's route to it. */
@@ -60,13 +71,19 @@ export class Workspace {
     return this.documents.all().find(({ uri }) => uri.startsWith('file:') && pathOf(uri) === file);
   }
 
+  /** Undefined if the file is not open. */
+  textAt(file: string): string | undefined {
+    const document = this.documentAt(file);
+    return document && this.textOf(document);
+  }
+
   /** The text of each open file, by its real path. */
   buffers(): Map<string, string> {
     return new Map(
       this.documents
         .all()
         .filter(({ uri }) => uri.startsWith('file:'))
-        .map((each) => [pathOf(each.uri), each.getText()]),
+        .map((each) => [pathOf(each.uri), this.textOf(each)]),
     );
   }
 
@@ -82,7 +99,7 @@ export class Workspace {
     const known = this.marks.get(file);
     if (known) return known;
     const marks = recall(root, path) ?? new Marks(root, path);
-    marks.noteText(this.documentAt(file)?.getText());
+    marks.noteText(this.textAt(file));
     this.marks.set(file, marks);
     const tests = this.testMarks.get(file) ?? recallTests(root, path);
     if (tests) this.markTests(root, path, tests);
@@ -105,13 +122,20 @@ export class Workspace {
     this.timer = undefined;
     for (const marks of [...this.due].flatMap((file) => this.marks.get(file) ?? [])) {
       const [file, uri] = [join(marks.root, marks.path), this.uriOf(marks.root, marks.path)];
-      const onTests = this.testMarks.get(file)?.diagnostics(this.documentAt(file)?.getText()) ?? [];
+      const onTests = this.testMarks.get(file)?.diagnostics(this.textAt(file)) ?? [];
       void this.connection.sendDiagnostics({ uri, diagnostics: [...diagnosticsOf(marks), ...onTests] });
       if (this.abilities.isRich) void this.connection.sendNotification(FILE_STANDING, standingOf(uri, marks));
     }
     if (this.due.size > 0 && this.abilities.refreshesLenses)
       this.connection.sendRequest('workspace/codeLens/refresh').catch(() => undefined);
     this.due.clear();
+  }
+
+  /** An editor reads a file that is not UTF-8 in a way that it does not tell. Until that is edited, the disk speaks for it. */
+  private textOf(document: TextDocument): string {
+    const [{ uri }, text] = [document, document.getText()];
+    const saved = uri.startsWith('file:') && text === this.savedTexts.get(uri) ? savedSource(uri, pathOf(uri)) : undefined;
+    return saved && !saved.canEncode(text) ? saved.text : text;
   }
 
   private noteText(uri: string, text: string | undefined): void {

@@ -5,10 +5,13 @@ import { dirname, join, posix, relative, resolve } from 'node:path';
 import { foldersUpFrom, isInside, realPathOf } from '../jail/paths.ts';
 import type { Language } from '../languages/language.ts';
 import { languageOf, languages } from '../languages/registry.ts';
-import { Source } from '../syntax/source.ts';
+import { withLineEnds } from '../syntax/line-ends.ts';
+import { Source, withoutMark } from '../syntax/source.ts';
+import { attempt } from '../support/attempt.ts';
 import { compareText, groupBy, unique } from '../support/collections.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import type { Skipped } from '../verdict/verdict.ts';
+import { readBounded } from './bounded.ts';
 import { baseOf, type Config, matcherOf, readConfig } from './config.ts';
 import { codeFiles } from './files.ts';
 import { findRoot, isProject } from './root.ts';
@@ -130,16 +133,22 @@ export function isGenerated({ text }: Source): boolean {
 /** Each in its file's own encoding. */
 function unsavedIn(root: string, buffers: Map<string, string>): Map<string, Buffer> {
   const unsaved = new Map<string, Buffer>();
-  for (const [file, text] of buffers) {
-    const stats = isInside(file, root) ? statSync(file, { throwIfNoEntry: false }) : undefined;
-    const saved =
-      stats?.isFile() && stats.size <= MAX_SOURCE_BYTES ? new Source(relative(root, file), readFileSync(file)) : undefined;
-    const held = text.replace(/^\uFEFF/, '');
-    // An editor evens out line ends, and reads a legacy encoding in its own way.
-    const essence = (each: string): string => (saved?.isUtf8 ? each : each.replace(/[^\0-\x7f]+/g, '?')).replaceAll('\r', '');
-    if (saved && essence(saved.text) !== essence(held)) unsaved.set(saved.path, saved.encode(held));
+  for (const [file, buffer] of buffers) {
+    const saved = isInside(file, root) ? savedSource(relative(root, file), file) : undefined;
+    const text = withoutMark(buffer);
+    // An editor evens out line ends.
+    if (!saved || withLineEnds(saved.text, '\n') === withLineEnds(text, '\n')) continue;
+    if (!saved.canEncode(text))
+      fail(`${saved.path} has unsaved changes and is not UTF-8, so only the editor knows its bytes. Save it, then audit again.`);
+    unsaved.set(saved.path, saved.encode(text));
   }
   return unsaved;
+}
+
+/** What the disk has of a file that an editor holds, unless that is too large to audit. */
+export function savedSource(path: string, file: string): Source | undefined {
+  const bytes = attempt(() => readBounded(file, MAX_SOURCE_BYTES));
+  return bytes && new Source(path, bytes);
 }
 
 function reasonIn(rules: Language['notSubjects'], path: string): string | undefined {

@@ -44,6 +44,11 @@ export async function editsFor(root: string, proofs: Proof[], read: ReadFile): P
     const before = read(path);
     if (before && !proving.hasOpaqueSyntax && (await proving.parse(before)).findAll(({ broken }) => broken).length > 0)
       throw new UsageError(`${path} does not parse, so no test can be placed in it. Mend it first.`);
+    const unwritable = own.find(({ source, imports }) => before?.canEncode([...imports, source].join('\n')) === false);
+    if (unwritable)
+      throw new UsageError(
+        `${path} is not UTF-8, and the test for mutant ${unwritable.kills[0]} has a character that cannot be written in it. Convert it to UTF-8.`,
+      );
     const after = await withTests(proving, path, before, own);
     if (after.text !== before?.text) edits.push({ before, after });
   }

@@ -1,7 +1,7 @@
 /** A source file as text, with what it takes to write it back in its own form. */
-import { isUtf8 } from 'node:buffer';
 import { sha256Hex } from '../support/hash.ts';
 import type { Location, Position } from '../verdict/verdict.ts';
+import { decode, type Decoded } from './encoding.ts';
 
 const BYTE_ORDER_MARK = '\uFEFF';
 
@@ -21,23 +21,15 @@ export class Source {
   /** Without the byte-order mark. */
   readonly text: string;
   readonly bytes: Buffer;
-  private readonly encoding: 'utf8' | 'latin1';
-  private readonly mark: string;
+  private readonly decoded: Decoded;
   private readonly lineStarts = [0];
 
   constructor(path: string, bytes: Buffer) {
     this.path = path;
     this.bytes = bytes;
-    // Latin-1 maps every byte to itself, so a file in any legacy encoding is written back unharmed.
-    this.encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
-    const decoded = bytes.toString(this.encoding);
-    this.mark = decoded.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
-    this.text = decoded.slice(this.mark.length);
+    this.decoded = decode(bytes);
+    this.text = withoutMark(this.decoded.text);
     for (const match of this.text.matchAll(/\n/g)) this.lineStarts.push(match.index + 1);
-  }
-
-  get isUtf8(): boolean {
-    return this.encoding === 'utf8';
   }
 
   get sha256(): string {
@@ -45,7 +37,12 @@ export class Source {
   }
 
   encode(text: string): Buffer {
-    return Buffer.from(this.mark + text, this.encoding);
+    return this.decoded.encode(this.decoded.text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK + text : text);
+  }
+
+  /** False if the file is not UTF-8, and how it would write some character of the text is not known. */
+  canEncode(text: string): boolean {
+    return this.decoded.canEncode(text);
   }
 
   slice({ start, end }: Span): string {
