@@ -28,6 +28,11 @@ describe('a signed record', () => {
     project.write({ '../public.pem': `${(await project.corral(['key'])).stdout}\n` });
   });
 
+  it("is not shown as another project's", async () => {
+    const { exitCode, stdout, stderr } = await copy().corral(['show']);
+    assert.deepEqual([exitCode, stdout, stderr], [2, '', 'corral: This project has no record yet. Run: corral audit']);
+  });
+
   it('holds the verdict, its sources and tests, and how it was made', async () => {
     const { _type, subject, predicate } = statementIn(record);
     assert.equal(_type, 'https://in-toto.io/Statement/v1');

@@ -35,7 +35,7 @@ export function addShow(program: Command): void {
   program
     .command('show')
     .description('render a record from its verified payload')
-    .argument('[record]', "a record's file, or its number in the ledger (default: the last)")
+    .argument('[record]', "a record's file, or its number in the ledger (default: this project's last)")
     .addOption(new Option('--format <format>', 'how to render it').choices(Object.keys(FORMATS)).default('text'))
     .option(...KEY_FLAG)
     .option(...JSON_FLAG)

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isFolder } from '../jail/paths.ts';
-import { findLastAudit } from '../project/last-audit.ts';
+import { findLastAudit, historyOf } from '../project/last-audit.ts';
 import { type Anchor, anchorOf } from '../record/anchor.ts';
 import { ownKeys, type PublicKey, readPublicKey } from '../record/key.ts';
 import { Ledger } from '../record/ledger.ts';
@@ -22,12 +22,12 @@ export function trustedKeys(given: string[] = []): PublicKey[] {
   return given.length > 0 ? given.map(readPublicKey) : ownKeys();
 }
 
-/** `given` is a file or a number in the ledger. With neither, it is this project's last record, or else the last of all. */
+/** `given` is a file or a number in the ledger. With neither, it is this project's last record. */
 export function locateRecord(given: string | undefined, cwd: string, root: string): string {
   const ledger = new Ledger();
   if (given === undefined) {
-    const sequence = findLastAudit(root)?.provenance?.sequence ?? ledger.sequences().at(-1);
-    if (sequence === undefined) throw new UsageError('There is no record yet. Run: corral audit');
+    const sequence = findLastAudit(root)?.provenance?.sequence ?? historyOf(root).at(-1);
+    if (sequence === undefined) throw new UsageError('This project has no record yet. Run: corral audit');
     return ledger.pathOf(sequence);
   }
   if (existsSync(resolve(cwd, given)) && !isFolder(resolve(cwd, given))) return given;
