@@ -23,6 +23,13 @@ const CASES = [
   [{ test: 'nyc --require ts-node/register mocha' }, 'mocha: NODE_OPTIONS="$NODE_OPTIONS --require ts-node/register" mocha'],
   [{ test: 'vitest --coverage.include src unit' }, 'vitest: vitest run unit --coverage.enabled=false --typecheck.enabled=false'],
   [{ test: 'react-scripts test --coverage' }, 'cold: react-scripts test --watchAll=false'],
+  [{ test: 'jest --coverage false --watchAll false --ci true src' }, 'jest: jest --ci true src --coverage=false'],
+  [
+    { test: 'vitest --coverage.enabled true --watch "false"' },
+    'vitest: vitest run --coverage.enabled=false --typecheck.enabled=false',
+  ],
+  [{ test: 'mocha --watch false --watch=false true' }, 'mocha: mocha true'],
+  [{ test: 'react-scripts test --watchAll false' }, 'cold: react-scripts test --watchAll=false'],
   [{ test: 'mocha && pnpm run "/(/"' }, 'mocha: mocha', 'cold: pnpm run "/(/"'],
 ];
 

@@ -6,6 +6,7 @@ import { contains, type Span, splice } from '../syntax/source.ts';
 /** What lies between words: keywords, operators and comments. */
 const SYNTAX = /#.*|&&|\|[|&]?|;;?&?|[&\n]|[^\s;|&#]+/g;
 const VERBATIM = new Set(['Word', 'Assignment', 'Redirect', 'HereString', 'TestCommand', 'ArithmeticCommand']);
+const BOOLEAN = /^(true|false)$/;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 
 export interface Command {
@@ -86,12 +87,16 @@ export function valueOf(word: string): string {
   return argument?.type === 'Word' && argument.text === word ? argument.value : word;
 }
 
-/** Drops the flags that match. One that matches `withValue` takes the next word along, unless it is written with `=`. */
+/**
+ * Drops the flags that match, each with its value unless that is written with `=`: the next word for one that matches
+ * `withValue`, and a `true` or `false` after one that matches `alone`.
+ */
 export function withoutFlags(words: string[], alone: RegExp, withValue?: RegExp): string[] {
-  const takesNext = (word: string | undefined): boolean => word !== undefined && withValue?.test(word) === true;
+  const isValueOf = (flag: string | undefined, word: string): boolean =>
+    flag !== undefined && (withValue?.test(flag) || (alone.test(flag) && !flag.includes('=') && BOOLEAN.test(valueOf(word))));
   return words.filter((word, index) => {
     const [name = ''] = word.split('=');
-    return !alone.test(name) && !takesNext(name) && !takesNext(words[index - 1]);
+    return !alone.test(name) && !withValue?.test(name) && !isValueOf(words[index - 1], word);
   });
 }
 
