@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execa } from 'execa';
 import { needsGo } from '../support/go.ts';
 import { needsJail } from '../support/needs.ts';
-import { assertOutcomes, measured, mutantOf, Project } from '../support/project.ts';
+import { assertOutcomes, measured, mutantOf, cli, Project } from '../support/project.ts';
 import { proveAndApply } from '../support/proofs.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 
@@ -139,6 +139,29 @@ describe('corral apply', () => {
     const mine = `// Mine.\n${tests()}test('mine', () => {});`;
     await project.write({ 'password.test.js': mine }).corral(['apply']);
     assert.ok(tests().startsWith(mine) && tests().includes(verdict.proofs[0].source));
+  });
+
+  it('says so in a folder that is read-only, as pin does', async function () {
+    if (process.platform !== 'linux') this.skip();
+    // Permissions would not stop root.
+    const readOnly = [
+      '-Urm',
+      'sh',
+      '-c',
+      'mount --bind -o ro "$PWD" "$PWD" && cd "$PWD" && exec "$@"',
+      'sh',
+      process.execPath,
+      cli,
+    ];
+    for (const command of ['apply', 'pin']) {
+      const { exitCode, stderr } = await execa('unshare', [...readOnly, command], {
+        cwd: project.path,
+        env: project.env,
+        reject: false,
+      });
+      assert.match(stderr, /^corral: \S+ cannot be written, so nothing was changed.*read-only file system.*$/);
+      assert.equal(exitCode, 2);
+    }
   });
 
   it('refuses if the source has changed, or the mutant is unknown', async () => {

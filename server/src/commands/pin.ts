@@ -1,12 +1,13 @@
 /** Writes a project's pins into its `corral.json`, keeping the rest of that file as it is. */
 import { realpathSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { isInside, realPathOf, staysInside } from '../jail/paths.ts';
 import { CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
 import { fromDisk } from '../project/files.ts';
 import { currentPins, type PinChange, pinChanges } from '../project/pins.ts';
 import { findRoot } from '../project/root.ts';
+import { writeEdits } from '../project/writing.ts';
+import { Source } from '../syntax/source.ts';
 import { unique } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 
@@ -36,6 +37,6 @@ export function pin(cwd: string, more: string[]): Pinning {
 
   const before = fromDisk(root)(file);
   const text = withSetting(named.length > 0 ? withSetting(before?.text, ['alsoPin'], alsoPin) : before?.text, ['pins'], pins);
-  writeFileAtomic.sync(join(root, file), before?.encode(text) ?? text);
+  writeEdits(root, [{ before, after: new Source(file, before?.encode(text) ?? Buffer.from(text)) }]);
   return { file, pins, changes: pinChanges(config.pins ?? {}, pins) };
 }

@@ -5,7 +5,8 @@ import { diffLines } from 'diff';
 import { CreateFile, type Range, TextDocumentEdit, TextEdit, type WorkspaceEdit } from 'vscode-languageserver';
 import { CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
 import { fromDisk, type ReadFile } from '../project/files.ts';
-import { type Edit, editsFor } from '../proof/apply.ts';
+import { checkWritable, type Edit } from '../project/writing.ts';
+import { editsFor } from '../proof/apply.ts';
 import { Source } from '../syntax/source.ts';
 import { unique } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
@@ -61,6 +62,7 @@ function readerFor(workspace: Workspace, root: string): ReadFile {
 
 /** All in one workspace edit, so that one undo takes it back. */
 async function apply(workspace: Workspace, root: string, edits: Edit[], label: string): Promise<string[]> {
+  checkWritable(root, edits);
   const uris = edits.map(({ after }) => workspace.uriOf(root, after.path));
   const documentChanges: WorkspaceEdit['documentChanges'] = edits.flatMap((edit, index) => {
     const [uri = '', version = null] = [uris[index], workspace.documentAt(join(root, edit.after.path))?.version];

@@ -1,21 +1,12 @@
-/** Works out the edits that put proofs into a project, and writes them when asked. */
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+/** Works out the edits that put proofs into a project. */
 import { staysInside } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
 import { fromDisk, type ReadFile } from '../project/files.ts';
-import { Source } from '../syntax/source.ts';
+import type { Edit } from '../project/writing.ts';
 import { groupBy } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { Proof, Verdict } from '../verdict/verdict.ts';
 import { withTests } from './placing.ts';
-
-export interface Edit {
-  /** Undefined for a new file. */
-  before: Source | undefined;
-  after: Source;
-}
 
 /** The proofs of these mutants; with no id, all of them. */
 export function proofsOf({ mutants, proofs }: Verdict, ids: string[]): Proof[] {
@@ -53,11 +44,4 @@ export async function editsFor(root: string, proofs: Proof[], read: ReadFile): P
     if (after.text !== before?.text) edits.push({ before, after });
   }
   return edits;
-}
-
-export function writeEdits(root: string, edits: Edit[]): void {
-  for (const { after } of edits) {
-    mkdirSync(dirname(join(root, after.path)), { recursive: true });
-    writeFileAtomic.sync(join(root, after.path), after.bytes);
-  }
 }
