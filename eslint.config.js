@@ -1,6 +1,7 @@
 import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import noImportCircles from './scripts/no-import-circles.mjs';
 
 // A layer may import only the layers after it.
 const LAYERS = [
@@ -23,6 +24,14 @@ const LAYERS = [
   'support',
 ];
 const SOURCE = ['client/src/**/*.ts', 'server/src/**/*.ts', 'runners/**/*.ts', 'scripts/*.ts'];
+// Files in a circle. The list may only shrink.
+const IN_A_CIRCLE = [
+  'runners/javascript/{calls,recorder}.ts',
+  'server/src/audit/{assemble,audit,reach,since,survey}.ts',
+  'server/src/jail/{launch,methods,sandbox}.ts',
+  'server/src/languages/{language,proving}.ts',
+  'server/src/trial/{bench,recall}.ts',
+];
 
 const layerRules = LAYERS.map((layer, index) => {
   const patterns = [
@@ -58,6 +67,12 @@ export default typescript.config(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
       '@typescript-eslint/unbound-method': 'off',
     },
+  },
+  {
+    files: SOURCE,
+    ignores: IN_A_CIRCLE,
+    plugins: { corral: { rules: { 'no-import-circles': noImportCircles } } },
+    rules: { 'corral/no-import-circles': 'error' },
   },
   layerRules,
 );

@@ -3,24 +3,13 @@ import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { AUDIT_COMMAND, type AuditAnswer, type AuditOptions, CANCEL_COMMAND, UNTRUSTED } from '../../server/src/lsp/messages.ts';
-import type { Models } from './models.ts';
+import { folderFor, hintsFor } from './folders.ts';
 import { offer, type Refused, remediesFor } from './remedies.ts';
-import type { Server } from './server.ts';
+import type { Services } from './services.ts';
 import { auditsOnSave, storeSetting, userSettings } from './settings.ts';
-import type { Standings } from './standings.ts';
-import { folderFor, hintsFor } from './tasks.ts';
-import type { VerdictView } from './view/provider.ts';
 
 const HAS_RUN = 'hasAudited';
 const ON_WINDOWS = "Corral's jail needs Linux. Reopen this folder in WSL 2, where it works as on any Linux.";
-
-export interface Services {
-  server: Server;
-  output: vscode.OutputChannel;
-  models: Models;
-  standings: Standings;
-  view: VerdictView;
-}
 
 const refusal = (code: string, message: string): Refused => ({
   state: 'refused',

@@ -5,10 +5,10 @@ import { type AuditAnswer, VIEW_REQUEST } from '../../../server/src/lsp/messages
 import type { RecordView, ViewOptions } from '../../../server/src/lsp/view-model.ts';
 import type { Documents } from '../documents.ts';
 import { rangeFrom } from '../fixes.ts';
+import { folderFor } from '../folders.ts';
 import { plain, remediesFor } from '../remedies.ts';
 import type { Server } from '../server.ts';
 import { userSettings } from '../settings.ts';
-import { folderFor } from '../tasks.ts';
 import { markup } from './markup.ts';
 import { type Action, Page, type State } from './page.ts';
 
