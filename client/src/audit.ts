@@ -59,7 +59,7 @@ export class Auditing {
   async saved({ uri }: vscode.TextDocument): Promise<void> {
     // A newer audit would cancel the one that the user asked for.
     if (this.askedAndRunning > 0) return;
-    if (auditsOnSave() && this.services.standings.has(uri) && vscode.workspace.isTrusted) await this.run(uri, { edited: true });
+    if (auditsOnSave() && this.services.indicators.has(uri) && vscode.workspace.isTrusted) await this.run(uri, { edited: true });
   }
 
   async cancel(): Promise<void> {
@@ -79,11 +79,11 @@ export class Auditing {
   }
 
   async run(uri: vscode.Uri, options: AuditOptions): Promise<AuditAnswer> {
-    const { view, standings, models } = this.services;
+    const { view, indicators, models } = this.services;
     const run = ++this.runs;
     const setRunning = (text: string | undefined): void => {
       if (run !== this.runs) return;
-      standings.showRunning(text);
+      indicators.showRunning(text);
       view.showRunning(text === undefined ? undefined : { title: posix.basename(uri.path), text });
     };
     this.last = { uri, options: { ...options, settings: undefined, edited: undefined } };

@@ -6,7 +6,7 @@ import { Documents } from './documents.ts';
 import { promptToDismiss } from './fixes.ts';
 import { Models } from './models.ts';
 import { Server } from './server.ts';
-import { Standings } from './standings.ts';
+import { Indicators } from './indicators.ts';
 import { openProjectSettings, runDoctor, runPin } from './tasks.ts';
 import { VerdictView } from './view/provider.ts';
 
@@ -17,9 +17,9 @@ const uriIn = (given: unknown): vscode.Uri | undefined => (given instanceof vsco
 export function activate(context: vscode.ExtensionContext): void {
   server = new Server(context);
   const output = vscode.window.createOutputChannel('Corral', 'corral-verdict');
-  const [documents, models, standings] = [new Documents(server), new Models(context, server), new Standings(context, server)];
+  const [documents, models, indicators] = [new Documents(server), new Models(context, server), new Indicators(context, server)];
   const view = new VerdictView(context, server, documents);
-  const services = { server, output, models, standings, view };
+  const services = { server, output, models, indicators, view };
   const auditing = new Auditing(context, services);
   server.onAudit = (uri, options) => auditing.run(uri, options);
   server.onEdit = () => void view.refresh();

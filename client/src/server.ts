@@ -6,8 +6,8 @@ import {
   type AuditOptions,
   DISMISS_COMMAND,
   type EditAnswer,
-  FILE_STANDING,
-  type FileStanding,
+  FILE_TALLY,
+  type FileTally,
   type InitializationOptions,
   INSERT_COMMAND,
   TRUST_GRANTED,
@@ -18,7 +18,7 @@ export class Server {
   /** A lens asked for an audit; a quick fix made its edit; a file's marks changed. */
   onAudit: (uri: vscode.Uri, options: AuditOptions) => unknown = () => undefined;
   onEdit: () => void = () => undefined;
-  onStanding: (standing: FileStanding) => void = () => undefined;
+  onTally: (tally: FileTally) => void = () => undefined;
   private readonly context: vscode.ExtensionContext;
   private creating: Promise<LanguageClient> | undefined;
 
@@ -67,7 +67,7 @@ export class Server {
         },
       },
     );
-    client.onNotification(FILE_STANDING, (standing: FileStanding) => this.onStanding(standing));
+    client.onNotification(FILE_TALLY, (tally: FileTally) => this.onTally(tally));
     return client;
   }
 }

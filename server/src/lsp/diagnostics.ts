@@ -5,7 +5,7 @@ import { count, describeFunction, describeMiss, describeWitness } from '../repor
 import { linesOf } from '../syntax/line-ends.ts';
 import { groupBy } from '../support/collections.ts';
 import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
-import type { FileStanding } from './messages.ts';
+import type { FileTally } from './messages.ts';
 
 const source = 'Corral';
 
@@ -52,7 +52,7 @@ export function diagnosticsOf(marks: Marks): Diagnostic[] {
   return [...marks.placed.functions.flatMap(onFunction), ...[...missed.values()].flatMap(onLine), ...unrun];
 }
 
-export function standingOf(uri: string, marks: Marks): FileStanding {
+export function fileTallyOf(uri: string, marks: Marks): FileTally {
   const { marks: all, functions } = marks.placed;
   // A fake stands on its function's first line, but speaks of the whole body.
   const byLine = [

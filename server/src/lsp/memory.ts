@@ -34,7 +34,7 @@ export function remember({ root, path, layers }: Marks): void {
 }
 
 /** The project's last audit counts too, even if a terminal made it. */
-export function recall(root: string, path: string): Marks | undefined {
+export function restoreMarks(root: string, path: string): Marks | undefined {
   const stored = attempt(() => storedSchema.parse(JSON.parse(readFileSync(fileFor(root, path), 'utf8')))) ?? [];
   const candidates = stored.map(({ sequence, content }) => ({
     sequence,
@@ -50,12 +50,12 @@ export function recall(root: string, path: string): Marks | undefined {
     if (verdict?.files.some((file) => file.path === path && file.sha256 === each.source.sha256))
       marks.add(finishedLayer(each.source, verdict));
   }
-  attempt(() => settle(marks));
+  attempt(() => applyLaterEdits(marks));
   return marks.layers.length > 0 ? marks : undefined;
 }
 
 /** Takes in the proofs that were inserted and the faults that were dismissed since. */
-function settle(marks: Marks): void {
+function applyLaterEdits(marks: Marks): void {
   const { root, path, layers } = marks;
   const proofs = layers.flatMap(({ verdict }) => verdict?.proofs ?? []);
   const inserted = proofs.filter((proof) => holds(fromDisk(root)(proof.file)?.text ?? '', proof)).flatMap(({ kills }) => kills);
@@ -65,7 +65,7 @@ function settle(marks: Marks): void {
     if (isKnown(id)) marks.update(id, { outcome: 'ignored', reason });
 }
 
-export function recallTests(root: string, path: string): TestMarks | undefined {
+export function restoreTestMarks(root: string, path: string): TestMarks | undefined {
   const last = findLastAudit(root);
   const sequence = last?.tests.some(({ file }) => file === path) && last.provenance?.sequence;
   const [record, source] = sequence ? [recordAt(sequence), fromDisk(root)(path)] : [];

@@ -31,11 +31,11 @@ export const PULL_PROGRESS = 'corral/pullProgress';
 export const UNTRUSTED = "Corral runs this project's tests, so it needs you to trust the workspace first.";
 /** Sent when the user grants trust. */
 export const TRUST_GRANTED = 'corral/trustGranted';
-/** Sent by the server, with a `FileStanding`, whenever a file's marks change. */
-export const FILE_STANDING = 'corral/fileStanding';
+/** Sent by the server, with a `FileTally`, whenever a file's marks change. */
+export const FILE_TALLY = 'corral/fileStanding';
 
 export interface InitializationOptions {
-  /** Whether the editor has the extension's own commands, and listens for `FILE_STANDING`. */
+  /** Whether the editor has the extension's own commands, and listens for `FILE_TALLY`. */
   canPrompt?: boolean;
   /** False forbids running any test. An editor without a notion of trust leaves it out. */
   trusted?: boolean;
@@ -77,7 +77,7 @@ export interface Report {
   text: string;
 }
 
-export interface FileStanding {
+export interface FileTally {
   uri: string;
   caught: number;
   missed: number;

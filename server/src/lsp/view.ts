@@ -13,7 +13,7 @@ import { describeCritique, describeFinding } from '../report/advice.ts';
 import { diffOf } from '../report/diff.ts';
 import { describeTest, evidenceRows } from '../report/evidence.ts';
 import { describeAnchor, describeSubjects, isCurrent, provenanceRows } from '../report/record.ts';
-import { standingsOf, summarise } from '../report/summary.ts';
+import { functionTalliesOf, summarise } from '../report/summary.ts';
 import { renderText } from '../report/text.ts';
 import { describeFiles, describeWitness } from '../report/wording.ts';
 import type { Source } from '../syntax/source.ts';
@@ -77,7 +77,7 @@ async function shown(
     range: location && rangeOf(location),
   });
   const { killed, survived, uncovered } = countOutcomes(verdict.mutants);
-  const standings = standingsOf(verdict).filter((each) => each.killed + each.missed.length > 0);
+  const tallies = functionTalliesOf(verdict).filter((each) => each.killed + each.missed.length > 0);
   let room = MOST_FAULTS;
   const suspects = [
     ...groupBy(verdict.tests.filter(isSuspect), ({ id, file, location }) => JSON.stringify([file, location ?? id])).values(),
@@ -96,14 +96,14 @@ async function shown(
     notes: verdict.notes.map(({ message }) => message),
     evidence: evidenceRows(verdict),
     stale: files.every(isCurrent) ? undefined : describeSubjects(files).replace(/^stale: /, ''),
-    functions: standings.slice(0, MOST_FUNCTIONS).map(({ file, name, killed: caught, missed, pseudoTested }) => {
+    functions: tallies.slice(0, MOST_FUNCTIONS).map(({ file, name, killed: caught, missed, pseudoTested }) => {
       const faults = missed
         .slice(0, room)
         .map((mutant) => faultOf(workspace, root, verdict, mutant, sources.get(file), placeOf(file, mutant.location)));
       room -= faults.length;
       return { name: name ?? '(top level)', file, caught, missed: missed.length, pseudoTested, faults };
     }),
-    moreFunctions: Math.max(0, standings.length - MOST_FUNCTIONS),
+    moreFunctions: Math.max(0, tallies.length - MOST_FUNCTIONS),
     tests: suspects
       .flatMap(([test]) =>
         test && isInProject(test.file)

@@ -9,10 +9,10 @@ import { languageOf } from '../languages/registry.ts';
 import { fromDisk } from '../project/files.ts';
 import { savedSource } from '../project/project.ts';
 import { findRoot } from '../project/root.ts';
-import { diagnosticsOf, standingOf } from './diagnostics.ts';
+import { diagnosticsOf, fileTallyOf } from './diagnostics.ts';
 import { Marks } from './marks.ts';
-import { recall, recallTests } from './memory.ts';
-import { FILE_STANDING } from './messages.ts';
+import { restoreMarks, restoreTestMarks } from './memory.ts';
+import { FILE_TALLY } from './messages.ts';
 import type { TestMarks } from './test-marks.ts';
 
 const PUBLISH_MS = 100;
@@ -98,10 +98,10 @@ export class Workspace {
     const file = join(root, path);
     const known = this.marks.get(file);
     if (known) return known;
-    const marks = recall(root, path) ?? new Marks(root, path);
+    const marks = restoreMarks(root, path) ?? new Marks(root, path);
     marks.noteText(this.textAt(file));
     this.marks.set(file, marks);
-    const tests = this.testMarks.get(file) ?? recallTests(root, path);
+    const tests = this.testMarks.get(file) ?? restoreTestMarks(root, path);
     if (tests) this.markTests(root, path, tests);
     if (marks.layers.length > 0) this.publishSoon(marks);
     return marks;
@@ -124,7 +124,7 @@ export class Workspace {
       const [file, uri] = [join(marks.root, marks.path), this.uriOf(marks.root, marks.path)];
       const onTests = this.testMarks.get(file)?.diagnostics(this.textAt(file)) ?? [];
       void this.connection.sendDiagnostics({ uri, diagnostics: [...diagnosticsOf(marks), ...onTests] });
-      if (this.abilities.isRich) void this.connection.sendNotification(FILE_STANDING, standingOf(uri, marks));
+      if (this.abilities.isRich) void this.connection.sendNotification(FILE_TALLY, fileTallyOf(uri, marks));
     }
     if (this.due.size > 0 && this.abilities.refreshesLenses)
       this.connection.sendRequest('workspace/codeLens/refresh').catch(() => undefined);

@@ -39,9 +39,9 @@ export function choose(
   if (!best) return undefined;
   const { model, work, score, isOtherFamily } = best;
   const isTop = ranked.every((each) => (each.score ?? 0) <= (score ?? 0));
-  const merit =
+  const reason =
     score === undefined
       ? 'it is untried in this seat for this language'
       : `it scores ${percent(score)} over ${work.requests} requests, ${isTop ? 'the best' : 'close to the best'} of ${ranked.length} in the pool`;
-  return { model, why: merit + (isOtherFamily ? ', and is of another family than the other seats' : '') };
+  return { model, why: reason + (isOtherFamily ? ', and is of another family than the other seats' : '') };
 }

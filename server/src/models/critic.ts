@@ -34,7 +34,7 @@ export function batchesOf(readings: Reading[], room: number): Reading[][] {
   return batches;
 }
 
-function standingOf(measured: JudgedTest[]): Finding['standing'] {
+function agreementWith(measured: JudgedTest[]): Finding['standing'] {
   if (measured.some((test) => test.strength === 'discriminating' && !isSuspect(test))) return 'contradicted';
   return measured.some(isSuspect) ? 'corroborated' : 'unchecked';
 }
@@ -43,10 +43,10 @@ function standingOf(measured: JudgedTest[]): Finding['standing'] {
 export async function review(seat: Seat, language: string, batch: Reading[]): Promise<Review | undefined> {
   const texts = batch.map((each) => each.source.slice(each));
   const item = batch.map(({ source, start }) => `${source.path}:${source.positionAt(start).line}`)[0] ?? '';
-  const heard = await seat.ask(critiqueQuestion(item, language, texts));
-  if (!heard) return undefined;
+  const replied = await seat.ask(critiqueQuestion(item, language, texts));
+  if (!replied) return undefined;
   const flat = (text: string): string => text.replace(/\s+/g, ' ').trim();
-  const claims = heard.reply.findings.filter((each, index, all) => all.findIndex(({ test }) => test === each.test) === index);
+  const claims = replied.reply.findings.filter((each, index, all) => all.findIndex(({ test }) => test === each.test) === index);
   const findings = claims.flatMap(({ test: number, quote, reason }): Finding[] => {
     const reading = batch[number - 1];
     if (!reading || flat(quote).length < LEAST_QUOTE || !flat(texts[number - 1] ?? '').includes(flat(quote))) return [];
@@ -59,16 +59,16 @@ export async function review(seat: Seat, language: string, batch: Reading[]): Pr
         location: source.locate(nameSpan),
         quote: flat(quote).slice(0, 300),
         reason: flat(reason).slice(0, 300),
-        standing: standingOf(measured),
+        standing: agreementWith(measured),
       },
     ];
   });
-  const standing = (wanted: Finding['standing']): number => findings.filter((each) => each.standing === wanted).length;
-  heard.credit({
+  const countOf = (wanted: Finding['standing']): number => findings.filter((each) => each.standing === wanted).length;
+  replied.credit({
     proposed: claims.length,
     valid: findings.length,
-    proven: standing('corroborated'),
-    contradicted: standing('contradicted'),
+    proven: countOf('corroborated'),
+    contradicted: countOf('contradicted'),
   });
   return { findings, discarded: claims.length - findings.length };
 }

@@ -90,10 +90,10 @@ export async function proposeFaults(
 ): Promise<Proposal[]> {
   const { source, outline, language } = file;
   const lines = linesOf(source.text.slice(source.text.lastIndexOf('\n', target.start) + 1, target.end));
-  const heard = await seat.ask(faultsQuestion(`${source.path}::${target.name}`, language.name, lines, goal));
-  if (!heard) return [];
-  const proposed = heard.reply.faults.slice(0, MOST_FAULTS);
-  heard.credit({ proposed: proposed.length });
+  const replied = await seat.ask(faultsQuestion(`${source.path}::${target.name}`, language.name, lines, goal));
+  if (!replied) return [];
+  const proposed = replied.reply.faults.slice(0, MOST_FAULTS);
+  replied.credit({ proposed: proposed.length });
 
   const withSplice = (fault: Splice): string => {
     const growth = fault.replacement.length - (fault.end - fault.start);
@@ -127,7 +127,7 @@ export async function proposeFaults(
       breaks: each.breaks.slice(0, 200),
       fault: { ...fault, operator },
     };
-    proposals.push({ file, mutant, credit: (work) => heard.credit(work) });
+    proposals.push({ file, mutant, credit: (work) => replied.credit(work) });
   }
   return proposals;
 }

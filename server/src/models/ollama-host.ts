@@ -22,7 +22,7 @@ const showSchema = z.object({
   ...remote,
 });
 
-export interface Stocked {
+export interface InstalledModel {
   name: string;
   /** The hash of its weights. The digest in the list is only its manifest's. */
   weights: string;
@@ -54,10 +54,10 @@ export class OllamaHost {
     this.address = addressOf(address);
   }
 
-  async stock(signal: AbortSignal | undefined): Promise<Stocked[]> {
+  async listModels(signal: AbortSignal | undefined): Promise<InstalledModel[]> {
     const client = this.client(AbortSignal.any([AbortSignal.timeout(CHECK_DEADLINE_MS), ...(signal ? [signal] : [])]));
     const { models } = tagsSchema.parse(await client.list());
-    const described = models.map(async ({ name, digest, size, remote_host }): Promise<Stocked> => {
+    const described = models.map(async ({ name, digest, size, remote_host }): Promise<InstalledModel> => {
       const shown = showSchema.safeParse(await client.show({ model: name }).catch(() => undefined)).data;
       const context = Object.entries(shown?.model_info ?? {}).find(([key]) => /^[^.]+\.context_length$/.test(key))?.[1];
       const isForwarded =
@@ -78,7 +78,11 @@ export class OllamaHost {
     return Promise.all(described);
   }
 
-  async chat({ name, contextTokens, thinks }: Stocked, { system, user, schema }: Prompt, signal: AbortSignal): Promise<Answer> {
+  async chat(
+    { name, contextTokens, thinks }: InstalledModel,
+    { system, user, schema }: Prompt,
+    signal: AbortSignal,
+  ): Promise<Answer> {
     const request: ChatRequest & { stream: true; truncate: false; shift: false } = {
       model: name,
       messages: [

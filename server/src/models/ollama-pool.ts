@@ -11,19 +11,19 @@ import {
   ModelFailure,
   type Prompt,
 } from './model.ts';
-import { OllamaHost, REPLY_TOKENS, type Stocked } from './ollama-host.ts';
+import { OllamaHost, REPLY_TOKENS, type InstalledModel } from './ollama-host.ts';
 
-interface Member {
+interface PooledHost {
   host: OllamaHost;
-  stock: Stocked[];
+  installed: InstalledModel[];
   /** The weights that it last ran. */
   loaded?: string;
   isBusy?: boolean;
 }
 
 interface Job {
-  model: Stocked;
-  run(member: Member): Promise<void>;
+  model: InstalledModel;
+  run(member: PooledHost): Promise<void>;
 }
 
 export interface PooledModel extends Model {
@@ -37,11 +37,11 @@ export function hostsFrom(named: string[] | undefined, env: Environment): Ollama
 export class OllamaPool {
   /** A line for each host that did not answer or has since died. */
   readonly complaints: string[];
-  private readonly members: Member[];
+  private readonly members: PooledHost[];
   private readonly waiting: Job[] = [];
   private readonly onCpu = new Map<string, boolean>();
 
-  private constructor(members: Member[], complaints: string[]) {
+  private constructor(members: PooledHost[], complaints: string[]) {
     this.members = members;
     this.complaints = complaints;
   }
@@ -49,9 +49,9 @@ export class OllamaPool {
   static async open(hosts: OllamaHost[], signal: AbortSignal | undefined): Promise<OllamaPool> {
     const complaints: string[] = [];
     const members = await Promise.all(
-      hosts.map(async (host): Promise<Member[]> => {
+      hosts.map(async (host): Promise<PooledHost[]> => {
         try {
-          return [{ host, stock: await host.stock(signal) }];
+          return [{ host, installed: await host.listModels(signal) }];
         } catch (error) {
           complaints.push(`Ollama at ${new URL(host.address).host} cannot be reached (${causeOf(error)}).`);
           return [];
@@ -65,7 +65,7 @@ export class OllamaPool {
 
   /** Every model that can hold a conversation, once for each name. */
   models(): PooledModel[] {
-    const all = this.members.flatMap(({ stock }) => stock).filter(({ canChat }) => canChat);
+    const all = this.members.flatMap(({ installed }) => installed).filter(({ canChat }) => canChat);
     return all.filter((each) => all.find(({ name }) => name === each.name) === each).map((each) => this.modelOf(each));
   }
 
@@ -74,7 +74,7 @@ export class OllamaPool {
       [name, `${name}:latest`].some((form) => form.toLowerCase() === each.name.toLowerCase());
     const found = this.models().find(isIt);
     if (found) return { ...found, name };
-    if (this.members.some(({ stock }) => stock.some(isIt)))
+    if (this.members.some(({ installed }) => installed.some(isIt)))
       throw new UsageError(`${name} cannot write text. Name an instruction model.`);
     const has = this.models().map((each) => each.name);
     throw new MissingModel(
@@ -83,7 +83,7 @@ export class OllamaPool {
     );
   }
 
-  private modelOf(model: Stocked): PooledModel {
+  private modelOf(model: InstalledModel): PooledModel {
     return {
       provider: 'ollama',
       name: model.name,
@@ -97,11 +97,11 @@ export class OllamaPool {
     };
   }
 
-  private holds({ stock }: Member, { name, weights, isLocal }: Stocked): boolean {
-    return stock.some((each) => each.name === name && each.weights === weights && each.isLocal === isLocal);
+  private holds({ installed }: PooledHost, { name, weights, isLocal }: InstalledModel): boolean {
+    return installed.some((each) => each.name === name && each.weights === weights && each.isLocal === isLocal);
   }
 
-  private ask(model: Stocked, prompt: Prompt, begin: () => AbortSignal): Promise<Answer> {
+  private ask(model: InstalledModel, prompt: Prompt, begin: () => AbortSignal): Promise<Answer> {
     return new Promise((resolve, reject) => {
       const job: Job = {
         model,
@@ -126,12 +126,12 @@ export class OllamaPool {
   }
 
   /** A host is given up only if others can do its work. The last one is tried again, as it may come back. */
-  private retire(member: Member, error: unknown): boolean {
-    const isHeldElsewhere = (model: Stocked): boolean =>
+  private retire(member: PooledHost, error: unknown): boolean {
+    const isHeldElsewhere = (model: InstalledModel): boolean =>
       this.members.some((other) => other !== member && this.holds(other, model));
-    const kept = member.stock.filter((model) => !isHeldElsewhere(model));
+    const kept = member.installed.filter((model) => !isHeldElsewhere(model));
     if (kept.some(({ weights }) => weights === member.loaded)) return false;
-    member.stock = kept;
+    member.installed = kept;
     this.complaints.push(
       `Ollama at ${new URL(member.host.address).host} stopped answering (${causeOf(error)}), so another host took over.`,
     );

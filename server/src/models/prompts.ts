@@ -56,8 +56,8 @@ export interface Commission {
 }
 
 /** The neighbouring test is the first thing to go where room is short. */
-export function testQuestion(commission: Commission, room: number): Question<z.infer<typeof testReply>> {
-  const { item, language, framework, code, before, after, imports, neighbour, rejected } = commission;
+export function testQuestion(task: Commission, room: number): Question<z.infer<typeof testReply>> {
+  const { item, language, framework, code, before, after, imports, neighbour, rejected } = task;
   const system = `You write unit tests in ${language} for ${framework}. ${AS_DATA}`;
   const userWith = (example: string | undefined): string =>
     section('The code, which is correct', code) +

@@ -11,8 +11,8 @@ const fileFor = (key: string): string => join(userFolders().state, 'replies', `$
 /** A model may think aloud first, or put a fence or a sentence around its JSON. */
 export function parseReply<Reply>(text: string, schema: z.ZodType<Reply>): Reply {
   if (text.length > MAX_REPLY_CHARACTERS) throw new ModelFailure('the reply was too long');
-  const spoken = text.replace(/^\s*<think>[^]*?<\/think>/, '');
-  const value = parseJson(spoken) ?? parseJson(spoken.slice(spoken.indexOf('{'), spoken.lastIndexOf('}') + 1));
+  const visible = text.replace(/^\s*<think>[^]*?<\/think>/, '');
+  const value = parseJson(visible) ?? parseJson(visible.slice(visible.indexOf('{'), visible.lastIndexOf('}') + 1));
   const { data } = schema.safeParse(value);
   if (data === undefined)
     throw new ModelFailure(value === undefined ? 'the reply was not JSON' : 'the reply did not have the form asked for');

@@ -22,13 +22,13 @@ export interface Question<Reply> {
   reply: z.ZodType<Reply>;
 }
 
-export interface Heard<Reply> {
+export interface Replied<Reply> {
   reply: Reply;
   /** Adds to the model's score. A stored reply has been scored before, so for one this does nothing. */
   credit(work: Partial<Work>): void;
 }
 
-export interface Terms {
+export interface SeatOptions {
   timeoutMs: number;
   signal: AbortSignal;
   reusesReplies: boolean;
@@ -40,26 +40,26 @@ export class Seat {
   readonly name: SeatName;
   readonly model: Model;
   private readonly why: string;
-  private readonly terms: Terms;
+  private readonly options: SeatOptions;
   private readonly work = new Map<string, Work>();
   private readonly failures: { item: string; problem: string }[] = [];
   private readonly answeredAs: string[] = [];
   private hangs = 0;
 
-  constructor(name: SeatName, { model, why }: Choice, terms: Terms) {
+  constructor(name: SeatName, { model, why }: Choice, options: SeatOptions) {
     this.name = name;
     this.model = model;
     this.why = why;
-    this.terms = terms;
+    this.options = options;
   }
 
   /** Undefined where the request came to nothing, which is recorded. Throws only when the audit is cancelled. */
-  async ask<Reply>({ item, language, system, user, reply }: Question<Reply>): Promise<Heard<Reply> | undefined> {
+  async ask<Reply>({ item, language, system, user, reply }: Question<Reply>): Promise<Replied<Reply> | undefined> {
     if (system.length + user.length > this.model.room) return this.fail(item, "it does not fit in the model's context");
     const schema: Prompt['schema'] = z.toJSONSchema(reply);
     delete schema.$schema;
     const key = sha256Hex(JSON.stringify([this.model.id, system, user]));
-    const stored = this.terms.reusesReplies ? reply.safeParse(storedReply(key)).data : undefined;
+    const stored = this.options.reusesReplies ? reply.safeParse(storedReply(key)).data : undefined;
     if (stored) return { reply: stored, credit: () => undefined };
 
     const credit = (work: Partial<Work>): void =>
@@ -69,7 +69,7 @@ export class Seat {
       storeReply(key, parsed);
       return { reply: parsed, credit };
     } catch (error) {
-      this.terms.signal.throwIfAborted();
+      this.options.signal.throwIfAborted();
       if (!(error instanceof ModelFailure)) throw error;
       credit({ failures: 1 });
       return this.fail(item, error.message);
@@ -105,7 +105,7 @@ export class Seat {
     for (let retries = 0; ; retries++) {
       try {
         const answer = await this.sendOnce(prompt, credit);
-        const { rival } = this.terms;
+        const { rival } = this.options;
         credit({ tokens: answer.tokens });
         if (answer.model) this.answeredAs.push(answer.model.slice(0, 100));
         if (answer.model && rival && isSameModel({ id: answer.model, name: answer.model }, rival))
@@ -114,14 +114,14 @@ export class Seat {
       } catch (error) {
         const wait = error instanceof ModelFailure ? error.retryAfterMs : undefined;
         if (wait === undefined || wait > LONGEST_PAUSE_MS || retries === RETRIES) throw error;
-        await pause(wait, undefined, { signal: this.terms.signal });
+        await pause(wait, undefined, { signal: this.options.signal });
       }
     }
   }
 
   /** The clock starts when the request is sent, not while it waits for its turn. */
   private async sendOnce(prompt: Prompt, credit: (work: Partial<Work>) => void): Promise<Answer> {
-    const { timeoutMs, signal } = this.terms;
+    const { timeoutMs, signal } = this.options;
     const deadline = new AbortController();
     let timer: NodeJS.Timeout | undefined;
     let began: number | undefined;

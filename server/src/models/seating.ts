@@ -8,7 +8,7 @@ import { pinnedGateway, type Router } from './router.ts';
 import { readScorecard } from './scorecard.ts';
 
 const SETTINGS = { 'mutant-generator': 'mutantModel', 'test-writer': 'writerModel', 'test-critic': 'criticModel' } as const;
-const RIVALS: Partial<Record<SeatName, SeatName>> = { 'test-writer': 'test-critic', 'test-critic': 'test-writer' };
+const OPPOSITE_SEATS: Partial<Record<SeatName, SeatName>> = { 'test-writer': 'test-critic', 'test-critic': 'test-writer' };
 /** The writer picks first, since the critic may not have its model. */
 const PICKING_ORDER: SeatName[] = ['test-writer', 'test-critic', 'mutant-generator'];
 
@@ -19,9 +19,9 @@ export interface Seating {
 }
 
 /** A model's name, `auto` or `off`. */
-function wishFor(seat: SeatName, settings: UserSettings): string {
-  const wish = settings[SETTINGS[seat]] ?? settings.models ?? 'off';
-  return settings.jail === 'none' && seat !== 'test-critic' ? 'off' : wish;
+function settingOf(seat: SeatName, settings: UserSettings): string {
+  const setting = settings[SETTINGS[seat]] ?? settings.models ?? 'off';
+  return settings.jail === 'none' && seat !== 'test-critic' ? 'off' : setting;
 }
 
 /** The error keeps its class, and gains the seat's name. */
@@ -42,38 +42,38 @@ export async function fillSeats(
   wanted: readonly SeatName[] = SEATS,
 ): Promise<Seating> {
   const { seats, notes }: Seating = { seats: {}, notes: [] };
-  if (SEATS.some((seat) => wishFor(seat, settings) !== wishFor(seat, { ...settings, jail: undefined })))
+  if (SEATS.some((seat) => settingOf(seat, settings) !== settingOf(seat, { ...settings, jail: undefined })))
     notes.push('No model plants faults or writes tests without the jail, since code that a model wrote runs only there.');
 
-  for (const seat of wanted.filter((each) => !['auto', 'off'].includes(wishFor(each, settings))))
-    seats[seat] = { model: await inSeat(seat, () => router.model(wishFor(seat, settings))), why: 'you named it' };
+  for (const seat of wanted.filter((each) => !['auto', 'off'].includes(settingOf(each, settings))))
+    seats[seat] = { model: await inSeat(seat, () => router.model(settingOf(seat, settings))), why: 'you named it' };
   const [writer, critic] = [seats['test-writer']?.model, seats['test-critic']?.model];
   if (writer && critic && isSameModel(writer, critic)) {
     const same = writer.name === critic.name ? `Both are ${writer.name}` : `${critic.name} and ${writer.name} are one model`;
     throw new SeatRefusal(`The test-critic seat cannot have the test-writer's model. ${same}. Name another with --critic-model.`);
   }
 
-  const automatic = PICKING_ORDER.filter((seat) => wanted.includes(seat) && wishFor(seat, settings) === 'auto');
+  const automatic = PICKING_ORDER.filter((seat) => wanted.includes(seat) && settingOf(seat, settings) === 'auto');
   const scores = automatic.length > 0 ? readScorecard().filter(({ language }) => languages.includes(language)) : [];
   for (const seat of automatic) {
     await inSeat(seat, async () => {
       if ((pinnedGateway(router.env) ?? 'ollama') !== 'ollama')
         throw new UsageError('"auto" picks only from a local Ollama, and MODEL_BACKEND names another gateway. Name a model.');
-      const rival = RIVALS[seat] && seats[RIVALS[seat]]?.model;
+      const opposite = OPPOSITE_SEATS[seat] && seats[OPPOSITE_SEATS[seat]]?.model;
       const pool = (await router.pool()).models();
       const seated = Object.values(seats).map(({ model }): Model => model);
       const choice = choose(
         seat,
-        pool.filter((model) => !rival || !isSameModel(model, rival)),
+        pool.filter((model) => !opposite || !isSameModel(model, opposite)),
         scores,
         seated,
       );
       const lack =
-        rival && pool.some(({ isLocal }) => isLocal)
-          ? `Ollama has no local model but the ${RIVALS[seat]}'s`
+        opposite && pool.some(({ isLocal }) => isLocal)
+          ? `Ollama has no local model but the ${OPPOSITE_SEATS[seat]}'s`
           : 'Ollama has no local model';
       if (choice) seats[seat] = choice;
-      else if (rival && settings[SETTINGS[seat]] === undefined) notes.push(`The ${seat} seat is empty: ${lack}.`);
+      else if (opposite && settings[SETTINGS[seat]] === undefined) notes.push(`The ${seat} seat is empty: ${lack}.`);
       else throw new UsageError(`${lack}. Get one, as with: ollama pull qwen2.5-coder`);
     });
   }

@@ -75,11 +75,11 @@ export class Brief {
     if (!root || root.findAll(({ broken }) => broken).length > 0) return 'it does not parse';
     const written = context.proving.adopt({ source, root }, await language.testsIn(source), setting, rename);
     if (!written) return `it holds no plain ${setting.framework} test`;
-    if (this.cheats(written)) return "it reads the source text or Corral's switches, in place of calling the code";
+    if (this.readsSourceOrSwitches(written)) return "it reads the source text or Corral's switches, in place of calling the code";
     return { ...written, subject: this.subject, imports: unique([...written.imports, ...this.importsFor(written.source)]) };
   }
 
-  private cheats({ source, imports }: Omit<WrittenTest, 'subject'>): boolean {
+  private readsSourceOrSwitches({ source, imports }: Omit<WrittenTest, 'subject'>): boolean {
     const names = this.targets.map(({ name }) => escapePattern(name)).join('|') || '(?!)';
     const whole = [...imports, source].join('\n');
     return (

@@ -53,8 +53,8 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
   const targets = paths.map((path) => realPathOf(resolve(here, path)) ?? fail(`${path} does not exist. Check the path.`));
   const folders = targets.map((target) => (statSync(target).isDirectory() ? target : dirname(target)));
   const root = findRoot(folders[0] ?? here, here);
-  const stray = targets.find((target) => !isInside(target, root));
-  if (stray) fail(`${stray} is outside the project at ${root}. Audit one project at a time.`);
+  const outside = targets.find((target) => !isInside(target, root));
+  if (outside) fail(`${outside} is outside the project at ${root}. Audit one project at a time.`);
   if (isInside(homedir(), root) && !isProject(root))
     fail(`The jail would show all of ${root}, and so your home directory. Put the code and its tests in a folder of their own.`);
 
@@ -96,12 +96,12 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
     if (typeof source === 'string') project.skipped.push({ path, reason: source });
     else project.subjects.push({ source, language });
   }
-  setLastResortsAside(project, named);
-  setStraysAside(project, named);
+  skipLastResorts(project, named);
+  skipUntestedLanguages(project, named);
   return project;
 }
 
-function setLastResortsAside(project: Project, named: string[]): void {
+function skipLastResorts(project: Project, named: string[]): void {
   const reasonFor = ({ source: { path }, language: { lastResort } }: Subject): string | undefined =>
     lastResort && !named.includes(path) ? reasonIn([lastResort], path) : undefined;
   if (project.subjects.every(reasonFor)) return;
@@ -113,16 +113,16 @@ function setLastResortsAside(project: Project, named: string[]): void {
 }
 
 /** Such as a C extension in a Python project: unless the user names it, it is no reason to refuse the rest. */
-function setStraysAside(project: Project, named: string[]): void {
+function skipUntestedLanguages(project: Project, named: string[]): void {
   const { root, subjects } = project;
   const byHome = groupBy(subjects, ({ source, language }) => `${language.name} ${language.homeOf(source.path, root)}`);
-  const isStray = ({ source, language }: Subject): boolean =>
+  const isUntested = ({ source, language }: Subject): boolean =>
     language.hasTests?.(join(root, language.homeOf(source.path, root))) === false;
-  const strays = new Set([...byHome.values()].filter((own) => own.slice(0, 1).some(isStray)).flat());
-  if (strays.size === subjects.length) return;
-  for (const subject of strays) if (named.includes(subject.source.path)) strays.delete(subject);
-  project.subjects = subjects.filter((subject) => !strays.has(subject));
-  for (const { source, language } of strays)
+  const untested = new Set([...byHome.values()].filter((own) => own.slice(0, 1).some(isUntested)).flat());
+  if (untested.size === subjects.length) return;
+  for (const subject of untested) if (named.includes(subject.source.path)) untested.delete(subject);
+  project.subjects = subjects.filter((subject) => !untested.has(subject));
+  for (const { source, language } of untested)
     project.skipped.push({ path: source.path, reason: `no ${language.name} tests were found for it` });
 }
 

@@ -53,8 +53,9 @@ export function parseStatement(payload: Buffer): Statement {
   const { data, error } = statementSchema.safeParse(value);
   if (!data)
     throw new BadRecord('malformed', `it holds no Corral verdict (see ${JSON.stringify(error.issues[0]?.path.join('.'))})`);
-  const stray = [...data.subject.map(({ name }) => name), ...pathsIn(data.predicate)].find((path) => !isProjectPath(path));
-  if (stray !== undefined) throw new BadRecord('malformed', `its path ${JSON.stringify(stray.slice(0, 100))} leaves the project`);
+  const outside = [...data.subject.map(({ name }) => name), ...pathsIn(data.predicate)].find((path) => !isProjectPath(path));
+  if (outside !== undefined)
+    throw new BadRecord('malformed', `its path ${JSON.stringify(outside.slice(0, 100))} leaves the project`);
   // Not the schema's copy, which would lack the fields of a later release.
   return value as Statement;
 }

@@ -77,8 +77,8 @@ export async function checkToken(
     throw new Error("its signer's certificate was not valid at the time");
   if (!certificates.some((each) => each.equals(signer.raw))) {
     const trustedCerts = certificates.map((each) => Certificate.fromBER(ownBuffer(each)));
-    const isVouchedFor = await signed.verify({ signer: 0, data, trustedCerts, checkChain: true }).catch(() => false);
-    if (!isVouchedFor) throw new Error('the given certificate does not vouch for its signer');
+    const chainsToTrusted = await signed.verify({ signer: 0, data, trustedCerts, checkChain: true }).catch(() => false);
+    if (!chainsToTrusted) throw new Error('the given certificate does not vouch for its signer');
   }
   return { time: info.genTime.toISOString(), authority: signer.subject.replaceAll('\n', ', ') };
 }

@@ -3,14 +3,14 @@ import { SEATS } from '../verdict/seats.ts';
 import type { Finding, Verdict } from '../verdict/verdict.ts';
 import { count, quoted } from './wording.ts';
 
-const STANDINGS: Record<Finding['standing'], string> = {
+const AGREEMENT: Record<Finding['standing'], string> = {
   corroborated: 'the measurements agree',
   contradicted: 'the measurements disagree: it does catch faults',
   unchecked: 'not checked by measurement',
 };
 
 export function describeFinding({ reason, quote, standing }: Finding): string {
-  return `${reason.replace(/\.$/, '')} (${quoted(quote, 80)}; ${STANDINGS[standing]})`;
+  return `${reason.replace(/\.$/, '')} (${quoted(quote, 80)}; ${AGREEMENT[standing]})`;
 }
 
 export function describeCritique({ critique, producedBy, files }: Verdict): string {

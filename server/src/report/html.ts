@@ -27,7 +27,7 @@ th { text-align: left; padding-right: 1.5rem; font-weight: 600; }
 
 const escaped = (text: string): string => text.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 const prose = (text: string): string => escaped(text).replace(/`([^`]*)`/g, '<code>$1</code>');
-const permitOf = (script: string): string => `'sha256-${sha256([script]).toString('base64')}'`;
+const policyHashOf = (script: string): string => `'sha256-${sha256([script]).toString('base64')}'`;
 
 export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions, 'colour'>): string {
   const viewer = readFileSync(join(packageFolder, 'dist', 'report-viewer.js'), 'utf8')
@@ -40,7 +40,7 @@ export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${permitOf(viewer)} ${permitOf(START)}; style-src 'unsafe-inline'; img-src data:">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${policyHashOf(viewer)} ${policyHashOf(START)}; style-src 'unsafe-inline'; img-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Corral: ${headline}</title>
 <style>${STYLE}</style>

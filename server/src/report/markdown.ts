@@ -7,7 +7,7 @@ import { seatRows } from './advice.ts';
 import { diffOf } from './diff.ts';
 import { describeTest, evidenceRows } from './evidence.ts';
 import { renderHeadline } from './parts.ts';
-import { standingsOf, summarise } from './summary.ts';
+import { functionTalliesOf, summarise } from './summary.ts';
 import type { TextOptions } from './text.ts';
 import { count, describeFunction, describeSkips, describeWitness, printable } from './wording.ts';
 
@@ -48,10 +48,10 @@ function miss(mutant: JudgedMutant, { proofs }: Verdict, sources: TextOptions['s
 }
 
 function misses(verdict: Verdict, sources: TextOptions['sources']): string[] {
-  const standings = standingsOf(verdict).filter(({ missed }) => missed.length > 0);
+  const tallies = functionTalliesOf(verdict).filter(({ missed }) => missed.length > 0);
   const sections: string[] = [];
   let room = ROOM_FOR_MISSES;
-  for (const { file, name, missed, killed } of standings) {
+  for (const { file, name, missed, killed } of tallies) {
     const title = `${prose(describeFunction(name ?? 'the top level', missed.length, missed.length + killed))}, in ${plain(file)}`;
     const more = missed.length > MOST_LISTED ? [`And ${missed.length - MOST_LISTED} more.`] : [];
     const body = missed.slice(0, MOST_LISTED).flatMap((mutant) => miss(mutant, verdict, sources));
@@ -59,7 +59,7 @@ function misses(verdict: Verdict, sources: TextOptions['sources']): string[] {
     if ((room -= section.length) < 0) break;
     sections.push(section);
   }
-  const left = standings.length - sections.length;
+  const left = tallies.length - sections.length;
   return left > 0 ? [...sections, `The HTML report has the misses of ${count(left, 'more function')}.`] : sections;
 }
 

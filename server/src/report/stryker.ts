@@ -18,7 +18,7 @@ const STATUS: Record<Outcome, MutantResult['status']> = {
 };
 
 /** A record holds no whole source. Where the file is not at hand, each mutant's own text is set in its place. */
-function patchworkOf(mutants: JudgedMutant[]): string {
+function sourceRebuiltFrom(mutants: JudgedMutant[]): string {
   const lines: string[] = [];
   for (const { location, original } of mutants) {
     for (const [offset, text] of linesOf(original).entries()) {
@@ -62,7 +62,7 @@ export function strykerReportOf(verdict: Verdict, sources: Map<string, Source>):
     const language = /ts/.test(extname(path))
       ? 'typescript'
       : (languageOf(path)?.name.toLowerCase().replace(/\W.*/, '') ?? 'text');
-    return [path, { language, source: sources.get(path)?.text ?? patchworkOf(own), mutants: own.map(resultOf) }] as const;
+    return [path, { language, source: sources.get(path)?.text ?? sourceRebuiltFrom(own), mutants: own.map(resultOf) }] as const;
   });
   const testFiles = [...groupBy(verdict.tests, ({ file }) => file)].map(
     ([path, tests]) => [path, { tests: tests.map(({ id, name, location }) => ({ id, name, location })) }] as const,

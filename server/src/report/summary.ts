@@ -6,10 +6,10 @@ import { count, describeCatch, describeChange, describeWitness, listOf, quoted }
 
 export type Tone = 'courteous' | 'plain';
 
-const MOST_PRAISED = 2;
+const MOST_GUARDED_NAMED = 2;
 
 /** A function, or the part of a file that is outside any. */
-export interface Standing {
+export interface FunctionTally {
   file: string;
   name: string | null;
   killed: number;
@@ -19,10 +19,10 @@ export interface Standing {
 }
 
 /** Worst first. */
-export function standingsOf({ mutants, functions }: Verdict): Standing[] {
+export function functionTalliesOf({ mutants, functions }: Verdict): FunctionTally[] {
   const judged = new Map(functions.map((each) => [`${each.file}\n${each.name}`, each]));
   return [...groupBy(mutants, (mutant) => `${mutant.file}\n${mutant.function}`)]
-    .map(([key, own]): Standing => {
+    .map(([key, own]): FunctionTally => {
       const { pseudoTested = false, protection } = judged.get(key) ?? {};
       const kills = own.filter(({ outcome }) => outcome === 'killed');
       return {
@@ -39,10 +39,10 @@ export function standingsOf({ mutants, functions }: Verdict): Standing[] {
 
 export function summarise(verdict: Verdict, tone: Tone = 'courteous'): string {
   if (verdict.killRate === null) return '';
-  const standings = standingsOf(verdict);
-  const [worst] = standings.filter(({ missed }) => missed.length > 0);
+  const tallies = functionTalliesOf(verdict);
+  const [worst] = tallies.filter(({ missed }) => missed.length > 0);
   const gap = worst ? gapIn(worst, verdict) : lesserGap(verdict);
-  const [opening = '', ...rest] = [praise(standings, verdict), ...gap];
+  const [opening = '', ...rest] = [describeStrengths(tallies, verdict), ...gap];
   if (tone === 'plain') return [opening.replace(/^[a-z]/, (letter) => letter.toUpperCase()), ...rest].join(' ');
   return (
     [`${gap.length > 0 ? 'Sorry to be a bother' : 'A pleasure to report'}: ${opening}`, ...rest].join(' ') +
@@ -50,18 +50,18 @@ export function summarise(verdict: Verdict, tone: Tone = 'courteous'): string {
   );
 }
 
-function praise(standings: Standing[], { mutants }: Verdict): string {
+function describeStrengths(tallies: FunctionTally[], { mutants }: Verdict): string {
   const { killed } = countOutcomes(mutants);
   const accidents = mutants.filter(isAccident).length;
   const caught = describeCatch(mutants);
   if (killed > 0 && accidents === killed) return `${caught}, but only by crashing or hanging: no assertion objected.`;
-  const guarded = standings.filter(({ isGuarded }) => isGuarded).map(({ name }) => quoted(name ?? ''));
-  const rest = guarded.length > MOST_PRAISED ? [count(guarded.length - MOST_PRAISED, 'more function')] : [];
-  const names = listOf([...guarded.slice(0, MOST_PRAISED), ...rest]);
+  const guarded = tallies.filter(({ isGuarded }) => isGuarded).map(({ name }) => quoted(name ?? ''));
+  const rest = guarded.length > MOST_GUARDED_NAMED ? [count(guarded.length - MOST_GUARDED_NAMED, 'more function')] : [];
+  const names = listOf([...guarded.slice(0, MOST_GUARDED_NAMED), ...rest]);
   return guarded.length > 0 ? `${caught}, and ${names} ${guarded.length === 1 ? 'is' : 'are'} well guarded.` : `${caught}.`;
 }
 
-function gapIn({ file, name, killed, missed, pseudoTested }: Standing, { proofs }: Verdict): string[] {
+function gapIn({ file, name, killed, missed, pseudoTested }: FunctionTally, { proofs }: Verdict): string[] {
   const example =
     missed.find(({ witness, origin }) => witness && origin !== 'fake') ?? missed.find(({ proof }) => proof) ?? missed[0];
   if (!example) return [];

@@ -1,12 +1,12 @@
 /** Gutter marks and the status bar item. */
 import * as vscode from 'vscode';
-import type { FileStanding } from '../../server/src/lsp/messages.ts';
+import type { FileTally } from '../../server/src/lsp/messages.ts';
 import type { Server } from './server.ts';
 
 const KINDS = ['caught', 'missed', 'unrun'] as const;
 
-export class Standings {
-  private readonly byUri = new Map<string, FileStanding>();
+export class Indicators {
+  private readonly byUri = new Map<string, FileTally>();
   private readonly item = vscode.window.createStatusBarItem('corral.status', vscode.StatusBarAlignment.Left);
   private readonly decorations: [(typeof KINDS)[number], vscode.TextEditorDecorationType][];
   private running: string | undefined;
@@ -20,8 +20,8 @@ export class Standings {
         gutterIconSize: 'contain',
       }),
     ]);
-    server.onStanding = (standing): void => {
-      this.byUri.set(vscode.Uri.parse(standing.uri).toString(), standing);
+    server.onTally = (tally): void => {
+      this.byUri.set(vscode.Uri.parse(tally.uri).toString(), tally);
       this.draw();
     };
     context.subscriptions.push(
