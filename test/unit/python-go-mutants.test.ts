@@ -7,6 +7,7 @@ describe('Python mutants', () => {
     ['x = a is not b', 'is not → is'],
     ['x = a in b', 'in → not in'],
     ['x = a and b or c', 'a and b → (a or b)', 'a and b or c → (a and b) and c'],
+    ['x = b if \\\n a else c', 'a → True', 'a → False'],
     ['x = f(a, key=b)', ', key=b →'],
     ['x = re.compile(r"^a")', 'r"^a" → ""', '^a → a'],
     ['x = f"{a + 1}"', 'f"{a + 1}" → ""'],

@@ -40,8 +40,8 @@ function spaced(node: SyntaxNode, target: Span, replacement: string): string {
 type MakeChange = (node: SyntaxNode, target: Span, replacement: string, operator: string) => Fault;
 type MakeSwap = (node: SyntaxNode, table: Swaps, operator: string) => Fault[];
 
-/** A language's two ways to make a fault. `siteOf` gives the expression that the switch wraps, where that is known already. */
-export function faultMakers(siteOf?: (node: SyntaxNode) => Span): { change: MakeChange; swap: MakeSwap } {
+/** A language's two ways to make a fault. `siteOf` gives the expression that the switch wraps, where one can and that is known already. */
+export function faultMakers(siteOf?: (node: SyntaxNode) => Span | undefined): { change: MakeChange; swap: MakeSwap } {
   const change: MakeChange = (node, target, replacement, operator) => {
     const site = siteOf?.(node);
     const fault = { start: target.start, end: target.end, replacement: spaced(node, target, replacement), operator };

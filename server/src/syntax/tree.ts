@@ -7,6 +7,8 @@ import { Refusal } from '../verdict/refusal.ts';
 import type { Span } from './source.ts';
 
 export const MAX_DEPTH = 1000;
+/** Named nodes that may stand between any two tokens, and mean nothing. */
+const LAYOUT = new Set(['comment', 'line_continuation']);
 
 export class TooDeeplyNested extends Refusal {
   constructor() {
@@ -52,9 +54,9 @@ export class SyntaxNode implements Span {
     return this.sourceText.charAt(offset);
   }
 
-  /** The named children, less comments. */
+  /** The named children, less comments and the backslashes that join lines. */
   get parts(): SyntaxNode[] {
-    return this.children.filter((child) => child.named && child.type !== 'comment');
+    return this.children.filter((child) => child.named && !LAYOUT.has(child.type));
   }
 
   field(role: string): SyntaxNode | undefined {

@@ -1,5 +1,5 @@
 /** The operators that change a Python expression. */
-import { operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
 import {
   ARITHMETIC,
@@ -31,7 +31,31 @@ const OPPOSITE_BUILTINS = opposites(['min', 'max'], ['any', 'all'], ['math.floor
 const DROPPABLE_METHODS = new Set(['strip', 'replace', 'copy', 'capitalize', 'title', 'casefold']);
 const DROPPABLE_BUILTINS = new Set(['abs', 'sorted', 'reversed']);
 
-export const { change } = faultMakers((node) => node);
+/** Python allows 200 nested parentheses and a switch takes three, so the deep links of a chain share switches. */
+const [LINKS_WITH_OWN_SWITCH, LINKS_PER_SWITCH] = [16, 8];
+
+const isLink = ofType('binary_operator', 'boolean_operator', 'call');
+const isTargetList = ofType('list', 'tuple', 'expression_list', 'parenthesized_expression', 'list_splat');
+
+/** The node, then each operation or call that begins by evaluating it. */
+function chainFrom(node: SyntaxNode): SyntaxNode[] {
+  const chain = [node];
+  for (let link = node.parent; link?.start === node.start; link = link.parent) {
+    if (isLink(link)) chain.push(link);
+    else if (link.type !== 'attribute' && link.type !== 'subscript') break;
+  }
+  return chain;
+}
+
+function siteAround(node: SyntaxNode): SyntaxNode | undefined {
+  // The grammar reads `*a.b()` as `(*a).b()`, and a star cannot stand alone in parentheses.
+  const isStarred = (each: SyntaxNode): boolean => each.characterAt(each.start) === '*' && each.type !== 'expression_list';
+  if (isStarred(node)) return node.above((each) => !isStarred(each) && each.type !== 'argument_list');
+  const chain = chainFrom(node);
+  return chain.length > LINKS_WITH_OWN_SWITCH ? chain[(chain.length - 1) % LINKS_PER_SWITCH] : node;
+}
+
+export const { change } = faultMakers(siteAround);
 
 function swap(node: SyntaxNode, token: SyntaxNode | undefined, table: Swaps, operator: string): Fault[] {
   const swapped = token && table[token.type];
@@ -45,7 +69,9 @@ export function force(node: SyntaxNode | undefined, ...values: boolean[]): Fault
 }
 
 export function isBoolean(node: SyntaxNode): boolean {
-  if (node.type === 'boolean_operator' || node.type === 'parenthesized_expression') return node.parts.every(isBoolean);
+  // One that a backslash continues has always been replaced by `None`, and records hold the ids of those mutants.
+  if (node.type === 'boolean_operator' || node.type === 'parenthesized_expression')
+    return !node.child('line_continuation') && node.parts.every(isBoolean);
   return (
     ['comparison_operator', 'not_operator', 'true', 'false'].includes(node.type) ||
     /^(isinstance|any|all|bool|hasattr)$/.test(calleeOf(node))
@@ -124,10 +150,14 @@ function dropOperator(node: SyntaxNode, operator: string): Fault[] {
 
 function emptied(empty: string): (node: SyntaxNode) => Fault[] {
   // `del [a]` and `with x as [a, b]` hold targets, not values.
-  return (node) =>
-    node.parts.length > 0 && !/^(delete_statement|as_pattern_target)$/.test(node.parent?.type ?? '')
-      ? [change(node, node, empty, 'collection')]
-      : [];
+  const holdsTargets = ofType('delete_statement', 'as_pattern_target');
+  return (node) => {
+    const holder = node.above((each) => !isTargetList(each)) ?? node;
+    if (node.parts.length === 0 || (holder === node.parent && holdsTargets(holder))) return [];
+    const fault = change(node, node, empty, 'collection');
+    // Among other targets it can be emptied, but no switch can stand there.
+    return [holdsTargets(holder) ? { ...fault, site: undefined } : fault];
+  };
 }
 
 const BY_TYPE: Record<string, (node: SyntaxNode) => Fault[]> = {
