@@ -13,7 +13,7 @@ import {
   type Swaps,
 } from '../operators.ts';
 import { mutatePattern } from '../patterns.ts';
-import { binds, isText, methodOf } from './grammar.ts';
+import { binds, canHoldSwitch, isText, methodOf } from './grammar.ts';
 
 const NEGATIONS: Swaps = { ...COMPARISONS, '=~': '!~', '!~': '=~' };
 /** `<<` appends far more often than it shifts. */
@@ -38,11 +38,13 @@ const OPPOSITE_CALLS = opposites(
 );
 const DROPPABLE = /^(strip|chomp|dup|clone|compact|uniq|flatten|sort|reverse|abs|capitalize|g?sub|tr|round)$/;
 
-export const { change, swap } = faultMakers((node) => node);
+export const { change, swap } = faultMakers((node) => (canHoldSwitch(node) ? node : undefined));
 
 export function force(node: SyntaxNode | undefined, ...values: boolean[]): Fault[] {
   if (!node || node.type === 'true' || node.type === 'false' || binds(node)) return [];
-  return values.map((value) => change(node, node, String(value), `condition-${value}`));
+  // In `(a)? b : c`, `true?` would be a method's name.
+  const gap = node.characterAt(node.end) === '?' ? ' ' : '';
+  return values.map((value) => change(node, node, `${value}${gap}`, `condition-${value}`));
 }
 
 export function isBoolean(node: SyntaxNode): boolean {

@@ -66,6 +66,57 @@ export function binds(node: SyntaxNode): boolean {
   return node.findAll(isBinding, isBlock).length > 0;
 }
 
+const isTargetHolder = ofType('left_assignment_list', 'destructured_left_assignment', 'rest_assignment', 'exception_variable');
+const isScope = ofType('method', 'singleton_method', 'class', 'module', 'singleton_class', 'program');
+
+/** Whether this identifier gives a local variable its value. */
+function isBound({ type, role, parent }: SyntaxNode): boolean {
+  if (type !== 'identifier' || !parent) return false;
+  if (parent.type.endsWith('assignment') && role === 'left') return true;
+  return isTargetHolder(parent) || (/parameters?$/.test(parent.type) && role !== 'value');
+}
+
+/** Ruby takes a name for a variable from its first binding on, and for a method before that. The grammar does not. */
+function isVariable(name: SyntaxNode): boolean {
+  const bindings = name.above(isScope)?.findAll((each) => each.start <= name.start && isBound(each) && each.text === name.text);
+  return Boolean(bindings?.length);
+}
+
+/** A switch's copy of `size > (size = 1)` would make a variable of the first `size` in the original. */
+function callsWhatItBinds(node: SyntaxNode): boolean {
+  const bound = new Set(node.findAll(isBound, isBlock).map(({ text }) => text));
+  const isUse = (each: SyntaxNode): boolean => each.type === 'identifier' && each.role !== 'method' && bound.has(each.text);
+  return bound.size > 0 && node.findAll(isUse, isBlock).some((each) => !isVariable(each));
+}
+
+/** A parenthesis here would begin a list of arguments: in `puts"a", b`, and in `count -1`, which the grammar takes for a call. */
+function opensBareArguments(node: SyntaxNode): boolean {
+  const list = node.above((each) => each.start !== node.start || each.type === 'argument_list');
+  const call = list?.start === node.start ? list.parent : undefined;
+  if (call?.type !== 'call' && call?.type !== 'yield') return false;
+  const name = call.field('receiver') ? undefined : call.field('method');
+  const mayBeOperator = /[-+[/%]/.test(node.characterAt(node.start));
+  return /\S/.test(node.characterAt(node.start - 1)) || (mayBeOperator && name !== undefined && isVariable(name));
+}
+
+/** As a condition, a range is a flip-flop and a pattern is matched against `$_`. Inside a switch they would be plain values. */
+function isConditionLiteral(node: SyntaxNode): boolean {
+  const negates = (each: SyntaxNode): boolean => /^(!|not)$/.test(operatorOf(each) ?? '');
+  const passesOn = (each: SyntaxNode): boolean =>
+    each.type === 'parenthesized_statements' || negates(each) || /^(&&|\|\||and|or)$/.test(operatorOf(each) ?? '');
+  const holdsOne = (each: SyntaxNode): boolean =>
+    each.type === 'range' || each.type === 'regex' || (passesOn(each) && each.parts.some(holdsOne));
+  const isTested = ({ role, parent }: SyntaxNode): boolean =>
+    role === 'condition' || (parent !== undefined && passesOn(parent) && (negates(parent) || isTested(parent)));
+  return isTested(node) && holdsOne(node);
+}
+
+/** Whether this expression means the same inside a switch. If not, its mutants are tried cold. */
+export function canHoldSwitch(node: SyntaxNode): boolean {
+  const isTarget = node.parent !== undefined && isTargetHolder(node.parent);
+  return !isTarget && !opensBareArguments(node) && !isConditionLiteral(node) && !callsWhatItBinds(node);
+}
+
 /** Returns a test for spans that hold a heredoc's opening or its body, but not both: they can be neither cut nor copied. */
 export function heredocCutter(root: SyntaxNode): (span: Span) => boolean {
   const bodies = root.findAll(ofType('heredoc_body'));

@@ -1,0 +1,61 @@
+// With no mutant on, switched code must do what the source does. With one on, it must do what the splice does.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { Switchboard } from '../../server/src/mutation/switchboard.ts';
+import { splice } from '../../server/src/syntax/source.ts';
+import { planted } from '../support/mutants.ts';
+import { needs, works } from '../support/needs.ts';
+import { changeOf } from '../support/project.ts';
+
+const PYTHON = { path: 'a.py', command: ['python3', 'test/support/run_programs.py'] };
+const RUBY = { path: 'a.rb', command: ['ruby', 'test/support/run_programs.rb'] };
+
+function check({ path, command: [program, ...args] }, cases) {
+  for (const [name, text] of Object.entries(cases)) {
+    it(name, async () => {
+      const file = await planted(path, text);
+      const board = new Switchboard([file]);
+      const switched = board.switchedFiles('/nowhere').get(path).toString();
+      const mutants = file.mutants.slice(0, 40);
+      const run = (programs) => JSON.parse(execFileSync(program, args, { input: JSON.stringify(programs) }).toString());
+      const [original, ...spliced] = run([text, ...mutants.map(({ fault }) => splice(text, fault))].map((code) => [code, -2]));
+      const [unchanged, ...active] = run([-2, ...mutants.map((each) => board.numberOf(each) ?? -2)].map((n) => [switched, n]));
+
+      assert.doesNotMatch(original, /Error/);
+      assert.equal(unchanged, original);
+      assert.ok(mutants.length > 0);
+      for (const [index, mutant] of mutants.entries()) {
+        if (!mutant.fault.site) continue;
+        assert.doesNotMatch(spliced[index], /SyntaxError/, changeOf(mutant));
+        assert.equal(active[index], spliced[index], changeOf(mutant));
+      }
+    });
+  }
+}
+
+const terms = (count, write) => Array.from({ length: count }, (_, n) => write(n));
+
+describe('Python switches', () => {
+  needs('Python', () => works('python3', '-V'));
+  check(PYTHON, {
+    'a backslash in a condition': 'a, b = 1, None\nif a is not None and \\\n    (b is not None or a):\n  out(1)\nout(2)\n',
+    'a backslash before a value': 'def f(a):\n  return \\\n    (a, 1)\nout([x for x in f(2) if \\\n  x > 1])\n',
+    'a list among targets': 'a = b = 1\ndel (a, [b])\nout("b" in globals())\n',
+    'a star before a call or an operation': 'def f(a):\n  return *a.copy(), 2\nout([*f([1]) + (3,)])\nout(*[4] or [5])\n',
+    'a long chain of operations': `a = 3\nout(${terms(90, (n) => `a == ${n}`).join(' or ')})\nout(${terms(90, () => 'a').join(' + ')})\n`,
+    'a long chain of calls': `out("a"${terms(90, () => '.upper()').join('')})\n`,
+  });
+});
+
+describe('Ruby switches', () => {
+  needs('Ruby', () => works('ruby', '-v'));
+  check(RUBY, {
+    'a call among targets': 'o = Struct.new(:min, :max).new\no.min, *o.max = 1, 2\nout(o.to_a)\n',
+    'an argument that touches its method': 'def f(*a) = out(a)\nf"a", 1\nf"b".size\n',
+    'an operator that looks like the start of an argument': 'def f(a)\n  a -1\nend\nout(f(3))\n',
+    'a flip-flop': '(1..5).each { |i| out(i) if (i == 2)..(i == 4) }\n',
+    'a pattern as a condition': '$_ = "a"\nout(1) if /b/\nout(!/b/)\nout(3) if $_ && /b/\n',
+    'a method that a later variable hides': 'def size = 5\nout(size > (size = 1))\n',
+    'a question mark that touches its condition': 'a = 1\nout((a == 1)? 2 : 3)\n',
+  });
+});
