@@ -13,6 +13,7 @@ const PROGRAMS = [
   'class A { x = 1; constructor(n = 2) { this.n = -n } get y() { return this.x * this.n } }\nclass B extends A { constructor() { super(3); out(this.y) } }\nnew B()',
   "function* g(s) { switch (s) { case 'a': yield 1; break; default: yield `${s.trim()}!` } }\nout([...g('a'), ...g(' b')])",
   'const o = { a: { b: 1 } }; if (o.z) out(1); else if (o.a) out(delete o?.a?.b); else out(3); try { o.q.r } catch (e) { out(Math.abs(1 - 3) * 2) } out(o)',
+  'const o = { v: 1, w: 2, m() { return this.v } }; out((o?.m)()); out((o?.["m"])?.().x); out(delete (o?.w)); out(o)',
 ];
 
 function run(code, active) {

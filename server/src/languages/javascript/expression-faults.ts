@@ -1,5 +1,5 @@
 /** The operators that change an expression. */
-import { operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
 import * as shared from '../operators.ts';
 import { BOUNDARIES, FILLER, nextNumber, opposites, regrouped, type Swaps } from '../operators.ts';
@@ -39,15 +39,24 @@ const DROPPABLE_METHODS = new Set([
 ]);
 const CHAIN_LINKS = new Set(['member_expression', 'subscript_expression', 'call_expression']);
 
+const isMember = ofType('member_expression', 'subscript_expression');
+const keepsReference = ofType('parenthesized_expression', 'as_expression', 'satisfies_expression', 'type_assertion');
+
 function continuesChain(node: SyntaxNode): boolean {
   return CHAIN_LINKS.has(node.parent?.type ?? '') && (node.role === 'object' || node.role === 'function');
 }
 
-/** Parentheses in the middle of `a?.b.c` would end its short circuit, so the switch goes round the whole chain. */
+/**
+ * Parentheses in the middle of `a?.b.c` would end its short circuit, so the switch goes round the whole chain. It also
+ * goes round a call or a `delete` of a member, which needs the member's object and not only its value.
+ */
 function siteAround(node: SyntaxNode): SyntaxNode {
   let site = node;
   if (node.text.includes('?.')) while (site.parent && continuesChain(site)) site = site.parent;
-  return operatorOf(site.parent) === 'delete' && site.parent ? site.parent : site;
+  const user = site.above((each) => !keepsReference(each));
+  if (user && operatorOf(user) === 'delete') return user;
+  const isCalledMember = isMember(site) && user?.type === 'call_expression';
+  return isCalledMember ? siteAround(user) : site;
 }
 
 export const { change, swap } = shared.faultMakers(siteAround);
