@@ -24,14 +24,6 @@ const LAYERS = [
   'support',
 ];
 const SOURCE = ['client/src/**/*.ts', 'server/src/**/*.ts', 'runners/**/*.ts', 'scripts/*.ts'];
-// Files in a circle. The list may only shrink.
-const IN_A_CIRCLE = [
-  'runners/javascript/{calls,recorder}.ts',
-  'server/src/audit/{assemble,audit,reach,since,survey}.ts',
-  'server/src/jail/{launch,methods,sandbox}.ts',
-  'server/src/languages/{language,proving}.ts',
-  'server/src/trial/{bench,recall}.ts',
-];
 
 const layerRules = LAYERS.map((layer, index) => {
   const patterns = [
@@ -70,7 +62,6 @@ export default typescript.config(
   },
   {
     files: SOURCE,
-    ignores: IN_A_CIRCLE,
     plugins: { corral: { rules: { 'no-import-circles': noImportCircles } } },
     rules: { 'corral/no-import-circles': 'error' },
   },

@@ -25,7 +25,7 @@ fi
 
 # A build that also runs the tests must not meet the mutant of an earlier run.
 export CORRAL_EXCHANGE="$out"
-echo "0 1 0" >"$out/state"
+echo "1 0" >"$out/state"
 : >"$out/hits"
 : >"$out/began"
 # File times are coarser than a quick build.

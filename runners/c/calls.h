@@ -49,7 +49,7 @@ static void corral_say_text(const void *value) {
   for (; text && *text && end < corral_answer + sizeof corral_answer - 4; text++) end += sprintf(end, "%02x", *text);
 }
 
-static void corral_litter(void) {
+static void corral_dirty_stack(void) {
   volatile char stack[1 << 16];
   size_t at;
   for (at = 0; at < sizeof stack; at++) stack[at] = corral_round ? 0x5a : 0;
@@ -62,7 +62,7 @@ static void corral_make_call(char **fields, void (*call)(const char *, char **),
   char line[1100];
   int number;
   alarm(2);
-  corral_litter();
+  corral_dirty_stack();
   call(fields[2], fields + 3);
   (void)!write(answers, line, sprintf(line, "\n%s\t%s\t", fields[0], corral_answer));
   for (number = 2; number < (int)sizeof corral.seen && corral.tracing; number++) {

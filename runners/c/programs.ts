@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Recipe } from '../../server/src/languages/c/build.ts';
+import type { TestId } from '../../server/src/verdict/test-id.ts';
 import { inRoot } from '../javascript/channel.ts';
 
 const KEPT_OUTPUT = 8192;
@@ -20,8 +21,7 @@ export interface Program {
 }
 
 export interface Test {
-  id: string;
-  file: string;
+  id: TestId;
   programs: Program[];
 }
 
@@ -48,7 +48,7 @@ function listedByCTest(folder: string, { testFiles, buildFile }: Recipe): Test[]
       ? { argv: command, cwd: resolve(folder, String(valueOf('WORKING_DIRECTORY'))), env: Object.fromEntries(variables) }
       : { argv: ['ctest', '--output-on-failure', '-I', `${index + 1},${index + 1}`], cwd: folder, env: {} };
     const file = testFiles.find((path) => [name, basename(command?.[0] ?? '')].includes(basename(path, '.c'))) ?? buildFile;
-    return { id: `${file}::${name}`, file, programs: [program] };
+    return { id: { file, name }, programs: [program] };
   });
 }
 
@@ -57,16 +57,15 @@ export function findTests(recipe: Recipe): Test[] {
   const { tests, testFiles, buildFile } = recipe;
   const [home = buildFile] = testFiles.length === 1 ? testFiles : [];
   const whole = (command: string): Test[] => [
-    { id: `${home}::${command}`, file: home, programs: [{ argv: ['/bin/sh', '-c', command], cwd: '.', env: {} }] },
+    { id: { file: home, name: command }, programs: [{ argv: ['/bin/sh', '-c', command], cwd: '.', env: {} }] },
   ];
   const own = 'ctest' in tests ? listedByCTest(resolve(tests.ctest), recipe) : whole(tests.command);
   const added = testFiles
     .filter((file) => existsSync(inRoot(file)))
     .flatMap((file) => {
-      const holders = own.some((test) => test.file === file) ? own.filter((test) => test.file === file) : own;
+      const holders = own.some(({ id }) => id.file === file) ? own.filter(({ id }) => id.file === file) : own;
       return [...readFileSync(inRoot(file), 'latin1').matchAll(/\/\* corral-test (\w+) \*\//g)].map(([, name = '']) => ({
-        id: `${file}::${name}`,
-        file,
+        id: { file, name },
         programs: holders
           .flatMap(({ programs }) => programs)
           .map((each) => ({ ...each, env: { ...each.env, CORRAL_TEST: name } })),

@@ -7,13 +7,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Passing a switch costs C a small part of what the limit is counted in. */
-#define CORRAL_SWITCHES_PER_STEP 200
+#define CORRAL_MOST_MUTANTS 8192
 
 static struct {
-  int started, mutant, tracing, quiet;
-  unsigned long passed, turns, step_limit;
-  char seen[1 << 20];
+  int started, tracing, count, mutants[CORRAL_MOST_MUTANTS];
 } corral;
 
 static int corral_open(const char *name, int flags) {
@@ -34,39 +31,35 @@ static void corral_append(const char *name, unsigned long number) {
 }
 
 static void corral_start(void) {
-  char state[64] = "";
+  static char state[8 * CORRAL_MOST_MUTANTS];
+  char *next = state;
   int saved = errno, file = corral_open("state", O_RDONLY);
   corral.started = 1;
-  if (file >= 0 && read(file, state, sizeof state - 1) > 0) sscanf(state, "%d %d %lu", &corral.mutant, &corral.tracing, &corral.step_limit);
+  if (file >= 0 && read(file, state, sizeof state - 1) > 0) {
+    corral.tracing = (int)strtol(next, &next, 10);
+    corral_step_limit = strtoul(next, &next, 10);
+    while (*next == ' ' && corral.count < CORRAL_MOST_MUTANTS) corral.mutants[corral.count++] = (int)strtol(next, &next, 10);
+  }
+  if (!corral_step_limit) corral_step_limit = (unsigned long)-1;
   if (file >= 0) close(file);
-  corral.quiet = !corral.tracing && corral.mutant >= 0;
   errno = saved;
 }
 
 __attribute__((noinline)) static int corral_consider(int number) {
+  int index, on = 0;
   if (!corral.started) corral_start();
-  if (number == 0) {
-    if (corral.passed / CORRAL_SWITCHES_PER_STEP <= corral.step_limit || !corral.step_limit) return 0;
-    corral_append("runaway", 1);
-    _exit(124);
+  for (index = 0; index < corral.count; index++) {
+    if (corral.mutants[index] < 0) __builtin_trap();
+    on |= corral.mutants[index] == number;
   }
-  if ((corral.tracing || number == corral.mutant) && !(number < (int)sizeof corral.seen && corral.seen[number])) {
-    if (number < (int)sizeof corral.seen) corral.seen[number] = 1;
-    corral_append("hits", number);
-  }
-  if (corral.mutant < 0) __builtin_trap();
-  return number == corral.mutant;
-}
-
-/* Small enough to be inlined, since most switches are off and have nothing to report. A loop is checked now and then. */
-static __inline__ int corral_on(int number) {
-  corral.passed++;
-  if (number == 0) return ++corral.turns % 64 == 0 && corral_consider(0);
-  if (number != corral.mutant && (corral.quiet || (number < (int)sizeof corral.seen && corral.seen[number]))) return 0;
-  return corral_consider(number);
+  if (number && (corral.tracing || on) && !corral_seen[number % CORRAL_NUMBERS]) corral_append("hits", number);
+  corral_seen[number % CORRAL_NUMBERS] = (char)(1 + on);
+  if (corral_steps <= corral_step_limit) return on;
+  corral_append("runaway", 1);
+  _exit(124);
 }
 
 __attribute__((destructor)) static void corral_finish(void) {
-  if (corral.tracing) corral_append("steps", corral.passed / CORRAL_SWITCHES_PER_STEP + 1);
+  if (corral.tracing) corral_append("steps", corral_steps);
 }
 #endif

@@ -4,13 +4,13 @@ import { lutimesSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Recipe } from '../../server/src/languages/c/build.ts';
 import { CRASH } from '../../server/src/languages/c/signs.ts';
-import type { Reply, Request, TestResult } from '../../server/src/trial/protocol.ts';
+import type { RunRequest, SentReady, SentReply, TestResult } from '../../server/src/runner/protocol.ts';
+import type { TestId } from '../../server/src/verdict/test-id.ts';
 import type { Call } from '../../server/src/verdict/values.ts';
-import { abort, Channel, exchange, inRoot } from '../javascript/channel.ts';
+import { abort, exchange, type GroupRequest, inRoot, serve } from '../javascript/channel.ts';
 import { type Answer, answersIn, linesFor } from './calls.ts';
 import { type Ending, findTests, type Program, run, type Test } from './programs.ts';
 
-const LOOP_TICK = 0;
 /** Time to name a test that hangs, before Corral ends the supervisor. */
 const MARGIN_MS = 1000;
 const OBJECTION = /Assertion .*failed|:FAIL\b/;
@@ -45,27 +45,28 @@ function causeOf({ code, output, hung }: Ending): TestResult['cause'] {
   return code === null || code > 128 || CRASH.test(output) ? 'crash' : 'assertion';
 }
 
-async function runTest({ id, programs }: Test, request: Request, deadline: number): Promise<TestResult> {
+async function runTest({ id, programs }: Test, deadline: number): Promise<TestResult> {
   for (const name of ['hits', 'steps', 'runaway']) put(name, '');
-  put('current', `${id}\n`);
-  let failure: Pick<TestResult, 'cause' | 'message'> | undefined;
+  put('current', `${JSON.stringify(id)}\n`);
+  const began = performance.now();
+  let failure: Pick<TestResult, 'cause' | 'message' | 'runaway'> | undefined;
   for (const program of programs) {
     const ending = await run(program, deadline - performance.now());
-    if (ending.code !== 0 || get('runaway') !== '') failure ??= { cause: causeOf(ending), message: ending.output };
+    const runaway = get('runaway') !== '';
+    if (ending.code !== 0 || runaway) failure ??= { cause: causeOf(ending), runaway, message: ending.output };
   }
   const steps = numbersIn('steps').reduce((total, each) => total + each, 0);
-  const reached = [...new Set(numbersIn('hits'))].sort((a, b) => a - b).flatMap((number) => [number, 1]);
-  const hits = steps > 0 && request.trace ? [LOOP_TICK, steps, ...reached] : reached;
-  return { id, status: failure ? 'failed' : 'passed', ...failure, hits };
+  const cost = { steps, ms: performance.now() - began };
+  return { id, status: failure ? 'failed' : 'passed', ...failure, ...cost, reached: [...new Set(numbersIn('hits'))] };
 }
 
-async function runTests(tests: Test[], request: Request): Promise<TestResult[]> {
-  const { tests: only, files, skip = [], bail, deadlineMs } = request;
+async function runTests(tests: Test[], { tests: only, files, skip, bail, deadlineMs }: RunRequest): Promise<TestResult[]> {
   const deadline = performance.now() + deadlineMs - MARGIN_MS;
   const results: TestResult[] = [];
   for (const test of tests) {
-    if (skip.includes(test.id) || (only && !only.includes(test.id)) || (files && !files.includes(test.file))) continue;
-    const result = await runTest(test, request, deadline);
+    const isIt = ({ file, name }: TestId): boolean => file === test.id.file && name === test.id.name;
+    if (skip.some(isIt) || (only && !only.some(isIt)) || (files && !files.includes(test.id.file))) continue;
+    const result = await runTest(test, deadline);
     results.push(result);
     if (result.status === 'failed' && (bail || result.cause === 'timeout')) break;
   }
@@ -75,7 +76,7 @@ async function runTests(tests: Test[], request: Request): Promise<TestResult[]> 
 /** For each source, a program that is known to hold it. */
 const servers = new Map<string, Program>();
 
-async function makeCalls(tests: Test[], calls: Call[], deadlineMs: number): Promise<TestResult[]> {
+async function makeCalls(tests: Test[], calls: Call[], deadlineMs: number): Promise<SentReply['calls']> {
   const answers = new Map<number, Answer>();
   for (const file of new Set(calls.map((call) => call.file))) {
     const known = servers.get(file);
@@ -89,34 +90,29 @@ async function makeCalls(tests: Test[], calls: Call[], deadlineMs: number): Prom
   }
   put('calls', '');
   return calls.map((_, index) => {
-    const { result, reached = [] } = answers.get(index) ?? {};
-    return {
-      id: String(index),
-      status: 'passed',
-      observation: result && { result },
-      hits: reached.flatMap((number) => [number, 1]),
-    };
+    const { result, reached } = answers.get(index) ?? {};
+    return { observation: result && { result }, reached };
   });
 }
 
-async function answer(tests: Test[], request: Request): Promise<Partial<Reply>> {
-  const { mutant, trace, stepLimit, calls, twice } = request;
-  put('state', `${mutant} ${Number(trace)} ${stepLimit}`);
-  if (twice) await runTests(tests, request);
-  const results = await (calls ? makeCalls(tests, calls, request.deadlineMs) : runTests(tests, request));
-  const hit = results.some(({ hits = [] }) => hits.some((number, index) => index % 2 === 0 && number === mutant));
-  const steps = results.reduce((total, { hits = [] }) => total + (hits[0] === LOOP_TICK ? (hits[1] ?? 0) : 0), 0);
-  return { tests: trace ? results : results.map((each) => ({ ...each, hits: undefined })), hit, steps };
+async function answer(tests: Test[], request: GroupRequest): Promise<SentReply> {
+  const { mutants, stepLimit } = request;
+  const trace = request.kind === 'trace' || ('trace' in request && request.trace);
+  put('state', `${[Number(trace), stepLimit, ...mutants].join(' ')}\n`);
+  if (request.kind === 'load') return {};
+  if (request.kind === 'call') return { calls: await makeCalls(tests, request.calls, request.deadlineMs) };
+  const results = await runTests(tests, request);
+  const acted = mutants.filter((number) => results.some(({ reached }) => reached?.includes(number)));
+  return { tests: results, acted, steps: results.reduce((total, { steps = 0 }) => total + steps, 0) };
 }
 
-async function serve(): Promise<void> {
+async function main(): Promise<void> {
   const recipe = JSON.parse(readFileSync(built('recipe.json'), 'utf8')) as Recipe & { root: string };
   unpack(recipe);
   if (recipe.mayCompile) process.env.PATH = `${built('once')}:${process.env.PATH}`;
   const tests = findTests(recipe);
-  const corral = Channel.to<Request>('socket');
-  corral.send({ units: ['tests'], startup: reachedByBuildAlone() });
-  for (let request = await corral.receive(); request; request = await corral.receive()) corral.send(await answer(tests, request));
+  const ready = { abilities: { state: 'new' }, groups: [{ name: 'tests' }], startup: reachedByBuildAlone() } satisfies SentReady;
+  await serve(ready, (request) => answer(tests, request));
 }
 
-serve().catch(abort);
+main().catch(abort);

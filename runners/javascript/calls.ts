@@ -116,15 +116,13 @@ async function observe({ steps }: Call, module: unknown): Promise<Observation | 
   }
 }
 
-export async function makeCalls(recorder: Recorder, importFile: Import): Promise<void> {
-  const calls = recorder.request.calls ?? [];
+export async function makeCalls(calls: Call[], recorder: Recorder, importFile: Import): Promise<void> {
   const modules = new Map<string, unknown>();
   for (const { file } of calls) {
     if (!modules.has(file)) modules.set(file, await importFile(join(process.env.CORRAL_ROOT ?? '', file)).catch(() => ({})));
   }
   for (const [index, call] of calls.entries()) {
-    // Only a traced call needs its own account, which costs more than most calls do.
-    if (recorder.request.trace) recorder.start(String(index));
-    recorder.endCall(String(index), await observe(call, modules.get(call.file)));
+    recorder.startCall(index);
+    recorder.endCall(await observe(call, modules.get(call.file)));
   }
 }

@@ -1,15 +1,16 @@
 /** A runner's end of the protocol: JSON lines over a socket in the exchange folder. */
-import { writeSync } from 'node:fs';
+import { rmSync, writeSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join, relative } from 'node:path';
 import { createInterface } from 'node:readline';
 import { inspect } from 'node:util';
-import type { Ready } from '../../server/src/trial/protocol.ts';
-import { attach } from './runtime.ts';
+import type { EndRequest, Request, SentReady, SentReply } from '../../server/src/runner/protocol.ts';
 
 export const exchange = process.env.CORRAL_EXCHANGE ?? '';
-const root = process.env.CORRAL_ROOT ?? '';
+export const root = process.env.CORRAL_ROOT ?? '';
 const { parse, stringify } = JSON;
+
+export type GroupRequest = Extract<Request, { group: string }>;
 
 export function fromRoot(file: string): string {
   return relative(root, file);
@@ -55,6 +56,17 @@ export class Channel<Incoming> {
   }
 }
 
-export function readyWith(units: string[]): Ready {
-  return { units, startup: attach().runtime.takeHitsElsewhere() };
+/** Answers Corral until it asks for the end. If it goes away instead, so does this process. */
+export async function serve(ready: SentReady, answer: (request: GroupRequest) => Promise<SentReply>): Promise<EndRequest> {
+  const corral = Channel.to<Request>('socket');
+  corral.send(ready);
+  for (;;) {
+    const request = (await corral.receive()) ?? process.exit(0);
+    if (request.kind === 'end') {
+      corral.close();
+      return request;
+    }
+    if (request.kind === 'sweep') for (const path of request.paths) rmSync(path, { recursive: true, force: true });
+    corral.send(request.kind === 'sweep' ? {} : await answer(request));
+  }
 }

@@ -4,9 +4,11 @@
  */
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import type { TestId } from '../../server/src/verdict/test-id.ts';
 import { abort, fromRoot } from './channel.ts';
+import { serveGroup, type Tests } from './group.ts';
 import { type ProjectConfig, shared } from './jest-shared.ts';
-import { namer, type Recorder, serveUnit } from './recorder.ts';
+import { namer, type Recorder } from './recorder.ts';
 
 interface Test {
   type: 'test';
@@ -69,14 +71,13 @@ const isSharedHook = ({ type }: { type: string }): boolean => type.endsWith('All
 /** Circus keeps an error either bare or paired with the stack of the test's definition. */
 const errorIn = (kept: unknown): unknown => (Array.isArray(kept) ? (kept[0] ?? kept[1]) : kept);
 
-class TestFile {
+class TestFile implements Tests {
   private readonly file: string;
   private root: Block | undefined;
-  private ids = new Map<Test, string>();
-  private readonly running = new Map<Test, string>();
+  private ids = new Map<Test, TestId>();
+  private readonly running = new Map<Test, TestId>();
   private recorder: Recorder | undefined;
   private loads = 0;
-  private changed: string[] | undefined;
   /** The empty block that circus has entered, and how to let it go on. */
   private slot: { block: Block; release(): void } | undefined;
   private onSlot: (() => void) | undefined;
@@ -89,6 +90,8 @@ class TestFile {
       path: string;
       label: string;
       startsConcurrentTests: boolean;
+      waitsForHandles: boolean;
+      hasTeardown: boolean;
     },
     private readonly state: State,
     private readonly expect: Expect | undefined,
@@ -102,7 +105,7 @@ class TestFile {
     const root: Block = { ...state.rootDescribeBlock, hooks: [...state.rootDescribeBlock.hooks], children: [], tests: [] };
     Object.assign(state, { currentDescribeBlock: root, currentlyRunningTest: null, hasStarted: false, hasFocusedTests: false });
     runtime.enterTestCode?.();
-    if (this.changed !== shared.changed) forget(runtime, (this.changed = shared.changed));
+    recorder.mindsLingering = this.setting.waitsForHandles;
     if (this.loads++ > 0) {
       runtime.restoreAllMocks();
       environment.fakeTimersModern?.[config.fakeTimers?.enableGlobally ? 'useFakeTimers' : 'useRealTimers']();
@@ -122,7 +125,7 @@ class TestFile {
     state.hasStarted = true;
     state.testTimeout = (environment.global[Symbol.for('TEST_TIMEOUT_SYMBOL')] as number | undefined) ?? state.testTimeout;
     const name = namer();
-    const visit = (block: Block, titles: string[]): [Test, string][] =>
+    const visit = (block: Block, titles: string[]): [Test, TestId][] =>
       block.children.flatMap((child) =>
         child.type === 'test' ? [[child, name(this.file, [...titles, child.name])]] : visit(child, [...titles, child.name]),
       );
@@ -133,7 +136,10 @@ class TestFile {
   async run(recorder: Recorder): Promise<void> {
     const { root, slot, state } = this;
     if (!root || !slot) return;
-    this.recorder = recorder;
+    this.recorder = Object.assign(recorder, {
+      mindsLingering: this.setting.waitsForHandles,
+      hasEndHooks: this.setting.hasTeardown,
+    });
     this.running.clear();
     this.expect?.getState().snapshotState.clear();
     // Copied tests keep their original parents, from which circus takes their names and their `each` hooks.
@@ -177,7 +183,7 @@ class TestFile {
     }
     const { recorder } = this;
     if (name === 'hook_failure' && hook && isSharedHook(hook) && describeBlock) {
-      for (const each of testsIn(describeBlock)) recorder?.fail(this.running.get(each) ?? '', error, 'crash');
+      for (const id of testsIn(describeBlock).flatMap((each) => this.running.get(each) ?? [])) recorder?.fail(id, error, 'crash');
     }
     const id = test && this.running.get(test);
     if (!recorder || !test || id === undefined) return undefined;
@@ -203,8 +209,8 @@ class TestFile {
   private prune(block: Block, recorder: Recorder): Block {
     const children = block.children.flatMap((child): (Block | Test)[] => {
       if (child.type === 'describeBlock') return [this.prune(child, recorder)].filter((each) => each.children.length > 0);
-      const id = this.ids.get(child) ?? '';
-      if (!recorder.wants(id)) return [];
+      const id = this.ids.get(child);
+      if (!id || !recorder.wants(id)) return [];
       const copy = { ...child, errors: [], retryReasons: [], invocations: 0, unhandledRejectionErrorByPromise: new Map() };
       if (child.concurrent && !child.mode && !this.setting.startsConcurrentTests) startEarly(copy);
       this.running.set(copy, id);
@@ -212,13 +218,6 @@ class TestFile {
     });
     return { ...block, children };
   }
-}
-
-/** Jest keeps each file's text and its transform in maps by path, whose names and places differ between versions. */
-function forget(holder: unknown, paths: string[], depth = 3): void {
-  if (holder instanceof Map) for (const path of paths) holder.delete(path);
-  else if (paths.length > 0 && depth > 0 && holder instanceof Object && !Array.isArray(holder) && !('global' in holder))
-    for (const { value } of Object.values(Object.getOwnPropertyDescriptors(holder))) forget(value, paths, depth - 1);
 }
 
 function testsIn(block: Block): Test[] {
@@ -233,7 +232,7 @@ function startEarly(test: Test): void {
 }
 
 export default async function adapter(
-  globalConfig: object,
+  globalConfig: { forceExit?: boolean; globalTeardown?: string },
   config: ProjectConfig,
   environment: Environment,
   runtime: Runtime,
@@ -249,7 +248,16 @@ export default async function adapter(
   ).version
     .split('.')
     .map(Number);
-  const setting = { config, environment, runtime, path, label, startsConcurrentTests: major * 100 + minor >= 3001 };
+  const setting = {
+    config,
+    environment,
+    runtime,
+    path,
+    label,
+    startsConcurrentTests: major * 100 + minor >= 3001,
+    waitsForHandles: !globalConfig.forceExit,
+    hasTeardown: Boolean(globalConfig.globalTeardown ?? config.globalTeardown),
+  };
 
   // Circus must not load the file: it is loaded for each request that asks, with the mutant on.
   const unloading = Object.create(runtime) as Runtime;
@@ -271,7 +279,7 @@ export default async function adapter(
       void opened
         .open()
         .then(async () => {
-          await serveUnit(line, opened);
+          await serveGroup(line, opened);
           opened.close();
         })
         .catch(abort);

@@ -1,6 +1,7 @@
 /** The test files that jest has open. Building a sandbox costs as much as a hundred trials, so quiet ones are kept. */
-import type { Reply, Request } from '../../server/src/trial/protocol.ts';
-import type { Line } from './recorder.ts';
+import type { SentReply } from '../../server/src/runner/protocol.ts';
+import type { GroupRequest } from './channel.ts';
+import type { Line } from './group.ts';
 
 const MOST_OPEN = 9;
 const ERROR_EVENTS = ['uncaughtException', 'unhandledRejection', 'rejectionHandled'];
@@ -11,26 +12,26 @@ const emitter: NodeJS.EventEmitter = process;
 class Sandbox implements Line {
   /** Circus's own error handlers, which must be the process's while this file runs. */
   listeners: Listener[][] = [];
-  private waiting: Promise<Request | undefined>;
-  private deliver: (request: Request | undefined) => void = () => undefined;
-  private answer: (reply: Reply | undefined) => void = () => undefined;
+  private waiting: Promise<GroupRequest | undefined>;
+  private deliver: (request: GroupRequest | undefined) => void = () => undefined;
+  private answer: (reply: SentReply | undefined) => void = () => undefined;
 
   constructor(start: (line: Line) => Promise<unknown>) {
     this.waiting = new Promise((resolve) => (this.deliver = resolve));
     void start(this).finally(() => this.answer(undefined));
   }
 
-  receive(): Promise<Request | undefined> {
+  receive(): Promise<GroupRequest | undefined> {
     return this.waiting;
   }
 
-  send(reply: Reply): void {
+  send(reply: SentReply): void {
     this.waiting = new Promise((resolve) => (this.deliver = resolve));
     this.answer(reply);
   }
 
   /** Undefined closes the file. The answer is undefined if jest is done with it. */
-  ask(request: Request | undefined): Promise<Reply | undefined> {
+  ask(request: GroupRequest | undefined): Promise<SentReply | undefined> {
     this.deliver(request);
     return new Promise((resolve) => (this.answer = resolve));
   }
@@ -41,16 +42,25 @@ export class Sandboxes {
   private current: string | undefined;
   private readonly idleResources = process.getActiveResourcesInfo().length;
 
-  async ask(request: Request, start: (line: Line) => Promise<unknown>): Promise<Reply | undefined> {
-    if (request.unit !== this.current) {
+  async ask(request: GroupRequest, start: (line: Line) => Promise<unknown>): Promise<SentReply | undefined> {
+    if (request.group !== this.current) {
       await this.leave();
-      this.enter(request.unit);
+      this.enter(request.group);
     }
-    const sandbox = this.open.get(request.unit) ?? new Sandbox(start);
-    this.open.set(request.unit, sandbox);
+    if (request.kind !== 'load' && !this.open.has(request.group)) return { unloaded: true };
+    const sandbox = this.open.get(request.group) ?? new Sandbox(start);
+    this.open.set(request.group, sandbox);
     const reply = await sandbox.ask(request);
-    if (!reply) this.open.delete(request.unit);
+    if (!reply) this.open.delete(request.group);
     return reply;
+  }
+
+  /** Has jest tear each one down. */
+  async close(): Promise<void> {
+    for (const [group, sandbox] of this.open) {
+      this.enter(group);
+      await sandbox.ask(undefined);
+    }
   }
 
   /** A file that holds a port or a timer would disturb the next one, so it is closed. */
@@ -63,9 +73,9 @@ export class Sandboxes {
     await sandbox.ask(undefined);
   }
 
-  private enter(unit: string): void {
-    this.current = unit;
-    this.open.get(unit)?.listeners.forEach((listeners, index) => {
+  private enter(group: string): void {
+    this.current = group;
+    this.open.get(group)?.listeners.forEach((listeners, index) => {
       const event = ERROR_EVENTS[index] ?? '';
       emitter.removeAllListeners(event);
       for (const listener of listeners) emitter.on(event, listener);

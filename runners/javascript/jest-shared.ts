@@ -1,5 +1,5 @@
 /** What the three jest bundles pass to each other in one process, and the parts of jest's types that they use. */
-import type { Line } from './recorder.ts';
+import type { Line } from './group.ts';
 
 export interface ProjectConfig {
   rootDir: string;
@@ -11,6 +11,7 @@ export interface ProjectConfig {
   corralSetupFiles?: string[];
   setupFilesAfterEnv: string[];
   transform: [pattern: string, path: string, options: Record<string, unknown>][];
+  globalTeardown?: string;
   fakeTimers?: { enableGlobally?: boolean };
 }
 
@@ -21,12 +22,10 @@ export interface TestFile {
 
 interface Shared {
   files: TestFile[];
-  /** The files that last changed under this process. Each change brings a new list. */
-  changed: string[];
-  /** The unit being served: set by the runner, and taken up by the adapter. */
+  /** The group being served: set by the runner, and taken up by the adapter. */
   serving?: { line: Line; circus: string; label: string };
 }
 
 const KEY = Symbol.for('corral.jest');
 const holder = globalThis as { [KEY]?: Shared };
-export const shared = (holder[KEY] ??= { files: [], changed: [] });
+export const shared = (holder[KEY] ??= { files: [] });

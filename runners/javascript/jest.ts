@@ -1,11 +1,11 @@
 /** Jest's `--runner`: opens whichever test file Corral asks for, through jest's own runner and `jest-adapter`. */
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type { Request } from '../../server/src/trial/protocol.ts';
-import { Channel, fromRoot, inRoot, readyWith } from './channel.ts';
+import { fromRoot } from './channel.ts';
 import { Sandboxes } from './jest-sandboxes.ts';
 import { type ProjectConfig, shared, type TestFile } from './jest-shared.ts';
 import { Recorder } from './recorder.ts';
+import { serveShared } from './serve.ts';
 
 interface JestRunner {
   on(event: 'test-file-failure', listener: (failure: [TestFile, unknown]) => void): void;
@@ -13,7 +13,7 @@ interface JestRunner {
 }
 type RunnerClass = new (globalConfig: unknown, context: unknown) => JestRunner;
 
-interface Unit {
+interface Group {
   file: TestFile;
   circus: string;
   /** Tells apart the runs of one file in several projects or environments. */
@@ -44,10 +44,10 @@ function resolveEnvironment(name: string, config: ProjectConfig): string {
   throw new Error(`The test environment ${name} was not found.`);
 }
 
-function findUnits(): Map<string, Unit> {
+function findGroups(): Map<string, Group> {
   const environments = process.env.CORRAL_JEST_ENVIRONMENTS?.split(' ') ?? [];
   const contexts = new Map<TestFile['context'], TestFile['context'][]>();
-  const units = new Map<string, Unit>();
+  const groups = new Map<string, Group>();
   for (const { path, context } of shared.files) {
     const { config } = context;
     if (!config.testRunner.includes('jest-circus'))
@@ -73,10 +73,10 @@ function findUnits(): Map<string, Unit> {
         .filter(Boolean)
         .map((part) => `[${part}]`)
         .join(' ');
-      units.set(`${fromRoot(path)} ${label}`.trim(), { file: { path, context: variant }, circus: config.testRunner, label });
+      groups.set(`${fromRoot(path)} ${label}`.trim(), { file: { path, context: variant }, circus: config.testRunner, label });
     });
   }
-  return units;
+  return groups;
 }
 
 export default class Runner {
@@ -84,7 +84,10 @@ export default class Runner {
   readonly isSerial = true;
   private readonly arguments: [globalConfig: unknown, context: unknown];
 
-  constructor(globalConfig: object, context: unknown) {
+  private readonly hasTeardown: boolean;
+
+  constructor(globalConfig: { globalTeardown?: string }, context: unknown) {
+    this.hasTeardown = Boolean(globalConfig.globalTeardown);
     this.arguments = [{ ...globalConfig, silent: true, verbose: false }, context];
   }
 
@@ -93,7 +96,7 @@ export default class Runner {
   }
 
   async runTests([any]: TestFile[], watcher: unknown): Promise<void> {
-    const units = findUnits();
+    const groups = findGroups();
     const jestRequire = createRequire(require.main?.filename ?? '');
     const coreRequire = createRequire(
       jestRequire.resolve('@jest/core', { paths: [...(require.main?.paths ?? []), any?.context.config.rootDir ?? ''] }),
@@ -102,21 +105,24 @@ export default class Runner {
     const failures = new Map<TestFile, unknown>();
     runner.on('test-file-failure', ([file, error]) => failures.set(file, error));
 
-    const channel = Channel.to<Request>('socket');
-    channel.send(readyWith([...units.keys()]));
     const sandboxes = new Sandboxes();
-    for (let request = await channel.receive(); request; request = await channel.receive()) {
-      const unit = units.get(request.unit);
-      if (!unit) throw new Error(`There is no test file ${request.unit}.`);
-      if (request.changed) shared.changed = request.changed.map(inRoot);
+    const listed = [...groups].map(([name, { file, label }]) => ({ name, path: fromRoot(file.path), isVariant: label !== '' }));
+    await serveShared(listed, true, async (request) => {
+      const group = groups.get(request.group);
+      if (!group) throw new Error(`There is no test file ${request.group}.`);
       const reply = await sandboxes.ask(request, (line) => {
-        shared.serving = { line, circus: unit.circus, label: unit.label };
-        return runner.runTests([unit.file], watcher, { serial: true });
+        shared.serving = { line, circus: group.circus, label: group.label };
+        return runner.runTests([group.file], watcher, { serial: true });
       });
-      const recorder = reply ? undefined : new Recorder(request);
-      recorder?.failToLoad(fromRoot(unit.file.path), failures.get(unit.file));
-      channel.send(reply ?? recorder?.reply());
-    }
-    process.exit(0);
+      if (reply) return reply;
+      const recorder = new Recorder(request);
+      recorder.failToLoad(fromRoot(group.file.path), failures.get(group.file));
+      return recorder.reply();
+    });
+    failures.clear();
+    await sandboxes.close();
+    if (failures.size > 0) process.exit(1);
+    // Whether the tests left handles open has been told already, so only a teardown is worth waiting for.
+    if (!this.hasTeardown && !shared.files.some(({ context }) => context.config.globalTeardown)) process.exit(0);
   }
 }

@@ -4,12 +4,14 @@ import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type Mocha from 'mocha';
-import type { Request } from '../../server/src/trial/protocol.ts';
-import { abort, Channel, fromRoot, readyWith } from './channel.ts';
+import type { TestId } from '../../server/src/verdict/test-id.ts';
+import { abort, fromRoot } from './channel.ts';
 import { DependencyHooks } from './dependency-hooks.ts';
-import { namer, type Recorder, serveUnit } from './recorder.ts';
+import { answererFor, type Tests } from './group.ts';
+import { namer, type Recorder } from './recorder.ts';
+import { serveShared } from './serve.ts';
 
-const UNIT = 'mocha';
+const ERROR_EVENTS = ['uncaughtException', 'unhandledRejection'];
 const projectRequire = createRequire(realpathSync(process.argv[1] ?? ''));
 const exported = projectRequire('mocha') as typeof Mocha & { default?: typeof Mocha };
 const ProjectMocha = exported.default ?? exported;
@@ -72,15 +74,15 @@ class Loader {
   }
 }
 
-class Suites {
-  private readonly options: Mocha.MochaOptions;
+class Suites implements Tests {
+  private readonly options: Mocha.MochaOptions & { exit?: boolean; globalTeardown?: unknown[] };
   private readonly files: string[];
   private readonly loader = new Loader();
   private readonly hooks = new DependencyHooks();
   /** Files that hold tests and nothing that other files depend on, so that a reload can leave them out. */
   private readonly optional = new Set<string>();
   private mocha: Mocha | undefined;
-  private ids = new Map<Mocha.Runnable, string>();
+  private ids = new Map<Mocha.Runnable, TestId>();
   private declared = new Map<Mocha.Suite, Mocha.Test[]>();
   recorder: Recorder | undefined;
 
@@ -91,15 +93,17 @@ class Suites {
 
   async load(recorder: Recorder): Promise<void> {
     this.recorder = recorder;
+    recorder.mindsLingering = !this.options.exit;
     this.loader.forget();
     const mocha = (this.mocha = new ProjectMocha(this.options)
       .cleanReferencesAfterRun(false)
       .enableGlobalSetup(false)
       .enableGlobalTeardown(false));
     const { suite } = mocha;
+    const isForCalls = recorder.request.kind === 'load' && recorder.request.purpose === 'calls';
     for (const file of this.files) {
-      const skipped = recorder.request.calls ?? recorder.request.skip?.includes(`${fromRoot(file)}::(loading)`);
-      if (recorder.finished || skipped || (this.optional.has(file) && !recorder.wantsFile(fromRoot(file)))) continue;
+      const skipped = isForCalls || recorder.skipsFile(fromRoot(file));
+      if (skipped || (this.optional.has(file) && !recorder.wantsFile(fromRoot(file)))) continue;
       const [hooks, tests] = [hookCount(suite), suite.total()];
       try {
         suite.emit('pre-require', globalThis, file, mocha);
@@ -109,9 +113,12 @@ class Suites {
       } catch (error) {
         this.optional.add(file);
         recorder.failToLoad(fromRoot(file), error);
+        // One failure is enough to tell of a mutant.
+        if (recorder.request.mutants.length > 0) break;
       }
     }
     this.index(suite);
+    await recorder.settle();
   }
 
   async run(recorder: Recorder): Promise<void> {
@@ -119,14 +126,15 @@ class Suites {
     if (!mocha) return;
     this.recorder = recorder;
     for (const [suite, tests] of this.declared) {
-      suite.tests = tests.filter((test) => recorder.wants(ids.get(test) ?? ''));
-      suite.bail(recorder.request.bail);
+      suite.tests = tests.filter((test) => recorder.wants(ids.get(test) as TestId));
+      suite.bail('bail' in recorder.request && recorder.request.bail);
     }
     const globals = new Set(Object.keys(globalThis));
-    const resources = process.getActiveResourcesInfo().length;
     await new Promise((done) => this.listen(run.call(mocha, done), recorder));
     await recorder.settle();
-    if (!(this.options as { exit?: boolean }).exit) recorder.lingering = process.getActiveResourcesInfo().length - resources;
+    recorder.mindsLingering = !this.options.exit;
+    const listens = process.listenerCount('exit') + process.listenerCount('beforeExit') > 0;
+    recorder.hasEndHooks = listens || Boolean(this.options.globalTeardown?.length) || recorder.lingering > 0;
     // Mocha looks for leaks against the globals that it finds, so one left in place would go unseen next time.
     if (this.options.checkLeaks)
       for (const name of Object.keys(globalThis)) if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
@@ -139,7 +147,7 @@ class Suites {
   private index(root: Mocha.Suite): void {
     if (internals(root).hasOnly()) internals(root).filterOnly();
     const name = namer();
-    [this.ids, this.declared] = [new Map<Mocha.Runnable, string>(), new Map<Mocha.Suite, Mocha.Test[]>()];
+    [this.ids, this.declared] = [new Map<Mocha.Runnable, TestId>(), new Map<Mocha.Suite, Mocha.Test[]>()];
     const visit = (suite: Mocha.Suite): void => {
       Object.assign(suite, { _onlyTests: [], _onlySuites: [] });
       this.declared.set(suite, suite.tests);
@@ -151,9 +159,9 @@ class Suites {
 
   /** A test lasts until the next one starts, so that its `afterEach` hooks count as part of it. */
   private listen(runner: Mocha.Runner, recorder: Recorder): void {
-    const idOf = (test: Mocha.Runnable): string | undefined =>
+    const idOf = (test: Mocha.Runnable): TestId | undefined =>
       this.ids.get((test as { retriedTest?(): Mocha.Runnable | undefined }).retriedTest?.() ?? test);
-    let current: string | undefined;
+    let current: TestId | undefined;
     const endCurrent = (): void => {
       if (current !== undefined) recorder.end(current);
       current = undefined;
@@ -167,30 +175,35 @@ class Suites {
     });
     runner.on('pending', (test) => {
       if (idOf(test) !== current) endCurrent();
-      recorder.end(idOf(test) ?? '', 'skipped');
+      const id = idOf(test);
+      if (id) recorder.end(id, 'skipped');
       current = undefined;
     });
     runner.on('fail', (failed: Mocha.Runnable, error: unknown) => {
       const id = idOf(failed) ?? current;
       const isShared = /^"(before|after) all"/.test(failed.title);
-      if (isShared) failed.parent?.eachTest((test) => recorder.fail(idOf(test) ?? '', error, 'crash'));
+      if (isShared) failed.parent?.eachTest((test) => recorder.fail(idOf(test) as TestId, error, 'crash'));
       else if (id === undefined) recorder.noteStray(error);
       else recorder.fail(id, error);
     });
   }
 }
 
-async function serve(configured: Mocha): Promise<void> {
-  await (configured as Mocha & { runGlobalSetup?(context: object): Promise<unknown> }).runGlobalSetup?.({});
+type WithFixtures = Mocha & Partial<Record<'runGlobalSetup' | 'runGlobalTeardown', (context: object) => Promise<unknown>>>;
+
+/** Mocha goes on from here to a run of nothing, and so ends as it always does. */
+async function serve(configured: WithFixtures): Promise<void> {
+  const context = {};
+  await configured.runGlobalSetup?.(context);
   const suites = new Suites(configured);
+  const noteStray = (error: unknown): void => suites.recorder?.noteStray(error);
   // Mocha's own handlers would end the process.
   process.removeAllListeners('unhandledRejection');
-  for (const event of ['uncaughtException', 'unhandledRejection'])
-    process.on(event, (error) => suites.recorder?.noteStray(error));
-  const channel = Channel.to<Request>('socket');
-  channel.send(readyWith([UNIT]));
-  await serveUnit(channel, suites);
-  process.exit(0);
+  for (const event of ERROR_EVENTS) process.on(event, noteStray);
+  await serveShared([{ name: 'mocha' }], true, answererFor(suites));
+  for (const event of ERROR_EVENTS) process.removeAllListeners(event);
+  await configured.runGlobalTeardown?.(context);
+  Object.assign(configured, { run: (done: (failures: number) => void) => done(0) });
 }
 
 Object.assign(ProjectMocha.prototype, {

@@ -2,7 +2,8 @@
 import { createHook } from 'node:async_hooks';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
-import type { Request } from '../../server/src/trial/protocol.ts';
+import type { RunRequest } from '../../server/src/runner/protocol.ts';
+import type { TestId } from '../../server/src/verdict/test-id.ts';
 import { fromRoot } from './channel.ts';
 import { namer, Recorder } from './recorder.ts';
 
@@ -31,11 +32,11 @@ function firstError(test: Test): unknown {
 }
 
 function follow(requestFile: string, replyFile: string): void {
-  const recorder = new Recorder(JSON.parse(readFileSync(requestFile, 'utf8')) as Request);
+  const recorder = new Recorder(JSON.parse(readFileSync(requestFile, 'utf8')) as RunRequest);
   const file = fromRoot(process.argv[1] ?? '');
   const exit = process.exit.bind(process);
   const name = namer();
-  const running = new Set<string>();
+  const running = new Set<TestId>();
   let [started, thrown] = [false, undefined as unknown];
   if (!recorder.wantsFile(file)) process.nextTick(exit, 0);
 
@@ -78,13 +79,28 @@ function follow(requestFile: string, replyFile: string): void {
   }).enable();
 
   process.on('uncaughtExceptionMonitor', (error) => (thrown ??= error));
-  process.on('exit', (code) => {
+  function report(failed: boolean): void {
     for (const id of running) recorder.fail(id, thrown ?? 'The process ended during this test.', 'crash');
-    const failed = code !== 0 || Number(process.exitCode ?? 0) !== 0;
     if (failed && !recorder.hasFailure) recorder.failToLoad(file, thrown ?? 'The test file failed outside its tests.');
     // A file that declares no test is itself the test.
     if (!started && !failed && recorder.wantsFile(file)) recorder.end(name(file, ['(the file)']));
     writeFileSync(replyFile, JSON.stringify(recorder.reply()));
+  }
+
+  // The reply must come after every listener for the exit, since those may run the audited code, or fail.
+  const emit = process.emit.bind(process) as (...args: unknown[]) => boolean;
+  Object.assign(process, {
+    emit(...args: unknown[]): boolean {
+      if (args[0] !== 'exit') return emit(...args);
+      let failed = true;
+      try {
+        const result = emit(...args);
+        failed = args[1] !== 0 || Number(process.exitCode ?? 0) !== 0;
+        return result;
+      } finally {
+        report(failed);
+      }
+    },
   });
 }
 

@@ -3,8 +3,8 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Reply, Request } from '../../server/src/trial/protocol.ts';
-import { Channel, exchange, fromRoot, readyWith } from './channel.ts';
+import type { SentReply } from '../../server/src/runner/protocol.ts';
+import { abort, exchange, fromRoot, type GroupRequest, serve } from './channel.ts';
 
 const HOOK = join(__dirname, 'node-test-hook.cjs');
 const [program = 'node', ...args] = process.argv.slice(2);
@@ -15,7 +15,7 @@ interface Launch {
 }
 
 /** Has Node find the files by its own rules. The hook notes how each was started, and ends it there. */
-function findUnits(): Map<string, Launch> {
+function findGroups(): Map<string, Launch> {
   const list = join(exchange, 'files');
   writeFileSync(list, '');
   const NODE_OPTIONS = `--require ${JSON.stringify(HOOK)} ${process.env.NODE_OPTIONS ?? ''}`;
@@ -28,7 +28,7 @@ function findUnits(): Map<string, Launch> {
   return new Map(launches.map((launch) => [fromRoot(launch.file), launch]));
 }
 
-async function run({ file, flags }: Launch, request: Request): Promise<Partial<Reply>> {
+async function run({ file, flags }: Launch, request: GroupRequest): Promise<SentReply> {
   const [requestFile, replyFile] = [join(exchange, 'request'), join(exchange, 'reply')];
   writeFileSync(requestFile, JSON.stringify(request));
   rmSync(replyFile, { force: true });
@@ -38,26 +38,21 @@ async function run({ file, flags }: Launch, request: Request): Promise<Partial<R
     spawn(
       process.execPath,
       [
-        ...(request.calls ? [] : ['--require', HOOK, ...reporter]),
+        ...(request.kind === 'call' ? [] : ['--require', HOOK, ...reporter]),
         ...flags,
-        request.calls ? join(__dirname, 'node-test-calls.cjs') : file,
+        request.kind === 'call' ? join(__dirname, 'node-test-calls.cjs') : file,
       ],
       { stdio: ['ignore', 'ignore', 'inherit'], env },
     ),
     'exit',
   );
-  return existsSync(replyFile) ? (JSON.parse(readFileSync(replyFile, 'utf8')) as Reply) : { tests: [], hit: true, died: '' };
+  return existsSync(replyFile) ? (JSON.parse(readFileSync(replyFile, 'utf8')) as SentReply) : { died: true };
 }
 
-async function serve(): Promise<void> {
-  const units = findUnits();
-  const channel = Channel.to<Request>('socket');
-  channel.send(readyWith([...units.keys()]));
-  for (let request = await channel.receive(); request; request = await channel.receive()) {
-    const launch = units.get(request.unit);
-    if (!launch) throw new Error(`There is no test file ${request.unit}.`);
-    channel.send(await run(launch, request));
-  }
-}
-
-void serve();
+const launches = findGroups();
+const groups = [...launches.keys()].map((name) => ({ name, path: name }));
+serve({ abilities: { state: 'new', seesReads: true }, groups }, (request) => {
+  const launch = launches.get(request.group);
+  if (!launch) throw new Error(`There is no test file ${request.group}.`);
+  return run(launch, request);
+}).catch(abort);

@@ -1,149 +1,162 @@
-/** Keeps the account of one run of tests, the same way for every framework. */
+/** Keeps the account of one request, the same way for every framework. */
+import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
-import { inspect, stripVTControlCharacters } from 'node:util';
-import type { Reply, Request, TestResult } from '../../server/src/trial/protocol.ts';
+import type { Selection, SentReply, TestResult } from '../../server/src/runner/protocol.ts';
+import type { TestId } from '../../server/src/verdict/test-id.ts';
 import type { Cause } from '../../server/src/verdict/verdict.ts';
-import { type Import, makeCalls } from './calls.ts';
+import { type GroupRequest, root } from './channel.ts';
+import { causeOf, describeError } from './errors.ts';
+import { type Reads, watchReads } from './reads.ts';
 import { attach } from './runtime.ts';
+import { Waits } from './waits.ts';
 
-const realSetImmediate = setImmediate;
-const MAX_MESSAGE = 3000;
-const LOADING = '(loading)';
+const [realSetImmediate, now, { stringify }] = [setImmediate, performance.now.bind(performance), JSON];
+const { getActiveResourcesInfo } = process;
+const HARMLESS = 1;
+const KEEPS_ALIVE = /^(Timeout|TCP|Pipe|Process|FSEvent|StatWatcher|UDP|MessagePort)/;
 
-interface ErrorLike {
-  name?: unknown;
-  message?: unknown;
-  code?: unknown;
-  stack?: unknown;
-  matcherResult?: unknown;
-  cause?: unknown;
-}
-
-function causeOf(error: unknown, testFile: string): Cause {
-  const { name, message, code, matcherResult, cause } = (error ?? {}) as ErrorLike;
-  const text = stripVTControlCharacters(typeof error === 'string' ? error : String(message)).trimStart();
-  if (/^(thrown: ")?(Exceeded timeout|Timeout of \d+|(Test|Hook|test) timed out)/.test(text)) return 'timeout';
-  // fast-check wraps what a property's body threw: as the cause, or in its message.
-  if (text.startsWith('Property failed after') && cause) return causeOf(cause, testFile);
-  if (text.startsWith('Property failed after') && /^Got (?!Assert|Jest)\w+Error\b/m.test(text)) return 'crash';
-  if (matcherResult !== undefined || code === 'ERR_ASSERTION' || /Assert|TestingLibrary/.test(String(name))) return 'assertion';
-  // Jest replaces an error of node:assert by a bare message.
-  if (name === undefined && /^assert[.(]/.test(text)) return 'assertion';
-  if (name !== 'Error') return 'crash';
-  if (/^(expect|assert|snapshot|promise (resolved|rejected)|Property failed)/i.test(text)) return 'assertion';
-  // A plain error that the test itself threw is its own way of objecting.
-  const thrownAt = /^\s+at .*$/m.exec(String((error as ErrorLike).stack))?.[0] ?? '';
-  return thrownAt.includes(testFile) ? 'assertion' : 'crash';
-}
-
-export function describeError(error: unknown): string {
-  const { stack, message } = (error ?? {}) as ErrorLike;
-  const text =
-    typeof stack === 'string' ? (stack.includes(String(message)) ? stack : `${String(message)}\n${stack}`) : inspect(error);
-  const lines = stripVTControlCharacters(text).split('\n');
-  return lines
-    .filter((line) => !/^\s+at .*(node_modules|node:|\/runners\/javascript\/|<anonymous>\))/.test(line))
-    .join('\n')
-    .slice(0, MAX_MESSAGE);
-}
+const keyOf = ({ file, name }: TestId): string => `${file}\0${name}`;
+const countLingering = (): number => getActiveResourcesInfo.call(process).filter((type) => KEEPS_ALIVE.test(type)).length;
 
 /** Gives each test of a file an id of its own, numbering those that share a name. */
-export function namer(): (file: string, titles: string[]) => string {
+export function namer(): (file: string, titles: string[]) => TestId {
   const seen = new Map<string, number>();
   return (file, titles) => {
-    const id = `${file}::${titles.filter(Boolean).join(' > ').replaceAll('\n', ' ')}`;
-    const count = (seen.get(id) ?? 0) + 1;
-    seen.set(id, count);
-    return count === 1 ? id : `${id} (${count})`;
+    const name = titles.filter(Boolean).join(' > ').replaceAll('\n', ' ') || '(no title)';
+    const count = (seen.get(keyOf({ file, name })) ?? 0) + 1;
+    seen.set(keyOf({ file, name }), count);
+    return { file, name: count === 1 ? name : `${name} (${count})` };
   };
 }
 
-function flatten(counts: Map<number, number>): number[] {
-  return [...counts].sort(([a], [b]) => a - b).flat();
+interface Running {
+  reached: Set<number>;
+  began: number;
 }
 
-function add(counts: Map<number, number>, more: Iterable<[number, number]>): void {
-  for (const [number, count] of more) counts.set(number, (counts.get(number) ?? 0) + count);
-}
-
+/** An id must be the same object each time that it is given. */
 export class Recorder {
-  readonly request: Request;
   hasFailure = false;
-  lingering: number | undefined;
-  private readonly runtime = attach().runtime;
-  private readonly tracesEach: boolean;
+  /** Set by a framework whose plain command waits for timers and sockets to close. */
+  mindsLingering = false;
+  hasEndHooks = false;
+  readonly tracing: boolean;
+  private readonly runtime = attach();
+  private readonly selection: Partial<Selection>;
   private readonly only: Set<string> | undefined;
-  private readonly results = new Map<string, TestResult>();
+  private readonly skipped: Set<string>;
+  private readonly results = new Map<TestId, TestResult>();
+  private readonly calls: NonNullable<SentReply['calls']> = [];
   /** Tests that overlap are each credited with all that is reached meanwhile. */
-  private readonly running = new Map<string, Map<number, number>>();
-  private readonly outside = new Map<number, number>();
+  private readonly running = new Map<TestId, Running>();
+  private readonly all = new Set<number>();
+  private readonly outside = new Set<number>();
   private readonly elsewhere = new Set<number>();
+  private readonly lingeringBefore = countLingering();
+  private readonly waits: Waits | undefined;
+  private readonly reads: Reads | undefined;
+  private steps = 0;
   private stray: string | undefined;
 
-  constructor(request: Request) {
-    this.request = request;
-    this.tracesEach = request.trace && !request.pooled;
-    this.only = request.tests && new Set(request.tests);
-    this.runtime.begin(request.mutant, request.trace, request.stepLimit);
-    if (request.fresh) this.runtime.loads++;
+  /** `followsLoad` keeps what was reached since the load that this request goes on from. */
+  constructor(
+    readonly request: GroupRequest,
+    followsLoad = false,
+  ) {
+    this.tracing = request.kind === 'trace' || ('trace' in request && request.trace);
+    this.selection = request.kind === 'call' ? {} : request;
+    this.only = this.selection.tests && new Set(this.selection.tests.map(keyOf));
+    this.skipped = new Set(this.selection.skip?.map(keyOf));
+    this.waits = request.kind === 'trace' ? new Waits() : undefined;
+    this.reads = this.tracing ? watchReads(this.runtime) : undefined;
+    if (followsLoad) this.credit();
+    else void [this.runtime.takeReached(), this.runtime.takeHitsElsewhere()];
+    this.runtime.begin(request.mutants, this.tracing, request.stepLimit);
     this.runtime.announce('');
   }
 
   /** Whether the rest of the tests need not run. */
   get finished(): boolean {
-    return this.hasFailure && this.request.bail;
+    return this.hasFailure && 'bail' in this.request && this.request.bail;
+  }
+
+  get lingering(): number {
+    return this.mindsLingering ? countLingering() - this.lingeringBefore : 0;
   }
 
   wantsFile(file: string): boolean {
-    const { tests, files, skip, calls } = this.request;
-    if (calls) return false;
-    const holdsOne = !tests?.length || tests.some((id) => id.startsWith(`${file}::`));
-    return holdsOne && (files?.includes(file) ?? true) && !skip?.includes(`${file}::${LOADING}`);
+    const { tests, files } = this.selection;
+    if (this.request.kind === 'load' && this.request.purpose === 'calls') return false;
+    const holdsOne = !tests?.length || tests.some((id) => id.file === file);
+    return holdsOne && (files?.includes(file) ?? true) && !this.skipsFile(file);
   }
 
-  wants(id: string): boolean {
-    const { files, skip } = this.request;
-    return (this.only?.has(id) ?? true) && !skip?.includes(id) && (files?.some((file) => id.startsWith(`${file}::`)) ?? true);
+  skipsFile(file: string): boolean {
+    return this.skipped.has(keyOf({ file, name: '' }));
   }
 
-  start(id: string): void {
+  wants(id: TestId): boolean {
+    const key = keyOf(id);
+    return (this.only?.has(key) ?? true) && !this.skipped.has(key) && (this.selection.files?.includes(id.file) ?? true);
+  }
+
+  start(id: TestId): void {
     if (this.running.has(id)) return;
-    if (this.tracesEach) this.credit();
-    this.running.set(id, new Map());
+    if (this.tracing) this.credit();
+    if (this.running.size === 0) this.takeSteps();
+    if (this.running.size === 0) this.waits?.restart();
+    this.running.set(id, { reached: new Set(), began: this.tracing ? now() : 0 });
     this.runtime.examples = undefined;
-    this.runtime.announce(id);
+    this.runtime.announce(stringify(id));
   }
 
-  /** A test that has failed stays failed. */
-  end(id: string, status: 'passed' | 'skipped' = 'passed'): void {
-    if (this.tracesEach) this.credit();
-    if (this.runtime.runaway && this.running.has(id)) this.fail(id, 'A loop ran away.');
+  /** A test that has failed stays failed. Each test has the whole step limit to itself. */
+  end(id: TestId, status: 'passed' | 'skipped' = 'passed'): void {
+    const { runtime } = this;
+    const running = this.running.get(id);
+    if (this.tracing) this.credit();
+    if (runtime.runaway && running) this.fail(id, 'A loop ran away.');
     const result = this.results.get(id) ?? { id, status };
-    const counts = this.running.get(id);
-    if (counts && this.tracesEach) Object.assign(result, { hits: flatten(counts), examples: this.runtime.examples });
     this.results.set(id, result);
+    if (!running) return;
+    const [steps, { examples }] = [this.takeSteps(), runtime];
+    if (this.tracing)
+      Object.assign(result, {
+        reached: [...running.reached],
+        steps,
+        examples,
+        ms: now() - running.began,
+        waitedMs: this.waits?.total,
+      });
+    runtime.runaway = false;
     this.running.delete(id);
   }
 
-  /** Each call has the whole step limit to itself. */
-  endCall(id: string, observation: unknown): void {
-    if (this.request.trace) this.end(id);
-    this.results.set(id, { ...this.results.get(id), id, status: this.runtime.runaway ? 'failed' : 'passed', observation });
+  startCall(index: number): void {
+    // Only a traced call needs its own account, which costs more than most calls do.
+    if (!this.tracing) return;
+    this.credit();
+    this.runtime.announce(stringify({ file: '', name: String(index) }));
+  }
+
+  endCall(observation: unknown): void {
+    const reached = this.tracing ? this.runtime.takeReached() : undefined;
+    this.calls.push({ observation: this.runtime.runaway ? undefined : observation, reached });
     Object.assign(this.runtime, { steps: 0, runaway: false });
   }
 
-  fail(id: string, error: unknown, known?: Cause): void {
+  fail(id: TestId, error: unknown, known?: Cause): void {
     if (this.results.get(id)?.status === 'failed') return;
-    const cause = this.runtime.runaway ? 'timeout' : (known ?? causeOf(error, id.slice(0, id.indexOf('::'))));
-    // Building a stack costs more than most tests do, and only a failure with no mutant is ever shown.
-    const message = this.request.mutant > 1 ? undefined : describeError(error);
+    const { runaway } = this.runtime;
+    const cause = runaway ? 'timeout' : (known ?? causeOf(error, root, id.file));
+    const message = this.request.mutants.every((number) => number === HARMLESS) ? describeError(error) : undefined;
     const gaveUp = message?.includes('too many pre-condition failures');
-    this.results.set(id, { ...this.results.get(id), id, status: 'failed', cause, message, gaveUp });
+    this.results.set(id, { ...this.results.get(id), id, status: 'failed', cause, runaway, message, gaveUp });
     this.hasFailure = true;
   }
 
   failToLoad(file: string, error: unknown): void {
-    this.fail(`${file}::${LOADING}`, error, 'crash');
+    this.fail({ file, name: '' }, error, 'crash');
   }
 
   noteStray(error: unknown): void {
@@ -155,50 +168,43 @@ export class Recorder {
     return new Promise((resolve) => realSetImmediate(resolve));
   }
 
-  reply(): Reply {
+  reply(): SentReply {
+    const { runtime, request, reads } = this;
     for (const id of this.running.keys()) this.end(id);
+    if (runtime.runaway && !this.hasFailure) this.noteStray('A loop ran away outside any test.');
     this.credit();
-    const { hit, steps } = this.runtime;
-    const reply: Reply = {
+    this.takeSteps();
+    this.waits?.stop();
+    runtime.pause();
+    const reply: SentReply = {
       tests: [...this.results.values()],
-      hit: hit || this.elsewhere.has(this.request.mutant),
+      calls: this.calls,
+      acted: request.mutants.filter((number) => this.all.has(number)),
       stray: this.stray,
-      outside: flatten(this.outside),
-      elsewhere: [...this.elsewhere],
-      outliving: [...this.runtime.outliving],
       lingering: this.lingering,
-      steps,
-      memory: this.request.fresh ? process.memoryUsage.rss() : 0,
+      hasEndHooks: this.hasEndHooks,
+      steps: this.steps,
+      memory: request.kind === 'load' ? process.memoryUsage.rss() : 0,
     };
-    this.runtime.begin(0, false, 0);
-    return reply;
+    if (!reads) return reply;
+    const read = { readSwitches: [...reads.switches], readFiles: [...reads.files] };
+    return { ...reply, ...read, outside: [...this.outside], elsewhere: [...this.elsewhere] };
+  }
+
+  private takeSteps(): number {
+    const { steps } = this.runtime;
+    this.steps += steps;
+    this.runtime.steps = 0;
+    return steps;
   }
 
   private credit(): void {
-    const counts = this.runtime.takeCounts();
-    const elsewhere = this.runtime.takeHitsElsewhere();
+    const [here, elsewhere] = [this.runtime.takeReached(), this.runtime.takeHitsElsewhere()];
     for (const number of elsewhere) this.elsewhere.add(number);
-    for (const each of this.running.values()) add(each, [...counts, ...elsewhere.map((number): [number, number] => [number, 1])]);
-    if (this.running.size === 0) add(this.outside, counts);
-  }
-}
-
-export interface Line {
-  receive(): Promise<Request | undefined>;
-  send(reply: Reply): void;
-}
-
-/** Serves requests for one unit until the line closes. */
-export async function serveUnit(
-  line: Line,
-  tests: Record<'load' | 'run', (recorder: Recorder) => Promise<void>> & { importFile: Import },
-): Promise<void> {
-  for (let [request, loaded] = [await line.receive(), false]; request; [request, loaded] = [await line.receive(), true]) {
-    if (!loaded && !request.fresh) await tests.load(new Recorder({ ...request, mutant: 0, tests: undefined, files: undefined }));
-    const recorder = new Recorder(request);
-    if (request.fresh) await tests.load(recorder);
-    if (request.calls) await makeCalls(recorder, (file) => tests.importFile(file));
-    else if (!recorder.finished) await tests.run(recorder);
-    line.send(recorder.reply());
+    for (const number of [...here, ...elsewhere]) {
+      this.all.add(number);
+      for (const { reached } of this.running.values()) reached.add(number);
+      if (this.running.size === 0) this.outside.add(number);
+    }
   }
 }

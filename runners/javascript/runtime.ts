@@ -1,81 +1,89 @@
 /** What switched code calls. One runtime serves a process, whichever bundle or sandbox asks for it. */
 import { fstatSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { types } from 'node:util';
 import vm from 'node:vm';
 
-const LOOP_TICK = 0;
 const SABOTAGE = -1;
-
-export interface Switch {
-  (number: number, receiver?: unknown, members?: string): boolean;
-  runtime: Runtime;
-}
+const MOST_NUMBERS = 2 ** 22;
+const NO_LIMIT = 2 ** 53;
+/** What switched code finds under a number: nothing to do, a call to make, or a mutant that is on. */
+const [IDLE, TO_REPORT, ON] = [0, 1, 2];
 
 export class Runtime {
-  /** Whether the mutant's switch was reached since `begin`. */
-  hit = false;
-  runaway = false;
-  /** How many switches and probes have been passed: a measure of work that needs no clock. */
+  /** Switched code counts its statements and the turns of its loops here, and calls `reach` once they pass the limit. */
   steps = 0;
+  limit = NO_LIMIT;
+  runaway = false;
   /** How many examples properties have passed since this was last cleared. */
   examples: number | undefined;
-  /** How many times the tests have been loaded. */
-  loads = 0;
-  /** The probes whose receiver was first met under an earlier load. */
-  readonly outliving = new Set<number>();
-  private readonly metIn = new WeakMap<object, number>();
-  private mutant = 0;
-  private tracing = false;
-  private stepLimit = 0;
-  /** Without a runner in this process, hits go to the `hits` file. */
+  /** Called with a function of each realm in which switched code starts. */
+  onRealm: ((sample: object) => void) | undefined;
+  tracing = false;
+  /** Truly private, since jest 30 walks every property of a global, and would visit each byte. */
+  readonly #states = new Uint8Array(MOST_NUMBERS);
+  private top = 0;
+  private mutants = new Set<number>();
+  private reached: number[] = [];
+  /** Without a runner in this process, what is reached goes to the `hits` file. */
   private detached = true;
-  private counts = new Map<number, number>();
   private readonly files: Record<'state' | 'hits' | 'current', number>;
-  private hitsRead = 0;
+  private hitsRead: number;
 
   constructor(exchange: string) {
     const open = (name: string, flags: string): number => openSync(join(exchange, name), flags);
     this.files = { state: open('state', 'r+'), hits: open('hits', 'a+'), current: open('current', 'r+') };
-    const [mutant = 0, tracing = 0, stepLimit = 0] = readFileSync(join(exchange, 'state'), 'utf8').trim().split(' ').map(Number);
-    [this.mutant, this.tracing, this.stepLimit] = [mutant, tracing === 1, stepLimit];
-  }
-
-  reach(number: number, receiver?: unknown, members?: string): boolean {
-    this.steps++;
-    if (number === LOOP_TICK) return this.tick();
-    if (this.tracing || (this.detached && number === this.mutant)) {
-      const count = this.counts.get(number) ?? 0;
-      this.counts.set(number, count + 1);
-      if (this.detached && count === 0) writeSync(this.files.hits, `${number}\n`);
-      if (receiver) this.meet(number, receiver, members?.split('.') ?? []);
-    }
-    if (this.mutant === SABOTAGE) throw new Error('Corral planted this failure');
-    if (number !== this.mutant) return false;
-    return (this.hit = true);
-  }
-
-  begin(mutant: number, tracing: boolean, stepLimit: number): void {
-    Object.assign(this, { mutant, tracing, stepLimit, detached: false, hit: false, runaway: false, steps: 0 });
-    this.counts.clear();
-    this.outliving.clear();
     this.hitsRead = fstatSync(this.files.hits).size;
-    writeSync(this.files.state, `${mutant} ${Number(tracing)} ${stepLimit}`.padEnd(48), 0);
+    const [line = ''] = readFileSync(join(exchange, 'state'), 'latin1').split('\n');
+    const [tracing, stepLimit = 0, ...mutants] = line.split(' ').map(Number);
+    this.arm(mutants, tracing === 1, stepLimit);
+  }
+
+  /** A switched file starts here. Its numbers are all below `end`. */
+  watch(end: number, sample: object): Uint8Array {
+    if (this.watchesAll) this.#states.fill(TO_REPORT, this.top || 1, end);
+    this.top = Math.max(this.top, end);
+    this.onRealm?.(sample);
+    return this.#states;
+  }
+
+  /** Once the limit is passed it keeps throwing, so that code which catches the error cannot loop on. */
+  reach(number: number): boolean {
+    if (this.mutants.has(SABOTAGE)) throw new Error('Corral planted this failure');
+    if (this.#states[number] === TO_REPORT) {
+      this.#states[number] = this.mutants.has(number) ? ON : IDLE;
+      if (this.detached) writeSync(this.files.hits, `${number}\n`);
+      else this.reached.push(number);
+    }
+    if (this.steps <= this.limit) return this.#states[number] === ON;
+    this.runaway = true;
+    throw new Error('Corral stopped a runaway loop');
+  }
+
+  begin(mutants: number[], tracing: boolean, stepLimit: number, detached = false): void {
+    this.arm(mutants, tracing, stepLimit);
+    this.detached = detached;
+    writeSync(this.files.state, `${[Number(tracing), stepLimit, ...mutants].join(' ')}\n`, 0);
+  }
+
+  /** The mutants stay on until the next request, since what this one started may still be on its way. */
+  pause(): void {
+    this.limit = NO_LIMIT;
   }
 
   noteExamples(count: number): void {
     this.examples = (this.examples ?? 0) + count;
   }
 
-  announce(test: string): void {
-    writeSync(this.files.current, `${test}\n`, 0);
+  announce(line: string): void {
+    writeSync(this.files.current, `${line}\n`, 0);
   }
 
   /** What was reached in this process since the last call. */
-  takeCounts(): Map<number, number> {
-    const { counts } = this;
-    this.counts = new Map();
-    return counts;
+  takeReached(): number[] {
+    const { reached } = this;
+    this.reached = [];
+    if (this.tracing) for (const number of reached) this.#states[number] = TO_REPORT;
+    return reached;
   }
 
   /** What other processes reached since the last call. */
@@ -85,42 +93,34 @@ export class Runtime {
     return buffer.toString().split('\n').filter(Boolean).map(Number);
   }
 
-  /** Follows plain members only, since a getter or a proxy would run the project's code. */
-  private meet(probe: number, receiver: unknown, [member, ...rest]: string[]): void {
-    if (!receiver || (typeof receiver !== 'object' && typeof receiver !== 'function')) return;
-    const load = this.metIn.get(receiver);
-    if (load === undefined) this.metIn.set(receiver, this.loads);
-    else if (load < this.loads) this.outliving.add(probe);
-    if (member && !types.isProxy(receiver)) this.meet(probe, Object.getOwnPropertyDescriptor(receiver, member)?.value, rest);
+  private get watchesAll(): boolean {
+    return this.tracing || this.mutants.has(SABOTAGE);
   }
 
-  /** Once tripped it keeps throwing, so that code which catches the error cannot loop on. */
-  private tick(): boolean {
-    if (this.steps <= this.stepLimit || this.stepLimit === 0) return false;
-    this.runaway = true;
-    throw new Error('Corral stopped a runaway loop');
+  private arm(mutants: number[], tracing: boolean, stepLimit: number): void {
+    for (const number of this.mutants) this.#states[number] = IDLE;
+    [this.mutants, this.tracing, this.limit] = [new Set(mutants), tracing, stepLimit || NO_LIMIT];
+    [this.steps, this.runaway] = [0, false];
+    this.#states.fill(this.watchesAll ? TO_REPORT : IDLE, 1, this.top);
+    for (const number of mutants) this.#states[number] = TO_REPORT;
   }
 }
 
-function expose(scope: object, value: Switch): void {
+function expose(scope: object, value: Runtime): void {
   Object.defineProperty(scope, '__corral__', { value, configurable: true, writable: true });
 }
 
-export function attach(exchange = process.env.CORRAL_EXCHANGE ?? ''): Switch {
-  const present = (globalThis as { __corral__?: Switch }).__corral__;
+export function attach(exchange = process.env.CORRAL_EXCHANGE ?? ''): Runtime {
+  const present = (globalThis as { __corral__?: Runtime }).__corral__;
   if (present) return present;
   const runtime = new Runtime(exchange);
-  const reach = Object.assign(
-    (number: number, receiver?: unknown, members?: string) => runtime.reach(number, receiver, members),
-    { runtime },
-  );
-  expose(globalThis, reach);
+  expose(globalThis, runtime);
   // Test environments such as jest's and jsdom run code in contexts of their own.
   const { createContext } = vm;
   vm.createContext = (...args: Parameters<typeof createContext>): vm.Context => {
     const context = createContext(...args);
-    expose(context, reach);
+    expose(context, runtime);
     return context;
   };
-  return reach;
+  return runtime;
 }

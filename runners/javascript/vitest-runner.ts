@@ -1,8 +1,9 @@
 /** Vitest's `runner`, inside its worker: collects a test file once, and runs any part of it on request. */
-import type { Request } from '../../server/src/trial/protocol.ts';
-import { abort, Channel, fromRoot } from './channel.ts';
+import type { TestId } from '../../server/src/verdict/test-id.ts';
+import { abort, Channel, fromRoot, type GroupRequest } from './channel.ts';
 import { DependencyHooks } from './dependency-hooks.ts';
-import { namer, type Recorder, serveUnit } from './recorder.ts';
+import { serveGroup, type Tests } from './group.ts';
+import { namer, type Recorder } from './recorder.ts';
 
 interface Task {
   name: string;
@@ -46,12 +47,12 @@ const SILENCED = [
   'getImportDurations',
 ];
 
-class TestFile {
+class TestFile implements Tests {
   recorder: Recorder | undefined;
   private loads = 0;
   private readonly hooks = new DependencyHooks();
   private root: Task | undefined;
-  private readonly ids = new Map<Task, string>();
+  private readonly ids = new Map<Task, TestId>();
   private readonly declared = new Map<Task, { mode: string; tasks: Task[] | undefined }>();
 
   constructor(
@@ -95,7 +96,8 @@ class TestFile {
   }
 
   async run(recorder: Recorder): Promise<void> {
-    const { root, runner, ids } = this;
+    const { root, runner } = this;
+    const idOf = (test: Task): TestId => this.ids.get(test) as TestId;
     this.recorder = recorder;
     if (!root || !this.prune(root, recorder)) return;
     runner.snapshotClient.clear();
@@ -103,13 +105,13 @@ class TestFile {
       onBeforeRunFiles: (files: Task[]): unknown => files.push(root),
       onBeforeRunTask(test: Task): unknown {
         if (recorder.finished) test.mode = 'skip';
-        else if (test.mode === 'run' || test.mode === 'queued') recorder.start(ids.get(test) ?? '');
-        else recorder.end(ids.get(test) ?? '', 'skipped');
+        else if (test.mode === 'run' || test.mode === 'queued') recorder.start(idOf(test));
+        else recorder.end(idOf(test), 'skipped');
         return runner.onBeforeRunTask(test);
       },
       onAfterRunTask(test: Task): unknown {
-        if (test.result?.state === 'fail') recorder.fail(ids.get(test) ?? '', test.result.errors?.[0]);
-        recorder.end(ids.get(test) ?? '');
+        if (test.result?.state === 'fail') recorder.fail(idOf(test), test.result.errors?.[0]);
+        recorder.end(idOf(test));
         return (Base.prototype as BaseRunner).onAfterRunTask.call(runner, test);
       },
     };
@@ -135,7 +137,7 @@ class TestFile {
   private prune(task: Task, recorder: Recorder): boolean {
     const declared = this.declared.get(task);
     Object.assign(task, { mode: declared?.mode, result: undefined });
-    if (!declared?.tasks) return recorder.wants(this.ids.get(task) ?? '');
+    if (!declared?.tasks) return recorder.wants(this.ids.get(task) as TestId);
     task.tasks = declared.tasks.filter((child) => this.prune(child, recorder));
     return task.tasks.length > 0;
   }
@@ -151,7 +153,7 @@ class TestFile {
 
 export default class Runner extends Base {
   async onBeforeCollect([path = '']: string[]): Promise<void> {
-    const channel = Channel.to<Request>('relay');
+    const channel = Channel.to<GroupRequest>('relay');
     const file = new TestFile(this, path, (await channel.receive()) as unknown as string);
     // Asking the main process where the snapshots are takes longer than most runs do.
     const { snapshotEnvironment } = this.workerState.config.snapshotOptions;
@@ -163,7 +165,7 @@ export default class Runner extends Base {
         .removeAllListeners(event)
         .on(event, (error) => process.listenerCount(event) === 1 && file.recorder?.noteStray(error));
     }
-    await serveUnit(channel, file).catch(abort);
+    await serveGroup(channel, file).catch(abort);
     main.vi.useRealTimers();
     this.snapshotClient.clear();
     this.importFile = () => undefined;

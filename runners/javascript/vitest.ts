@@ -2,12 +2,13 @@
 import { once } from 'node:events';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { createServer, type Socket } from 'node:net';
+import { createServer, type Server, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Reply, Request } from '../../server/src/trial/protocol.ts';
-import { abort, Channel, exchange, fromRoot, inRoot, readyWith } from './channel.ts';
-import { describeError, Recorder } from './recorder.ts';
+import type { SentReply } from '../../server/src/runner/protocol.ts';
+import { abort, Channel, exchange, fromRoot } from './channel.ts';
+import { describeError } from './errors.ts';
+import { serveShared } from './serve.ts';
 
 interface Project {
   config: Record<string, unknown> & { root: string; name?: string; runner?: string; browser?: { enabled?: boolean } };
@@ -18,13 +19,21 @@ type Specification = { project?: Project & { workspaceProject?: Project }; modul
 interface Vitest {
   projects: Project[];
   state: { getUnhandledErrors(): unknown[] };
-  invalidateFile?(path: string): void;
+  config: { fileParallelism?: boolean; globalSetup?: string[] };
+  initializeGlobalSetup?(specifications: Specification[]): Promise<void>;
+  close(): Promise<void>;
   init?(): Promise<void>;
   standalone?(): Promise<void>;
   globTestSpecifications?(filters: string[]): Promise<Specification[]>;
   globTestFiles(filters: string[]): Promise<Specification[]>;
   runTestSpecifications?(specifications: Specification[], all: boolean): Promise<unknown>;
   runFiles(specifications: Specification[], all: boolean): Promise<unknown>;
+}
+interface Group {
+  specification: Specification;
+  path: string;
+  /** Tells apart the runs of one file in several projects. */
+  label: string;
 }
 interface VitestApi {
   parseCLI(argv: string[]): { filter: string[]; options: Record<string, unknown> };
@@ -46,7 +55,7 @@ function placeRunner(root: string): string {
   return runner;
 }
 
-async function start(): Promise<{ vitest: Vitest; units: Map<string, { specification: Specification; label: string }> }> {
+async function start(): Promise<{ vitest: Vitest; groups: Map<string, Group> }> {
   const manifest = createRequire(join(process.cwd(), 'package.json')).resolve('vitest/package.json');
   const api = (await import(entryOf(manifest, './node') ?? '')) as VitestApi;
   const runnerPackage = (): string | undefined => {
@@ -93,46 +102,66 @@ async function start(): Promise<{ vitest: Vitest; units: Map<string, { specifica
   await (vitest.standalone ?? vitest.init)?.call(vitest);
 
   const specifications = await (vitest.globTestSpecifications ?? vitest.globTestFiles).call(vitest, filter);
+  // What the global set-up reaches then counts as start-up.
+  await vitest.initializeGlobalSetup?.(specifications);
   const fileOf = (each: Specification): string => fromRoot(each.moduleId ?? each[1] ?? '');
   const files = specifications.map(fileOf);
-  const units = specifications.map((specification, index) => {
+  const groups = specifications.map((specification, index) => {
     const file = fileOf(specification);
     const name = (specification[0] ?? specification.project)?.config.name ?? index;
     const label = files.indexOf(file) === files.lastIndexOf(file) ? '' : `[${name}]`;
-    return [`${file} ${label}`.trim(), { specification, label }] as const;
+    return [`${file} ${label}`.trim(), { specification, label, path: file }] as const;
   });
-  return { vitest, units: new Map(units) };
+  return { vitest, groups: new Map(groups) };
 }
 
+interface Open {
+  name: string;
+  worker: Channel<SentReply>;
+  finished: Promise<void>;
+}
+
+async function open(vitest: Vitest, relay: Server, name: string, { specification, label }: Group): Promise<Open> {
+  let failure: unknown;
+  const finished = (vitest.runTestSpecifications ?? vitest.runFiles).call(vitest, [specification], false).then(
+    () => void (failure = vitest.state.getUnhandledErrors()[0]),
+    (error: unknown) => void (failure = error),
+  );
+  const [socket] = (await Promise.race([once(relay, 'connection') as Promise<Socket[]>, finished])) ?? [];
+  if (!socket) throw new Error(`${name} could not be started:\n${describeError(failure)}`);
+  const worker = new Channel<SentReply>(socket);
+  worker.send(label);
+  return { name, worker, finished };
+}
+
+/** Each file that is opened gets a new process. Only what spans files needs a new vitest: a global set-up, or a fixed order. */
 async function serve(): Promise<void> {
-  const { vitest, units } = await start();
+  const { vitest, groups } = await start();
   rmSync(join(exchange, 'relay'), { force: true });
   const relay = createServer().listen(join(exchange, 'relay'));
-  const corral = Channel.to<Request>('socket');
-  corral.send(readyWith([...units.keys()]));
+  const hasEndHooks = [vitest, ...vitest.projects].some(({ config }) => [config.globalSetup ?? []].flat().length > 0);
+  const restarts = hasEndHooks || (vitest.config.fileParallelism === false && groups.size > 1);
+  let current: Open | undefined;
+  const close = async (): Promise<void> => {
+    current?.worker.close();
+    await current?.finished;
+    current = undefined;
+  };
 
-  for (let request = await corral.receive(); request;) {
-    const name = request.unit;
-    const unit = units.get(name);
-    if (!unit) throw new Error(`There is no test file ${name}.`);
-    for (const path of request.changed ?? []) vitest.invalidateFile?.(inRoot(path));
-    request.changed = undefined;
-    let failure: unknown;
-    const finished = (vitest.runTestSpecifications ?? vitest.runFiles).call(vitest, [unit.specification], false).then(
-      () => void (failure = vitest.state.getUnhandledErrors()[0]),
-      (error: unknown) => void (failure = error),
-    );
-    const [socket] = (await Promise.race([once(relay, 'connection') as Promise<Socket[]>, finished])) ?? [];
-    if (!socket) throw new Error(`${name} could not be started:\n${describeError(failure)}`);
-    const worker = new Channel<Reply>(socket);
-    worker.send(unit.label);
-    for (; request?.unit === name && !request.changed; request = await corral.receive()) {
-      worker.send(request);
-      corral.send((await worker.receive()) ?? { ...new Recorder(request).reply(), died: '' });
-    }
-    worker.close();
-    await finished;
-  }
+  const listed = [...groups].map(([name, { path, label }]) => ({ name, path, isVariant: label !== '' }));
+  await serveShared(listed, restarts, async (request) => {
+    const group = groups.get(request.group);
+    if (!group) throw new Error(`There is no test file ${request.group}.`);
+    if (request.kind !== 'load' && current?.name !== request.group) return { unloaded: true };
+    if (request.kind === 'load' && (request.anew || current?.name !== request.group)) await close();
+    const { worker } = (current ??= await open(vitest, relay, request.group, group));
+    worker.send(request);
+    return { ...((await worker.receive()) ?? { died: true }), hasEndHooks };
+  });
+  await close();
+  // Each file ended with no test of vitest's own knowing, which it takes for a failure.
+  process.exitCode = 0;
+  await vitest.close();
 }
 
-serve().then(() => process.exit(0), abort);
+serve().then(() => process.exit(), abort);

@@ -14,7 +14,7 @@ import sys
 import warnings
 from typing import Any
 
-from corral_recorder import ROOT, Message, Recorder
+from corral_recorder import ROOT, Message, Recorder, TestId
 
 MAX_DEPTH, MAX_ITEMS = 4, 40
 PATIENCE_SECONDS = 0.2
@@ -123,7 +123,7 @@ def make_calls(recorder: Recorder) -> None:
     with warnings.catch_warnings(record=True) as warned, contextlib.redirect_stdout(io.StringIO()):
         warnings.simplefilter("always")
         for index, call in enumerate(calls):
-            recorder.start(str(index))
+            recorder.start(TestId("", str(index)))
             observation = observe(call["steps"], modules.get(call["file"]))
-            recorder.end_call(str(index), None if warned else observation)
+            recorder.end_call(TestId("", str(index)), None if warned else observation)
             warned.clear()

@@ -9,8 +9,8 @@ import traceback
 import unittest
 from typing import Callable
 
-from corral_recorder import Recorder, RunTests
-from corral_unittest import runner_of
+from corral_recorder import NO_TESTS, Recorder, Suite
+from corral_unittest import suite_of
 
 MANAGE = "manage.py"
 
@@ -21,10 +21,10 @@ def _check_that_a_fork_copies_the_data() -> None:
             raise RuntimeError(f"The database {connection.alias} is not in memory, so forks of the tests would share it.")
 
 
-def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests], None]) -> None:
+def collect(args: list[str], recorder: Recorder, collected: Callable[[Suite], None]) -> None:
     def run_suite(_runner: object, suite: unittest.TestSuite, **_options: object) -> None:
         _check_that_a_fork_copies_the_data()
-        collected(runner_of(suite, recorder))
+        collected(suite_of(suite, recorder))
 
     sys.argv[:] = [MANAGE, "test", *args]
     problem = "Django ran its tests in a way of its own."
@@ -34,4 +34,4 @@ def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests],
     except BaseException:
         problem = traceback.format_exc()
     recorder.fail_to_load(MANAGE, problem)
-    collected(lambda _recorder: None)
+    collected(NO_TESTS)

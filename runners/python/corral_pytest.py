@@ -12,7 +12,7 @@ from typing import Any, Callable
 import pytest
 from _pytest.config import default_plugins
 from corral_properties import gave_up, steady
-from corral_recorder import EXCHANGE, Recorder, RunTests, from_root
+from corral_recorder import EXCHANGE, NO_TESTS, Recorder, Suite, TestId, from_root, unique_id
 
 # Imported here once, rather than in every fork.
 for _name in (*(f"_pytest.{plugin}" for plugin in default_plugins), "pdb", "unittest.mock", "importlib.metadata"):
@@ -35,10 +35,17 @@ def _say_nothing(*_args: object, **_keywords: object) -> str:
     return ""
 
 
+def _finish(session: pytest.Session) -> None:
+    session.config.hook.pytest_sessionfinish(session=session, exitstatus=pytest.ExitCode.OK)
+    session.config._ensure_unconfigure()
+    if session.exitstatus != pytest.ExitCode.OK:
+        raise RuntimeError("A hook failed the session.")
+
+
 class Plugin:
-    def __init__(self, recorder: Recorder, collected: Callable[[RunTests], None]) -> None:
+    def __init__(self, recorder: Recorder, collected: Callable[[Suite], None]) -> None:
         self.recorder, self._collected = recorder, collected
-        self._test = ""
+        self._test = TestId("", "")
         self._error: BaseException | None = None
         self._root = Path()
 
@@ -65,17 +72,16 @@ class Plugin:
             for hook in (session.config.hook.pytest_runtest_logstart, session.config.hook.pytest_runtest_logreport):
                 with suppress(ValueError):
                     hook._remove_plugin(session.config.pluginmanager.get_plugin(name))
-        tests: dict[str, pytest.Item] = {}
+        tests: dict[TestId, pytest.Item] = {}
         files = {path: from_root(path) for path in {item.path for item in session.items}}
         for item in session.items:
-            test = f"{files[item.path]}::{item.nodeid.partition('::')[2] or item.name}"
-            tests[f"{test} ({len(tests)})" if test in tests else test] = item
-        self._collected(lambda recorder: self._run(session, tests, recorder))
+            tests[unique_id(files[item.path], item.nodeid.partition("::")[2] or item.name, tests)] = item
+        self._collected(Suite(lambda recorder: self._run(session, tests, recorder), lambda: _finish(session)))
 
-    def _run(self, session: pytest.Session, tests: dict[str, pytest.Item], recorder: Recorder) -> None:
+    def _run(self, session: pytest.Session, tests: dict[TestId, pytest.Item], recorder: Recorder) -> None:
         self.recorder = recorder
         chosen = [(test, item) for test, item in tests.items() if recorder.wants(test)]
-        for (self._test, item), (_, following) in zip(chosen, [*chosen[1:], ("", None)]):
+        for (self._test, item), (_, following) in zip(chosen, [*chosen[1:], (None, None)]):
             if not recorder.wants_messages:
                 vars(item).update(repr_failure=_say_nothing, _repr_failure_py=_say_nothing)
             recorder.start(self._test)
@@ -105,7 +111,7 @@ class Plugin:
             self.recorder.skip(self._test)
 
 
-def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests], None]) -> None:
+def collect(args: list[str], recorder: Recorder, collected: Callable[[Suite], None]) -> None:
     own = [
         "-qq",
         "--tb=short",
@@ -113,11 +119,11 @@ def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests],
         "--continue-on-collection-errors",
         f"--basetemp={os.path.join(EXCHANGE, 'pytest')}",
     ]
-    if recorder.request["mutant"] not in (0, 1):
+    if not recorder.wants_messages:
         own.append("--tb=no")
     log = os.path.join(EXCHANGE, "pytest.log")
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
     pytest.main([*args, *own], plugins=[Plugin(recorder, collected)])
     # pytest returns only if it never reached its run loop, as when a conftest.py cannot be imported.
     recorder.fail_to_load("conftest.py", Path(log).read_text(errors="replace"))
-    collected(lambda _recorder: None)
+    collected(NO_TESTS)

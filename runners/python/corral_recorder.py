@@ -1,128 +1,180 @@
-"""Keeps the account of one run of tests, the same way for every framework."""
+"""Keeps the account of one request, the same way for every framework."""
 
 from __future__ import annotations
 
+import functools
+import json
 import os
-from collections import Counter
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
+from corral_reads import Reads
 from corral_runtime import attach
 
 EXCHANGE = os.environ["CORRAL_EXCHANGE"]
 ROOT = os.environ["CORRAL_ROOT"]
-LOADING = "(loading)"
+HARMLESS = 1
 MAX_MESSAGE = 3000
 
 Message = dict[str, Any]
-#: Runs the tests that were collected, with the recorder's choice of them.
-RunTests = Callable[["Recorder"], None]
-#: Collects with the recorder's mutant on, then calls back with the way to run what it found.
-Framework = Callable[[list[str], "Recorder", Callable[[RunTests], None]], None]
+# In a list, where no tool that freezes time looks for it.
+_CLOCK = [time.perf_counter]
+#: Tests may mock it in its module.
+to_json = json.dumps
+
+
+class TestId(NamedTuple):
+    """An empty name stands for the file itself, as it loads."""
+
+    file: str
+    name: str
+
+
+class Suite(NamedTuple):
+    #: Runs the tests that were collected, with the recorder's choice of them.
+    run: Callable[[Recorder], None]
+    #: Does what the framework does after its last test, and raises if that fails.
+    finish: Callable[[], None] = lambda: None
+
+
+NO_TESTS = Suite(lambda _recorder: None)
+#: Collects with the recorder's mutants on, then calls back with what it found.
+Framework = Callable[[list[str], "Recorder", Callable[[Suite], None]], None]
 
 
 def from_root(path: object) -> str:
     return os.path.relpath(os.path.realpath(str(path)), ROOT)
 
 
-def _flatten(counts: Counter[int]) -> list[int]:
-    return [value for pair in sorted(counts.items()) for value in pair]
+def unique_id(file: str, name: str, taken: dict[TestId, Any]) -> TestId:
+    return TestId(file, f"{name} ({len(taken)})" if TestId(file, name) in taken else name)
+
+
+def _now_ms() -> float:
+    return 1000 * _CLOCK[0]()
+
+
+@functools.cache
+def _reads() -> Reads:
+    return Reads(ROOT)
 
 
 class Recorder:
     def __init__(self, request: Message) -> None:
         self.request = request
+        self.tracing = request["kind"] == "trace" or bool(request.get("trace"))
+        self.stray: str | None = None
         tests, files = request.get("tests"), request.get("files")
-        self._only = None if tests is None else set(tests)
-        self._files = {test.partition("::")[0] for test in tests} if tests else None if files is None else set(files)
-        self._skip = set(request.get("skip", ()))
-        self._results: dict[str, Message] = {}
-        self._counts = self._outside = Counter[int]()
+        self._only = None if tests is None else {TestId(**test) for test in tests}
+        self._files = None if files is None else set(files)
+        self._skip = {TestId(**test) for test in request.get("skip", ())}
+        self._results: dict[TestId, Message] = {}
+        self._calls: list[Message] = []
+        self._outside: set[int] = set()
+        self._reached = self._outside
+        self._all: set[int] = set()
         self._elsewhere: set[int] = set()
         self._failed = False
-        self._current = ""
+        self._current = TestId("", "")
+        self._steps, self._began = 0, 0.0
+        self._read = _reads().files if self.tracing else set()
         self._runtime = attach(EXCHANGE)
-        # A Python step takes several times as long as the ones that the limit is counted in.
-        self._runtime.begin(request["mutant"], request["trace"], request["stepLimit"] // 2)
+        self._runtime.begin(request["mutants"], self.tracing, request["stepLimit"])
         self._runtime.announce("")
 
     @property
     def finished(self) -> bool:
-        return self._failed and bool(self.request["bail"])
+        return self._failed and bool(self.request.get("bail"))
 
     @property
     def wants_messages(self) -> bool:
         """Formatting a failure costs more than most tests do, and only one with no mutant is ever shown."""
-        return 0 <= int(self.request["mutant"]) <= 1
+        return all(number == HARMLESS for number in self.request["mutants"])
 
     def wants_file(self, file: str) -> bool:
-        return (self._files is None or file in self._files) and f"{file}::{LOADING}" not in self._skip
+        return (self._files is None or file in self._files) and TestId(file, "") not in self._skip
 
-    def wants(self, test: str) -> bool:
-        return (self._only is None or test in self._only) and test not in self._skip and self.wants_file(test.partition("::")[0])
+    def wants(self, test: TestId) -> bool:
+        return (self._only is None or test in self._only) and test not in self._skip and self.wants_file(test.file)
 
-    def start(self, test: str) -> None:
+    def start(self, test: TestId) -> None:
         self._credit()
-        self._counts = Counter()
-        self._current, self._results[test] = test, {"id": test, "status": "passed"}
-        self._runtime.announce(test)
+        self._take_steps()
+        self._reached, self._began = set(), _now_ms()
+        self._current, self._results[test] = test, {"id": test._asdict(), "status": "passed"}
+        self._runtime.announce(to_json(test._asdict()))
 
-    def end(self, test: str) -> None:
+    def end(self, test: TestId) -> None:
+        """Each test has the whole step limit to itself."""
         self._credit()
         if self._runtime.runaway:
             self.fail(test, "timeout", "A loop ran away.")
-        if self.request["trace"]:
-            self._results[test]["hits"] = _flatten(self._counts)
-        self._counts = self._outside
+        steps = self._take_steps()
+        if self.tracing:
+            self._results[test].update(reached=sorted(self._reached), steps=steps, ms=_now_ms() - self._began)
+        self._reached, self._runtime.runaway = self._outside, False
 
-    def end_call(self, call: str, observation: Message | None) -> None:
-        """Each call has the whole step limit to itself."""
+    def end_call(self, call: TestId, observation: Message | None) -> None:
         self.end(call)
-        self._results[call]["observation"] = observation
-        self._runtime.steps, self._runtime.runaway = 0, False
+        result = self._results.pop(call)
+        self._calls.append(
+            {"observation": observation if result["status"] == "passed" else None, "reached": result.get("reached", [])}
+        )
 
-    def skip(self, test: str) -> None:
-        if self._results.setdefault(test, {"id": test, "status": "passed"})["status"] == "passed":
+    def skip(self, test: TestId) -> None:
+        if self._results.setdefault(test, {"id": test._asdict(), "status": "passed"})["status"] == "passed":
             self._results[test]["status"] = "skipped"
 
     def note_examples(self, count: int) -> None:
         result = self._results[self._current]
         result["examples"] = result.get("examples", 0) + count
 
-    def fail(self, test: str, cause: str, message: str, gave_up: bool = False) -> None:
-        result = self._results.setdefault(test, {"id": test})
+    def fail(self, test: TestId, cause: str, message: str, gave_up: bool = False) -> None:
+        result, runaway = self._results.setdefault(test, {"id": test._asdict()}), self._runtime.runaway
         if result.get("status") != "failed":
-            result.update(status="failed", cause="timeout" if self._runtime.runaway else cause, message=message[-MAX_MESSAGE:])
-            result["gaveUp"] = gave_up
+            result.update(status="failed", cause="timeout" if runaway else cause, message=message[-MAX_MESSAGE:])
+            result.update(runaway=runaway, gaveUp=gave_up)
         self._failed = True
 
     def fail_to_load(self, file: str, message: str) -> None:
-        self.fail(f"{file}::{LOADING}", "crash", message)
+        self.fail(TestId(file, ""), "crash", message)
 
     @contextmanager
     def shared(self) -> Iterator[None]:
         """What is reached in here outlives the running test, as a session's fixture does."""
         self._credit()
-        own, self._counts = self._counts, self._outside
+        own, self._reached = self._reached, self._outside
         try:
             yield
         finally:
             self._credit()
-            self._counts = own
+            self._reached = own
 
     def reply(self) -> Message:
         self._credit()
+        self._take_steps()
+        stray = self.stray or ("A loop ran away outside any test." if self._runtime.runaway and not self._failed else None)
         return {
             "tests": list(self._results.values()),
-            "hit": self._runtime.hit or self.request["mutant"] in self._elsewhere,
-            "outside": _flatten(self._outside),
+            "calls": self._calls,
+            "acted": [number for number in self.request["mutants"] if number in self._all],
+            "outside": sorted(self._outside),
             "elsewhere": sorted(self._elsewhere),
-            "steps": self._runtime.steps,
+            "readFiles": sorted(self._read),
+            "steps": self._steps,
+            **({"stray": stray} if stray else {}),
         }
+
+    def _take_steps(self) -> int:
+        steps, self._runtime.steps = self._runtime.steps, 0
+        self._steps += steps
+        return steps
 
     def _credit(self) -> None:
         elsewhere = self._runtime.take_hits_elsewhere()
+        reached = self._runtime.take_reached().union(elsewhere)
         self._elsewhere.update(elsewhere)
-        self._counts.update(self._runtime.take_counts())
-        self._counts.update(elsewhere)
+        self._reached.update(reached)
+        self._all.update(reached)

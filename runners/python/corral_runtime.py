@@ -1,4 +1,4 @@
-"""What switched code calls, as the builtin `__corral__`. A test's child process loads this file by itself."""
+"""What switched code calls, as builtins. A test's child process loads this file by itself."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import builtins
 import os
 from typing import cast
 
-LOOP_TICK = 0
 SABOTAGE = -1
+NO_LIMIT = 1 << 60
 
 
 class Runaway(BaseException):
@@ -20,51 +20,68 @@ class Runtime:
         self._current = os.open(os.path.join(exchange, "current"), os.O_RDWR)
         self._hits = os.open(os.path.join(exchange, "hits"), os.O_RDWR | os.O_APPEND)
         self._hits_read = 0
-        mutant, tracing, step_limit = map(int, os.pread(self._state, 64, 0).split())
-        self._mutant, self._tracing, self._step_limit = mutant, tracing == 1, step_limit
-        self._counts: dict[int, int] = {}
-        self.hit = self.runaway = False
-        self.steps = 0
-        # Without a runner in this process, hits go to the `hits` file.
+        #: Switched code calls `reach` only for a number that is true here.
+        self.watched = [False]
+        self._reached: set[int] = set()
+        # Without a runner in this process, what is reached goes to the `hits` file.
         self._detached = True
+        tracing, step_limit, *mutants = map(int, _pread(self._state, 1 << 16, 0).partition(b"\n")[0].split())
+        self._arm(mutants, tracing == 1, step_limit)
         os.register_at_fork(after_in_child=self._detach)
 
+    def _arm(self, mutants: list[int], tracing: bool, step_limit: int) -> None:
+        self._mutants, self._tracing, self._limit = set(mutants), tracing, step_limit or NO_LIMIT
+        self.steps, self.runaway = 0, False
+        self._reached = set()
+        self._fill(1, len(self.watched))
+
     def _detach(self) -> None:
-        self._detached, self._counts = True, {}
+        self.take_reached()
+        self._detached = True
+
+    def watch(self, end: int) -> None:
+        """A switched file starts here. Its numbers are all below `end`."""
+        self._fill(len(self.watched), end)
+
+    def _fill(self, start: int, end: int) -> None:
+        self.watched[start:] = [self._tracing or SABOTAGE in self._mutants] * (end - start)
+        for number in self._mutants:
+            if start <= number < end:
+                self.watched[number] = True
+
+    def step(self, number: int) -> None:
+        self.steps += 1
+        if self.watched[number]:
+            self.reach(number)
+        if self.steps > self._limit:
+            self.runaway = True
+            raise Runaway
 
     def reach(self, number: int) -> bool:
-        self.steps += 1
-        if number == LOOP_TICK:
-            if self.steps > self._step_limit > 0:
-                self.runaway = True
-                raise Runaway
-            return False
-        if self._tracing or (self._detached and number == self._mutant):
-            count = self._counts.get(number, 0)
-            self._counts[number] = count + 1
-            if self._detached and count == 0:
+        if number not in self._reached:
+            if SABOTAGE in self._mutants:
+                raise RuntimeError("Corral planted this failure")
+            self._reached.add(number)
+            self.watched[number] = number in self._mutants
+            if self._detached:
                 _write(self._hits, b"%d\n" % number)
-        if number == self._mutant:
-            self.hit = True
-            return True
-        if self._mutant == SABOTAGE:
-            raise RuntimeError("Corral planted this failure")
-        return False
+        return number in self._mutants
 
-    def begin(self, mutant: int, tracing: bool, step_limit: int) -> None:
-        self._mutant, self._tracing, self._step_limit = mutant, tracing, step_limit
-        self._detached = self.hit = self.runaway = False
-        self._counts, self.steps = {}, 0
+    def begin(self, mutants: list[int], tracing: bool, step_limit: int) -> None:
+        self._arm(mutants, tracing, step_limit)
+        self._detached = False
         self._hits_read = _fstat(self._hits).st_size
-        _pwrite(self._state, (b"%d %d %d" % (mutant, tracing, step_limit)).ljust(48), 0)
+        _pwrite(self._state, " ".join(map(str, [int(tracing), step_limit, *mutants])).encode() + b"\n", 0)
 
-    def announce(self, test: str) -> None:
-        _pwrite(self._current, test.encode(errors="replace") + b"\n", 0)
+    def announce(self, line: str) -> None:
+        _pwrite(self._current, line.encode() + b"\n", 0)
 
-    def take_counts(self) -> dict[int, int]:
+    def take_reached(self) -> set[int]:
         """What was reached in this process since the last call."""
-        counts, self._counts = self._counts, {}
-        return counts
+        reached, self._reached = self._reached, set()
+        for number in list(reached):
+            self.watched[number] = True
+        return reached
 
     def take_hits_elsewhere(self) -> list[int]:
         """What other processes reached since the last call."""
@@ -80,5 +97,8 @@ _write, _pwrite, _pread, _fstat = os.write, os.pwrite, os.pread, os.fstat
 
 def attach(exchange: str) -> Runtime:
     if not hasattr(builtins, "__corral__"):
-        vars(builtins)["__corral__"] = Runtime(exchange).reach
+        runtime = Runtime(exchange)
+        vars(builtins).update(
+            __corral__=runtime.reach, __corral_on__=runtime.watched, __corral_step__=runtime.step, __corral_watch__=runtime.watch
+        )
     return cast(Runtime, vars(builtins)["__corral__"].__self__)

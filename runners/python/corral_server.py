@@ -1,31 +1,35 @@
 """Speaks Corral's runner protocol for Python. No test ever runs in a process that outlives its request.
 
-This process imports the framework and none of the project. A fresh request gets a fork of it, which
-collects and runs. The others go to the collector, a fork that has collected once and forks for each.
+This process imports the framework and none of the project. Each load is a collector: a fork that collects the tests,
+and then forks for each run. The collector with no mutant is kept beside the latest one with some.
 """
 
 from __future__ import annotations
 
+import atexit
 import gc
 import importlib
 import json
 import os
+import shutil
 import signal
 import socket
 import sys
 import threading
 import traceback
+import types
 from contextlib import suppress
+from importlib.machinery import ModuleSpec
 from typing import Callable, NoReturn
 
 from corral_calls import make_calls
-from corral_recorder import EXCHANGE, Framework, Message, Recorder, RunTests
+from corral_recorder import EXCHANGE, Framework, Message, Recorder, Suite, to_json
 
-UNIT = "tests"
-NO_MUTANT: Message = {"mutant": 0, "trace": False, "bail": False, "stepLimit": 0}
-DIED: Message = {"tests": [], "hit": True, "died": ""}
+READY: Message = {"abilities": {"state": "forked", "seesReads": True}, "groups": [{"name": "tests"}]}
+DIED: Message = {"died": True}
+THREADS = "Importing the tests starts a thread, which a fork would lose, so each mutant imports them again."
 REPLY = os.path.join(EXCHANGE, "reply")
-_exit, _dumps, _open = os._exit, json.dumps, open
+_exit, _open = os._exit, open
 
 
 class Channel:
@@ -34,7 +38,7 @@ class Channel:
         connection.close()
 
     def send(self, message: Message) -> None:
-        self._stream.write(_dumps(message).encode() + b"\n")
+        self._stream.write(to_json(message).encode() + b"\n")
         self._stream.flush()
 
     def close(self) -> None:
@@ -58,11 +62,8 @@ def fork(work: Callable[[], object]) -> int:
     return pid
 
 
-def reply_from_fork(work: Callable[[], object]) -> Message:
+def reply_of(pid: int) -> Message:
     """Whatever the fork started is ended with it."""
-    with suppress(FileNotFoundError):
-        os.unlink(REPLY)
-    pid = fork(work)
     os.waitpid(pid, 0)
     with suppress(OSError):
         os.killpg(pid, signal.SIGKILL)
@@ -71,25 +72,33 @@ def reply_from_fork(work: Callable[[], object]) -> Message:
             return dict(json.load(file))
     except (OSError, ValueError):
         return DIED
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(REPLY)
 
 
-def count_lingering() -> int:
-    """The threads that Python would wait for at its exit. One that was just told to stop gets a moment to do so."""
+def finish(suite: Suite, recorder: Recorder) -> int:
+    """Ends as the interpreter would, but counts the threads that it would wait for. One that was told to stop gets a moment."""
+    try:
+        suite.finish()
+    except BaseException:
+        recorder.stray = traceback.format_exc()
+    for hook in reversed(getattr(threading, "_threading_atexits", [])):
+        hook()
     others = [each for each in threading.enumerate() if not each.daemon and each is not threading.current_thread()]
     for each in others:
         each.join(0.02 / len(others))
-    return sum(each.is_alive() for each in others)
+    lingering = sum(each.is_alive() for each in others)
+    atexit._run_exitfuncs()
+    return lingering
 
 
-def run_and_leave(run: RunTests, recorder: Recorder) -> NoReturn:
-    if recorder.request.get("twice"):
-        run(recorder)
-        recorder = Recorder(recorder.request)
-    if not recorder.finished:
-        run(recorder)
-    lingering = 0 if "tests" in recorder.request else count_lingering()
+def run_and_leave(suite: Suite, request: Message) -> NoReturn:
+    recorder = Recorder(request)
+    suite.run(recorder)
+    lingering = finish(suite, recorder) if request.get("toTheEnd") and not recorder.finished else 0
     with _open(REPLY, "w") as file:
-        file.write(_dumps({**recorder.reply(), "lingering": lingering}))
+        file.write(to_json({**recorder.reply(), "lingering": lingering}))
     _exit(0)
 
 
@@ -98,61 +107,105 @@ def has_threads() -> bool:
     return (len(os.listdir(tasks)) if os.path.isdir(tasks) else threading.active_count()) > 1
 
 
+def collect_and_serve(framework: Framework, args: list[str], request: Message, channel: Channel) -> None:
+    recorder = Recorder(request)
+
+    def serve(suite: Suite) -> None:
+        can_fork = not has_threads()
+        channel.send({**recorder.reply(), **({} if can_fork else {"note": THREADS})})
+        gc.freeze()
+        while each := channel.receive():
+            if not can_fork:
+                run_and_leave(suite, each)
+            channel.send(reply_of(fork(lambda: run_and_leave(suite, each))))
+        _exit(0)
+
+    framework(args, recorder, serve)
+
+
+class Collector:
+    def __init__(self, framework: Framework, args: list[str], request: Message) -> None:
+        near, far = socket.socketpair()
+        self.key = key_of(request)
+        self._pid = fork(lambda: collect_and_serve(framework, args, request, Channel(far)))
+        far.close()
+        self._channel = Channel(near)
+        self.loaded = self._channel.receive() or DIED
+        self.is_alive = True
+
+    def ask(self, request: Message) -> Message:
+        self._channel.send(request)
+        if "note" not in self.loaded and (reply := self._channel.receive()):
+            return reply
+        self.is_alive = False
+        return reply_of(self._pid)
+
+    def serves(self, request: Message) -> bool:
+        is_sound = "died" not in self.loaded and not self.loaded["tests"]
+        return self.is_alive and is_sound and not request["anew"] and self.key == key_of(request)
+
+    def close(self) -> None:
+        self._channel.close()
+        if self.is_alive:
+            os.kill(self._pid, signal.SIGKILL)
+            reply_of(self._pid)
+
+
+def key_of(request: Message) -> object:
+    return request["mutants"], request.get("files"), [test for test in request["skip"] if not test["name"]]
+
+
 class Server:
     def __init__(self, framework: Framework, args: list[str]) -> None:
         self._framework, self._args = framework, args
-        self._collector: Channel | None = None
-        self._can_fork = True
+        self._collectors: dict[bool, Collector] = {}
+        self._current: Collector | None = None
 
     def answer(self, request: Message) -> Message:
-        if request.get("changed") and self._collector:
-            self._collector.close()
-            self._collector = None
-        if "calls" in request:
-            return reply_from_fork(lambda: run_and_leave(make_calls, Recorder(request)))
-        if not request["fresh"] and self._can_fork:
-            collector = self._collector or self._start_collector(request)
-            if self._can_fork:
-                collector.send(request)
-                return collector.receive() or DIED
+        if request["kind"] == "sweep":
+            return sweep(request["paths"])
+        if request["kind"] == "load":
+            # Each request for calls imports what it calls.
+            return self._load(request) if request["purpose"] == "tests" else {}
+        if request["kind"] == "call":
+            return reply_of(fork(lambda: run_and_leave(Suite(make_calls), request)))
+        return self._current.ask(request) if self._current and self._current.is_alive else {"unloaded": True}
 
-        def collect_and_run() -> None:
-            recorder = Recorder(request)
-            self._framework(self._args, recorder, lambda run: run_and_leave(run, recorder))
+    def _load(self, request: Message) -> Message:
+        is_plain = not request["mutants"]
+        for kind, kept in list(self._collectors.items()):
+            if request["anew"] or (kind == is_plain and not kept.serves(request)):
+                self._collectors.pop(kind).close()
+        if is_plain not in self._collectors:
+            self._collectors[is_plain] = Collector(self._framework, self._args, request)
+        self._current = self._collectors[is_plain]
+        return self._current.loaded
 
-        reply = reply_from_fork(collect_and_run)
-        if not self._can_fork:
-            reply["note"] = "Importing the tests starts a thread, which a fork would lose, so each mutant imports them again."
-        return reply
 
-    def _start_collector(self, request: Message) -> Channel:
-        near, far = socket.socketpair()
+def sweep(paths: list[str]) -> Message:
+    for path in paths:
+        shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):
+            os.unlink(path)
+    return {}
 
-        def serve(run: RunTests) -> None:
-            near.close()
-            channel = Channel(far)
-            channel.send({"canFork": not has_threads()})
-            gc.freeze()
-            while not has_threads() and (each := channel.receive()):
-                channel.send(reply_from_fork(lambda: run_and_leave(run, Recorder(each))))
-            _exit(0)
 
-        fork(lambda: self._framework(self._args, Recorder({**NO_MUTANT, "skip": request.get("skip", [])}), serve))
-        far.close()
-        self._collector = Channel(near)
-        self._can_fork = bool((self._collector.receive() or {}).get("canFork"))
-        return self._collector
+def pose_as(name: str, args: tuple[str, ...]) -> None:
+    """As under `python -m`. A child that `multiprocessing` spawns would otherwise import this file as the main program."""
+    sys.path[0] = os.getcwd()
+    sys.argv[:] = [name, *args]
+    sys.modules["corral_server"], sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
+    sys.modules["__main__"].__file__ = getattr(sys.modules.get(name), "__file__", name).replace("__init__", "__main__")
+    sys.modules["__main__"].__spec__ = ModuleSpec(f"{name}.__main__", None)
 
 
 def main(name: str, *args: str) -> None:
     framework: Framework = importlib.import_module(f"corral_{name}").collect
-    # As under `python -m`.
-    sys.path[0] = os.getcwd()
-    sys.argv[:] = [name, *args]
+    pose_as(name, args)
     connection = socket.socket(socket.AF_UNIX)
     connection.connect(os.path.join(EXCHANGE, "socket"))
     corral, server = Channel(connection), Server(framework, list(args))
-    corral.send({"units": [UNIT], "startup": []})
+    corral.send(READY)
     gc.freeze()
     while request := corral.receive():
         corral.send(server.answer(request))

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from corral_properties import gave_up, steady
-from corral_recorder import Recorder, RunTests, from_root
+from corral_recorder import Recorder, Suite, TestId, from_root, unique_id
 
 
 def _cases_in(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
@@ -20,14 +20,14 @@ def _cases_in(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
         yield from _cases_in(test) if isinstance(test, unittest.TestSuite) else (test,)
 
 
-def _id_of(case: unittest.TestCase) -> str:
+def _id_of(case: unittest.TestCase) -> TestId:
     module = type(case).__module__
     file = getattr(sys.modules.get(module), "__file__", None) or module
-    return f"{from_root(file)}::{case.id().removeprefix(module + '.')}"
+    return TestId(from_root(file), case.id().removeprefix(module + "."))
 
 
 class Result(unittest.TestResult):
-    def __init__(self, recorder: Recorder, ids: dict[int, str], cases: list[unittest.TestCase]) -> None:
+    def __init__(self, recorder: Recorder, ids: dict[int, TestId], cases: list[unittest.TestCase]) -> None:
         super().__init__()
         self._recorder, self._ids, self._cases = recorder, ids, cases
 
@@ -39,7 +39,7 @@ class Result(unittest.TestResult):
         self._recorder.end(self._ids[id(test)])
         self.shouldStop = self._recorder.finished
 
-    def _tests_of(self, test: unittest.TestCase) -> list[str]:
+    def _tests_of(self, test: unittest.TestCase) -> list[TestId]:
         """A class's or a module's fixture stands for all its tests."""
         own = self._ids.get(id(getattr(test, "test_case", test)))
         owner = re.sub(r"^.*\((.*)\)$", r"\1.", str(test))
@@ -70,13 +70,13 @@ class Result(unittest.TestResult):
             self._recorder.skip(each)
 
 
-def runner_of(suite: unittest.TestSuite, recorder: Recorder) -> RunTests:
+def suite_of(suite: unittest.TestSuite, recorder: Recorder) -> Suite:
     """Reports the files that failed to load, and returns the way to run the rest."""
-    tests: dict[str, unittest.TestCase] = {}
+    tests: dict[TestId, unittest.TestCase] = {}
     for case in _cases_in(suite):
         error = getattr(case, "_exception", None)
         if error is None:
-            tests[f"{_id_of(case)} ({len(tests)})" if _id_of(case) in tests else _id_of(case)] = case
+            tests[unique_id(*_id_of(case), tests)] = case
             continue
         name = case._testMethodName.replace(".", os.sep) + ".py"
         file = from_root(next((path for path in (os.path.join(each, name) for each in sys.path) if os.path.exists(path)), name))
@@ -88,10 +88,10 @@ def runner_of(suite: unittest.TestSuite, recorder: Recorder) -> RunTests:
         cases = list(chosen.values())
         unittest.TestSuite(cases).run(Result(each, {id(case): test for test, case in chosen.items()}, cases))
 
-    return run
+    return Suite(run)
 
 
-def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests], None]) -> None:
+def collect(args: list[str], recorder: Recorder, collected: Callable[[Suite], None]) -> None:
     class Program(unittest.TestProgram):
         test: unittest.TestSuite
 
@@ -103,4 +103,4 @@ def collect(args: list[str], recorder: Recorder, collected: Callable[[RunTests],
     except BaseException:
         suite = unittest.TestSuite()
         recorder.fail_to_load("unittest", traceback.format_exc())
-    collected(runner_of(suite, recorder))
+    collected(suite_of(suite, recorder))

@@ -14,8 +14,8 @@ module CorralRunner
         $stdout.reopen(File::NULL)
         $stderr.reopen(File::NULL)
         calls.each_with_index do |call, index|
-          recorder.start(index.to_s)
-          recorder.finish_call(index.to_s, observe(call["steps"]))
+          recorder.start(id = TestId.new("", index.to_s))
+          recorder.finish_call(id, observe(call["steps"]))
         end
       end
 

@@ -1,28 +1,35 @@
 # frozen_string_literal: true
 
+require "json"
 require_relative "runtime"
 
 module CorralRunner
   EXCHANGE = ENV.fetch("CORRAL_EXCHANGE")
   ROOT = ENV.fetch("CORRAL_ROOT")
+  # Tests may stub these.
+  TO_JSON = JSON.method(:generate)
+  CLOCK = Process.method(:clock_gettime)
+
+  # An empty name stands for the file itself, as it loads.
+  TestId = Struct.new(:file, :name)
 
   def self.from_root(path) = File.expand_path(path).delete_prefix("#{ROOT}/")
 
-  # Gives each test the id `FILE::NAME`, numbering those that share one.
+  # Gives each test its id, numbering those that share a name.
   def self.identify(tests)
     seen = Hash.new(0)
     tests.to_h do |test|
       file, name = yield test
-      id = "#{from_root(file)}::#{text(name).tr("\n", " ")}"
-      [(seen[id] += 1) > 1 ? "#{id} (#{seen[id]})" : id, test]
+      id = TestId.new(from_root(file), text(name).tr("\n", " "))
+      [(seen[id] += 1) > 1 ? TestId.new(id.file, "#{id.name} (#{seen[id]})") : id, test]
     end
   end
 
   def self.text(string) = string.to_s.dup.force_encoding(Encoding::UTF_8).scrub
 
-  # Keeps the account of one run of tests, the same way for every framework.
+  # Keeps the account of one request, the same way for every framework.
   class Recorder
-    LOADING = "(loading)"
+    HARMLESS = 1
     MAX_MESSAGE = 3000
 
     attr_reader :request
@@ -30,30 +37,31 @@ module CorralRunner
 
     def initialize(request)
       @request = request
-      @only = request["tests"]&.to_h { |test| [test, true] }
-      @files = @only&.any? ? @only.keys.map { |test| file_of(test) }.uniq : request["files"]
-      @skip = request.fetch("skip", [])
+      @tracing = request["kind"] == "trace" || request["trace"]
+      @only, @skip = [request["tests"], request["skip"] || []].map { |ids| ids&.to_h { |id| [TestId.new(id["file"], id["name"]), true] } }
+      @files = request["files"]
       @results = {}
-      @counts = @outside = Hash.new(0)
+      @calls = []
+      @reached = @outside = []
+      @all = []
       @elsewhere = []
+      @steps = 0
       @failed = @stray = nil
       @runtime = CorralRunner.attach(EXCHANGE)
-      @runtime.start(request["mutant"], request["trace"], request["stepLimit"])
+      @runtime.start(request["mutants"], @tracing, request["stepLimit"])
       @runtime.announce("")
     end
 
     def finished? = @failed && request["bail"]
 
-    def wants?(test)
-      (!@only || @only.key?(test)) && !@skip.include?(test) && (!@files || @files.include?(file_of(test)))
-    end
+    def wants?(test) = (!@only || @only.key?(test)) && !@skip.key?(test) && (!@files || @files.include?(test.file))
 
     # A test that is defined in a shared file may belong to any of them, so then all are loaded.
     def load_each(paths)
       by_name = paths.to_h { |path| [CorralRunner.from_root(path), path] }
       by_name.select! { |name, _| @files.include?(name) } if @files&.all? { |name| by_name.key?(name) }
       by_name.each do |name, path|
-        yield File.expand_path(path) unless @skip.include?("#{name}::#{LOADING}")
+        yield File.expand_path(path) unless @skip.key?(TestId.new(name, ""))
       rescue Exception => e
         fail_to_load(name, e)
       end
@@ -61,52 +69,59 @@ module CorralRunner
 
     def start(test)
       credit
-      @counts = Hash.new(0)
-      @results[test] = { id: test, status: "passed" }
-      @runtime.announce(test)
+      take_steps
+      @reached = []
+      @began = now if @tracing
+      @results[test] = { id: test.to_h, status: "passed" }
+      @runtime.announce(TO_JSON.call(test.to_h))
     end
 
+    # Each test has the whole step limit to itself.
     def finish(test)
       credit
       failed(test, "timeout", "A loop ran away.") if @runtime.runaway
-      @results[test][:hits] = @counts.sort.flatten if request["trace"]
-      @counts = @outside
+      steps = take_steps
+      @results[test].merge!(reached: @reached.uniq, steps: steps, ms: now - @began) if @tracing
+      @reached = @outside
+      @runtime.runaway = false
     end
 
-    # Each call has the whole step limit to itself.
     def finish_call(call, observation)
       finish(call)
-      @results[call][:observation] = observation
-      @runtime.steps = 0
-      @runtime.runaway = false
+      result = @results.delete(call)
+      @calls << { observation: (observation if result[:status] == "passed"), reached: result[:reached] }.compact
     end
 
     def skipped(test) = @results[test][:status] = "skipped"
 
     def failed(test, cause, error)
-      result = (@results[test] ||= { id: test })
+      result = (@results[test] ||= { id: test.to_h })
       @failed = true
       return if result[:status] == "failed"
 
-      result.merge!(status: "failed", cause: @runtime.runaway ? "timeout" : cause, message: message_of(error))
+      runaway = @runtime.runaway
+      result.merge!(status: "failed", cause: runaway ? "timeout" : cause, runaway: runaway, message: message_of(error))
     end
 
-    def fail_to_load(file, error) = failed("#{file}::#{LOADING}", "crash", error)
+    def fail_to_load(file, error) = failed(TestId.new(file, ""), "crash", error)
 
     def reply
       credit
-      hit = @runtime.hit || @elsewhere.include?(request["mutant"])
-      { tests: @results.values, hit: hit, outside: @outside.sort.flatten, elsewhere: @elsewhere.uniq, steps: @runtime.steps,
-        stray: @stray }.compact
+      take_steps
+      @stray ||= "A loop ran away outside any test." if @runtime.runaway && !@failed
+      { tests: @results.values, calls: @calls, acted: request["mutants"] & @all, outside: @outside.uniq,
+        elsewhere: @elsewhere.uniq, steps: @steps, stray: @stray }.compact
     end
 
     private
 
-    def file_of(test) = test.partition("::").first
+    def now = CLOCK.call(Process::CLOCK_MONOTONIC, :float_millisecond)
+
+    def take_steps = @runtime.steps.tap { |steps| @steps, @runtime.steps = @steps + steps, 0 }
 
     # Only a failure with no mutant is ever shown, and wording one may run the audited code.
     def message_of(error)
-      return "" unless request["mutant"].between?(0, 1)
+      return "" unless request["mutants"].all?(HARMLESS)
 
       said = error.is_a?(Exception) ? ["#{error.class}: #{error.message}", *error.backtrace&.first(5)] : [error]
       said.map { |line| CorralRunner.text(line) }.join("\n")[0, MAX_MESSAGE]
@@ -114,9 +129,9 @@ module CorralRunner
 
     def credit
       elsewhere = @runtime.take_hits_elsewhere
+      reached = @runtime.take_reached + elsewhere
       @elsewhere.concat(elsewhere)
-      @runtime.take_counts.each { |number, count| @counts[number] += count }
-      elsewhere.each { |number| @counts[number] += 1 }
+      [@reached, @all].each { |list| list.concat(reached) }
     end
   end
 end

@@ -4,53 +4,55 @@ module CorralRunner
   # Not a StandardError, so that the looping code does not rescue it.
   class Runaway < Exception; end
 
-  # What switched code calls, as `$corral[number]`; for a mutant, only if `$corral_watched[number]`.
-  # A test's child process loads this file by itself.
+  # What switched code calls: `$corral.step(number)` for a probe, and for a mutant `$corral[number]`, but only if
+  # `$corral_watched[number]`. A test's child process loads this file by itself.
   class Runtime
-    LOOP_TICK = 0
     SABOTAGE = -1
-    # Tests may stub these.
+    # Tests may stub it.
     PID = Process.method(:pid)
-    # Since Ruby 3.1.
-    SEES_FORKS = Process.respond_to?(:_fork)
 
-    attr_reader :hit
     attr_accessor :steps, :runaway
 
     def initialize(exchange)
       @state, @current = %w[state current].map { |name| File.open(File.join(exchange, name), "r+b") }
       @hits = File.open(File.join(exchange, "hits"), "a+b")
-      mutant, tracing, step_limit = @state.pread(64, 0).split.map(&:to_i)
-      reset(mutant, tracing == 1, step_limit)
-      @told = {}
+      tracing, step_limit, *mutants = @state.pread(1 << 16, 0).lines.first.split.map(&:to_i)
+      $corral_watched = @watched = [false]
       @owner = nil
+      arm(mutants, tracing == 1, step_limit)
+    end
+
+    # A switched file starts here. Its numbers are all below `finish`.
+    def watch(finish) = fill(@watched.size, finish)
+
+    def step(number)
+      self[number] if @watched[number]
+      return false if (@steps += 1) <= @step_limit
+
+      @runaway = true
+      raise Runaway
     end
 
     def [](number)
-      if (@steps += 1) > @step_limit
-        @runaway = true
-        raise Runaway
-      end
-      return false if number == LOOP_TICK
-
-      note(number) if @tracing || number == @mutant
-      return @hit = true if number == @mutant
-      raise "Corral planted this failure" if @mutant == SABOTAGE
-
-      false
+      note(number) unless @reached[number]
+      @mutants[number]
     end
 
-    def start(mutant, tracing, step_limit)
-      reset(mutant, tracing, step_limit)
+    def start(mutants, tracing, step_limit)
+      arm(mutants, tracing, step_limit)
       @owner = PID.call
       @hits_read = @hits.size
-      @state.pwrite("#{mutant} #{tracing ? 1 : 0} #{step_limit}".ljust(48), 0)
+      @state.pwrite("#{[tracing ? 1 : 0, step_limit, *mutants].join(" ")}\n", 0)
     end
 
-    def announce(test) = @current.pwrite("#{test}\n", 0)
+    def announce(line) = @current.pwrite("#{line}\n", 0)
 
     # What was reached in this process since the last call.
-    def take_counts = @counts.tap { @counts = Hash.new(0) }
+    def take_reached
+      reached = @reached.keys
+      @reached = {}
+      reached.each { |number| @watched[number] = true }
+    end
 
     # What other processes reached since the last call.
     def take_hits_elsewhere
@@ -60,31 +62,30 @@ module CorralRunner
 
     private
 
-    def reset(mutant, tracing, step_limit)
-      @mutant = mutant
+    def arm(mutants, tracing, step_limit)
+      @mutants = mutants.to_h { |number| [number, true] }
       @tracing = tracing
       @step_limit = step_limit.zero? ? 1 << 60 : step_limit
-      @counts = Hash.new(0)
-      @hit = @runaway = false
+      @reached = {}
+      @runaway = false
       @steps = 0
-      $corral_watched = tracing || mutant == SABOTAGE ? Hash.new(true) : Array.new(mutant) << true
+      fill(1, @watched.size)
     end
 
-    # Without a runner in this process, hits go to the `hits` file. Asking for the process's id is a system call,
-    # and a fork starts with no counts, so a number that has a count need not ask.
+    def fill(start, finish)
+      @watched.fill(@tracing || @mutants.key?(SABOTAGE), start...finish) if start < finish
+      @mutants.each_key { |number| @watched[number] = true if number >= start && number < finish }
+    end
+
+    # Without a runner in this process, what is reached goes to the `hits` file.
     def note(number)
-      if (SEES_FORKS && @counts.key?(number)) || @owner == PID.call
-        @counts[number] += 1
-      else
-        @told[number] ||= @hits.syswrite("#{number}\n")
-      end
+      raise "Corral planted this failure" if @mutants[SABOTAGE]
+
+      @reached[number] = true
+      @watched[number] = @mutants.key?(number)
+      @hits.syswrite("#{number}\n") unless @owner == PID.call
     end
   end
-
-  module Forks
-    def _fork = super.tap { |pid| $corral&.take_counts if pid.zero? }
-  end
-  Process.singleton_class.prepend(Forks) if Runtime::SEES_FORKS
 
   def self.attach(exchange) = $corral ||= Runtime.new(exchange)
 end

@@ -17,7 +17,7 @@ describe('a real Ollama', () => {
   });
 
   it('knows one set of weights under a second name and another manifest', async () => {
-    const project = new Project('js/ledger', { Modelfile: 'FROM smaller\nSYSTEM Be brief.\n' });
+    const project = new Project('js/ledger', { Modelfile: 'FROM smaller\nSYSTEM Be request.\n' });
     await server.ollama('create', 'disguised', '-f', `${project.path}/Modelfile`);
     const { exitCode, stderr } = await project.corral(['audit', '--writer-model', 'smaller', '--critic-model', 'disguised'], {
       env: server.env,

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { Store } from '../../server/src/project/store.ts';
@@ -68,6 +68,18 @@ describe('the cache', () => {
     assert.deepEqual(await audit(), []);
   });
 
+  it('is keyed on the tools that the PATH finds, and on the terminal only where the code names it', async () => {
+    const shop = new Shop({ 'node_modules/.bin/tool': '', '.gitignore': 'node_modules\n' });
+    const isReused = async (env) => reusedIn(await shop.audit([], { cache: true, env })).length > 0;
+    const [empty, other] = [newFolder(), join(newFolder(), 'bin')];
+    await isReused({ TERM: 'xterm' });
+    assert.equal(await isReused({ TERM: 'dumb', PATH: `${empty}:${process.env.PATH}:/usr/bin` }), true);
+    cpSync(process.execPath, join(other, 'node'));
+    assert.equal(await isReused({ PATH: `${other}:${process.env.PATH}` }), false);
+    shop.write({ 'test/terminal.js': 'process.env.TERM;\n' });
+    assert.deepEqual([await isReused({ TERM: 'xterm' }), await isReused({ TERM: 'dumb' })], [false, false]);
+  });
+
   it('discards what is damaged', async () => {
     const shop = new Shop();
     const first = await shop.audit([], { cache: true });
@@ -81,12 +93,19 @@ describe('the cache', () => {
       '=> assert',
       '=> Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100) && assert',
     );
-    const running = shop.corral(['audit', '--no-prove', '--jobs', '1']);
+    const running = shop.corral(['audit', '--json', '--no-prove', '--jobs', '1']);
     await until('some outcomes are known', () =>
       notebooksOf(shop).some((file) => readFileSync(file, 'utf8').split('\n').length > 4),
     );
     running.kill('SIGINT');
-    assert.equal((await running).exitCode, 130);
+    const { exitCode, stdout } = await running;
+    const sofar = JSON.parse(stdout);
+    assert.deepEqual(
+      [exitCode, sofar.status, sofar.provenance, sofar.reasons[0].code],
+      [130, 'inconclusive', undefined, 'interrupted'],
+    );
+    assert.match(sofar.reasons[0].message, /The next audit goes on from here/);
+    assert.ok(['killed', 'unmeasured'].every((outcome) => sofar.mutants.some((mutant) => mutant.outcome === outcome)));
     const resumed = await shop.audit([], { cache: true });
     assert.deepEqual([...new Set(resumed.mutants.map(({ cached }) => cached))].sort(), [false, true]);
     assert.deepEqual(withoutCache(resumed), measured(await shop.audit()));

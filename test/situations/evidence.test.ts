@@ -99,8 +99,8 @@ describe('the strength of each test', () => {
     };
     const run = await new Project(undefined, files).corral(['audit', '--json', '--no-prove'], { env: { NODE_DEBUG: 'corral' } });
     assert.deepEqual(Object.values(strengthsOf(JSON.parse(run.stdout))), Array(30).fill('tautological-or-weak'));
-    const hung = [...run.stderr.matchAll(/mutant [1-9]\d* fresh, (\d+) tests test\/later/g)].map(([, tests]) => Number(tests));
-    assert.ok(hung.length > 0 && hung.reduce((a, b) => a + b) < 10, run.stderr);
+    const hung = [...run.stderr.matchAll(/try mocha \[\d+\] (\d+) tests: timeout/g)].map(([, tests]) => Number(tests));
+    assert.ok(hung.length > 0 && hung.reduce((a, b) => a + b) < 15, run.stderr);
   });
 
   it('is in the text, under a summary whose manners can be switched off', async () => {

@@ -44,15 +44,15 @@ describe('Ruby', () => {
     }));
 
   it('a fork reports what it reaches, even if its parent reached that first', async () => {
-    const project = new Project(undefined, { state: '0 1 0', current: '' });
-    const script = `CorralRunner.attach(".").start(0, true, 0)
+    const project = new Project(undefined, { state: '1 0', current: '' });
+    const script = `CorralRunner.attach(".").start([], true, 0)
       2.times { $corral[5] }
       Process.wait(fork { [5, 5, 6].each { |number| $corral[number] } })
-      p [$corral.take_counts.to_a, $corral.take_hits_elsewhere]`;
+      p [$corral.take_reached, $corral.take_hits_elsewhere]`;
     const { stdout } = await execa('ruby', ['-r', join(repository, 'runners/ruby/runtime.rb'), '-e', script], {
       cwd: project.path,
     });
-    assert.equal(stdout, '[[[5, 2]], [5, 6]]');
+    assert.equal(stdout, '[[5], [5, 6]]');
   });
 
   it('a minitest reporter plugin', () =>

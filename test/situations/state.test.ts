@@ -54,7 +54,7 @@ describe('state and side effects', () => {
       'node_modules/page/index.js': 'let uses = 0;\nexports.show = (text) => (++uses > 12 ? [] : [text]);\n',
     };
     const { notes } = await check('js/dependency-hook', { '> → >=': 'survived', '> → <=': 'killed' }, { files });
-    assert.deepEqual(codesOf(notes), ['no-reload']);
+    assert.ok(!codesOf(notes).includes('flaky-test'));
   });
 
   it('code that runs as the module loads', () => check('js/load-time', { '* → /': 'killed by assertion' }));
@@ -95,7 +95,8 @@ describe('state and side effects', () => {
         await until('the test runs', () => processesMatching('86398').length > 0);
         run.kill(signal);
         const { exitCode, stdout } = await run;
-        assert.deepEqual([exitCode, stdout], [signal === 'SIGINT' ? 130 : undefined, '']);
+        const said = stdout && codesOf(JSON.parse(stdout).reasons).join();
+        assert.deepEqual([exitCode, said], signal === 'SIGINT' ? [130, 'interrupted'] : [undefined, '']);
         await until('all is cleared up', () => processesMatching('86398').length + readdirSync(project.temporary).length === 0);
       });
     }

@@ -93,9 +93,9 @@ describe('awkward suites', () => {
     await check('js/tape', expected, { path: 'cold', args: ['--', 'npx', 'tape', 'test/index.js'] });
   });
 
-  it('steps down to the cold path when switched code does not pass', async () => {
+  it('steps down to the cold path for a function whose switched code does not pass', async () => {
     const files = withTest("() => assert.equal(String(require('..').isAdult).length < 40, true)");
-    const verdict = await check('js/plain', { '>= → >': 'survived', '>= → <': 'killed' }, { files, path: 'cold' });
+    const verdict = await check('js/plain', { '>= → >': 'survived', '>= → <': 'killed' }, { files });
     assert.deepEqual(codesOf(verdict.notes), ['stepped-down']);
   });
 

@@ -4,11 +4,14 @@ import builtins
 import json
 import sys
 import warnings
+from collections import defaultdict
 
 
 def run(code, active):
     output = []
     builtins.__corral__ = lambda number: number == active
+    builtins.__corral_on__ = defaultdict(lambda: True)
+    builtins.__corral_step__ = builtins.__corral_watch__ = lambda number: None
     try:
         exec(code, {"out": output.append})
     except Exception as error:

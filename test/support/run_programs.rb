@@ -6,10 +6,11 @@ require "json"
 def run(code, active)
   output = []
   $corral = $corral_watched = ->(number) { number == active }
+  $corral.define_singleton_method(:step) { |_number| nil }
   scope = Object.new
   scope.define_singleton_method(:out) { |value| output << value }
   begin
-    scope.instance_eval(code.sub(/require .*?attach\(.*?\); /, ""))
+    scope.instance_eval(code.sub(/require .*?watch\(\d+\); /, ""))
   rescue StandardError, SyntaxError => e
     output << e.class
   end

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fingerprintOf } from '../../server/src/project/fingerprint.ts';
-import { currentPins, pinChanges, pinObjections } from '../../server/src/project/pins.ts';
+import { currentPins, pinChanges, pinReasons } from '../../server/src/project/pins.ts';
 import { openProject } from '../../server/src/project/project.ts';
 import { Project } from '../support/project.ts';
 import { withVariables } from '../support/records.ts';
@@ -66,9 +66,9 @@ describe('choosing the files to audit', () => {
     const project = projectWith(['features/cart.js', 'features/cart.feature']);
     const pinned = currentPins(project.path, { folder: '.', alsoPin: ['features'] });
     assert.deepEqual(Object.keys(currentPins(project.path, { folder: '.' })), ['features/cart.feature', 'package.json']);
-    assert.deepEqual(pinObjections(project.path, { folder: '.', pins: pinned }), []);
+    assert.deepEqual(pinReasons(project.path, { folder: '.', pins: pinned }), []);
     project.write({ [join('features', 'cart.js')]: '' });
-    assert.match(pinObjections(project.path, { folder: '.', pins: pinned })[0].message, /features\/cart\.js was changed/);
+    assert.match(pinReasons(project.path, { folder: '.', pins: pinned })[0].message, /features\/cart\.js was changed/);
   });
 });
 

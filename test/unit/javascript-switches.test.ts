@@ -14,14 +14,19 @@ const PROGRAMS = [
   "function* g(s) { switch (s) { case 'a': yield 1; break; default: yield `${s.trim()}!` } }\nout([...g('a'), ...g(' b')])",
   'const o = { a: { b: 1 } }; if (o.z) out(1); else if (o.a) out(delete o?.a?.b); else out(3); try { o.q.r } catch (e) { out(Math.abs(1 - 3) * 2) } out(o)',
   'const o = { v: 1, w: 2, m() { return this.v } }; out((o?.m)()); out((o?.["m"])?.().x); out(delete (o?.w)); out(o)',
+  'function f(a) {\n  if (a) return 1 // why\n  while (a > 1) a-- // why\n  return 2\n}\nout([f(1), f(0)])',
 ];
 
 function run(code, active) {
   const output = [];
+  const watch = (end) => Uint8Array.from({ length: end }, (_, number) => (number === active ? 2 : 0));
   try {
     runInNewContext(
       code,
-      { out: (value) => output.length < 50 && output.push(JSON.stringify(value)), __corral__: (n) => n === active },
+      {
+        out: (value) => output.length < 50 && output.push(JSON.stringify(value)),
+        __corral__: { watch, steps: 0, limit: Infinity },
+      },
       { timeout: 100 },
     );
   } catch (error) {

@@ -203,12 +203,12 @@ describe('the ledger', () => {
 
   it('signs again when another writer takes its place', () => {
     const ledger = new Ledger(newFolder());
-    let rival;
+    let opposite;
     const { sequence } = ledger.append((link) => {
-      rival ??= append(ledger, key);
+      opposite ??= append(ledger, key);
       return signed(key, ({ predicate }) => Object.assign(predicate.provenance, link));
     });
-    assert.deepEqual([rival.sequence, sequence, checkChain(ledger, keys).problems], [1, 2, []]);
+    assert.deepEqual([opposite.sequence, sequence, checkChain(ledger, keys).problems], [1, 2, []]);
   });
 });
 

@@ -4,11 +4,9 @@ import { Tally } from '../../server/src/trial/tally.ts';
 const killBy = (test, cause = 'assertion') => ({ outcome: 'killed', cause, killedBy: [test] });
 
 function tallyOf() {
-  const [first, second, fake, announced] = [{ id: 'first' }, { id: 'second' }, { id: 'fake' }, []];
-  const tally = new Tally([{ mutants: [first, second], failingFakes: [fake] }], ({ id }, { outcome }) =>
-    announced.push(`${id} ${outcome}`),
-  );
-  return { tally, first, second, fake, announced, open: () => tally.open().map(([, { id }]) => id) };
+  const [first, second, fake] = [{ id: 'first' }, { id: 'second' }, { id: 'fake' }];
+  const tally = new Tally([{ mutants: [first, second], failingFakes: [fake] }]);
+  return { tally, first, second, fake, open: () => tally.open().map(([, { id }]) => id) };
 }
 
 describe('the tally of a trial', () => {
@@ -19,57 +17,29 @@ describe('the tally of a trial', () => {
         const { tally, first, second } = tallyOf();
         for (const outcome of [weaker, stronger]) tally.record(first, { outcome });
         for (const outcome of [stronger, weaker]) tally.record(second, { outcome });
-        assert.deepEqual([tally.resultOf(first).outcome, tally.resultOf(second).outcome], [stronger, stronger]);
+        assert.deepEqual([tally.results.get(first).outcome, tally.results.get(second).outcome], [stronger, stronger]);
       }
   });
 
-  it('leaves open what more tests could kill, and announces only listed mutants', () => {
-    const { tally, first, second, fake, announced, open } = tallyOf();
+  it('leaves open what more tests could kill', () => {
+    const { tally, first, second, fake, open } = tallyOf();
     tally.record(first, killBy('a'));
-    tally.record(second, { outcome: 'unmeasured' }, false);
+    tally.record(second, { outcome: 'unmeasured' });
     tally.record(fake, { outcome: 'survived' });
-    assert.deepEqual([open(), announced], [['second', 'fake'], ['first killed']]);
-  });
-
-  it("forgets a failed step's outcomes, and no earlier one", () => {
-    const { tally, first, second, open } = tallyOf();
-    tally.record(first, killBy('a'));
-    tally.beginStep();
-    tally.record(second, killBy('b'));
-    tally.forgetStep();
     assert.deepEqual(open(), ['second', 'fake']);
-  });
-
-  it('takes away the kills of a flaky test alone', () => {
-    const { tally, first, second, open } = tallyOf();
-    tally.record(first, killBy('flaky'));
-    tally.record(second, killBy('steady'));
-    assert.deepEqual(
-      tally.voidKillsBy((test) => test === 'flaky').map(([, mutant]) => mutant),
-      [first],
-    );
-    assert.deepEqual(open(), ['first', 'fake']);
-  });
-
-  it('takes a kill away if any of its killers is flaky, and passes over mutants that have none', () => {
-    const { tally, first, second } = tallyOf();
-    tally.record(first, { ...killBy('steady'), killedBy: ['steady', 'flaky'] });
-    tally.record(second, { outcome: 'survived' });
-    assert.equal(tally.voidKillsBy((test) => test === 'flaky').length, 1);
-    assert.deepEqual([tally.resultOf(first), tally.resultOf(second)], [undefined, { outcome: 'survived' }]);
   });
 
   it("makes an assertion of a test's own crash", () => {
     const { tally, first } = tallyOf();
     tally.record(first, killBy('a', 'crash'));
     tally.addObjection(first, 'a');
-    assert.deepEqual(tally.resultOf(first), killBy('a'));
+    assert.deepEqual(tally.results.get(first), killBy('a'));
   });
 
   it('lets an assertion replace a crash, and credits each objector once', () => {
     const { tally, first } = tallyOf();
     tally.record(first, killBy('crashes', 'crash'));
     for (const test of ['a', 'b', 'a']) tally.addObjection(first, test);
-    assert.deepEqual(tally.resultOf(first), { outcome: 'killed', cause: 'assertion', killedBy: ['a', 'b'] });
+    assert.deepEqual(tally.results.get(first), { outcome: 'killed', cause: 'assertion', killedBy: ['a', 'b'] });
   });
 });

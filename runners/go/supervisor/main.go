@@ -16,29 +16,41 @@ var (
 	built    = os.Getenv("CORRAL_BUILD")
 )
 
-type request struct {
-	Unit               string
-	Mutant             int
-	Bail, Trace, Twice bool
-	StepLimit          int64
-	DeadlineMs         int
-	Tests, Files, Skip []string
-	Calls              json.RawMessage
+type testID struct {
+	File string `json:"file"`
+	Name string `json:"name"`
 }
 
+type request struct {
+	Kind, Group  string
+	Mutants      []int
+	Bail, Trace  bool
+	StepLimit    int64
+	DeadlineMs   int
+	Tests, Skip  []testID
+	Files, Paths []string
+	Calls        json.RawMessage
+}
+
+func (r request) traces() bool { return r.Kind == "trace" || r.Trace }
+
 type testResult struct {
-	ID          string          `json:"id"`
+	ID          testID          `json:"id"`
 	Status      string          `json:"status"`
 	Cause       string          `json:"cause,omitempty"`
+	Runaway     bool            `json:"runaway,omitempty"`
 	Message     string          `json:"message,omitempty"`
-	Hits        []int           `json:"hits,omitempty"`
+	Reached     []int           `json:"reached,omitempty"`
+	Steps       int             `json:"steps,omitempty"`
+	Ms          float64         `json:"ms,omitempty"`
 	Examples    *int            `json:"examples,omitempty"`
 	Observation json.RawMessage `json:"observation,omitempty"`
 }
 
 type reply struct {
-	Tests   []*testResult `json:"tests"`
-	Hit     bool          `json:"hit"`
+	Tests   []*testResult `json:"tests,omitempty"`
+	Calls   []*testResult `json:"calls,omitempty"`
+	Acted   []int         `json:"acted,omitempty"`
 	Outside []int         `json:"outside,omitempty"`
 	Steps   int           `json:"steps"`
 }
@@ -60,24 +72,32 @@ func dial(path string) *os.File {
 }
 
 func main() {
-	listing, err := os.ReadFile(filepath.Join(built, "units.json"))
+	listing, err := os.ReadFile(filepath.Join(built, "groups.json"))
 	must(err)
 	var binaries map[string]string
 	must(json.Unmarshal(listing, &binaries))
-	names, suites := []string{}, map[string]*suite{}
+	groups, suites := []map[string]string{}, map[string]*suite{}
 	for folder, binary := range binaries {
-		names = append(names, folder)
+		groups = append(groups, map[string]string{"name": folder, "path": folder})
 		suites[folder] = newSuite(folder, filepath.Join(built, binary))
 	}
 
 	socket := dial(filepath.Join(exchange, "socket"))
 	in, out := json.NewDecoder(bufio.NewReader(socket)), json.NewEncoder(socket)
-	must(out.Encode(map[string]any{"units": names, "startup": []int{}}))
+	must(out.Encode(map[string]any{"abilities": map[string]string{"state": "new"}, "groups": groups}))
 	for {
 		var next request
 		if in.Decode(&next) != nil {
 			return
 		}
-		must(out.Encode(suites[next.Unit].run(next)))
+		answer := reply{}
+		if next.Kind == "sweep" {
+			for _, path := range next.Paths {
+				_ = os.RemoveAll(path)
+			}
+		} else {
+			answer = suites[next.Group].run(next)
+		}
+		must(out.Encode(answer))
 	}
 }

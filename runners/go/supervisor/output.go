@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	loading    = "(loading)"
 	maxMessage = 3000
 	maxLine    = 1 << 30
 	// The runtime reports one turn of a loop in this many.
@@ -21,23 +20,19 @@ const (
 var (
 	started = regexp.MustCompile(`=== RUN +([^/\s]+)$`)
 	paused  = regexp.MustCompile(`=== (PAUSE|CONT) +([^/\s]+)$`)
-	ended   = regexp.MustCompile(`--- (PASS|FAIL|SKIP): ([^/\s]+) \(`)
+	ended   = regexp.MustCompile(`--- (PASS|FAIL|SKIP): ([^/\s]+) \(([\d.]*)`)
 	// A run of testing/quick, and a fuzz test's seed that passed.
 	drawn  = regexp.MustCompile(`^=== EXAMPLES (\d+)$`)
 	seeded = regexp.MustCompile(`--- PASS: (Fuzz[^/\s]*)/`)
 	status = map[string]string{"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 )
 
-func flatten(numbers map[int]bool) (pairs []int) {
-	var sorted []int
+func sorted(numbers map[int]bool) (list []int) {
 	for number := range numbers {
-		sorted = append(sorted, number)
+		list = append(list, number)
 	}
-	sort.Ints(sorted)
-	for _, number := range sorted {
-		pairs = append(pairs, number, 1)
-	}
-	return pairs
+	sort.Ints(list)
+	return list
 }
 
 // A transcript follows a test binary's verbose output, line by line.
@@ -46,20 +41,23 @@ type transcript struct {
 	suite   *suite
 	results map[string]*testResult
 	reached map[string]map[int]bool
+	outside map[int]bool
 	running map[string]bool
 	// The test that last started or failed, which a panic is blamed on, and what has been printed since.
 	last, text, accident string
+	runaway              bool
 }
 
 func (s *suite) read(output io.Reader, r request, failed bool) reply {
-	t := &transcript{suite: s, results: map[string]*testResult{}, reached: map[string]map[int]bool{"": {}}, running: map[string]bool{}}
-	t.Tests = []*testResult{}
+	t := &transcript{suite: s, results: map[string]*testResult{}, reached: map[string]map[int]bool{}, outside: map[int]bool{}, running: map[string]bool{}}
 	lines := bufio.NewScanner(output)
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() {
 		line, report, _ := strings.Cut(lines.Text(), "\x00")
 		if number, err := strconv.Atoi(report); err == nil {
-			t.Hit = t.Hit || number == r.Mutant
+			if has(r.Mutants, number) && !has(t.Acted, number) {
+				t.Acted = append(t.Acted, number)
+			}
 			t.credit(number)
 		}
 		if line != "" {
@@ -67,11 +65,17 @@ func (s *suite) read(output io.Reader, r request, failed bool) reply {
 		}
 	}
 	t.conclude(failed)
-	if r.Trace {
-		t.Outside = flatten(t.reached[""])
+	if r.traces() {
+		t.Outside = sorted(t.outside)
 		for name, result := range t.results {
-			result.Hits = flatten(t.reached[name])
+			result.Reached = sorted(t.reached[name])
 		}
+	}
+	for index := 0; r.Calls != nil && t.results[strconv.Itoa(index)] != nil; index++ {
+		t.Calls = append(t.Calls, t.results[strconv.Itoa(index)])
+	}
+	if r.Calls != nil {
+		t.Tests = nil
 	}
 	return t.reply
 }
@@ -79,17 +83,20 @@ func (s *suite) read(output io.Reader, r request, failed bool) reply {
 func (t *transcript) credit(number int) {
 	if number == 0 {
 		t.Steps += turnsPerReport
+		for name := range t.running {
+			t.results[name].Steps += turnsPerReport
+		}
 		return
 	}
 	if number < 0 {
-		t.reached[""][-number] = true
+		t.outside[-number] = true
 		return
 	}
 	for name := range t.running {
 		t.reached[name][number] = true
 	}
 	if len(t.running) == 0 {
-		t.reached[""][number] = true
+		t.outside[number] = true
 	}
 }
 
@@ -118,9 +125,7 @@ func (t *transcript) follow(line string) {
 	} else if seen := strings.TrimPrefix(line, "=== SAW   "); seen != line && json.Valid([]byte(seen)) {
 		t.result(t.last).Observation = json.RawMessage(seen)
 	} else if match := started.FindStringSubmatch(line); match != nil {
-		// Of a test that runs twice, the second run is the one reported.
 		t.result(match[1])
-		t.reached[match[1]] = map[int]bool{}
 		t.running[match[1]], t.last, t.text = true, match[1], ""
 		if strings.HasPrefix(match[1], "Fuzz") {
 			t.countExamples(match[1], 0)
@@ -139,6 +144,8 @@ func (t *transcript) follow(line string) {
 	} else if match := ended.FindStringSubmatch(line); match != nil {
 		result := t.result(match[2])
 		delete(t.running, match[2])
+		seconds, _ := strconv.ParseFloat(match[3], 64)
+		result.Ms = 1000 * seconds
 		if result.Status = status[match[1]]; result.Status == "failed" {
 			result.Cause, result.Message, t.last = "assertion", t.text, match[2]
 		}
@@ -148,8 +155,8 @@ func (t *transcript) follow(line string) {
 }
 
 func (t *transcript) noteAccident(line string) {
-	if line == "Corral stopped a runaway loop" || strings.HasPrefix(line, "panic: test timed out") {
-		t.accident = "timeout"
+	if runaway := line == "Corral stopped a runaway loop"; runaway || strings.HasPrefix(line, "panic: test timed out") {
+		t.accident, t.runaway = "timeout", runaway
 	} else if t.accident == "" && (strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")) {
 		t.accident = "crash"
 	}
@@ -166,10 +173,10 @@ func (t *transcript) conclude(failed bool) {
 	}
 	name := t.last
 	if name == "" || (!t.running[name] && t.results[name].Status != "failed" && len(t.running) == 0) {
-		name = loading
+		name = ""
 	}
 	if t.accident == "" {
 		t.accident = "crash"
 	}
-	*t.result(name) = testResult{ID: t.suite.idOf(name), Status: "failed", Cause: t.accident, Message: t.text}
+	*t.result(name) = testResult{ID: t.suite.idOf(name), Status: "failed", Cause: t.accident, Runaway: t.runaway, Message: t.text}
 }

@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 )
@@ -38,17 +37,15 @@ func newSuite(folder, binary string) *suite {
 	return s
 }
 
-func (s *suite) idOf(name string) string {
-	if _, err := strconv.Atoi(name); err == nil {
-		return name
-	}
+// idOf takes the empty name for the package itself, as it starts.
+func (s *suite) idOf(name string) testID {
 	if file, known := s.fileOf[name]; known {
-		return file + "::" + name
+		return testID{file, name}
 	}
-	return s.folder + "::" + name
+	return testID{s.folder, name}
 }
 
-func has(list []string, item string) bool {
+func has[Item comparable](list []Item, item Item) bool {
 	for _, each := range list {
 		if each == item {
 			return true
@@ -83,25 +80,23 @@ func (s *suite) selection(r request) []string {
 
 // run sends the tests' output and the switches' reports to one file, so that their order says which test reached what.
 func (s *suite) run(r request) reply {
-	if has(r.Skip, s.idOf(loading)) {
-		return reply{Tests: []*testResult{}}
+	if has(r.Skip, s.idOf("")) {
+		return reply{}
 	}
-	trace := map[bool]int{true: 1}[r.Trace]
-	// A Go loop turns many times faster than the switches that the limit is counted in.
-	stepLimit := 4 * r.StepLimit
 	if r.Calls != nil {
-		stepLimit *= 10 // All the calls share it.
+		r.StepLimit *= 40 // All the calls share it.
 	}
-	must(os.WriteFile(filepath.Join(exchange, "state"), []byte(fmt.Sprintf("%d %d %d", r.Mutant, trace, stepLimit)), 0o644))
+	state := fmt.Sprint(map[bool]int{true: 1}[r.traces()], r.StepLimit)
+	for _, number := range r.Mutants {
+		state += fmt.Sprint(" ", number)
+	}
+	must(os.WriteFile(filepath.Join(exchange, "state"), []byte(state+"\n"), 0o644))
 	path := filepath.Join(exchange, "hits")
 	log, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC|os.O_APPEND, 0)
 	must(err)
 	defer log.Close()
 
 	args := append([]string{"-test.v", "-test.paniconexit0", fmt.Sprint("-test.failfast=", r.Bail), fmt.Sprintf("-test.timeout=%dms", r.DeadlineMs-500)}, os.Args[1:]...)
-	if r.Twice {
-		args = append(args, "-test.count=2")
-	}
 	command := exec.Command(s.binary, append(args, s.selection(r)...)...)
 	command.Dir, command.Stdout, command.Stderr = filepath.Join(root, s.folder), log, log
 	if r.Calls != nil {

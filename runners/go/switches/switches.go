@@ -10,18 +10,18 @@ import (
 
 const (
 	corralExchange = "/corral"
-	corralSabotage = -1
 	// How often a switch is reached before it looks for a new test only now and then.
-	corralHot = 4096
+	corralHot     = 4096
+	corralNumbers = 1 << 20
 )
 
 type corralState struct {
-	steps, stepLimit int64
-	mutant, hits     int
-	tracing          bool
+	steps, stepLimit   int64
+	mutants            []int
+	hits               int
+	tracing, sabotaged bool
 	// Whether corralReach has anything to do.
 	watching bool
-	hit      int32
 	// The log's size after our last line. If it has grown, a test has spoken and may have changed.
 	logSize int64
 	epoch   int64
@@ -33,6 +33,8 @@ type corralSeen struct{ epoch, count int64 }
 
 var corral = corralAttach()
 
+var corralActed [corralNumbers]int32
+
 // One binary serves every worker, and without a jail each has its folder at another path.
 func corralFolder() string {
 	if folder, set := corralsyscall.Getenv("CORRAL_EXCHANGE"); set {
@@ -42,28 +44,29 @@ func corralFolder() string {
 }
 
 func corralAttach() *corralState {
-	buffer := make([]byte, 64)
+	buffer := make([]byte, 1<<16)
 	file, _ := corralsyscall.Open(corralFolder()+"/state", corralsyscall.O_RDONLY, 0)
 	length, err := corralsyscall.Read(file, buffer)
 	if err != nil {
 		panic("Corral's switches cannot read their state")
 	}
 	_ = corralsyscall.Close(file)
-	fields, field, sign := [4]int64{}, 0, int64(1)
+	fields, sabotaged := []int{0}, false
 	for _, character := range buffer[:length] {
-		switch {
-		case character == '-':
-			sign = -1
-		case character >= '0' && character <= '9':
-			fields[field] = fields[field]*10 + int64(character-'0')
-		case field < 3:
-			field++
+		if character == '\n' {
+			break
+		} else if character == ' ' {
+			fields = append(fields, 0)
+		} else if character == '-' {
+			sabotaged = true
+		} else {
+			fields[len(fields)-1] = fields[len(fields)-1]*10 + int(character-'0')
 		}
 	}
 	hits, _ := corralsyscall.Open(corralFolder()+"/hits", corralsyscall.O_WRONLY|corralsyscall.O_APPEND|corralsyscall.O_CLOEXEC, 0)
 	return &corralState{
-		mutant: int(sign * fields[0]), tracing: fields[1] == 1, stepLimit: fields[2],
-		watching: fields[1] == 1 || sign < 0,
+		tracing: fields[0] == 1, stepLimit: int64(fields[1]), mutants: fields[2:], sabotaged: sabotaged,
+		watching: fields[0] == 1 || sabotaged,
 		hits:     hits, lock: make(chan bool, 1), seen: map[int]*corralSeen{},
 	}
 }
@@ -80,14 +83,16 @@ func corralReport(number int) {
 	_, _ = corralsyscall.Write(corral.hits, append(sign, line...))
 }
 
-func corralHit() {
-	if corralatomic.LoadInt32(&corral.hit) == 0 && corralatomic.CompareAndSwapInt32(&corral.hit, 0, 1) {
-		corralReport(corral.mutant)
+// corralActs reports, once, that a mutant's copy has come to its change.
+func corralActs(number int) {
+	acted := &corralActed[number%corralNumbers]
+	if corralatomic.LoadInt32(acted) == 0 && corralatomic.CompareAndSwapInt32(acted, 0, 1) {
+		corralReport(number)
 	}
 }
 
 func corralReach(numbers ...int) bool {
-	if corral.mutant == corralSabotage {
+	if corral.sabotaged {
 		panic("Corral planted this failure")
 	}
 	if corral.tracing && len(numbers) > 0 {

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module CorralRunner
-  # Runs minitest's tests one by one, past its reporters. The process leaves before `autorun` could start them again.
+  # Runs minitest's tests one by one, past its reporters.
   class Framework
     def initialize(patterns)
       @patterns = patterns
@@ -21,6 +21,9 @@ module CorralRunner
     end
 
     def warm_up = nil
+
+    # `autorun` would start the tests again as the process ends. It is left to run only the `after_run` hooks.
+    def finish = ::Minitest.define_singleton_method(:run) { |*| true }
 
     def run(recorder)
       @tests.each do |id, (suite, name)|

@@ -53,6 +53,8 @@ module CorralRunner
       recorder.stray = CorralRunner.text(@said.string) if world.non_example_failure
     end
 
+    def finish = nil
+
     def example_started(notification) = @recorder.start(@ids[notification.example])
 
     def example_finished(notification)

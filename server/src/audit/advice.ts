@@ -6,8 +6,7 @@ import { INHERITED_VARIABLES } from '../jail/launch.ts';
 import { isInside, textOrNothing } from '../jail/paths.ts';
 import { findProgram } from '../jail/toolchain.ts';
 import type { Plan } from '../languages/language.ts';
-import { FailingTests } from '../trial/baseline.ts';
-import { fileOfTest } from '../trial/protocol.ts';
+import { FailingTests } from '../trial/failing-tests.ts';
 import { unique } from '../support/collections.ts';
 import type { Refusal } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
@@ -53,7 +52,7 @@ export function unusableInJail(program: string, output: string): Reason {
 }
 
 function withheldVariables(refusal: Refusal, { root, grants }: Jail): string[] {
-  const files = refusal instanceof FailingTests ? unique(refusal.tests.map((id) => join(root, fileOfTest(id)))) : [];
+  const files = refusal instanceof FailingTests ? unique(refusal.failures.map(({ id }) => join(root, id.file))) : [];
   const texts = files.map(textOrNothing);
   const words = new Set([refusal.reason.output, ...texts].join(' ').match(/\b[A-Z][A-Z\d_]+\b/g));
   return Object.keys(process.env)

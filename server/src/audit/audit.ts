@@ -1,48 +1,27 @@
-/** An audit, from top to bottom: survey and plant, seat the models, examine, grade, sign. */
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { isInside } from '../jail/paths.ts';
-import type { PlantedFile } from '../mutation/plant.ts';
-import type { Shard } from '../mutation/shards.ts';
-import { filesIn, fromDisk, type ReadFile } from '../project/files.ts';
+/** An audit, from top to bottom: survey, plant, try, prove, critique, grade, sign. The request is read here alone. */
+import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import { fromDisk, type ReadFile } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
-import { isTestConfiguration, isTestFile, isTestMatter } from '../project/test-files.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { Redactor } from '../record/redaction.ts';
-import { subjectsOf } from '../record/subjects.ts';
-import { unique } from '../support/collections.ts';
-import { DEFAULT_MIN_KILL_RATE, grade } from '../verdict/grading.ts';
-import type { Verdict } from '../verdict/verdict.ts';
-import { assemble } from './assemble.ts';
+import { DEFAULT_MIN_KILL_RATE, grade, INTERRUPTED } from '../verdict/grading.ts';
+import type { Result, Verdict } from '../verdict/verdict.ts';
 import { Cache } from './cache.ts';
+import { critiqueAll } from './critique.ts';
 import type { Emit } from './events.ts';
-import { examine } from './examine.ts';
-import { Findings } from './findings.ts';
-import { groupsWithMutants, type Session } from './groups.ts';
-import { Panel, type PanelRequest } from './seats.ts';
-import { findKey, sign, type Signing } from './signing.ts';
-import { type Survey, survey } from './survey.ts';
+import { type FileSet, fileSetsWithMutants } from './file-sets.ts';
+import { gradeAll, gradeInterrupted, type Terms } from './grade.ts';
+import { withJail } from './jail.ts';
+import { type Planted, plantAll } from './plant.ts';
+import { proveAll } from './prove.ts';
+import type { AuditRequest, Execution, Scope, SeatRequest } from './request.ts';
+import { Seats } from './seats.ts';
+import { findKey, signAudit, type Signing } from './sign.ts';
+import { survey } from './survey.ts';
+import { tryAll } from './try.ts';
+import { watchOtherFiles } from './watch.ts';
 
 const MOST_STARTS = 3;
-
-export interface AuditRequest extends PanelRequest, Pick<Session, 'command' | 'cold' | 'hints' | 'gentle' | 'paddock'> {
-  cwd: string;
-  paths: string[];
-  /** Only these functions, by the path of their file from the root. */
-  functions?: Map<string, string[]>;
-  /** Only what changed since the merge base with this ref. */
-  since?: string | undefined;
-  shard?: Shard | undefined;
-  /** The text of each file that is open in an editor, by its real path. */
-  buffers?: Map<string, string>;
-  minKillRate?: number;
-  /** Default: true. */
-  prove?: boolean | undefined;
-  /** From flags or the editor; they go on top of the user's `config.json`. */
-  settings: UserSettings;
-  /** The project is about to be thrown away, so its verdict is neither signed nor kept. */
-  isDemo?: boolean;
-}
 
 export interface Audit extends Signing {
   root: string;
@@ -52,98 +31,114 @@ export interface Audit extends Signing {
   read: ReadFile;
 }
 
-/** Throws a `UsageError` for a wrong request, and the signal's reason when cancelled. A refusal is an inconclusive verdict. */
-export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
-  const settings = userSettings(request.settings);
-  const key = request.isDemo ? undefined : findKey();
-  const { project, files, verdict } = await measure(request, settings, emit);
-  const { root, unsaved } = project;
-  const read = fromDisk(root, unsaved);
-  if (key === undefined) return { root, files, settings, read, verdict, warnings: [] };
-  const signer = { root, key, authority: settings.timestampAuthority, signal: request.signal };
-  return {
-    root,
-    files,
-    settings,
-    read,
-    ...(await sign(verdict, subjectsOf(project, verdict, judgesOf(verdict, project)), signer)),
-  };
+interface Options {
+  execution: Execution;
+  seating: SeatRequest;
+  minKillRate: number | undefined;
+  proves: boolean;
+  mayReuse: boolean;
 }
 
-/** Starts again if a file changes meanwhile, so that the verdict is for one consistent content. */
-async function measure(request: AuditRequest, settings: UserSettings, emit: Emit): Promise<Survey & { verdict: Verdict }> {
+/**
+ * Throws a `UsageError` for a wrong request. A refusal is an inconclusive verdict, and so is a cancellation once the
+ * mutants are planted. Before that it throws the signal's reason.
+ */
+export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
+  const { cwd, paths, functions, since, shard, buffers, command, hints, cold, gentle, workers, signal } = request;
+  const { goal, cache, keys, consent, minKillRate, prove, isDemo } = request;
+  const settings = userSettings(request.settings);
+  const scope: Scope = { cwd, paths, functions, since, shard, buffers };
+  const execution: Execution = { settings, command, hints, cold, gentle, workers, signal };
+  // What the network answers cannot be fingerprinted. An editor's audit of a few functions is quicker than the fingerprint.
+  const mayReuse = cache !== false && !settings.allowNetwork && !functions && !isDemo;
+  const options: Options = { execution, seating: { goal, cache, keys, consent }, minKillRate, proves: prove !== false, mayReuse };
+  const key = isDemo ? undefined : findKey();
+
+  // It starts again if a file changes meanwhile, so that the verdict is for one consistent content.
   for (let starts = 1; ; starts++) {
-    const surveyed = await survey(request);
-    const changedFile = watchOtherFiles(surveyed);
-    const verdict = await judge(surveyed, request, settings, emit);
-    const changed = changedFile();
-    if (!changed) return { ...surveyed, verdict };
+    const planted = await plantAll(await survey(scope), scope, execution);
+    const { project, files } = planted;
+    const changedFile = watchOtherFiles(project, files);
+    let verdict = await judge(planted, options, emit);
+    const changed = signal?.aborted ? undefined : changedFile();
+    if (changed && starts < MOST_STARTS) continue;
     const message = `${changed} kept changing during the audit. Try again when it is at rest.`;
-    if (starts === MOST_STARTS)
-      return { ...surveyed, verdict: { ...verdict, ...grade([], 0, [{ code: 'files-changed', message }]) } };
+    if (changed) verdict = { ...verdict, ...grade([], 0, [{ code: 'files-changed', message }]) };
+
+    const signer = key && { root: project.root, key, authority: settings.timestampAuthority, signal };
+    const signing = signer ? await signAudit(verdict, project, signer) : { verdict, warnings: [] };
+    return { root: project.root, files, settings, read: fromDisk(project.root, project.unsaved), ...signing };
   }
 }
 
-async function judge(surveyed: Survey, request: AuditRequest, settings: UserSettings, emit: Emit): Promise<Verdict> {
-  const { project, files, shard, ...scope } = surveyed;
-  const { passEnv = [], mounts = [], allowNetwork: network = false } = settings;
-  const minKillRate = request.minKillRate ?? project.config.minKillRate ?? DEFAULT_MIN_KILL_RATE;
-  const how = { grants: { passEnv, mounts, network }, given: givenCommand(request, project) };
-  const groups = groupsWithMutants(project, files, request);
+/** The verdict on what was planted: from the cache, from the stages, or as far as they got. */
+async function judge(planted: Planted, options: Options, emit: Emit): Promise<Verdict> {
+  const { project, files, shard, ...scope } = planted;
+  const { execution, seating, proves } = options;
+  const { settings, signal } = execution;
+  const sets = fileSetsWithMutants(project, files, execution);
   // One shard's advice is enough.
-  const panel = await Panel.open(request, shard && shard.index > 1 ? { ...settings, criticModel: 'off' } : settings, project);
-  // What the network answers cannot be fingerprinted. An editor's audit of a few functions is quicker than the fingerprint.
-  const mayReuse = request.cache !== false && !network && !request.functions && !request.isDemo && groups.length > 0;
-  const cache = mayReuse ? new Cache(project, settings) : undefined;
+  const seated = shard && shard.index > 1 ? { ...settings, criticModel: 'off' } : settings;
+  const seats = await Seats.open(seating, seated, project, signal);
+  const cache = options.mayReuse && sets.length > 0 ? new Cache(project, settings) : undefined;
+  const terms = termsOf(project, options, cache);
   emit({ type: 'planted', root: project.root, files });
 
-  const planted = files.map(({ source, mutants, isPartial }) => [source.path, isPartial, mutants.map(({ id }) => id)]);
-  const asked = [planted, scope, shard, project.config, minKillRate, how, request.prove !== false, request.cold ?? false];
-  const known = panel.isIdle ? await cache?.verdictFor(groups, asked) : undefined;
-  if (known) return known;
-
-  const findings = new Findings();
-  const redactor = new Redactor(
-    project.root,
-    passEnv,
-    files.map(({ source }) => source.text),
-    request.keys,
-  );
+  const decided = new Map<string, Result>();
+  const follow: Emit = (event) => {
+    if (event.type === 'outcome' && !event.isProvisional) decided.set(event.mutant.id, event.result);
+    emit(event);
+  };
   let verdict: Verdict | undefined;
   try {
-    const examination = { ...request, project, settings, findings, emit, panel, redactor, cache };
-    const { jail, critique } = await examine(examination, groups).finally(() => panel.close());
-    const { producedBy, notes } = await panel.account();
-    findings.notes.push(...notes);
-    const isReused = (id: string): boolean => cache?.isReused(id) ?? false;
-    verdict = assemble(surveyed, { findings, critique, producedBy, minKillRate, run: { jail, ...how }, isReused });
-    return (verdict = verdict.status === 'inconclusive' ? verdict : redactor.verdict(verdict));
+    const ids = files.map(({ source, mutants, isPartial }) => [source.path, isPartial, mutants.map(({ id }) => id)]);
+    const asked = [ids, scope, shard, project.config, terms, proves, execution.cold ?? false];
+    const known = seats.isIdle ? await cache?.verdictFor(sets, asked) : undefined;
+    return known ?? (verdict = await runStages(planted, sets, { ...options, terms, seats, cache }, follow));
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+    const resumes = cache ? ' The next audit goes on from here.' : '';
+    const message = `Interrupted, with ${decided.size} of ${files.flatMap(({ mutants }) => mutants).length} mutants decided.${resumes}`;
+    return gradeInterrupted(planted, (mutant: Mutant) => decided.get(mutant.id), terms, { code: INTERRUPTED, message });
   } finally {
+    seats.close();
     cache?.close(verdict);
   }
 }
 
-function givenCommand({ command }: AuditRequest, { folder, config }: Project): Verdict['run']['given'] {
-  if (command !== undefined) return { command, folder };
-  return config.testCommand === undefined ? undefined : { command: config.testCommand, folder: config.folder };
+async function runStages(
+  planted: Planted,
+  sets: FileSet<PlantedFile>[],
+  { execution, seating, proves, terms, seats, cache }: Options & { terms: Terms; seats: Seats; cache: Cache | undefined },
+  emit: Emit,
+): Promise<Verdict> {
+  const { project, files } = planted;
+  const texts = files.map(({ source }) => source.text);
+  const redactor = new Redactor(project.root, terms.grants.passEnv, texts, seating.keys);
+  const proposalsFor = seats.startGenerating(files, project);
+
+  const findings = await withJail(project, sets, execution, async (jail) => {
+    const tried = await tryAll(jail, project, sets, { execution, cache, measuresTests: true, dismisses: true }, emit);
+    const advice = critiqueAll(tried, seats, project);
+    // The critic works beside the proofs, and its failure is met below.
+    advice.catch(() => undefined);
+    const proven = await proveAll(tried, { proves, seats, proposalsFor, redactor, config: project.config }, emit);
+    const critic = seats.filled['test-critic'];
+    if (critic) emit({ type: 'phase', text: `Waiting for the advice of ${critic.model.name}` });
+    return { tried, proven, critique: await advice };
+  });
+  seats.close();
+  const verdict = gradeAll(planted, { ...findings, ...(await seats.account()) }, terms);
+  return verdict.status === 'inconclusive' ? verdict : redactor.verdict(verdict);
 }
 
-/** The test files that judged the mutants. A plain command does not say which those are, so then it is all in its folder. */
-function judgesOf({ tests, run }: Verdict, { files }: Project): string[] {
-  const plain = run.suites.filter(({ path }) => path === 'cold');
-  return [
-    ...tests.map(({ file }) => file),
-    ...files.filter((path) => isTestFile(path) && plain.some(({ folder }) => isInside(path, folder))),
-  ];
-}
-
-/** The audited files are pinned in the jail, but an edit to any other shows through. Returns a way to ask for one that changed. */
-function watchOtherFiles({ project: { root, files }, files: planted }: Survey): () => string | undefined {
-  const pinned = new Set(planted.map(({ source }) => source.path));
-  const stampOf = (path: string): number | undefined => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
-  const matter = filesIn(root, (path) => isTestMatter(path) || isTestConfiguration(path), false);
-  const stamps = unique([...files, ...matter])
-    .filter((path) => !pinned.has(path))
-    .map((path) => [path, stampOf(path)] as const);
-  return () => stamps.find(([path, stamp]) => stampOf(path) !== stamp)?.[0];
+function termsOf({ folder, config }: Project, { execution, minKillRate }: Options, cache: Cache | undefined): Terms {
+  const { passEnv = [], mounts = [], allowNetwork: network = false } = execution.settings;
+  const configured = config.testCommand === undefined ? undefined : { command: config.testCommand, folder: config.folder };
+  return {
+    minKillRate: minKillRate ?? config.minKillRate ?? DEFAULT_MIN_KILL_RATE,
+    grants: { passEnv, mounts, network },
+    given: execution.command === undefined ? configured : { command: execution.command, folder },
+    isReused: (id) => cache?.isReused(id) ?? false,
+  };
 }

@@ -1,25 +1,33 @@
-/** An audit's use of the cache: the whole verdict where nothing has changed, and otherwise what each unit of tests allows. */
+/** An audit's use of the cache: the whole verdict where nothing has changed, and otherwise what each group of tests allows. */
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { runnersFolder, version } from '../installation.ts';
 import { INHERITED_VARIABLES } from '../jail/launch.ts';
+import { textOrNothing } from '../jail/paths.ts';
+import { resolvedTools } from '../jail/tools.ts';
 import type { Plan } from '../languages/language.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
 import { type Fingerprint, fingerprintOf, stampOfToolchain } from '../project/fingerprint.ts';
 import type { Project } from '../project/project.ts';
 import { type Notebook, Store } from '../project/store.ts';
 import type { UserSettings } from '../project/user.ts';
-import { Recall } from '../trial/recall.ts';
 import { digestOf } from '../support/hash.ts';
+import { OutcomeCache, type Sources } from '../trial/outcome-cache.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { type Verdict, verdictSchema } from '../verdict/verdict.ts';
-import type { Group } from './setting.ts';
+import type { FileSet } from './file-sets.ts';
+
+/** Raised whenever outcomes that an earlier Corral stored may be wrong. Its version alone need not change with them. */
+const FORMAT = 2;
+/** They differ from one terminal to the next, so they count only where the project's own code names them. */
+const TERMINAL_VARIABLES = ['TERM', 'COLORTERM'];
 
 export class Cache {
   private readonly store = new Store();
   private readonly project: Project;
   private readonly settings: UserSettings;
   private readonly prints: Fingerprint;
-  private readonly sources = new Map<string, 'cache' | 'run'>();
+  private readonly sources: Sources = new Map();
   private readonly stamps = new Map<Plan[], string>();
   private whole: Notebook | undefined;
 
@@ -33,14 +41,14 @@ export class Cache {
     return this.sources.get(mutant) === 'cache';
   }
 
-  recallFor(plans: Plan[]): Recall {
-    return new Recall(this.store, this.prints, this.surroundingsOf(plans), this.sources);
+  outcomesFor(plans: Plan[]): OutcomeCache {
+    return new OutcomeCache(this.store, this.prints, this.surroundingsOf(plans), this.sources);
   }
 
   /** `request` stands for all that was asked for. */
-  async verdictFor(groups: Group<PlantedFile>[], request: unknown): Promise<Verdict | undefined> {
+  async verdictFor(sets: FileSet<PlantedFile>[], request: unknown): Promise<Verdict | undefined> {
     try {
-      const surroundings = await Promise.all(groups.map(async (group) => this.surroundingsOf(await group.plans())));
+      const surroundings = await Promise.all(sets.map(async (set) => this.surroundingsOf(await set.plans())));
       this.whole = this.store.notebook(surroundings, this.prints.rest, [...this.prints.files], request);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -62,18 +70,28 @@ export class Cache {
 
   private surroundingsOf(plans: Plan[]): string {
     const { root } = this.project;
-    const { passEnv = [], jail } = this.settings;
-    const variables = Object.entries(process.env).filter(
-      ([name]) => passEnv.includes(name) || name === 'PATH' || INHERITED_VARIABLES.test(name),
-    );
+    const { jail, mounts = [] } = this.settings;
+    const shown = jail === 'none' || process.platform !== 'linux' ? 'all' : [root, ...mounts];
     const stamp =
       this.stamps.get(plans) ??
       digestOf(
-        [root, version, statSync(runnersFolder).mtimeMs, jail, variables.sort()],
+        [FORMAT, root, version, statSync(runnersFolder).mtimeMs, jail, this.variables()],
         plans.map(({ runtime, steps }) => [runtime, steps]),
-        plans.slice(0, 1).map(({ toolchain }) => stampOfToolchain(toolchain, root)),
+        plans.slice(0, 1).map(({ toolchain }) => [stampOfToolchain(toolchain, root), resolvedTools(toolchain, shown)]),
       );
     this.stamps.set(plans, stamp);
     return stamp;
+  }
+
+  private variables(): [string, string | undefined][] {
+    const { root, files } = this.project;
+    const { passEnv = [] } = this.settings;
+    const terminal = new RegExp(`\\b(${TERMINAL_VARIABLES.join('|')})\\b`);
+    const readsTerminal = files.some((path) => terminal.test(textOrNothing(join(root, path))));
+    const counts = (name: string): boolean =>
+      INHERITED_VARIABLES.test(name) && (readsTerminal || !TERMINAL_VARIABLES.includes(name));
+    return Object.entries(process.env)
+      .filter(([name]) => passEnv.includes(name) || counts(name))
+      .sort();
   }
 }

@@ -10,6 +10,7 @@ export type AuditEvent =
   | { type: 'added'; mutant: ListedMutant }
   /** The search is over, though a model may still be at work. */
   | { type: 'proven'; results: Map<ListedMutant, ProofResult> }
-  | { type: 'outcome'; mutant: ListedMutant; result: Result };
+  /** A provisional outcome has yet to be confirmed, or to meet more tests. */
+  | { type: 'outcome'; mutant: ListedMutant; result: Result; isProvisional: boolean };
 
 export type Emit = (event: AuditEvent) => void;

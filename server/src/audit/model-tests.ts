@@ -1,9 +1,9 @@
 /** Has the test-writer take the survivors that the search left. Each of its tests goes before the checker by itself. */
 import pLimit from 'p-limit';
 import { mentions } from '../languages/editing.ts';
-import { type Commission, testQuestion } from '../models/prompts.ts';
+import { type TestTask, testQuestion } from '../models/prompts.ts';
 import type { Seat } from '../models/seat.ts';
-import { Brief } from '../models/writer.ts';
+import { TestRequest } from '../models/writer.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { Checker } from '../proof/checker.ts';
 import type { Draft } from '../proof/drafts.ts';
@@ -12,13 +12,12 @@ import { draftsFrom, type Proofs, proofsFrom } from '../proof/prove.ts';
 import type { Redactor } from '../record/redaction.ts';
 import type { Trial } from '../trial/trial.ts';
 import { groupBy } from '../support/collections.ts';
-import type { Findings } from './findings.ts';
-import type { Panel } from './seats.ts';
+import type { Seats } from './seats.ts';
 
 const ATTEMPTS = 3;
 const LONGEST_FEEDBACK = 700;
 
-class Workshop {
+class TestWriting {
   readonly held: Draft[] = [];
   readonly problems = new Map<Mutant, string>();
   private readonly context: ProofContext;
@@ -35,40 +34,40 @@ class Workshop {
   }
 
   /** The survivors of one function, in turn: a test for one often proves the next. */
-  async work(briefs: Map<Mutant, Brief>): Promise<void> {
+  async work(requests: Map<Mutant, TestRequest>): Promise<void> {
     const isOpen = (mutant: Mutant): boolean => !this.held.some(({ claims }) => claims.has(mutant));
-    for (const [mutant, brief] of briefs) {
-      const commission = await brief.commission();
+    for (const [mutant, request] of requests) {
+      const task = await request.task();
       for (let attempt = 0; attempt < ATTEMPTS && isOpen(mutant); attempt++) {
-        const rejected = await this.attempt(mutant, brief, commission, [...briefs.keys()].filter(isOpen));
+        const rejected = await this.attempt(mutant, request, task, [...requests.keys()].filter(isOpen));
         this.problems.set(mutant, rejected?.problem.split('\n')[0] ?? 'the model gave no usable reply');
         // The same prompt would only bring the same reply.
-        if (!rejected || rejected.test === commission.rejected?.test) break;
-        commission.rejected = rejected;
+        if (!rejected || rejected.test === task.rejected?.test) break;
+        task.rejected = rejected;
       }
     }
   }
 
-  private async attempt(mutant: Mutant, brief: Brief, commission: Commission, open: Mutant[]): Promise<Commission['rejected']> {
-    const heard = await this.seat.ask(testQuestion(commission, this.seat.model.room));
-    if (!heard) return undefined;
-    const { test: text } = heard.reply;
-    heard.credit({ proposed: 1 });
-    const test = await brief.adopt(text, (name) => this.freeName(name, brief, mutant));
+  private async attempt(mutant: Mutant, request: TestRequest, task: TestTask, open: Mutant[]): Promise<TestTask['rejected']> {
+    const replied = await this.seat.ask(testQuestion(task, this.seat.model.room));
+    if (!replied) return undefined;
+    const { test: text } = replied.reply;
+    replied.credit({ proposed: 1 });
+    const test = await request.adopt(text, (name) => this.freeName(name, request, mutant));
     if (typeof test === 'string') return { test: text.slice(0, 2 * LONGEST_FEEDBACK), problem: test };
 
     const author = `${this.seat.model.provider}:${this.seat.model.name}`;
-    const draft: Draft = { file: brief.setting.path, test, author, claims: new Map(open.map((each) => [each, undefined])) };
+    const draft: Draft = { file: request.setting.path, test, author, claims: new Map(open.map((each) => [each, undefined])) };
     const checker = new Checker(this.context);
     const held = await this.oneAtATime(() => checker.check([draft]));
     this.held.push(...held);
-    heard.credit({ valid: Number(checker.passed.has(test)), proven: held.length });
+    replied.credit({ valid: Number(checker.passed.has(test)), proven: held.length });
     const output = this.redactor.prose(checker.outputs.get(test) ?? '').slice(0, LONGEST_FEEDBACK);
     return { test: test.source, problem: `${checker.rejections.get(mutant) ?? ''}\n${output}`.trim() };
   }
 
   /** A name that shadows no test, and that does not depend on which reply came first. */
-  private freeName(name: string, { setting }: Brief, { id }: Mutant): string {
+  private freeName(name: string, { setting }: TestRequest, { id }: Mutant): string {
     const text = setting.isNew ? '' : (setting.model?.source.text ?? '');
     const isIdentifier = /^\w+$/.test(name);
     const isTaken = this.names.has(name) || (isIdentifier ? mentions(text, name) > 0 : text.includes(name));
@@ -78,44 +77,40 @@ class Workshop {
   }
 }
 
-export async function writeTests(
-  panel: Panel,
-  seat: Seat,
-  trial: Trial,
-  findings: Findings,
-  redactor: Redactor,
-): Promise<Proofs> {
+export async function writeTests(seats: Seats, seat: Seat, trial: Trial, searched: Proofs, redactor: Redactor): Promise<Proofs> {
   const missed = missedIn(trial);
-  const unproven = missed.filter((mutant) => !findings.proven.get(mutant)?.proof);
+  const unproven = missed.filter((mutant) => !searched.results.get(mutant)?.proof);
   const context = await proofContextFor(trial, unproven);
   if (typeof context === 'string') return { proofs: [], results: new Map() };
   // A model's faults go first, since the search cannot take them.
-  const taken = panel.take(
+  const taken = seats.take(
     seat.name,
     unproven.toSorted((a, b) => Number(b.origin === 'model') - Number(a.origin === 'model')),
   );
   const [drafting, targets] = [draftContextOf(context), context.proving.targets(context.sources)];
-  const workshop = new Workshop(
+  const writing = new TestWriting(
     context,
     seat,
     redactor,
-    findings.proofs.map(({ name }) => name),
+    searched.proofs.map(({ name }) => name),
   );
   const byFunction = groupBy(taken, (mutant) => `${mutant.file}::${mutant.function}`).values();
   await Promise.all(
-    [...byFunction].map((own) => workshop.work(new Map(own.map((each) => [each, new Brief(context, drafting, targets, each)])))),
+    [...byFunction].map((own) =>
+      writing.work(new Map(own.map((each) => [each, new TestRequest(context, drafting, targets, each)]))),
+    ),
   );
 
   // Each has held alone. They must also hold together, and beside the tests of the search.
   const place = ({ claims }: Draft): number => Math.min(...[...claims.keys()].map((each) => taken.indexOf(each)));
   const checker = new Checker(context);
   const held = await checker.checkTogether(
-    workshop.held.sort((a, b) => place(a) - place(b)),
-    draftsFrom(findings.proofs, missed),
+    writing.held.sort((a, b) => place(a) - place(b)),
+    draftsFrom(searched.proofs, missed),
   );
   return proofsFrom(held, taken, (mutant) => {
-    const searched = mutant.origin === 'model' ? undefined : findings.proven.get(mutant)?.unproven;
-    return [searched, `${seat.model.name} tried, but ${checker.rejections.get(mutant) ?? workshop.problems.get(mutant)}`]
+    const why = mutant.origin === 'model' ? undefined : searched.results.get(mutant)?.unproven;
+    return [why, `${seat.model.name} tried, but ${checker.rejections.get(mutant) ?? writing.problems.get(mutant)}`]
       .filter(Boolean)
       .join('; ');
   });

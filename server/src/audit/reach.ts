@@ -1,23 +1,20 @@
 /** Finds the functions that some test files reach, by running them. */
 import { dirname, relative } from 'node:path';
+import type { Jail } from '../jail/jail.ts';
 import { realPathOf } from '../jail/paths.ts';
-import type { Step } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
 import { functionAt, narrowed, plant, type PlantedFile } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { userSettings } from '../project/user.ts';
-import { unitHolding } from '../proof/checker.ts';
-import type { Bench } from '../trial/bench.ts';
-import { fileOfTest, type Reply } from '../trial/protocol.ts';
-import { countsOf } from '../trial/unit.ts';
-import { WarmPath } from '../trial/warm-path.ts';
+import { groupHolding, hasRunner, withPool } from '../runner/open-pool.ts';
+import { failuresIn } from '../runner/protocol.ts';
+import { type Report, unhurried } from '../runner/worker.ts';
 import { unique } from '../support/collections.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
-import type { AuditRequest } from './audit.ts';
-import { groupFiles, jobsFor, openJail } from './setting.ts';
-
-export type ReachRequest = Pick<AuditRequest, 'settings' | 'hints' | 'signal' | 'buffers' | 'command'>;
+import { type FileSet, fileSetsOf } from './file-sets.ts';
+import { jobsFor, openJail } from './jail.ts';
+import type { Execution, Scope } from './request.ts';
 
 export interface Reached {
   /** The names of the functions, by the path of their file. Null stands for a file's top level. */
@@ -28,76 +25,67 @@ export interface Reached {
   refusal?: Refusal | undefined;
 }
 
-async function runEach(bench: Bench, step: Step, testFiles: string[]): Promise<Map<string, Reply>> {
-  const replies = new Map<string, Reply>();
-  if (!step.runner) return replies;
-  const warm = new WarmPath(bench, step, step.runner);
-  try {
-    const units = (await warm.start()).flat();
-    const running = testFiles.map(async (file) => {
-      const unit = unitHolding(units, file);
-      const options = { fresh: true, bail: false, trace: true, files: [file] };
-      if (unit) replies.set(file, await warm.pool.run(unit.name, 'first', (worker) => unit.run(worker, options)));
-    });
-    await Promise.all(running);
-    return replies;
-  } finally {
-    await warm.pool.close();
-  }
+async function traceEach(
+  jail: Jail,
+  board: Switchboard,
+  set: FileSet<PlantedFile>,
+  files: string[],
+  jobs: number,
+): Promise<[string, Report][]> {
+  const reports: [string, Report][] = [];
+  for (const { steps, toolchain } of (await set.plans()).slice(0, 1))
+    for (const step of steps.filter(hasRunner))
+      await withPool({ jail, board, toolchain }, step, Math.min(files.length, jobs), async (pool) => {
+        const tracing = files.map(async (file) => {
+          const group = groupHolding(pool, file)?.name;
+          if (group === undefined) return;
+          const order = unhurried(group, { rung: 'reload', files: [file] });
+          reports.push([file, await pool.run(group, 'first', (worker) => worker.run(order))]);
+        });
+        await Promise.all(tracing);
+      });
+  return reports;
 }
 
-function namesReached(file: PlantedFile, board: Switchboard, replies: Reply[]): (string | null)[] {
-  const hits = replies.flatMap(({ tests, outside }) => [...tests.map((test) => test.hits), outside]);
-  const reached = new Set([
-    ...hits.flatMap((each) => [...countsOf(each).keys()]),
-    ...replies.flatMap(({ elsewhere }) => elsewhere),
-  ]);
+function namesReached(file: PlantedFile, board: Switchboard, reports: Report[]): (string | null)[] {
+  const reached = new Set(
+    reports.flatMap(({ tests, atLoad = [], outside, elsewhere }) => [
+      ...tests.flatMap((test) => test.reached ?? []),
+      ...atLoad,
+      ...outside,
+      ...elsewhere,
+    ]),
+  );
   const { sites, loadProbe } = board.switchesOf(file);
   const ran = sites.filter(({ probe = -1 }) => reached.has(probe));
   const names = ran.map(({ site: { start } }) => functionAt(file.outline.functions, { start, end: start + 1 })?.name ?? null);
   return unique([...names, ...(reached.has(loadProbe) ? [null] : [])]);
 }
 
-export async function reachOfTests(project: Project, testFiles: string[], request: ReachRequest): Promise<Reached> {
+export async function reachOfTests(project: Project, testFiles: string[], execution: Execution): Promise<Reached> {
   const [functions, unknown] = [new Map<string, (string | null)[]>(), new Set(testFiles)];
   const languages = new Set(testFiles.map(languageOf));
   const { files } = await plant(project.subjects.filter(({ language }) => languages.has(language)));
   if (files.length === 0) return { functions, unknown: testFiles };
-  const settings = userSettings(request.settings);
-  const jail = await openJail(project, settings, request.signal).catch(refusalIn);
+  const { settings, signal } = execution;
+  const jail = await openJail(project, settings, signal).catch(refusalIn);
   if (jail instanceof Refusal) return { functions, unknown: testFiles, refusal: jail };
   let refusal: Refusal | undefined;
   try {
-    for (const group of groupFiles(
-      project,
-      files.map((file) => narrowed(file, () => false)),
-      request,
-    )) {
-      const { language } = group;
-      const own = testFiles.filter((path) => languageOf(path) === language);
-      const [board, replies] = [new Switchboard(group.files), [] as Reply[]];
-      try {
-        for (const { steps, toolchain } of (await group.plans()).slice(0, 1)) {
-          const bench = {
-            jail,
-            jobs: Math.min(own.length, jobsFor(jail, settings)),
-            language,
-            board,
-            toolchain,
-            say: () => undefined,
-          };
-          for (const step of steps)
-            for (const [file, reply] of await runEach(bench, step, own)) {
-              replies.push(reply);
-              if (reply.tests.some(({ id }) => fileOfTest(id) === file) && !reply.tests.some(({ status }) => status === 'failed'))
-                unknown.delete(file);
-            }
-        }
-      } catch (error) {
-        refusal = refusalIn(error);
-      }
-      for (const file of group.files) {
-        const names = namesReached(file, board, replies);
+    const probed = files.map((file) => narrowed(file, () => false));
+    for (const set of fileSetsOf(project, probed, execution)) {
+      const [board, own] = [new Switchboard(set.files), testFiles.filter((path) => languageOf(path) === set.language)];
+      const traced = await traceEach(jail, board, set, own, jobsFor(jail, settings)).catch(refusalIn);
+      if (traced instanceof Refusal) refusal = traced;
+      const reports = traced instanceof Refusal ? [] : traced;
+      for (const [file, report] of reports)
+        if (report.tests.some(({ id }) => id.file === file) && failuresIn(report).length === 0) unknown.delete(file);
+      for (const file of set.files) {
+        const names = namesReached(
+          file,
+          board,
+          reports.map(([, report]) => report),
+        );
         if (names.length > 0) functions.set(file.source.path, names);
       }
     }
@@ -108,10 +96,16 @@ export async function reachOfTests(project: Project, testFiles: string[], reques
 }
 
 /** The names of the functions, by the path of their file from the root. */
-export async function functionsReachedBy(testPath: string, request: ReachRequest): Promise<Map<string, string[]>> {
-  const project = openProject(dirname(testPath), [], request.buffers);
+export async function functionsReachedBy(
+  testPath: string,
+  { buffers, ...execution }: Execution & Pick<Scope, 'buffers'>,
+): Promise<Map<string, string[]>> {
+  const project = openProject(dirname(testPath), [], buffers);
   const testFile = relative(project.root, realPathOf(testPath) ?? testPath);
-  const { functions, refusal } = await reachOfTests(project, [testFile], request);
+  const { functions, refusal } = await reachOfTests(project, [testFile], {
+    ...execution,
+    settings: userSettings(execution.settings),
+  });
   const named = [...functions]
     .map(([path, names]) => [path, names.filter((name) => name !== null)] as const)
     .filter(([, names]) => names.length > 0);

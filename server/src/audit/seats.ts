@@ -1,6 +1,5 @@
 /** The models of one audit. Their work runs beside the trials, and each result is used only once execution has judged it. */
 import { goalFor, type Proposal, proposeFaults } from '../models/generator.ts';
-import type { Environment } from '../models/model.ts';
 import { Router } from '../models/router.ts';
 import { Seat } from '../models/seat.ts';
 import { fillSeats } from '../models/seating.ts';
@@ -10,23 +9,13 @@ import type { UserSettings } from '../project/user.ts';
 import { sum, unique } from '../support/collections.ts';
 import { type SeatName, SEATS } from '../verdict/seats.ts';
 import type { Reason, Verdict } from '../verdict/verdict.ts';
+import type { SeatRequest } from './request.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const DEFAULT_BUDGET = 50;
 
-export interface PanelRequest {
-  goal?: string | undefined;
-  /** Default: true. */
-  cache?: boolean;
-  /** Keys from the editor's secret storage, by the name of their variable. */
-  keys?: Environment | undefined;
-  /** Called with the seats whose prompts would leave the user's machines, before any is sent. It throws to refuse. */
-  consent?(cloud: Seat[]): void;
-  signal?: AbortSignal | undefined;
-}
-
-export class Panel {
-  readonly seats: Partial<Record<SeatName, Seat>> = {};
+export class Seats {
+  readonly filled: Partial<Record<SeatName, Seat>> = {};
   private readonly notes: Reason[] = [];
   private readonly left = new Map<SeatName, number>();
   private readonly passedOver = new Map<SeatName, number>();
@@ -39,30 +28,30 @@ export class Panel {
     this.goal = goal;
   }
 
-  static async open(request: PanelRequest, settings: UserSettings, { subjects }: Project): Promise<Panel> {
-    const panel = new Panel(new Router(settings, { ...process.env, ...request.keys }, request.signal), request.goal);
-    const { seats, notes } = await fillSeats(settings, panel.router, unique(subjects.map(({ language }) => language.name)));
-    panel.notes.push(...notes.map((message) => ({ code: 'seat-empty', message })));
-    const signal = AbortSignal.any([panel.stop.signal, ...(request.signal ? [request.signal] : [])]);
-    const rivals = { 'mutant-generator': undefined, 'test-writer': seats['test-critic'], 'test-critic': seats['test-writer'] };
+  static async open(request: SeatRequest, settings: UserSettings, { subjects }: Project, cancel?: AbortSignal): Promise<Seats> {
+    const opened = new Seats(new Router(settings, { ...process.env, ...request.keys }, cancel), request.goal);
+    const { seats, notes } = await fillSeats(settings, opened.router, unique(subjects.map(({ language }) => language.name)));
+    opened.notes.push(...notes.map((message) => ({ code: 'seat-empty', message })));
+    const signal = AbortSignal.any([opened.stop.signal, ...(cancel ? [cancel] : [])]);
+    const opposites = { 'mutant-generator': undefined, 'test-writer': seats['test-critic'], 'test-critic': seats['test-writer'] };
     for (const name of SEATS) {
       const terms = {
         signal,
         timeoutMs: 1000 * (settings.modelTimeout ?? DEFAULT_TIMEOUT_SECONDS),
         // Faults decide the grade, so they are the same every time.
         reusesReplies: request.cache !== false || name === 'mutant-generator',
-        rival: rivals[name]?.model,
+        opposite: opposites[name]?.model,
       };
-      if (seats[name]) panel.seats[name] = new Seat(name, seats[name], terms);
-      panel.left.set(name, settings.modelBudget ?? DEFAULT_BUDGET);
+      if (seats[name]) opened.filled[name] = new Seat(name, seats[name], terms);
+      opened.left.set(name, settings.modelBudget ?? DEFAULT_BUDGET);
     }
-    request.consent?.(Object.values(panel.seats).filter(({ model }) => !model.isLocal));
-    return panel;
+    request.consent?.(Object.values(opened.filled).filter(({ model }) => !model.isLocal));
+    return opened;
   }
 
   /** Whether no seat is filled, and none was wanted. */
   get isIdle(): boolean {
-    return Object.keys(this.seats).length + this.notes.length === 0;
+    return Object.keys(this.filled).length + this.notes.length === 0;
   }
 
   /** Those of the items that the seat's budget still allows. */
@@ -75,7 +64,7 @@ export class Panel {
 
   /** Starts the generator on every function. Returns a way to wait for the faults of some files. */
   startGenerating(files: PlantedFile[], { config }: Project): (wanted: PlantedFile[]) => Promise<Proposal[]> {
-    const seat = this.seats['mutant-generator'];
+    const seat = this.filled['mutant-generator'];
     if (!seat) return () => Promise.resolve([]);
     const targets = files.flatMap((file) =>
       file.outline.functions
@@ -86,7 +75,7 @@ export class Panel {
       file,
       proposals: proposeFaults(seat, file, target, this.goal ?? goalFor(file, target, config)),
     }));
-    // A job that nobody waits for, as when its tests cannot be run, ends with the panel.
+    // A job that nobody waits for, as when its tests cannot be run, ends with the audit.
     for (const { proposals } of jobs) proposals.catch(() => undefined);
     return async (wanted) =>
       (await Promise.all(jobs.filter(({ file }) => wanted.includes(file)).map(({ proposals }) => proposals))).flat();
@@ -98,8 +87,8 @@ export class Panel {
   }
 
   async account(): Promise<{ producedBy: Verdict['producedBy']; notes: Reason[] }> {
-    const recordOf = (name: SeatName): Verdict['producedBy'][SeatName] => this.seats[name]?.record() ?? null;
-    const seats = Object.values(this.seats);
+    const recordOf = (name: SeatName): Verdict['producedBy'][SeatName] => this.filled[name]?.record() ?? null;
+    const seats = Object.values(this.filled);
     const note = (code: string, messages: (string | undefined)[]): Reason[] =>
       unique(messages).flatMap((message) => (message ? { code, message } : []));
     const failed = seats.map((seat) => {

@@ -6,7 +6,8 @@ import type { Changes, FileChange } from '../project/changes.ts';
 import type { Project, Subject } from '../project/project.ts';
 import { isTestConfiguration, isTestMatter } from '../project/test-files.ts';
 import type { Span } from '../syntax/source.ts';
-import { type Reached, reachOfTests, type ReachRequest } from './reach.ts';
+import { type Reached, reachOfTests } from './reach.ts';
+import type { Execution } from './request.ts';
 
 /** A change of version numbers alone does not choose other tests. */
 async function touchesTests(change: FileChange, changes: Changes): Promise<boolean> {
@@ -30,15 +31,15 @@ async function atBase(project: Project, changes: Changes): Promise<Project> {
   return { ...project, unsaved, subjects: [...subjects.values()].filter((each) => each !== undefined) };
 }
 
-async function reachOfChangedTests(project: Project, changes: Changes, request: ReachRequest): Promise<Reached> {
+async function reachOfChangedTests(project: Project, changes: Changes, execution: Execution): Promise<Reached> {
   const sources = new Set(project.subjects.map(({ source }) => source.path));
   const touched: FileChange[] = [];
   for (const change of changes.files)
     if (!sources.has(change.path ?? '') && (await touchesTests(change, changes))) touched.push(change);
   const [now, before] = [touched.flatMap(({ path }) => path ?? []), touched.flatMap(({ was }) => was ?? [])];
-  const reached = await reachOfTests(project, now, request);
+  const reached = await reachOfTests(project, now, execution);
   if (before.length === 0) return reached;
-  const earlier = await reachOfTests(await atBase(project, changes), before, request);
+  const earlier = await reachOfTests(await atBase(project, changes), before, execution);
   for (const [was, names] of earlier.functions) {
     const path = changes.files.find((change) => change.was === was)?.path ?? was;
     reached.functions.set(path, [...(reached.functions.get(path) ?? []), ...names]);
@@ -46,8 +47,8 @@ async function reachOfChangedTests(project: Project, changes: Changes, request: 
   return { functions: reached.functions, unknown: [...reached.unknown, ...earlier.unknown] };
 }
 
-export async function plantChanges(project: Project, changes: Changes, request: ReachRequest): Promise<Planting> {
-  const { functions, unknown } = await reachOfChangedTests(project, changes, request);
+export async function plantChanges(project: Project, changes: Changes, execution: Execution): Promise<Planting> {
+  const { functions, unknown } = await reachOfChangedTests(project, changes, execution);
   const changeOf = new Map(changes.files.map((change) => [change.path, change]));
   // A helper, a fixture or a test whose reach cannot be measured may bear on anything that its suite tests.
   const isInDoubt = ({ source, language }: Subject): boolean =>

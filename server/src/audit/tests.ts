@@ -3,13 +3,13 @@ import { posix } from 'node:path';
 import type { FunctionOutline } from '../languages/language.ts';
 import { escapePattern } from '../languages/patterns.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
-import { fileOfTest, nameOfTest } from '../trial/protocol.ts';
+import type { Declaration } from '../trial/declarations.ts';
+import type { TestProfile } from '../trial/profile.ts';
 import { type Measured, measureStrength } from '../trial/strength.ts';
 import type { Trial } from '../trial/trial.ts';
-import type { KnownTest } from '../trial/unit.ts';
 import { isUnexercisedProperty } from '../verdict/grading.ts';
+import { showTest } from '../verdict/test-id.ts';
 import type { JudgedTest } from '../verdict/verdict.ts';
-import { type Declaration, declarationsOf } from './declarations.ts';
 
 const ORDER: JudgedTest['strength'][] = ['unexercised', 'tautological-or-weak', 'not-measured', 'discriminating'];
 
@@ -19,46 +19,51 @@ export interface JudgedTests {
   unexercised: FunctionOutline[];
 }
 
-type Facts = Pick<KnownTest, 'id' | 'skipped' | 'examples' | 'hits'> & { isSkipped?: boolean; measured?: Measured | undefined };
+type Facts = Pick<TestProfile, 'id' | 'skipped' | 'examples' | 'reached'> & {
+  isSkipped?: boolean;
+  measured?: Measured | undefined;
+};
 
 /** The trial's workers must still be warm. Each assertion that is found is added to the trial's tally. */
-export async function judgeTests({ bench, tally, steps }: Trial): Promise<JudgedTests> {
+export async function judgeTests({ context, tally, steps }: Trial): Promise<JudgedTests> {
   const facts: Facts[] = [];
+  const { results } = tally;
   // A few functions say little about a test. They are still searched for an assertion if the grade hangs on one.
-  const { files } = bench.board;
-  const hasAssertion = files.some(({ mutants }) => mutants.some((each) => tally.resultOf(each)?.cause === 'assertion'));
+  const { files } = context.board;
+  const hasAssertion = files.some(({ mutants }) => mutants.some((each) => results.get(each)?.cause === 'assertion'));
   const isSkipped = hasAssertion && files.some(({ isPartial }) => isPartial);
-  for (const { warm } of steps) {
-    if (!warm) continue;
-    const units = warm.units.filter((unit) => unit.reach.size > 0);
-    const measurements = isSkipped ? [] : await Promise.all(units.map((unit) => measureStrength(bench, tally, warm.pool, unit)));
-    for (const [index, unit] of units.entries()) {
-      for (const test of unit.tests.values()) facts.push({ ...test, isSkipped, measured: measurements[index]?.get(test) });
-    }
-    for (const id of warm.units.flatMap(({ starved }) => [...starved])) facts.push({ id, skipped: false, examples: 0, hits: [] });
+  for (const { fast, context: own } of steps) {
+    if (!fast) continue;
+    const groups = fast.groups.filter(({ group }) => group.reach.size > 0);
+    const measurements = isSkipped ? [] : await Promise.all(groups.map((each) => measureStrength(own, results, fast.pool, each)));
+    for (const [index, { group }] of groups.entries())
+      for (const test of group.tests.values()) facts.push({ ...test, isSkipped, measured: measurements[index]?.get(test) });
+    for (const { id, why } of fast.groups.flatMap(({ group }) => group.setAside))
+      if (why === 'starved') facts.push({ id, skipped: false, examples: 0, reached: new Set() });
   }
   // Which mutant a test is found to object to depends on the others, so that may change a cause only where the grade needs it.
   for (const { id, measured: { objectedTo } = {} } of facts)
-    if (objectedTo && (!hasAssertion || tally.resultOf(objectedTo)?.cause === 'assertion')) tally.addObjection(objectedTo, id);
+    if (objectedTo && (!hasAssertion || results.get(objectedTo)?.cause === 'assertion'))
+      tally.addObjection(objectedTo, showTest(id));
 
-  const declarations = await declarationsOf(
-    facts.map(({ id }) => id),
-    bench,
-  );
-  const calledBy = (id: string): FunctionOutline[] => functionsCalledIn(declarations.get(id), bench.board.files);
-  const tests = facts.map((each) => judge(each, declarations.get(each.id), () => calledBy(each.id).length > 0));
-  return { tests, unexercised: tests.filter(isUnexercisedProperty).flatMap(({ id }) => calledBy(id)) };
+  const [tests, unexercised] = [[] as JudgedTest[], [] as FunctionOutline[]];
+  for (const each of facts) {
+    const declaration = await context.declarations.of(each.id);
+    const test = judge(each, declaration, () => functionsCalledIn(declaration, files).length > 0);
+    tests.push(test);
+    if (isUnexercisedProperty(test)) unexercised.push(...functionsCalledIn(declaration, files));
+  }
+  return { tests, unexercised };
 }
 
 function judge(facts: Facts, declaration: Declaration | undefined, callsAuditedCode: () => boolean): JudgedTest {
-  const { id, examples, measured, hits } = facts;
+  const { id, examples, measured, reached } = facts;
   const isProperty = examples !== undefined || declaration?.isProperty;
   return {
-    id,
-    file: fileOfTest(id),
-    name: nameOfTest(id),
+    id: showTest(id),
+    ...id,
     kind: isProperty ? 'property' : 'example',
-    ...strengthOf(facts, () => Boolean(isProperty) && hits.length === 0 && callsAuditedCode()),
+    ...strengthOf(facts, () => Boolean(isProperty) && reached.size === 0 && callsAuditedCode()),
     passesWithFakes: (measured?.passesWithFakes ?? false) && examples !== 0,
     location: declaration?.source.locate(declaration.nameSpan),
     reached: measured?.reached,
@@ -95,9 +100,8 @@ function functionsCalledIn(declaration: Declaration | undefined, files: PlantedF
   });
 }
 
-/** A test that several steps or several groups of files ran is as strong as it was in any of them. */
-export function stronger(earlier: JudgedTest | undefined, later: JudgedTest): JudgedTest {
-  if (!earlier) return later;
+/** A test that several steps or several sets of files ran is as strong as it was in any of them. */
+export function stronger(earlier: JudgedTest, later: JudgedTest): JudgedTest {
   const rank = ({ strength, why }: JudgedTest): number => (why === 'no-mutant' ? -1 : ORDER.indexOf(strength));
   const measured = [earlier, later].filter(({ reached }) => reached);
   return {

@@ -1,6 +1,7 @@
 /** `corral audit`. */
 import { type Command, InvalidArgumentError } from 'commander';
-import { type Audit, audit, type AuditRequest } from '../audit/audit.ts';
+import { type Audit, audit } from '../audit/audit.ts';
+import type { AuditRequest } from '../audit/request.ts';
 import type { Shard } from '../mutation/shards.ts';
 import { renderText } from '../report/text.ts';
 import { MOST_SHARDS } from '../verdict/verdict.ts';

@@ -1,6 +1,6 @@
 /** `corral key`. */
 import type { Command } from 'commander';
-import { findKey } from '../audit/signing.ts';
+import { findKey } from '../audit/sign.ts';
 import { pemOf } from '../record/key.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { JSON_FLAG } from './options.ts';

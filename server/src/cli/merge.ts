@@ -2,7 +2,7 @@
 import { realpathSync } from 'node:fs';
 import type { Command } from 'commander';
 import { merge } from '../commands/merge.ts';
-import { findKey, sign } from '../audit/signing.ts';
+import { findKey, sign } from '../audit/sign.ts';
 import { locateRecord, trustedKeys } from '../commands/verify.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';

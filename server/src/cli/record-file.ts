@@ -2,7 +2,7 @@
 import { accessSync, constants, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { Signing } from '../audit/signing.ts';
+import type { Signing } from '../audit/sign.ts';
 import { textOf } from '../record/envelope.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 

@@ -7,16 +7,17 @@ import type { Environment } from '../models/model.ts';
 import { Router } from '../models/router.ts';
 import { fillSeats, type Seating } from '../models/seating.ts';
 import { plant, type PlantedFile } from '../mutation/plant.ts';
-import { Switchboard } from '../mutation/switchboard.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
-import type { Bench } from '../trial/bench.ts';
+import type { TrialContext } from '../trial/context.ts';
 import { ColdPath } from '../trial/cold-path.ts';
-import { WarmPath } from '../trial/warm-path.ts';
+import { hasRunner, withPool } from '../runner/open-pool.ts';
+import { contextFor, type TrialSetup } from '../trial/trial.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import { type SeatName, SEATS } from '../verdict/seats.ts';
 import { advise, unusableInJail } from '../audit/advice.ts';
-import { type Group, groupFiles, jobsFor, openJail } from '../audit/setting.ts';
+import { type FileSet, fileSetsOf } from '../audit/file-sets.ts';
+import { jobsFor, openJail } from '../audit/jail.ts';
 
 const PROBE_DEADLINE_MS = 60_000;
 
@@ -64,7 +65,8 @@ export async function doctor(request: DoctorRequest, report: Report): Promise<vo
     if (files.length === 0)
       report({ name, state: 'warning', message: 'There is no source file to audit here. Run doctor inside a project.' });
     else report({ name, state: 'ok', message: `${files.length} to audit.` });
-    for (const group of groupFiles(project, files, request)) await checkGroup(jail, jobsFor(jail, settings), group, report);
+    const machine = { jail, jobs: jobsFor(jail, settings), codeFiles: project.files };
+    for (const set of fileSetsOf(project, files, request)) await checkFileSet(machine, set, report);
   } catch (error) {
     if (error instanceof Refusal) report({ name, state: 'fault', ...error.reason });
     else if (error instanceof UsageError) report({ name, state: 'fault', message: error.message });
@@ -102,13 +104,17 @@ async function checkSeats(
     report({ name: 'Seats', state: 'warning', message });
 }
 
-async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, report: Report): Promise<void> {
-  const { language, folder, files } = group;
+async function checkFileSet(
+  machine: Pick<TrialSetup, 'jail' | 'jobs' | 'codeFiles'>,
+  set: FileSet<PlantedFile>,
+  report: Report,
+): Promise<void> {
+  const [{ jail }, { language, folder, files }] = [machine, set];
   const where = folder === '.' ? language.name : `${language.name} in ${folder}`;
   let name = `${where}: test command`;
   let plan: Plan | undefined;
   try {
-    plan = (await group.plans()).at(-1);
+    plan = (await set.plans()).at(-1);
     if (!plan) return;
     report({ name, state: 'ok', message: plan.steps.map((step) => step.command).join(' && ') });
 
@@ -118,11 +124,11 @@ async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, r
     report({ name, state: 'ok', message: `${plan.runtime} works in the jail.` });
 
     name = `${where}: tests`;
-    const bench = { jail, jobs, language, board: new Switchboard(files), toolchain: plan.toolchain, say: () => undefined };
+    const context = contextFor({ ...machine, language, files }, plan);
     for (const step of plan.steps) {
-      await new ColdPath(bench, step).control();
+      await new ColdPath(context, step).control();
       report({ name, state: 'ok', message: 'They pass in the jail, with and without a harmless mutant.' });
-      report({ name: `${where}: speed`, ...(await checkRunner(bench, step)) });
+      report({ name: `${where}: speed`, ...(await checkRunner(context, step)) });
     }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -130,12 +136,11 @@ async function checkGroup(jail: Jail, jobs: number, group: Group<PlantedFile>, r
   }
 }
 
-async function checkRunner(bench: Bench, step: Step): Promise<Omit<Check, 'name'>> {
-  if (!step.runner)
+async function checkRunner(context: TrialContext, step: Step): Promise<Omit<Check, 'name'>> {
+  if (!hasRunner(step))
     return { state: 'warning', message: 'Corral has no runner for this command, so it is run once for each mutant.' };
-  const warm = new WarmPath({ ...bench, jobs: 1 }, step, step.runner);
   try {
-    await warm.start();
+    await withPool(context, step, 1, () => Promise.resolve());
     return { state: 'ok', message: `${step.runner.framework} can be kept warm.` };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -144,7 +149,5 @@ async function checkRunner(bench: Bench, step: Step): Promise<Omit<Check, 'name'
       state: 'warning',
       message: `${step.runner.framework} cannot be kept warm, so it is run once for each mutant.`,
     };
-  } finally {
-    await warm.pool.close();
   }
 }

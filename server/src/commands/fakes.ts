@@ -4,15 +4,15 @@ import { relative, resolve } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
 import { isInside, realPathOf } from '../jail/paths.ts';
 import { readConfig } from '../project/config.ts';
-import { pinObjections } from '../project/pins.ts';
+import { pinReasons } from '../project/pins.ts';
 import { findRoot } from '../project/root.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { FAKES, type FakeName, type SuiteRun, Substitution } from './fakes/substitution.ts';
-import { BASELINE_DEADLINE_MS, deadlineFor } from '../trial/unit.ts';
+import { BASELINE_DEADLINE_MS, deadlineFor } from '../runner/limits.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import type { Reason, Verdict } from '../verdict/verdict.ts';
 import { advise } from '../audit/advice.ts';
-import { openJail } from '../audit/setting.ts';
+import { openJail } from '../audit/jail.ts';
 
 export interface FakesRequest {
   cwd: string;
@@ -63,7 +63,7 @@ export async function auditWithFakes({ cwd, subject: given, command, settings, s
     fakes: [],
   };
 
-  const objections = pinObjections(root, readConfig(root, here));
+  const objections = pinReasons(root, readConfig(root, here));
   let jail: Jail | undefined;
   try {
     jail = await openJail({ root }, userSettings(settings), signal);

@@ -4,21 +4,24 @@ import { staysInside } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
 import { plantAgain, type PlantedFile } from '../mutation/plant.ts';
 import { readConfig } from '../project/config.ts';
-import { fromDisk } from '../project/files.ts';
+import { codeFiles, fromDisk } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
-import { recheck } from '../proof/prove.ts';
+import { joinProofs, type Proofs, recheck } from '../proof/prove.ts';
 import type { VerifiedRecord } from '../record/record.ts';
 import { ELIDED, REDACTED } from '../record/redaction.ts';
+import { withEachLineEnd } from '../syntax/line-ends.ts';
 import { Source } from '../syntax/source.ts';
 import { isMissed } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { JudgedMutant, Outcome, Reason, Verdict } from '../verdict/verdict.ts';
 import type { Emit } from '../audit/events.ts';
-import { Findings } from '../audit/findings.ts';
-import { groupsWithMutants, type Session, tryGroups } from '../audit/groups.ts';
+import { fileSetsWithMutants } from '../audit/file-sets.ts';
+import { withJail } from '../audit/jail.ts';
+import type { Execution } from '../audit/request.ts';
+import { tryAll } from '../audit/try.ts';
 
-export interface ReplayRequest extends Pick<Session, 'command' | 'signal'> {
+export interface ReplayRequest extends Pick<Execution, 'command' | 'signal'> {
   root: string;
   /** Where the user is, from the root: a command of their own runs there. */
   folder: string;
@@ -45,7 +48,7 @@ export interface Replay {
 }
 
 export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest, emit: Emit): Promise<Replay> {
-  const { root } = request;
+  const { root, signal } = request;
   const given = request.command === undefined ? verdict.run.given : { command: request.command, folder: request.folder };
   if (given && [REDACTED, ELIDED].some((mark) => given.command.includes(mark)))
     throw new UsageError(
@@ -54,13 +57,13 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
   const stray = [given?.folder ?? '.', ...verdict.proofs.map(({ file }) => file)].find((path) => !staysInside(path, root));
   if (stray) throw new UsageError(`${stray} is reached through a link that leaves the project.`);
 
-  const findings = new Findings();
+  const refusals: Reason[] = [];
   const settings = userSettings(request.settings);
   const measured = verdict.mutants.filter(({ outcome }) => outcome !== 'ignored' && outcome !== 'unmeasured');
   const recorded = measured.filter(({ origin }) => origin !== 'model' || settings.jail !== 'none');
   if (recorded.length < measured.length)
-    findings.refusals.push({ code: 'needs-jail', message: "A model's faults run only in the jail, so those were not replayed." });
-  const files = await replant(root, verdict, recorded, findings.refusals);
+    refusals.push({ code: 'needs-jail', message: "A model's faults run only in the jail, so those were not replayed." });
+  const files = await replant(root, verdict, recorded, refusals);
   emit({ type: 'planted', root, files });
   const config = { ...readConfig(root, join(root, given?.folder ?? '.')), testCommand: undefined };
   const project: Project = {
@@ -68,43 +71,39 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
     folder: given?.folder ?? '.',
     start: config.folder,
     config,
-    files: [],
+    files: codeFiles(root),
     subjects: files,
     skipped: [],
     unsaved: new Map(),
   };
-  const session: Session = {
-    project,
-    findings,
-    emit,
-    signal: request.signal,
-    settings,
-    command: given?.command,
-    cold: verdict.run.suites.every(({ path }) => path === 'cold'),
-    dismissed: () => new Map(),
-    async afterwards(trial) {
-      emit({ type: 'phase', text: 'Checking the proving tests' });
-      findings.addProofs(await recheck(trial, verdict.proofs));
-    },
-  };
-  await tryGroups(session, groupsWithMutants(project, files, session));
+  const execution = { settings, signal, command: given?.command, cold: verdict.run.suites.every(({ path }) => path === 'cold') };
+  const sets = fileSetsWithMutants(project, files, execution);
+  const { results, proven } = await withJail(project, sets, execution, async (jail) => {
+    const options = { execution, measuresTests: false, dismisses: false };
+    const { trials, refusals: refused } = await tryAll(jail, project, sets, options, emit);
+    refusals.push(...refused);
+    emit({ type: 'phase', text: 'Checking the proving tests' });
+    const parts: Proofs[] = [];
+    for (const trial of trials) parts.push(await recheck(trial, verdict.proofs));
+    return { results: new Map(trials.flatMap(({ tally }) => [...tally.results])), proven: joinProofs(...parts) };
+  });
 
   const tried = new Map(
-    files.flatMap(({ mutants }) => mutants.filter((each) => findings.results.has(each)).map((each) => [each.id, each])),
+    files.flatMap(({ mutants }) => mutants.filter((each) => results.has(each)).map((each) => [each.id, each])),
   );
   const differences = recorded.flatMap(({ id, file, location, origin, outcome, proof }): Difference[] => {
     const mutant = tried.get(id);
-    const result = mutant && findings.results.get(mutant);
+    const result = mutant && results.get(mutant);
     if (!mutant || !result) return [];
     const place = { mutant: id, file, line: location.start.line };
     // A fault with no switch has no probe of its own to tell `uncovered` from `survived`.
     const isSame = result.outcome === outcome || (origin === 'model' && isMissed(result) && isMissed({ outcome }));
     if (!isSame) return [{ ...place, recorded: outcome, replayed: result.outcome, reason: result.reason }];
-    const again = findings.proven.get(mutant);
+    const again = proven.results.get(mutant);
     const isLost = proof !== undefined && isMissed(result) && again?.proof === undefined;
     return isLost ? [{ ...place, recorded: 'proven', replayed: 'unproven', reason: again?.unproven }] : [];
   });
-  return { mutants: tried.size, proofs: findings.proofs.length, differences, refusals: findings.refusals };
+  return { mutants: tried.size, proofs: proven.proofs.length, differences, refusals };
 }
 
 /** A mutant is a splice into one exact text, so a file that has changed cannot be replayed. */
@@ -112,9 +111,8 @@ async function replant(root: string, { files }: Verdict, recorded: JudgedMutant[
   const planted: PlantedFile[] = [];
   for (const { path, sha256 } of files) {
     const [found, language] = [staysInside(path, root) ? fromDisk(root)(path) : undefined, languageOf(path)];
-    const withEnds = (end: string): Source[] =>
-      found ? [new Source(path, found.encode(found.text.replace(/\r?\n/g, end)))] : [];
-    const source = [found, ...withEnds('\n'), ...withEnds('\r\n')].find((each) => each?.sha256 === sha256);
+    const forms = found ? [found, ...withEachLineEnd(found.bytes).map((bytes) => new Source(path, bytes))] : [];
+    const source = forms.find((each) => each.sha256 === sha256);
     const own = recorded.filter(({ file }) => file === path);
     if (source && language) planted.push(await plantAgain({ source, language }, own));
     else

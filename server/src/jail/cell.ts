@@ -1,28 +1,19 @@
 /** One worker's private view of the project. Each process started in it meets the project as the user has it. */
-import {
-  chmodSync,
-  closeSync,
-  constants,
-  existsSync,
-  futimesSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
+import { type Area, Checkpoint, overwrite } from './checkpoint.ts';
 import { ProjectCopy } from './copy.ts';
-import { type Confinement, invocationOf, type Launch, makeLayer } from './launch.ts';
+import type { Confinement, Launch } from './confinement.ts';
+import { invocationOf, makeLayer } from './launch.ts';
 import { isInside, realPathOf } from './paths.ts';
 import { RunningProcess } from './process.ts';
 
+/** A layer shows what has changed, but a copy must be searched for it before each run. */
+const TOO_LARGE_TO_WATCH = /\/(node_modules|site-packages|\.git)$/;
+
 export class Cell {
-  /** A folder shared with the process, as the host sees it. It lasts across launches. */
+  /** A folder shared with the process, as the host sees it. It lasts across launches, and all cells share its `cache`. */
   readonly exchange: string;
   /** The same folder, and the project's root, as the process sees them. */
   readonly inside: { exchange: string; root: string };
@@ -30,7 +21,6 @@ export class Cell {
   private readonly base: string;
   private readonly copy: ProjectCopy | undefined;
   private readonly placed = new Map<string, number>();
-  private whenReady: Map<string, number> | undefined;
   private launches = 0;
 
   constructor(confinement: Confinement) {
@@ -38,7 +28,7 @@ export class Cell {
     this.confinement = confinement;
     this.base = scratch.newFolder();
     this.exchange = join(this.base, 'io');
-    mkdirSync(this.exchange);
+    mkdirSync(join(this.exchange, 'cache'), { recursive: true });
     if (method.layer === 'copy') {
       const options = { moved: !method.tools, leaveOut: [...hidden, scratch.path] };
       this.copy = new ProjectCopy(root, join(this.base, 'copy', basename(root)), options);
@@ -51,7 +41,6 @@ export class Cell {
     this.discardLastLaunch();
     this.launches++;
     this.placed.clear();
-    this.whenReady = undefined;
     for (const name of ['tmp', 'home', 'staging']) mkdirSync(join(this.current, name), { recursive: true });
     if (this.copy) this.copy.restore();
     else makeLayer(join(this.current, 'project'), this.confinement.root);
@@ -66,21 +55,12 @@ export class Cell {
     );
   }
 
-  /** Changes files that were placed for the running process. Each keeps its inode, so that an overlay shows the change. */
+  /** Changes files that were placed for the running process. */
   rewrite(files: ReadonlyMap<string, Buffer>): void {
     for (const [path, content] of files) {
       const target = join(this.writableProject, path);
-      const before = lstatSync(target).mtimeMs;
-      const handle = openSync(target, constants.O_WRONLY | constants.O_TRUNC | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-      try {
-        const time = Math.max(Date.now(), before + 1000) / 1000;
-        writeFileSync(handle, content);
-        futimesSync(handle, time, time);
-      } finally {
-        closeSync(handle);
-      }
+      overwrite(target, content, Math.max(Date.now(), lstatSync(target).mtimeMs + 1000) / 1000);
       this.placed.set(target, lstatSync(target).ctimeMs);
-      this.whenReady?.set(target, lstatSync(target).ctimeMs);
     }
   }
 
@@ -92,37 +72,22 @@ export class Cell {
     });
   }
 
-  /** What the running process has created or changed and left in place, with the time of each change. */
-  leftovers(ignored: RegExp | undefined): Map<string, number> {
-    const found = new Map<string, number>();
-    const scan = (folder: string, original?: string): void => {
-      for (const name of existsSync(folder) ? readdirSync(folder) : []) {
-        const path = join(folder, name);
-        const stats = lstatSync(path, { throwIfNoEntry: false });
-        if (!stats || ignored?.test(path.slice(this.base.length)) || this.copy?.isAsCopied(path, stats)) continue;
-        const counterpart = original && join(original, name);
-        if (!(stats.isDirectory() && counterpart && existsSync(counterpart))) found.set(path, stats.ctimeMs);
-        if (stats.isDirectory() && stats.mode & 0o400) scan(path, counterpart);
-      }
+  /** The project, the temporary folder and the home folder as they now stand, less the paths that match `ignored`. */
+  checkpoint(ignored: RegExp | undefined): Checkpoint {
+    const { copy, inside, confinement } = this;
+    const own = (name: string, mounted: string): Area => {
+      const path = join(this.current, name);
+      return { path, inside: confinement.method.tools ? mounted : path };
     };
-    scan(this.writableProject, this.confinement.root);
-    // A folder that the host has too is only a mount point.
-    scan(join(this.current, 'tmp'), '/tmp');
-    scan(join(this.current, 'home'), homedir());
-    return found;
-  }
-
-  /** Called once the running process has set itself up, as by unpacking a build, and before any test. */
-  noteReady(): void {
-    this.whenReady = this.copy ? undefined : this.leftovers(undefined);
-  }
-
-  /** Whether the project is known to be as it was then. A copy cannot tell cheaply, so it never says so. */
-  isUntouched(ignored: RegExp | undefined): boolean {
-    if (!this.whenReady) return false;
-    const before = [...this.whenReady].filter(([path]) => !ignored?.test(path.slice(this.base.length)));
-    const now = this.leftovers(ignored);
-    return now.size === before.length && before.every(([path, time]) => now.get(path) === time);
+    const isAsCopied = copy?.isAsCopied.bind(copy);
+    return new Checkpoint(
+      [
+        { path: this.writableProject, inside: inside.root, original: confinement.root, isAsCopied },
+        own('tmp', '/tmp'),
+        own('home', homedir()),
+      ],
+      (path) => ignored?.test(path) === true || (copy !== undefined && TOO_LARGE_TO_WATCH.test(path)),
+    );
   }
 
   private get current(): string {

@@ -2,13 +2,14 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { debuglog } from 'node:util';
+import { afterRunning } from '../support/deadline.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Grants } from '../verdict/verdict.ts';
 import { Cell } from './cell.ts';
-import type { Confinement, Launch, Method } from './launch.ts';
+import type { Confinement, Launch, Method, Sandbox } from './confinement.ts';
 import { type JailChoice, methods, sandboxProgram, whyNoJail } from './methods.ts';
 import type { Exit, RunningProcess } from './process.ts';
-import { probedSandbox, type Sandbox } from './sandbox.ts';
+import { probedSandbox } from './sandbox.ts';
 import { Scratch } from './scratch.ts';
 import { NO_TOOLCHAIN } from './toolchain.ts';
 
@@ -138,9 +139,9 @@ export class Jail {
   async run(launch: Launch, deadlineMs: number, cell?: Cell): Promise<Exit> {
     const used = cell ?? this.takeCell();
     const process = this.start(used, launch);
-    const timer = setTimeout(() => process.stop('deadline'), deadlineMs);
+    const cancel = afterRunning(deadlineMs, () => process.stop('deadline'));
     const exit = await process.exited;
-    clearTimeout(timer);
+    cancel();
     debug('%d ms, exit %s: %s', Math.round(exit.ms), exit.stopped ?? exit.code, launch.command);
     if (!cell) this.returnCell(used);
     this.checkOpen();

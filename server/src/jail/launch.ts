@@ -4,14 +4,13 @@ import { homedir, hostname } from 'node:os';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { runnersFolder } from '../installation.ts';
 import { shortId } from '../support/hash.ts';
-import type { Grants } from '../verdict/verdict.ts';
+import type { Confinement, Launch } from './confinement.ts';
 import { enclose, type Tools } from './enclosure.ts';
 import { inMountOrder, type Mount, outermost, sparesHome, systemMounts } from './mounts.ts';
 import { foldersUpFrom, isInside } from './paths.ts';
 import type { Invocation } from './process.ts';
 import { quote } from './quote.ts';
-import { profileFor, type Sandbox } from './sandbox.ts';
-import type { Scratch } from './scratch.ts';
+import { profileFor } from './sandbox.ts';
 import type { Toolchain } from './toolchain.ts';
 
 const MAX_MEMORY_KIB = 4 * 2 ** 20;
@@ -22,37 +21,6 @@ const limitsFor = ({ uncapped }: Toolchain): string =>
 const GENTLY = ['nice', '-n', '5'];
 /** They hold no secret, and code that reads them must take the branch that it takes in the user's shell. */
 export const INHERITED_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|TERM|COLORTERM|NO_COLOR|FORCE_COLOR)$/;
-
-/** How this machine isolates a project. Without tools there is only a copy at another path, which a sandbox may confine. */
-export interface Method {
-  tools: Tools | undefined;
-  sandbox?: Sandbox;
-  layer: 'overlay' | 'copy';
-}
-
-export interface Confinement {
-  root: string;
-  method: Method;
-  grants: Grants;
-  /** Corral's own folders, which stay out of sight even if they lie inside something that is shown. */
-  hidden: string[];
-  scratch: Scratch;
-  /** Contents that stand in for the project's files in every launch. */
-  unsaved: ReadonlyMap<string, Buffer>;
-  /** Whether processes run at low priority. */
-  gentle: boolean;
-}
-
-export interface Launch {
-  /** A shell command line. */
-  command: string;
-  /** Relative to the root. */
-  folder: string;
-  toolchain: Toolchain;
-  /** Contents that stand in for the project's files, or are added to them, by path from the root. */
-  files?: ReadonlyMap<string, Buffer>;
-  env?: Record<string, string>;
-}
 
 /** A cell's folders: its own, that of this launch, the exchange, and the project's copy if it has one. */
 export interface Folders {
@@ -166,6 +134,7 @@ function mounts(place: Place, toolchain: Toolchain): Mount[] {
     { kind: 'empty', target: '/var/tmp' },
     ...(homedir() === '/' ? [] : [{ kind: 'writable', source: join(place.current, 'home'), target: homedir() } as const]),
     { kind: 'writable', source: place.exchange, target: place.inside.exchange },
+    { kind: 'writable', source: place.scratch.cache, target: join(place.inside.exchange, 'cache') },
     ...system,
     ...identityFiles(place),
     ...readOnly.map(readOnlyMount),

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { runnersFolder } from '../installation.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Tools } from './enclosure.ts';
-import type { Method } from './launch.ts';
+import type { Method } from './confinement.ts';
 import { findProgram } from './toolchain.ts';
 
 export const JAIL_CHOICES = ['auto', 'bubblewrap', 'util-linux', 'sandbox-exec', 'none'] as const;

@@ -7,18 +7,12 @@ import { join } from 'node:path';
 import { runnersFolder } from '../installation.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { askHost } from './host.ts';
-import type { Launch } from './launch.ts';
+import type { Launch, Sandbox } from './confinement.ts';
 import { OPT_OUT } from './methods.ts';
 import { realPathOf } from './paths.ts';
 import type { Exit } from './process.ts';
 import { quote } from './quote.ts';
 import { findProgram, installationOf, NO_TOOLCHAIN } from './toolchain.ts';
-
-export interface Sandbox {
-  program: string;
-  /** A sandbox shares the machine's loopback, so it is shut out of each port that was in use when it was set up. */
-  takenPorts: number[];
-}
 
 export interface Bounds {
   /** The one folder that can be written. */

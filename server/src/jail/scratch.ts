@@ -9,6 +9,8 @@ import { messageOf, Refusal } from '../verdict/refusal.ts';
 
 export class Scratch {
   readonly path: string;
+  /** For what a compiler makes of the project, which every cell would otherwise make again. */
+  readonly cache: string;
   private readonly reaper;
   private readonly reaped: Promise<unknown>;
   private made = 0;
@@ -16,7 +18,8 @@ export class Scratch {
   constructor() {
     try {
       this.path = realpathSync(mkdtempSync(join(tmpdir(), 'corral-')));
-      mkdirSync(join(this.path, 'groups'));
+      this.cache = join(this.path, 'cache');
+      for (const folder of [join(this.path, 'groups'), this.cache]) mkdirSync(folder);
     } catch (error) {
       throw new Refusal('no-scratch', `Corral cannot write to ${tmpdir()}. Set TMPDIR to a writable folder.`, messageOf(error));
     }

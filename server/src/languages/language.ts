@@ -1,6 +1,7 @@
 /** The contract that a language fulfils. Nothing above this folder knows any language by name. */
 import type { Toolchain } from '../jail/toolchain.ts';
 import type { Source, Span, Splice } from '../syntax/source.ts';
+import type { DeclaredTest } from './declared-test.ts';
 import type { Hints } from './editor-hints.ts';
 import type { Proving } from './proving.ts';
 
@@ -17,6 +18,14 @@ export interface Language {
   lastResort?: readonly [RegExp, string];
   /** The paths of files that say how its tests are run. */
   testConfiguration: RegExp;
+  /** The paths of files whose fixtures apply, unnamed, to the tests in their folder. */
+  sharedFixtures?: RegExp;
+  /** Code that reads a clock or waits on one, and code that draws on chance. */
+  unsteady: { clock: RegExp; chance: RegExp };
+  /** Where its runners cannot watch for that: text in a test that reads this source file, whose base name is a pattern. */
+  readsFile?(name: string): RegExp;
+  /** About as many steps as plain code takes in a quarter of a second. No loop is stopped before that. */
+  stepFloor: number;
   outline(source: Source): Promise<Outline>;
   testsIn(testFile: Source): Promise<DeclaredTest[]>;
   /** The source with every mutant behind a switch. `exchange` is the folder through which its runtime reports. */
@@ -38,9 +47,11 @@ export interface Outline {
   functions: FunctionOutline[];
   faults: Fault[];
   /** Each gets a probe, which gives line coverage. */
-  statements: Statement[];
+  statements: Site[];
   /** Each gets a counter that stops a runaway loop. */
   loops: Site[];
+  /** Where a fault could change what is written to state that outlives its function. */
+  writes: Span[];
   /** Where the file's load is recorded: after any line that must come first. */
   prologueEnd: number;
   unparsed: Span[];
@@ -50,13 +61,6 @@ export interface Outline {
 export interface FunctionOutline extends Span {
   name: string;
   nameSpan: Span;
-}
-
-export interface DeclaredTest extends Span {
-  nameSpan: Span;
-  /** What a runner may call it, the surest form first. */
-  names: RegExp[];
-  isProperty: boolean;
 }
 
 /** Two fakes that are no mutants: they measure the tests, and count toward no rate. */
@@ -78,15 +82,8 @@ export interface Site extends Span {
   kind: string;
 }
 
-export interface Statement extends Site {
-  /** It may change state that outlives a reload. */
-  lasting?: boolean;
-  /** The name through which it acts, then that name's members. Its probe hands them to the runtime. */
-  receiver?: string[] | undefined;
-}
-
 export interface Switch {
-  site: Statement;
+  site: Site;
   arms: { number: number; text: string }[];
   probe?: number;
 }
@@ -96,6 +93,8 @@ export interface Switches {
   loops: Site[];
   prologueEnd: number;
   loadProbe: number;
+  /** The first number past those of this file. */
+  end: number;
 }
 
 /** Whole-file edits for the cold path, and how to read a plain command's output. */
@@ -152,28 +151,21 @@ export interface Step {
   runner?: Runner;
 }
 
-/** A process that speaks the protocol of `trial/protocol.ts`. */
+/** A process that speaks the protocol of `runner/protocol.ts`. */
 export interface Runner {
   framework: string;
   command: string;
   env?: Record<string, string>;
-  /**
-   * What a run starts from: the state that the last one left (`shared`), a clean state that costs next to nothing,
-   * such as a fork or a compiled binary (`forked`), or a new process that is slow to start (`fresh`).
-   */
-  state: 'shared' | 'forked' | 'fresh';
-  /** A reload leaves dependencies and globals as earlier runs made them. */
-  reloadsInPart?: boolean;
   /** Files that the framework keeps for itself, which are not a test's leftovers. */
   caches?: RegExp;
   /** Where the ids of its tests do not name them: the files that a new test could go in, from the root. */
   testFiles?: string[];
   /** Makes what the runner needs, once for all workers. They find it in `$CORRAL_BUILD`. */
-  build?(workshop: Workshop): Promise<void>;
+  build?(cell: BuildCell): Promise<void>;
 }
 
 /** A cell that holds the switched code, for a runner's build. */
-export interface Workshop {
+export interface BuildCell {
   /** The folder for the build's products, as the host sees it. */
   folder: string;
   /** That folder and the project's root, as a command sees them. */

@@ -2,7 +2,7 @@
 import type { Source } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Call, Value } from '../verdict/values.ts';
-import type { DeclaredTest } from './language.ts';
+import type { DeclaredTest } from './declared-test.ts';
 
 export interface Proving {
   /** Valid code often fails to parse, as macros make it, so a parse error says nothing against a file. */

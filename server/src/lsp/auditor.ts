@@ -1,16 +1,17 @@
 /** Runs audits for an editor, one at a time, and publishes their marks as they are found. */
 import { join } from 'node:path';
 import type { WorkDoneProgressReporter } from 'vscode-languageserver';
-import { type Audit, audit, type AuditRequest } from '../audit/audit.ts';
+import { type Audit, audit } from '../audit/audit.ts';
+import type { AuditRequest } from '../audit/request.ts';
 import type { AuditEvent } from '../audit/events.ts';
 import { count } from '../report/wording.ts';
-import { Paddock } from '../trial/paddock.ts';
+import { WorkerCache } from '../runner/worker-cache.ts';
 import { sum, unique } from '../support/collections.ts';
 import { hasNoChange } from '../verdict/grading.ts';
 import { answerFor, NeedsConsent, refusalFor } from './answers.ts';
 import { finishedLayer, runningLayer } from './layer.ts';
 import type { Marks } from './marks.ts';
-import { remember } from './memory.ts';
+import { storeMarks } from './memory.ts';
 import type { AuditAnswer, AuditOptions } from './messages.ts';
 import { targetOf } from './target.ts';
 import { TestMarks } from './test-marks.ts';
@@ -37,7 +38,7 @@ class Follower {
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
       for (const file of event.files) {
         const marks = this.workspace.marksOf(event.root, file.source.path);
-        marks.noteText(this.workspace.documentAt(join(event.root, marks.path))?.getText());
+        marks.noteText(this.workspace.textAt(join(event.root, marks.path)));
         marks.add(runningLayer(file));
         this.touched.set(marks.path, marks);
         this.workspace.publishSoon(marks);
@@ -68,7 +69,7 @@ class Follower {
 
 export class Auditor {
   private readonly workspace: Workspace;
-  private readonly paddock = new Paddock();
+  private readonly workers = new WorkerCache();
   private running: { cancel: AbortController; over: Promise<unknown> } | undefined;
 
   constructor(workspace: Workspace) {
@@ -89,7 +90,7 @@ export class Auditor {
 
   async close(): Promise<void> {
     await this.cancel();
-    await this.paddock.release();
+    await this.workers.release();
   }
 
   private async run(
@@ -98,7 +99,7 @@ export class Auditor {
     progress: WorkDoneProgressReporter,
     given: AbortSignal,
   ): Promise<AuditAnswer> {
-    const { workspace, paddock } = this;
+    const { workspace, workers } = this;
     const { settings = {}, hints, keys, consented, gentle, prove } = options;
     const follower = new Follower(workspace, progress);
     // Cancelling an audit that is over must not reach the workers that it left warm.
@@ -118,9 +119,10 @@ export class Auditor {
       const common = { settings, hints, signal: own.signal, buffers: workspace.buffers() };
       const target = await targetOf(workspace, uri, options, common);
       if (!target) return { state: 'unchanged' };
-      const result = await audit({ ...common, ...target, keys, consent, gentle, prove, paddock }, (event) =>
+      const result = await audit({ ...common, ...target, keys, consent, gentle, prove, workers }, (event) =>
         follower.follow(event),
       );
+      given.throwIfAborted();
       if (hasNoChange(result.verdict)) return { state: 'unchanged' };
       if (result.verdict.status !== 'inconclusive') this.keep(result);
       return answerFor(result);
@@ -141,7 +143,7 @@ export class Auditor {
     for (const { source } of files) {
       const marks = this.workspace.marksOf(root, source.path);
       marks.add(finishedLayer(source, verdict));
-      remember(marks);
+      storeMarks(marks);
     }
     // An audit of a few functions does not measure the tests, so it leaves their marks alone.
     if (verdict.files.some(({ partial }) => partial)) return;

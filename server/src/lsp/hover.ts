@@ -4,7 +4,7 @@ import { diffOf } from '../report/diff.ts';
 import { countsIn } from '../report/evidence.ts';
 import { count } from '../report/wording.ts';
 import { fenceFor } from '../syntax/fence.ts';
-import { nameOfTest } from '../trial/protocol.ts';
+import { nameIn } from '../verdict/test-id.ts';
 import { unique } from '../support/collections.ts';
 import { countCauses } from '../verdict/grading.ts';
 import { missedAt } from './actions.ts';
@@ -22,7 +22,7 @@ function testsIn(ids: string[]): string {
   return (
     ids
       .slice(0, MOST_TESTS)
-      .map((id) => code(nameOfTest(id)))
+      .map((id) => code(nameIn(id)))
       .join(', ') + (ids.length > MOST_TESTS ? ' and more' : '')
   );
 }

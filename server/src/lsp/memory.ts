@@ -23,7 +23,7 @@ const fileFor = (root: string, path: string): string => join(userFolders().cache
 const recordAt = (sequence: number): VerifiedRecord | undefined =>
   attempt(() => openRecord(new Ledger().pathOf(sequence), ownKeys()));
 
-export function remember({ root, path, layers }: Marks): void {
+export function storeMarks({ root, path, layers }: Marks): void {
   const stored = layers.flatMap(({ source, verdict }) => {
     const sequence = verdict?.provenance?.sequence;
     return sequence ? { sequence, content: source.bytes.toString('base64') } : [];

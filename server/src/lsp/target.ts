@@ -1,6 +1,6 @@
 /** Turns what the user pointed at into the files and functions to audit. */
 import { dirname, join } from 'node:path';
-import type { AuditRequest } from '../audit/audit.ts';
+import type { AuditRequest } from '../audit/request.ts';
 import { functionsReachedBy } from '../audit/reach.ts';
 import type { FunctionOutline } from '../languages/language.ts';
 import { functionAt, plantFile } from '../mutation/plant.ts';

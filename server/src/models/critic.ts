@@ -1,5 +1,5 @@
 /** The test-critic: reads tests with no measurement in sight. A finding counts only if it quotes the test that it names. */
-import type { DeclaredTest } from '../languages/language.ts';
+import type { DeclaredTest } from '../languages/declared-test.ts';
 import type { Source } from '../syntax/source.ts';
 import { isSuspect } from '../verdict/grading.ts';
 import type { Finding, JudgedTest } from '../verdict/verdict.ts';
@@ -10,7 +10,7 @@ const MOST_IN_A_BATCH = 8;
 const ROOM_FOR_WORDS = 1000;
 const LEAST_QUOTE = 6;
 
-export interface Reading extends DeclaredTest {
+export interface TestToReview extends DeclaredTest {
   source: Source;
   /** What was measured of it: one test, or a table's rows. The critic is never shown these. */
   measured: JudgedTest[];
@@ -23,8 +23,8 @@ export interface Review {
 }
 
 /** Tests of one file, as many at a time as fit. */
-export function batchesOf(readings: Reading[], room: number): Reading[][] {
-  const batches: Reading[][] = [];
+export function batchesOf(readings: TestToReview[], room: number): TestToReview[][] {
+  const batches: TestToReview[][] = [];
   for (const reading of readings) {
     const last = batches.at(-1) ?? [];
     const size = [...last, reading].reduce((total, { start, end }) => total + end - start + 30, ROOM_FOR_WORDS);
@@ -40,7 +40,7 @@ function agreementWith(measured: JudgedTest[]): Finding['standing'] {
 }
 
 /** Undefined where the request came to nothing. */
-export async function review(seat: Seat, language: string, batch: Reading[]): Promise<Review | undefined> {
+export async function review(seat: Seat, language: string, batch: TestToReview[]): Promise<Review | undefined> {
   const texts = batch.map((each) => each.source.slice(each));
   const item = batch.map(({ source, start }) => `${source.path}:${source.positionAt(start).line}`)[0] ?? '';
   const replied = await seat.ask(critiqueQuestion(item, language, texts));

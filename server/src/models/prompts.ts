@@ -41,7 +41,7 @@ export function faultsQuestion(
 
 const testReply = z.object({ test: z.string() });
 
-export interface Commission {
+export interface TestTask {
   item: string;
   language: string;
   framework: string;
@@ -56,7 +56,7 @@ export interface Commission {
 }
 
 /** The neighbouring test is the first thing to go where room is short. */
-export function testQuestion(task: Commission, room: number): Question<z.infer<typeof testReply>> {
+export function testQuestion(task: TestTask, room: number): Question<z.infer<typeof testReply>> {
   const { item, language, framework, code, before, after, imports, neighbour, rejected } = task;
   const system = `You write unit tests in ${language} for ${framework}. ${AS_DATA}`;
   const userWith = (example: string | undefined): string =>

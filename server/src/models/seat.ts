@@ -33,7 +33,7 @@ export interface SeatOptions {
   signal: AbortSignal;
   reusesReplies: boolean;
   /** A model that may not answer in this one's place. */
-  rival: Model | undefined;
+  opposite: Model | undefined;
 }
 
 export class Seat {
@@ -105,11 +105,11 @@ export class Seat {
     for (let retries = 0; ; retries++) {
       try {
         const answer = await this.sendOnce(prompt, credit);
-        const { rival } = this.options;
+        const { opposite } = this.options;
         credit({ tokens: answer.tokens });
         if (answer.model) this.answeredAs.push(answer.model.slice(0, 100));
-        if (answer.model && rival && isSameModel({ id: answer.model, name: answer.model }, rival))
-          throw new ModelFailure(`the gateway let ${rival.name} answer, which sits in the opposite seat`);
+        if (answer.model && opposite && isSameModel({ id: answer.model, name: answer.model }, opposite))
+          throw new ModelFailure(`the gateway let ${opposite.name} answer, which sits in the opposite seat`);
         return answer;
       } catch (error) {
         const wait = error instanceof ModelFailure ? error.retryAfterMs : undefined;

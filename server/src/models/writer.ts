@@ -12,7 +12,7 @@ import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import { unique } from '../support/collections.ts';
 import { TOUCHES_CORRAL } from './generator.ts';
-import type { Commission } from './prompts.ts';
+import type { TestTask } from './prompts.ts';
 
 const LONGEST_NEIGHBOUR = 900;
 const LONGEST_TEST = 4000;
@@ -20,7 +20,7 @@ const LONGEST_TEST = 4000;
 const SMALL_FILE = 2000;
 
 /** All that is needed to have a test written for one mutant. */
-export class Brief {
+export class TestRequest {
   readonly setting: TestSetting;
   private readonly context: ProofContext;
   private readonly mutant: Mutant;
@@ -30,7 +30,7 @@ export class Brief {
   constructor(context: ProofContext, drafting: DraftContext, targets: Target[], mutant: Mutant) {
     this.context = context;
     this.mutant = mutant;
-    this.language = context.bench.language;
+    this.language = context.trial.language;
     this.targets = targets.filter(({ file }) => file === mutant.file);
     this.setting = settingFor({ name: this.subject, file: mutant.file }, drafting);
   }
@@ -40,7 +40,7 @@ export class Brief {
     return /[\w$]+/.exec(this.mutant.function ?? posix.parse(this.mutant.file).name)?.[0] ?? 'code';
   }
 
-  async commission(): Promise<Commission> {
+  async task(): Promise<TestTask> {
     const { mutant, setting, language } = this;
     const { source } = setting.subject;
     const { before, after } = linesChangedBy(mutant, source);
@@ -99,7 +99,7 @@ export class Brief {
   private code(): string {
     const { source } = this.setting.subject;
     if (source.text.length <= SMALL_FILE) return source.text.trim();
-    const { functions = [] } = this.context.bench.board.files.find((file) => file.source.path === source.path)?.outline ?? {};
+    const { functions = [] } = this.context.trial.board.files.find((file) => file.source.path === source.path)?.outline ?? {};
     const own = functionAt(functions, this.mutant.fault);
     if (!own)
       return source.text.slice(Math.max(0, this.mutant.fault.start - SMALL_FILE / 2), this.mutant.fault.end + SMALL_FILE / 2);

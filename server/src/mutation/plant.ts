@@ -145,6 +145,10 @@ export function functionAt(functions: FunctionOutline[], span: Span): FunctionOu
   return functions.findLast((each) => contains(each, span));
 }
 
+export function changesWrites({ outline }: PlantedFile, { fault }: Mutant): boolean {
+  return outline.writes.some(({ start, end }) => start < fault.end && fault.start < end);
+}
+
 export function listed(mutant: ListedMutant): ListedMutant {
   const { id, file, function: owner, location, original, replacement, origin, operator, breaks } = mutant;
   return { id, file, function: owner, location, original, replacement, origin, operator, ...(breaks && { breaks }) };

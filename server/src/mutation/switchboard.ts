@@ -1,28 +1,41 @@
 /** Numbers the mutants and probes of the files that are tried together, and writes those files with their switches. */
-import type { Site, Switch, Switches } from '../languages/language.ts';
+import type { FunctionOutline, Site, Switch, Switches } from '../languages/language.ts';
 import { FIRST_NUMBER } from '../languages/switches.ts';
-import { contains, type Span, splice } from '../syntax/source.ts';
-import type { Mutant, PlantedFile } from './plant.ts';
+import { type Span, splice } from '../syntax/source.ts';
+import { functionAt, type Mutant, narrowed, type PlantedFile } from './plant.ts';
+
+/** Each arm copies its site, so a condition of hundreds of clauses would not compile in minutes. The rest of its mutants go cold. */
+const MOST_COPIED = 200_000;
+
+/** A part of a file that can be left without switches: one function, all that is in no function, or the whole. */
+export interface Region {
+  file: PlantedFile;
+  part: FunctionOutline | 'rest' | 'whole';
+}
+
+export function regionsOf(file: PlantedFile): Region[] {
+  return [...file.outline.functions, 'rest' as const].map((part) => ({ file, part }));
+}
 
 export class Switchboard {
-  readonly files: PlantedFile[];
   readonly invalid = new Set<number>();
-  /** The probes of the statements that are lasting by their text. */
-  readonly lasting = new Set<number>();
-  /** For each mutant's number, the probe of the statement that holds it, if that may be lasting. */
-  readonly holders = new Map<number, number>();
-  private readonly loadProbes: number[] = [];
   private readonly numbers = new Map<Mutant, number>();
   private readonly switches = new Map<PlantedFile, Switches>();
   private readonly written = new Map<string, Map<string, Buffer>>();
-  /** The lowest number in use, and the first that is not. */
-  readonly first: number;
-  next: number;
+  private next = FIRST_NUMBER;
 
-  constructor(files: PlantedFile[], first = FIRST_NUMBER) {
-    this.files = files;
-    this.first = this.next = first;
+  constructor(
+    readonly files: PlantedFile[],
+    readonly plain: Region[] = [],
+  ) {
     for (const file of files) this.switches.set(file, this.number(file));
+  }
+
+  /** A board of the same files with only some of their mutants. What is plain here stays plain. */
+  narrowedTo(keep: (mutant: Mutant) => boolean): Switchboard {
+    const files = new Map(this.files.map((file) => [file, narrowed(file, keep)]));
+    const plain = this.plain.map(({ file, part }) => ({ file: files.get(file) ?? file, part }));
+    return new Switchboard([...files.values()], plain);
   }
 
   /** Undefined for a mutant that has no switch. */
@@ -36,9 +49,18 @@ export class Switchboard {
     return switches;
   }
 
-  /** The load probe of the file that holds a number. The harmless mutant, which is in all files, stands for itself. */
-  loadProbeOf(number: number): number {
-    return this.loadProbes.findLast((each) => each <= number) ?? number;
+  loadProbeOf(file: PlantedFile): number {
+    return this.switchesOf(file).loadProbe;
+  }
+
+  /** The probe of the last statement that starts at or before an offset. */
+  probeBefore(file: PlantedFile, offset: number): number | undefined {
+    return this.switchesOf(file).sites.findLast(({ probe, site }) => probe !== undefined && site.start <= offset)?.probe;
+  }
+
+  /** Whether the whole file is left as it is. */
+  isPlain(file: PlantedFile): boolean {
+    return this.plain.some((region) => region.file === file && region.part === 'whole');
   }
 
   /** Each file's switched text, for a cell whose exchange folder is at this path. */
@@ -46,15 +68,13 @@ export class Switchboard {
     const files = this.written.get(exchange) ?? new Map<string, Buffer>();
     this.written.set(exchange, files);
     if (files.size > 0) return files;
-    for (const [{ source, language }, switches] of this.switches) {
-      files.set(source.path, source.encode(language.cold.unchecked(language.switched(source, switches, exchange), source.path)));
+    for (const [file, switches] of this.switches) {
+      const { source, language } = file;
+      const switched = (): string => language.cold.unchecked(language.switched(source, switches, exchange), source.path);
+      files.set(source.path, this.isPlain(file) ? source.bytes : source.encode(switched()));
     }
-    const companions =
-      this.files[0]?.language.companions?.(
-        this.files.map(({ source }) => source),
-        exchange,
-      ) ?? [];
-    for (const [path, text] of companions) files.set(path, Buffer.from(text));
+    const sources = this.files.map(({ source }) => source);
+    for (const [path, text] of this.files[0]?.language.companions?.(sources, exchange) ?? []) files.set(path, Buffer.from(text));
     return files;
   }
 
@@ -66,7 +86,11 @@ export class Switchboard {
     this.written.clear();
   }
 
-  private number({ source, outline, mutants, failingFakes, nonsenseFakes }: PlantedFile): Switches {
+  private number(file: PlantedFile): Switches {
+    const { source, outline, mutants, failingFakes, nonsenseFakes } = file;
+    const plain = new Set(this.plain.filter((region) => region.file === file).map(({ part }) => part));
+    const isSwitched = ({ start, end }: Span): boolean =>
+      plain.size === 0 || !(plain.has('whole') || plain.has(functionAt(outline.functions, { start, end }) ?? 'rest'));
     const sites = new Map<string, Switch>();
     const switchAt = (site: Site): Switch => {
       const key = `${site.start} ${site.end} ${site.kind}`;
@@ -75,26 +99,15 @@ export class Switchboard {
       return found;
     };
     const loadProbe = this.next++;
-    this.loadProbes.push(loadProbe);
-    for (const site of outline.statements) {
-      if (site.lasting) this.lasting.add(this.next);
-      switchAt(site).probe = this.next++;
-    }
-    const acting = outline.statements.filter(({ lasting, receiver }) => lasting || receiver);
-    const holderOf = (span: Span): number | undefined => {
-      const holds = (each: Span): boolean => contains(each, span);
-      const holder = acting.some(holds) ? outline.statements.findLast(holds) : undefined;
-      return holder && switchAt(holder).probe;
-    };
+    for (const site of outline.statements.filter(isSwitched)) switchAt(site).probe = this.next++;
     for (const mutant of [...mutants, ...failingFakes, ...nonsenseFakes]) {
       const { site, arm, start, end, replacement } = mutant.fault;
-      if (!site) continue;
+      if (!site || !isSwitched(site) || switchAt(site).arms.length * (site.end - site.start) > MOST_COPIED) continue;
       const text = arm ?? splice(source.slice(site), { start: start - site.start, end: end - site.start, replacement });
       this.numbers.set(mutant, this.next);
-      const holder = holderOf(mutant.fault);
-      if (holder !== undefined) this.holders.set(this.next, holder);
       switchAt(site).arms.push({ number: this.next++, text });
     }
-    return { sites: [...sites.values()], loops: outline.loops, prologueEnd: outline.prologueEnd, loadProbe };
+    const { prologueEnd } = outline;
+    return { sites: [...sites.values()], loops: outline.loops.filter(isSwitched), prologueEnd, loadProbe, end: this.next };
   }
 }

@@ -47,7 +47,7 @@ export function pinChanges(pinned: Record<string, string>, current: Record<strin
 }
 
 /** The reason that a verdict needs review, if the project has pins and its tests no longer match them. */
-export function pinObjections(root: string, config: Config): Reason[] {
+export function pinReasons(root: string, config: Config): Reason[] {
   if (!config.pins) return [];
   // A pinned file that would not be chosen today is still held to its pin.
   const kept = Object.keys(config.pins)

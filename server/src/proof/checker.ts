@@ -9,9 +9,12 @@ import type { Exit } from '../jail/process.ts';
 import type { WrittenTest } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { Source, splice } from '../syntax/source.ts';
-import { fileOfTest, type Reply } from '../trial/protocol.ts';
-import { BASELINE_DEADLINE_MS, deadlineFor, failuresIn, Unit } from '../trial/unit.ts';
-import { WarmPath } from '../trial/warm-path.ts';
+import { BASELINE_DEADLINE_MS, deadlineFor, stepLimitFor } from '../runner/limits.ts';
+import { groupHolding, withPool } from '../runner/open-pool.ts';
+import type { Pool } from '../runner/pool.ts';
+import { failuresIn } from '../runner/protocol.ts';
+import { type Order, unhurried } from '../runner/worker.ts';
+import { showTest, type TestId } from '../verdict/test-id.ts';
 import { groupBy } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { BY_SEARCH, type Draft } from './drafts.ts';
@@ -71,11 +74,11 @@ export class Checker {
   }
 
   private async checkSpliced(draft: Draft, plainMs: number): Promise<Draft[]> {
-    const { bench, step } = this.context;
+    const { trial, step } = this.context;
     const claims: Draft['claims'] = new Map();
     for (const [mutant, witness] of draft.claims) {
       const { code, stopped, output } = await this.run(step.command, [draft], mutant, deadlineFor(plainMs));
-      if (code !== 0 && !stopped && !bench.language.cold.signs.invalid?.test(output)) claims.set(mutant, witness);
+      if (code !== 0 && !stopped && !trial.language.cold.signs.invalid?.test(output)) claims.set(mutant, witness);
       else this.rejections.set(mutant, 'the test written for it does not fail on it');
     }
     return claims.size > 0 ? [{ ...draft, claims }] : [];
@@ -102,58 +105,61 @@ export class Checker {
   }
 
   private async checkWarm(drafts: Draft[]): Promise<Draft[]> {
-    const { bench, step, proving } = this.context;
+    const { trial, step, proving } = this.context;
     const names = drafts.map(({ test }) => test.name);
     const files = await this.filesWith(drafts);
     const extraFiles = new Map(files.map((file) => [file.path, file.encode(proving.selectable?.(file, names) ?? file.text)]));
-    const warm = new WarmPath({ ...bench, extraFiles }, step, step.runner);
-    try {
-      const units = (await warm.start()).flat();
-      const byFile = [...groupBy(drafts, ({ file }) => file)].map(([file, own]) => {
-        const unit = unitHolding(units, file);
-        return unit
-          ? this.checkFile(warm, unit, file, own)
-          : Promise.resolve(this.reject(own, `the test command does not collect ${file}`));
+    return withPool({ ...trial, extraFiles }, step, trial.jobs, async (pool) => {
+      const byFile = [...groupBy(drafts, ({ file }) => file)].map(async ([file, own]) => {
+        const group = groupHolding(pool, file);
+        return group
+          ? this.checkFile(pool, group.name, file, own)
+          : this.reject(own, `the test command does not collect ${file}`);
       });
       return (await Promise.all(byFile)).flat();
-    } finally {
-      await warm.pool.close();
-    }
+    });
   }
 
-  private async checkFile({ pool }: WarmPath, { name, runner }: Unit, file: string, drafts: Draft[]): Promise<Draft[]> {
-    const { bench, known } = this.context;
-    const unit = new Unit(name, runner);
-    const passes = await pool.run(name, 'first', async (worker) => {
-      const replies: Reply[] = [];
-      const began = performance.now();
-      replies.push(await unit.run(worker, { fresh: true, bail: false, files: [file], trace: true }));
-      unit.firstPass = { ms: performance.now() - began, steps: replies[0]?.steps ?? 0 };
-      const tests = replies[0]?.tests.map(({ id }) => id).filter((id) => !known.has(id));
-      while (replies.length <= MORE_PASSES)
-        replies.push(await unit.run(worker, { fresh: replies.length === 1, bail: false, tests }));
-      return replies;
+  private async checkFile(pool: Pool, group: string, file: string, drafts: Draft[]): Promise<Draft[]> {
+    const { trial, known } = this.context;
+    const isNew = (id: TestId): boolean => !known.has(showTest(id));
+    const whole = unhurried(group, { rung: 'reload', files: [file] });
+    const { passes, order } = await pool.run(group, 'first', async (worker) => {
+      const first = await worker.run(whole);
+      const deadlineMs = { load: deadlineFor(first.ms.load), tests: deadlineFor(first.ms.tests) };
+      const order: Order = { ...whole, trace: false, deadlineMs, stepLimit: stepLimitFor(first.steps, trial.language, false) };
+      const [passes, tests] = [[first], first.tests.map(({ id }) => id).filter(isNew)];
+      while (passes.length <= MORE_PASSES)
+        passes.push(await worker.run({ ...order, tests, rung: passes.length === 1 ? 'reload' : 'warm' }));
+      return { passes, order };
     });
-    const spoilsOthers = passes.some((reply) => reply.stray !== undefined || failuresIn(reply).some(({ id }) => known.has(id)));
+    const spoilsOthers = passes.some((report) => report.stray !== undefined || failuresIn(report).some(({ id }) => !isNew(id)));
     const complaint = passes.flatMap(failuresIn)[0]?.message;
     if (spoilsOthers) return this.reject(drafts, 'the test written for it upsets the other tests of its file', complaint);
 
-    const added = passes[0]?.tests.map(({ id }) => id).filter((id) => !known.has(id) && fileOfTest(id) === file) ?? [];
+    const added = passes[0]?.tests.map(({ id }) => id).filter((id) => isNew(id) && id.file === file) ?? [];
     const checked = drafts.map(async (draft): Promise<Draft[]> => {
-      const ids = added.filter((each) => each.replace(/ \(\d+\)$/, '').endsWith(draft.test.name));
-      const id = ids.find((each) => each.includes(draft.test.subject) && ids.length > 1) ?? ids[0];
-      const isSteady = passes.every(({ tests }) => tests.some((test) => test.id === id && test.status === 'passed'));
+      const ids = added.filter(({ name }) => name.replace(/ \(\d+\)$/, '').endsWith(draft.test.name));
+      const id = ids.find(({ name }) => name.includes(draft.test.subject) && ids.length > 1) ?? ids[0];
+      const isSteady = passes.every(({ tests }) => tests.some((test) => test.id.name === id?.name && test.status === 'passed'));
       if (id === undefined || !isSteady)
         return this.reject([draft], 'the test written for it does not pass on the unchanged code', complaint);
       this.passed.add(draft.test);
       const held = await Promise.all(
         [...draft.claims].map(async (claim) => {
-          const mutant = bench.board.numberOf(claim[0]);
+          const mutant = trial.board.numberOf(claim[0]);
           // One with no switch is judged on the spliced file alone.
           if (mutant === undefined) return draft.author === BY_SEARCH ? [] : [claim];
-          const reply = await pool.run(name, 'later', (worker) => unit.run(worker, { mutant, fresh: true, tests: [id] }));
-          const [failure] = failuresIn(reply);
-          if (reply.hit && failure?.id === id && failure.cause !== 'timeout') return [claim];
+          const mutated = {
+            ...order,
+            mutants: [mutant],
+            tests: [id],
+            actsAfterLoad: !passes[0]?.atLoad?.includes(mutant),
+            bail: true,
+          };
+          const report = await pool.run(group, 'later', (worker) => worker.run(mutated));
+          const [failure] = failuresIn(report);
+          if (report.acted.length > 0 && failure?.id.name === id.name && failure.cause !== 'timeout') return [claim];
           this.rejections.set(claim[0], 'the test written for it does not fail on it');
           return [];
         }),
@@ -162,7 +168,7 @@ export class Checker {
     });
     const held = (await Promise.all(checked)).flat();
     // Were the worker to fail whatever it was given, every claim would have held.
-    const control = await pool.run(name, 'later', (worker) => unit.run(worker, { fresh: true, bail: false, files: [file] }));
+    const control = await pool.run(group, 'later', (worker) => worker.run(order));
     const isSound = failuresIn(control).length <= failuresIn(passes[0] ?? control).length;
     return isSound ? held : this.reject(held, 'the test written for it passes only some of the time');
   }
@@ -173,21 +179,22 @@ export class Checker {
     mutant?: Mutant,
     deadlineMs = BASELINE_DEADLINE_MS,
   ): Promise<Exit & { files: Source[] }> {
-    const { bench, step } = this.context;
+    const { trial, step } = this.context;
     const files = await this.filesWith(drafts);
     const mutated = ({ path, text }: Source, { fault }: Mutant): string =>
-      bench.language.cold.unchecked(splice(text, fault), path);
-    const sources = bench.board.files.map(({ source }) =>
+      trial.language.cold.unchecked(splice(text, fault), path);
+    const sources = trial.board.files.map(({ source }) =>
       mutant?.file === source.path ? new Source(source.path, source.encode(mutated(source, mutant))) : source,
     );
     const all = [...sources, ...files];
     const launch = {
       command,
       folder: step.folder,
-      toolchain: bench.toolchain,
+      env: step.env ?? {},
+      toolchain: trial.toolchain,
       files: new Map(all.map(({ path, bytes }) => [path, bytes])),
     };
-    return { ...(await bench.jail.run(launch, deadlineMs)), files };
+    return { ...(await trial.jail.run(launch, deadlineMs)), files };
   }
 
   /** One run of the project's own command for all the files; if that fails, one for each. */
@@ -220,11 +227,4 @@ export class Checker {
     this.reject(drafts.filter(isFaulty), "the test written for it does not pass the project's type check", output);
     return drafts.filter((draft) => !isFaulty(draft));
   }
-}
-
-/** A unit is a test file, a folder of them, or the whole suite. */
-export function unitHolding(units: Unit[], file: string): Unit | undefined {
-  const isFile = ({ name }: Unit): boolean => name === file || name.startsWith(`${file} [`);
-  const whole = units.length === 1 && !/\.\w+( \[.*\])?$/.test(units[0]?.name ?? '') ? units[0] : undefined;
-  return units.find(isFile) ?? units.find(({ name }) => name === join(file, '..')) ?? whole;
 }

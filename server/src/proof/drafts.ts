@@ -106,13 +106,13 @@ function titleOf({ target, call, expectation }: Pick<TestCase, 'target' | 'call'
   const last = call.steps.at(-1);
   const args = (last?.args ?? []).flatMap((value) => (value ? proving.show(value) : [])).join(', ');
   const input = call.steps.length > 1 ? proving.showCall(call, target) : args || 'no arguments';
-  const [brief, full] = describe(
+  const [request, full] = describe(
     expectation,
     input,
     call.steps.length === 1 && /^([iI]s|[hH]as|[cC]an|[vV]alid|[cC]heck)/.test(target.name),
     proving,
   );
-  return full.length <= LONGEST_TITLE ? full : brief;
+  return full.length <= LONGEST_TITLE ? full : request;
 }
 
 function describe(
@@ -120,7 +120,7 @@ function describe(
   input: string,
   isPredicate: boolean,
   proving: Proving,
-): [brief: string, full: string] {
+): [request: string, full: string] {
   if (expectation.kind === 'throws') return [`rejects ${input}`, `rejects ${input}`];
   const { value, path, argument } = expectation;
   if (value.t === 'error') return [`rejects ${input}`, `rejects ${input}`];

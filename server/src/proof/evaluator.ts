@@ -1,11 +1,9 @@
 /** Makes calls inside the jail, on the code or on a mutant, through a step's runner. */
-import type { Pool } from '../trial/pool.ts';
-import { NO_MUTANT, type Reply } from '../trial/protocol.ts';
-import { countsOf } from '../trial/unit.ts';
+import type { Pool } from '../runner/pool.ts';
 import { type Call, keyOf, type Observation, observationSchema } from '../verdict/values.ts';
 
 const STEP_LIMIT = 50_000;
-/** The first request for a unit has to load it. */
+/** The first calls of a module have to import it. */
 const DEADLINE_MS = { loading: 120_000, loaded: 5000 };
 
 export interface Evaluation {
@@ -16,49 +14,50 @@ export interface Evaluation {
   reached: number[];
 }
 
-export interface Batch {
+export interface Evaluations {
   evaluations: Evaluation[];
   /** Reached as the modules loaded. */
   atLoad: number[];
   /** The index of a call that ended the runner. */
-  fatal?: number;
+  fatal?: number | undefined;
 }
 
 export class Evaluator {
-  private readonly pool: Pool;
-  private readonly unitFor: (file: string) => string;
   private readonly loaded = new Set<string>();
 
-  constructor(pool: Pool, unitFor: (file: string) => string) {
-    this.pool = pool;
-    this.unitFor = unitFor;
-  }
+  constructor(
+    private readonly pool: Pool,
+    private readonly groupFor: (file: string) => string,
+  ) {}
 
-  /** The calls must share a unit. `fresh` loads the modules again, with the mutant on. */
-  async evaluate(calls: Call[], mutant: number, fresh: boolean): Promise<Batch> {
-    const unit = this.unitFor(calls[0]?.file ?? '');
-    const reply = await this.pool.run(unit, fresh ? 'later' : 'first', (worker) => {
-      const reload = fresh || worker.stale.has(unit) || !worker.visited.has(unit);
-      const deadlineMs = worker.visited.has(unit) && this.loaded.has(unit) ? DEADLINE_MS.loaded : DEADLINE_MS.loading;
-      const request = { unit, calls, bail: false, trace: mutant === NO_MUTANT, stepLimit: STEP_LIMIT, deadlineMs };
-      const ask = (): Promise<Reply> => worker.ask({ ...request, mutant, fresh: fresh || (reload && mutant === NO_MUTANT) });
-      // A mutant that is not meant to be on as modules load needs them loaded cleanly first.
-      return reload && !fresh && mutant !== NO_MUTANT
-        ? worker.ask({ ...request, calls: [], mutant: NO_MUTANT, fresh: true }).then(ask)
-        : ask();
-    });
-    this.loaded.add(unit);
-    const byIndex = new Map(reply.tests.map((test) => [test.id, test]));
+  /** The calls must share a group. With no mutant they are traced. `reload` loads the modules again, with the mutant on. */
+  async evaluate(calls: Call[], mutant: number | undefined, reload: boolean): Promise<Evaluations> {
+    const group = this.groupFor(calls[0]?.file ?? '');
+    const report = await this.pool.run(group, reload ? 'later' : 'first', (worker) =>
+      worker.call({
+        group,
+        calls,
+        rung: reload ? 'reload' : 'warm',
+        mutants: mutant === undefined ? [] : [mutant],
+        trace: mutant === undefined,
+        stepLimit: STEP_LIMIT,
+        deadlineMs: {
+          load: DEADLINE_MS.loading,
+          tests: worker.visited.has(group) && this.loaded.has(group) ? DEADLINE_MS.loaded : DEADLINE_MS.loading,
+        },
+      }),
+    );
+    this.loaded.add(group);
     const evaluations = calls.map((_, index): Evaluation => {
-      const test = byIndex.get(String(index));
-      const sent = test?.status === 'passed' ? test.observation : undefined;
+      const { observation, reached = [] } = report.calls[index] ?? {};
+      const sorted = reached.toSorted((a, b) => a - b);
       return {
-        observation: () => observationSchema.safeParse(sent).data,
-        text: keyOf(sent ?? null),
-        reached: [...countsOf(test?.hits).keys()],
+        observation: () => observationSchema.safeParse(observation).data,
+        text: keyOf(observation ?? null),
+        reached: sorted,
       };
     });
-    const fatal = reply.died === undefined ? undefined : Number(reply.tests[0]?.id);
-    return { evaluations, atLoad: [...countsOf(reply.outside).keys()], fatal };
+    const fatal = report.died ? Number(report.tests.at(-1)?.id.name || NaN) : undefined;
+    return { evaluations, atLoad: [...(report.atLoad ?? []), ...report.outside], fatal };
   }
 }

@@ -1,16 +1,14 @@
 /** From missed mutants to proofs: search for witnesses, write them as tests, and check each. */
-import type { Runner, Step } from '../languages/language.ts';
 import type { Proving } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
-import type { Bench } from '../trial/bench.ts';
+import { groupHolding, withPool } from '../runner/open-pool.ts';
 import type { Trial } from '../trial/trial.ts';
-import { WarmPath } from '../trial/warm-path.ts';
 import { shortId } from '../support/hash.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Proof, ProofResult } from '../verdict/verdict.ts';
 import { Caller } from './caller.ts';
-import { Checker, unitHolding } from './checker.ts';
+import { Checker } from './checker.ts';
 import { BY_SEARCH, type Draft, draftTests } from './drafts.ts';
 import { Evaluator } from './evaluator.ts';
 import { draftContextOf, type ProofContext, proofContextFor, missedIn } from './context.ts';
@@ -25,13 +23,17 @@ export interface Proofs {
   results: Map<Mutant, ProofResult>;
 }
 
+export function joinProofs(...parts: Proofs[]): Proofs {
+  return { proofs: parts.flatMap(({ proofs }) => proofs), results: new Map(parts.flatMap(({ results }) => [...results])) };
+}
+
 /** The trial's own workers must be closed: proving starts others, whose code holds only the missed mutants. */
 export async function prove(trial: Trial): Promise<Proofs> {
   const missed = missedIn(trial);
   const context = await proofContextFor(trial, missed);
   if (typeof context === 'string') return unproven(missed, context);
-  const { bench, step, proving, sources, tests } = context;
-  const { jail } = bench;
+  const { step, proving, sources, tests } = context;
+  const { jail, board, jobs, say } = context.trial;
   // The search calls functions with made-up arguments, which only the jail makes harmless.
   if (!jail.confines || jail.grants.network) return unproven(missed, 'the search runs only in a jail with no network');
 
@@ -44,7 +46,7 @@ export async function prove(trial: Trial): Promise<Proofs> {
   );
   const allSought = new Map(
     missed.flatMap((mutant): [Mutant, Sought][] => {
-      const [number, file] = [bench.board.numberOf(mutant), sources.find(({ source }) => source.path === mutant.file)];
+      const [number, file] = [board.numberOf(mutant), sources.find(({ source }) => source.path === mutant.file)];
       return number === undefined || !file
         ? []
         : [[mutant, { number, file: mutant.file, foci: seedIndex.fociOn(file, mutant.fault), tries: 0, witnesses: [] }]];
@@ -56,13 +58,17 @@ export async function prove(trial: Trial): Promise<Proofs> {
     const extraFiles = new Map(
       [...(proving.evaluator?.(targets, sources) ?? [])].map(([path, text]) => [path, Buffer.from(text)]),
     );
-    await search({ ...bench, extraFiles }, step, step.runner, proving, callers, random, [...allSought.values()]);
+    await withPool({ ...context.trial, extraFiles }, step, jobs, (pool) => {
+      // Any group can load a module. A test file is needed only for its settings, such as its environment.
+      const evaluator = new Evaluator(pool, (file) => (groupHolding(pool, file) ?? pool.ready.groups[0])?.name ?? '');
+      return new Search(evaluator, callers, random, impureProbes(board, proving), jail.root).run([...allSought.values()]);
+    });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return unproven(missed, `the search could not be run: ${error.message}`);
   }
 
-  bench.say('Checking the proving tests');
+  say('Checking the proving tests');
   const found = new Map([...allSought].map(([mutant, { witnesses }]) => [mutant, witnesses]));
   return checked(context, draftTests(found, draftContextOf(context)), missed, (mutant) => whyNone(allSought.get(mutant)));
 }
@@ -72,7 +78,7 @@ export async function recheck(trial: Trial, proofs: Proof[]): Promise<Proofs> {
   const missed = missedIn(trial).filter(({ id }) => proofs.some(({ kills }) => kills.includes(id)));
   const context = await proofContextFor(trial, missed);
   if (typeof context === 'string') return unproven(missed, context);
-  const drafts = draftsFrom(proofs, missed).filter(({ author }) => author === BY_SEARCH || context.bench.jail.confines);
+  const drafts = draftsFrom(proofs, missed).filter(({ author }) => author === BY_SEARCH || context.trial.jail.confines);
   return checked(context, drafts, missed, () => 'a test that a model wrote runs only in the jail');
 }
 
@@ -110,39 +116,13 @@ async function checked(
   return proofsFrom(await checker.check(drafts), missed, (mutant) => checker.rejections.get(mutant) ?? whyNot(mutant));
 }
 
-async function search(
-  bench: Bench,
-  step: Step,
-  runner: Runner,
-  proving: Proving,
-  callers: Caller[],
-  random: Random,
-  allSought: Sought[],
-): Promise<void> {
-  const warm = new WarmPath(bench, step, runner);
-  try {
-    const units = (await warm.start()).flat();
-    // Any unit can load a module. A test file is needed only for its settings, such as its environment.
-    const unitFor = (file: string): string => (unitHolding(units, file) ?? units[0])?.name ?? '';
-    await new Search(new Evaluator(warm.pool, unitFor), callers, random, impureProbes(bench.board, proving), bench.jail.root).run(
-      allSought,
-    );
-  } finally {
-    await warm.pool.close();
-  }
-}
-
 function impureProbes(board: Switchboard, { impure }: Proving): Set<number> {
   return new Set(
     board.files.flatMap((file) => {
-      const probed = board
-        .switchesOf(file)
-        .sites.filter(({ probe }) => probe !== undefined)
-        .sort((a, b) => a.site.start - b.site.start);
       const uses = [...file.source.text.matchAll(new RegExp(impure, 'g'))].filter(
         ({ index }) => !file.outline.comments.some(({ start, end }) => start <= index && index < end),
       );
-      return uses.flatMap(({ index }) => probed.findLast(({ site }) => site.start <= index)?.probe ?? []);
+      return uses.flatMap(({ index }) => board.probeBefore(file, index) ?? []);
     }),
   );
 }

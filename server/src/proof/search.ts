@@ -1,6 +1,5 @@
 /** Looks for witnesses: calls whose result differs between the code and a mutant. Seeded, and bounded by counts. */
 import type { Expectation } from '../languages/proving.ts';
-import { NO_MUTANT } from '../trial/protocol.ts';
 import { append, groupBy } from '../support/collections.ts';
 import { type Call, keyOf, type Observation } from '../verdict/values.ts';
 import type { Caller } from './caller.ts';
@@ -109,7 +108,7 @@ export class Search {
   }
 
   /** Runs new calls on the unchanged code. Those that take a new route join the corpus. */
-  private async trace(candidates: { caller: Caller; call: Call }[], fresh = false, again = false): Promise<Trace[]> {
+  private async trace(candidates: { caller: Caller; call: Call }[], reload = false, again = false): Promise<Trace[]> {
     const unseen = candidates.filter(
       ({ caller, call }) => caller.allows(call) && (again || this.seen.size < this.seen.add(keyOf(call)).size),
     );
@@ -117,8 +116,8 @@ export class Search {
       for (let left = own; left.length > 0;) {
         const { evaluations, atLoad, fatal } = await this.evaluator.evaluate(
           left.map(({ call }) => call),
-          NO_MUTANT,
-          fresh,
+          undefined,
+          reload,
         );
         if (fatal === undefined) return { own: left, evaluations, atLoad };
         // A function that hangs or ends the process once would do so again.
@@ -129,7 +128,7 @@ export class Search {
       return { own: [], evaluations: [], atLoad: [] };
     });
     return (await Promise.all(batches)).flatMap(({ own, evaluations, atLoad }) => {
-      if (fresh) for (const number of atLoad) this.atLoad.add(number);
+      if (reload) for (const number of atLoad) this.atLoad.add(number);
       return own.flatMap(({ caller, call }, index) => {
         const { observation, text = '', reached = [] } = evaluations[index] ?? {};
         const today = observation?.();
@@ -151,16 +150,16 @@ export class Search {
   }
 
   private async pursue(sought: Sought, traces: Trace[], allowance = 0): Promise<void> {
-    const fresh = this.atLoad.has(sought.number);
+    const reload = this.atLoad.has(sought.number);
     const best = (sought.witnesses[0]?.cost ?? Infinity) + allowance;
     // What is set up as a module loads may matter to any call that runs its code.
     const relevant = traces.filter(
-      ({ reached, call, cost }) => cost < best && (fresh ? call.file === sought.file : reached.has(sought.number)),
+      ({ reached, call, cost }) => cost < best && (reload ? call.file === sought.file : reached.has(sought.number)),
     );
-    const chosen = (relevant.length > 0 || !fresh ? relevant : traces.filter(({ cost }) => cost < best)).toSorted(
+    const chosen = (relevant.length > 0 || !reload ? relevant : traces.filter(({ cost }) => cost < best)).toSorted(
       (a, b) => a.cost - b.cost,
     );
-    const stride = Math.ceil(chosen.length / (TRIES_PER_ROUND * (fresh ? 2 : 1)));
+    const stride = Math.ceil(chosen.length / (TRIES_PER_ROUND * (reload ? 2 : 1)));
     for (const own of groupBy(
       chosen.filter((_, index) => index % stride === 0),
       ({ call }) => call.file,
@@ -168,7 +167,7 @@ export class Search {
       const { evaluations } = await this.evaluator.evaluate(
         own.map(({ call }) => call),
         sought.number,
-        fresh,
+        reload,
       );
       sought.tries += own.length;
       own.forEach((trace, index) => {

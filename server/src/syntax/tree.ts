@@ -32,7 +32,7 @@ export class SyntaxNode implements Span {
   readonly role: string | null;
   readonly parent: SyntaxNode | undefined;
   readonly children: SyntaxNode[] = [];
-  private readonly sourceText: string;
+  readonly sourceText: string;
 
   constructor(cursor: TreeCursor, parent: SyntaxNode | undefined, sourceText: string) {
     this.type = cursor.nodeType;

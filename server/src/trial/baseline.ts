@@ -1,199 +1,140 @@
-/** Runs a unit with no mutant: who reaches what, which effects are remembered, and whether each path passes its controls. */
+/** Runs a group with no mutant, and makes its profile. */
 import { HARMLESS } from '../languages/switches.ts';
-import type { Switchboard } from '../mutation/switchboard.ts';
-import { sum, unique } from '../support/collections.ts';
+import { deadlineFor } from '../runner/limits.ts';
+import { type Abilities, failuresIn, type Group, type TestResult } from '../runner/protocol.ts';
+import { type Order, type Report, type Rung, unhurried, type Worker } from '../runner/worker.ts';
+import { groupBy, unique } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
-import { findLitter, type Litter } from './litter.ts';
-import { fileOfTest, type Reply, SABOTAGE, type TestResult } from './protocol.ts';
-import { countsOf, failuresIn, type Reach, sameHits, type Unit } from './unit.ts';
-import type { Worker } from './worker.ts';
+import { showTest, type TestId } from '../verdict/test-id.ts';
+import { FailingTests } from './failing-tests.ts';
+import type { GroupProfile, Reach, SetAside, TestProfile } from './profile.ts';
 
 const RETRIES_OF_A_FAILURE = 4;
-const STRESS_RUNS = 8;
 const MOST_ROUNDS = 5;
-const WHOLE = { bail: false, trace: true };
 
-export async function measure(unit: Unit, worker: Worker, board: Switchboard): Promise<void> {
+export interface Baseline {
+  profile: GroupProfile;
+  /** The first pass, in which every test that judges passed. */
+  report: Report;
+}
+
+/** `known` are tests that an earlier round has set aside. */
+export async function takeBaseline(worker: Worker, group: Group, abilities: Abilities, known: SetAside[]): Promise<Baseline> {
+  const { state, restarts } = abilities;
+  const [setAside, flaky] = [[...known], [] as TestProfile[]];
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    await worker.ready();
-    unit.firstPass = undefined;
-    const leftAtFirst = worker.cell.leftovers(unit.runner.caches);
-    const began = performance.now();
-    const first = await unit.run(worker, { ...WHOLE, fresh: true });
-    unit.firstPass = { ms: performance.now() - began, steps: first.steps };
-    if (failuresIn(first).length > 0) await explainFailures(unit, worker, failuresIn(first));
-    else if (await study(unit, worker, first, leftAtFirst)) return noteKeptModules(unit, board);
-    await worker.stop();
+    const skip = [...setAside, ...flaky].map(({ id }) => id);
+    // The first load of a group is as clean as the plain command's, and leaves the worker warm.
+    const order = unhurried(group.name, {
+      skip,
+      rung: restarts ? 'reload' : 'clean',
+      mutants: state === 'shared' ? [] : [HARMLESS],
+    });
+    const report = await worker.run(order);
+    if (failuresIn(report).length === 0) {
+      const profile = profileOf(group, state, report, setAside, flaky);
+      if (state === 'shared' && profile.reach.size > 0) await runAgain(worker, profile, order);
+      return { profile, report };
+    }
+    // With its only files set aside a group may not load at all, and what they said is the cause.
+    const isEmptied = setAside.length > known.length && report.tests.every(({ id }) => id.name === '');
+    if (isEmptied) throw new FailingTests(setAside.slice(known.length), group.name);
+    const sorted = await sortFailures(worker, order, failuresIn(report), round);
+    setAside.push(...sorted.setAside);
+    flaky.push(...sorted.flaky);
+    await worker.restart();
   }
-  throw new Refusal('unsteady-tests', `different tests of ${unit.name} fail on each run`);
+  throw new Refusal('unsteady-tests', `different tests of ${group.name} fail on each run`);
 }
 
-function isStarved({ gaveUp, examples }: TestResult): boolean {
-  return gaveUp === true && examples === 0;
+function testProfileOf({ id, status, examples, reached, steps = 0, waitedMs = 0, ms = 0 }: TestResult): TestProfile {
+  const skipped = status === 'skipped';
+  return { id, skipped, examples, reached: new Set(reached), steps, waitedMs, ms, exposure: 'none', rerunnable: true, passes: 1 };
 }
 
-/** Sorts failing tests into flaky and unrelated. One that loads the audited code and always fails ends the audit. */
-async function explainFailures(unit: Unit, worker: Worker, failures: TestResult[]): Promise<void> {
-  for (const { id, message = '' } of failures.filter(isStarved)) {
-    unit.setAside.set(id, message);
-    unit.starved.add(id);
+function profileOf(
+  group: Group,
+  state: Abilities['state'],
+  report: Report,
+  setAside: SetAside[],
+  flaky: TestProfile[],
+): GroupProfile {
+  const { atLoad = [], outside, elsewhere, steps, ms, lingering, leftovers, note, stray } = report;
+  const tests = new Map([...report.tests.map(testProfileOf), ...flaky].map((test) => [showTest(test.id), test]));
+  const reach = new Map<number, Reach>();
+  const reachOf = (number: number): Reach => {
+    const found = reach.get(number) ?? { tests: [], scope: 'test' };
+    reach.set(number, found);
+    return found;
+  };
+  for (const test of tests.values()) for (const number of test.reached) reachOf(number).tests.push(test);
+  for (const number of [...outside, ...elsewhere]) reachOf(number).scope = 'group';
+  for (const number of atLoad) reachOf(number).scope = 'load';
+
+  const underRunner = setAside.find(({ why }) => why === 'runner');
+  const needsCold = underRunner
+    ? `${showTest(underRunner.id)} passes only outside Corral's runner`
+    : stray && `its runner meets an error that belongs to no test`;
+  const hasEndHooks = report.hasEndHooks ?? false;
+  return { ...group, state, tests, reach, atLoad, steps, ms, lingering, leftovers, hasEndHooks, setAside, needsCold, note };
+}
+
+/** A second pass, in the state that the first one left, shows which tests can be run again and which code runs only once. */
+async function runAgain(worker: Worker, profile: GroupProfile, first: Order): Promise<void> {
+  const tests = deadlineFor(profile.ms.tests);
+  const second = await worker.run({ ...first, rung: 'warm', mutants: [HARMLESS], deadlineMs: { ...first.deadlineMs, tests } });
+  const results = new Map(second.tests.map((result) => [showTest(result.id), result]));
+  for (const [key, test] of profile.tests) {
+    const { status, reached } = results.get(key) ?? {};
+    if (test.flaky !== undefined) continue;
+    const again = new Set(reached);
+    const missed = status === 'passed' ? [...test.reached].filter((number) => !again.has(number)) : [];
+    test.rerunnable = status === 'passed' && missed.length === 0;
+    if (status === 'passed') test.passes++;
+    for (const reach of missed.map((number) => profile.reach.get(number))) if (reach?.scope === 'test') reach.scope = 'group';
   }
+  if (failuresIn(second).length > 0) worker.forgetLoad(profile.name);
+}
+
+/** Sorts failing tests into flaky and unrelated. One that loads the audited code and always fails ends the baseline. */
+async function sortFailures(
+  worker: Worker,
+  order: Order,
+  failures: TestResult[],
+  round: number,
+): Promise<{ flaky: TestProfile[]; setAside: SetAside[] }> {
+  const isStarved = ({ gaveUp, examples }: TestResult): boolean => gaveUp === true && examples === 0;
+  const aside =
+    (why: SetAside['why']) =>
+    ({ id, message = '' }: TestResult): SetAside => ({ id, why, message });
+  const runOn = async (rung: Rung, files: string[], tests?: TestId[]): Promise<Report> => {
+    if (order.rung === 'clean') await worker.restart();
+    return worker.run({ ...order, rung, files, tests });
+  };
+  const [flaky, setAside] = [[] as TestProfile[], failures.filter(isStarved).map(aside('starved'))];
+
   let failing = failures.filter((failure) => !isStarved(failure));
   for (let retry = 0; retry < RETRIES_OF_A_FAILURE && failing.length > 0; retry++) {
-    const again = await unit.runAnew(worker, { bail: false, files: unique(failing.map(({ id }) => fileOfTest(id))) });
-    const passed = new Set(again.tests.filter(({ status }) => status === 'passed').map(({ id }) => id));
-    for (const { id, message = '' } of failing) if (passed.has(id)) unit.flaky.set(id, message);
-    failing = failing.filter(({ id }) => !passed.has(id));
+    const again = await runOn('clean', unique(failing.map(({ id }) => id.file)));
+    const passed = new Map(
+      again.tests.filter(({ status }) => status === 'passed').map((result) => [showTest(result.id), result]),
+    );
+    failing = failing.filter(({ id, cause, message = '' }) => {
+      const pass = passed.get(showTest(id));
+      // One overrun may be the machine's doing.
+      if (pass && (cause !== 'timeout' || round > 0)) flaky.push({ ...testProfileOf(pass), flaky: message });
+      return !pass && !(id.name === '' && failuresIn(again).length === 0 && passed.size > 0);
+    });
     // Two runs that agree on many failures are no accident.
     if (failing.length > RETRIES_OF_A_FAILURE) break;
   }
-  for (const file of unique(failing.map(({ id }) => fileOfTest(id)))) {
-    const own = failing.filter(({ id }) => fileOfTest(id) === file);
-    const alone = await unit.run(worker, { ...WHOLE, fresh: true, tests: own.map(({ id }) => id) });
-    const loadsTheCode = alone.outside.length + alone.elsewhere.length > 0 || alone.tests.some(({ hits }) => hits?.length);
-    if (loadsTheCode || alone.died !== undefined) throw new FailingTests(failing);
-    for (const { id, message = '' } of own) unit.setAside.set(id, message);
+  for (const [file, own] of groupBy(failing, ({ id }) => id.file)) {
+    const ids = own.map(({ id }) => id);
+    // Only a runner that has loaded every file knows which of them a test can do without.
+    const { atLoad = [], outside, elsewhere, tests, died } = await runOn(order.rung, [file], ids);
+    const loadsTheCode = atLoad.length + outside.length + elsewhere.length > 0 || tests.some(({ reached }) => reached?.length);
+    if (loadsTheCode || died) throw new FailingTests(failing, order.group);
+    setAside.push(...own.map(aside('unrelated')));
   }
-}
-
-export class FailingTests extends Refusal {
-  readonly tests: string[];
-
-  constructor(failures: Pick<TestResult, 'id' | 'message'>[]) {
-    const shown = failures.slice(0, 5);
-    const more = failures.length > shown.length ? ` and ${failures.length - shown.length} more` : '';
-    const subject = failures.length === 1 ? 'A test fails' : `${failures.length} tests fail`;
-    const output = shown.map(({ id, message = '' }) => `${id}\n${message}`).join('\n\n');
-    super('failing-tests', `${subject} on the unchanged code: ${shown.map(({ id }) => id).join(', ')}${more}.`, output);
-    this.tests = failures.map(({ id }) => id);
-  }
-}
-
-/**
- * Looks for flaky tests by running a unit again and again. Returns whether it found one. A failure after a reload may
- * be the reload's doing, so only one in a new process makes a test flaky. If there is none, the unit's reloads end.
- */
-export async function stress(unit: Unit, worker: Worker, runs = STRESS_RUNS): Promise<boolean> {
-  const before = unit.flaky.size;
-  const knownFailures = (reply: Reply): TestResult[] => failuresIn(reply).filter(({ id }) => unit.tests.has(id));
-  const runAnew = async (): Promise<void> => {
-    for (const { id, message = '' } of knownFailures(await unit.runAnew(worker, { bail: false }))) unit.flaky.set(id, message);
-  };
-  await runAnew();
-  let reloadsPass = unit.reloads;
-  for (let run = 1; reloadsPass && run < runs; run++)
-    reloadsPass = knownFailures(await unit.run(worker, { fresh: true, bail: false })).length === 0;
-  for (let run = 1; !reloadsPass && run < runs; run++) await runAnew();
-  if (!reloadsPass && unit.flaky.size === before) unit.reloads = false;
-  return unit.flaky.size > before;
-}
-
-/** Fills in the unit from a first pass without failures. Returns false if a flaky test spoilt the measurement. */
-async function study(unit: Unit, worker: Worker, first: Reply, leftAtFirst: Map<string, number>): Promise<boolean> {
-  unit.tests.clear();
-  unit.reach.clear();
-  for (const { id, status, examples, hits = [] } of first.tests)
-    unit.tests.set(id, {
-      id,
-      examples,
-      hits,
-      steps: sum(countsOf(hits).values()),
-      skipped: status === 'skipped',
-      steady: false,
-      passes: 1,
-    });
-  noteReach(unit, first);
-  if (unit.reach.size === 0) return true;
-  const { state, caches } = unit.runner;
-  const leftBefore = worker.cell.leftovers(caches);
-
-  const second = state === 'fresh' ? first : await unit.run(worker, { ...WHOLE, mutant: HARMLESS, twice: state === 'forked' });
-  const warmSeesSabotage = state === 'fresh' || failuresIn(await unit.run(worker, { mutant: SABOTAGE })).length > 0;
-  unit.seesSabotage = failuresIn(await unit.run(worker, { mutant: SABOTAGE, fresh: true })).length > 0;
-  let third = await unit.run(worker, { ...WHOLE, mutant: HARMLESS, fresh: true });
-  const left = [...worker.cell.leftovers(caches)];
-  const rewrites = left.some(([path, time]) => (leftBefore.get(path) ?? time) !== time);
-
-  unit.reloads = failuresIn(third).length === 0 && third.tests.length === first.tests.length;
-  if (!unit.reloads) {
-    if (await stress(unit, worker, 3)) return false;
-    third = await unit.runAnew(worker, { ...WHOLE, mutant: HARMLESS });
-    if (failuresIn(third).length > 0)
-      throw new Refusal('control-failed', 'a harmless mutant did not survive', failuresIn(third)[0]?.message);
-    unit.seesSabotage = failuresIn(await unit.runAnew(worker, { mutant: SABOTAGE })).length > 0;
-    await worker.stop();
-  }
-  compare(unit, first, second, third, warmSeesSabotage);
-  if (rewrites) unit.reloads = false;
-  if (left.some(([path]) => !leftAtFirst.has(path))) noteLitter(unit, first, await findLitter(unit, worker));
-  return true;
-}
-
-/** A file left behind can fail a mutant as well as pass it, so kills need a new jail too. */
-function noteLitter(unit: Unit, first: Reply, { atLoad, inTests }: Litter): void {
-  if (atLoad) for (const number of countsOf(first.outside).keys()) reachOf(unit, number).sticky = true;
-  if (!inTests) return;
-  unit.reloads = false;
-  for (const test of unit.tests.values()) test.steady = false;
-}
-
-function reachOf(unit: Unit, number: number): Reach {
-  const reach = unit.reach.get(number) ?? { tests: [], remembered: false, needsReload: false, sticky: false };
-  unit.reach.set(number, reach);
-  return reach;
-}
-
-/** `inTest` says that the effect begins while a test runs, in that test's process or in a child that ends with it. */
-function remember(unit: Unit, number: number, inTest = false): void {
-  const reach = reachOf(unit, number);
-  reach.remembered = true;
-  reach.needsReload ||= !inTest || unit.runner.state !== 'forked';
-}
-
-function noteReach(unit: Unit, first: Reply): void {
-  for (const test of unit.tests.values()) for (const number of countsOf(test.hits).keys()) reachOf(unit, number).tests.push(test);
-  for (const number of countsOf(first.outside).keys()) remember(unit, number);
-  for (const number of first.elsewhere) remember(unit, number, true);
-}
-
-/** `second` ran in the state that `first` left, and `third` after a reload. */
-function compare(unit: Unit, first: Reply, second: Reply, third: Reply, warmSeesSabotage: boolean): void {
-  const byId = (reply: Reply): Map<string, TestResult> => new Map(reply.tests.map((test) => [test.id, test]));
-  const [seconds, thirds] = [byId(second), byId(third)];
-  const elsewhere = new Set(first.elsewhere);
-  // A fork starts from the state of the first pass, so there a second pass only shows what is remembered.
-  const isolated = unit.runner.state !== 'shared';
-  for (const test of unit.tests.values()) {
-    const again = seconds.get(test.id);
-    const repeats = again?.status === 'passed' && sameHits(again.hits, test.hits);
-    test.steady = unit.reloads && warmSeesSabotage && (isolated || repeats);
-    const [warm, reloaded] = [countsOf(again?.hits), countsOf(thirds.get(test.id)?.hits)];
-    // A child that reports less the second time may have outlived its test.
-    for (const [number, count] of countsOf(test.hits))
-      if ((warm.get(number) ?? 0) < count) remember(unit, number, !elsewhere.has(number));
-    noteSticky(unit, test.hits, reloaded);
-    // Code that only some runs reach, by chance or by the clock.
-    for (const number of reloaded.keys()) if (!unit.reach.has(number)) remember(unit, number);
-  }
-  unit.outliving = third.outliving ?? [];
-  unit.lingering = Math.max(first.lingering ?? 0, third.lingering ?? 0);
-  const traces = [third.outside, ...third.tests.map(({ hits }) => hits)];
-  unit.reachedOnReload = new Set(traces.flatMap((hits) => [...countsOf(hits).keys()]));
-  noteSticky(unit, first.outside, countsOf(third.outside));
-  const reachedAgain = new Set(third.elsewhere);
-  for (const number of first.elsewhere) if (!reachedAgain.has(number)) unit.beyondReach.add(number);
-}
-
-/** If code is skipped after a reload, some state outlived it, and may hide any mutant that runs alongside. */
-function noteSticky(unit: Unit, hits: number[], reloaded: Map<number, number>): void {
-  const numbers = [...countsOf(hits).keys()];
-  const skipped = numbers.filter((number) => !reloaded.has(number));
-  for (const number of skipped) remember(unit, number);
-  if (skipped.length > 0) for (const number of numbers) reachOf(unit, number).sticky = true;
-}
-
-/** A module that a reload does not load again, such as one that a setup file holds, keeps its state from run to run. */
-function noteKeptModules(unit: Unit, board: Switchboard): void {
-  if (unit.runner.state !== 'shared') return;
-  for (const [number, reach] of unit.reach) reach.sticky ||= !unit.reachedOnReload.has(board.loadProbeOf(number));
+  return { flaky, setAside };
 }

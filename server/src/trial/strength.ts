@@ -6,22 +6,25 @@ import * as z from 'zod';
 import type { Mutant } from '../mutation/plant.ts';
 import { append } from '../support/collections.ts';
 import { causeSchema, type Result } from '../verdict/verdict.ts';
-import type { Bench } from './bench.ts';
-import { hear, needsNewJail, type Response, type Responses } from './hearing.ts';
-import type { Pool } from './pool.ts';
-import { fileOfTest } from './protocol.ts';
-import type { Tally } from './tally.ts';
-import { countsOf, type KnownTest, type Reach, type Unit } from './unit.ts';
+import type { Pool } from '../runner/pool.ts';
+import { showTest } from '../verdict/test-id.ts';
+import type { TrialContext } from './context.ts';
+import { storedOr } from './outcome-cache.ts';
+import { type GroupProfile, judges, type Reach, type TestProfile } from './profile.ts';
+import { needsLoad, type Response, type Responses, responsesTo } from './responses.ts';
+import type { Ranked } from './schedule.ts';
 
-/** How many of the mutants that it reaches one test is tried against. One that takes a new jail counts tenfold. */
+/** How many of the mutants that it reaches one test is tried against. One that takes a new process counts tenfold. */
 export const STRENGTH_BUDGET = 200;
-const COST_OF_A_NEW_JAIL = 10;
+const COST_OF_A_NEW_PROCESS = 10;
 /** A test may assert on what loading or a shared fixture computed, without reaching that code itself. */
 const MOST_TRIED_AT_LOAD = 12;
 const SCOUTING_ROUNDS = 8;
 /** Each hang costs a whole timeout. A mutant that has hung this many tests, with no objection, is taken to hang the rest. */
 const MOST_HANGS = 3;
 const settled = z.array(z.tuple([z.string(), z.enum([...causeSchema.options, 'passed'])]));
+
+type Results = ReadonlyMap<Mutant, Result>;
 
 export interface Measured {
   /** How many mutants it reaches. */
@@ -38,6 +41,7 @@ interface Candidate {
   mutant: Mutant;
   number: number;
   reach: Reach;
+  needsLoad: boolean;
   /** Undefined for a nonsense fake, which counts toward nothing. */
   result: Result | undefined;
   /** How often a test has been tried against it, how often that test objected, and the families of those that did. */
@@ -48,38 +52,38 @@ interface Candidate {
 }
 
 /** The rows of one table, or the tests of one block, tend to object to the same mutants. */
-const familyOf = (id: string): string => id.replace(/\[.*\]$| > [^>]*$/s, '');
+const familyOf = ({ id }: TestProfile): string => `${id.file} ${id.name.replace(/\[.*\]$| > [^>]*$/s, '')}`;
 const isFake = ({ mutant }: Candidate): boolean => mutant.origin === 'fake';
 const alwaysHangs = ({ hangs, objections }: Candidate): boolean => hangs >= MOST_HANGS && objections === 0;
 /** One that has hung a test meets few at a time, until it is known to hang them all. */
 const mostAtOnce = (each: Candidate): number => (each.hangs === 0 || alwaysHangs(each) ? Infinity : 2 + each.tries - each.hangs);
 
 function promiseOf(candidate: Candidate, family: string): number {
-  const { result, reach, tries, objections, families } = candidate;
+  const { result, tries, objections, families } = candidate;
   const prior =
     { assertion: 0.5, crash: 0.1, unknown: 0.1, timeout: 0 }[result?.cause ?? 'crash'] * (isFake(candidate) ? 1.5 : 1);
   const chance = (objections + 2 * prior) / (tries + 2) + (families.has(family) ? 0.5 : 0);
-  return reach.needsReload ? chance / 8 : chance;
+  return candidate.needsLoad ? chance / 8 : chance;
 }
 
 /** One test's way through its candidates. */
-class Sitting {
-  readonly test: KnownTest;
+class Measurement {
+  readonly test: TestProfile;
   readonly measured: Measured;
   readonly family: string;
-  private readonly unit: Unit;
+  private readonly group: GroupProfile;
   private readonly own: Set<Candidate>;
   private readonly atLoad: Set<Candidate>;
   private readonly fakes: Set<Candidate>;
   private budget = STRENGTH_BUDGET;
   private triesAtLoad = 0;
 
-  constructor(test: KnownTest, unit: Unit, reached: Candidate[], atLoad: Candidate[]) {
+  constructor(test: TestProfile, group: GroupProfile, reached: Candidate[], atLoad: Candidate[]) {
     const isKilled = ({ result }: Candidate): boolean => result?.outcome === 'killed';
     const counted = reached.filter(({ result }) => result !== undefined);
     this.test = test;
-    this.unit = unit;
-    this.family = familyOf(test.id);
+    this.group = group;
+    this.family = familyOf(test);
     this.own = new Set(reached.filter(isKilled));
     this.atLoad = new Set(atLoad.filter((each) => !this.own.has(each)));
     // Every test passes under a fake that survived.
@@ -94,7 +98,7 @@ class Sitting {
   }
 
   get isRow(): boolean {
-    return this.test.id.endsWith(']');
+    return this.test.id.name.endsWith(']');
   }
 
   /** Whether it has a candidate left that a test of its family objected to. */
@@ -119,7 +123,7 @@ class Sitting {
   note(candidate: Candidate, response: Response): void {
     const { measured } = this;
     const isOwn = this.own.delete(candidate);
-    if (isOwn) this.budget -= needsNewJail(this.unit, candidate.reach) ? COST_OF_A_NEW_JAIL : 1;
+    if (isOwn) this.budget -= this.group.reloads === false ? COST_OF_A_NEW_PROCESS : 1;
     if (isOwn && response === 'doubtful') measured.incomplete = 'unsteady';
     if (this.atLoad.delete(candidate)) this.triesAtLoad++;
     this.fakes.delete(candidate);
@@ -133,71 +137,87 @@ class Sitting {
   }
 }
 
-export async function measureStrength(bench: Bench, tally: Tally, pool: Pool, unit: Unit): Promise<Map<KnownTest, Measured>> {
-  const sittings = seat(unit, candidatesIn(bench, tally, unit));
-  let pending = [...sittings.values()];
+export async function measureStrength(
+  context: TrialContext,
+  results: Results,
+  pool: Pool,
+  { group, notebook }: Ranked,
+): Promise<Map<TestProfile, Measured>> {
+  const measurements = begin(group, candidatesIn(context, results, group));
+  let pending = [...measurements.values()];
   for (let round = 0; pending.length > 0; round++) {
     const width = Math.ceil(2 ** (round / 2 - 1));
-    const asked = new Map<Candidate, KnownTest[]>();
+    const asked = new Map<Candidate, TestProfile[]>();
     const scouted = new Set<string>();
-    pending = pending.filter((sitting) => {
+    pending = pending.filter((measurement) => {
       // At first one row of a table finds out what works, and the others wait to follow it.
-      const isScouting = round < SCOUTING_ROUNDS && sitting.isRow && !sitting.hasLead;
-      if (isScouting && scouted.has(sitting.family)) return true;
-      const next = sitting.next(width);
-      if (isScouting && next.length > 0) scouted.add(sitting.family);
+      const isScouting = round < SCOUTING_ROUNDS && measurement.isRow && !measurement.hasLead;
+      if (isScouting && scouted.has(measurement.family)) return true;
+      const next = measurement.next(width);
+      if (isScouting && next.length > 0) scouted.add(measurement.family);
       for (const candidate of next)
-        if ((asked.get(candidate)?.length ?? 0) < mostAtOnce(candidate)) append(asked, candidate, sitting.test);
+        if ((asked.get(candidate)?.length ?? 0) < mostAtOnce(candidate)) append(asked, candidate, measurement.test);
       return next.length > 0;
     });
-    const heard = await Promise.all(
+    const answers = await Promise.all(
       [...asked].map(async ([candidate, tests]) => {
-        if (alwaysHangs(candidate)) return { candidate, responses: tests.map(({ id }): Responses[0] => [id, 'timeout']) };
-        const { number, reach } = candidate;
-        const urgency = reach.needsReload ? 'later' : 'first';
-        const ask = (): Promise<Responses> => pool.run(unit.name, urgency, (worker) => hear(unit, worker, number, reach, tests));
-        const question = { mutant: undefined, detail: [candidate.mutant.id, tests.map(({ id }) => id)], schema: settled, ask };
-        return { candidate, responses: await (bench.recall?.inUnit<Responses>(unit, question) ?? ask()) };
+        const keys = tests.map(({ id }) => showTest(id));
+        if (alwaysHangs(candidate)) return { candidate, responses: keys.map((key): Responses[0] => [key, 'timeout']) };
+        const ask = (): Promise<Responses> =>
+          pool.run(group.name, candidate.needsLoad ? 'later' : 'first', (worker) =>
+            responsesTo(candidate.number, candidate.reach, tests, { worker, group, language: context.language }),
+          );
+        return { candidate, responses: await storedOr<Responses>(notebook, [candidate.mutant.id, keys], settled, ask) };
       }),
     );
-    for (const { candidate, responses } of heard)
-      for (const [id, response] of responses) sittings.get(id)?.note(candidate, response);
+    for (const { candidate, responses } of answers)
+      for (const [id, response] of responses) measurements.get(id)?.note(candidate, response);
   }
-  return new Map([...sittings.values()].map(({ test, measured }) => [test, measured]));
+  return new Map([...measurements.values()].map(({ test, measured }) => [test, measured]));
 }
 
-function candidatesIn({ board }: Bench, tally: Tally, unit: Unit): Map<number, Candidate> {
+function candidatesIn({ board }: TrialContext, results: Results, group: GroupProfile): Map<number, Candidate> {
   const candidates = new Map<number, Candidate>();
   for (const file of board.files) {
     for (const mutant of [...file.mutants, ...file.nonsenseFakes]) {
-      const [number = 0, result] = [board.numberOf(mutant), tally.resultOf(mutant)];
-      const reach = unit.reach.get(number);
+      const [number = 0, result] = [board.numberOf(mutant), results.get(mutant)];
+      const reach = group.reach.get(number);
       const isJudged = !result || result.outcome === 'killed' || result.outcome === 'survived';
-      if (reach && isJudged && !board.invalid.has(number) && !unit.beyondReach.has(number))
-        candidates.set(number, { mutant, number, reach, result, tries: 0, objections: 0, families: new Set(), hangs: 0 });
+      if (reach && isJudged && !board.invalid.has(number))
+        candidates.set(number, {
+          mutant,
+          number,
+          reach,
+          needsLoad: needsLoad(group, reach),
+          result,
+          tries: 0,
+          objections: 0,
+          families: new Set(),
+          hangs: 0,
+        });
     }
   }
   return candidates;
 }
 
-/** A sitting for each test that judges, by id, which starts from what the trial showed. */
-function seat(unit: Unit, candidates: Map<number, Candidate>): Map<string, Sitting> {
-  const tests = [...unit.tests.values()].filter(({ id, skipped }) => !skipped && unit.judges(id));
-  const isOneFile = new Set(tests.map(({ id }) => fileOfTest(id))).size === 1;
-  const atLoad = [...candidates.values()].filter(({ reach, result }) => reach.remembered && result?.cause === 'assertion');
-  const sittings = new Map(
+/** A measurement for each test that judges, by id, which starts from what the trial showed. */
+function begin(group: GroupProfile, candidates: Map<number, Candidate>): Map<string, Measurement> {
+  const tests = [...group.tests.values()].filter(judges);
+  const isOneFile = new Set(tests.map(({ id }) => id.file)).size === 1;
+  const atLoad = [...candidates.values()].filter(({ reach, result }) => reach.scope !== 'test' && result?.cause === 'assertion');
+  const measurements = new Map(
     tests.map((test) => {
-      const reached = [...countsOf(test.hits).keys()].flatMap((number) => candidates.get(number) ?? []);
+      const reached = [...test.reached].flatMap((number) => candidates.get(number) ?? []);
       const isNear = ({ result, mutant }: Candidate): boolean =>
         isOneFile ||
-        fileOfTest(result?.killedBy?.[0] ?? '') === fileOfTest(test.id) ||
+        group.tests.get(result?.killedBy?.[0] ?? '')?.id.file === test.id.file ||
         reached.some((each) => each.mutant.file === mutant.file);
-      return [test.id, new Sitting(test, unit, reached, atLoad.filter(isNear))];
+      return [showTest(test.id), new Measurement(test, group, reached, atLoad.filter(isNear))];
     }),
   );
   for (const candidate of candidates.values()) {
     const { killedBy: [killer = ''] = [], cause } = candidate.result ?? {};
-    if (cause) sittings.get(killer)?.note(candidate, cause);
+    if (cause) measurements.get(killer)?.note(candidate, cause);
   }
-  return sittings;
+  return measurements;
 }

@@ -3,6 +3,7 @@ import type { Cause, JudgedMutant, JudgedTest, Outcome, Protection, Reason, Resu
 
 export const DEFAULT_MIN_KILL_RATE = 0.8;
 export const SHARD_REASON = 'one-shard';
+export const INTERRUPTED = 'interrupted';
 const NO_CHANGE = 'no-change';
 const MOST_UNMEASURED = 0.1;
 

@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync
 import { join, posix } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import type { Jail } from '../../jail/jail.ts';
-import type { Launch } from '../../jail/launch.ts';
+import type { Launch } from '../../jail/confinement.ts';
 import type { Exit } from '../../jail/process.ts';
 import { quote } from '../../jail/quote.ts';
 import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from '../../jail/quote.ts';
 import { Refusal } from '../../verdict/refusal.ts';
-import type { Workshop } from '../language.ts';
+import type { BuildCell } from '../language.ts';
 import { mutantsInErrors, runnerFile } from './switches.ts';
 
 const MOST_ROUNDS = 20;
@@ -23,8 +23,8 @@ export interface Recipe {
   buildFile: string;
 }
 
-export async function build(recipe: Recipe, workshop: Workshop): Promise<void> {
-  const { folder, inside } = workshop;
+export async function build(recipe: Recipe, cell: BuildCell): Promise<void> {
+  const { folder, inside } = cell;
   writeFileSync(join(folder, 'recipe.json'), JSON.stringify({ ...recipe, root: inside.root }));
   const command = quote(
     'sh',
@@ -36,10 +36,10 @@ export async function build(recipe: Recipe, workshop: Workshop): Promise<void> {
     recipe.includes ?? '',
   );
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    if ((await workshop.run(command)).code === 0) return;
+    if ((await cell.run(command)).code === 0) return;
     const invalid = mutantsInErrors(readFileSync(join(folder, 'output'), 'utf8'));
     if (invalid.length === 0) break;
-    workshop.weedOut(invalid);
+    cell.weedOut(invalid);
   }
   throw new Refusal(
     'runner-failed',

@@ -19,6 +19,13 @@ export const c: Language = {
   // Most hold only declarations, and one with code is as likely to be a copied library or test framework.
   lastResort: [/\.h$/, 'a header, which is audited only if it is named'],
   testConfiguration: /(^|\/)(CMakeLists\.txt|(GNUm|M|m)akefile)$/,
+  unsteady: {
+    clock: /\b(time|clock|gettimeofday|clock_gettime|sleep|usleep|nanosleep|pthread_create)\s*\(/,
+    // Until it is seeded, `rand` gives the same numbers in every run.
+    chance: /\b(s?rand(om)?\s*\(.*\b(time|getpid|clock)|getrandom|arc4random\w*)\s*\(|\/dev\/u?random/,
+  },
+  readsFile: (name) => new RegExp(`^(?!\\s*(#|//|/?\\*)).*["/]${name}"`, 'm'),
+  stepFloor: 60_000_000,
   outline,
   testsIn,
   switched,

@@ -2,8 +2,10 @@
 import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { Fault, Outline, Site } from '../language.ts';
+import { writesIn } from '../writes.ts';
 import { fakesOf, faultsOf } from './faults.ts';
 import { declaratorsOf, isFunction, isList, isNoise, nameOf, parseC } from './grammar.ts';
+import { writeSyntax } from './writes.ts';
 
 const isSimple = ofType('expression_statement', 'return_statement', 'break_statement', 'continue_statement', 'goto_statement');
 const isLoop = ofType('for_statement', 'while_statement', 'do_statement');
@@ -34,12 +36,17 @@ export async function outline(source: Source): Promise<Outline> {
   const root = await parseC(source.text);
   const unparsed = unparsedRegions(root, isList);
   const comments = root.findAll(ofType('comment'));
-  const result: Outline = { functions: [], faults: [], statements: [], loops: [], prologueEnd: 0, unparsed, comments };
+  const writes = writesIn(root, writeSyntax);
+  const result: Outline = { functions: [], faults: [], statements: [], loops: [], writes, prologueEnd: 0, unparsed, comments };
   const sites = new Map<SyntaxNode, Site>();
+
+  /** The grammar may find its feet again in the middle of a statement, and take the rest for a whole one. */
+  const continuesUnparsed = ({ start }: SyntaxNode): boolean =>
+    unparsed.some(({ end, text }) => end <= start && !/[;{}]\s*$/.test(text) && !/[;{}\n]/.test(source.text.slice(end, start)));
 
   /** Directives cannot be copied or wrapped. */
   function siteAt(node: SyntaxNode | undefined): Site | undefined {
-    const kind = node?.above(isFunction) && !/\n\s*#/.test(node.text) ? kindOf(node) : undefined;
+    const kind = node?.above(isFunction) && !/\n\s*#/.test(node.text) && !continuesUnparsed(node) ? kindOf(node) : undefined;
     if (node && kind && !sites.has(node)) sites.set(node, { start: node.start, end: node.end, kind });
     return node && sites.get(node);
   }

@@ -118,10 +118,9 @@ function stepFor({ root, folder, command: given }: PlanRequest): Step {
     runner: {
       framework: 'ctest' in way.tests ? 'CTest' : 'its own command',
       command: `ELECTRON_RUN_AS_NODE=1 ${quote(process.execPath, runnerFile('supervisor.cjs'))}`,
-      state: 'forked',
       caches: /\/corral-build(\/|$)/,
       testFiles: recipe.testFiles,
-      build: (workshop) => build(recipe, workshop),
+      build: (cell) => build(recipe, cell),
     },
   };
 }

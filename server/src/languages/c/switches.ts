@@ -27,6 +27,7 @@ function withoutWarnings(text: string, path: string): string {
 }
 
 const on = (number: number): string => `corral_on(${number})`;
+const step = (number: number): string => `corral_step(${number})`;
 
 export function switched(source: Source, switches: Switches, exchange: string): string {
   function switchAt({ site, arms, probe }: Switch, inner: string): string {
@@ -35,22 +36,22 @@ export function switched(source: Source, switches: Switches, exchange: string): 
       arms.map(({ number, text }) => `\n#line ${FIRST_ARM_LINE + number * LINES_PER_ARM}\n${write(on(number), text)}`).join('') +
       (arms.length > 0 ? backToSource : '');
     const choice = (cast: string): string =>
-      `(${probe === undefined ? '' : `${on(probe)}, `}${each((test, text) => `${test} ? ${cast}(${text}) : `)}${cast}(${inner}))`;
+      `(${probe === undefined ? '' : `${step(probe)}, `}${each((test, text) => `${test} ? ${cast}(${text}) : `)}${cast}(${inner}))`;
     switch (site.kind) {
       case 'entry':
         return each((test, text) => `if (${test}) ${text}`);
       case 'statement':
-        return `{ ${probe === undefined ? '' : `${on(probe)}; `}${each((test, text) => `if (${test}) { ${text} } else`)} { ${inner} } }`;
+        return `{ ${probe === undefined ? '' : `${step(probe)}; `}${each((test, text) => `if (${test}) { ${text} } else`)} { ${inner} } }`;
       default:
         return arms.length === 0 && probe === undefined ? inner : choice({ condition: '!!', effect: '(void)' }[site.kind] ?? '');
     }
   }
 
   const woven = weaveSwitches(source, switches, {
-    prologue: 'static int corral_on(int);\n#line 1\n',
+    prologue: `${readFileSync(runnerFile('switches.h'), 'utf8')}#line 1\n`,
     nesting: ['entry', 'statement', 'condition', 'effect', 'value'],
     switchAt,
-    loopAt: (_site, inner) => `{ ${on(LOOP_TICK)}; ${inner} }`,
+    loopAt: (_site, inner) => `{ ${step(LOOP_TICK)}; ${inner} }`,
   });
   const calls = JSON.stringify(posix.basename(callsFileOf(source.path)));
   const once = `CORRAL_LOADED_${switches.loadProbe}`;

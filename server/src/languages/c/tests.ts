@@ -1,6 +1,6 @@
 /** A runner names a C test by its program, so that is declared at `main`. Each other function may be a test by its own name. */
 import type { Source } from '../../syntax/source.ts';
-import type { DeclaredTest } from '../language.ts';
+import type { DeclaredTest } from '../declared-test.ts';
 import { isFunction, nameOf, parseC } from './grammar.ts';
 
 export async function testsIn(source: Source): Promise<DeclaredTest[]> {

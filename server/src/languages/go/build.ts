@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import { quote } from '../../jail/quote.ts';
 import { Refusal } from '../../verdict/refusal.ts';
-import type { Workshop } from '../language.ts';
+import type { BuildCell } from '../language.ts';
 import { MUTANT_IN_ERROR } from './switches.ts';
 
 const MOST_ROUNDS = 8;
@@ -20,26 +20,26 @@ export interface Build {
   own: string[];
 }
 
-async function succeed(workshop: Workshop, command: string): Promise<void> {
-  const { code, output } = await workshop.run(command);
+async function succeed(cell: BuildCell, command: string): Promise<void> {
+  const { code, output } = await cell.run(command);
   if (code !== 0) throw new Refusal('runner-failed', 'the switched code did not compile', output);
 }
 
-export async function build({ flags, patterns, audited, own }: Build, workshop: Workshop): Promise<void> {
-  const out = (name: string): string => quote(join(workshop.inside.folder, name));
+export async function build({ flags, patterns, audited, own }: Build, cell: BuildCell): Promise<void> {
+  const out = (name: string): string => quote(join(cell.inside.folder, name));
   const go = (verb: string, ...words: string[]): string => ['go', verb, ...flags, ...words].join(' ');
   const list = (...words: string[]): string => go('list', '-e', '-f', quote(LISTING), ...words);
   const supervisor = `cd ${quote(join(runnersFolder, 'go'))} && GOFLAGS= GOWORK=off go build -buildvcs=false -ldflags='-s -w' -o ${out('supervisor')} ./supervisor`;
-  await succeed(workshop, `(${supervisor}) & (${list('-test', ...patterns)} && ${list(...own)}) >${out('packages')} && wait $!`);
+  await succeed(cell, `(${supervisor}) & (${list('-test', ...patterns)} && ${list(...own)}) >${out('packages')} && wait $!`);
 
-  const packages = readFileSync(join(workshop.folder, 'packages'), 'utf8')
+  const packages = readFileSync(join(cell.folder, 'packages'), 'utf8')
     .trim()
     .split('\n')
     .map((line) => {
       const [path = '', folder = '', name, imports = '', ...dependencies] = line.replace(/ \[[^\]\t]*\]/g, '').split('\t');
       const isProgram = name === 'main' && !path.endsWith('.test');
       const runsPrograms = imports.split(' ').includes('os/exec');
-      return { path, folder: relative(workshop.inside.root, folder) || '.', isProgram, runsPrograms, dependencies };
+      return { path, folder: relative(cell.inside.root, folder) || '.', isProgram, runsPrograms, dependencies };
     });
   const subjects = new Set(
     packages.filter(({ path, folder }) => audited.includes(folder) && !/[._]test$/.test(path)).map(({ path }) => path),
@@ -62,19 +62,19 @@ export async function build({ flags, patterns, audited, own }: Build, workshop: 
     ...untested.map((path) => go('build', ...allErrors, '-o', '/dev/null', quote(path))),
   ];
   writeFileSync(
-    join(workshop.folder, 'units.json'),
+    join(cell.folder, 'groups.json'),
     JSON.stringify(Object.fromEntries(suites.map(({ folder }, n) => [folder, `${n}.test`]))),
   );
 
   // The compiler spends a quarter of its time collecting garbage at the default setting.
   const script = `(export GOGC=300; failed=0; ${commands.map((command) => `${command} || failed=1; `).join('')}exit $failed) >${out('errors')} 2>&1`;
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    if ((await workshop.run(script)).code === 0) return;
-    const invalid = [...readFileSync(join(workshop.folder, 'errors'), 'utf8').matchAll(MUTANT_IN_ERROR)].map(([, number]) =>
+    if ((await cell.run(script)).code === 0) return;
+    const invalid = [...readFileSync(join(cell.folder, 'errors'), 'utf8').matchAll(MUTANT_IN_ERROR)].map(([, number]) =>
       Number(number),
     );
     if (invalid.length === 0) break;
-    workshop.weedOut(invalid);
+    cell.weedOut(invalid);
   }
-  await succeed(workshop, `cat ${out('errors')}; false`);
+  await succeed(cell, `cat ${out('errors')}; false`);
 }

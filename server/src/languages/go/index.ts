@@ -17,6 +17,13 @@ export const go: Language = {
     [/(^|\/)_/, 'ignored by the go command'],
   ],
   testConfiguration: /(^|\/)go\.(mod|work)$/,
+  unsteady: {
+    clock: /\btime\.(Now|Since|Until|Sleep|After|AfterFunc|NewTimer|NewTicker|Tick)\(|\bcontext\.With(Timeout|Deadline)\(/,
+    chance: /\brand\.\w+\(|\bgofakeit\./,
+  },
+  readsFile: (name) =>
+    new RegExp(`^(//go:embed .*(\\b${name}|\\*\\.go)|(?!\\s*//).*((["/]${name}|\\*\\.go)"|\\bparser\\.ParseDir\\())`, 'm'),
+  stepFloor: 30_000_000,
   outline,
   testsIn,
   switched,

@@ -3,10 +3,12 @@ import { contains, type Source, type Span } from '../../syntax/source.ts';
 import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import { weave } from '../../syntax/weave.ts';
 import type { Fault, FunctionOutline, Outline } from '../language.ts';
+import { writesIn } from '../writes.ts';
 import { type Change, changesOf, fakesOf } from './faults.ts';
 import { isDeclaredFunction, isNoise, parametersOf, Uses } from './grammar.ts';
 import { type Host, type HostedSite, hostOf, isHostNode } from './hosts.ts';
-import { TICK } from './switches.ts';
+import { ACTS, TICK } from './switches.ts';
+import { writeSyntax } from './writes.ts';
 
 function functionOutline(node: SyntaxNode): FunctionOutline {
   const { start, end, text } = node.field('name') ?? node;
@@ -18,15 +20,17 @@ function loopEntries(node: SyntaxNode): number[] {
   return node.findAll(ofType('for_statement')).map((loop) => (loop.field('body')?.start ?? 0) + 1);
 }
 
-/** The host's text with the change made and its loops counted. */
-function armOf(source: Source, host: Host, loops: number[], { start, end, replacement }: Change): string {
+/** The host's text with the change made, its loops counted, and a report just before the statement that holds the change. */
+function armOf(source: Source, host: Host, site: HostedSite, loops: number[], { start, end, replacement }: Change): string {
   const ticks = loops.filter((at) => at <= start || at >= end).map((at) => ({ start: at, end: at, render: () => TICK }));
+  const acts =
+    site.kind === 'statement' && site.start <= start ? [{ start: site.start, end: site.start, render: () => ACTS }] : [];
   const shift = <Each extends Span>(each: Each): Each => ({
     ...each,
     start: each.start - host.start,
     end: each.end - host.start,
   });
-  return weave(source.slice(host), [...ticks, { start, end, render: () => replacement }].map(shift));
+  return weave(source.slice(host), [...ticks, ...acts, { start, end, render: () => replacement }].map(shift));
 }
 
 export async function outline(source: Source): Promise<Outline> {
@@ -38,6 +42,7 @@ export async function outline(source: Source): Promise<Outline> {
     faults: [],
     statements: [],
     loops: loopEntries(root).map((at) => ({ start: at, end: at, kind: 'loop' })),
+    writes: writesIn(root, writeSyntax),
     prologueEnd: source.text.length,
     unparsed,
     comments: root.findAll(ofType('comment')),
@@ -65,7 +70,7 @@ export async function outline(source: Source): Promise<Outline> {
     const host = site?.host;
     result.faults.push(
       ...changes.map((each): Fault =>
-        host && contains(host, each) ? { ...each, site, arm: armOf(source, host, loops, each) } : each,
+        site && host && contains(host, each) ? { ...each, site, arm: armOf(source, host, site, loops, each) } : each,
       ),
     );
     for (const child of node.children) visit(child, site, loops);

@@ -104,9 +104,8 @@ function stepFor(line: string, { root, folder, paths }: PlanRequest): Step {
     runner: {
       framework: 'go test',
       command: ['"$CORRAL_BUILD/supervisor"', ...runFlags.map((word) => word.replace(/^--?/, '-test.'))].join(' '),
-      state: 'forked',
       caches: /\/(go-build\d+|\.config\/go)(\/|$)/,
-      build: (workshop) => build(wanted, workshop),
+      build: (cell) => build(wanted, cell),
     },
   };
 }

@@ -5,14 +5,17 @@ import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
 import { groupBy } from '../../support/collections.ts';
 import type { ColdEdits, Switch, Switches } from '../language.ts';
-import { HARMLESS, weaveSwitches } from '../switches.ts';
+import { weaveSwitches } from '../switches.ts';
 import type { Host, HostedSite } from './hosts.ts';
 
 export const TICK = 'corralTick();';
+/** Stands in a mutant's copy until the mutant has its number. */
+export const ACTS = '\0';
 /** The file name under which the compiler reports an error in a mutant's copy. */
 export const MUTANT_IN_ERROR = /corral-mutant-(\d+)\.go:/g;
 
 const hostOf = ({ site }: Switch): Host | undefined => (site as HostedSite).host;
+const acts = (number: number): string => `corralActs(${number});`;
 const copyName = (number: number): string => `corralMutant${number}`;
 
 export function switched(source: Source, switches: Switches): string {
@@ -21,9 +24,9 @@ export function switched(source: Source, switches: Switches): string {
   );
   const handOvers = (host: Host | undefined): string => {
     const cases = (armsByHost.get(host) ?? []).map(
-      ({ number }) => `case ${number}: corralHit(); ${host?.handOver(copyName(number))};`,
+      ({ number, text }) => `case ${number}: ${text.includes(ACTS) ? '' : acts(number)} ${host?.handOver(copyName(number))};`,
     );
-    return `switch corral.mutant { ${cases.join(' ')} };`;
+    return `for _, corralMutant := range corral.mutants { switch corralMutant { ${cases.join(' ')} } };`;
   };
   // Every host needs a place to hand over from, even if no mutant is reached there.
   const entries = [...armsByHost.keys()]
@@ -50,7 +53,7 @@ export function switched(source: Source, switches: Switches): string {
     source,
     { ...switches, sites: [...entries, ...switches.sites] },
     {
-      prologue: `\nvar _ = corralReach(${switches.loadProbe}) || corral.mutant == ${HARMLESS}\n`,
+      prologue: `\nvar _ = corralReach(${switches.loadProbe})\n`,
       nesting: ['value', 'entry', 'statement'],
       switchAt,
       loopAt: () => TICK,
@@ -58,7 +61,8 @@ export function switched(source: Source, switches: Switches): string {
   );
   const copies = [...armsByHost].flatMap(([host, arms]) =>
     arms.map(
-      ({ number, text }) => `//line corral-mutant-${number}.go:1\n//go:noinline\n${host?.declare(copyName(number), text)}\n`,
+      ({ number, text }) =>
+        `//line corral-mutant-${number}.go:1\n//go:noinline\n${host?.declare(copyName(number), text.replace(ACTS, acts(number)))}\n`,
     ),
   );
   return woven + copies.join('');

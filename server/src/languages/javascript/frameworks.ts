@@ -1,118 +1,90 @@
-/** For each test framework: its command with all but the tests switched off, and the runner that keeps it warm. */
+/** The test frameworks of JavaScript. */
 import { quote } from '../../jail/quote.ts';
-import type { Runner } from '../language.ts';
-import { type Command, isSimple, lineOf, withoutFlags } from '../shell.ts';
+import { type Adapted, adaptTo, argsFrom, type Framework } from '../framework.ts';
+import { type Command, lineOf, withoutFlags } from '../shell.ts';
 import { programOf } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
-export interface Adapted {
-  command: string;
-  runner?: Runner;
-}
-
 const runner = (name: string): string => quote(runnerFile(name));
 const NODE_CACHE = '(node|v8)-compile-cache|/tsx-(cache-)?\\d+|/tmp/jiti(/|$)|node_modules/\\.cache';
-/** The flags of coverage and type checks that take a value, which would be left behind as a filter of files. */
-const VITEST_VALUES =
-  /^--(coverage\.(provider|reporter|include|exclude|extension|reportsDirectory|(thresholds|watermarks)\.(lines|functions|branches|statements))|typecheck\.(checker|tsconfig|include|exclude))$/;
 
-function vitest({ variables, words: [program = '', ...written] }: Command): Adapted {
-  const rest = /^(run|watch|dev)$/.test(written[0] ?? '') ? written.slice(1) : written;
-  const args = withoutFlags(
-    rest,
+const named =
+  (program: RegExp): Framework['recognise'] =>
+  (command) =>
+    program.test(programOf(command)) ? argsFrom(command, 1) : undefined;
+
+const vitest: Framework = {
+  name: 'vitest',
+  recognise: (command) =>
+    named(/^vitest$/)({ ...command, words: command.words.filter((word, at) => at !== 1 || !/^(run|watch|dev)$/.test(word)) }),
+  gates: [
     /^(--(no-)?(coverage|typecheck)(\..*)?|--(no-)?watch|-w|--run|--ui|-u|--update)$/,
-    VITEST_VALUES,
-  );
-  return {
-    command: lineOf({ variables, words: [program, 'run', ...args, '--coverage.enabled=false', '--typecheck.enabled=false'] }),
-    runner: {
-      framework: 'vitest',
-      command: lineOf({ variables, words: ['node', runner('vitest.cjs'), ...args] }),
-      state: 'shared',
-      reloadsInPart: true,
-      caches: new RegExp(`${NODE_CACHE}|node_modules/\\.vite|/\\.corral(/|$)|/tmp/[\\w-]{21}(/|$)`),
-    },
-  };
-}
+    /^--(coverage\.(provider|reporter|include|exclude|extension|reportsDirectory|(thresholds|watermarks)\.(lines|functions|branches|statements))|typecheck\.(checker|tsconfig|include|exclude))$/,
+  ],
+  plain: ({ start, args }) => [...start, 'run', ...args, '--coverage.enabled=false', '--typecheck.enabled=false'],
+  runner: {
+    words: ({ args }) => ['node', runner('vitest.cjs'), ...args],
+    caches: new RegExp(`${NODE_CACHE}|node_modules/\\.vite|/\\.corral(/|$)|/tmp/[\\w-]{21}(/|$)`),
+  },
+};
 
-function jest({ variables, words }: Command): Adapted {
-  const kept = withoutFlags(words, /^(--(no-)?coverage|--collect-?[cC]overage|--watch|--watchAll|-u|--updateSnapshot)$/);
-  const uncounted = kept.filter((word, index) => !(/^(-b|--bail)$/.test(kept[index - 1] ?? '') && /^\d+$/.test(word)));
-  const serial = withoutFlags(uncounted, /^(-i|--runInBand|--bail|-b|--detectOpenHandles)$/, /^(-w|--maxWorkers)$/);
-  const own = [
-    '--runInBand',
-    '--coverage=false',
-    '--watchman=false',
-    `--runner=${runner('jest.cjs')}`,
-    `--testSequencer=${runner('jest-sequencer.cjs')}`,
-  ];
-  return {
-    command: lineOf({ variables, words: [...kept, '--coverage=false'] }),
-    runner: {
-      framework: 'jest',
-      command: lineOf({ variables, words: [...serial, ...own] }),
-      state: 'shared',
-      caches: new RegExp(`${NODE_CACHE}|/tmp/jest(_\\w+)?(/|$)`),
-    },
-  };
-}
+const jest: Framework = {
+  name: 'jest',
+  recognise: named(/^jest$/),
+  gates: [/^(--(no-)?coverage|--collect-?[cC]overage|--watch|--watchAll|-u|--updateSnapshot)$/],
+  plain: ({ start, args }) => [...start, ...args, '--coverage=false'],
+  runner: {
+    drops: [/^(-i|--runInBand|--detectOpenHandles|--no-cache)$/, /^(-w|--maxWorkers|--cacheDirectory)$/],
+    words: ({ start, args }) => [
+      ...start,
+      // Its count is optional.
+      ...args.filter((word, at) => !/^(-b|--bail)(=|$)/.test(/^(\d+|true|false)$/.test(word) ? (args[at - 1] ?? '') : word)),
+      '--runInBand',
+      '--coverage=false',
+      '--watchman=false',
+      '--cacheDirectory="$CORRAL_EXCHANGE/cache/jest"',
+      `--runner=${runner('jest.cjs')}`,
+      `--testSequencer=${runner('jest-sequencer.cjs')}`,
+    ],
+    caches: new RegExp(`${NODE_CACHE}|/tmp/jest(_\\w+)?(/|$)`),
+  },
+};
 
-function mocha({ variables, words }: Command): Adapted {
-  const kept = withoutFlags(words, /^(-w|--watch)$/);
-  return {
-    command: lineOf({ variables, words: kept }),
-    runner: {
-      framework: 'mocha',
-      command: lineOf({
-        variables,
-        words: [...withoutFlags(kept, /^(-p|--parallel)$/), '--no-parallel', '--require', runner('mocha.cjs')],
-      }),
-      state: 'shared',
-      reloadsInPart: true,
-      caches: new RegExp(NODE_CACHE),
-    },
-  };
-}
+const mocha: Framework = {
+  name: 'mocha',
+  recognise: named(/^_?mocha$/),
+  gates: [/^(-w|--watch)$/],
+  runner: {
+    drops: [/^(-p|--parallel)$/],
+    words: ({ start, args }) => [...start, ...args, '--no-parallel', '--require', runner('mocha.cjs')],
+    caches: new RegExp(NODE_CACHE),
+  },
+};
 
-function nodeTest(command: Command): Adapted {
-  const kept = withoutFlags(
-    command.words,
+const nodeTest: Framework = {
+  name: 'node:test',
+  recognise: (command) => (command.words.includes('--test') ? named(/^(node|tsx)$/)(command) : undefined),
+  gates: [
     /^(--experimental-test-coverage|--watch|--test-update-snapshots)$/,
     /^--test-coverage-(lines|branches|functions|include|exclude)$/,
-  );
-  const plain = withoutFlags(kept, /^$/, /^--test-(reporter|reporter-destination|concurrency)$/);
-  const { variables } = command;
-  return {
-    command: lineOf({ variables, words: kept }),
-    runner: {
-      framework: 'node:test',
-      command: lineOf({ variables, words: ['node', runner('node-test.cjs'), ...plain] }),
-      state: 'fresh',
-      caches: new RegExp(NODE_CACHE),
-    },
-  };
-}
+  ],
+  runner: {
+    drops: [/^$/, /^--test-(reporter|reporter-destination|concurrency)$/],
+    words: ({ start, args }) => ['node', runner('node-test.cjs'), ...start, ...args],
+    caches: new RegExp(NODE_CACHE),
+  },
+};
 
 /** Create React App's wrapper of jest, and its forks, would watch for ever. */
-function reactScripts({ variables, words }: Command): Adapted {
-  const kept = withoutFlags(words, /^--(watch|watchAll|coverage)$/);
-  return { command: lineOf({ variables, words: words[1] === 'test' ? [...kept, '--watchAll=false'] : words }) };
-}
-
-const FRAMEWORKS: Record<string, (command: Command) => Adapted> = {
-  vitest,
-  jest,
-  mocha,
-  _mocha: mocha,
-  'react-scripts': reactScripts,
-  'react-app-rewired': reactScripts,
-  craco: reactScripts,
+const reactScripts: Framework = {
+  name: 'react-scripts',
+  recognise: (command) => (command.words[1] === 'test' ? named(/^(react-scripts|react-app-rewired|craco)$/)(command) : undefined),
+  gates: [/^--(watch|watchAll|coverage)$/],
+  plain: ({ start, args }) => [...start, ...args, '--watchAll=false'],
 };
 
 export function adapt(command: Command): Adapted {
-  const program = programOf(command);
-  const framework = /^(node|tsx)$/.test(program) && command.words.includes('--test') ? nodeTest : FRAMEWORKS[program];
-  return framework && isSimple(command) ? framework(command) : { command: lineOf(command) };
+  return adaptTo([vitest, jest, mocha, nodeTest, reactScripts], command) ?? { command: lineOf(command) };
 }
 
 /**

@@ -27,6 +27,11 @@ export const javascript: Language = {
   notSubjects: NOT_SUBJECTS,
   testConfiguration:
     /(^|\/)(package\.json|tsconfig[\w.-]*\.json|\.(mocharc|babelrc|swcrc|taprc)[\w.]*|(vitest|vite|jest|babel|ava)[.-][\w.-]+)$/,
+  unsteady: {
+    clock: /\bDate\.now\(|\bnew Date\(\)|\b(performance\.now|hrtime(\.bigint)?|uptime|moment|dayjs)\(\)/,
+    chance: /\bMath\.random\b|\b(random(Int|Bytes|Fill|FillSync|UUID)?|getRandomValues|shuffle|sample(Size)?)\(|\bfaker\./,
+  },
+  stepFloor: 60_000_000,
   outline,
   testsIn,
   switched,

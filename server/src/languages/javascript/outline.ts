@@ -1,14 +1,15 @@
 /** Walks a script once and gathers its functions, faults, statements and loops. */
 import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
-import type { Outline, Statement } from '../language.ts';
-import { lastingIn, receiverOf } from './effects.ts';
+import type { Outline } from '../language.ts';
+import { writesIn } from '../writes.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { namedFunctions } from './functions.ts';
 import { afterPrologue, isLoop, isStatementList, parseScript } from './grammar.ts';
 import { isNoise } from './noise.ts';
 import { callsSuper, statementFaults, statementSite } from './statement-faults.ts';
+import { writeSyntax } from './writes.ts';
 
 const isDeclaration = ofType('lexical_declaration', 'variable_declaration');
 const isAction = ofType(
@@ -31,13 +32,12 @@ export async function outline(source: Source): Promise<Outline> {
   const unparsed = unparsedRegions(root, (node) => isStatementList(node) || node.type === 'class_body');
   const functions = namedFunctions(root).filter((each) => !unparsed.some((region) => contains(region, each)));
   const named = new Set(functions.map((each) => each.node));
-  const isLasting = lastingIn(root);
-  const effectsOf = (node: SyntaxNode): Partial<Statement> => ({ lasting: isLasting(node), receiver: receiverOf(node) });
   const result: Outline = {
     functions,
     faults: [],
     statements: [],
     loops: [],
+    writes: writesIn(root, writeSyntax),
     prologueEnd: afterPrologue(root),
     unparsed,
     comments: root.findAll(ofType('comment')),
@@ -51,9 +51,9 @@ export async function outline(source: Source): Promise<Outline> {
     if (isLoop(node) && body) result.loops.push(statementSite(body));
     if (isDeclaration(node) && node.parent && isStatementList(node.parent)) {
       result.statements.push({ start: node.start, end: node.start, kind: 'declaration' });
-    } else if (isAction(node) && canWrap(node)) result.statements.push({ ...statementSite(node), ...effectsOf(node) });
+    } else if (isAction(node) && canWrap(node)) result.statements.push(statementSite(node));
     else if (node.type === 'arrow_function' && body && body.type !== 'statement_block') {
-      result.statements.push({ start: body.start, end: body.end, kind: 'expression', ...effectsOf(body) });
+      result.statements.push({ start: body.start, end: body.end, kind: 'expression' });
     }
     return true;
   });

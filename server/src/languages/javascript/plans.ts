@@ -91,7 +91,7 @@ function stepsOf(commands: ScriptCommand[], tests: ScriptCommand[], { root, fold
       command: setUp(test) + command,
       env,
       traceEnv: { NODE_OPTIONS: `--require ${JSON.stringify(runnerFile('preload.cjs'))}` },
-      ...(runner && { runner: { ...runner, command: setUp(test) + runner.command, env: { ...env, ...runner.env } } }),
+      ...(runner && { runner: { ...runner, command: setUp(test) + runner.command } }),
     };
   });
 }

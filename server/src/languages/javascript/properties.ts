@@ -17,7 +17,7 @@ export function steadyProperties(moduleFolders: string[]): Map<string, string> {
       .replace('return globalParameters;', 'return { seed: 1, endOnFailure: true, ...globalParameters };')
       .replace(
         /^\s*toRunDetails\(seed\b.*\{$/m,
-        '$& globalThis.__corral__?.runtime.noteExamples(this.numSuccesses + !this.isSuccess());',
+        '$& globalThis.__corral__?.noteExamples(this.numSuccesses + !this.isSuccess());',
       ),
   );
 }

@@ -1,7 +1,7 @@
 /** Finds where a test file declares its tests. */
 import type { Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
-import type { DeclaredTest } from '../language.ts';
+import type { DeclaredTest } from '../declared-test.ts';
 import { escapePattern } from '../patterns.ts';
 import { parseScript } from './grammar.ts';
 

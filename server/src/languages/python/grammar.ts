@@ -67,14 +67,12 @@ export function isNoise(node: SyntaxNode): boolean {
   }
 }
 
-/** The white space before a statement that begins its line, or undefined if other code comes first. */
-export function indentOf(node: SyntaxNode): string | undefined {
-  let indent = '';
-  for (let offset = node.start - 1; offset >= 0 && node.characterAt(offset) !== '\n'; offset--) {
-    if (!/[ \t\f]/.test(node.characterAt(offset))) return undefined;
-    indent = node.characterAt(offset) + indent;
-  }
-  return indent;
+/** The white space before a statement that begins its line, or undefined if other code comes first, on it or on one joined to it. */
+export function indentOf({ sourceText, start }: Pick<SyntaxNode, 'sourceText' | 'start'>): string | undefined {
+  const lineStart = sourceText.lastIndexOf('\n', start - 1) + 1;
+  const indent = sourceText.slice(lineStart, start);
+  const lineBefore = sourceText.slice(sourceText.lastIndexOf('\n', lineStart - 2) + 1, lineStart);
+  return /^\s*$/.test(indent) && !/^[^#]*\\\r?\n$/.test(lineBefore) ? indent : undefined;
 }
 
 /** Taking a `yield` away changes what kind of function this is, which no switch can do. */

@@ -17,6 +17,12 @@ export const python: Language = {
     [/(^|\/)migrations\/|_pb2(_grpc)?\.py$/, 'generated'],
   ],
   testConfiguration: /(^|\/)(\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|noxfile\.py)$/,
+  sharedFixtures: /(^|\/)conftest\.py$/,
+  unsteady: {
+    clock: /\btime\.(time|monotonic|perf_counter)(_ns)?\(|\.(now|utcnow|today)\(|\b(sleep|wait_for|call_later|Timer|Thread)\(/,
+    chance: /\b(random|secrets)\.\w+\(|\b(urandom|uuid4|randint|randrange|shuffle|Faker)\(/,
+  },
+  stepFloor: 5_000_000,
   outline,
   testsIn,
   switched,

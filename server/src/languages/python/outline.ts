@@ -2,10 +2,12 @@
 import type { Source } from '../../syntax/source.ts';
 import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { FunctionOutline, Outline, Site } from '../language.ts';
+import { writesIn } from '../writes.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { isBlock, isFunction, isNoise, statementsOf } from './grammar.ts';
 import { statementFaults, statementSite } from './statement-faults.ts';
+import { writeSyntax } from './writes.ts';
 
 const isSimple = ofType(
   'expression_statement',
@@ -53,6 +55,7 @@ export async function outline(source: Source): Promise<Outline> {
     faults: [],
     statements: [],
     loops: [],
+    writes: writesIn(root, writeSyntax),
     prologueEnd,
     unparsed,
     comments: root.findAll(ofType('comment')),

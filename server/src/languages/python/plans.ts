@@ -5,21 +5,13 @@ import { foldersUpFrom, isFolder } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
+import { adaptTo } from '../framework.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
-import { type Command, isSimple, lineOf, programsIn, splitCommands, valueOf, withoutFlags } from '../shell.ts';
+import { programsIn, splitCommands, valueOf } from '../shell.ts';
+import { frameworksOf } from './frameworks.ts';
 import { editableFolders, findInterpreter, hasPackage, type Interpreter } from './interpreter.ts';
-import { runnerFile } from './switches.ts';
 
 export const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'manage.py'];
-/** Plugins that would gate on coverage, fork workers, shuffle the tests or draw a new seed, and the flags that quiet them. */
-const PLUGINS: Record<string, string[]> = {
-  pytest_cov: ['--no-cov'],
-  xdist: ['-n0', '--dist=no'],
-  pytest_randomly: ['--randomly-dont-reorganize', '--randomly-seed=0'],
-  hypothesis: ['--hypothesis-seed=0'],
-  random_order: ['--random-order-bucket=none'],
-};
-const DJANGO_WORKERS = /--parallel([ =](\d+|auto)\b)?/;
 /** A thread that a library starts as it loads would be missing after a fork. */
 const STEADY = { PYTHONHASHSEED: '0', OPENBLAS_NUM_THREADS: '1', OMP_NUM_THREADS: '1' };
 
@@ -54,48 +46,10 @@ function detect(folder: string, interpreter: Interpreter): string {
   return loose ? `python -m unittest discover -s ${loose}` : 'python -m unittest';
 }
 
-/** The framework and its arguments, where the command is one that Corral can keep warm. */
-function recognise(command: Command): { framework: string; args: string[] } | undefined {
-  const words =
-    /^(uv|poetry|pdm|pipenv)$/.test(command.words[0] ?? '') && command.words[1] === 'run'
-      ? command.words.slice(2)
-      : command.words;
-  const [program = '', flag = '', module = ''] = words.map(valueOf);
-  if (!isSimple(command)) return undefined;
-  if (/^py\.?test$/.test(basename(program))) return { framework: 'pytest', args: words.slice(1) };
-  if (!/^python[\d.]*$/.test(basename(program))) return undefined;
-  if (/^(\.\/)?manage\.py$/.test(flag) && module === 'test')
-    return {
-      framework: 'django',
-      args: [...words.slice(3).join(' ').replace(DJANGO_WORKERS, '').split(' ').filter(Boolean), '--noinput'],
-    };
-  return flag === '-m' && /^(pytest|unittest)$/.test(module) ? { framework: module, args: words.slice(3) } : undefined;
-}
-
 function stepFor(line: string, folder: string, interpreter: Interpreter): Step {
   const [command, ...others] = splitCommands(line);
-  const known = command && others.length === 0 ? recognise(command) : undefined;
-  const python = basename(interpreter.executable);
-  if (!command || !known) return { folder, command: line.replace(/^python(?= )/, python) };
-  const { framework } = known;
-  const quieted = Object.entries(PLUGINS).flatMap(([name, flags]) =>
-    framework === 'pytest' && hasPackage(interpreter, name) ? flags : [],
-  );
-  const args = [...withoutFlags(known.args, /^(-f|--looponfail|--pdb)$/), ...quieted];
-  const { variables } = command;
-  return {
-    folder,
-    command: lineOf({
-      variables,
-      words: [python, ...(framework === 'django' ? ['manage.py', 'test'] : ['-m', framework]), ...args],
-    }),
-    runner: {
-      framework,
-      command: lineOf({ variables, words: [python, quote(runnerFile('corral_server.py')), framework, ...args] }),
-      state: 'forked',
-      caches: /\/(__pycache__|\.pytest_cache|\.hypothesis|pytest-of-[^/]+)(\/|$)/,
-    },
-  };
+  const adapted = command && others.length === 0 ? adaptTo(frameworksOf(interpreter), command) : undefined;
+  return { folder, ...(adapted ?? { command: line.replace(/^python(?= )/, basename(interpreter.executable)) }) };
 }
 
 /** The interpreter beside a program that the user's command names by path or by version. */

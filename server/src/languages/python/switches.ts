@@ -4,19 +4,23 @@ import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
 import type { ColdEdits, Site, Switch, Switches } from '../language.ts';
 import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
+import { indentOf } from './grammar.ts';
 
 export const runnerFile = (name: string): string => join(runnersFolder, 'python', name);
 
-/** A builtin, so that it adds no name to the module; with two trailing underscores, so that classes do not mangle it. */
-const on = (number: number): string => `__corral__(${number})`;
+/** Builtins, so that they add no name to the module; with two trailing underscores, so that classes do not mangle them. */
+const on = (number: number): string => `__corral_on__[${number}] and __corral__(${number})`;
+const step = (number: number): string => `__corral_step__(${number})`;
 
 export function switched(source: Source, switches: Switches, exchange: string): string {
-  const before = ({ start }: Site): string => source.text.slice(source.text.lastIndexOf('\n', start - 1) + 1, start);
   /** What separates a new statement from the one at this site. */
-  const separator = (site: Site): string => (/^\s*$/.test(before(site)) ? `\n${before(site)}` : '; ');
+  function separator({ start }: Site): string {
+    const indent = indentOf({ sourceText: source.text, start });
+    return indent === undefined ? '; ' : `\n${indent}`;
+  }
 
   function switchAt({ site, arms, probe }: Switch, inner: string): string {
-    const probed = probe === undefined ? '' : on(probe);
+    const probed = probe === undefined ? '' : step(probe);
     const branches = arms.map(({ number, text }) => `if ${on(number)}: ${text}${separator(site)}`);
     switch (site.kind) {
       case 'expression':
@@ -29,12 +33,12 @@ export function switched(source: Source, switches: Switches, exchange: string): 
   }
 
   const attach = `__import__("runpy").run_path(${JSON.stringify(runnerFile('corral_runtime.py'))})["attach"](${JSON.stringify(exchange)})`;
-  const start = `hasattr(__import__("builtins"), "__corral__") or ${attach}; ${on(switches.loadProbe)}; ${on(HARMLESS)}`;
+  const start = `hasattr(__import__("builtins"), "__corral__") or ${attach}; __corral_watch__(${switches.end}); ${step(switches.loadProbe)}; ${on(HARMLESS)}`;
   return weaveSwitches(source, switches, {
     prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${start}\n`,
     nesting: ['entry', 'line', 'inline', 'expression'],
     switchAt,
-    loopAt: (site) => on(LOOP_TICK) + separator(site),
+    loopAt: (site) => step(LOOP_TICK) + separator(site),
   });
 }
 

@@ -1,7 +1,7 @@
 /** Finds where a test module declares its tests. */
 import type { Source } from '../../syntax/source.ts';
 import { ofType, parse } from '../../syntax/tree.ts';
-import type { DeclaredTest } from '../language.ts';
+import type { DeclaredTest } from '../declared-test.ts';
 import { isFunction } from './grammar.ts';
 
 export async function testsIn(source: Source): Promise<DeclaredTest[]> {

@@ -16,6 +16,14 @@ export const ruby: Language = {
     [/^db\/|_pb\.rb$/, 'generated'],
   ],
   testConfiguration: /(^|\/)(\.rspec|\.simplecov|Rakefile)$/,
+  sharedFixtures: /(^|\/)(spec_|test_|rails_)?helper\.rb$/,
+  unsteady: {
+    clock: /\b(Time|Date|DateTime)\.(now|today|current)\b|\b(clock_gettime|sleep|Timeout\.timeout|Thread\.new)\b/,
+    chance: /\brand\b|\.(sample|shuffle)\b|\b(Secure)?Random\.|\bFaker::/,
+  },
+  readsFile: (name) =>
+    new RegExp(`^(?!.*\\b(require|load|require_relative)\\b)[^#\\n]*(\\b${name}["']|\\*\\.rb["']|\\bsource_location\\b)`, 'm'),
+  stepFloor: 8_000_000,
   outline,
   testsIn,
   switched,

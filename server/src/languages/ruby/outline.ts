@@ -2,10 +2,12 @@
 import type { Source } from '../../syntax/source.ts';
 import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { FunctionOutline, Outline } from '../language.ts';
+import { writesIn } from '../writes.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { heredocCutter, isList, isMethod, isNoise, isSingleton, namespaceOf, statementsOf } from './grammar.ts';
 import { isStatement, statementFaults } from './statement-faults.ts';
+import { writeSyntax } from './writes.ts';
 
 const isLoop = ofType('while', 'until', 'while_modifier', 'until_modifier');
 const isDefinition = ofType('method', 'singleton_method', 'class', 'module', 'singleton_class', 'begin_block');
@@ -26,6 +28,7 @@ export async function outline(source: Source): Promise<Outline> {
     faults: [],
     statements: [],
     loops: [],
+    writes: writesIn(root, writeSyntax),
     prologueEnd: statementsOf(root)[0]?.start ?? source.text.length,
     unparsed,
     comments: root.findAll(ofType('comment')),

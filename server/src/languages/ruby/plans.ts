@@ -5,10 +5,11 @@ import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
-import type { Plan, PlanRequest, Runner, Step } from '../language.ts';
-import { isSimple, lineOf, programsIn, splitCommands, withoutFlags } from '../shell.ts';
+import { adaptTo } from '../framework.ts';
+import type { Plan, PlanRequest, Step } from '../language.ts';
+import { programsIn, splitCommands } from '../shell.ts';
+import { FRAMEWORKS, minitestRunner } from './frameworks.ts';
 import { findInterpreter } from './interpreter.ts';
-import { runnerFile } from './switches.ts';
 
 export const PROJECT_FILES = ['Gemfile', 'gems.rb', '.rspec'];
 const USUAL_TESTS = 'test/**/{*_test,test_*}.rb';
@@ -33,17 +34,6 @@ export function homeOf(path: string, root: string): string {
   return relative(root, folders.find(isHome) ?? root) || '.';
 }
 
-function runnerOf(framework: string, start: string[], args: string[]): Runner {
-  const command = [...start, quote(runnerFile('server.rb')), framework, ...args].join(' ');
-  return { framework, command, state: 'forked' };
-}
-
-/** `start` is what comes before the program: variables, and `bundle exec`. */
-function rspecStep(folder: string, start: string[], given: string[]): Step {
-  const args = [...withoutFlags(given, /^--(fail-fast|bisect|profile)$/, /^--(order|seed)$/), '--order', 'defined'];
-  return { folder, command: [...start, 'rspec', ...args].join(' '), runner: runnerOf('rspec', [...start, 'ruby'], args) };
-}
-
 /** test-unit shares minitest's layout, but runs cold. */
 function unitStep(folder: string, home: string, start: string[], pattern: string, samples: string[]): Step {
   const ruby = [...start, 'ruby', '-Ilib', `-I${pattern.startsWith('spec/') ? 'spec' : 'test'}`];
@@ -51,7 +41,7 @@ function unitStep(folder: string, home: string, start: string[], pattern: string
   const isTestUnit = [...helpers, ...samples.slice(0, 3)].some((path) => /["']test[/-]unit["']/.test(textOrNothing(path)));
   const loader = `Dir[${JSON.stringify(pattern)}].sort.each { |file| require "./#{file}" }`;
   const command = [...ruby, '-e', quote(isTestUnit ? loader : `${loader}; require "minitest/autorun"`)].join(' ');
-  return { folder, command, ...(!isTestUnit && { runner: runnerOf('minitest', ruby, [quote(pattern)]) }) };
+  return { folder, command, ...(!isTestUnit && { runner: minitestRunner(ruby, pattern) }) };
 }
 
 function detect(root: string, folder: string): Step[] {
@@ -66,7 +56,7 @@ function detect(root: string, folder: string): Step[] {
   const steps = [
     ...(specs.length === 0
       ? []
-      : [isMinitest ? unitStep(folder, home, start, 'spec/**/*_spec.rb', []) : rspecStep(folder, start, [])]),
+      : [isMinitest ? unitStep(folder, home, start, 'spec/**/*_spec.rb', []) : stepFor([...start, 'rspec'].join(' '), folder)]),
     ...(tests.length === 0 ? [] : [unitStep(folder, home, start, named?.startsWith('test/') ? named : USUAL_TESTS, tests)]),
   ];
   if (steps.length > 0) return steps;
@@ -78,18 +68,7 @@ function detect(root: string, folder: string): Step[] {
 
 function stepFor(line: string, folder: string): Step {
   const [command, ...others] = splitCommands(line);
-  if (!command || others.length > 0 || !isSimple(command)) return { folder, command: line };
-  const { variables, words } = command;
-  const count = words.slice(0, 2).join(' ') === 'bundle exec' ? 2 : 0;
-  const [start, [program, ...args]] = [[...variables, ...words.slice(0, count)], words.slice(count)];
-  if (program === 'rspec') return rspecStep(folder, start, args);
-  const [flags, file = ''] = [args.slice(0, -1), args.at(-1)];
-  const isOneFile = program === 'ruby' && file.endsWith('.rb') && flags.every((flag) => /^-(I.+|w)$/.test(flag));
-  return {
-    folder,
-    command: lineOf(command),
-    ...(isOneFile && { runner: runnerOf('minitest', [...start, 'ruby', ...flags], [file]) }),
-  };
+  return { folder, ...((command && others.length === 0 && adaptTo(FRAMEWORKS, command)) || { command: line }) };
 }
 
 export async function plans({ root, folder, command }: PlanRequest): Promise<Plan[]> {

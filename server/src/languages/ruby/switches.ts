@@ -8,13 +8,13 @@ import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
 export const runnerFile = (name: string): string => join(runnersFolder, 'ruby', name);
 
 /** A global, which even a `BasicObject` can see. */
-const on = (number: number): string => `$corral[${number}]`;
+const step = (number: number): string => `$corral.step(${number})`;
 /** An index into an array costs a fifth of a method call, and most switches are off. */
-const isOn = (number: number): string => `($corral_watched[${number}] && ${on(number)})`;
+const isOn = (number: number): string => `($corral_watched[${number}] && $corral[${number}])`;
 const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
 function switchAt({ site, arms, probe }: Switch, inner: string): string {
-  if (site.kind === 'statement') return probe === undefined ? '' : `${on(probe)}; `;
+  if (site.kind === 'statement') return probe === undefined ? '' : `${step(probe)}; `;
   if (site.kind === 'entry') return arms.map(({ number, text }) => `${text} if ${isOn(number)}; `).join('');
   return `(${arms.map(({ number, text }) => `${isOn(number)} ? (${text}) : `).join('')}(${inner}))`;
 }
@@ -22,10 +22,10 @@ function switchAt({ site, arms, probe }: Switch, inner: string): string {
 export function switched(source: Source, switches: Switches, exchange: string): string {
   const attach = `require ${quoted(runnerFile('runtime.rb'))}; ::CorralRunner.attach(${quoted(exchange)})`;
   return weaveSwitches(source, switches, {
-    prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${attach}; ${on(switches.loadProbe)}; ${on(HARMLESS)}; `,
+    prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${attach}.watch(${switches.end}); ${step(switches.loadProbe)}; ${step(HARMLESS)}; `,
     nesting: ['entry', 'statement', 'expression'],
     switchAt,
-    loopAt: (_site, inner) => `(${on(LOOP_TICK)} || (${inner}))`,
+    loopAt: (_site, inner) => `(${step(LOOP_TICK)} || (${inner}))`,
   });
 }
 

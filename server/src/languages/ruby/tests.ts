@@ -1,7 +1,7 @@
 /** Finds where a Ruby file declares its tests: `def test_…`, or a block with a description. */
 import type { Source } from '../../syntax/source.ts';
 import { parse, type SyntaxNode } from '../../syntax/tree.ts';
-import type { DeclaredTest } from '../language.ts';
+import type { DeclaredTest } from '../declared-test.ts';
 import { escapePattern } from '../patterns.ts';
 import { isMethod, methodOf, namespaceOf } from './grammar.ts';
 

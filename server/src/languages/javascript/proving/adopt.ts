@@ -1,6 +1,6 @@
 /** Takes one test, and the imports that it needs, out of what a model wrote. */
 import { dedented, mentions } from '../../editing.ts';
-import type { DeclaredTest } from '../../language.ts';
+import type { DeclaredTest } from '../../declared-test.ts';
 import type { Parsed, TestSetting, WrittenTest } from '../../proving.ts';
 import { binds, importLine, importsOf, usesModules } from './imports.ts';
 import { showText } from './values.ts';

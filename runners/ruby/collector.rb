@@ -1,0 +1,105 @@
+# frozen_string_literal: true
+
+require "socket"
+require_relative "calls"
+require_relative "recorder"
+
+module CorralRunner
+  # A fork that has loaded the tests, and forks again for each run.
+  class Collector
+    DIED = JSON.generate({ died: true })
+    THREADS = "Loading the tests starts a thread, which a fork would lose, so each mutant loads them again."
+    REPLY = File.open(File.join(EXCHANGE, "reply"), "w+b")
+
+    class << self
+      attr_accessor :last_words
+    end
+    # It is registered before the project's handlers, and so runs after them.
+    at_exit { Collector.last_words&.call($!) }
+
+    attr_reader :loaded
+
+    def self.key_of(request) = [request["mutants"], request["files"], request["skip"].select { |test| test["name"].empty? }]
+
+    def initialize(framework, request)
+      @framework = framework
+      @key = Collector.key_of(request)
+      @channel, far = UNIXSocket.pair
+      @pid = apart { load_and_serve(far, request) }
+      far.close
+      @loaded = @channel.gets || DIED
+      @account = JSON.parse(@loaded)
+    end
+
+    def alive? = !@pid.nil?
+
+    def serves?(request) = alive? && @account["tests"]&.empty? && !request["anew"] && @key == Collector.key_of(request)
+
+    def ask(line)
+      @channel.puts line
+      (@channel.gets unless @account["note"]) || reply_of(@pid).tap { @pid = nil }
+    end
+
+    def close
+      @channel.close
+      reply_of(@pid) if alive? && Process.kill(:KILL, @pid)
+    end
+
+    private
+
+    def load_and_serve(channel, request)
+      @framework.collect(recorder = Recorder.new(request))
+      reply = recorder.reply
+      @framework.warm_up
+      can_fork = Thread.list.reject { |thread| thread.name == "Timeout" }.one?
+      channel.puts TO_JSON.call(can_fork ? reply : reply.merge(note: THREADS))
+      # A fork that collects garbage copies every page, so it starts with room to spare.
+      GC.start if request["mutants"].empty?
+      while (line = channel.gets)
+        return run(JSON.parse(line)) unless can_fork
+
+        channel.puts reply_of(apart { run(JSON.parse(line)) })
+      end
+    end
+
+    def run(request)
+      recorder = Recorder.new(request)
+      (request["calls"] ? Calls : @framework).run(recorder)
+      leave(recorder) if recorder.finished? || !request["toTheEnd"]
+      @framework.finish
+      pid = Process.pid
+      Collector.last_words = lambda do |error|
+        recorder.stray = "The run did not end well: #{CorralRunner.text(error)}" if error && !(error.is_a?(SystemExit) && error.success?)
+        leave(recorder) if Process.pid == pid
+      end
+    end
+
+    def leave(recorder)
+      REPLY.pwrite(TO_JSON.call(recorder.reply), 0)
+      exit!
+    end
+
+    # Unless it is to run to the end, a fork leaves past the handlers that a framework or the project has registered.
+    def apart
+      fork do
+        Process.setpgid(0, 0)
+        yield
+        exit! unless Collector.last_words
+      rescue Exception => e
+        warn e.full_message
+        exit!
+      end
+    end
+
+    # Whatever the fork started is ended with it.
+    def reply_of(pid)
+      Process.wait(pid)
+      begin
+        Process.kill(:KILL, -pid)
+      rescue SystemCallError
+        # The group has no member left.
+      end
+      (REPLY.size.zero? ? DIED : REPLY.pread(REPLY.size, 0)).tap { REPLY.truncate(0) }
+    end
+  end
+end

@@ -1,0 +1,141 @@
+/** The sixth stage: builds the verdict from what was planted and what was found. */
+import { functionAt, listed, type Mutant, type PlantedFile } from '../mutation/plant.ts';
+import { joinProofs, type Proofs } from '../proof/prove.ts';
+import { compareText, groupBy, sum, unique } from '../support/collections.ts';
+import { neverRanIn, testsReaching } from '../trial/coverage.ts';
+import { grade, gradeShard, isPseudoTested, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
+import type { JudgedMutant, Reason, Result, Verdict } from '../verdict/verdict.ts';
+import type { Planted } from './plant.ts';
+import { stronger } from './tests.ts';
+import type { Tried } from './try.ts';
+
+const MOST_COVERING = 8;
+
+/** What the audit was held to, and how it ran. */
+export interface Terms extends Pick<Verdict['run'], 'grants' | 'given'> {
+  minKillRate: number;
+  isReused: (mutant: string) => boolean;
+}
+
+export interface Findings extends Pick<Verdict, 'critique' | 'producedBy' | 'notes'> {
+  tried: Tried;
+  proven: Proofs;
+}
+
+type ResultOf = (mutant: Mutant) => Result | undefined;
+
+export function gradeAll(planted: Planted, findings: Findings, terms: Terms): Verdict {
+  const results = new Map(findings.tried.trials.flatMap(({ tally }) => [...tally.results]));
+  const unrun: Result = { outcome: 'unmeasured', reason: 'its tests could not be run' };
+  return verdictOf(planted, findings, terms, (mutant) => results.get(mutant), unrun);
+}
+
+export function gradeInterrupted(planted: Planted, resultOf: ResultOf, terms: Terms, reason: Reason): Verdict {
+  const findings: Findings = {
+    tried: { jail: 'unused', trials: [], refusals: [reason] },
+    proven: joinProofs(),
+    critique: { state: 'not-run', findings: [] },
+    producedBy: { 'mutant-generator': null, 'test-writer': null, 'test-critic': null },
+    notes: [],
+  };
+  return verdictOf(planted, findings, terms, resultOf, { outcome: 'unmeasured', reason: 'the audit was interrupted' });
+}
+
+function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf: ResultOf, otherwise: Result): Verdict {
+  const { files, skipped, objections, since, shard } = planted;
+  const { tried, proven, critique, producedBy } = findings;
+  const { trials, refusals } = tried;
+  const { minKillRate, grants, given, isReused } = terms;
+  const judged = files.map((file) => {
+    const trial = trials.find(({ context }) => context.board.files.includes(file));
+    const mutants = file.mutants.map((mutant): JudgedMutant => {
+      const result = resultOf(mutant) ?? otherwise;
+      const reaching = trial && result.outcome === 'survived' ? testsReaching(mutant, trial.steps) : [];
+      const coveredBy = reaching.length > 0 ? reaching.slice(0, MOST_COVERING) : undefined;
+      const killedBy = result.killedBy ?? [];
+      return { ...listed(mutant), ...result, killedBy, coveredBy, ...proven.results.get(mutant), cached: isReused(mutant.id) };
+    });
+    return { ...judgeFile(file, mutants, trial, resultOf), mutants };
+  });
+
+  const mutants = judged.flatMap((each) => each.mutants);
+  const graded =
+    shard && (shard.mutants.length > 0 || objections.length > 0)
+      ? gradeShard(mutants, shard, refusals, objections)
+      : grade(mutants, minKillRate, refusals, objections, since !== undefined);
+  const isCovered = judged.every((each) => each.file.executableLines !== undefined || each.mutants.length === 0);
+  const uncoveredLines = sum(judged.map(({ file }) => file.uncoveredLines.length)) || (isCovered ? 0 : undefined);
+  const byId = groupBy(
+    trials.flatMap((trial) => trial.tests),
+    ({ id }) => id,
+  );
+  const tests = [...byId.values()].map((same) => same.reduce(stronger)).sort((a, b) => compareText(a.file, b.file));
+  const suites = trials.flatMap(({ steps, plan }) =>
+    steps.map(
+      ({ step: { folder, command }, fast }) =>
+        ({ folder, command, path: fast ? 'warm' : 'cold', toolchain: plan.runtime }) as const,
+    ),
+  );
+  const unexercisedProperties = tests.filter(isUnexercisedProperty).length;
+  return {
+    schemaVersion: 1,
+    ...graded,
+    protection: protectionOf({ results: mutants, uncoveredLines, unexercisedProperties }),
+    notes: [...trials.flatMap(({ notes }) => notes), ...findings.notes],
+    minKillRate,
+    provenMissed: mutants.filter(({ proof }) => proof).length,
+    files: judged.map(({ file }) => file),
+    skipped: skipped.toSorted((a, b) => compareText(a.path, b.path)),
+    functions: judged.flatMap(({ functions }) => functions),
+    mutants,
+    tests,
+    proofs: proven.proofs,
+    critique,
+    producedBy,
+    run: { jail: tried.jail, grants, given, suites },
+    since,
+    shard,
+  };
+}
+
+function judgeFile(
+  planted: PlantedFile,
+  mutants: JudgedMutant[],
+  trial: Tried['trials'][number] | undefined,
+  resultOf: ResultOf,
+): { file: Verdict['files'][number]; functions: Verdict['functions'] } {
+  const { source, outline } = planted;
+  const neverRan = trial && neverRanIn(planted, trial.steps);
+  const uncoveredLines = unique(neverRan?.map((offset) => source.positionAt(offset).line) ?? []).sort((a, b) => a - b);
+  const owners = neverRan?.map((offset) => functionAt(outline.functions, { start: offset, end: offset + 1 }));
+  const unexercised = outline.functions.filter((each) => trial?.unexercised.includes(each));
+
+  const byFunction = groupBy(mutants, (mutant) => mutant.function);
+  const functions = outline.functions.map((each) => {
+    const results = byFunction.get(each.name) ?? [];
+    const failing = planted.failingFakes.find((fake) => fake.function === each.name);
+    return {
+      file: source.path,
+      name: each.name,
+      nameLocation: source.locate(each.nameSpan),
+      location: source.locate(each),
+      protection: protectionOf({
+        results,
+        uncoveredLines: owners?.filter((owner) => owner === each).length,
+        unexercisedProperties: Number(unexercised.includes(each)),
+      }),
+      pseudoTested: isPseudoTested(results),
+      failingFake: failing && resultOf(failing)?.outcome,
+    };
+  });
+  const protection = protectionOf({
+    results: mutants,
+    uncoveredLines: neverRan?.length,
+    unexercisedProperties: unexercised.length,
+  });
+  const executableLines = neverRan && unique(outline.statements.map(({ start }) => source.positionAt(start).line)).length;
+  return {
+    file: { path: source.path, sha256: source.sha256, partial: planted.isPartial, executableLines, uncoveredLines, protection },
+    functions,
+  };
+}

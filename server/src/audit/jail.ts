@@ -1,0 +1,79 @@
+/** Opens the jail for an audit or another command, and says how many workers it can hold. */
+import { existsSync, statSync } from 'node:fs';
+import { availableParallelism, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { Jail } from '../jail/jail.ts';
+import { filesIn } from '../project/files.ts';
+import type { Project, Subject } from '../project/project.ts';
+import { userFolders, type UserSettings } from '../project/user.ts';
+import { KEY_VARIABLE } from '../record/key.ts';
+import { digestOf } from '../support/hash.ts';
+import { Refusal, refusalIn, UsageError } from '../verdict/refusal.ts';
+import type { FileSet } from './file-sets.ts';
+import type { Execution } from './request.ts';
+
+const MEMORY_PER_WORKER = 2 ** 30;
+const MOST_DEFAULT_WORKERS = 16;
+
+export async function openJail(
+  { root, unsaved }: Pick<Project, 'root'> & Partial<Project>,
+  settings: UserSettings,
+  signal: AbortSignal | undefined,
+  gentle = false,
+): Promise<Jail> {
+  const { jail: choice = 'auto', passEnv = [], mounts = [], allowNetwork: network = false } = settings;
+  const missing = mounts.find((path) => !existsSync(path));
+  if (missing) throw new UsageError(`${missing} cannot be mounted: it does not exist.`);
+  const own = passEnv.find((name) => name === KEY_VARIABLE);
+  if (own) throw new UsageError(`${own} is never passed to tests.`);
+  return Jail.open({
+    root,
+    choice,
+    grants: { passEnv, mounts, network },
+    hidden: Object.values(userFolders()),
+    signal,
+    unsaved,
+    gentle,
+  });
+}
+
+export function jobsFor(jail: Jail, { jobs }: UserSettings): number {
+  if (jobs !== undefined) return jobs;
+  // Workers that share the host's network would fight over a test's fixed port or its database.
+  if (!jail.hasNamespaces || jail.grants.network) return 1;
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
+  return Math.max(1, Math.min(availableParallelism(), Math.floor(memory / MEMORY_PER_WORKER), MOST_DEFAULT_WORKERS));
+}
+
+/** The work is given the refusal where no jail can be built, and nothing where there is no file to run it for. */
+export async function withJail<Value>(
+  project: Project,
+  sets: FileSet<Subject>[],
+  execution: Execution,
+  work: (jail: Jail | Refusal | undefined) => Promise<Value>,
+): Promise<Value> {
+  const { settings, signal, gentle, workers } = execution;
+  if (sets.length === 0) return work(undefined);
+  const open = (): Promise<Jail> => openJail(project, settings, signal, gentle);
+  const jail = await (workers?.jail(surroundingsOf(project, sets, execution), open) ?? open()).catch(refusalIn);
+  if (jail instanceof Refusal) return work(jail);
+  jail.serve(signal, project.unsaved);
+  try {
+    const value = await work(jail);
+    if (workers) workers.rest();
+    else await jail.close();
+    return value;
+  } catch (error) {
+    await (workers?.release() ?? jail.close());
+    throw error;
+  }
+}
+
+/** All that a kept worker depends on, apart from the text of the audited files. */
+function surroundingsOf({ root, unsaved }: Project, sets: FileSet<Subject>[], { settings, hints, gentle }: Execution): string {
+  const audited = new Set(sets.flatMap(({ files }) => files.map(({ source }) => source.path)));
+  const stampOf = (path: string): unknown =>
+    unsaved.get(path)?.toString() ?? statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
+  const others = filesIn(root, (path) => !audited.has(path), true).map((path) => [path, stampOf(path)]);
+  return digestOf(root, settings, hints, gentle, others);
+}

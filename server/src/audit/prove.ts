@@ -1,0 +1,42 @@
+/** The fourth stage: searches for proving tests, then tries a model's faults and checks a model's tests. */
+import type { Proposal } from '../models/generator.ts';
+import type { PlantedFile } from '../mutation/plant.ts';
+import type { Config } from '../project/config.ts';
+import { joinProofs, type Proofs, prove } from '../proof/prove.ts';
+import type { Redactor } from '../record/redaction.ts';
+import type { Emit } from './events.ts';
+import { tryProposals } from './model-faults.ts';
+import { writeTests } from './model-tests.ts';
+import type { Seats } from './seats.ts';
+import type { Tried } from './try.ts';
+
+export interface ProveOptions {
+  proves: boolean;
+  seats: Seats;
+  proposalsFor: (files: PlantedFile[]) => Promise<Proposal[]>;
+  redactor: Redactor;
+  config: Config;
+}
+
+export async function proveAll({ trials }: Tried, options: ProveOptions, emit: Emit): Promise<Proofs> {
+  const { proves, seats, proposalsFor, redactor, config } = options;
+  const { 'mutant-generator': generator, 'test-writer': writer } = seats.filled;
+  const say = (text: string): void => emit({ type: 'phase', text });
+  let proven = joinProofs();
+  for (const trial of trials) {
+    if (proves) {
+      say('Looking for proving tests');
+      const found = await prove(trial);
+      emit({ type: 'proven', results: found.results });
+      proven = joinProofs(proven, found);
+    }
+    if (generator) say(`Trying the faults that ${generator.model.name} plants`);
+    const planted = generator ? await tryProposals(trial, generator, await proposalsFor(trial.context.board.files), config) : [];
+    for (const { mutant } of planted) emit({ type: 'added', mutant });
+    if (!writer || !proves) continue;
+    say(`Checking the tests that ${writer.model.name} writes`);
+    proven = joinProofs(proven, await writeTests(seats, writer, trial, proven, redactor));
+    for (const proposal of planted) if (proven.results.get(proposal.mutant)?.proof) proposal.credit({ proven: 1 });
+  }
+  return proven;
+}

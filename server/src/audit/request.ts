@@ -1,0 +1,52 @@
+/** What an audit is asked for, in the parts that its stages take. */
+import type { Hints } from '../languages/editor-hints.ts';
+import type { Environment } from '../models/model.ts';
+import type { Seat } from '../models/seat.ts';
+import type { Shard } from '../mutation/shards.ts';
+import type { UserSettings } from '../project/user.ts';
+import type { WorkerCache } from '../runner/worker-cache.ts';
+
+/** Which mutants. */
+export interface Scope {
+  cwd: string;
+  paths: string[];
+  /** Only these functions, by the path of their file from the root. */
+  functions?: Map<string, string[]> | undefined;
+  /** Only what changed since the merge base with this ref. */
+  since?: string | undefined;
+  shard?: Shard | undefined;
+  /** The text of each file that is open in an editor, by its real path. */
+  buffers?: Map<string, string> | undefined;
+}
+
+/** How the project's tests are found and run. */
+export interface Execution {
+  settings: UserSettings;
+  /** A shell command line that runs the tests, in place of the detected one. */
+  command?: string | undefined;
+  hints?: Hints | undefined;
+  cold?: boolean | undefined;
+  /** Run the tests at low priority. */
+  gentle?: boolean | undefined;
+  workers?: WorkerCache | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface SeatRequest {
+  goal?: string | undefined;
+  /** Whether earlier results may be reused. Default: true. */
+  cache?: boolean | undefined;
+  /** Keys from the editor's secret storage, by the name of their variable. */
+  keys?: Environment | undefined;
+  /** Called with the seats whose prompts would leave the user's machines, before any is sent. It throws to refuse. */
+  consent?: ((cloud: Seat[]) => void) | undefined;
+}
+
+/** `settings` come from flags or the editor, and go on top of the user's `config.json`. */
+export interface AuditRequest extends Scope, Execution, SeatRequest {
+  minKillRate?: number | undefined;
+  /** Default: true. */
+  prove?: boolean | undefined;
+  /** The project is about to be thrown away, so its verdict is neither signed nor kept. */
+  isDemo?: boolean;
+}

@@ -1,0 +1,65 @@
+/** The third stage: takes each set of files through its trial. A set that cannot be run does not stop the others. */
+import type { Jail } from '../jail/jail.ts';
+import type { Plan } from '../languages/language.ts';
+import { dismissalsIn } from '../mutation/dismissals.ts';
+import type { PlantedFile } from '../mutation/plant.ts';
+import type { Project } from '../project/project.ts';
+import { closeTrial, runTrial, type Trial, type TrialSetup } from '../trial/trial.ts';
+import { Refusal, refusalIn } from '../verdict/refusal.ts';
+import type { Reason } from '../verdict/verdict.ts';
+import { advise } from './advice.ts';
+import type { Cache } from './cache.ts';
+import type { Emit } from './events.ts';
+import type { FileSet } from './file-sets.ts';
+import { jobsFor } from './jail.ts';
+import type { Execution } from './request.ts';
+import { type JudgedTests, judgeTests } from './tests.ts';
+
+export interface Tried {
+  /** The kind of jail that was used. */
+  jail: string;
+  /** Their workers have gone, but their jail is still open. */
+  trials: (Trial & JudgedTests)[];
+  refusals: Reason[];
+}
+
+export interface TryOptions {
+  execution: Execution;
+  cache?: Cache | undefined;
+  /** A replay does neither. */
+  measuresTests: boolean;
+  dismisses: boolean;
+}
+
+export async function tryAll(
+  jail: Jail | Refusal | undefined,
+  project: Project,
+  sets: FileSet<PlantedFile>[],
+  { execution: { settings, workers, cold = false }, cache, measuresTests, dismisses }: TryOptions,
+  emit: Emit,
+): Promise<Tried> {
+  if (!jail || jail instanceof Refusal) return { jail: 'unused', trials: [], refusals: jail ? [jail.reason] : [] };
+  const tried: Tried = { jail: jail.kind, trials: [], refusals: [] };
+  const say = (text: string): void => emit({ type: 'phase', text });
+  const announce: TrialSetup['announce'] = (mutant, result, isProvisional) =>
+    emit({ type: 'outcome', mutant, result, isProvisional });
+
+  for (const { language, files, folder, ...set } of sets) {
+    let plans: Plan[] = [];
+    try {
+      say('Running the tests');
+      plans = await set.plans();
+      const [jobs, outcomes] = [jobsFor(jail, settings), cache?.outcomesFor(plans)];
+      const setup = { jail, jobs, language, files, codeFiles: project.files, workers, outcomes, say, announce };
+      const dismissed = new Map(files.flatMap((file) => (dismisses ? [...dismissalsIn(file, project.config)] : [])));
+      const trial = await runTrial(setup, plans, dismissed, cold);
+      say('Measuring each test');
+      const judging = measuresTests ? judgeTests(trial) : Promise.resolve({ tests: [], unexercised: [] });
+      tried.trials.push({ ...trial, ...(await judging.finally(() => closeTrial(trial))) });
+    } catch (error) {
+      const reason = advise(refusalIn(error), jail, plans[0]);
+      tried.refusals.push(folder === project.folder ? reason : { ...reason, message: `In ${folder}: ${reason.message}` });
+    }
+  }
+  return tried;
+}

@@ -1,0 +1,42 @@
+/** What is to be run, and what is to confine it. */
+import type { Grants } from '../verdict/verdict.ts';
+import type { Tools } from './enclosure.ts';
+import type { Scratch } from './scratch.ts';
+import type { Toolchain } from './toolchain.ts';
+
+export interface Sandbox {
+  program: string;
+  /** A sandbox shares the machine's loopback, so it is shut out of each port that was in use when it was set up. */
+  takenPorts: number[];
+}
+
+/** How this machine isolates a project. Without tools there is only a copy at another path, which a sandbox may confine. */
+export interface Method {
+  tools: Tools | undefined;
+  sandbox?: Sandbox;
+  layer: 'overlay' | 'copy';
+}
+
+export interface Confinement {
+  root: string;
+  method: Method;
+  grants: Grants;
+  /** Corral's own folders, which stay out of sight even if they lie inside something that is shown. */
+  hidden: string[];
+  scratch: Scratch;
+  /** Contents that stand in for the project's files in every launch. */
+  unsaved: ReadonlyMap<string, Buffer>;
+  /** Whether processes run at low priority. */
+  gentle: boolean;
+}
+
+export interface Launch {
+  /** A shell command line. */
+  command: string;
+  /** Relative to the root. */
+  folder: string;
+  toolchain: Toolchain;
+  /** Contents that stand in for the project's files, or are added to them, by path from the root. */
+  files?: ReadonlyMap<string, Buffer>;
+  env?: Record<string, string>;
+}

@@ -1,0 +1,182 @@
+/** One runner process in one cell. It starts when first needed, and again after it has stopped. */
+import { once } from 'node:events';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { debuglog } from 'node:util';
+import type { Cell } from '../jail/cell.ts';
+import type { Jail } from '../jail/jail.ts';
+import type { Launch } from '../jail/confinement.ts';
+import type { Exit, RunningProcess } from '../jail/process.ts';
+import { parseJson } from '../support/attempt.ts';
+import { afterRunning } from '../support/deadline.ts';
+import { Refusal } from '../verdict/refusal.ts';
+import { showTest, testIdSchema } from '../verdict/test-id.ts';
+import { type EndRequest, failuresIn, type Ready, readySchema, type Reply, replySchema, type Request } from './protocol.ts';
+
+/** `NODE_DEBUG=corral` prints every request and its cost. */
+const debug = debuglog('corral');
+const START_DEADLINE_MS = 600_000;
+const SWEEP_DEADLINE_MS = 60_000;
+
+export type LaunchIn = (cell: Cell) => Launch;
+
+interface Connection {
+  process: RunningProcess;
+  socket: Socket;
+  lines: AsyncIterator<string, undefined>;
+  ready: Ready;
+}
+
+/** Has switched code record what it reaches from the moment that a process starts. */
+export function prepareExchange({ exchange }: Cell): void {
+  for (const [name, text] of Object.entries({ state: '1 0\n', hits: '', current: '' })) {
+    rmSync(join(exchange, name), { force: true, recursive: true });
+    writeFileSync(join(exchange, name), text);
+  }
+}
+
+/** What processes with no runner in them have reached, from this offset on. */
+export function hitsIn({ exchange }: Cell, from = 0): number[] {
+  return readFileSync(join(exchange, 'hits'), 'latin1').slice(from).match(/\d+/g)?.map(Number) ?? [];
+}
+
+export class RunnerProcess {
+  readonly cell: Cell;
+  /** Whether it has been asked for anything since it started. */
+  isUsed = false;
+  private connection: Promise<Connection> | undefined;
+  private latest: RunningProcess | undefined;
+
+  constructor(
+    private readonly jail: Jail,
+    private launchIn: LaunchIn,
+  ) {
+    this.cell = jail.takeCell();
+  }
+
+  async ready(): Promise<Ready> {
+    return (await (this.connection ??= this.start())).ready;
+  }
+
+  /** Starts it ahead of need. If that fails, whoever needs it is told. */
+  startAhead(): void {
+    this.ready().catch(() => undefined);
+  }
+
+  /** Gives other switched code to a process that has loaded none yet. */
+  async renew(launchIn: LaunchIn): Promise<void> {
+    this.launchIn = launchIn;
+    const { files = new Map<string, Buffer>() } = launchIn(this.cell);
+    const { process, ready } = (await this.connection?.catch(() => undefined)) ?? {};
+    if (process?.isAlive && !this.isUsed && ready?.startup.length === 0 && this.cell.holds(files.keys()))
+      this.cell.rewrite(files);
+    else await this.stop();
+  }
+
+  /** A runner that dies or overruns its deadline gives a reply too: one failed test. */
+  async ask(request: Exclude<Request, EndRequest>): Promise<Reply> {
+    const { process, socket, lines } = await (this.connection ??= this.start());
+    this.isUsed = true;
+    process.clearOutput();
+    const began = performance.now();
+    socket.write(`${JSON.stringify(request)}\n`);
+    const cancel = afterRunning(request.kind === 'sweep' ? SWEEP_DEADLINE_MS : request.deadlineMs, () =>
+      process.stop('deadline'),
+    );
+    const { value: line } = await lines.next().catch(() => ({ value: undefined }));
+    cancel();
+    this.jail.checkOpen();
+
+    const sent = line === undefined ? undefined : replySchema.safeParse(parseJson(line)).data;
+    if (!sent) await this.stop();
+    const reply = sent && !sent.died ? sent : this.deathOf(request, sent ? { output: process.output } : await process.exited);
+    if (debug.enabled) debug('%d ms %s', Math.round(performance.now() - began), describe(request, reply));
+    return reply;
+  }
+
+  /** Lets the runner finish. `stray` is set unless it ends well. */
+  async end(request: EndRequest, deadlineMs: number): Promise<{ stray: string | undefined; reached: number[] }> {
+    const { process, socket } = await (this.connection ??= this.start());
+    const [began, hitsBefore] = [performance.now(), readFileSync(join(this.cell.exchange, 'hits')).length];
+    socket.end(`${JSON.stringify(request)}\n`);
+    const cancel = afterRunning(deadlineMs, () => process.stop('deadline'));
+    const { code, output } = await process.exited;
+    cancel();
+    await this.stop();
+    this.jail.checkOpen();
+    debug('%d ms end, exit %s', Math.round(performance.now() - began), code);
+    return {
+      stray: code === 0 ? undefined : `The run did not end well.\n${output.slice(-4000)}`,
+      reached: hitsIn(this.cell, hitsBefore),
+    };
+  }
+
+  /** The next request then meets a new process and an untouched project. */
+  async stop(): Promise<void> {
+    const connection = await this.connection?.catch(() => undefined);
+    [this.connection, this.isUsed] = [undefined, false];
+    connection?.process.stop();
+    connection?.socket.destroy();
+    await connection?.process.exited;
+  }
+
+  async release(): Promise<void> {
+    this.latest?.stop();
+    await this.stop();
+    this.jail.returnCell(this.cell);
+  }
+
+  private deathOf(request: Request, { stopped, output }: Pick<Exit, 'stopped' | 'output'>): Reply {
+    this.jail.checkOpen();
+    const timedOut = stopped === 'deadline' || stopped === 'flood';
+    const [running = ''] = readFileSync(join(this.cell.exchange, 'current'), 'utf8').split('\n');
+    const id = testIdSchema.safeParse(parseJson(running)).data ?? { file: 'group' in request ? request.group : '', name: '' };
+    const message = `${timedOut ? 'The tests did not finish.' : 'The test process ended early.'}\n${output.slice(-4000)}`;
+    const tests = [{ id, status: 'failed', cause: timedOut ? 'timeout' : 'crash', message }];
+    return replySchema.parse({ tests, died: true, acted: 'mutants' in request ? request.mutants : [] });
+  }
+
+  private async start(): Promise<Connection> {
+    const { cell } = this;
+    const [address, began] = [join(cell.exchange, 'socket'), performance.now()];
+    prepareExchange(cell);
+    rmSync(address, { force: true });
+    const server = createServer().listen(address);
+    try {
+      await once(server, 'listening');
+      const launch = this.launchIn(cell);
+      const env = { ...launch.env, CORRAL_EXCHANGE: cell.inside.exchange, CORRAL_ROOT: cell.inside.root };
+      const process = (this.latest = this.jail.start(cell, { ...launch, env }));
+      const cancel = afterRunning(START_DEADLINE_MS, () => process.stop('deadline'));
+      const connected = once(server, 'connection').then(([socket]) => greet(process, socket as Socket));
+      const connection = await Promise.race([connected, process.exited.then(() => undefined)]);
+      cancel();
+      this.jail.checkOpen();
+      debug('%d ms start', Math.round(performance.now() - began));
+      if (connection) return connection;
+      process.stop();
+      throw new Refusal('runner-failed', 'its runner did not start', (await process.exited).output);
+    } finally {
+      server.close();
+    }
+  }
+}
+
+async function greet(process: RunningProcess, socket: Socket): Promise<Connection | undefined> {
+  socket.on('error', () => socket.destroy());
+  const reader = createInterface({ input: socket });
+  socket.on('close', () => reader.close());
+  const lines = reader[Symbol.asyncIterator]() as Connection['lines'];
+  const ready = readySchema.safeParse(parseJson((await lines.next()).value ?? '')).data;
+  return ready && { process, socket, lines, ready };
+}
+
+function describe(request: Exclude<Request, EndRequest>, reply: Reply): string {
+  if (request.kind === 'sweep') return `sweep ${request.paths.join(' ')}`;
+  const [failure] = failuresIn(reply);
+  const manner = 'anew' in request && request.anew ? ' anew' : 'toTheEnd' in request && request.toTheEnd ? ' to the end' : '';
+  const result = failure ? `${failure.runaway ? 'runaway' : failure.cause} in ${showTest(failure.id)}` : (reply.stray ?? 'ok');
+  return `${request.kind}${manner} ${request.group} [${request.mutants.join()}] ${reply.tests.length} tests: ${result}`;
+}

@@ -1,0 +1,240 @@
+/** Carries out runs on a rung: it knows what its runner has loaded, and puts the project's files back before each run. */
+import type { Checkpoint } from '../jail/checkpoint.ts';
+import type { Jail } from '../jail/jail.ts';
+import type { Call } from '../verdict/values.ts';
+import { BASELINE_DEADLINE_MS } from './limits.ts';
+import { type LaunchIn, RunnerProcess } from './process.ts';
+import { failuresIn, type LoadRequest, type Ready, type Reply, type Request, type Selection } from './protocol.ts';
+
+/** Reloading leaks, so a runner that has grown past this is replaced. */
+const MAX_RUNNER_MEMORY = 2 ** 30;
+
+/** `warm` uses what is loaded, `reload` loads the code with the mutants on, and `clean` takes a process that has run nothing. */
+export type Rung = 'warm' | 'reload' | 'clean';
+
+export interface Order extends Selection {
+  group: string;
+  rung: Rung;
+  mutants: number[];
+  /** On the clean rung: none of the mutants acts as the code loads, so a pristine fork will do. */
+  actsAfterLoad?: boolean | undefined;
+  bail: boolean;
+  trace: boolean;
+  stepLimit: number;
+  deadlineMs: { load: number; tests: number };
+}
+
+export interface CallOrder extends Omit<Order, 'bail' | keyof Selection> {
+  calls: Call[];
+}
+
+export interface Report extends Reply {
+  /** In a trace: what loading reached, if this run had to load. */
+  atLoad: number[] | undefined;
+  /** In a trace: what was reached as a restarting runner ended. */
+  atEnd: number[];
+  ms: { load: number; tests: number };
+  /** On the clean rung: how many files the run left behind. */
+  leftovers: number;
+}
+
+/** An order for tests whose cost is not yet known: traced, to the last one, and with no limit to speak of. */
+export function unhurried(group: string, order: Partial<Order>): Order {
+  const deadlineMs = { load: BASELINE_DEADLINE_MS, tests: BASELINE_DEADLINE_MS };
+  return {
+    group,
+    rung: 'clean',
+    mutants: [],
+    actsAfterLoad: true,
+    skip: [],
+    bail: false,
+    trace: true,
+    stepLimit: 0,
+    deadlineMs,
+    ...order,
+  };
+}
+
+type Work = Exclude<Request, { kind: 'end' | 'sweep' | 'load' }>;
+
+export class Worker {
+  /** The group that it ran last, and those that its runner may still hold. */
+  group: string | undefined;
+  readonly visited = new Set<string>();
+  private readonly main: RunnerProcess;
+  /** For clean runs, where those take a process of their own. */
+  private spare: RunnerProcess | undefined;
+  /** How each group was last loaded. */
+  private readonly loads = new Map<string, string>();
+  private files: { atStart: Checkpoint; afterLoad?: Checkpoint } | undefined;
+
+  /** `caches` matches the files that the framework keeps for itself. */
+  constructor(
+    private readonly jail: Jail,
+    private launchIn: LaunchIn,
+    private readonly caches: RegExp | undefined,
+  ) {
+    this.main = new RunnerProcess(jail, launchIn);
+  }
+
+  ready(): Promise<Ready> {
+    return this.main.ready();
+  }
+
+  async run(order: Order): Promise<Report> {
+    const { restarts } = (await this.ready()).abilities;
+    if (order.rung === 'clean' && restarts) return (await this.runInNewProcess([order]))[0] as Report;
+    const report = await this.perform(loadFor(order, 'tests'), runFor(order), order.rung, order.actsAfterLoad);
+    return order.rung === 'clean' ? { ...report, leftovers: this.files?.atStart.countChanges() ?? 0 } : report;
+  }
+
+  /** Several groups on the clean rung, up to the first that fails. A runner that restarts runs them in one process. */
+  async runClean(orders: Order[]): Promise<Report[]> {
+    if ((await this.ready()).abilities.restarts) return this.runInNewProcess(orders);
+    const reports: Report[] = [];
+    for (const order of orders) if (reports.every((report) => !cutsShort(report, order))) reports.push(await this.run(order));
+    return reports;
+  }
+
+  call({ calls, ...order }: CallOrder): Promise<Report> {
+    const { group, mutants, stepLimit, trace, deadlineMs, rung } = order;
+    const request = { kind: 'call', group, mutants, stepLimit, trace, calls, deadlineMs: deadlineMs.tests } as const;
+    return this.perform(loadFor({ ...order, skip: [] }, 'calls'), request, rung);
+  }
+
+  /** The group's next warm run loads it again. */
+  forgetLoad(group: string): void {
+    this.loads.delete(group);
+  }
+
+  async restart(): Promise<void> {
+    this.files = this.group = undefined;
+    this.loads.clear();
+    this.visited.clear();
+    await this.main.stop();
+  }
+
+  /** Replaces each process that has run anything, ahead of the next audit. */
+  async rest(): Promise<void> {
+    await this.restart();
+    this.main.startAhead();
+  }
+
+  async renew(launchIn: LaunchIn): Promise<void> {
+    this.launchIn = launchIn;
+    await Promise.all([this.main.renew(launchIn), this.spare?.renew(launchIn)]);
+  }
+
+  async release(): Promise<void> {
+    await Promise.all([this.main.release(), this.spare?.release()]);
+  }
+
+  private async runInNewProcess(orders: Order[]): Promise<Report[]> {
+    const spare = (this.spare ??= new RunnerProcess(this.jail, this.launchIn));
+    await spare.ready();
+    const reports: Report[] = [];
+    for (const order of orders) {
+      const loaded = await timed(() => spare.ask({ ...loadFor(order, 'tests'), anew: true }));
+      const report = joined(loaded, cutsShort(loaded.reply, order) ? undefined : await timed(() => spare.ask(runFor(order))));
+      reports.push(report);
+      if (cutsShort(report, order)) break;
+    }
+    const [last, order] = [reports.at(-1), orders.at(-1)];
+    if (last && order && failuresIn(last).length === 0) {
+      const { mutants, trace, deadlineMs } = order;
+      const { stray, reached } = await spare.end({ kind: 'end', mutants, trace }, deadlineMs.tests);
+      Object.assign(last, { stray: last.stray ?? stray, atEnd: reached });
+    }
+    await spare.stop();
+    spare.startAhead();
+    return reports;
+  }
+
+  private async perform(load: LoadRequest, work: Work, rung: Rung, actsAfterLoad = rung === 'warm'): Promise<Report> {
+    const { state } = (await this.ready()).abilities;
+    const isPlain = rung === 'warm' || (state === 'forked' && actsAfterLoad);
+    const wanted = { ...load, mutants: isPlain ? [] : load.mutants, anew: state === 'shared' && rung === 'clean' };
+    const key = JSON.stringify([wanted.mutants, wanted.purpose, wanted.files]);
+    const isHeld = this.loads.get(load.group) === key && (state === 'forked' || rung === 'warm');
+
+    const isReady = isHeld && (await this.putBack(this.files?.afterLoad));
+    let ran = isReady ? await timed(() => this.main.ask(work)) : undefined;
+    let loaded: Timed | undefined;
+    if (!ran || ran.reply.unloaded) {
+      // Files that a load made go with it, so nothing that is loaded can be used without them.
+      const needsItsFiles = this.files?.afterLoad?.differsFrom(this.files.atStart) ?? false;
+      if (needsItsFiles) this.loads.clear();
+      if (!(await this.putBack(this.files?.atStart))) await this.restart();
+      await this.ready();
+      const files = (this.files ??= { atStart: this.main.cell.checkpoint(this.caches) });
+      if (state !== 'new') {
+        loaded = await timed(() => this.main.ask({ ...wanted, anew: wanted.anew || needsItsFiles }));
+        if (failuresIn(loaded.reply).length > 0) this.loads.delete(load.group);
+        else this.loads.set(load.group, key);
+        files.afterLoad = this.main.cell.checkpoint(this.caches);
+      }
+      const isOver = loaded && cutsShort(loaded.reply, { bail: work.kind !== 'call' && work.bail });
+      ran = isOver ? undefined : await timed(() => this.main.ask(work));
+    }
+    this.visited.add((this.group = load.group));
+    const report = joined(loaded, ran);
+    if (!this.main.isUsed || (report.died && state === 'shared') || report.memory > MAX_RUNNER_MEMORY) await this.restart();
+    return report;
+  }
+
+  /** Whether the files could be brought back to a checkpoint. */
+  private async putBack(checkpoint: Checkpoint | undefined): Promise<boolean> {
+    const paths = checkpoint ? checkpoint.restore() : [];
+    if (!paths?.length) return paths !== undefined;
+    return !(await this.main.ask({ kind: 'sweep', paths })).died && checkpoint?.countChanges() === 0;
+  }
+}
+
+interface Timed {
+  reply: Reply;
+  ms: number;
+}
+
+async function timed(ask: () => Promise<Reply>): Promise<Timed> {
+  const began = performance.now();
+  return { reply: await ask(), ms: performance.now() - began };
+}
+
+function loadFor(order: Omit<Order, 'bail'>, purpose: LoadRequest['purpose']): LoadRequest {
+  const { group, mutants, files, skip, trace, stepLimit, deadlineMs } = order;
+  return { kind: 'load', group, mutants, files, skip, trace, stepLimit, purpose, anew: false, deadlineMs: deadlineMs.load };
+}
+
+function runFor({ group, rung, mutants, tests, files, skip, bail, trace, stepLimit, deadlineMs }: Order): Work {
+  const kind = trace ? 'trace' : 'try';
+  return { kind, group, mutants, tests, files, skip, bail, stepLimit, toTheEnd: rung === 'clean', deadlineMs: deadlineMs.tests };
+}
+
+function cutsShort(reply: Reply, { bail }: Pick<Order, 'bail'>): boolean {
+  return reply.died === true || (bail && failuresIn(reply).length > 0);
+}
+
+/** One account of a load and the run after it. At least one of them took place. */
+function joined(loaded: Timed | undefined, ran: Timed | undefined): Report {
+  const replies = [loaded?.reply, ran?.reply].filter((reply) => reply !== undefined);
+  const all = <Item>(of: (reply: Reply) => Item[]): Item[] => replies.flatMap(of);
+  const total = (of: (reply: Reply) => number): number => replies.reduce((sum, reply) => sum + of(reply), 0);
+  return {
+    ...(replies.at(-1) as Reply),
+    tests: all(({ tests }) => tests),
+    acted: all(({ acted }) => acted),
+    stray: loaded?.reply.stray ?? ran?.reply.stray,
+    note: loaded?.reply.note ?? ran?.reply.note,
+    outside: ran?.reply.outside ?? [],
+    elsewhere: all(({ elsewhere }) => elsewhere),
+    readSwitches: all(({ readSwitches }) => readSwitches),
+    readFiles: all(({ readFiles }) => readFiles),
+    lingering: total(({ lingering }) => lingering),
+    steps: total(({ steps }) => steps),
+    memory: total(({ memory }) => memory),
+    atLoad: loaded?.reply.outside,
+    atEnd: [],
+    ms: { load: loaded?.ms ?? 0, tests: ran?.ms ?? 0 },
+    leftovers: 0,
+  };
+}

@@ -1,0 +1,80 @@
+/** Gathers, from the baseline, the code whose survivors only the project's own command can confirm. */
+import { posix } from 'node:path';
+import { escapePattern } from '../languages/patterns.ts';
+import { functionAt, type PlantedFile } from '../mutation/plant.ts';
+import type { Ready } from '../runner/protocol.ts';
+import type { Report, Worker } from '../runner/worker.ts';
+import { unique } from '../support/collections.ts';
+import type { Reason } from '../verdict/verdict.ts';
+import type { TrialContext } from './context.ts';
+import { orderFor } from './orders.ts';
+import type { GroupProfile } from './profile.ts';
+
+export class BlindSpots {
+  /** What a runner reaches as it ends, as in a global teardown, belongs to no group. */
+  readonly reachedAtEnd = new Set<number>();
+  /** A child that the runner started before any mutant was on never learns of one. */
+  private readonly inEarlyChildren = new Set<number>();
+  /** Switched text says nothing of what a test that reads it would make of the splice. */
+  private readonly read = { switches: new Set<number>(), files: new Set<string>() };
+  /** Files that a test may reach though it could not be traced. */
+  private readonly untraced = new Set<PlantedFile>();
+  private hasTracedTheEnd = false;
+
+  constructor(
+    private readonly context: TrialContext,
+    private readonly ready: Ready,
+  ) {}
+
+  async note(group: GroupProfile, report: Report, worker: Worker): Promise<void> {
+    const { board, language } = this.context;
+    const { abilities, startup } = this.ready;
+    for (const number of report.readSwitches) this.read.switches.add(number);
+    for (const path of abilities.seesReads ? report.readFiles : this.sourcesNamedBy(group)) this.read.files.add(path);
+    if (startup.length > 0) for (const number of report.elsewhere) this.inEarlyChildren.add(number);
+
+    const unrun = group.setAside.filter(({ why }) => why === 'runner');
+    for (const file of unrun.length > 0 ? board.files : [])
+      if (group.reach.has(board.loadProbeOf(file)) || unrun.some(({ id }) => id.name === '')) this.untraced.add(file);
+
+    if (!abilities.restarts || !group.hasEndHooks || group.reach.size === 0 || this.hasTracedTheEnd) return;
+    this.hasTracedTheEnd = true;
+    const { atEnd, stray } = await worker.run(orderFor(group, language, { rung: 'clean', mutants: [], trace: true }));
+    for (const number of atEnd) this.reachedAtEnd.add(number);
+    if (stray !== undefined) for (const file of board.files) this.untraced.add(file);
+  }
+
+  hides(file: PlantedFile, number: number): boolean {
+    const { reachedAtEnd, inEarlyChildren, read, untraced } = this;
+    const isHidden = [reachedAtEnd, inEarlyChildren, read.switches].some((numbers) => numbers.has(number));
+    return isHidden || untraced.has(file) || read.files.has(file.source.path);
+  }
+
+  mayLoad(file: PlantedFile): boolean {
+    return this.untraced.has(file) || this.context.board.isPlain(file);
+  }
+
+  tracesAll(file: PlantedFile): boolean {
+    return !this.untraced.has(file);
+  }
+
+  notes(): Reason[] {
+    const { board } = this.context;
+    const read = board.files.flatMap((file) => {
+      const { path } = file.source;
+      if (this.read.files.has(path)) return path;
+      const mutants = file.mutants.filter((mutant) => this.read.switches.has(board.numberOf(mutant) ?? 0));
+      return mutants.map(({ fault }) => `\`${functionAt(file.outline.functions, fault)?.name ?? path}\``);
+    });
+    const message = `The tests read the text of ${unique(read).join(', ')}, so what they miss there was tried cold.`;
+    return read.length > 0 ? [{ code: 'stepped-down', message }] : [];
+  }
+
+  private sourcesNamedBy({ tests }: GroupProfile): string[] {
+    const { board, declarations, language } = this.context;
+    const texts = unique([...tests.values()].map(({ id }) => id.file)).map((path) => declarations.sourceOf(path)?.text ?? '');
+    const isRead = (path: string): boolean =>
+      texts.some((text) => language.readsFile?.(escapePattern(posix.basename(path))).test(text));
+    return board.files.map(({ source }) => source.path).filter(isRead);
+  }
+}

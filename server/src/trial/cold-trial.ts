@@ -1,0 +1,58 @@
+/** Tries every mutant of a step on the cold rung, but for those that a run of the switched code shows no test to reach. */
+import { hitsIn, prepareExchange } from '../runner/process.ts';
+import type { Step } from '../languages/language.ts';
+import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import { buildRunner } from '../runner/build.ts';
+import { BASELINE_DEADLINE_MS } from '../runner/limits.ts';
+import { refusalIn } from '../verdict/refusal.ts';
+import type { Result } from '../verdict/verdict.ts';
+import type { ColdPath } from './cold-path.ts';
+import type { TrialContext } from './context.ts';
+import type { StepResult } from './step-result.ts';
+
+/** The numbers that the plain command reaches in the switched code, or undefined where it does not pass on that. */
+export async function traceCommand(context: TrialContext, step: Step): Promise<Set<number> | undefined> {
+  const { jail, board, toolchain } = context;
+  // A compiler must first weed out the mutants that it rejects. If it cannot, the trace fails and all are tried.
+  await buildRunner(context, step).catch(refusalIn);
+  const cell = jail.takeCell();
+  prepareExchange(cell);
+  const env = { ...step.env, ...step.traceEnv, CORRAL_EXCHANGE: cell.inside.exchange };
+  const launch = { ...step, toolchain, env, files: board.switchedFiles(cell.inside.exchange) };
+  const exit = await jail.run(launch, BASELINE_DEADLINE_MS, cell);
+  const reached = new Set(hitsIn(cell));
+  jail.returnCell(cell);
+  return exit.code === 0 ? reached : undefined;
+}
+
+export async function tryCold(
+  context: TrialContext,
+  step: Step,
+  cold: ColdPath,
+  open: [PlantedFile, Mutant][],
+): Promise<StepResult> {
+  const { board } = context;
+  const [, traced] = await Promise.all([cold.control(), traceCommand(context, step)]);
+  const isTraced = (file: PlantedFile): boolean => traced?.has(board.loadProbeOf(file)) ?? false;
+  const untraced = board.files.filter((file) => !isTraced(file));
+  // A file that the trace missed but whose breaking is noticed is used in a way that switches cannot see.
+  const hidden = untraced.length > 0 && (await cold.noticesBroken(untraced));
+  const seen = await Promise.all(board.files.map(async (file) => isTraced(file) || (hidden && (await cold.notices(file)))));
+  const loaded = new Set(board.files.filter((_, index) => seen[index]));
+
+  const resultOf = async (file: PlantedFile, mutant: Mutant): Promise<Result> => {
+    const number = board.numberOf(mutant);
+    if (number !== undefined && board.invalid.has(number)) return { outcome: 'invalid' };
+    const isUncovered = !loaded.has(file) || (isTraced(file) && number !== undefined && !traced?.has(number));
+    return isUncovered ? { outcome: 'uncovered' } : cold.try(file, mutant);
+  };
+  const results = await Promise.all(
+    open.map(async ([file, mutant]) => {
+      const result = await resultOf(file, mutant);
+      if (loaded.has(file)) context.announce(mutant, result, false);
+      return [mutant, result] as const;
+    }),
+  );
+  await cold.checkKills();
+  return { step, context, results: new Map(results), reached: hidden ? undefined : traced, loaded, notes: [], cold };
+}

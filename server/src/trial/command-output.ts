@@ -1,0 +1,30 @@
+/** Reads how a plain test command went, from its exit and its output. */
+import type { Exit } from '../jail/process.ts';
+import type { ColdEdits } from '../languages/language.ts';
+import type { Cause } from '../verdict/verdict.ts';
+
+const RAN_NOTHING =
+  /^[#ℹ] tests +0$|^1\.\.0\b|^\s*0 passing|no tests? (files? )?(were )?(found|ran)|^Ran 0 tests|^0 (examples|runs|tests),|\[no test(s to run| files)\]/im;
+const PASSED_SOME =
+  /^ok\b(?!.*no tests to run)|\b[1-9]\d* (tests? )?(passing|passed|examples?|runs|specs?)\b|^Ran [1-9]|^[1-9]\d* tests\b|failed out of [1-9]|^[#ℹ] pass +[1-9]/im;
+const FAILED_SOME = /^\s*(--- )?FAIL\b|^not ok\b|\b[1-9]\d* (tests? )?(failing|failed|failures?|errors?)\b|^[#ℹ] fail +[1-9]/m;
+const NEVER_STARTED = /^(bwrap|unshare|mount): |: fork: |No space left on device/m;
+
+export function showsPasses(output: string): boolean {
+  return PASSED_SOME.test(output);
+}
+
+/** One part of a suite may have no tests, or no passes, while another has failures. */
+export function ranNothing(output: string): boolean {
+  return RAN_NOTHING.test(output) && !PASSED_SOME.test(output) && !FAILED_SOME.test(output);
+}
+
+export function neverStarted(output: string): boolean {
+  return NEVER_STARTED.test(output);
+}
+
+export function causeOf({ code, stopped, output }: Exit, { assertion, crash }: ColdEdits['signs']): Cause {
+  if (stopped) return 'timeout';
+  if (assertion.test(output)) return 'assertion';
+  return code === null || code > 128 || crash.test(output) ? 'crash' : 'unknown';
+}

@@ -1,0 +1,97 @@
+/** Confirms survivors in batches: many on at once, in a clean process, against every test that can meet them, to the end of the run. */
+import type { Language } from '../languages/language.ts';
+import type { Pool } from '../runner/pool.ts';
+import type { Report, Worker } from '../runner/worker.ts';
+import { groupBy, unique } from '../support/collections.ts';
+import { formBatches, type RunTogether, settleBatch } from './batches.ts';
+import { carryOut, isSpotless, notePasses, orderFor, type Wish } from './orders.ts';
+import { type GroupProfile, judges } from './profile.ts';
+
+/** A runner holds only so many groups at once. */
+const MOST_REHEARSED = 8;
+
+export interface Member {
+  number: number;
+  writes: boolean;
+  /** The groups in which it waits for its batch. */
+  waitsIn: GroupProfile[];
+  /** The number that shows a group to load its file. */
+  loadProbe: number;
+}
+
+export class Confirmation<Own extends Member> {
+  /** The `cohort` is the groups that share one clean process. */
+  constructor(
+    private readonly pool: Pool,
+    private readonly language: Language,
+    private readonly cohort: GroupProfile[],
+    private readonly onConfirmed: (member: Own) => void,
+  ) {}
+
+  /** Returns the members that could not be confirmed, even alone. */
+  async confirm(members: Own[]): Promise<Own[]> {
+    // What one member fails to write, another may fail to read. So the two kinds never share a batch.
+    const kinds = groupBy(members, (member) => member.writes || !this.isNarrow(member));
+    const unsettled = [...kinds].map(async ([isWide, own]) => {
+      const home = own[0]?.waitsIn[0]?.name ?? '';
+      const batches = this.isWorthRehearsing(own)
+        ? await this.pool.run(home, 'first', (worker) => formBatches(own, (some) => this.rehearse(worker, some, isWide)))
+        : [own];
+      const run: RunTogether<Own> = (batch) => this.pool.run(home, 'clean', (worker) => this.runClean(worker, batch));
+      return (await Promise.all(batches.map((batch) => settleBatch(batch, run)))).flat();
+    });
+    return (await Promise.all(unsettled)).flat();
+  }
+
+  /** Whether the tests that reach it, run again on what is loaded, show all that it does. */
+  private isNarrow({ number, waitsIn }: Own): boolean {
+    return waitsIn.every(({ reach }) => {
+      const { scope, tests = [] } = reach.get(number) ?? {};
+      return scope === 'test' && tests.every(({ rerunnable }) => rerunnable);
+    });
+  }
+
+  private isWorthRehearsing(members: Own[]): boolean {
+    return this.cohort.some((group) => group.state === 'shared' || 2 * this.reaching(group, members).length < group.tests.size);
+  }
+
+  private reaching(group: GroupProfile, members: Own[]): NonNullable<Wish['tests']> {
+    return unique(members.flatMap(({ number }) => group.reach.get(number)?.tests ?? [])).filter(judges);
+  }
+
+  private async rehearse(worker: Worker, members: Own[], isWide: boolean): Promise<Own[] | undefined> {
+    const mutants = members.map(({ number }) => number);
+    const reports = new Map<GroupProfile, Report>();
+    for (const group of unique(members.flatMap(({ waitsIn }) => waitsIn)).slice(0, MOST_REHEARSED)) {
+      const wish: Wish = isWide
+        ? { rung: group.reloads === false ? 'clean' : 'reload', mutants, patient: false }
+        : { rung: 'warm', mutants, patient: false, tests: this.reaching(group, members) };
+      const report = await carryOut(worker, group, this.language, wish);
+      if (!isSpotless(group, wish, report)) return void worker.forgetLoad(group.name);
+      reports.set(group, report);
+    }
+    return actedIn(reports, members);
+  }
+
+  /** A group that does not reach a mutant runs as it did without it, unless it meets what another group wrote. */
+  private async runClean(worker: Worker, batch: Own[]): Promise<Own[] | undefined> {
+    const wish: Wish = { rung: 'clean', mutants: batch.map(({ number }) => number) };
+    const groups = this.cohort.filter((group) =>
+      batch.some(({ waitsIn, writes, loadProbe }) => waitsIn.includes(group) || (writes && group.reach.has(loadProbe))),
+    );
+    const all = await worker.runClean(groups.map((group) => orderFor(group, this.language, wish)));
+    const reports = new Map<GroupProfile, Report>();
+    for (const [index, group] of groups.entries()) {
+      const report = all[index];
+      if (!report || !isSpotless(group, wish, notePasses(group, report))) return undefined;
+      reports.set(group, report);
+    }
+    const acted = actedIn(reports, batch);
+    for (const member of acted) this.onConfirmed(member);
+    return acted;
+  }
+}
+
+function actedIn<Own extends Member>(reports: Map<GroupProfile, Report>, members: Own[]): Own[] {
+  return members.filter(({ number, waitsIn }) => waitsIn.every((group) => reports.get(group)?.acted.includes(number) ?? true));
+}

@@ -1,0 +1,22 @@
+/** What every rung needs to try the mutants of one set of files. */
+import type { Language } from '../languages/language.ts';
+import type { Mutant } from '../mutation/plant.ts';
+import type { SwitchedProject } from '../runner/build.ts';
+import type { WorkerCache } from '../runner/worker-cache.ts';
+import type { Result } from '../verdict/verdict.ts';
+import type { Declarations } from './declarations.ts';
+import type { Exposures } from './exposure.ts';
+import type { OutcomeCache } from './outcome-cache.ts';
+
+export interface TrialContext extends SwitchedProject {
+  jobs: number;
+  language: Language;
+  declarations: Declarations;
+  exposures: Exposures;
+  workers?: WorkerCache | undefined;
+  outcomes?: OutcomeCache | undefined;
+  /** Tells the user what is going on. */
+  say: (text: string) => void;
+  /** Tells of a result before the step is over. More tests may overturn a provisional one. */
+  announce: (mutant: Mutant, result: Result, isProvisional: boolean) => void;
+}

@@ -1,0 +1,76 @@
+/** Turns a wish to run some of a group's tests into an order for a worker, with limits from the group's profile. */
+import type { Language } from '../languages/language.ts';
+import { deadlineFor, stepLimitFor } from '../runner/limits.ts';
+import type { Order, Report, Rung, Worker } from '../runner/worker.ts';
+import { failuresIn, passesIn } from '../runner/protocol.ts';
+import { sum } from '../support/collections.ts';
+import { showTest } from '../verdict/test-id.ts';
+import { type GroupProfile, judges, leftOut, type TestProfile } from './profile.ts';
+
+export interface Wish extends Partial<Pick<Order, 'bail' | 'trace' | 'files'>> {
+  rung: Rung;
+  mutants: number[];
+  /** Default: the whole group. */
+  tests?: TestProfile[] | undefined;
+  /** Whether loops get the whole step limit. Default: true. */
+  patient?: boolean;
+}
+
+export function orderFor(group: GroupProfile, language: Language, wish: Wish): Order {
+  const { rung, mutants, tests, files, bail = true, trace = false, patient = true } = wish;
+  const all = [...group.tests.values()];
+  /** What the group costs outside its tests, as in hooks, falls on any selection. */
+  const costOf = (whole: number, own: (test: TestProfile) => number): number =>
+    tests ? Math.max(0, whole - sum(all.map(own))) + sum(tests.map(own)) : whole;
+  return {
+    group: group.name,
+    rung,
+    mutants,
+    actsAfterLoad: mutants.every((number) => group.reach.get(number)?.scope !== 'load'),
+    tests: tests?.map(({ id }) => id),
+    files,
+    skip: tests ? group.setAside.map(({ id }) => id) : leftOut(group),
+    bail,
+    trace,
+    stepLimit: stepLimitFor(
+      costOf(group.steps, ({ steps }) => steps),
+      language,
+      patient,
+    ),
+    deadlineMs: { load: deadlineFor(group.ms.load), tests: deadlineFor(costOf(group.ms.tests, ({ ms }) => ms)) },
+  };
+}
+
+/** Every pass counts against a test's being flaky, whatever was switched on. */
+export function notePasses(group: GroupProfile, report: Report): Report {
+  group.note ??= report.note;
+  for (const { id, status } of report.tests) {
+    const test = status === 'passed' ? group.tests.get(showTest(id)) : undefined;
+    if (test) test.passes++;
+  }
+  return report;
+}
+
+export async function carryOut(worker: Worker, group: GroupProfile, language: Language, wish: Wish): Promise<Report> {
+  return notePasses(group, await worker.run(orderFor(group, language, wish)));
+}
+
+/** Whether the tests that were due all ran and passed, and the run ended as one with no mutant does. */
+export function isSpotless(group: GroupProfile, { tests, files, rung }: Wish, report: Report): boolean {
+  const due = tests ?? [...group.tests.values()].filter((test) => judges(test) && (files?.includes(test.id.file) ?? true));
+  const isWhole = !tests && !files;
+  const leavesMore = report.lingering > group.lingering || (rung === 'clean' && report.leftovers > group.leftovers);
+  return (
+    failuresIn(report).length === 0 && report.stray === undefined && passesIn(report) >= due.length && !(isWhole && leavesMore)
+  );
+}
+
+/** Whether a traced test reached less than it did in the baseline, as when state that a run left spares it some work. */
+export function missedCode(group: GroupProfile, { tests }: Report): boolean {
+  return tests.some(({ id, reached }) => !reachesAll(reached, group.tests.get(showTest(id))?.reached ?? []));
+}
+
+export function reachesAll(reached: number[] | undefined, expected: Iterable<number>): boolean {
+  const seen = new Set(reached);
+  return [...expected].every((number) => seen.has(number));
+}

@@ -1,0 +1,33 @@
+/** From where a mutant stands with each group of tests, in the groups' order, to its result. */
+import { showTest } from '../verdict/test-id.ts';
+import type { Result } from '../verdict/verdict.ts';
+import type { Standing } from './moves.ts';
+
+type Kill = Extract<Standing, { at: 'killed' }>;
+
+/** Groups run side by side, but the credit goes by rule, so the verdict is the same at any number of workers. */
+export function firstKill(standings: (Standing | undefined)[]): Kill | undefined {
+  const kills = standings.filter((each) => each?.at === 'killed');
+  return kills.find(({ inSearch }) => inSearch) ?? kills[0];
+}
+
+/** Whether a kill by another group would take the credit from any that the group at this rank could still earn. */
+export function isMoot(standings: (Standing | undefined)[], rank: number): boolean {
+  const kill = firstKill(standings);
+  const inSearch = standings[rank]?.at === 'search';
+  if (!kill || (inSearch && !kill.inSearch)) return false;
+  return standings.indexOf(kill) < rank || (kill.inSearch && !inSearch);
+}
+
+/** `cold` leaves it to the project's own command, and `open` to more runs. */
+export function outcomeOf(standings: (Standing | undefined)[]): Result | 'cold' | 'open' {
+  const kill = firstKill(standings);
+  if (kill) return { outcome: 'killed', cause: kill.cause, killedBy: [showTest(kill.test)] };
+  const isAt = (...places: Standing['at'][]): boolean => standings.some((each) => each && places.includes(each.at));
+  if (isAt('search', 'alone', 'batch', 'suspect')) return 'open';
+  if (isAt('cold')) return 'cold';
+  const unmeasured = standings.find((each) => each?.at === 'unmeasured');
+  return unmeasured
+    ? { outcome: 'unmeasured', reason: unmeasured.reason }
+    : { outcome: isAt('survived') ? 'survived' : 'uncovered' };
+}

@@ -1,0 +1,78 @@
+/** What the baseline measured of one group of tests, and what its runs have shown of those tests since. */
+import type { Abilities, Group } from '../runner/protocol.ts';
+import type { TestId } from '../verdict/test-id.ts';
+
+/** What a test touches that could make it fail by itself. */
+export type Exposure = 'none' | 'clock' | 'chance';
+
+export interface TestProfile {
+  id: TestId;
+  skipped: boolean;
+  /** For a property, how many examples its body passed. */
+  examples: number | undefined;
+  reached: ReadonlySet<number>;
+  /** Its cost in counts, which chooses the order of runs. */
+  steps: number;
+  waitedMs: number;
+  /** Its time, which sets only deadlines. */
+  ms: number;
+  exposure: Exposure;
+  /** It passes again on what is loaded, and reaches as much. Only such a test runs on the warm rung. */
+  rerunnable: boolean;
+
+  passes: number;
+  /** What it said, once it has been seen both to pass and to fail with no mutant. */
+  flaky?: string;
+  investigated?: true;
+  /** Where runs share no state: how it did by itself. It may reach more then, such as code that fills a cache. */
+  alone?: 'fails' | { detour: number[] };
+}
+
+export interface Reach {
+  tests: TestProfile[];
+  /**
+   * Where the switch's effect can show: in the tests that reach it; in any test of the group, since it runs in a shared
+   * fixture, a child process or only the first time; or only if the code is loaded with it on.
+   */
+  scope: 'test' | 'group' | 'load';
+}
+
+export interface GroupProfile extends Group {
+  state: Abilities['state'];
+  /** By the shown form of their ids. */
+  tests: Map<string, TestProfile>;
+  reach: Map<number, Reach>;
+  atLoad: number[];
+  /** The whole group's cost. */
+  steps: number;
+  ms: { load: number; tests: number };
+  /** What a run with no mutant leaves behind: timers, sockets or threads, and files. */
+  lingering: number;
+  leftovers: number;
+  /** Code waits to run when the process ends. */
+  hasEndHooks: boolean;
+  /** The tests that judge nothing, each with what it said when it failed. */
+  setAside: SetAside[];
+  /** Why only the project's own command can say that a mutant survives it. */
+  needsCold?: string | undefined;
+  /** Unknown until a run on the reload rung fails with no mutant. */
+  reloads?: boolean;
+  investigated?: true;
+  note?: string | undefined;
+}
+
+export interface SetAside {
+  id: TestId;
+  /** It never loads the audited code; no example gets through its filters; or it passes only without the runner. */
+  why: 'unrelated' | 'starved' | 'runner';
+  message: string;
+}
+
+export function judges({ skipped, flaky }: TestProfile): boolean {
+  return !skipped && flaky === undefined;
+}
+
+/** The tests that no run of the whole group takes. */
+export function leftOut({ setAside, tests }: GroupProfile): TestId[] {
+  return [...setAside, ...[...tests.values()].filter(({ flaky }) => flaky !== undefined)].map(({ id }) => id);
+}

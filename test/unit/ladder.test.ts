@@ -1,0 +1,290 @@
+// The ladder as a table. Each row is a profile, then each move that must come next with what its run shows, then the standing.
+import assert from 'node:assert/strict';
+import { nextMove } from '../../server/src/trial/ladder.ts';
+
+const passed = (more) => ({ kind: 'passed', acted: true, ...more });
+const failed = (name, more) => ({
+  kind: 'failed',
+  name,
+  acted: true,
+  cause: 'assertion',
+  wasFirst: true,
+  keptDetour: true,
+  ...more,
+});
+const UNCLEAR = { kind: 'unclear' };
+const HANG = { cause: 'timeout', stop: 'clock' };
+const RUNAWAY = { cause: 'timeout', stop: 'steps' };
+const times = (count, step) => Array.from({ length: count }, () => step);
+
+/** `tests` are those that reach the mutant. The group also has three that do not, unless `others` says otherwise. */
+function pairingOf({ state = 'shared', scope = 'test', writes = false, tests = { a: {} }, others = 3, ...group }) {
+  const profile = ([name, own]) => ({
+    id: { file: 't', name },
+    reached: new Set(),
+    steps: 0,
+    waitedMs: 0,
+    exposure: 'none',
+    rerunnable: true,
+    passes: 20,
+    ...own,
+  });
+  const reaching = Object.entries(tests).map(profile);
+  const all = [...reaching, ...times(others).map((_, index) => profile([`other ${index}`]))];
+  return {
+    writes,
+    reach: { scope, tests: reaching },
+    group: { state, tests: new Map(all.map((test) => [test.id.name, test])), ...group },
+  };
+}
+
+function show(move) {
+  if (move.kind === 'investigate') return `investigate ${move.test.id.name}`;
+  if (move.kind === 'advance') return move.to.at === 'killed' ? `killed by ${move.to.test.name}: ${move.to.cause}` : move.to.at;
+  const { purpose, rung, tests, patient, round, detour } = move.run;
+  const names = tests ? tests.map(({ id }) => id.name).join() || 'none' : 'all';
+  return [purpose, rung, names, !patient && 'briefly', round > 0 && 'again', detour && 'traced'].filter(Boolean).join(' ');
+}
+
+function check(at, profile, steps, standing) {
+  const [pairing, attempts] = [pairingOf(profile), []];
+  for (const [expected, result] of steps) {
+    const move = nextMove(pairing, at, attempts);
+    assert.equal(show(move), expected);
+    if (move.kind === 'investigate') move.test.investigated = true;
+    else
+      attempts.push({
+        run: move.run,
+        result: { ...result, id: { file: 't', name: result.name }, test: pairing.group.tests.get(result.name) },
+      });
+    if (result?.kind === 'passed') for (const test of move.run.tests ?? pairing.group.tests.values()) test.passes++;
+  }
+  assert.equal(show(nextMove(pairing, at, attempts)), standing);
+}
+
+const SEARCH = {
+  'a pass on loaded code is no survivor yet': [{}, [['search warm a briefly', passed()]], 'batch'],
+  'nor is a pass of some tests in a fork': [{ state: 'forked' }, [['search warm a briefly', passed()]], 'batch'],
+  'a fork that runs every test is a clean process': [
+    { state: 'forked', others: 0 },
+    [['search clean all briefly', passed()]],
+    'survived',
+  ],
+  'a mutant that did not act meets the whole group': [{}, [['search warm a briefly', passed({ acted: false })]], 'alone'],
+  'so does one that writes to shared state': [{ writes: true }, [['search warm a briefly', passed()]], 'alone'],
+  'and one in a shared fixture': [{ scope: 'group' }, [['search warm a briefly', passed()]], 'alone'],
+  'and one that an error outside any test came with': [{}, [['search warm a briefly', UNCLEAR]], 'alone'],
+  'one that acts as the code loads skips the warm rung': [{ scope: 'load' }, [], 'alone'],
+  'a test that cannot run twice stays off it': [
+    { tests: { a: { rerunnable: false }, b: {} } },
+    [['search warm b briefly', passed()]],
+    'alone',
+  ],
+  'tests that wait go last': [
+    { tests: { slow: { waitedMs: 5000 }, a: {}, brisk: { waitedMs: 100 } } },
+    [
+      ['search warm a briefly', passed()],
+      ['search warm brisk briefly', passed()],
+      ['search warm slow briefly', passed()],
+    ],
+    'batch',
+  ],
+  'on shared state a failure needs a control, and must then come again': [
+    { tests: { a: {}, b: {} } },
+    [
+      ['search warm a,b briefly', failed('b')],
+      ['control warm b briefly', passed()],
+      ['repeat warm b briefly', failed('b')],
+    ],
+    'killed by b: assertion',
+  ],
+  'in a fork, a steady test that is known to pass alone kills at once': [
+    { state: 'forked', tests: { a: { alone: { detour: [] } } } },
+    [['search warm a briefly', failed('a', { cause: 'crash' })]],
+    'killed by a: crash',
+  ],
+  'but not if other tests ran before it': [
+    { state: 'forked', tests: { a: {}, b: { alone: { detour: [] } } } },
+    [
+      ['search warm a,b briefly', failed('b', { wasFirst: false })],
+      ['repeat warm b briefly', failed('b')],
+    ],
+    'killed by b: assertion',
+  ],
+  'a test must have passed five times': [
+    { state: 'forked', tests: { a: { passes: 1 } } },
+    [
+      ['search warm a briefly', failed('a')],
+      ...times(4, ['control warm a briefly', passed()]),
+      ['repeat warm a briefly', failed('a')],
+    ],
+    'killed by a: assertion',
+  ],
+  'one that touches chance must fail more often': [
+    { tests: { a: { exposure: 'chance' } } },
+    [
+      ['search warm a briefly', failed('a')],
+      ['control warm a briefly', passed()],
+      ...times(4, ['repeat warm a briefly', failed('a')]),
+    ],
+    'killed by a: assertion',
+  ],
+  'and is investigated if it does not': [
+    { tests: { a: { exposure: 'chance' } } },
+    [
+      ['search warm a briefly', failed('a')],
+      ['control warm a briefly', passed()],
+      ['repeat warm a briefly', failed('a')],
+      ['repeat warm a briefly', passed()],
+      ['investigate a'],
+    ],
+    'alone',
+  ],
+  'an overrun is a kill only if it repeats while the test passes in time': [
+    { state: 'new', tests: { a: { alone: { detour: [] } } } },
+    [
+      ['search warm a briefly', failed('a', HANG)],
+      ['control warm a briefly', passed()],
+      ['repeat warm a briefly', failed('a', HANG)],
+    ],
+    'killed by a: timeout',
+  ],
+  'so a stalled machine kills nothing': [
+    { state: 'new' },
+    [
+      ['search warm a briefly', failed('a', HANG)],
+      ['control warm a briefly', passed()],
+      ['repeat warm a briefly', passed()],
+      ['investigate a'],
+    ],
+    'alone',
+  ],
+  'a first look that runs out of steps lets another test kill': [
+    { tests: { a: {}, b: {} } },
+    [
+      ['search warm a,b briefly', failed('a', RUNAWAY)],
+      ['search warm b briefly', failed('b')],
+      ['control warm b briefly', passed()],
+      ['repeat warm b briefly', failed('b')],
+    ],
+    'killed by b: assertion',
+  ],
+  'only the whole step limit kills a loop': [
+    {},
+    [
+      ['search warm a briefly', failed('a', RUNAWAY)],
+      ['search warm a', failed('a', RUNAWAY)],
+      ['control warm a', passed()],
+    ],
+    'killed by a: timeout',
+  ],
+  'so a long loop that ends is not killed': [
+    {},
+    [
+      ['search warm a briefly', failed('a', RUNAWAY)],
+      ['search warm a', passed()],
+    ],
+    'alone',
+  ],
+  'state that an earlier mutant spoilt gets a second round': [
+    {},
+    [
+      ['search warm a briefly', failed('a')],
+      ['control warm a briefly', failed('a')],
+      ['search warm a briefly again', passed()],
+    ],
+    'batch',
+  ],
+  'a control that skips code, thanks to kept state, vouches for nothing': [
+    {},
+    ['', ' again'].flatMap((round) => [
+      [`search warm a briefly${round}`, failed('a')],
+      [`control warm a briefly${round}`, passed({ missedCode: true })],
+    ]),
+    'alone',
+  ],
+  'a test that fails by itself is passed over': [
+    { state: 'forked', tests: { a: { alone: 'fails' }, b: {} } },
+    [
+      ['search warm a,b briefly', failed('a')],
+      ['search warm b briefly', passed()],
+    ],
+    'alone',
+  ],
+  'so is one that the mutant keeps from what only a lone run needs': [
+    { state: 'forked', tests: { a: { alone: { detour: [7] } } } },
+    [
+      ['search warm a briefly', failed('a')],
+      ['repeat warm a briefly traced', failed('a', { keptDetour: false })],
+    ],
+    'alone',
+  ],
+  'one pass of a flaky test clears a mutant': [
+    { tests: { a: { flaky: '' } } },
+    [
+      ['search clean a', failed('a')],
+      ['search clean a', passed()],
+    ],
+    'survived',
+  ],
+  'but its failures kill nothing': [{ tests: { a: { flaky: '' } } }, times(6, ['search clean a', failed('a')]), 'unmeasured'],
+  'a group that stepped down sends what it misses cold': [{ needsCold: 'why' }, [['search warm a briefly', passed()]], 'cold'],
+};
+
+const ALONE = {
+  'a reload can only send a mutant on to a batch': [{}, [['search reload all', passed()]], 'batch'],
+  'a fork says that it survived': [{ state: 'forked' }, [['search clean all', passed()]], 'survived'],
+  'a group that cannot be reloaded takes a new process': [{ reloads: false }, [['search clean all', passed()]], 'survived'],
+  'so does a write that a teardown could see': [
+    { writes: true, hasEndHooks: true },
+    [['search clean all', passed()]],
+    'survived',
+  ],
+  'a mutant that acts on no rung goes cold': [
+    {},
+    [
+      ['search reload all', passed({ acted: false })],
+      ['search clean all', passed({ acted: false })],
+    ],
+    'cold',
+  ],
+  'so does one that fails the end of the run': [{ state: 'forked' }, [['search clean all', UNCLEAR]], 'cold'],
+  'a test that needs the ones before it is checked with them': [
+    {},
+    [
+      ['search reload all', failed('a', { wasFirst: false })],
+      ['control reload a', failed('a')],
+      ['control reload all', passed()],
+      ['repeat reload all', failed('a', { wasFirst: false })],
+    ],
+    'killed by a: assertion',
+  ],
+  'a file that cannot load kills once it loads with no mutant': [
+    { scope: 'load' },
+    [
+      ['search reload all', failed('', { cause: 'crash' })],
+      ['control reload none', passed()],
+    ],
+    'killed by : crash',
+  ],
+};
+
+const SUSPECT = {
+  'one that failed its batch is killed in a clean process': [
+    {},
+    [
+      ['search clean all', failed('other 0', { wasFirst: false })],
+      ['control clean other 0', passed()],
+      ['repeat clean other 0', failed('other 0')],
+    ],
+    'killed by other 0: assertion',
+  ],
+  'or else left to the cold rung': [{}, [['search clean all', passed()]], 'cold'],
+};
+
+describe('the ladder', () => {
+  for (const [at, rows] of Object.entries({ search: SEARCH, alone: ALONE, suspect: SUSPECT }))
+    describe(at, () => {
+      for (const [name, row] of Object.entries(rows)) it(name, () => check(at, ...row));
+    });
+});
