@@ -1,4 +1,4 @@
-// An audit from the command line beside another tool, beside the cold path, and beside an earlier audit.
+// An audit from the command line beside another tool, beside the cold path, beside a release, and beside an earlier audit.
 import { newFolder } from '../../test/support/project.ts';
 import { peers } from './peers.mjs';
 import { JOBS, medianOf, printRatio } from './subject.mjs';
@@ -42,8 +42,27 @@ export async function againstCold(subject) {
   const cold = await subject.audit(['--no-cache', '--cold']);
   console.table({ fast: row(fast), cold: row(cold) });
   printRatio('Times the mutants a second', rate(fast), rate(cold));
-  const differing = fast.verdict.mutants.filter(({ outcome }, index) => outcome !== cold.verdict.mutants[index].outcome);
-  console.log(`Outcomes that differ: ${differing.map(({ id }) => id).join(' ') || 'none'}`);
+  printDiffering(fast, cold);
+}
+
+/** The two take turns, so that both meet the machine in the same mood. */
+export async function againstRelease(subject, program) {
+  const [ours, theirs] = [[], []];
+  while (ours.length < subject.runs) {
+    theirs.push(await subject.audit(undefined, undefined, program));
+    ours.push(await subject.audit());
+  }
+  const [now, release] = [medianOf(ours), medianOf(theirs)];
+  console.table({ now: row(now), release: row(release) });
+  printRatio("Share of the release's time", now.seconds, release.seconds);
+  printDiffering(now, release);
+}
+
+function printDiffering(run, other) {
+  const outcomes = new Map(other.verdict.mutants.map(({ id, outcome }) => [id, outcome]));
+  const differing = run.verdict.mutants.filter(({ id, outcome }) => outcome !== outcomes.get(id));
+  const shown = differing.map(({ id, outcome }) => `${id} (${outcome}, not ${outcomes.get(id) ?? 'planted'})`);
+  console.log(`Outcomes that differ: ${shown.join(' ') || 'none'}`);
 }
 
 export async function againstFirstAudit(subject) {
