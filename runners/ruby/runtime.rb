@@ -87,5 +87,11 @@ module CorralRunner
     end
   end
 
+  # A fork reports what it reaches, even if its parent has reached that already.
+  module ForgetsInFork
+    def _fork = super.tap { |pid| $corral&.take_reached if pid.zero? }
+  end
+  Process.singleton_class.prepend(ForgetsInFork) if Process.respond_to?(:_fork)
+
   def self.attach(exchange) = $corral ||= Runtime.new(exchange)
 end
