@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { Store } from '../../server/src/project/store.ts';
-import { needsJail } from '../support/needs.ts';
+import { FULL, needsJail } from '../support/needs.ts';
 import { measured, newFolder, until } from '../support/project.ts';
 import { Shop } from '../support/shop.ts';
 
@@ -49,7 +49,7 @@ describe('the cache', () => {
       }),
       {
         seed: 20,
-        numRuns: Number(process.env.CACHE_EDITS ?? 10),
+        numRuns: Number(process.env.CACHE_EDITS ?? (FULL ? 10 : 5)),
         endOnFailure: true,
         examples: EDITS.slice(0, 5).map((edit) => [[edit]]),
       },

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { needsC } from '../support/c.ts';
 import { needsGo } from '../support/go.ts';
-import { needsJail } from '../support/needs.ts';
+import { FULL, needsJail } from '../support/needs.ts';
 import { assertOutcomes, check, processesMatching, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 
@@ -120,12 +120,14 @@ describe('what a run leaves behind', () => {
         },
       ));
 
-    it('a thread that keeps the process alive', () =>
-      python(
-        { 'stop.set() → pass': 'killed by timeout' },
-        'from threading import Event, Thread\n\ndef work():\n    stop = Event()\n    Thread(target=stop.wait).start()\n    stop.set()\n    return 1\n',
-        { 'test_lib.py': 'import lib\n\ndef test_work():\n    assert lib.work() == 1\n' },
-      ));
+    // It waits out several deadlines.
+    if (FULL)
+      it('a thread that keeps the process alive', () =>
+        python(
+          { 'stop.set() → pass': 'killed by timeout' },
+          'from threading import Event, Thread\n\ndef work():\n    stop = Event()\n    Thread(target=stop.wait).start()\n    stop.set()\n    return 1\n',
+          { 'test_lib.py': 'import lib\n\ndef test_work():\n    assert lib.work() == 1\n' },
+        ));
   });
 
   describe('in Go', () => {
