@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
+import { attempt } from '../../server/src/support/attempt.ts';
 import { needsGo } from '../support/go.ts';
 import { FULL, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, assertRefused, check, codesOf, processesMatching, Project, until } from '../support/project.ts';
@@ -30,10 +31,10 @@ describe('no wrong verdict', () => {
       const seen = new Set();
       await until('mutants are being tried', () => processesMatching('0.1731').forEach((pid) => seen.add(pid)) ?? seen.size > 12);
       const own = processesMatching('mocha').filter((pid) =>
-        readFileSync(`/proc/${pid}/mountinfo`, 'utf8').includes(project.path),
+        attempt(() => readFileSync(`/proc/${pid}/mountinfo`, 'utf8'))?.includes(project.path),
       );
       const signalAll = (signal) =>
-        own.forEach((pid) => processesMatching('mocha').includes(pid) && process.kill(Number(pid), signal));
+        own.forEach((pid) => processesMatching('mocha').includes(pid) && attempt(() => process.kill(Number(pid), signal)));
       assert.notDeepEqual(own, []);
       signalAll('SIGSTOP');
       await setTimeout(8000);
