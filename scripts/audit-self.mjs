@@ -2,7 +2,11 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 
-const SUITES = { verdict: ['grading', 'vocabulary'], record: ['record', 'keys', 'redaction', 'timestamp'] };
+const SUITES = {
+  verdict: ['grading', 'vocabulary'],
+  // Its thousand mutants take minutes, so only the full run has it.
+  ...(process.env.CORRAL_TEST_FULL === '1' && { record: ['record', 'keys', 'redaction', 'timestamp'] }),
+};
 
 for (const [folder, suites] of Object.entries(SUITES)) {
   const tests = ['mocha', ...suites.map((name) => `test/unit/${name}.test.ts`)];
