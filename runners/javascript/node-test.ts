@@ -51,7 +51,7 @@ async function run({ file, flags }: Launch, request: GroupRequest): Promise<Sent
 
 const launches = findGroups();
 const groups = [...launches.keys()].map((name) => ({ name, path: name }));
-serve({ abilities: { state: 'new', seesReads: true }, groups }, (request) => {
+serve({ abilities: { state: 'new' }, groups }, (request) => {
   const launch = launches.get(request.group);
   if (!launch) throw new Error(`There is no test file ${request.group}.`);
   return run(launch, request);

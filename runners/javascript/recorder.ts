@@ -6,6 +6,7 @@ import type { TestId } from '../../server/src/verdict/test-id.ts';
 import type { Cause } from '../../server/src/verdict/verdict.ts';
 import { type GroupRequest, root } from './channel.ts';
 import { causeOf, describeError } from './errors.ts';
+import { Sightings } from './infection.ts';
 import { type Reads, watchReads } from './reads.ts';
 import { attach } from './runtime.ts';
 import { Waits } from './waits.ts';
@@ -31,6 +32,7 @@ export function namer(): (file: string, titles: string[]) => TestId {
 
 interface Running {
   reached: Set<number>;
+  sightings: Sightings;
   began: number;
 }
 
@@ -51,6 +53,7 @@ export class Recorder {
   private readonly running = new Map<TestId, Running>();
   private readonly all = new Set<number>();
   private readonly outside = new Set<number>();
+  private readonly sightingsOutside = new Sightings();
   private readonly elsewhere = new Set<number>();
   private readonly lingeringBefore = countLingering();
   private readonly waits: Waits | undefined;
@@ -70,8 +73,9 @@ export class Recorder {
     this.waits = request.kind === 'trace' ? new Waits() : undefined;
     this.reads = this.tracing ? watchReads(this.runtime) : undefined;
     if (followsLoad) this.credit();
-    else void [this.runtime.takeReached(), this.runtime.takeHitsElsewhere()];
+    else void [this.runtime.takeReached(), this.runtime.takeHitsElsewhere(), this.runtime.takeSightings()];
     this.runtime.begin(request.mutants, this.tracing, request.stepLimit);
+    if ('compares' in request && request.compares) this.runtime.compareMutants();
     this.runtime.announce('');
   }
 
@@ -105,7 +109,7 @@ export class Recorder {
     if (this.tracing) this.credit();
     if (this.running.size === 0) this.takeSteps();
     if (this.running.size === 0) this.waits?.restart();
-    this.running.set(id, { reached: new Set(), began: this.tracing ? now() : 0 });
+    this.running.set(id, { reached: new Set(), sightings: new Sightings(), began: this.tracing ? now() : 0 });
     this.runtime.examples = undefined;
     this.runtime.announce(stringify(id));
   }
@@ -123,6 +127,8 @@ export class Recorder {
     if (this.tracing)
       Object.assign(result, {
         reached: [...running.reached],
+        uninfected: running.sightings.uninfected,
+        nearest: running.sightings.nearest,
         steps,
         examples,
         ms: now() - running.began,
@@ -148,10 +154,11 @@ export class Recorder {
   fail(id: TestId, error: unknown, known?: Cause): void {
     if (this.results.get(id)?.status === 'failed') return;
     const { runaway } = this.runtime;
+    const stuck = runaway && this.runtime.stuck;
     const cause = runaway ? 'timeout' : (known ?? causeOf(error, root, id.file));
     const message = this.request.mutants.every((number) => number === HARMLESS) ? describeError(error) : undefined;
     const gaveUp = message?.includes('too many pre-condition failures');
-    this.results.set(id, { ...this.results.get(id), id, status: 'failed', cause, runaway, message, gaveUp });
+    this.results.set(id, { ...this.results.get(id), id, status: 'failed', cause, runaway, stuck, message, gaveUp });
     this.hasFailure = true;
   }
 
@@ -188,7 +195,8 @@ export class Recorder {
     };
     if (!reads) return reply;
     const read = { readSwitches: [...reads.switches], readFiles: [...reads.files] };
-    return { ...reply, ...read, outside: [...this.outside], elsewhere: [...this.elsewhere] };
+    const { uninfected } = this.sightingsOutside;
+    return { ...reply, ...read, uninfected, outside: [...this.outside], elsewhere: [...this.elsewhere] };
   }
 
   private takeSteps(): number {
@@ -200,6 +208,9 @@ export class Recorder {
 
   private credit(): void {
     const [here, elsewhere] = [this.runtime.takeReached(), this.runtime.takeHitsElsewhere()];
+    const seen = this.runtime.takeSightings();
+    for (const { sightings } of this.running.values()) sightings.add(seen);
+    if (this.running.size === 0) this.sightingsOutside.add(seen);
     for (const number of elsewhere) this.elsewhere.add(number);
     for (const number of [...here, ...elsewhere]) {
       this.all.add(number);

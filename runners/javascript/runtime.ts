@@ -2,6 +2,8 @@
 import { fstatSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import vm from 'node:vm';
+import { Infection, Sightings } from './infection.ts';
+import { type Inputs, isObject } from './terms.ts';
 
 const SABOTAGE = -1;
 const MOST_NUMBERS = 2 ** 22;
@@ -9,11 +11,24 @@ const NO_LIMIT = 2 ** 53;
 /** What switched code finds under a number: nothing to do, a call to make, or a mutant that is on. */
 const [IDLE, TO_REPORT, ON] = [0, 1, 2];
 
+/** For this many steps before the limit, loops are checked for being stuck. One must last half of them to count. */
+const LAST_STEPS = 100_000;
+
+/** What is known of one run of a loop: the values that steered an earlier turn, which is renewed ever more seldom. */
+interface Turns {
+  since: number;
+  count: number;
+  values: unknown[];
+  hasRepeated: boolean;
+}
+
 export class Runtime {
-  /** Switched code counts its statements and the turns of its loops here, and calls `reach` once they pass the limit. */
+  /** Switched code counts its steps here, and calls `checkSteps` once they pass `wary`. */
   steps = 0;
-  limit = NO_LIMIT;
+  wary = NO_LIMIT;
   runaway = false;
+  /** The loop that ran away could never have ended by itself. */
+  stuck = false;
   /** How many examples properties have passed since this was last cleared. */
   examples: number | undefined;
   /** Called with a function of each realm in which switched code starts. */
@@ -21,6 +36,9 @@ export class Runtime {
   tracing = false;
   /** Truly private, since jest 30 walks every property of a global, and would visit each byte. */
   readonly #states = new Uint8Array(MOST_NUMBERS);
+  private limit = NO_LIMIT;
+  private readonly shadows = new Infection();
+  private infection: Infection | undefined;
   private top = 0;
   private mutants = new Set<number>();
   private reached: number[] = [];
@@ -46,7 +64,6 @@ export class Runtime {
     return this.#states;
   }
 
-  /** Once the limit is passed it keeps throwing, so that code which catches the error cannot loop on. */
   reach(number: number): boolean {
     if (this.mutants.has(SABOTAGE)) throw new Error('Corral planted this failure');
     if (this.#states[number] === TO_REPORT) {
@@ -54,9 +71,38 @@ export class Runtime {
       if (this.detached) writeSync(this.files.hits, `${number}\n`);
       else this.reached.push(number);
     }
-    if (this.steps <= this.limit) return this.#states[number] === ON;
-    this.runaway = true;
-    throw new Error('Corral stopped a runaway loop');
+    return this.#states[number] === ON;
+  }
+
+  /** Once the limit is passed it keeps throwing, so that code which catches the error cannot loop on. */
+  checkSteps(): boolean {
+    return this.steps <= this.limit || this.stopLoop(false);
+  }
+
+  /** `values` are all that decides whether a loop goes on. */
+  turn(turns: Turns | undefined, values: unknown[]): Turns | undefined {
+    if (values.some(isObject)) return undefined;
+    if (!turns) return { since: this.steps, count: 1, values, hasRepeated: false };
+    turns.hasRepeated ||= values.every((value, index) => Object.is(value, turns.values[index]));
+    if (turns.hasRepeated && this.steps - turns.since > LAST_STEPS / 2) this.stopLoop(true);
+    if (Number.isInteger(Math.log2(++turns.count))) turns.values = values;
+    return turns;
+  }
+
+  see(watch: number, inputs: Inputs, table: string): void {
+    if (!this.infection?.see(watch, inputs, table)) this.#states[watch] = IDLE;
+  }
+
+  /** Until the next request, which must be traced. */
+  compareMutants(): void {
+    this.infection = this.shadows;
+  }
+
+  /** What the watches saw since the last call. */
+  takeSightings(): Sightings {
+    const { sightings = new Sightings(), watches = [] } = this.infection?.take() ?? {};
+    for (const watch of watches) this.#states[watch] = TO_REPORT;
+    return sightings;
   }
 
   begin(mutants: number[], tracing: boolean, stepLimit: number, detached = false): void {
@@ -67,7 +113,7 @@ export class Runtime {
 
   /** The mutants stay on until the next request, since what this one started may still be on its way. */
   pause(): void {
-    this.limit = NO_LIMIT;
+    this.limit = this.wary = NO_LIMIT;
   }
 
   noteExamples(count: number): void {
@@ -93,6 +139,12 @@ export class Runtime {
     return buffer.toString().split('\n').filter(Boolean).map(Number);
   }
 
+  private stopLoop(isStuck: boolean): never {
+    if (!this.runaway) this.stuck = isStuck;
+    [this.runaway, this.steps] = [true, Math.max(this.steps, this.limit)];
+    throw new Error('Corral stopped a runaway loop');
+  }
+
   private get watchesAll(): boolean {
     return this.tracing || this.mutants.has(SABOTAGE);
   }
@@ -100,7 +152,7 @@ export class Runtime {
   private arm(mutants: number[], tracing: boolean, stepLimit: number): void {
     for (const number of this.mutants) this.#states[number] = IDLE;
     [this.mutants, this.tracing, this.limit] = [new Set(mutants), tracing, stepLimit || NO_LIMIT];
-    [this.steps, this.runaway] = [0, false];
+    [this.steps, this.wary, this.runaway, this.infection] = [0, this.limit - LAST_STEPS, false, undefined];
     this.#states.fill(this.watchesAll ? TO_REPORT : IDLE, 1, this.top);
     for (const number of mutants) this.#states[number] = TO_REPORT;
   }

@@ -13,6 +13,6 @@ export async function serveShared(
 ): Promise<void> {
   const runtime = attach();
   const startup = readFileSync(join(exchange, 'hits'), 'latin1').match(/\d+/g)?.map(Number);
-  const { mutants, trace } = await serve({ abilities: { state: 'shared', restarts, seesReads: true }, groups, startup }, answer);
+  const { mutants, trace } = await serve({ abilities: { state: 'shared', restarts }, groups, startup }, answer);
   runtime.begin(mutants, trace, 0, true);
 }

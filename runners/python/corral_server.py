@@ -25,7 +25,7 @@ from typing import Callable, NoReturn
 from corral_calls import make_calls
 from corral_recorder import EXCHANGE, Framework, Message, Recorder, Suite, to_json
 
-READY: Message = {"abilities": {"state": "forked", "seesReads": True}, "groups": [{"name": "tests"}]}
+READY: Message = {"abilities": {"state": "forked"}, "groups": [{"name": "tests"}]}
 DIED: Message = {"died": True}
 THREADS = "Importing the tests starts a thread, which a fork would lose, so each mutant imports them again."
 REPLY = os.path.join(EXCHANGE, "reply")

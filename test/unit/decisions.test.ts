@@ -27,7 +27,7 @@ describe('batches', () => {
 });
 
 describe("a mutant's outcome", () => {
-  const kill = (name, inSearch = true) => ({ at: 'killed', test: { file: 't', name }, cause: 'crash', inSearch });
+  const kill = (name, stage = 'search') => ({ at: 'killed', test: { file: 't', name }, cause: 'crash', stage });
   const standings = (places) => places.map((each) => (typeof each === 'string' ? { at: each } : each));
   for (const [places, expected] of [
     [[], 'uncovered'],
@@ -37,7 +37,7 @@ describe("a mutant's outcome", () => {
     [['survived', { at: 'unmeasured', reason: 'why' }], 'unmeasured'],
     [['cold', kill('b')], 't::b'],
     [[kill('a'), kill('b')], 't::a'],
-    [[kill('a', false), kill('b')], 't::b'],
+    [[kill('a', 'alone'), kill('b')], 't::b'],
   ])
     it(`${JSON.stringify(places.map((each) => each?.at ?? each))} is ${expected}`, () => {
       const result = outcomeOf(standings(places));
@@ -45,13 +45,13 @@ describe("a mutant's outcome", () => {
     });
 
   it('needs no more runs in a group that could not earn the kill', () => {
-    const moot = (places, rank) => isMoot(standings(places), rank);
+    const moot = (places, rank) => isMoot(standings(places), rank, places[rank]);
     assert.deepEqual(
-      [moot([kill('a'), 'search'], 1), moot(['alone', kill('b')], 0), moot([kill('a', false), 'alone'], 1)],
+      [moot([kill('a'), 'search'], 1), moot(['alone', kill('b')], 0), moot([kill('a', 'alone'), 'alone'], 1)],
       [true, true, true],
     );
     assert.deepEqual(
-      [moot(['search', kill('b')], 0), moot([kill('a', false), 'search'], 1), moot(['alone', kill('b', false)], 0)],
+      [moot(['search', kill('b')], 0), moot([kill('a', 'alone'), 'search'], 1), moot(['alone', kill('b', 'alone')], 0)],
       [false, false, false],
     );
   });

@@ -34,7 +34,7 @@ function pairingOf({ state = 'shared', scope = 'test', writes = false, tests = {
   return {
     writes,
     reach: { scope, tests: reaching },
-    group: { state, tests: new Map(all.map((test) => [test.id.name, test])), ...group },
+    group: { state, tests: new Map(all.map((test) => [`t::${test.id.name}`, test])), ...group },
   };
 }
 
@@ -47,22 +47,25 @@ function show(move) {
 }
 
 function check(at, profile, steps, standing) {
-  const [pairing, attempts] = [pairingOf(profile), []];
+  const [pairing, attempts, from] = [pairingOf(profile), [], { at, test: { file: 't', name: 'a' } }];
   for (const [expected, result] of steps) {
-    const move = nextMove(pairing, at, attempts);
+    const move = nextMove(pairing, from, attempts);
     assert.equal(show(move), expected);
     if (move.kind === 'investigate') move.test.investigated = true;
     else
       attempts.push({
         run: move.run,
-        result: { ...result, id: { file: 't', name: result.name }, test: pairing.group.tests.get(result.name) },
+        result: { ...result, id: { file: 't', name: result.name }, test: pairing.group.tests.get(`t::${result.name}`) },
       });
     if (result?.kind === 'passed') for (const test of move.run.tests ?? pairing.group.tests.values()) test.passes++;
   }
-  assert.equal(show(nextMove(pairing, at, attempts)), standing);
+  assert.equal(show(nextMove(pairing, from, attempts)), standing);
 }
 
 const SEARCH = {
+  'a mutant that infects no test survives with no run': [{ tests: {} }, [], 'survived'],
+  'unless it changes what loading computes': [{ tests: {}, scope: 'load' }, [], 'alone'],
+  'or its group has stepped down': [{ tests: {}, needsCold: 'why' }, [], 'cold'],
   'a pass on loaded code is no survivor yet': [{}, [['search warm a briefly', passed()]], 'batch'],
   'nor is a pass of some tests in a fork': [{ state: 'forked' }, [['search warm a briefly', passed()]], 'batch'],
   'a fork that runs every test is a clean process': [
@@ -169,22 +172,14 @@ const SEARCH = {
     ],
     'killed by b: assertion',
   ],
-  'only the whole step limit kills a loop': [
+  'a first look kills no loop that might end': [{}, [['search warm a briefly', failed('a', RUNAWAY)]], 'stopped'],
+  'but it kills one that is seen to be stuck': [
     {},
     [
-      ['search warm a briefly', failed('a', RUNAWAY)],
-      ['search warm a', failed('a', RUNAWAY)],
-      ['control warm a', passed()],
+      ['search warm a briefly', failed('a', { ...RUNAWAY, isStuck: true })],
+      ['control warm a briefly', passed()],
     ],
     'killed by a: timeout',
-  ],
-  'so a long loop that ends is not killed': [
-    {},
-    [
-      ['search warm a briefly', failed('a', RUNAWAY)],
-      ['search warm a', passed()],
-    ],
-    'alone',
   ],
   'state that an earlier mutant spoilt gets a second round': [
     {},
@@ -229,6 +224,18 @@ const SEARCH = {
   ],
   'but its failures kill nothing': [{ tests: { a: { flaky: '' } } }, times(6, ['search clean a', failed('a')]), 'unmeasured'],
   'a group that stepped down sends what it misses cold': [{ needsCold: 'why' }, [['search warm a briefly', passed()]], 'cold'],
+};
+
+const STOPPED = {
+  'the whole step limit kills a loop': [
+    {},
+    [
+      ['search warm a', failed('a', RUNAWAY)],
+      ['control warm a', passed()],
+    ],
+    'killed by a: timeout',
+  ],
+  'a long loop that ends is not killed': [{}, [['search warm a', passed()]], 'alone'],
 };
 
 const ALONE = {
@@ -283,7 +290,7 @@ const SUSPECT = {
 };
 
 describe('the ladder', () => {
-  for (const [at, rows] of Object.entries({ search: SEARCH, alone: ALONE, suspect: SUSPECT }))
+  for (const [at, rows] of Object.entries({ search: SEARCH, stopped: STOPPED, alone: ALONE, suspect: SUSPECT }))
     describe(at, () => {
       for (const [name, row] of Object.entries(rows)) it(name, () => check(at, ...row));
     });

@@ -18,7 +18,7 @@ import { type Verdict, verdictSchema } from '../verdict/verdict.ts';
 import type { FileSet } from './file-sets.ts';
 
 /** Raised whenever outcomes that an earlier Corral stored may be wrong. Its version alone need not change with them. */
-const FORMAT = 2;
+const FORMAT = 3;
 /** They differ from one terminal to the next, so they count only where the project's own code names them. */
 const TERMINAL_VARIABLES = ['TERM', 'COLORTERM'];
 

@@ -22,7 +22,7 @@ export interface Language {
   sharedFixtures?: RegExp;
   /** Code that reads a clock or waits on one, and code that draws on chance. */
   unsteady: { clock: RegExp; chance: RegExp };
-  /** Where its runners cannot watch for that: text in a test that reads this source file, whose base name is a pattern. */
+  /** What its runners cannot watch for: text in a test that looks into this source file, whose base name is a pattern. */
   readsFile?(name: string): RegExp;
   /** About as many steps as plain code takes in a quarter of a second. No loop is stopped before that. */
   stepFloor: number;
@@ -75,17 +75,43 @@ export interface Fault extends Splice {
   site?: Site;
   /** What the switch runs, if not the site's text with the splice made. */
   arm?: string;
+  shadow?: Shadow;
+  /** For a fault in a constant: the places that read it, each with a switch. It then has no `site`, and needs no new load. */
+  readers?: Placement[];
+}
+
+export type Placement = Required<Pick<Fault, 'site'>> & Pick<Fault, 'arm' | 'shadow'>;
+
+/**
+ * How the baseline can tell whether a fault would change anything: the expression around it, without it and with it.
+ * The language's runtime works out both just before the real one, and gives up where that could have an effect.
+ */
+export interface Shadow {
+  site: Site;
+  /** The two expressions, in whatever form that runtime reads. */
+  original: unknown;
+  mutated: unknown;
+  /** Only their truth matters. */
+  isCondition: boolean;
+  /** Which comparison's operands say how near a test comes to the fault. */
+  comparison?: number | undefined;
+  /** The code that hands each variable to the runtime, where it cannot find them by itself. */
+  inputs?: string[];
 }
 
 /** A piece of syntax that a switch or a probe can wrap. Its kind is the language's own business. */
 export interface Site extends Span {
   kind: string;
+  /** What reaching it counts toward the step limit, in a language whose statements do not all count one. */
+  steps?: number;
 }
 
 export interface Switch {
   site: Site;
   arms: { number: number; text: string }[];
   probe?: number;
+  /** The shadows that are compared here, each under its mutant's number. */
+  watch?: { number: number; shadows: [number, Shadow][] };
 }
 
 export interface Switches {

@@ -146,7 +146,8 @@ export function functionAt(functions: FunctionOutline[], span: Span): FunctionOu
 }
 
 export function changesWrites({ outline }: PlantedFile, { fault }: Mutant): boolean {
-  return outline.writes.some(({ start, end }) => start < fault.end && fault.start < end);
+  const places = [fault, ...(fault.readers?.map(({ site }) => site) ?? [])];
+  return outline.writes.some(({ start, end }) => places.some((place) => start < place.end && place.start < end));
 }
 
 export function listed(mutant: ListedMutant): ListedMutant {

@@ -98,14 +98,21 @@ export class Switchboard {
       sites.set(key, found);
       return found;
     };
+    const hasRoom = (site: Site): boolean =>
+      isSwitched(site) && switchAt(site).arms.length * (site.end - site.start) <= MOST_COPIED;
     const loadProbe = this.next++;
     for (const site of outline.statements.filter(isSwitched)) switchAt(site).probe = this.next++;
     for (const mutant of [...mutants, ...failingFakes, ...nonsenseFakes]) {
-      const { site, arm, start, end, replacement } = mutant.fault;
-      if (!site || !isSwitched(site) || switchAt(site).arms.length * (site.end - site.start) > MOST_COPIED) continue;
-      const text = arm ?? splice(source.slice(site), { start: start - site.start, end: end - site.start, replacement });
-      this.numbers.set(mutant, this.next);
-      switchAt(site).arms.push({ number: this.next++, text });
+      const { start, end, replacement, readers, ...own } = mutant.fault;
+      const places = readers ?? (own.site ? [{ ...own, site: own.site }] : []);
+      if (places.length === 0 || !places.every(({ site }) => hasRoom(site))) continue;
+      const number = this.next++;
+      this.numbers.set(mutant, number);
+      for (const { site, arm, shadow } of places) {
+        const text = arm ?? splice(source.slice(site), { start: start - site.start, end: end - site.start, replacement });
+        switchAt(site).arms.push({ number, text });
+        if (shadow) (switchAt(shadow.site).watch ??= { number: this.next++, shadows: [] }).shadows.push([number, shadow]);
+      }
     }
     const { prologueEnd } = outline;
     return { sites: [...sites.values()], loops: outline.loops.filter(isSwitched), prologueEnd, loadProbe, end: this.next };

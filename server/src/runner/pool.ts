@@ -41,6 +41,11 @@ export class Pool {
     });
   }
 
+  /** Lets each worker that has nothing to do get ready for a clean run. */
+  async expectCleanRuns(): Promise<void> {
+    await Promise.all(this.workers.filter((worker) => !this.busy.has(worker)).map((worker) => worker.prepareCleanRun()));
+  }
+
   noteLoadTime(group: string, ms: number): void {
     Object.assign(this.queueOf(group), { loadMs: ms, taskMs: 2 });
   }

@@ -22,8 +22,6 @@ const abilitiesSchema = z.object({
   state: z.enum(['shared', 'forked', 'new']),
   /** Only a new process of the runner itself is clean, and `end` finishes it. Otherwise `anew` and `toTheEnd` do that. */
   restarts: z.boolean().default(false),
-  /** A trace says which source the tests read as text. */
-  seesReads: z.boolean().default(false),
 });
 
 const numbers = z.array(z.number());
@@ -61,6 +59,7 @@ export interface LoadRequest extends Switching, Omit<Selection, 'tests'> {
   /** Nothing of an earlier load may be used. */
   anew: boolean;
   trace: boolean;
+  compares?: boolean | undefined;
 }
 
 /** `trace` also reports what each test reaches and costs. */
@@ -70,6 +69,8 @@ export interface RunRequest extends Switching, Selection {
   bail: boolean;
   /** Also run what the plain command would after its last test. */
   toTheEnd: boolean;
+  /** In a trace: work out the shadows too. A runner that cannot do that reports nothing as uninfected. */
+  compares?: boolean | undefined;
 }
 
 export interface CallRequest extends Switching {
@@ -99,6 +100,8 @@ const testResultSchema = z.object({
   cause: causeSchema.optional(),
   /** The step limit stopped it. Any other timeout is a clock's. */
   runaway: z.boolean().optional(),
+  /** That loop was seen to be one that cannot end, so a higher limit would change nothing. */
+  stuck: z.boolean().optional(),
   /** Only where no mutant is on, since wording a failure costs more than most tests do. */
   message: z.string().optional(),
   /** In a trace: the switches and probes that it reached, its steps, its time, and the waits that it asked for. */
@@ -106,6 +109,9 @@ const testResultSchema = z.object({
   steps: z.number().optional(),
   ms: z.number().optional(),
   waitedMs: z.number().optional(),
+  /** With `compares`: the mutants that would have changed no value, and for each in a comparison its closest operands. */
+  uninfected: numbers.optional(),
+  nearest: z.array(z.tuple([z.number(), z.number(), z.number()])).optional(),
   /** For a property: how many examples its body passed, and whether it failed only because too few got through. */
   examples: z.number().optional(),
   gaveUp: z.boolean().optional(),
@@ -128,6 +134,8 @@ export const replySchema = z.object({
   /** In a trace: reached while no test ran, and reached in another process. */
   outside: numbers.default([]),
   elsewhere: numbers.default([]),
+  /** With `compares`: those of `outside` that would have changed no value there. */
+  uninfected: numbers.default([]),
   /** In a trace: the switches, and the files, whose text was read. */
   readSwitches: numbers.default([]),
   readFiles: z.array(z.string()).default([]),

@@ -20,6 +20,7 @@ export interface Order extends Selection {
   actsAfterLoad?: boolean | undefined;
   bail: boolean;
   trace: boolean;
+  compares?: boolean | undefined;
   stepLimit: number;
   deadlineMs: { load: number; tests: number };
 }
@@ -31,6 +32,7 @@ export interface CallOrder extends Omit<Order, 'bail' | keyof Selection> {
 export interface Report extends Reply {
   /** In a trace: what loading reached, if this run had to load. */
   atLoad: number[] | undefined;
+  uninfectedAtLoad: number[];
   /** In a trace: what was reached as a restarting runner ended. */
   atEnd: number[];
   ms: { load: number; tests: number };
@@ -102,6 +104,11 @@ export class Worker {
     return this.perform(loadFor({ ...order, skip: [] }, 'calls'), request, rung);
   }
 
+  /** Starts the process for a clean run ahead of need, where that takes one. */
+  async prepareCleanRun(): Promise<void> {
+    if ((await this.ready()).abilities.restarts) (this.spare ??= new RunnerProcess(this.jail, this.launchIn)).startAhead();
+  }
+
   /** The group's next warm run loads it again. */
   forgetLoad(group: string): void {
     this.loads.delete(group);
@@ -146,7 +153,6 @@ export class Worker {
       Object.assign(last, { stray: last.stray ?? stray, atEnd: reached });
     }
     await spare.stop();
-    spare.startAhead();
     return reports;
   }
 
@@ -201,13 +207,14 @@ async function timed(ask: () => Promise<Reply>): Promise<Timed> {
 }
 
 function loadFor(order: Omit<Order, 'bail'>, purpose: LoadRequest['purpose']): LoadRequest {
-  const { group, mutants, files, skip, trace, stepLimit, deadlineMs } = order;
-  return { kind: 'load', group, mutants, files, skip, trace, stepLimit, purpose, anew: false, deadlineMs: deadlineMs.load };
+  const { group, mutants, files, skip, trace, compares, stepLimit } = order;
+  const deadlineMs = order.deadlineMs.load;
+  return { kind: 'load', group, mutants, files, skip, trace, compares, stepLimit, purpose, anew: false, deadlineMs };
 }
 
-function runFor({ group, rung, mutants, tests, files, skip, bail, trace, stepLimit, deadlineMs }: Order): Work {
-  const kind = trace ? 'trace' : 'try';
-  return { kind, group, mutants, tests, files, skip, bail, stepLimit, toTheEnd: rung === 'clean', deadlineMs: deadlineMs.tests };
+function runFor({ group, rung, mutants, tests, files, skip, bail, trace, compares, stepLimit, deadlineMs }: Order): Work {
+  const [kind, toTheEnd] = [trace ? 'trace' : 'try', rung === 'clean'] as const;
+  return { kind, group, mutants, tests, files, skip, bail, compares, stepLimit, toTheEnd, deadlineMs: deadlineMs.tests };
 }
 
 function cutsShort(reply: Reply, { bail }: Pick<Order, 'bail'>): boolean {
@@ -232,7 +239,9 @@ function joined(loaded: Timed | undefined, ran: Timed | undefined): Report {
     lingering: total(({ lingering }) => lingering),
     steps: total(({ steps }) => steps),
     memory: total(({ memory }) => memory),
+    uninfected: ran?.reply.uninfected ?? [],
     atLoad: loaded?.reply.outside,
+    uninfectedAtLoad: loaded?.reply.uninfected ?? [],
     atEnd: [],
     ms: { load: loaded?.ms ?? 0, tests: ran?.ms ?? 0 },
     leftovers: 0,

@@ -31,3 +31,8 @@ export function compareText(a: string, b: string): number {
 export function entryOf<Value>(table: Readonly<Record<string, Value>>, name: string): Value | undefined {
   return Object.hasOwn(table, name) ? table[name] : undefined;
 }
+
+export function without<Item>(items: readonly Item[], unwanted: Iterable<Item>): Item[] {
+  const left = new Set(unwanted);
+  return items.filter((item) => !left.has(item));
+}

@@ -3,7 +3,7 @@ import { HARMLESS } from '../languages/switches.ts';
 import { deadlineFor } from '../runner/limits.ts';
 import { type Abilities, failuresIn, type Group, type TestResult } from '../runner/protocol.ts';
 import { type Order, type Report, type Rung, unhurried, type Worker } from '../runner/worker.ts';
-import { groupBy, unique } from '../support/collections.ts';
+import { groupBy, unique, without } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
 import { FailingTests } from './failing-tests.ts';
@@ -27,6 +27,7 @@ export async function takeBaseline(worker: Worker, group: Group, abilities: Abil
     // The first load of a group is as clean as the plain command's, and leaves the worker warm.
     const order = unhurried(group.name, {
       skip,
+      compares: true,
       rung: restarts ? 'reload' : 'clean',
       mutants: state === 'shared' ? [] : [HARMLESS],
     });
@@ -47,9 +48,23 @@ export async function takeBaseline(worker: Worker, group: Group, abilities: Abil
   throw new Refusal('unsteady-tests', `different tests of ${group.name} fail on each run`);
 }
 
-function testProfileOf({ id, status, examples, reached, steps = 0, waitedMs = 0, ms = 0 }: TestResult): TestProfile {
-  const skipped = status === 'skipped';
-  return { id, skipped, examples, reached: new Set(reached), steps, waitedMs, ms, exposure: 'none', rerunnable: true, passes: 1 };
+/** What another process reaches is not compared, so it may infect any test. */
+function testProfileOf(result: TestResult, elsewhere: number[]): TestProfile {
+  const { id, status, examples, reached, uninfected = [], nearest = [], steps = 0, waitedMs = 0, ms = 0 } = result;
+  return {
+    id,
+    skipped: status === 'skipped',
+    examples,
+    reached: new Set(reached),
+    uninfected: new Set(without(uninfected, elsewhere)),
+    nearest: new Map(nearest.map(([number, left, right]) => [number, [left, right]])),
+    steps,
+    waitedMs,
+    ms,
+    exposure: 'none',
+    rerunnable: true,
+    passes: 1,
+  };
 }
 
 function profileOf(
@@ -60,16 +75,19 @@ function profileOf(
   flaky: TestProfile[],
 ): GroupProfile {
   const { atLoad = [], outside, elsewhere, steps, ms, lingering, leftovers, note, stray } = report;
-  const tests = new Map([...report.tests.map(testProfileOf), ...flaky].map((test) => [showTest(test.id), test]));
+  const passed = report.tests.map((result) => testProfileOf(result, elsewhere));
+  const tests = new Map([...passed, ...flaky].map((test) => [showTest(test.id), test]));
   const reach = new Map<number, Reach>();
   const reachOf = (number: number): Reach => {
-    const found = reach.get(number) ?? { tests: [], scope: 'test' };
+    const found = reach.get(number) ?? { covering: [], tests: [], scope: 'test' };
     reach.set(number, found);
     return found;
   };
-  for (const test of tests.values()) for (const number of test.reached) reachOf(number).tests.push(test);
-  for (const number of [...outside, ...elsewhere]) reachOf(number).scope = 'group';
-  for (const number of atLoad) reachOf(number).scope = 'load';
+  for (const test of tests.values()) for (const number of test.reached) reachOf(number).covering.push(test);
+  for (const number of [...outside, ...atLoad]) reachOf(number);
+  for (const each of reach.values()) each.tests = each.covering;
+  for (const number of [...without(outside, report.uninfected), ...elsewhere]) reachOf(number).scope = 'group';
+  for (const number of without(atLoad, without(report.uninfectedAtLoad, elsewhere))) reachOf(number).scope = 'load';
 
   const underRunner = setAside.find(({ why }) => why === 'runner');
   const needsCold = underRunner
@@ -85,13 +103,15 @@ async function runAgain(worker: Worker, profile: GroupProfile, first: Order): Pr
   const second = await worker.run({ ...first, rung: 'warm', mutants: [HARMLESS], deadlineMs: { ...first.deadlineMs, tests } });
   const results = new Map(second.tests.map((result) => [showTest(result.id), result]));
   for (const [key, test] of profile.tests) {
-    const { status, reached } = results.get(key) ?? {};
+    const { status, reached = [], uninfected = [] } = results.get(key) ?? {};
     if (test.flaky !== undefined) continue;
     const again = new Set(reached);
     const missed = status === 'passed' ? [...test.reached].filter((number) => !again.has(number)) : [];
     test.rerunnable = status === 'passed' && missed.length === 0;
     if (status === 'passed') test.passes++;
-    for (const reach of missed.map((number) => profile.reach.get(number))) if (reach?.scope === 'test') reach.scope = 'group';
+    for (const number of without(reached, uninfected)) test.uninfected.delete(number);
+    for (const reach of without(missed, test.uninfected).map((number) => profile.reach.get(number)))
+      if (reach?.scope === 'test') reach.scope = 'group';
   }
   if (failuresIn(second).length > 0) worker.forgetLoad(profile.name);
 }
@@ -122,7 +142,8 @@ async function sortFailures(
     failing = failing.filter(({ id, cause, message = '' }) => {
       const pass = passed.get(showTest(id));
       // One overrun may be the machine's doing.
-      if (pass && (cause !== 'timeout' || round > 0)) flaky.push({ ...testProfileOf(pass), flaky: message });
+      if (pass && (cause !== 'timeout' || round > 0))
+        flaky.push({ ...testProfileOf({ ...pass, uninfected: [] }, []), flaky: message });
       return !pass && !(id.name === '' && failuresIn(again).length === 0 && passed.size > 0);
     });
     // Two runs that agree on many failures are no accident.

@@ -30,7 +30,7 @@ export class BlindSpots {
     const { board, language } = this.context;
     const { abilities, startup } = this.ready;
     for (const number of report.readSwitches) this.read.switches.add(number);
-    for (const path of abilities.seesReads ? report.readFiles : this.sourcesNamedBy(group)) this.read.files.add(path);
+    for (const path of [...report.readFiles, ...this.sourcesNamedBy(group)]) this.read.files.add(path);
     if (startup.length > 0) for (const number of report.elsewhere) this.inEarlyChildren.add(number);
 
     const unrun = group.setAside.filter(({ why }) => why === 'runner');

@@ -25,6 +25,11 @@ const measured = resultSchema.refine(({ outcome }) => outcome !== 'unmeasured');
 
 type Edits = readonly (readonly [PlantedFile, string])[];
 
+/** Something else may have ended it, as the kernel does when memory runs short. */
+function wasKilled({ code, stopped }: Exit): boolean {
+  return !stopped && (code === null || code > 128);
+}
+
 export class ColdPath {
   private readonly limit: LimitFunction;
   private baseline: Promise<Exit> | undefined;
@@ -49,10 +54,10 @@ export class ColdPath {
     return (this.controlled ??= (async (): Promise<void> => {
       const { language, board } = this.context;
       const untidy = board.files.map((file) => [file, language.cold.harmless(file.source.text)] as const);
-      const [{ output }, harmless] = await Promise.all([this.unchanged(), this.run(this.edited(untidy), BASELINE_DEADLINE_MS)]);
+      const [{ output }, harmless] = await Promise.all([this.unchanged(), this.runWithNoMutant(this.edited(untidy))]);
       if (ranNothing(output)) throw noTests(this.step, output);
       if (harmless.code === 0) return;
-      if ((await this.run(this.edited(untidy), BASELINE_DEADLINE_MS)).code === 0) throw this.flaky(harmless);
+      if ((await this.runWithNoMutant(this.edited(untidy))).code === 0) throw this.flaky(harmless);
       await this.checkSteady();
       const message = `\`${this.step.command}\` fails when dead code is added, so it checks more than behaviour: style, types or coverage. Give the test step alone: corral audit -- COMMAND`;
       throw new Refusal('not-only-tests', message, harmless.output);
@@ -122,8 +127,7 @@ export class ColdPath {
       if (invalidSigns.some((sign) => sign?.test(exit.output))) return { outcome: 'invalid' };
 
       const cause = causeOf(exit, signs);
-      // Something else may have killed it, as the kernel does when memory runs short.
-      const stop = exit.stopped ? 'clock' : cause === 'unknown' || exit.code === null || exit.code > 128 ? 'death' : undefined;
+      const stop = exit.stopped ? 'clock' : cause === 'unknown' || wasKilled(exit) ? 'death' : undefined;
       const exposure = await exposures.ofOutput(exit.output, this.step.folder, path);
       const needed = stop || exposure !== 'none' ? failuresNeeded(exposure, this.passesOfTestsIn(exit.output), stop) : 1;
       if (failures >= needed) return { outcome: 'killed', cause };
@@ -140,7 +144,7 @@ export class ColdPath {
   }
 
   private async checkSteady(): Promise<void> {
-    const run = (): Promise<Exit> => this.run(this.edited([]), BASELINE_DEADLINE_MS);
+    const run = (): Promise<Exit> => this.runWithNoMutant(this.edited([]));
     const failed = (await Promise.all(Array.from({ length: CLOSING_PASSES }, run))).find(({ code }) => code !== 0);
     if (failed) throw this.flaky(failed);
   }
@@ -152,7 +156,7 @@ export class ColdPath {
   }
 
   private async unchanged(): Promise<Exit> {
-    const exit = await (this.baseline ??= this.run(this.edited([]), BASELINE_DEADLINE_MS));
+    const exit = await (this.baseline ??= this.runWithNoMutant(this.edited([])));
     if (exit.code === 0) return exit;
     if (ranNothing(exit.output)) throw noTests(this.step, exit.output);
     const isMissing = exit.code === 127;
@@ -168,6 +172,11 @@ export class ColdPath {
     const files = new Map(board.files.map(({ source }) => [source.path, source.bytes]));
     for (const [{ source }, text] of edits) files.set(source.path, source.encode(language.cold.unchecked(text, source.path)));
     return files;
+  }
+
+  private async runWithNoMutant(files: Map<string, Buffer>): Promise<Exit> {
+    const exit = await this.run(files, BASELINE_DEADLINE_MS);
+    return wasKilled(exit) ? this.run(files, BASELINE_DEADLINE_MS) : exit;
   }
 
   private run(files: Map<string, Buffer>, deadlineMs: number, command = this.step.command): Promise<Exit> {

@@ -30,6 +30,7 @@ export class Confirmation<Own extends Member> {
 
   /** Returns the members that could not be confirmed, even alone. */
   async confirm(members: Own[]): Promise<Own[]> {
+    if (members.length > 0) await this.pool.expectCleanRuns();
     // What one member fails to write, another may fail to read. So the two kinds never share a batch.
     const kinds = groupBy(members, (member) => member.writes || !this.isNarrow(member));
     const unsettled = [...kinds].map(async ([isWide, own]) => {

@@ -21,7 +21,7 @@ export function neverRanIn(file: PlantedFile, steps: StepResult[]): number[] | u
 export function testsReaching(mutant: Mutant, steps: StepResult[]): string[] {
   return steps.flatMap(({ context, fast }) =>
     (fast?.groups ?? []).flatMap(({ group }) =>
-      (group.reach.get(context.board.numberOf(mutant) ?? 0)?.tests ?? []).map(({ id }) => showTest(id)),
+      (group.reach.get(context.board.numberOf(mutant) ?? 0)?.covering ?? []).map(({ id }) => showTest(id)),
     ),
   );
 }

@@ -33,7 +33,7 @@ export function weigh(pairing: Pairing, attempts: readonly Attempt[], search: Se
   if (!result) return { kind: 'run', run };
   if (result.kind === 'unclear') return { kind: 'doubt' };
   if (result.kind === 'passed') return result;
-  if (result.stop === 'steps' && !search.patient) return { kind: 'stopped', test: result.test };
+  if (result.stop === 'steps' && !search.patient && !result.isStuck) return { kind: 'stopped', test: result.test };
 
   const { test } = result;
   let weight: Weight = { kind: 'doubt', test, isSpoilt: true };

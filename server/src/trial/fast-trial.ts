@@ -18,7 +18,7 @@ import { FailingTests, noTests } from './failing-tests.ts';
 import { notesOn } from './notes.ts';
 import { orderFor } from './orders.ts';
 import { outcomeOf } from './outcome.ts';
-import { type GroupProfile, judges, type SetAside } from './profile.ts';
+import { type GroupProfile, judges, type SetAside, spareUninfected } from './profile.ts';
 import { type Case, type Ranked, Schedule } from './schedule.ts';
 import type { StepResult } from './step-result.ts';
 
@@ -73,6 +73,7 @@ async function tryIn(
     // Only another group could mind a file that this one leaves, and only if it does not run in the same clean process.
     if (abilities.restarts || pool.ready.groups.length === 1) group.leftovers = Infinity;
     if (group.reach.size > 0) for (const test of group.tests.values()) test.exposure = await context.exposures.of(test, board);
+    spareUninfected(group);
     pool.noteLoadTime(group.name, group.state === 'shared' ? group.ms.load : 0);
     const ranked = { group, rank, notebook: notebookOf?.(group) };
     await schedule.search(ranked);

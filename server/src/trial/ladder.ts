@@ -5,7 +5,7 @@
 import type { Rung } from '../runner/worker.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { resultsOf, type Search, weigh, type Weight } from './evidence.ts';
-import type { Attempt, Move, Pairing, Run, Standing } from './moves.ts';
+import type { Attempt, Move, Pairing, Run, Stage, Standing } from './moves.ts';
 import { judges, type TestProfile } from './profile.ts';
 import { tiersOf } from './tiers.ts';
 
@@ -15,10 +15,19 @@ const RUNS_OF_A_FLAKY_TEST = 6;
 
 const advance = (to: Standing): Move => ({ kind: 'advance', to });
 
-export function nextMove(pairing: Pairing, at: 'search' | 'alone' | 'suspect', attempts: readonly Attempt[]): Move {
-  const move = at === 'search' ? search(pairing, attempts) : wholeGroup(pairing, at, attempts);
-  const isMissed = move.kind === 'advance' && move.to.at !== 'killed';
+export function nextMove(pairing: Pairing, from: Standing, attempts: readonly Attempt[]): Move {
+  const move = moveFrom(pairing, from, attempts);
+  const isMissed = move.kind === 'advance' && move.to.at !== 'killed' && move.to.at !== 'stopped';
   return isMissed && pairing.group.needsCold !== undefined ? advance({ at: 'cold' }) : move;
+}
+
+function moveFrom(pairing: Pairing, from: Standing, attempts: readonly Attempt[]): Move {
+  if (from.at === 'search') return search(pairing, attempts);
+  if (from.at === 'alone' || from.at === 'suspect') return wholeGroup(pairing, from.at, attempts);
+  if (from.at !== 'stopped') return advance(from);
+  const test = pairing.group.tests.get(showTest(from.test));
+  const weight = test && judges(test) ? weigh(pairing, attempts, warm([test], true)) : undefined;
+  return weight && isDecisive(weight) ? moveFor(weight, 'stopped') : advance({ at: 'alone' });
 }
 
 function wholeGroup(pairing: Pairing, at: 'alone' | 'suspect', attempts: readonly Attempt[]): Move {
@@ -27,7 +36,7 @@ function wholeGroup(pairing: Pairing, at: 'alone' | 'suspect', attempts: readonl
   const mayReload = at === 'alone' && state === 'shared' && reloads !== false && !(hasEndHooks && pairing.writes);
   for (const rung of mayReload ? (['reload', 'clean'] as const) : (['clean'] as const)) {
     const weight = weigh(pairing, attempts, { rung, tests: undefined, patient: true });
-    if (isDecisive(weight)) return moveFor(weight, false);
+    if (isDecisive(weight)) return moveFor(weight, at);
     if (weight.kind !== 'passed' || (!weight.acted && isJudged(pairing))) continue;
     // Whatever failed its batch is not in this group by itself.
     if (at === 'suspect' && isJudged(pairing)) break;
@@ -36,7 +45,7 @@ function wholeGroup(pairing: Pairing, at: 'alone' | 'suspect', attempts: readonl
   return advance({ at: 'cold' });
 }
 
-/** The tests that reach the mutant, cheapest first, with nothing loaded again. */
+/** The tests that the mutant infects, cheapest first, with nothing loaded again. If there is none, it survives with no run. */
 function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
   const { group, reach, writes } = pairing;
   const isShared = group.state === 'shared';
@@ -55,15 +64,14 @@ function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
     for (let tests = tier; tests.length > 0 && doubted.length + stopped.length < MOST_SETBACKS;) {
       const look: Search = isWhole && tests === tier ? { rung: 'clean', tests: undefined, patient: false } : warm(tests, false);
       const weight = weigh(pairing, attempts, look);
-      if (isDecisive(weight)) return moveFor(weight, true);
+      if (isDecisive(weight)) return moveFor(weight, 'search');
       if (weight.kind === 'passed' && weight.acted && !look.tests) return afterFlakyTests(pairing, attempts, 'survived');
       if (weight.kind === 'passed') acted ||= weight.acted;
       else (weight.kind === 'stopped' ? stopped : doubted).push(weight.test);
       tests = weight.kind === 'passed' || !weight.test ? [] : tests.filter((test) => test !== weight.test);
     }
   }
-  const weight = stopped[0] && weigh(pairing, attempts, warm([stopped[0]], true));
-  if (weight && isDecisive(weight)) return moveFor(weight, true);
+  if (stopped[0]) return advance({ at: 'stopped', test: stopped[0].id });
   if (!isJudged(pairing)) return afterFlakyTests(pairing, attempts, 'survived');
   const isCleared = acted && !goesAlone && doubted.length + stopped.length === 0;
   return isCleared ? afterFlakyTests(pairing, attempts, 'batch') : advance({ at: 'alone' });
@@ -83,7 +91,7 @@ function afterFlakyTests({ group, reach }: Pairing, attempts: readonly Attempt[]
   return advance({ at });
 }
 
-/** Whether a test that is not flaky can meet the mutant. */
+/** Whether a test that is not flaky can be infected. */
 function isJudged({ reach }: Pairing): boolean {
   return reach.scope !== 'test' || reach.tests.some(judges);
 }
@@ -98,8 +106,6 @@ function isDecisive(weight: Weight): weight is Decisive {
   return weight.kind === 'run' || weight.kind === 'investigate' || weight.kind === 'kill';
 }
 
-function moveFor(weight: Decisive, inSearch: boolean): Move {
-  return weight.kind === 'kill'
-    ? advance({ at: 'killed', test: weight.failure.id, cause: weight.failure.cause, inSearch })
-    : weight;
+function moveFor(weight: Decisive, stage: Stage): Move {
+  return weight.kind === 'kill' ? advance({ at: 'killed', test: weight.failure.id, cause: weight.failure.cause, stage }) : weight;
 }

@@ -35,6 +35,8 @@ export interface Failure {
   test: TestProfile | undefined;
   cause: Cause;
   stop?: 'steps' | 'clock' | 'death' | undefined;
+  /** The loop that was stopped cannot end. */
+  isStuck?: boolean | undefined;
   /** No other test ran before it. */
   wasFirst: boolean;
   keptDetour: boolean;
@@ -52,13 +54,19 @@ export interface Attempt {
   result: RunResult;
 }
 
+/** The standings from which the ladder goes on, in their order. */
+export const STAGES = ['search', 'stopped', 'alone', 'suspect'] as const;
+export type Stage = (typeof STAGES)[number];
+
 export const standingSchema = z.discriminatedUnion('at', [
   /**
    * `search`: the tests that reach it are to run. `alone`: the whole group is. `batch`: it has passed those, and waits to
    * be confirmed beside others. `suspect`: a batch of it alone failed. `cold`: only the project's own command can say.
    */
   z.object({ at: z.enum(['search', 'alone', 'batch', 'suspect', 'survived', 'cold']) }),
-  z.object({ at: z.literal('killed'), test: testIdSchema, cause: causeSchema, inSearch: z.boolean() }),
+  /** No test failed, but a first look at this one ran out of steps. It gets the whole limit unless another group kills. */
+  z.object({ at: z.literal('stopped'), test: testIdSchema }),
+  z.object({ at: z.literal('killed'), test: testIdSchema, cause: causeSchema, stage: z.enum(STAGES) }),
   z.object({ at: z.literal('unmeasured'), reason: z.string() }),
 ]);
 export type Standing = z.infer<typeof standingSchema>;

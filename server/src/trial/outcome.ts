@@ -1,22 +1,20 @@
 /** From where a mutant stands with each group of tests, in the groups' order, to its result. */
 import { showTest } from '../verdict/test-id.ts';
 import type { Result } from '../verdict/verdict.ts';
-import type { Standing } from './moves.ts';
+import { type Stage, STAGES, type Standing } from './moves.ts';
 
 type Kill = Extract<Standing, { at: 'killed' }>;
 
-/** Groups run side by side, but the credit goes by rule, so the verdict is the same at any number of workers. */
+/** Groups run side by side, but the credit goes to the earliest stage and then the earliest group, at any number of workers. */
 export function firstKill(standings: (Standing | undefined)[]): Kill | undefined {
   const kills = standings.filter((each) => each?.at === 'killed');
-  return kills.find(({ inSearch }) => inSearch) ?? kills[0];
+  return kills.sort((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage))[0];
 }
 
-/** Whether a kill by another group would take the credit from any that the group at this rank could still earn. */
-export function isMoot(standings: (Standing | undefined)[], rank: number): boolean {
+/** Whether a kill by another group would take the credit from any that the group at this rank could earn in this stage. */
+export function isMoot(standings: (Standing | undefined)[], rank: number, stage: Stage): boolean {
   const kill = firstKill(standings);
-  const inSearch = standings[rank]?.at === 'search';
-  if (!kill || (inSearch && !kill.inSearch)) return false;
-  return standings.indexOf(kill) < rank || (kill.inSearch && !inSearch);
+  return kill !== undefined && (STAGES.indexOf(kill.stage) - STAGES.indexOf(stage) || standings.indexOf(kill) - rank) < 0;
 }
 
 /** `cold` leaves it to the project's own command, and `open` to more runs. */
@@ -24,7 +22,7 @@ export function outcomeOf(standings: (Standing | undefined)[]): Result | 'cold' 
   const kill = firstKill(standings);
   if (kill) return { outcome: 'killed', cause: kill.cause, killedBy: [showTest(kill.test)] };
   const isAt = (...places: Standing['at'][]): boolean => standings.some((each) => each && places.includes(each.at));
-  if (isAt('search', 'alone', 'batch', 'suspect')) return 'open';
+  if (isAt(...STAGES, 'batch')) return 'open';
   if (isAt('cold')) return 'cold';
   const unmeasured = standings.find((each) => each?.at === 'unmeasured');
   return unmeasured

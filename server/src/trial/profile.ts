@@ -11,6 +11,10 @@ export interface TestProfile {
   /** For a property, how many examples its body passed. */
   examples: number | undefined;
   reached: ReadonlySet<number>;
+  /** The mutants that it reaches and that change no value in it. It runs under those exactly as it does with none. */
+  uninfected: Set<number>;
+  /** For each mutant in a comparison of numbers, the two that came closest. */
+  nearest: ReadonlyMap<number, [left: number, right: number]>;
   /** Its cost in counts, which chooses the order of runs. */
   steps: number;
   waitedMs: number;
@@ -29,6 +33,8 @@ export interface TestProfile {
 }
 
 export interface Reach {
+  /** The tests that reach the switch, and those of them that its mutant may infect. */
+  covering: TestProfile[];
   tests: TestProfile[];
   /**
    * Where the switch's effect can show: in the tests that reach it; in any test of the group, since it runs in a shared
@@ -70,6 +76,12 @@ export interface SetAside {
 
 export function judges({ skipped, flaky }: TestProfile): boolean {
   return !skipped && flaky === undefined;
+}
+
+/** What a test draws by chance may infect it another time. */
+export function spareUninfected({ reach }: GroupProfile): void {
+  for (const [number, each] of reach)
+    each.tests = each.covering.filter(({ uninfected, exposure }) => !uninfected.has(number) || exposure === 'chance');
 }
 
 /** The tests that no run of the whole group takes. */

@@ -93,11 +93,11 @@ export class GroupRuns {
     const [failure] = failuresIn(report);
     const acted = wish.mutants.every((number) => report.acted.includes(number));
     if (!failure) return isSpotless(this.group, wish, report) ? { kind: 'passed', acted } : { kind: 'unclear' };
-    const { id, cause = 'unknown', runaway, reached } = failure;
+    const { id, cause = 'unknown', runaway, stuck: isStuck, reached } = failure;
     const stop: Failure['stop'] = runaway ? 'steps' : cause === 'timeout' ? 'clock' : report.died ? 'death' : undefined;
     const wasFirst = report.tests.find(({ status }) => status !== 'skipped') === failure;
     const keptDetour = report.died === true || reachesAll(reached, detour);
-    return { kind: 'failed', acted, id, test: this.group.tests.get(showTest(id)), cause, stop, wasFirst, keptDetour };
+    return { kind: 'failed', acted, id, test: this.group.tests.get(showTest(id)), cause, stop, isStuck, wasFirst, keptDetour };
   }
 
   /** With no mutant on, one overrun says more about the machine than about a test. */

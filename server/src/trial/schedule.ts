@@ -7,12 +7,10 @@ import { showTest } from '../verdict/test-id.ts';
 import { Confirmation } from './confirmation.ts';
 import type { TrialContext } from './context.ts';
 import { nextMove } from './ladder.ts';
-import { type Attempt, type Pairing, type Standing, standingSchema } from './moves.ts';
+import { type Attempt, type Pairing, type Stage, type Standing, standingSchema } from './moves.ts';
 import { firstKill, isMoot, outcomeOf } from './outcome.ts';
 import type { GroupProfile } from './profile.ts';
 import { GroupRuns } from './runs.ts';
-
-type Stage = Parameters<typeof nextMove>[1];
 
 /** One mutant's way through a step. */
 export interface Case {
@@ -30,6 +28,10 @@ export interface Ranked {
   group: GroupProfile;
   rank: number;
   notebook: Notebook | undefined;
+}
+
+async function inTurn<Item>(items: Item[], task: (item: Item) => Promise<void>): Promise<void> {
+  for (const item of items) await task(item);
 }
 
 export class Schedule {
@@ -58,6 +60,8 @@ export class Schedule {
     for (const each of this.cases) this.announce(each);
     do {
       await Promise.all(this.groups.map((each) => this.climbAll(each, 'search')));
+      // Following a loop to the limit is slow, so the groups take turns at each mutant.
+      await Promise.all(this.cases.map((each) => inTurn(this.groups, (ranked) => this.climbFrom('stopped', each, ranked))));
       await Promise.all(cohorts.map((cohort) => this.confirm(cohort)));
     } while (this.voidFlakyKills());
   }
@@ -82,28 +86,31 @@ export class Schedule {
   }
 
   private async climbAll(ranked: Ranked, stage: Stage): Promise<void> {
-    const isDue = ({ standings, needsCold }: Case): boolean =>
-      standings[ranked.rank]?.at === stage && !isMoot(standings, ranked.rank) && (stage === 'search' || !needsCold);
-    const climbs = this.cases.filter(isDue).map((each) =>
-      this.pool.run(ranked.group.name, stage === 'search' ? 'first' : 'later', async (worker) => {
-        if (!isDue(each)) return;
-        this.advance(each, ranked, await this.climb(worker, each, ranked.group, stage));
-        if (stage !== 'search' || firstKill(each.standings)) this.announce(each);
-      }),
-    );
-    await Promise.all(climbs);
+    await Promise.all(this.cases.map((each) => this.climbFrom(stage, each, ranked)));
+  }
+
+  private async climbFrom(stage: Stage, each: Case, ranked: Ranked): Promise<void> {
+    const { standings } = each;
+    const [from, isWarm] = [standings[ranked.rank], stage === 'search' || stage === 'stopped'];
+    const isDue = (): boolean => !isMoot(standings, ranked.rank, stage) && (isWarm || !each.needsCold);
+    if (from?.at !== stage || !isDue()) return;
+    await this.pool.run(ranked.group.name, isWarm ? 'first' : 'later', async (worker) => {
+      if (!isDue()) return;
+      this.advance(each, ranked, await this.climb(worker, each, ranked.group, from));
+      if (stage !== 'search' || firstKill(standings)) this.announce(each);
+    });
   }
 
   /** All on one worker, so that a control meets the state that the failure did. */
-  private async climb(worker: Worker, { mutant, number, writes }: Case, group: GroupProfile, stage: Stage): Promise<Standing> {
-    const pairing: Pairing = { group, writes, reach: group.reach.get(number) ?? { tests: [], scope: 'test' } };
+  private async climb(worker: Worker, { mutant, number, writes }: Case, group: GroupProfile, from: Standing): Promise<Standing> {
+    const pairing: Pairing = { group, writes, reach: group.reach.get(number) ?? { covering: [], tests: [], scope: 'test' } };
     const runs = new GroupRuns(worker, group, this.context.language);
     let attempts: Attempt[] = [];
     for (;;) {
       const isVoid = ({ run, result }: Attempt): boolean =>
         result.kind === 'failed' && result.test?.flaky !== undefined && run.tests?.length !== 1;
       if (attempts.some(isVoid)) attempts = [];
-      const move = nextMove(pairing, stage, attempts);
+      const move = nextMove(pairing, from, attempts);
       if (move.kind === 'advance') return move.to;
       this.context.outcomes?.noteSource(mutant.id, 'run');
       if (move.kind === 'investigate') await runs.investigate(move.test);

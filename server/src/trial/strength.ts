@@ -84,7 +84,7 @@ class Measurement {
     this.test = test;
     this.group = group;
     this.family = familyOf(test);
-    this.own = new Set(reached.filter(isKilled));
+    this.own = new Set(reached.filter((each) => isKilled(each) && !test.uninfected.has(each.number)));
     this.atLoad = new Set(atLoad.filter((each) => !this.own.has(each)));
     // Every test passes under a fake that survived.
     this.fakes = new Set(reached.filter((each) => isFake(each) && each.result?.outcome !== 'survived'));

@@ -50,7 +50,7 @@ function continuesChain(node: SyntaxNode): boolean {
  * Parentheses in the middle of `a?.b.c` would end its short circuit, so the switch goes round the whole chain. It also
  * goes round a call or a `delete` of a member, which needs the member's object and not only its value.
  */
-function siteAround(node: SyntaxNode): SyntaxNode {
+export function siteAround(node: SyntaxNode): SyntaxNode {
   let site = node;
   if (node.text.includes('?.')) while (site.parent && continuesChain(site)) site = site.parent;
   const user = site.above((each) => !keepsReference(each));
@@ -110,7 +110,7 @@ function binary(node: SyntaxNode): Fault[] {
   return [...faults, ...clauses.flatMap((clause) => force(clause, operator === '&&'))];
 }
 
-function isCondition(node: SyntaxNode): boolean {
+export function isCondition(node: SyntaxNode): boolean {
   const { parent } = node;
   const passesOn = parent?.type === 'parenthesized_expression' || ['&&', '||', '!'].includes(operatorOf(parent) ?? '');
   return node.role === 'condition' || (parent !== undefined && passesOn && isCondition(parent));

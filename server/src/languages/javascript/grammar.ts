@@ -35,6 +35,7 @@ export const isFunction = ofType(
 );
 export const isClass = ofType('class_declaration', 'abstract_class_declaration', 'class');
 export const isLoop = ofType('for_statement', 'for_in_statement', 'while_statement', 'do_statement');
+export const isJump = ofType('return_statement', 'throw_statement', 'continue_statement', 'break_statement');
 export const isStatementList = ofType('program', 'statement_block', 'switch_case', 'switch_default');
 
 export function unwrap(node: SyntaxNode): SyntaxNode {

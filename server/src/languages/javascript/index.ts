@@ -31,6 +31,8 @@ export const javascript: Language = {
     clock: /\bDate\.now\(|\bnew Date\(\)|\b(performance\.now|hrtime(\.bigint)?|uptime|moment|dayjs)\(\)/,
     chance: /\bMath\.random\b|\b(random(Int|Bytes|Fill|FillSync|UUID)?|getRandomValues|shuffle|sample(Size)?)\(|\bfaker\./,
   },
+  // As with rewire, which reads a module's private names.
+  readsFile: () => /\b__(get|GetDependency)__\(/,
   stepFloor: 60_000_000,
   outline,
   testsIn,

@@ -1,14 +1,19 @@
 /** Walks a script once and gathers its functions, faults, statements and loops. */
 import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
-import type { Outline } from '../language.ts';
+import type { Outline, Site } from '../language.ts';
 import { writesIn } from '../writes.ts';
+import { withReaders } from './constants.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { namedFunctions } from './functions.ts';
 import { afterPrologue, isLoop, isStatementList, parseScript } from './grammar.ts';
 import { isNoise } from './noise.ts';
+import { withShadows } from './shadows.ts';
 import { callsSuper, statementFaults, statementSite } from './statement-faults.ts';
+import { steeringOf } from './steering.ts';
+import { stepsOf, stepsOfRuns } from './steps.ts';
+import type { LoopSite } from './switches.ts';
 import { writeSyntax } from './writes.ts';
 
 const isDeclaration = ofType('lexical_declaration', 'variable_declaration');
@@ -43,21 +48,30 @@ export async function outline(source: Source): Promise<Outline> {
     comments: root.findAll(ofType('comment')),
   };
 
+  const statements = new Map<SyntaxNode, Site>();
   root.walk((node) => {
     if (unparsed.includes(node) || isNoise(node)) return false;
     if (named.has(node)) result.faults.push(...fakesOf(node));
     result.faults.push(...statementFaults(node), ...expressionFaults(node));
     const body = node.field('body');
-    if (isLoop(node) && body) result.loops.push(statementSite(body));
+    if (isLoop(node) && body) result.loops.push(...loopSites(node, body));
     if (isDeclaration(node) && node.parent && isStatementList(node.parent)) {
-      result.statements.push({ start: node.start, end: node.start, kind: 'declaration' });
-    } else if (isAction(node) && canWrap(node)) result.statements.push(statementSite(node));
+      statements.set(node, { start: node.start, end: node.start, kind: 'declaration' });
+    } else if (isAction(node) && canWrap(node)) statements.set(node, statementSite(node));
     else if (node.type === 'arrow_function' && body && body.type !== 'statement_block') {
-      result.statements.push({ start: body.start, end: body.end, kind: 'expression' });
+      statements.set(body, { start: body.start, end: body.end, kind: 'expression' });
     }
     return true;
   });
-  return result;
+  const steps = stepsOfRuns([...statements.keys()]);
+  result.statements = [...statements].map(([node, site]) => ({ ...site, steps: steps.get(node) ?? 0 }));
+  return { ...result, faults: await withShadows(source, root, withReaders(root, result.faults)) };
+}
+
+function loopSites(loop: SyntaxNode, body: SyntaxNode): LoopSite[] {
+  const [steering, condition] = [steeringOf(loop), loop.field('condition')];
+  const turn = { start: body.start, end: body.end, kind: 'turn', steps: condition ? stepsOf(condition) : 1, steering };
+  return steering ? [{ start: loop.start, end: loop.end, kind: 'steered' }, turn] : [turn];
 }
 
 function canWrap(node: SyntaxNode): boolean {

@@ -3,10 +3,9 @@ import { contains } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault, Site } from '../language.ts';
 import { change, force, isBoolean } from './expression-faults.ts';
-import { isFunction, isStatementList, unwrap } from './grammar.ts';
+import { isFunction, isJump, isStatementList, unwrap } from './grammar.ts';
 import { onlyLogs } from './noise.ts';
 
-const isExit = ofType('return_statement', 'throw_statement', 'continue_statement', 'break_statement');
 const isHoisted = ofType('variable_declaration', 'function_declaration');
 const hasOwnOperator = ofType('true', 'false', 'string', 'template_string', 'number', 'array', 'object', 'null', 'undefined');
 
@@ -46,7 +45,7 @@ function ifStatement(node: SyntaxNode): Fault[] {
   const [condition, consequence] = [node.field('condition')?.parts[0], node.field('consequence')];
   if (!condition || !consequence) return [];
   const last = consequence.type === 'statement_block' ? consequence.parts.at(-1) : consequence;
-  const guard = last && isExit(last) && !node.field('alternative') ? remove(node, 'delete-guard') : [];
+  const guard = last && isJump(last) && !node.field('alternative') ? remove(node, 'delete-guard') : [];
   return [...guard, ...(guard.length > 0 ? force(condition, true) : force(condition, true, false))];
 }
 

@@ -2,24 +2,35 @@
 import { join } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
-import type { ColdEdits, Switch, Switches } from '../language.ts';
-import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
+import type { ColdEdits, Site, Switch, Switches } from '../language.ts';
+import { tableOfShadows } from '../shadows.ts';
+import { HARMLESS, weaveSwitches } from '../switches.ts';
 import { isTypeScript } from './grammar.ts';
 
 export const runnerFile = (name: string): string => join(runnersFolder, 'javascript', name);
 
 const DEAD_CODE = 'var corral_unused = 1  ==  "1"\n  if (corral_unused) { debugger;; corral_unused = corral_unused.nothing( ) }';
 
+export interface LoopSite extends Site {
+  /** The variables that decide whether the loop goes on, where those are known. */
+  steering?: string[] | undefined;
+}
+
 /** The look into the array is written out, since a function with many switches is too large for its calls to be inlined. */
-const isOn = (number: number): string => `(__corral_states||0)[${number}]!==0&&__corral(${number})`;
-const step = (number: number): string => `__corral_step(${number})`;
+const isWatched = (number: number): string => `(__corral_states||0)[${number}]!==0`;
+const isOn = (number: number): string => `${isWatched(number)}&&__corral(${number})`;
+const count = (steps: number): string => `__corral_step(${steps})`;
 
 /** The grammar counts a line comment as part of a statement that has no semicolon. */
 const closed = (text: string): string => (text.includes('//', text.lastIndexOf('\n')) ? `${text}\n` : text);
 
-function switchAt({ site, arms, probe }: Switch, woven: string): string {
+function switchAt({ site, arms, probe, watch }: Switch, woven: string): string {
   const inner = closed(woven);
-  const probed = probe === undefined ? '' : step(probe);
+  if (watch) {
+    const inputs = new Map(watch.shadows.flatMap(([, { inputs = [] }]) => inputs.map((each) => [each.split(':')[0], each])));
+    return `(${isWatched(watch.number)}&&__corral_see(${watch.number},{${[...inputs.values()].join()}}),${inner})`;
+  }
+  const probed = probe === undefined ? '' : isOn(probe) + (site.steps ? `,${count(site.steps)}` : '');
   const branches = arms.map(({ number, text }) => `if(${isOn(number)}){${closed(text)}}`);
   switch (site.kind) {
     // Without the comma, older TypeScript takes `(a):(function…)` for the start of an arrow function.
@@ -29,21 +40,31 @@ function switchAt({ site, arms, probe }: Switch, woven: string): string {
       return `{${probed};${[...branches, `{${inner}}`].join('else ')}}`;
     case 'entry':
       return `;${probed};${branches.join('')}`;
+    // The statement before may have no semicolon.
     default:
-      return `${probed};`;
+      return `;${probed};`;
   }
+}
+
+function loopAt({ kind, steps = 1, steering }: LoopSite, inner: string): string {
+  if (kind === 'steered') return `{let __corral_turns=void 0;${closed(inner)}}`;
+  const compare = steering ? `&&(__corral_turns=__corral_runtime.turn(__corral_turns,[${steering.join()}]))` : '';
+  return `{${count(steps)}${compare};${closed(inner)}}`;
 }
 
 /**
  * The functions are declared last and hoisted, so that they work before the file has run, as in an import cycle, and
  * are small enough to be inlined. A process that no runner prepared, such as a test's child, loads the runtime itself.
  */
-function epilogue(exchange: string, end: number): string {
+function epilogue(exchange: string, { sites, end }: Switches): string {
   const [runtime, folder] = [JSON.stringify(runnerFile('runtime.cjs')), JSON.stringify(exchange)];
+  // As Base64, no bundler or framework can take any of it for code.
+  const shadows = Buffer.from(tableOfShadows(sites)).toString('base64');
   return `
 var __corral_runtime, __corral_states;
 function __corral(n) { var s = (__corral_states || __corral_start())[n]; return s !== 0 && (s === 2 || __corral_runtime.reach(n)); }
-function __corral_step(n) { var s = (__corral_states || __corral_start())[n]; if (++__corral_runtime.steps > __corral_runtime.limit || s !== 0) __corral_runtime.reach(n); }
+function __corral_step(n) { var r = __corral_runtime || (__corral_start(), __corral_runtime); return (r.steps += n) > r.wary && r.checkSteps(); }
+function __corral_see(n, inputs) { if ((__corral_states || __corral_start())[n] !== 0) __corral_runtime.see(n, inputs, "${shadows}"); }
 function __corral_start() { return __corral_states = (__corral_runtime = globalThis.__corral__ || __corral_load(globalThis.process, ${runtime})).watch(${end}, __corral); }
 function __corral_load(p, file) { return (p.getBuiltinModule ? p.getBuiltinModule("module").createRequire(file)(file) : p.mainModule.require(file)).attach(${folder}); }
 `;
@@ -51,12 +72,12 @@ function __corral_load(p, file) { return (p.getBuiltinModule ? p.getBuiltinModul
 
 export function switched(source: Source, switches: Switches, exchange: string): string {
   const woven = weaveSwitches(source, switches, {
-    prologue: `;${step(switches.loadProbe)};if(__corral(${HARMLESS})){void 0}`,
-    nesting: ['entry', 'declaration', 'statement', 'expression'],
+    prologue: `;__corral(${switches.loadProbe});if(__corral(${HARMLESS})){void 0}`,
+    nesting: ['entry', 'declaration', 'statement', 'watch', 'expression'],
     switchAt,
-    loopAt: (_site, inner) => `{${step(LOOP_TICK)};${closed(inner)}}`,
+    loopAt,
   });
-  return woven + epilogue(exchange, switches.end);
+  return woven + epilogue(exchange, switches);
 }
 
 export const cold: ColdEdits = {
