@@ -2,6 +2,7 @@
 import type { SentReply } from '../../server/src/runner/protocol.ts';
 import { type Import, makeCalls } from './calls.ts';
 import type { GroupRequest } from './channel.ts';
+import { countOwnPipes } from './hangs.ts';
 import { Recorder } from './recorder.ts';
 
 /** What a framework's adapter does. */
@@ -20,6 +21,7 @@ export function answererFor(tests: Tests): (request: GroupRequest) => Promise<Se
   let last: GroupRequest | undefined;
   return async (request) => {
     if (!last && request.kind !== 'load') return { unloaded: true };
+    if (!last) countOwnPipes();
     const recorder = new Recorder(request, last?.kind === 'load' && request.kind !== 'load');
     last = request;
     if (request.kind === 'load') await tests.load(recorder);

@@ -15,6 +15,7 @@ interface Test {
   name: string;
   mode?: string;
   concurrent?: boolean;
+  timeout?: number;
   fn: () => unknown;
   errors: unknown[];
 }
@@ -190,7 +191,7 @@ class TestFile implements Tests {
     if (name === 'test_start' && recorder.finished) {
       test.mode = 'skip';
       this.running.delete(test);
-    } else if (name === 'test_start') recorder.start(id);
+    } else if (name === 'test_start') recorder.start(id, test.timeout ?? this.state.testTimeout);
     else if (name === 'test_skip' || name === 'test_todo') recorder.end(id, 'skipped');
     else if (name === 'test_done') {
       const retries = Number(this.setting.environment.global[Symbol.for('RETRY_TIMES')] ?? 0);

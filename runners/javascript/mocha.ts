@@ -171,7 +171,7 @@ class Suites implements Tests {
     runner.on('test', (test) => {
       if (idOf(test) !== current) endCurrent();
       current = idOf(test);
-      if (current !== undefined) recorder.start(current);
+      if (current !== undefined) recorder.start(current, test.timeout());
     });
     runner.on('pending', (test) => {
       if (idOf(test) !== current) endCurrent();

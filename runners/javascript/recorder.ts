@@ -6,6 +6,7 @@ import type { TestId } from '../../server/src/verdict/test-id.ts';
 import type { Cause } from '../../server/src/verdict/verdict.ts';
 import { type GroupRequest, root } from './channel.ts';
 import { causeOf, describeError } from './errors.ts';
+import { HangWatch } from './hangs.ts';
 import { Sightings } from './infection.ts';
 import { type Reads, watchReads } from './reads.ts';
 import { attach } from './runtime.ts';
@@ -34,6 +35,7 @@ interface Running {
   reached: Set<number>;
   sightings: Sightings;
   began: number;
+  hang: HangWatch | undefined;
 }
 
 /** An id must be the same object each time that it is given. */
@@ -104,12 +106,16 @@ export class Recorder {
     return (this.only?.has(key) ?? true) && !this.skipped.has(key) && (this.selection.files?.includes(id.file) ?? true);
   }
 
-  start(id: TestId): void {
+  /** `timeoutMs` is the framework's limit for the test. */
+  start(id: TestId, timeoutMs = 0): void {
     if (this.running.has(id)) return;
     if (this.tracing) this.credit();
     if (this.running.size === 0) this.takeSteps();
     if (this.running.size === 0) this.waits?.restart();
-    this.running.set(id, { reached: new Set(), sightings: new Sightings(), began: this.tracing ? now() : 0 });
+    for (const { hang } of this.running.values()) hang?.stop();
+    const mayHang = timeoutMs > 0 && this.running.size === 0 && this.request.mutants.some((number) => number > HARMLESS);
+    const hang = mayHang ? new HangWatch(timeoutMs) : undefined;
+    this.running.set(id, { hang, reached: new Set(), sightings: new Sightings(), began: this.tracing ? now() : 0 });
     this.runtime.examples = undefined;
     this.runtime.announce(stringify(id));
   }
@@ -123,6 +129,11 @@ export class Recorder {
     const result = this.results.get(id) ?? { id, status };
     this.results.set(id, result);
     if (!running) return;
+    running.hang?.stop();
+    if (running.hang?.hasFired && result.cause !== 'timeout') {
+      this.results.delete(id);
+      this.noteStray("A timer that was taken for the framework's was not.");
+    }
     const [steps, { examples }] = [this.takeSteps(), runtime];
     if (this.tracing)
       Object.assign(result, {

@@ -8,12 +8,15 @@ import { namer, type Recorder } from './recorder.ts';
 interface Task {
   name: string;
   mode: string;
+  timeout?: number;
   tasks?: Task[];
   result?: { state?: string; errors?: unknown[] };
 }
 interface BaseRunner {
   snapshotClient: { clear(): void };
-  workerState: { config: { snapshotOptions: { snapshotEnvironment: { resolvePath(path: string): Promise<string> } } } };
+  workerState: {
+    config: { testTimeout: number; snapshotOptions: { snapshotEnvironment: { resolvePath(path: string): Promise<string> } } };
+  };
   moduleRunner?: { mocker?: { reset?(): void } };
   onBeforeRunTask(test: Task): unknown;
   onAfterRunTask(test: Task): unknown;
@@ -105,7 +108,8 @@ class TestFile implements Tests {
       onBeforeRunFiles: (files: Task[]): unknown => files.push(root),
       onBeforeRunTask(test: Task): unknown {
         if (recorder.finished) test.mode = 'skip';
-        else if (test.mode === 'run' || test.mode === 'queued') recorder.start(idOf(test));
+        else if (test.mode === 'run' || test.mode === 'queued')
+          recorder.start(idOf(test), test.timeout ?? runner.workerState.config.testTimeout);
         else recorder.end(idOf(test), 'skipped');
         return runner.onBeforeRunTask(test);
       },

@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Callable, NamedTuple
 
+from corral_infection import Infection, Sightings
 from corral_reads import Reads
 from corral_runtime import attach
+from corral_waits import count_waits, stop_stuck_loops
 
 EXCHANGE = os.environ["CORRAL_EXCHANGE"]
 ROOT = os.environ["CORRAL_ROOT"]
@@ -78,11 +80,19 @@ class Recorder:
         self._elsewhere: set[int] = set()
         self._failed = False
         self._current = TestId("", "")
-        self._steps, self._began = 0, 0.0
+        self._steps, self._began, self._waited = 0, 0.0, 0.0
         self._read = _reads().files if self.tracing else set()
         self._runtime = attach(EXCHANGE)
         self._runtime.begin(request["mutants"], self.tracing, request["stepLimit"])
         self._runtime.announce("")
+        self._infection = Infection(self._runtime)
+        self._seen_outside = self._infection.sightings
+        if request.get("compares"):
+            self._runtime.compare = self._infection.see
+        if request["kind"] == "trace" and request.get("compares"):
+            count_waits(self._note_wait)
+        if request["kind"] != "load" and not self.wants_messages:
+            stop_stuck_loops(self._runtime)
 
     @property
     def finished(self) -> bool:
@@ -102,7 +112,8 @@ class Recorder:
     def start(self, test: TestId) -> None:
         self._credit()
         self._take_steps()
-        self._reached, self._began = set(), _now_ms()
+        self._reached, self._began, self._waited = set(), _now_ms(), 0.0
+        self._infection.turn_to(Sightings())
         self._current, self._results[test] = test, {"id": test._asdict(), "status": "passed"}
         self._runtime.announce(to_json(test._asdict()))
 
@@ -114,7 +125,10 @@ class Recorder:
         steps = self._take_steps()
         if self.tracing:
             self._results[test].update(reached=sorted(self._reached), steps=steps, ms=_now_ms() - self._began)
-        self._reached, self._runtime.runaway = self._outside, False
+            seen = self._infection.sightings
+            self._results[test].update(uninfected=seen.uninfected, nearest=seen.nearest, waitedMs=1000 * self._waited)
+        self._infection.turn_to(self._seen_outside)
+        self._reached, self._runtime.runaway, self._runtime.stuck = self._outside, False, False
 
     def end_call(self, call: TestId, observation: Message | None) -> None:
         self.end(call)
@@ -135,7 +149,7 @@ class Recorder:
         result, runaway = self._results.setdefault(test, {"id": test._asdict()}), self._runtime.runaway
         if result.get("status") != "failed":
             result.update(status="failed", cause="timeout" if runaway else cause, message=message[-MAX_MESSAGE:])
-            result.update(runaway=runaway, gaveUp=gave_up)
+            result.update(runaway=runaway, stuck=self._runtime.stuck, gaveUp=gave_up)
         self._failed = True
 
     def fail_to_load(self, file: str, message: str) -> None:
@@ -146,10 +160,13 @@ class Recorder:
         """What is reached in here outlives the running test, as a session's fixture does."""
         self._credit()
         own, self._reached = self._reached, self._outside
+        own_sightings = self._infection.sightings
+        self._infection.turn_to(self._seen_outside)
         try:
             yield
         finally:
             self._credit()
+            self._infection.turn_to(own_sightings)
             self._reached = own
 
     def reply(self) -> Message:
@@ -161,11 +178,15 @@ class Recorder:
             "calls": self._calls,
             "acted": [number for number in self.request["mutants"] if number in self._all],
             "outside": sorted(self._outside),
+            "uninfected": self._seen_outside.uninfected,
             "elsewhere": sorted(self._elsewhere),
             "readFiles": sorted(self._read),
             "steps": self._steps,
             **({"stray": stray} if stray else {}),
         }
+
+    def _note_wait(self, seconds: float) -> None:
+        self._waited += max(float(seconds), 0.0)
 
     def _take_steps(self) -> int:
         steps, self._runtime.steps = self._runtime.steps, 0

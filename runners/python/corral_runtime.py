@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import builtins
 import os
-from typing import cast
+import sys
+from types import FrameType
+from typing import Callable, cast
 
 SABOTAGE = -1
 NO_LIMIT = 1 << 60
@@ -22,6 +24,8 @@ class Runtime:
         self._hits_read = 0
         #: Switched code calls `reach` only for a number that is true here.
         self.watched = [False]
+        #: The shadows of each switched file.
+        self.tables: list[str] = []
         self._reached: set[int] = set()
         # Without a runner in this process, what is reached goes to the `hits` file.
         self._detached = True
@@ -31,17 +35,24 @@ class Runtime:
 
     def _arm(self, mutants: list[int], tracing: bool, step_limit: int) -> None:
         self._mutants, self._tracing, self._limit = set(mutants), tracing, step_limit or NO_LIMIT
-        self.steps, self.runaway = 0, False
+        self.steps, self.runaway, self.stuck = 0, False, False
+        #: Set for a baseline. It says whether a watch is worth another look.
+        self.compare: Callable[[int, FrameType], bool] | None = None
         self._reached = set()
         self._fill(1, len(self.watched))
 
     def _detach(self) -> None:
         self.take_reached()
-        self._detached = True
+        self._detached, self.compare = True, None
 
-    def watch(self, end: int) -> None:
+    def watch(self, end: int, table: str) -> None:
         """A switched file starts here. Its numbers are all below `end`."""
         self._fill(len(self.watched), end)
+        self.tables.append(table)
+
+    def see(self, number: int) -> None:
+        if not (self.compare and self.compare(number, _frame(1))):
+            self.watched[number] = False
 
     def _fill(self, start: int, end: int) -> None:
         self.watched[start:] = [self._tracing or SABOTAGE in self._mutants] * (end - start)
@@ -93,12 +104,17 @@ class Runtime:
 
 # Tests may mock these in the os module.
 _write, _pwrite, _pread, _fstat = os.write, os.pwrite, os.pread, os.fstat
+_frame = sys._getframe
 
 
 def attach(exchange: str) -> Runtime:
     if not hasattr(builtins, "__corral__"):
         runtime = Runtime(exchange)
         vars(builtins).update(
-            __corral__=runtime.reach, __corral_on__=runtime.watched, __corral_step__=runtime.step, __corral_watch__=runtime.watch
+            __corral__=runtime.reach,
+            __corral_on__=runtime.watched,
+            __corral_step__=runtime.step,
+            __corral_watch__=runtime.watch,
+            __corral_see__=runtime.see,
         )
     return cast(Runtime, vars(builtins)["__corral__"].__self__)

@@ -17,6 +17,7 @@ const PROGRAMS = [
   'const o = { v: 1, w: 2, m() { return this.v } }; out((o?.m)()); out((o?.["m"])?.().x); out(delete (o?.w)); out(o)',
   'function f(a) {\n  if (a) return 1 // why\n  while (a > 1) a-- // why\n  return 2\n}\nout([f(1), f(0)])',
   "try { out(early()) } catch (e) { out(e.name) }\nvar A = 3; const B = 'b', C = /x+/g;\nfunction early() { return A + 1 }\nexports.f = () => [A * 2, B, 'axx'.replace(C, B)]; out(exports.f())",
+  'const n = 5; exports.f = (n) => n + 1; exports.g = (a) => { if (a) { const n = 2; out(n) } for (const n of [7]) out(n); return n }; out([exports.f(1), exports.g(1)])',
 ];
 
 /** Each would give a wrong answer, or do something twice, if a shadow ran more than plain arithmetic. */

@@ -235,7 +235,14 @@ const STOPPED = {
     ],
     'killed by a: timeout',
   ],
-  'a long loop that ends is not killed': [{}, [['search warm a', passed()]], 'alone'],
+  'a long loop that ends is not killed, and joins no batch': [
+    {},
+    [
+      ['search warm a', passed()],
+      ['search clean all', passed()],
+    ],
+    'survived',
+  ],
 };
 
 const ALONE = {

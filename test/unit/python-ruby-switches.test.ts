@@ -7,10 +7,10 @@ import { planted } from '../support/mutants.ts';
 import { needs, works } from '../support/needs.ts';
 import { changeOf } from '../support/project.ts';
 
-const PYTHON = { path: 'a.py', command: ['python3', 'test/support/run_programs.py'] };
+const PYTHON = { path: 'a.py', command: ['python3', 'test/support/run_programs.py'], compares: true };
 const RUBY = { path: 'a.rb', command: ['ruby', 'test/support/run_programs.rb'] };
 
-function check({ path, command: [program, ...args] }, cases) {
+function check({ path, command: [program, ...args], compares }, cases) {
   for (const [name, text] of Object.entries(cases)) {
     it(name, async () => {
       const file = await planted(path, text);
@@ -21,6 +21,9 @@ function check({ path, command: [program, ...args] }, cases) {
       const [original, ...spliced] = run([text, ...mutants.map(({ fault }) => splice(text, fault))].map((code) => [code, -2]));
       const [unchanged, ...active] = run([-2, ...mutants.map((each) => board.numberOf(each) ?? -2)].map((n) => [switched, n]));
 
+      const [[traced, uninfected]] = compares ? run([[switched, 'trace']]) : [[original, []]];
+
+      assert.equal(traced, original);
       assert.doesNotMatch(original, /Error/);
       assert.equal(unchanged, original);
       assert.ok(mutants.length > 0);
@@ -28,6 +31,7 @@ function check({ path, command: [program, ...args] }, cases) {
         if (!mutant.fault.site) continue;
         assert.doesNotMatch(spliced[index], /SyntaxError/, changeOf(mutant));
         assert.equal(active[index], spliced[index], changeOf(mutant));
+        if (uninfected.includes(board.numberOf(mutant))) assert.equal(spliced[index], original, `spared ${changeOf(mutant)}`);
       }
     });
   }
@@ -45,6 +49,27 @@ describe('Python switches', () => {
     'a star before a call or an operation': 'def f(a):\n  return *a.copy(), 2\nout([*f([1]) + (3,)])\nout(*[4] or [5])\n',
     'a long chain of operations': `a = 3\nout(${terms(90, (n) => `a == ${n}`).join(' or ')})\nout(${terms(90, () => 'a').join(' + ')})\n`,
     'a long chain of calls': `out("a"${terms(90, () => '.upper()').join('')})\n`,
+    'a property':
+      'class A:\n  n = 0\n  @property\n  def x(s):\n    s.n += 1\n    return s.n\na = A()\nout(a.x > 0 and a.x < 9)\nout(a.n)\n',
+    'operators and truth of its own':
+      'class A:\n  def __gt__(s, o): out(7)\n  def __len__(s): out(8); return 1\n  def __getattr__(s, n): out(n)\na = A()\nout(bool(a > 0 or not a or a.b is None))\n',
+    'a dictionary that fills itself':
+      'from collections import defaultdict\nd = defaultdict(int)\nout(d[1] >= 0 or d[2] > 1)\nout(len(d))\n',
+    'equal values of different kinds': 'def f(a, b):\n  return a * b\nout([f(0, -1.0), f(4, 1), f(True, 1)])\n',
+    'a list that is shared': 'a, b = [1], [1]\nc = a if len(a) > 0 else b\nc.append(2)\nout(a)\n',
+    'a variable that hides a global': 'x = 1\ndef f(a):\n  if a > 0 or x > 0:\n    return 1\n  x = 2\nout(f(1))\n',
+    'a value that must die': 'class A:\n  def __del__(s): out(0)\ndef f(n):\n  a = A()\n  if n > 1:\n    del a\n  out(n)\nf(3)\n',
+  });
+
+  it('spare a boundary that no call meets, and keep the nearest operands', async () => {
+    const text = 'class O:\n  total = 1200\ndef f(o):\n  return o is not None and o.total > 5000\nout(f(O()))\n';
+    const file = await planted('a.py', text);
+    const board = new Switchboard([file]);
+    const input = JSON.stringify([[board.switchedFiles('/nowhere').get('a.py').toString(), 'trace']]);
+    const [[, uninfected, nearest]] = JSON.parse(execFileSync('python3', PYTHON.command.slice(1), { input }).toString());
+    const numberOf = (replacement) => board.numberOf(file.mutants.find(({ fault }) => fault.replacement === replacement));
+    assert.deepEqual([uninfected.includes(numberOf('>=')), uninfected.includes(numberOf('<='))], [true, false]);
+    assert.deepEqual(nearest.find(([number]) => number === numberOf('>=')).slice(1), [1200, 5000]);
   });
 });
 

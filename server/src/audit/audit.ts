@@ -4,6 +4,7 @@ import { fromDisk, type ReadFile } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { Redactor } from '../record/redaction.ts';
+import { Budget } from '../trial/budget.ts';
 import { DEFAULT_MIN_KILL_RATE, grade, INTERRUPTED } from '../verdict/grading.ts';
 import type { Result, Verdict } from '../verdict/verdict.ts';
 import { Cache } from './cache.ts';
@@ -35,6 +36,7 @@ interface Options {
   execution: Execution;
   seating: SeatRequest;
   minKillRate: number | undefined;
+  budget: Budget;
   proves: boolean;
   mayReuse: boolean;
 }
@@ -46,12 +48,19 @@ interface Options {
 export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const { cwd, paths, functions, since, shard, buffers, command, hints, cold, gentle, workers, signal } = request;
   const { goal, cache, keys, consent, minKillRate, prove, isDemo } = request;
-  const settings = userSettings(request.settings);
+  const [settings, budget] = [userSettings(request.settings), new Budget(request.budget)];
   const scope: Scope = { cwd, paths, functions, since, shard, buffers };
   const execution: Execution = { settings, command, hints, cold, gentle, workers, signal };
   // What the network answers cannot be fingerprinted. An editor's audit of a few functions is quicker than the fingerprint.
   const mayReuse = cache !== false && !settings.allowNetwork && !functions && !isDemo;
-  const options: Options = { execution, seating: { goal, cache, keys, consent }, minKillRate, proves: prove !== false, mayReuse };
+  const options: Options = {
+    execution,
+    seating: { goal, cache, keys, consent },
+    minKillRate,
+    budget,
+    proves: prove !== false,
+    mayReuse,
+  };
   const key = isDemo ? undefined : findKey();
 
   // It starts again if a file changes meanwhile, so that the verdict is for one consistent content.
@@ -102,14 +111,14 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     return gradeInterrupted(planted, (mutant: Mutant) => decided.get(mutant.id), terms, { code: INTERRUPTED, message });
   } finally {
     seats.close();
-    cache?.close(verdict);
+    cache?.close(options.budget.isSpent ? undefined : verdict);
   }
 }
 
 async function runStages(
   planted: Planted,
   sets: FileSet<PlantedFile>[],
-  { execution, seating, proves, terms, seats, cache }: Options & { terms: Terms; seats: Seats; cache: Cache | undefined },
+  { execution, seating, budget, proves, terms, seats, cache }: Options & { terms: Terms; seats: Seats; cache: Cache | undefined },
   emit: Emit,
 ): Promise<Verdict> {
   const { project, files } = planted;
@@ -118,7 +127,7 @@ async function runStages(
   const proposalsFor = seats.startGenerating(files, project);
 
   const findings = await withJail(project, sets, execution, async (jail) => {
-    const tried = await tryAll(jail, project, sets, { execution, cache, measuresTests: true, dismisses: true }, emit);
+    const tried = await tryAll(jail, project, sets, { execution, budget, cache, measuresTests: true, dismisses: true }, emit);
     const advice = critiqueAll(tried, seats, project);
     // The critic works beside the proofs, and its failure is met below.
     advice.catch(() => undefined);

@@ -1,18 +1,18 @@
 /** Opens the jail for an audit or another command, and says how many workers it can hold. */
 import { existsSync, statSync } from 'node:fs';
-import { availableParallelism, totalmem } from 'node:os';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Jail } from '../jail/jail.ts';
 import { filesIn } from '../project/files.ts';
 import type { Project, Subject } from '../project/project.ts';
 import { userFolders, type UserSettings } from '../project/user.ts';
 import { KEY_VARIABLE } from '../record/key.ts';
+import { workersInMemory } from '../runner/limits.ts';
 import { digestOf } from '../support/hash.ts';
 import { Refusal, refusalIn, UsageError } from '../verdict/refusal.ts';
 import type { FileSet } from './file-sets.ts';
 import type { Execution } from './request.ts';
 
-const MEMORY_PER_WORKER = 2 ** 30;
 const MOST_DEFAULT_WORKERS = 16;
 
 export async function openJail(
@@ -41,8 +41,7 @@ export function jobsFor(jail: Jail, { jobs }: UserSettings): number {
   if (jobs !== undefined) return jobs;
   // Workers that share the host's network would fight over a test's fixed port or its database.
   if (!jail.hasNamespaces || jail.grants.network) return 1;
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  return Math.max(1, Math.min(availableParallelism(), Math.floor(memory / MEMORY_PER_WORKER), MOST_DEFAULT_WORKERS));
+  return Math.max(1, Math.min(availableParallelism(), workersInMemory(), MOST_DEFAULT_WORKERS));
 }
 
 /** The work is given the refusal where no jail can be built, and nothing where there is no file to run it for. */

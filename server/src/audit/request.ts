@@ -45,6 +45,8 @@ export interface SeatRequest {
 /** `settings` come from flags or the editor, and go on top of the user's `config.json`. */
 export interface AuditRequest extends Scope, Execution, SeatRequest {
   minKillRate?: number | undefined;
+  /** Seconds, after which no more mutants are tried. */
+  budget?: number | undefined;
   /** Default: true. */
   prove?: boolean | undefined;
   /** The project is about to be thrown away, so its verdict is neither signed nor kept. */

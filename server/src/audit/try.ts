@@ -4,6 +4,7 @@ import type { Plan } from '../languages/language.ts';
 import { dismissalsIn } from '../mutation/dismissals.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
 import type { Project } from '../project/project.ts';
+import type { Budget } from '../trial/budget.ts';
 import { closeTrial, runTrial, type Trial, type TrialSetup } from '../trial/trial.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
@@ -25,6 +26,7 @@ export interface Tried {
 
 export interface TryOptions {
   execution: Execution;
+  budget?: Budget;
   cache?: Cache | undefined;
   /** A replay does neither. */
   measuresTests: boolean;
@@ -35,7 +37,7 @@ export async function tryAll(
   jail: Jail | Refusal | undefined,
   project: Project,
   sets: FileSet<PlantedFile>[],
-  { execution: { settings, workers, cold = false }, cache, measuresTests, dismisses }: TryOptions,
+  { execution: { settings, workers, cold = false }, budget, cache, measuresTests, dismisses }: TryOptions,
   emit: Emit,
 ): Promise<Tried> {
   if (!jail || jail instanceof Refusal) return { jail: 'unused', trials: [], refusals: jail ? [jail.reason] : [] };
@@ -50,7 +52,7 @@ export async function tryAll(
       say('Running the tests');
       plans = await set.plans();
       const [jobs, outcomes] = [jobsFor(jail, settings), cache?.outcomesFor(plans)];
-      const setup = { jail, jobs, language, files, codeFiles: project.files, workers, outcomes, say, announce };
+      const setup = { jail, jobs, budget, language, files, codeFiles: project.files, workers, outcomes, say, announce };
       const dismissed = new Map(files.flatMap((file) => (dismisses ? [...dismissalsIn(file, project.config)] : [])));
       const trial = await runTrial(setup, plans, dismissed, cold);
       say('Measuring each test');

@@ -17,6 +17,7 @@ interface Flags extends JailFlags, ModelFlags {
   cache: boolean;
   json?: boolean;
   minKillRate?: number;
+  budget?: number;
   cold?: boolean;
   prove: boolean;
   record?: string;
@@ -36,6 +37,11 @@ function shardFrom(text: string): Shard {
   throw new InvalidArgumentError(`Give I/N, such as 2/4: I from 1 to N, and N at most ${MOST_SHARDS}.`);
 }
 
+function secondsFrom(text: string): number {
+  if (Number.isFinite(Number(text)) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number of seconds above 0.');
+}
+
 export function printAudit({ verdict, files, settings }: Audit, json: boolean | undefined): void {
   if (json) return printJson(verdict);
   const sources = new Map(files.map(({ source }) => [source.path, source]));
@@ -49,6 +55,7 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .usage('[options] [path...] [-- test command]')
     .argument('[path...]', 'files or folders (default: the whole project)')
     .option('--min-kill-rate <rate>', 'the bar, from 0 to 1 (default: 0.8)', numberFrom(0, 1, false))
+    .option('--budget <seconds>', 'stop trying mutants after this long, and grade what was measured', secondsFrom)
     .option('--cold', "run the project's own command once for each mutant")
     .option('--no-prove', 'do not write proving tests')
     .option('--no-cache', 'ignore earlier results')
@@ -60,13 +67,14 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .option('--pull', 'pull a named Ollama model that is missing, without asking')
     .option(...JSON_FLAG)
     .action(async (paths: string[], flags: Flags) => {
-      const { minKillRate, cold, prove, json, record, goal, cache, since, shard, pull = false } = flags;
+      const { minKillRate, budget, cold, prove, json, record, goal, cache, since, shard, pull = false } = flags;
       if (record !== undefined) checkWritable(record);
       const request = {
         cwd: process.cwd(),
         paths,
         command: testCommand,
         minKillRate,
+        budget,
         cold,
         prove,
         goal,

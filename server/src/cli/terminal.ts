@@ -6,10 +6,10 @@ import { count, printable } from '../report/wording.ts';
 import { sum } from '../support/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
 import type { Result } from '../verdict/verdict.ts';
+import { TimeLeft } from './time-left.ts';
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = { terminal: 100, log: 10_000 };
-const [LEAST_PACE_MS, PACE_MS] = [2000, 60_000];
 
 export const useColour = !process.env.NO_COLOR && (process.stdout.isTTY || !/^(0|false|)$/.test(process.env.FORCE_COLOR ?? ''));
 
@@ -37,16 +37,21 @@ class Progress {
   private readonly redraw = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
   private readonly timer = setInterval(() => this.draw(), this.redraw ? REDRAW_MS.terminal : REDRAW_MS.log).unref();
   private readonly results = new Map<string, Result>();
-  private pace: { at: number; done: number }[] = [];
+  private readonly provisional = new Set<string>();
+  private clock = new TimeLeft();
   private total = 0;
   private phase = 'Reading the project';
 
   show(event: AuditEvent): void {
     if (event.type === 'phase') this.phase = event.text;
-    else if (event.type === 'outcome') this.results.set(event.mutant.id, event.result);
-    else if (event.type === 'added') this.total++;
+    else if (event.type === 'outcome') {
+      this.results.set(event.mutant.id, event.result);
+      this.provisional[event.isProvisional ? 'add' : 'delete'](event.mutant.id);
+    } else if (event.type === 'added') this.total++;
     else if (event.type === 'planted') {
       this.results.clear();
+      this.provisional.clear();
+      this.clock = new TimeLeft();
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
       process.stderr.write(`Planted ${count(this.total, 'fault')} in ${count(event.files.length, 'file')}.\n`);
     }
@@ -57,19 +62,17 @@ class Progress {
     this.redraw?.clear();
   }
 
-  /** From the pace of the last minute, since the quick kills come first. */
-  private timeLeft(done: number): string {
-    const now = performance.now();
-    this.pace = [...this.pace.filter(({ at }) => now - at <= PACE_MS), ...(done > 0 ? [{ at: now, done }] : [])];
-    const [first = { at: now, done }] = this.pace;
-    if (done <= first.done || done >= this.total || now - first.at < LEAST_PACE_MS) return '';
-    const seconds = ((this.total - done) * (now - first.at)) / (done - first.done) / 1000;
+  /** A provisional result has about half of its runs still to come. */
+  private timeLeft(): string {
+    const done = (this.results.size - this.provisional.size / 2) / this.total;
+    const seconds = (this.clock.estimate(performance.now(), done) ?? 0) / 1000;
+    if (seconds === 0) return '';
     return `, about ${seconds < 55 ? `${5 * Math.ceil(seconds / 5)} s` : `${Math.round(seconds / 60)} min`} left`;
   }
 
   private draw(): void {
     const done = this.results.size;
-    const line = `${this.phase}: ${done}/${this.total} tried, ${[...this.results.values()].filter(isMissed).length} missed${this.timeLeft(done)}`;
+    const line = `${this.phase}: ${done}/${this.total} tried, ${[...this.results.values()].filter(isMissed).length} missed${this.timeLeft()}`;
     const filled = Math.round((BAR_WIDTH * done) / Math.max(this.total, 1));
     if (this.redraw) this.redraw(`${'━'.repeat(filled)}${'─'.repeat(BAR_WIDTH - filled)} ${line}`);
     else process.stderr.write(`${line}\n`);

@@ -26,7 +26,8 @@ export interface Exit {
 
 export class RunningProcess {
   readonly exited: Promise<Exit>;
-  private readonly group: number | undefined;
+  /** Its id, and that of its process group. */
+  readonly group: number | undefined;
   private alive = true;
   private stopped: Exit['stopped'];
   private head = '';

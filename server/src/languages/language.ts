@@ -78,6 +78,8 @@ export interface Fault extends Splice {
   shadow?: Shadow;
   /** For a fault in a constant: the places that read it, each with a switch. It then has no `site`, and needs no new load. */
   readers?: Placement[];
+  /** For a fault in a private table: where the functions that read it begin. It shows in no test that enters none of them. */
+  entries?: number[];
 }
 
 export type Placement = Required<Pick<Fault, 'site'>> & Pick<Fault, 'arm' | 'shadow'>;

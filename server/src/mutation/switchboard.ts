@@ -19,6 +19,8 @@ export function regionsOf(file: PlantedFile): Region[] {
 
 export class Switchboard {
   readonly invalid = new Set<number>();
+  /** For each mutant in a private table, the probes of which one is reached before it can show. */
+  readonly gates = new Map<number, number[]>();
   private readonly numbers = new Map<Mutant, number>();
   private readonly switches = new Map<PlantedFile, Switches>();
   private readonly written = new Map<string, Map<string, Buffer>>();
@@ -101,13 +103,17 @@ export class Switchboard {
     const hasRoom = (site: Site): boolean =>
       isSwitched(site) && switchAt(site).arms.length * (site.end - site.start) <= MOST_COPIED;
     const loadProbe = this.next++;
-    for (const site of outline.statements.filter(isSwitched)) switchAt(site).probe = this.next++;
+    const probes = new Map(
+      outline.statements.filter(isSwitched).map((site) => [site.start, (switchAt(site).probe = this.next++)]),
+    );
     for (const mutant of [...mutants, ...failingFakes, ...nonsenseFakes]) {
-      const { start, end, replacement, readers, ...own } = mutant.fault;
+      const { start, end, replacement, readers, entries, ...own } = mutant.fault;
       const places = readers ?? (own.site ? [{ ...own, site: own.site }] : []);
       if (places.length === 0 || !places.every(({ site }) => hasRoom(site))) continue;
       const number = this.next++;
       this.numbers.set(mutant, number);
+      const gates = entries?.map((start) => probes.get(start));
+      if (gates?.every((each) => each !== undefined)) this.gates.set(number, gates);
       for (const { site, arm, shadow } of places) {
         const text = arm ?? splice(source.slice(site), { start: start - site.start, end: end - site.start, replacement });
         switchAt(site).arms.push({ number, text });

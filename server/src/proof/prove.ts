@@ -3,6 +3,7 @@ import type { Proving } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
 import { groupHolding, withPool } from '../runner/open-pool.ts';
+import { OUT_OF_TIME } from '../trial/budget.ts';
 import type { Trial } from '../trial/trial.ts';
 import { shortId } from '../support/hash.ts';
 import { Refusal } from '../verdict/refusal.ts';
@@ -29,7 +30,8 @@ export function joinProofs(...parts: Proofs[]): Proofs {
 
 /** The trial's own workers must be closed: proving starts others, whose code holds only the missed mutants. */
 export async function prove(trial: Trial): Promise<Proofs> {
-  const missed = missedIn(trial);
+  const [missed, { budget }] = [missedIn(trial), trial.context];
+  if (budget.isSpent) return unproven(missed, OUT_OF_TIME);
   const context = await proofContextFor(trial, missed);
   if (typeof context === 'string') return unproven(missed, context);
   const { step, proving, sources, tests } = context;
@@ -61,7 +63,7 @@ export async function prove(trial: Trial): Promise<Proofs> {
     await withPool({ ...context.trial, extraFiles }, step, jobs, (pool) => {
       // Any group can load a module. A test file is needed only for its settings, such as its environment.
       const evaluator = new Evaluator(pool, (file) => (groupHolding(pool, file) ?? pool.ready.groups[0])?.name ?? '');
-      return new Search(evaluator, callers, random, impureProbes(board, proving), jail.root).run([...allSought.values()]);
+      return new Search(evaluator, callers, random, impureProbes(board, proving), jail.root).run([...allSought.values()], budget);
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -1,4 +1,5 @@
 /** Looks for witnesses: calls whose result differs between the code and a mutant. Seeded, and bounded by counts. */
+import type { Budget } from '../trial/budget.ts';
 import type { Expectation } from '../languages/proving.ts';
 import { append, groupBy } from '../support/collections.ts';
 import { type Call, keyOf, type Observation } from '../verdict/values.ts';
@@ -66,9 +67,9 @@ export class Search {
     this.callers = callers;
   }
 
-  async run(allSought: Sought[]): Promise<void> {
+  async run(allSought: Sought[], budget: Budget): Promise<void> {
     let candidates = this.callers.flatMap((caller) => caller.seeds().map((call) => ({ caller, call })));
-    for (let round = 0; round < ROUNDS; round++) {
+    for (let round = 0; round < ROUNDS && !budget.isSpent; round++) {
       const traces = await this.trace(candidates, round === 0);
       const open = allSought.filter(({ witnesses }) => (witnesses[0]?.cost ?? Infinity) > (round < 2 ? 0 : DEAREST));
       await Promise.all(open.map((sought) => this.pursue(sought, traces)));

@@ -11,6 +11,7 @@ const WHY: Record<NonNullable<JudgedTest['why']>, string> = {
   'no-call': 'No example got through to the audited code that it calls',
   'no-mutant': 'It reaches no planted fault',
   budget: `None of its assertions failed within the budget of ${STRENGTH_BUDGET} faults`,
+  'out-of-time': 'The time budget ran out before it was measured',
   partial: 'Only some functions were audited, so it was not measured',
   unsteady: 'It does not pass reliably enough to be measured',
 };

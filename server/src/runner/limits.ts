@@ -1,9 +1,13 @@
-/** How long a run may take, and how many steps. */
+/** How long a run may take, how many steps, and how many workers the machine holds. */
+import { totalmem } from 'node:os';
+import type { Jail } from '../jail/jail.ts';
 import type { Language } from '../languages/language.ts';
 
 export const BASELINE_DEADLINE_MS = 1_800_000;
 /** A first look stops this many times sooner than the floor. It kills nothing, but lets another test kill cheaply. */
 const FIRST_LOOK = 200;
+const MEMORY_PER_WORKER = 2 ** 30;
+const MOST_WAITING = 10;
 
 export function deadlineFor(baselineMs: number): number {
   return Math.round(5000 + 3 * baselineMs);
@@ -11,4 +15,14 @@ export function deadlineFor(baselineMs: number): number {
 
 export function stepLimitFor(baselineSteps: number, { stepFloor }: Pick<Language, 'stepFloor'>, patient: boolean): number {
   return Math.max(patient ? stepFloor : stepFloor / FIRST_LOOK, 100 * baselineSteps);
+}
+
+export function workersInMemory(): number {
+  return Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / MEMORY_PER_WORKER);
+}
+
+/** With those that only wait. Workers that can reach anything outside their jails might meet there, so they get no more. */
+export function mostWorkers({ hasNamespaces, grants }: Jail, jobs: number): number {
+  const areApart = hasNamespaces && !grants.network && grants.mounts.length === 0;
+  return areApart ? Math.min(jobs + MOST_WAITING, workersInMemory()) : jobs;
 }

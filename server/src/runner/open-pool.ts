@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import type { Runner, Step } from '../languages/language.ts';
 import { buildRunner, switchedFilesIn, type SwitchedProject } from './build.ts';
+import { mostWorkers } from './limits.ts';
 import { Pool } from './pool.ts';
 import type { LaunchIn } from './process.ts';
 import type { Group } from './protocol.ts';
@@ -31,7 +32,7 @@ export async function openPool(project: SwitchedProject, step: FastStep, jobs: n
   const workers = [kept[0] ?? create(), ...Array.from({ length: jobs - 1 }, (_, index) => kept[index + 1] ?? create())] as const;
   try {
     const [ready] = await Promise.all([workers[0].ready(), ...workers.slice(1).map((worker) => worker.ready())]);
-    return new Pool([...workers], ready);
+    return new Pool([...workers], ready, { most: mostWorkers(project.jail, jobs), create });
   } catch (error) {
     await Promise.all(workers.map((worker) => worker.release()));
     throw error;

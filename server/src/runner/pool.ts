@@ -1,9 +1,19 @@
 /** Shares tasks among workers. Loading a group costs far more than a trial, so a worker stays with its group while it can. */
+import { sleepers } from '../jail/sleepers.ts';
 import type { Ready } from './protocol.ts';
 import type { Worker } from './worker.ts';
 
 /** Warm runs go first: each reload would otherwise force a second one to undo it. Any worker does a `clean` run as quickly. */
 export type Urgency = 'first' | 'later' | 'clean';
+
+/** How often the busy workers are looked at, and how long one must have been at a request to be taken as waiting. */
+const LOOK_MS = 150;
+
+/** More workers, for as long as others only wait. */
+export interface Reserve {
+  most: number;
+  create(): Worker;
+}
 
 interface Task {
   run(worker: Worker): Promise<void>;
@@ -20,6 +30,8 @@ interface Queue {
   taskMs: number;
 }
 
+const backlogOf = (queue: Queue | undefined): number => (queue ? queue.first.length + queue.later.length : 0);
+
 export class Pool {
   private readonly busy = new Map<Worker, Queue>();
   private readonly queues = new Map<string, Queue>();
@@ -27,11 +39,19 @@ export class Pool {
   private failure: { error: unknown } | undefined;
   private drained: (() => void) | undefined;
 
+  private readonly jobs: number;
+  private readonly looks: NodeJS.Timeout | undefined;
+  private waiting = new Set<Worker>();
+
   /** `ready` is what the workers' runner said of itself. */
   constructor(
     private readonly workers: Worker[],
     readonly ready: Ready,
-  ) {}
+    reserve?: Reserve,
+  ) {
+    this.jobs = workers.length;
+    this.looks = reserve && setInterval(() => this.findWaiting(reserve), LOOK_MS).unref();
+  }
 
   /** Groups are preferred in the order in which they were first named. */
   run<Value>(group: string, urgency: Urgency, task: (worker: Worker) => Promise<Value>): Promise<Value> {
@@ -43,7 +63,8 @@ export class Pool {
 
   /** Lets each worker that has nothing to do get ready for a clean run. */
   async expectCleanRuns(): Promise<void> {
-    await Promise.all(this.workers.filter((worker) => !this.busy.has(worker)).map((worker) => worker.prepareCleanRun()));
+    const idle = this.workers.slice(0, this.jobs).filter((worker) => !this.busy.has(worker));
+    await Promise.all(idle.map((worker) => worker.prepareCleanRun()));
   }
 
   noteLoadTime(group: string, ms: number): void {
@@ -58,11 +79,29 @@ export class Pool {
   /** The same, but hands the workers over, still running. */
   async drain(): Promise<Worker[]> {
     this.failure ??= { error: new Error('The pool is closed.') };
+    clearInterval(this.looks);
     await new Promise<void>((resolve) => {
       this.drained = resolve;
       this.schedule();
     });
+    await Promise.all(this.workers.splice(this.jobs).map((worker) => worker.release()));
     return this.workers.splice(0);
+  }
+
+  /** A worker whose processes all sleep does not count against the jobs. */
+  private findWaiting(reserve: Reserve): void {
+    const hasBacklog = [...this.queues.values()].some((queue) => backlogOf(queue) + queue.clean.length > 0);
+    const slow = [...this.busy.keys()].filter(({ asked }) => hasBacklog && asked && performance.now() - asked.at > LOOK_MS);
+    const sleeps = slow.length > 0 ? sleepers() : undefined;
+    this.waiting = new Set(slow.filter(({ asked }) => sleeps?.(asked?.pid ?? 0)));
+    if (this.waiting.size === 0) return;
+    if (this.hasRoom && this.busy.size === this.workers.length && this.workers.length < reserve.most)
+      this.workers.push(reserve.create());
+    this.schedule();
+  }
+
+  private get hasRoom(): boolean {
+    return this.busy.size - this.waiting.size < this.jobs;
   }
 
   private queueOf(group: string): Queue {
@@ -78,8 +117,14 @@ export class Pool {
     setImmediate(() => {
       this.scheduled = false;
       if (this.failure) this.abandon(this.failure.error);
-      else for (const worker of this.workers) if (!this.busy.has(worker)) this.dispatch(worker);
+      else for (const worker of this.idleInTurn()) if (this.hasRoom) this.dispatch(worker);
     });
+  }
+
+  /** There may not be room for all, so those go first that have work for what they hold. */
+  private idleInTurn(): Worker[] {
+    const hasOwn = ({ group = '' }: Worker): number => Number(backlogOf(this.queues.get(group)) > 0);
+    return this.workers.filter((worker) => !this.busy.has(worker)).sort((a, b) => hasOwn(b) - hasOwn(a));
   }
 
   private abandon(error: unknown): void {
@@ -103,24 +148,24 @@ export class Pool {
       .finally(() => {
         if (began !== undefined) queue.taskMs += (performance.now() - began - queue.taskMs) / 8;
         this.busy.delete(worker);
+        this.waiting.delete(worker);
         this.schedule();
       });
   }
 
   private choose(worker: Worker): Queue | undefined {
-    const backlog = ({ first, later }: Queue): number => first.length + later.length;
     const own = worker.group === undefined ? undefined : this.queues.get(worker.group);
-    if (own && backlog(own) > 0) return own;
+    if (own && backlogOf(own) > 0) return own;
     const holders = (queue: Queue): number =>
       this.workers.filter((other) => (this.busy.get(other)?.group ?? other.group) === queue.group).length;
-    const waiting = [...this.queues.values()].filter((queue) => backlog(queue) > 0);
+    const waiting = [...this.queues.values()].filter((queue) => backlogOf(queue) > 0);
     const free = waiting.filter((queue) => holders(queue) === 0);
     return (
       free.find((queue) => queue.first.length > 0 && worker.visited.has(queue.group)) ??
       free.find((queue) => queue.first.length > 0) ??
       free.find((queue) => worker.visited.has(queue.group)) ??
       free[0] ??
-      waiting.find((queue) => (backlog(queue) * queue.taskMs) / holders(queue) > queue.loadMs) ??
+      waiting.find((queue) => (backlogOf(queue) * queue.taskMs) / holders(queue) > queue.loadMs) ??
       [own, ...this.queues.values()].find((queue) => queue?.clean.length)
     );
   }

@@ -46,6 +46,8 @@ export class RunnerProcess {
   readonly cell: Cell;
   /** Whether it has been asked for anything since it started. */
   isUsed = false;
+  /** The process that owes an answer, and since when. */
+  asked: { pid: number | undefined; at: number } | undefined;
   private connection: Promise<Connection> | undefined;
   private latest: RunningProcess | undefined;
 
@@ -81,12 +83,14 @@ export class RunnerProcess {
     this.isUsed = true;
     process.clearOutput();
     const began = performance.now();
+    this.asked = { pid: process.group, at: began };
     socket.write(`${JSON.stringify(request)}\n`);
     const cancel = afterRunning(request.kind === 'sweep' ? SWEEP_DEADLINE_MS : request.deadlineMs, () =>
       process.stop('deadline'),
     );
     const { value: line } = await lines.next().catch(() => ({ value: undefined }));
     cancel();
+    this.asked = undefined;
     this.jail.checkOpen();
 
     const sent = line === undefined ? undefined : replySchema.safeParse(parseJson(line)).data;

@@ -79,6 +79,10 @@ export class Worker {
     this.main = new RunnerProcess(jail, launchIn);
   }
 
+  get asked(): RunnerProcess['asked'] {
+    return this.main.asked ?? this.spare?.asked;
+  }
+
   ready(): Promise<Ready> {
     return this.main.ready();
   }

@@ -46,7 +46,8 @@ export class BlindSpots {
 
   hides(file: PlantedFile, number: number): boolean {
     const { reachedAtEnd, inEarlyChildren, read, untraced } = this;
-    const isHidden = [reachedAtEnd, inEarlyChildren, read.switches].some((numbers) => numbers.has(number));
+    const own = [number, ...(this.context.board.gates.get(number) ?? [])];
+    const isHidden = [reachedAtEnd, inEarlyChildren, read.switches].some((numbers) => own.some((each) => numbers.has(each)));
     return isHidden || untraced.has(file) || read.files.has(file.source.path);
   }
 

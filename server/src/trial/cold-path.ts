@@ -8,6 +8,7 @@ import { BASELINE_DEADLINE_MS, deadlineFor } from '../runner/limits.ts';
 import { splice } from '../syntax/source.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { type Result, resultSchema } from '../verdict/verdict.ts';
+import { UNTRIED } from './budget.ts';
 import { causeOf, neverStarted, ranNothing, showsPasses } from './command-output.ts';
 import type { TrialContext } from './context.ts';
 import { noTests } from './failing-tests.ts';
@@ -32,6 +33,8 @@ function wasKilled({ code, stopped }: Exit): boolean {
 
 export class ColdPath {
   private readonly limit: LimitFunction;
+  /** A mutant that has begun makes its repeats before another begins. */
+  private readonly inTurn: LimitFunction;
   private baseline: Promise<Exit> | undefined;
   private notebook: Notebook | undefined;
   private controlled: Promise<void> | undefined;
@@ -46,7 +49,7 @@ export class ColdPath {
     private readonly context: TrialContext,
     private readonly step: Step,
   ) {
-    this.limit = pLimit(context.jobs);
+    [this.limit, this.inTurn] = [pLimit(context.jobs), pLimit(context.jobs)];
   }
 
   /** Refuses unless the unchanged code passes and a harmless mutant survives. */
@@ -90,13 +93,14 @@ export class ColdPath {
   }
 
   async try(file: PlantedFile, mutant: Mutant): Promise<Result> {
+    const { outcomes, budget } = this.context;
+    if (budget.isSpent) return UNTRIED;
     await this.control();
-    const { outcomes } = this.context;
     this.notebook ??= outcomes?.ofCommand(this.step);
     outcomes?.noteSource(mutant.id, 'cache');
     const result = await storedOr(this.notebook, [mutant.id, mutant.replacement], measured, () => {
       outcomes?.noteSource(mutant.id, 'run');
-      return this.measure(file, mutant);
+      return this.inTurn(() => this.measure(file, mutant));
     });
     this.hasUncheckedKills ||= result.outcome === 'killed';
     return result;
@@ -109,7 +113,7 @@ export class ColdPath {
   }
 
   private async measure(file: PlantedFile, mutant: Mutant): Promise<Result> {
-    const { language, exposures } = this.context;
+    const { language, exposures, budget } = this.context;
     const { path, text } = file.source;
     if (!(await this.notices(file))) return { outcome: 'unmeasured', reason: `the tests pass even when ${path} cannot load` };
     const files = this.edited([[file, splice(text, mutant.fault)]]);
@@ -118,7 +122,7 @@ export class ColdPath {
     const { signs } = language.cold;
     const invalidSigns = [signs.invalid, mutant.origin === 'model' ? signs.nonsense : undefined];
 
-    for (let failures = 1; ; failures++) {
+    for (let failures = 1; !budget.isSpent; failures++) {
       const exit = await this.run(files, deadline, nearest && `${nearest} && ${this.step.command}`);
       if (exit.code === 0 && !showsPasses(exit.output) && (await this.showsTests()))
         return { outcome: 'unmeasured', reason: 'the command ended without a failure, but before its tests did' };
@@ -134,6 +138,7 @@ export class ColdPath {
       if (exit.stopped === 'deadline' && (await this.run(this.edited([]), deadline)).stopped)
         return { outcome: 'unmeasured', reason: 'the tests overran their deadline with no mutant too' };
     }
+    return UNTRIED;
   }
 
   /** The fewest that any test has had which the output names, or else any test at all. */

@@ -1,9 +1,9 @@
 /** Confirms survivors in batches: many on at once, in a clean process, against every test that can meet them, to the end of the run. */
-import type { Language } from '../languages/language.ts';
 import type { Pool } from '../runner/pool.ts';
 import type { Report, Worker } from '../runner/worker.ts';
 import { groupBy, unique } from '../support/collections.ts';
 import { formBatches, type RunTogether, settleBatch } from './batches.ts';
+import type { TrialContext } from './context.ts';
 import { carryOut, isSpotless, notePasses, orderFor, type Wish } from './orders.ts';
 import { type GroupProfile, judges } from './profile.ts';
 
@@ -23,12 +23,12 @@ export class Confirmation<Own extends Member> {
   /** The `cohort` is the groups that share one clean process. */
   constructor(
     private readonly pool: Pool,
-    private readonly language: Language,
+    private readonly context: Pick<TrialContext, 'language' | 'budget'>,
     private readonly cohort: GroupProfile[],
     private readonly onConfirmed: (member: Own) => void,
   ) {}
 
-  /** Returns the members that could not be confirmed, even alone. */
+  /** Returns the members that could not be confirmed, even alone. Those that the budget leaves out are neither returned nor confirmed. */
   async confirm(members: Own[]): Promise<Own[]> {
     if (members.length > 0) await this.pool.expectCleanRuns();
     // What one member fails to write, another may fail to read. So the two kinds never share a batch.
@@ -61,13 +61,14 @@ export class Confirmation<Own extends Member> {
   }
 
   private async rehearse(worker: Worker, members: Own[], isWide: boolean): Promise<Own[] | undefined> {
+    if (this.context.budget.isSpent) return members;
     const mutants = members.map(({ number }) => number);
     const reports = new Map<GroupProfile, Report>();
     for (const group of unique(members.flatMap(({ waitsIn }) => waitsIn)).slice(0, MOST_REHEARSED)) {
       const wish: Wish = isWide
         ? { rung: group.reloads === false ? 'clean' : 'reload', mutants, patient: false }
         : { rung: 'warm', mutants, patient: false, tests: this.reaching(group, members) };
-      const report = await carryOut(worker, group, this.language, wish);
+      const report = await carryOut(worker, group, this.context.language, wish);
       if (!isSpotless(group, wish, report)) return void worker.forgetLoad(group.name);
       reports.set(group, report);
     }
@@ -76,11 +77,12 @@ export class Confirmation<Own extends Member> {
 
   /** A group that does not reach a mutant runs as it did without it, unless it meets what another group wrote. */
   private async runClean(worker: Worker, batch: Own[]): Promise<Own[] | undefined> {
+    if (this.context.budget.isSpent) return batch;
     const wish: Wish = { rung: 'clean', mutants: batch.map(({ number }) => number) };
     const groups = this.cohort.filter((group) =>
       batch.some(({ waitsIn, writes, loadProbe }) => waitsIn.includes(group) || (writes && group.reach.has(loadProbe))),
     );
-    const all = await worker.runClean(groups.map((group) => orderFor(group, this.language, wish)));
+    const all = await worker.runClean(groups.map((group) => orderFor(group, this.context.language, wish)));
     const reports = new Map<GroupProfile, Report>();
     for (const [index, group] of groups.entries()) {
       const report = all[index];

@@ -4,12 +4,14 @@ import type { Mutant } from '../mutation/plant.ts';
 import type { SwitchedProject } from '../runner/build.ts';
 import type { WorkerCache } from '../runner/worker-cache.ts';
 import type { Result } from '../verdict/verdict.ts';
+import type { Budget } from './budget.ts';
 import type { Declarations } from './declarations.ts';
 import type { Exposures } from './exposure.ts';
 import type { OutcomeCache } from './outcome-cache.ts';
 
 export interface TrialContext extends SwitchedProject {
   jobs: number;
+  budget: Budget;
   language: Language;
   declarations: Declarations;
   exposures: Exposures;

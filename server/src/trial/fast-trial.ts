@@ -12,12 +12,13 @@ import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { Result } from '../verdict/verdict.ts';
 import { takeBaseline } from './baseline.ts';
 import { BlindSpots } from './blind-spots.ts';
+import { UNTRIED } from './budget.ts';
 import type { ColdPath } from './cold-path.ts';
 import type { TrialContext } from './context.ts';
 import { FailingTests, noTests } from './failing-tests.ts';
 import { notesOn } from './notes.ts';
 import { orderFor } from './orders.ts';
-import { outcomeOf } from './outcome.ts';
+import { killIn, outcomeOf } from './outcome.ts';
 import { type GroupProfile, judges, type SetAside, spareUninfected } from './profile.ts';
 import { type Case, type Ranked, Schedule } from './schedule.ts';
 import type { StepResult } from './step-result.ts';
@@ -65,25 +66,33 @@ async function tryIn(
 
   const profiling = inOrder(pool.ready.groups, context).map(async (each, rank) => {
     const group = await pool.run(each.name, 'first', async (worker) => {
+      if (context.budget.isSpent) return undefined;
       const { profile, report } = await takeBaseline(worker, each, abilities, setAside.get(each.name) ?? []);
       if (!sawSabotage && profile.reach.size > 0 && (await seesSabotage(worker, profile, context))) sawSabotage = true;
       await spots.note(profile, report, worker);
       return profile;
     });
+    if (!group) return [];
     // Only another group could mind a file that this one leaves, and only if it does not run in the same clean process.
     if (abilities.restarts || pool.ready.groups.length === 1) group.leftovers = Infinity;
     if (group.reach.size > 0) for (const test of group.tests.values()) test.exposure = await context.exposures.of(test, board);
-    spareUninfected(group);
+    spareUninfected(group, board.gates);
     pool.noteLoadTime(group.name, group.state === 'shared' ? group.ms.load : 0);
     const ranked = { group, rank, notebook: notebookOf?.(group) };
     await schedule.search(ranked);
-    return ranked;
+    return [ranked];
   });
-  const groups = await Promise.all(profiling);
+  const groups = (await Promise.all(profiling)).flat();
   const profiles = groups.map(({ group }) => group);
   const reached = new Set([...startup, ...spots.reachedAtEnd, ...profiles.flatMap(({ reach }) => [...reach.keys()])]);
   if (!sawSabotage && profiles.some(({ reach }) => reach.size > 0))
     throw new Refusal('control-failed', 'a planted failure was not seen');
+  if (groups.length < profiling.length) {
+    // The tests that were left out might reach or kill any mutant.
+    schedule.voidFlakyKills();
+    const results = new Map(open.map(([, mutant]) => [mutant, killIn(cases.get(mutant)?.standings ?? []) ?? UNTRIED]));
+    return { results, reached: undefined, loaded: new Set(board.files), groups, notes: notesOn(step, profiles) };
+  }
   checkThatTestsRan(step, profiles);
   cold.profiled = profiles.flatMap(({ tests }) => [...tests.values()].filter(judges));
 

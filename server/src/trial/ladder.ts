@@ -27,10 +27,12 @@ function moveFrom(pairing: Pairing, from: Standing, attempts: readonly Attempt[]
   if (from.at !== 'stopped') return advance(from);
   const test = pairing.group.tests.get(showTest(from.test));
   const weight = test && judges(test) ? weigh(pairing, attempts, warm([test], true)) : undefined;
-  return weight && isDecisive(weight) ? moveFor(weight, 'stopped') : advance({ at: 'alone' });
+  if (weight && isDecisive(weight)) return moveFor(weight, 'stopped');
+  // A long loop that ends would stop the rehearsal of every batch that held it.
+  return weight?.kind === 'passed' ? wholeGroup(pairing, 'stopped', attempts) : advance({ at: 'alone' });
 }
 
-function wholeGroup(pairing: Pairing, at: 'alone' | 'suspect', attempts: readonly Attempt[]): Move {
+function wholeGroup(pairing: Pairing, at: Exclude<Stage, 'search'>, attempts: readonly Attempt[]): Move {
   const { state, reloads, hasEndHooks } = pairing.group;
   // A fork costs no more when it runs to the end, and only a clean process shows what its end makes of the state.
   const mayReload = at === 'alone' && state === 'shared' && reloads !== false && !(hasEndHooks && pairing.writes);

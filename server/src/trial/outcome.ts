@@ -17,10 +17,15 @@ export function isMoot(standings: (Standing | undefined)[], rank: number, stage:
   return kill !== undefined && (STAGES.indexOf(kill.stage) - STAGES.indexOf(stage) || standings.indexOf(kill) - rank) < 0;
 }
 
+export function killIn(standings: (Standing | undefined)[]): Result | undefined {
+  const kill = firstKill(standings);
+  return kill && { outcome: 'killed', cause: kill.cause, killedBy: [showTest(kill.test)] };
+}
+
 /** `cold` leaves it to the project's own command, and `open` to more runs. */
 export function outcomeOf(standings: (Standing | undefined)[]): Result | 'cold' | 'open' {
-  const kill = firstKill(standings);
-  if (kill) return { outcome: 'killed', cause: kill.cause, killedBy: [showTest(kill.test)] };
+  const kill = killIn(standings);
+  if (kill) return kill;
   const isAt = (...places: Standing['at'][]): boolean => standings.some((each) => each && places.includes(each.at));
   if (isAt(...STAGES, 'batch')) return 'open';
   if (isAt('cold')) return 'cold';

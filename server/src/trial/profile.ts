@@ -79,9 +79,12 @@ export function judges({ skipped, flaky }: TestProfile): boolean {
 }
 
 /** What a test draws by chance may infect it another time. */
-export function spareUninfected({ reach }: GroupProfile): void {
-  for (const [number, each] of reach)
+export function spareUninfected({ reach, tests }: GroupProfile, gates: ReadonlyMap<number, number[]>): void {
+  const isSteady = [...tests.values()].every(({ exposure }) => exposure !== 'chance');
+  for (const [number, each] of reach) {
     each.tests = each.covering.filter(({ uninfected, exposure }) => !uninfected.has(number) || exposure === 'chance');
+    if (isSteady && gates.get(number)?.every((probe) => !reach.has(probe))) Object.assign(each, { scope: 'test', tests: [] });
+  }
 }
 
 /** The tests that no run of the whole group takes. */

@@ -36,17 +36,24 @@ async function inTurn<Item>(items: Item[], task: (item: Item) => Promise<void>):
 
 export class Schedule {
   private readonly groups: Ranked[] = [];
+  private readonly waves: Case[][];
+  /** Those of the waves that have begun. */
+  private cases: Case[];
+  private hasAllGroups = false;
 
   constructor(
     private readonly context: TrialContext,
     private readonly pool: Pool,
-    private readonly cases: Case[],
-  ) {}
+    cases: Case[],
+  ) {
+    this.waves = context.budget.wavesOf(cases, ({ mutant }) => mutant);
+    this.cases = this.waves[0] ?? [];
+  }
 
   /** Makes the search in a group as soon as it has its profile, while it is still loaded. */
   async search(ranked: Ranked): Promise<void> {
     const { group, rank, notebook } = (this.groups[ranked.rank] = ranked);
-    for (const { mutant, standings } of this.cases.filter(({ number }) => group.reach.has(number))) {
+    for (const { mutant, standings } of this.waves.flat().filter(({ number }) => group.reach.has(number))) {
       const known = notebook?.get(mutant.id, standingSchema);
       if (known) this.context.outcomes?.noteSource(mutant.id, 'cache');
       standings[rank] = known ?? { at: 'search' };
@@ -54,8 +61,17 @@ export class Schedule {
     await this.climbAll(ranked, 'search');
   }
 
-  /** Once every group has been searched. A test that proves flaky loses its kills, and those mutants start again. */
+  /** Once every group has been searched. */
   async finish(): Promise<void> {
+    this.hasAllGroups = true;
+    for (const index of this.waves.keys()) {
+      this.cases = this.waves.slice(0, index + 1).flat();
+      await this.settle();
+    }
+  }
+
+  /** A test that proves flaky loses its kills, and those mutants start again. */
+  private async settle(): Promise<void> {
     const cohorts = this.pool.ready.abilities.restarts ? [this.groups] : this.groups.map((each) => [each]);
     for (const each of this.cases) this.announce(each);
     do {
@@ -78,7 +94,7 @@ export class Schedule {
       this.announce(member);
     };
     const groups = cohort.map(({ group }) => group);
-    const confirmation = new Confirmation<(typeof members)[number]>(this.pool, this.context.language, groups, (member) =>
+    const confirmation = new Confirmation<(typeof members)[number]>(this.pool, this.context, groups, (member) =>
       moveOn(member, 'survived'),
     );
     for (const member of await confirmation.confirm(members)) moveOn(member, 'suspect');
@@ -92,12 +108,14 @@ export class Schedule {
   private async climbFrom(stage: Stage, each: Case, ranked: Ranked): Promise<void> {
     const { standings } = each;
     const [from, isWarm] = [standings[ranked.rank], stage === 'search' || stage === 'stopped'];
-    const isDue = (): boolean => !isMoot(standings, ranked.rank, stage) && (isWarm || !each.needsCold);
+    const isDue = (): boolean =>
+      !this.context.budget.isSpent && !isMoot(standings, ranked.rank, stage) && (isWarm || !each.needsCold);
     if (from?.at !== stage || !isDue()) return;
     await this.pool.run(ranked.group.name, isWarm ? 'first' : 'later', async (worker) => {
       if (!isDue()) return;
       this.advance(each, ranked, await this.climb(worker, each, ranked.group, from));
-      if (stage !== 'search' || firstKill(standings)) this.announce(each);
+      // What the nearest group misses is worth showing before the others have had their turn.
+      if (stage !== 'search' || ranked.rank === 0 || firstKill(standings)) this.announce(each);
     });
   }
 
@@ -112,6 +130,7 @@ export class Schedule {
       if (attempts.some(isVoid)) attempts = [];
       const move = nextMove(pairing, from, attempts);
       if (move.kind === 'advance') return move.to;
+      if (this.context.budget.isSpent) return from;
       this.context.outcomes?.noteSource(mutant.id, 'run');
       if (move.kind === 'investigate') await runs.investigate(move.test);
       else attempts.push({ run: move.run, result: await runs.make(move.run, number) });
@@ -128,12 +147,12 @@ export class Schedule {
     const awaitsBatch = result === 'open' && standings.every((each) => !each || each.at === 'batch' || each.at === 'survived');
     if (awaitsBatch) this.context.announce(mutant, { outcome: 'survived' }, true);
     else if (typeof result === 'object' && result.outcome !== 'uncovered')
-      this.context.announce(mutant, result, needsCold === true && result.outcome !== 'killed');
+      this.context.announce(mutant, result, (needsCold === true || !this.hasAllGroups) && result.outcome !== 'killed');
   }
 
-  private voidFlakyKills(): boolean {
+  voidFlakyKills(): boolean {
     let isAnyVoid = false;
-    for (const { group, rank, notebook } of this.groups) {
+    for (const { group, rank, notebook } of this.groups.flat()) {
       // A later audit might not see the test flake.
       if ([...group.tests.values()].some(({ flaky }) => flaky !== undefined)) notebook?.discard();
       for (const { standings } of this.cases) {

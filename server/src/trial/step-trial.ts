@@ -10,6 +10,7 @@ import { unique } from '../support/collections.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
+import { UNTRIED } from './budget.ts';
 import { ColdPath } from './cold-path.ts';
 import { tryCold } from './cold-trial.ts';
 import type { TrialContext } from './context.ts';
@@ -28,6 +29,10 @@ export async function tryStep(
   coldOnly: boolean,
 ): Promise<StepResult> {
   const cold = new ColdPath(given, step);
+  if (given.budget.isSpent) {
+    const results = new Map(open.map(([, mutant]) => [mutant, UNTRIED]));
+    return { step, context: given, results, reached: undefined, loaded: new Set(given.board.files), notes: [], cold };
+  }
   if (coldOnly || !hasRunner(step)) return tryCold(given, step, cold, open);
   const [setAside, notes] = [new Map<string, SetAside[]>(), [] as Reason[]];
   let context = given;

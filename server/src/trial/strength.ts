@@ -33,7 +33,7 @@ export interface Measured {
   /** A mutant on which one of its assertions failed. */
   objectedTo: Mutant | undefined;
   /** Why some of the mutants that it reaches are unaccounted for. */
-  incomplete: 'budget' | 'unsteady' | undefined;
+  incomplete: 'budget' | 'unsteady' | 'out-of-time' | undefined;
   passesWithFakes: boolean;
 }
 
@@ -146,6 +146,10 @@ export async function measureStrength(
   const measurements = begin(group, candidatesIn(context, results, group));
   let pending = [...measurements.values()];
   for (let round = 0; pending.length > 0; round++) {
+    if (context.budget.isSpent) {
+      for (const { measured } of pending) Object.assign(measured, { incomplete: 'out-of-time', passesWithFakes: false });
+      break;
+    }
     const width = Math.ceil(2 ** (round / 2 - 1));
     const asked = new Map<Candidate, TestProfile[]>();
     const scouted = new Set<string>();
@@ -164,8 +168,10 @@ export async function measureStrength(
         const keys = tests.map(({ id }) => showTest(id));
         if (alwaysHangs(candidate)) return { candidate, responses: keys.map((key): Responses[0] => [key, 'timeout']) };
         const ask = (): Promise<Responses> =>
-          pool.run(group.name, candidate.needsLoad ? 'later' : 'first', (worker) =>
-            responsesTo(candidate.number, candidate.reach, tests, { worker, group, language: context.language }),
+          pool.run(group.name, candidate.needsLoad ? 'later' : 'first', async (worker) =>
+            context.budget.isSpent
+              ? keys.map((key): Responses[0] => [key, 'doubtful'])
+              : responsesTo(candidate.number, candidate.reach, tests, { worker, group, language: context.language }),
           );
         return { candidate, responses: await storedOr<Responses>(notebook, [candidate.mutant.id, keys], settled, ask) };
       }),

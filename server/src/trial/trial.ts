@@ -5,6 +5,7 @@ import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
+import { Budget } from './budget.ts';
 import type { TrialContext } from './context.ts';
 import { Declarations } from './declarations.ts';
 import { Exposures } from './exposure.ts';
@@ -14,7 +15,7 @@ import { Tally } from './tally.ts';
 import { explainUnloaded } from './unloaded.ts';
 
 export interface TrialSetup
-  extends Pick<TrialContext, 'jobs' | 'workers' | 'outcomes'>, Partial<Pick<TrialContext, 'say' | 'announce'>> {
+  extends Pick<TrialContext, 'jobs' | 'workers' | 'outcomes'>, Partial<Pick<TrialContext, 'say' | 'announce' | 'budget'>> {
   jail: Jail;
   language: Language;
   files: PlantedFile[];
@@ -30,11 +31,11 @@ export interface Trial {
   notes: Reason[];
 }
 
-export function contextFor({ files, codeFiles, ...setup }: TrialSetup, { toolchain }: Plan): TrialContext {
+export function contextFor({ files, codeFiles, budget = new Budget(), ...setup }: TrialSetup, { toolchain }: Plan): TrialContext {
   const declarations = new Declarations(setup.jail, setup.language);
   const exposures = new Exposures(setup.language, declarations, codeFiles, files);
   const silent = (): void => undefined;
-  return { say: silent, announce: silent, ...setup, board: new Switchboard(files), toolchain, declarations, exposures };
+  return { say: silent, announce: silent, ...setup, budget, board: new Switchboard(files), toolchain, declarations, exposures };
 }
 
 /** The trial's workers stay warm until `closeTrial`. */
@@ -60,7 +61,8 @@ export async function runTrial(
           const awaitsStep = step !== plan.steps.at(-1) && result.outcome !== 'killed' && result.outcome !== 'invalid';
           if (!unlisted.has(mutant)) context.announce(mutant, tally.with(mutant, result), isProvisional || awaitsStep);
         };
-        const found = await tryStep({ ...context, announce }, step, tally.open(), coldOnly);
+        const open = context.budget.wavesOf(tally.open(), ([, mutant]) => mutant).flat();
+        const found = await tryStep({ ...context, announce }, step, open, coldOnly);
         steps.push(found);
         for (const [mutant, result] of found.results) tally.record(mutant, result);
       }

@@ -64,7 +64,7 @@ const test = z.object({
   reachedFakes: z.int().optional(),
   examples: z.int().optional(),
   /** Why it is `unexercised` or `not-measured`. */
-  why: z.enum(['skipped', 'no-example', 'no-call', 'no-mutant', 'budget', 'unsteady', 'partial']).optional(),
+  why: z.enum(['skipped', 'no-example', 'no-call', 'no-mutant', 'budget', 'unsteady', 'partial', 'out-of-time']).optional(),
 });
 
 const proof = z.object({

@@ -29,3 +29,19 @@ export function isOwnVariable(name: string, place: SyntaxNode): boolean {
   const taken = scope.type === 'for_in_statement' && place.role === 'body' && scope.field('kind') ? [scope.field('left')] : [];
   return [...earlier, ...taken].some((each) => binds(each, name)) || isOwnVariable(name, scope);
 }
+
+/** Whether a name surely means something other than what the module's top level declares. */
+export function isShadowed({ text: name, parent }: SyntaxNode): boolean {
+  for (let scope = parent; scope?.parent; scope = scope.parent) {
+    const declarations =
+      scope.type === 'statement_block' || scope.type === 'for_statement' ? scope.children.filter(isDeclaration) : [];
+    const taken = scope.type === 'for_in_statement' && scope.field('kind') ? scope.field('left') : undefined;
+    // A method's computed name and its decorators stand outside its scope.
+    const parameters =
+      isFunction(scope) && !scope.child('computed_property_name') && !scope.child('decorator')
+        ? (scope.field('parameters') ?? scope.field('parameter'))
+        : undefined;
+    if ([...declarations, taken, parameters].some((each) => binds(each, name))) return true;
+  }
+  return false;
+}

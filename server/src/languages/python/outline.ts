@@ -6,6 +6,7 @@ import { writesIn } from '../writes.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { isBlock, isFunction, isNoise, statementsOf } from './grammar.ts';
+import { withShadows } from './shadows.ts';
 import { statementFaults, statementSite } from './statement-faults.ts';
 import { writeSyntax } from './writes.ts';
 
@@ -74,5 +75,5 @@ export async function outline(source: Source): Promise<Outline> {
     if (first) result.loops.push({ start: first.start, end: first.start, kind: 'entry' });
     return true;
   });
-  return result;
+  return { ...result, faults: withShadows(source, root, result.faults) };
 }

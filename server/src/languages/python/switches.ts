@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
 import type { ColdEdits, Site, Switch, Switches } from '../language.ts';
+import { tableOfShadows } from '../shadows.ts';
 import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
 import { indentOf } from './grammar.ts';
 
@@ -19,7 +20,8 @@ export function switched(source: Source, switches: Switches, exchange: string): 
     return indent === undefined ? '; ' : `\n${indent}`;
   }
 
-  function switchAt({ site, arms, probe }: Switch, inner: string): string {
+  function switchAt({ site, arms, probe, watch }: Switch, inner: string): string {
+    if (watch) return `(__corral_on__[${watch.number}] and __corral_see__(${watch.number}) or (${inner}))`;
     const probed = probe === undefined ? '' : step(probe);
     const branches = arms.map(({ number, text }) => `if ${on(number)}: ${text}${separator(site)}`);
     switch (site.kind) {
@@ -33,10 +35,11 @@ export function switched(source: Source, switches: Switches, exchange: string): 
   }
 
   const attach = `__import__("runpy").run_path(${JSON.stringify(runnerFile('corral_runtime.py'))})["attach"](${JSON.stringify(exchange)})`;
-  const start = `hasattr(__import__("builtins"), "__corral__") or ${attach}; __corral_watch__(${switches.end}); ${step(switches.loadProbe)}; ${on(HARMLESS)}`;
+  const shadows = Buffer.from(tableOfShadows(switches.sites)).toString('base64');
+  const start = `hasattr(__import__("builtins"), "__corral__") or ${attach}; __corral_watch__(${switches.end}, "${shadows}"); ${step(switches.loadProbe)}; ${on(HARMLESS)}`;
   return weaveSwitches(source, switches, {
     prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${start}\n`,
-    nesting: ['entry', 'line', 'inline', 'expression'],
+    nesting: ['entry', 'line', 'inline', 'watch', 'expression'],
     switchAt,
     loopAt: (site) => step(LOOP_TICK) + separator(site),
   });

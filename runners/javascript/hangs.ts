@@ -1,0 +1,102 @@
+/**
+ * Sees that nothing can happen before the framework's timeout for the running test, and fires that timeout at once.
+ * In any doubt it lets the test wait.
+ */
+import { performance } from 'node:perf_hooks';
+import timers from 'node:timers';
+import { sleepers } from '../../server/src/jail/sleepers.ts';
+
+const [{ setTimeout, clearTimeout, setImmediate }, now] = [timers, performance.now.bind(performance)];
+const [LOOK_MS, SLACK_MS] = [30, 10];
+/** Sockets are looked at one by one. Anything else is work that may yet finish. */
+const PASSIVE = /^(Timeout|Immediate|TCP(Server|Socket)Wrap|PipeWrap|TTYWrap)$/;
+
+/** Node keeps the timers of one length in a ring. */
+interface Timer {
+  _idleNext: Timer;
+  _idleStart?: number;
+  _onTimeout?: () => void;
+}
+
+interface Handle {
+  type: string;
+  is_active: boolean;
+  is_referenced: boolean;
+  firesInMsFromNow?: number;
+  localEndpoint?: { port: number } | null;
+  remoteEndpoint?: { port: number } | null;
+}
+
+const countPipes = (): number => process.getActiveResourcesInfo().filter((type) => type === 'PipeWrap').length;
+/** Those of the runner itself. */
+let ownPipes: number | undefined;
+
+/** Before any test has been loaded. The standard streams are made when first asked for. */
+export function countOwnPipes(): void {
+  void [process.stdout, process.stderr];
+  ownPipes ??= countPipes();
+}
+
+/** The one timer of this length that was set in the last `ageMs`, with the time that it has left. */
+function onlyTimerOf(lengthMs: number, ageMs: number): { timer: Timer; leftMs: number } | undefined {
+  const marker = setTimeout(() => undefined, lengthMs);
+  const own = marker as unknown as Partial<Timer>;
+  const [at, found] = [own._idleStart ?? NaN, [] as Timer[]];
+  for (let each = own._idleNext; each && each !== own; each = each._idleNext)
+    if (each._onTimeout && (each._idleStart ?? 0) >= at - ageMs - 2) found.push(each);
+  clearTimeout(marker);
+  const [timer] = found;
+  return timer && found.length === 1 ? { timer, leftMs: (timer._idleStart ?? 0) + lengthMs - at } : undefined;
+}
+
+/** How long until anything can happen in this process. */
+function quietMs(): number {
+  if (countPipes() > (ownPipes ?? 0) || !process.getActiveResourcesInfo().every((type) => PASSIVE.test(type))) return 0;
+  // The jail's first process is the ancestor of all. With no jail, some process of the machine is awake.
+  if (!sleepers(process.pid)(1)) return 0;
+  const handles = (process.report.getReport() as { libuv: Handle[] }).libuv;
+  const ports = new Set(handles.map(({ localEndpoint }) => localEndpoint?.port));
+  const hearsOthers = ({ type, is_active: isActive, remoteEndpoint: peer }: Handle): boolean =>
+    peer ? !ports.has(peer.port) : isActive && /^(udp|poll|fs_event|fs_poll)$/.test(type);
+  // The first clock serves every timer of JavaScript. V8 keeps others for collecting garbage, and nothing waits for those.
+  const clocks = handles.filter(({ type }) => type === 'timer').filter((each, index) => index === 0 || each.is_referenced);
+  const due = clocks.flatMap(({ is_active: isActive, firesInMsFromNow = 0 }) => (isActive ? firesInMsFromNow : []));
+  return handles.some(hearsOthers) ? 0 : Math.min(...due);
+}
+
+export class HangWatch {
+  /** It has fired the timeout of the test that it watches. */
+  hasFired = false;
+  private look: NodeJS.Timeout | undefined;
+  private readonly began = now();
+  private wasQuiet = false;
+
+  constructor(private readonly timeoutMs: number) {
+    this.lookIn(LOOK_MS);
+  }
+
+  stop(): void {
+    clearTimeout(this.look);
+    this.look = undefined;
+  }
+
+  private lookIn(ms: number): void {
+    // Node sets its one clock for the next timer only once this one's turn is over.
+    this.look = setTimeout(() => setImmediate(() => this.look && this.check()), ms).unref();
+  }
+
+  /** Twice in a row, since bytes may be on their way between two sockets. */
+  private check(): void {
+    const age = now() - this.began;
+    const quiet = quietMs();
+    const { timer, leftMs = Infinity } = onlyTimerOf(this.timeoutMs, now() - this.began) ?? {};
+    const isQuiet = quiet >= leftMs - SLACK_MS;
+    if (timer && isQuiet && this.wasQuiet) {
+      const fire = timer._onTimeout;
+      clearTimeout(timer as unknown as NodeJS.Timeout);
+      this.hasFired = true;
+      fire?.call(timer);
+    } else this.lookIn(isQuiet ? SLACK_MS : Math.min(quiet + Math.max(LOOK_MS, age / 8), this.timeoutMs));
+    this.wasQuiet = isQuiet;
+  }
+}

@@ -1,0 +1,26 @@
+/** The time that `--budget` allows. No run is cut short by it, so it changes no outcome: it only leaves some unmeasured. */
+import type { Mutant } from '../mutation/plant.ts';
+import { groupBy } from '../support/collections.ts';
+import type { Result } from '../verdict/verdict.ts';
+
+export const OUT_OF_TIME = 'the time budget ran out';
+export const UNTRIED: Result = { outcome: 'unmeasured', reason: OUT_OF_TIME };
+
+export class Budget {
+  private readonly end: number;
+
+  constructor(seconds = Infinity) {
+    this.end = performance.now() + 1000 * seconds;
+  }
+
+  get isSpent(): boolean {
+    return performance.now() >= this.end;
+  }
+
+  /** Under a budget, one mutant of each line goes first, and then the rest. */
+  wavesOf<Item>(items: Item[], mutantOf: (item: Item) => Mutant): Item[][] {
+    if (this.end === Infinity) return [items];
+    const lines = groupBy(items, (item) => `${mutantOf(item).location.start.line} ${mutantOf(item).file}`);
+    return [[...lines.values()].flatMap((line) => line.slice(0, 1)), [...lines.values()].flatMap((line) => line.slice(1))];
+  }
+}

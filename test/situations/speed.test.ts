@@ -1,0 +1,151 @@
+// The ways in which Corral saves runs and waits. These count runs and never time them, and each outcome is the plain command's.
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import { needsLinux } from '../support/needs.ts';
+import { assertOutcomes, codesOf, outcomesOf, processesMatching, Project } from '../support/project.ts';
+import { needsPytest, withPytest } from '../support/python.ts';
+
+const IMPORTS = {
+  mocha: "const lib = require('../index.js');",
+  jest: "const lib = require('../index.js');",
+  'vitest run': "import { it } from 'vitest';\nimport lib from '../index.js';",
+};
+const project = (command, source, tests) =>
+  new Project(undefined, {
+    'package.json': JSON.stringify({ scripts: { test: command } }),
+    'index.js': source,
+    'test/index.test.js': `${IMPORTS[command]}\nconst same = (a, b) => require('node:assert').equal(a, b);\n${tests}\n`,
+  });
+
+/** The verdict, and the line of each run that had a mutant on. */
+async function runsIn(subject, args = [], options = {}) {
+  const env = { ...options.env, NODE_DEBUG: 'corral' };
+  const { stdout, stderr } = await subject.corral(['audit', '--json', '--no-prove', ...args], { ...options, env });
+  return { verdict: JSON.parse(stdout), runs: stderr.split('\n').filter((line) => / ms try .*\[(?!1\])\d/.test(line)) };
+}
+
+describe('saving runs and waits', () => {
+  needsLinux();
+
+  describe('a private table', () => {
+    const source = 'const RATES = { a: 2, b: 3 };\nexports.rate = (key) => {\n  return RATES[key];\n};\nexports.one = () => 1;\n';
+
+    it('is tried by a test that reads it', async () =>
+      assertOutcomes(await project('mocha', source, "it('a', () => same(lib.rate('a'), 2));").audit(), {
+        '2 → 3': 'killed',
+        '3 → 4': 'survived',
+      }));
+
+    it('costs no run where none does', async () => {
+      const { verdict, runs } = await runsIn(project('mocha', source, "it('one', () => same(lib.one(), 1));"));
+      assertOutcomes(verdict, { '2 → 3': 'survived', '3 → 4': 'survived' });
+      assert.deepEqual(
+        runs.filter((line) => line.endsWith(': ok')),
+        [],
+      );
+    });
+
+    it('is still tried where only the end of the run reads it', async () =>
+      assertOutcomes(
+        await project(
+          'mocha',
+          source,
+          "it('one', () => same(lib.one(), 1));\nprocess.on('exit', () => same(lib.rate('a'), 2));",
+        ).audit(),
+        { '2 → 3': 'killed', '3 → 4': 'survived' },
+      ));
+  });
+
+  // Were a hang waited out, the runner's deadline would end it first, and the run would have no test that passed before it.
+  for (const command of Object.keys(IMPORTS))
+    it(`a promise that nothing can settle fails at once under ${command}, but one that a timer will settle does not`, async () => {
+      const source = `exports.wait = (quick) => new Promise((resolve) => {
+        if (quick) resolve(1);
+        else setTimeout(resolve, 300, 1).unref();
+      });\n`;
+      const run = 'async () => same(await lib.wait(true), 1)';
+      const waits = command === 'mocha' ? `it('waits', ${run}).timeout(600_000);` : `it('waits', ${run}, 600_000);`;
+      const { verdict, runs } = await runsIn(project(command, source, `it('a', () => lib.wait(true) && undefined);\n${waits}`));
+      assertOutcomes(verdict, { 'resolve(1); → {}': 'killed by timeout', 'quick → false': 'survived' });
+      assert.ok(
+        runs.some((line) => / 2 tests: timeout in /.test(line)),
+        runs.join('\n'),
+      );
+    });
+
+  describe('in Python', () => {
+    needsPytest();
+    it('an event loop with nothing pending is stopped at once', async () => {
+      const files = {
+        'gate.py':
+          'import asyncio\n\nasync def run(quick):\n    done = asyncio.Event()\n    if quick:\n        done.set()\n    else:\n        asyncio.get_running_loop().call_later(0.2, done.set)\n    await done.wait()\n    return 1\n',
+        'test_gate.py': 'import asyncio\nfrom gate import run\n\ndef test_run():\n    assert asyncio.run(run(True)) == 1\n',
+      };
+      const { verdict, runs } = await runsIn(new Project(undefined, files), [], withPytest);
+      assertOutcomes(verdict, { 'done.set() → pass': 'killed by timeout', 'quick → False': 'survived' });
+      assert.ok(runs.some((line) => line.includes('runaway in')) && !runs.some((line) => line.includes('timeout in')));
+    });
+  });
+
+  const SUMS = [1, 2, 3, 4].map((n) => `exports.f${n} = (a) => a * ${n} + 7;\n`).join('');
+  const sleeping = (seconds) =>
+    project(
+      'mocha',
+      SUMS,
+      [1, 2, 3, 4]
+        .map(
+          (n) =>
+            `it('f${n}', () => {\n  const got = lib.f${n}(5);\n  require('child_process').execSync('sleep ${seconds}');\n  same(got, ${5 * n + 7});\n});`,
+        )
+        .join('\n'),
+    );
+
+  it('runs that only wait do not count against --jobs', async () => {
+    let [most, isOver] = [0, false];
+    const auditing = sleeping(0.4173)
+      .audit(['--jobs', '1'])
+      .finally(() => (isOver = true));
+    const count = () => processesMatching('sleep\x000.4173').length;
+    for (; !isOver; await setTimeout(50)) most = Math.max(most, count());
+    assert.equal((await auditing).status, 'certified');
+    assert.ok(most > 1);
+  });
+
+  describe('--budget', () => {
+    const quick = () => project('mocha', SUMS, "it('f1', () => same(lib.f1(5), 12));\nit('f2', () => lib.f2(1) && undefined);");
+
+    for (const args of [[], ['--cold']]) {
+      it(`leaves all unmeasured once it is spent, and keeps no such verdict ${args}`, async () => {
+        const subject = quick();
+        const verdict = await subject.audit(['--budget', '0.001', ...args]);
+        assert.deepEqual(codesOf(verdict.reasons), ['too-many-unmeasured']);
+        assert.ok(verdict.mutants.every(({ reason }) => reason === 'the time budget ran out'));
+        assert.equal((await subject.audit(args, { cache: true })).status, 'needs-review');
+      });
+    }
+
+    it('changes no outcome if it lasts, and tries one mutant of each line first', async () => {
+      const subject = quick();
+      const { verdict, runs } = await runsIn(subject, ['--budget', '600', '--jobs', '1']);
+      assert.deepEqual(outcomesOf(verdict), outcomesOf(await subject.audit()));
+      // The survivor of the second line is confirmed before the first line's other mutants are tried.
+      const killed = (lines) => new Set(lines.filter((line) => !line.endsWith(': ok')).map((line) => /\[\d+\]/.exec(line)[0]));
+      assert.deepEqual(
+        [
+          killed(
+            runs.slice(
+              0,
+              runs.findIndex((line) => line.includes('to the end')),
+            ),
+          ).size,
+          killed(runs).size > 1,
+        ],
+        [1, true],
+      );
+    });
+
+    it('takes only a number above zero', async () => {
+      for (const seconds of ['0', 'soon', '']) assert.equal((await quick().corral(['audit', '--budget', seconds])).exitCode, 2);
+    });
+  });
+});
