@@ -71,7 +71,7 @@ const results = await Promise.all([
   build({ ...commonJs, ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook', 'node-test-calls') }),
   build({
     ...commonJs,
-    ...runners('jest', 'jest-adapter', 'jest-sequencer', 'node-test-reporter'),
+    ...runners('jest', 'jest-adapter', 'jest-reporter', 'jest-sequencer', 'node-test-reporter'),
     footer: { js: 'module.exports = module.exports.default;' },
   }),
   build({

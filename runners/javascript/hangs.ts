@@ -65,24 +65,36 @@ function quietMs(): number {
 }
 
 export class HangWatch {
-  /** It has fired the timeout of the test that it watches. */
-  hasFired = false;
   private look: NodeJS.Timeout | undefined;
-  private readonly began = now();
+  private timeoutMs = 0;
+  private began = 0;
   private wasQuiet = false;
+  private hasFired = false;
 
-  constructor(private readonly timeoutMs: number) {
+  watch(timeoutMs: number): void {
+    this.stop();
+    // Node keeps the ring of a timer that was unreferenced and cleared, and would wake for it. This drops an empty one.
+    for (const ms of [this.timeoutMs, timeoutMs]) clearTimeout(setTimeout(() => undefined, ms));
+    [this.timeoutMs, this.began, this.wasQuiet] = [timeoutMs, now(), false];
     this.lookIn(LOOK_MS);
   }
 
   stop(): void {
-    clearTimeout(this.look);
+    clearTimeout(this.look?.ref());
     this.look = undefined;
+  }
+
+  /** Whether it has fired a timeout since the last call. */
+  takeFired(): boolean {
+    const { hasFired } = this;
+    this.hasFired = false;
+    return hasFired;
   }
 
   private lookIn(ms: number): void {
     // Node sets its one clock for the next timer only once this one's turn is over.
-    this.look = setTimeout(() => setImmediate(() => this.look && this.check()), ms).unref();
+    const look: NodeJS.Timeout = setTimeout(() => setImmediate(() => this.look === look && this.check()), ms).unref();
+    this.look = look;
   }
 
   /** Twice in a row, since bytes may be on their way between two sockets. */

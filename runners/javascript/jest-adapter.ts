@@ -40,7 +40,7 @@ interface Event {
   name: string;
   test?: Test;
   describeBlock?: Block;
-  hook?: { type: string };
+  hook?: { type: string; timeout?: number };
   error?: unknown;
   runtimeGlobals?: { expect: Expect };
 }
@@ -183,6 +183,8 @@ class TestFile implements Tests {
       });
     }
     const { recorder } = this;
+    if (name === 'hook_start' || name === 'test_fn_start')
+      recorder?.noteTimeout((hook ?? test)?.timeout ?? this.state.testTimeout);
     if (name === 'hook_failure' && hook && isSharedHook(hook) && describeBlock) {
       for (const id of testsIn(describeBlock).flatMap((each) => this.running.get(each) ?? [])) recorder?.fail(id, error, 'crash');
     }
@@ -191,7 +193,7 @@ class TestFile implements Tests {
     if (name === 'test_start' && recorder.finished) {
       test.mode = 'skip';
       this.running.delete(test);
-    } else if (name === 'test_start') recorder.start(id, test.timeout ?? this.state.testTimeout);
+    } else if (name === 'test_start') recorder.start(id);
     else if (name === 'test_skip' || name === 'test_todo') recorder.end(id, 'skipped');
     else if (name === 'test_done') {
       const retries = Number(this.setting.environment.global[Symbol.for('RETRY_TIMES')] ?? 0);

@@ -171,7 +171,8 @@ class Suites implements Tests {
     runner.on('test', (test) => {
       if (idOf(test) !== current) endCurrent();
       current = idOf(test);
-      if (current !== undefined) recorder.start(current, test.timeout());
+      if (current !== undefined) recorder.start(current);
+      recorder.noteTimeout(test.timeout());
     });
     runner.on('pending', (test) => {
       if (idOf(test) !== current) endCurrent();

@@ -35,7 +35,6 @@ interface Running {
   reached: Set<number>;
   sightings: Sightings;
   began: number;
-  hang: HangWatch | undefined;
 }
 
 /** An id must be the same object each time that it is given. */
@@ -60,6 +59,7 @@ export class Recorder {
   private readonly lingeringBefore = countLingering();
   private readonly waits: Waits | undefined;
   private readonly reads: Reads | undefined;
+  private readonly hangs = new HangWatch();
   private steps = 0;
   private stray: string | undefined;
 
@@ -106,18 +106,20 @@ export class Recorder {
     return (this.only?.has(key) ?? true) && !this.skipped.has(key) && (this.selection.files?.includes(id.file) ?? true);
   }
 
-  /** `timeoutMs` is the framework's limit for the test. */
-  start(id: TestId, timeoutMs = 0): void {
+  start(id: TestId): void {
     if (this.running.has(id)) return;
     if (this.tracing) this.credit();
     if (this.running.size === 0) this.takeSteps();
     if (this.running.size === 0) this.waits?.restart();
-    for (const { hang } of this.running.values()) hang?.stop();
-    const mayHang = timeoutMs > 0 && this.running.size === 0 && this.request.mutants.some((number) => number > HARMLESS);
-    const hang = mayHang ? new HangWatch(timeoutMs) : undefined;
-    this.running.set(id, { hang, reached: new Set(), sightings: new Sightings(), began: this.tracing ? now() : 0 });
+    this.hangs.stop();
+    this.running.set(id, { reached: new Set(), sightings: new Sightings(), began: this.tracing ? now() : 0 });
     this.runtime.examples = undefined;
     this.runtime.announce(stringify(id));
+  }
+
+  /** The framework is about to give the running test, or one of its hooks, this long. */
+  noteTimeout(ms: number): void {
+    if (ms > 0 && this.running.size === 1 && this.request.mutants.some((number) => number > HARMLESS)) this.hangs.watch(ms);
   }
 
   /** A test that has failed stays failed. Each test has the whole step limit to itself. */
@@ -129,8 +131,8 @@ export class Recorder {
     const result = this.results.get(id) ?? { id, status };
     this.results.set(id, result);
     if (!running) return;
-    running.hang?.stop();
-    if (running.hang?.hasFired && result.cause !== 'timeout') {
+    this.hangs.stop();
+    if (this.hangs.takeFired() && result.cause !== 'timeout') {
       this.results.delete(id);
       this.noteStray("A timer that was taken for the framework's was not.");
     }

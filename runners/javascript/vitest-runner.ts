@@ -108,9 +108,9 @@ class TestFile implements Tests {
       onBeforeRunFiles: (files: Task[]): unknown => files.push(root),
       onBeforeRunTask(test: Task): unknown {
         if (recorder.finished) test.mode = 'skip';
-        else if (test.mode === 'run' || test.mode === 'queued')
-          recorder.start(idOf(test), test.timeout ?? runner.workerState.config.testTimeout);
+        else if (test.mode === 'run' || test.mode === 'queued') recorder.start(idOf(test));
         else recorder.end(idOf(test), 'skipped');
+        recorder.noteTimeout(test.timeout ?? runner.workerState.config.testTimeout);
         return runner.onBeforeRunTask(test);
       },
       onAfterRunTask(test: Task): unknown {

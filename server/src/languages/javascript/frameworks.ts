@@ -44,6 +44,7 @@ const jest: Framework = {
       '--watchman=false',
       '--cacheDirectory="$CORRAL_EXCHANGE/cache/jest"',
       `--runner=${runner('jest.cjs')}`,
+      `--reporters=${runner('jest-reporter.cjs')}`,
       `--testSequencer=${runner('jest-sequencer.cjs')}`,
     ],
     caches: new RegExp(`${NODE_CACHE}|/tmp/jest(_\\w+)?(/|$)`),
