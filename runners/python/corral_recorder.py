@@ -92,7 +92,7 @@ class Recorder:
         if request["kind"] == "trace" and request.get("compares"):
             count_waits(self._note_wait)
         if request["kind"] != "load" and not self.wants_messages:
-            stop_stuck_loops(self._runtime)
+            stop_stuck_loops(self._runtime, request["deadlineMs"])
 
     @property
     def finished(self) -> bool:

@@ -23,6 +23,7 @@ from importlib.machinery import ModuleSpec
 from typing import Callable, NoReturn
 
 from corral_calls import make_calls
+from corral_libraries import import_libraries, libraries_since
 from corral_recorder import EXCHANGE, Framework, Message, Recorder, Suite, to_json
 
 READY: Message = {"abilities": {"state": "forked"}, "groups": [{"name": "tests"}]}
@@ -49,11 +50,13 @@ class Channel:
         return json.loads(line) if line else None
 
 
-def fork(work: Callable[[], object]) -> int:
+def fork(work: Callable[[], object], leads: bool = True) -> int:
+    """One that leads has a process group of its own."""
     pid = os.fork()
     if pid == 0:
         try:
-            os.setpgid(0, 0)
+            if leads:
+                os.setpgid(0, 0)
             work()
         except BaseException:
             traceback.print_exc()
@@ -94,17 +97,51 @@ def finish(suite: Suite, recorder: Recorder) -> int:
 
 
 def run_and_leave(suite: Suite, request: Message) -> NoReturn:
-    recorder = Recorder(request)
+    recorder, known = Recorder(request), set(sys.modules)
     suite.run(recorder)
+    late = {"lateImports": libraries_since(known)} if request.get("compares") else {}
     lingering = finish(suite, recorder) if request.get("toTheEnd") and not recorder.finished else 0
     with _open(REPLY, "w") as file:
-        file.write(to_json({**recorder.reply(), "lingering": lingering}))
+        file.write(to_json({**recorder.reply(), **late, "lingering": lingering}))
     _exit(0)
 
 
 def has_threads() -> bool:
     tasks = "/proc/self/task"
     return (len(os.listdir(tasks)) if os.path.isdir(tasks) else threading.active_count()) > 1
+
+
+def run_in_fork(suite: Suite, request: Message) -> Message:
+    return reply_of(fork(lambda: run_and_leave(suite, request)))
+
+
+class Primed:
+    """A fork of a collector that has also imported the libraries that its tests import late. It ends with its collector."""
+
+    def __init__(self, suite: Suite, names: list[str], inherited: Channel) -> None:
+        near, far = socket.socketpair()
+
+        def serve() -> None:
+            near.close()
+            inherited.close()
+            channel = Channel(far)
+            if import_libraries(names) and not has_threads():
+                gc.freeze()
+                channel.send({"ready": True})
+                while request := channel.receive():
+                    channel.send(run_in_fork(suite, request))
+
+        fork(serve, leads=False)
+        far.close()
+        self._channel = Channel(near)
+        self._is_ready = self._channel.receive() is not None
+
+    def ask(self, request: Message) -> Message | None:
+        """None where those imports cannot be made ahead."""
+        if not self._is_ready:
+            return None
+        self._channel.send(request)
+        return self._channel.receive() or DIED
 
 
 def collect_and_serve(framework: Framework, args: list[str], request: Message, channel: Channel) -> None:
@@ -114,10 +151,13 @@ def collect_and_serve(framework: Framework, args: list[str], request: Message, c
         can_fork = not has_threads()
         channel.send({**recorder.reply(), **({} if can_fork else {"note": THREADS})})
         gc.freeze()
+        primed: Primed | None = None
         while each := channel.receive():
             if not can_fork:
                 run_and_leave(suite, each)
-            channel.send(reply_of(fork(lambda: run_and_leave(suite, each))))
+            if each.get("imports"):
+                primed = primed or Primed(suite, each["imports"], channel)
+            channel.send((primed and each.get("imports") and primed.ask(each)) or run_in_fork(suite, each))
         _exit(0)
 
     framework(args, recorder, serve)
@@ -168,7 +208,7 @@ class Server:
             # Each request for calls imports what it calls.
             return self._load(request) if request["purpose"] == "tests" else {}
         if request["kind"] == "call":
-            return reply_of(fork(lambda: run_and_leave(Suite(make_calls), request)))
+            return run_in_fork(Suite(make_calls), request)
         return self._current.ask(request) if self._current and self._current.is_alive else {"unloaded": True}
 
     def _load(self, request: Message) -> Message:

@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
+from _socket import SO_ACCEPTCONN, SOL_SOCKET
+from _socket import socket as _socket
+from _thread import get_ident
+from contextlib import suppress
 from functools import update_wrapper
 from typing import Any, Callable
 
 from corral_runtime import Runaway, Runtime
+
+#: Bytes may be on their way from one socket to another.
+SETTLING_SECONDS = 0.02
+# In a list, where no tool that freezes time looks for it.
+_CLOCK = [time.perf_counter]
 
 
 def _loop_class() -> Any:
@@ -43,13 +53,47 @@ def count_waits(note: Callable[[float], None]) -> None:
     loop_class.call_later = counted_call_later
 
 
-def _cannot_wake(loop: Any) -> bool:
-    if loop._ready or loop._stopping or not all(timer.cancelled() for timer in loop._scheduled):
-        return False
+def _cannot_wake(loop: Any, deadline: float) -> bool:
+    """Whether nothing can happen in the loop before the run's deadline."""
     selector = getattr(loop, "_selector", None)
-    # The loop always listens on a pipe of its own, for other threads and for signals.
-    hears_only_itself = selector is not None and len(selector.get_map()) <= 1 and not getattr(loop, "_signal_handlers", None)
-    return hears_only_itself and len(sys._current_frames()) == 1 and not _has_alarm()
+    if loop._ready or loop._stopping or selector is None or getattr(loop, "_signal_handlers", None):
+        return False
+    seconds_left = deadline - _CLOCK[0]()
+    if any(timer.when() - loop.time() < seconds_left for timer in loop._scheduled if not timer.cancelled()):
+        return False
+    # The loop always listens on a pair of sockets of its own, for other threads.
+    others = [key.fd for key in selector.get_map().values() if key.fd != loop._ssock.fileno()]
+    is_alone = _others_are_idle() and not _has_children() and not _has_alarm()
+    return is_alone and _only_hear_each_other(others) and not selector.select(SETTLING_SECONDS) and not loop._ready
+
+
+def _others_are_idle() -> bool:
+    """The threads of an executor that wait for work may be there, and no others."""
+    tops = [frame for thread, frame in sys._current_frames().items() if thread != get_ident()]
+    return all(each.f_code.co_name == "_worker" and "work_item" not in each.f_locals for each in tops)
+
+
+def _has_children() -> bool:
+    with suppress(ChildProcessError):
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        return True
+    return False
+
+
+def _only_hear_each_other(descriptors: list[int]) -> bool:
+    names, peers = [], []
+    try:
+        for descriptor in descriptors:
+            each = _socket(fileno=descriptor)
+            try:
+                names.append(each.getsockname())
+                if not each.getsockopt(SOL_SOCKET, SO_ACCEPTCONN):
+                    peers.append(each.getpeername())
+            finally:
+                each.detach()
+    except OSError:
+        return False
+    return all(peer and peer in names for peer in peers)
 
 
 def _has_alarm() -> bool:
@@ -59,15 +103,15 @@ def _has_alarm() -> bool:
     return signal.getitimer(signal.ITIMER_REAL)[0] > 0 and not is_timeout
 
 
-def stop_stuck_loops(runtime: Runtime) -> None:
-    """An event loop with nothing pending would wait for ever."""
+def stop_stuck_loops(runtime: Runtime, deadline_ms: float) -> None:
+    """An event loop with nothing pending would only wait to be killed."""
     loop_class = _loop_class()
-    if not loop_class:
+    if not loop_class or not hasattr(os, "waitid"):
         return
-    run_once = loop_class._run_once
+    run_once, deadline = loop_class._run_once, _CLOCK[0]() + deadline_ms / 1000
 
     def checked_run_once(loop: Any) -> None:
-        if _cannot_wake(loop):
+        if _cannot_wake(loop, deadline):
             runtime.stuck, runtime.runaway = runtime.stuck or not runtime.runaway, True
             raise Runaway
         run_once(loop)

@@ -56,6 +56,24 @@ describe('saving runs and waits', () => {
       ));
   });
 
+  it('a test file that never loads the audited one costs one run, and none once that is known', async () => {
+    const subject = project('jest', 'exports.one = () => 1;\n', "it('one', () => same(lib.one(), 1));");
+    subject.write({
+      'test/other.test.js': "it('passes', () => {});",
+      'test/wrong.test.js': "it('fails', () => expect(1).toBe(2));",
+    });
+    const tracesOf = async () => {
+      const { stdout, stderr } = await subject.corral(['audit', '--json', '--no-prove'], { env: { NODE_DEBUG: 'corral' } });
+      assert.deepEqual(codesOf(JSON.parse(stdout).notes), ['set-aside']);
+      return ['other', 'wrong'].map((name) => stderr.split(`ms trace test/${name}.test.js`).length - 1);
+    };
+    assert.deepEqual(await tracesOf(), [1, 1]);
+    subject.write({ 'index.js': 'exports.one = () => 2 - 1;\n' });
+    assert.deepEqual(await tracesOf(), [0, 1]);
+    subject.write({ 'test/other.test.js': "it('loads', () => void require('..'));" });
+    assert.ok((await tracesOf())[0] > 0);
+  });
+
   // Were a hang waited out, the runner's deadline would end it first, and the run would have no test that passed before it.
   for (const command of Object.keys(IMPORTS))
     it(`a promise that nothing can settle fails at once under ${command}, but one that a timer will settle does not`, async () => {
@@ -75,6 +93,20 @@ describe('saving runs and waits', () => {
 
   describe('in Python', () => {
     needsPytest();
+
+    it('a test that needs a library to be imported late still earns only its own kills', async () => {
+      const files = {
+        'lazy.py': 'def load(name, tries=3):\n    __import__(name)\n    return tries > 0\n',
+        'test_lazy.py':
+          'import sys\nfrom lazy import load\n\ndef test_load():\n    assert "colorsys" not in sys.modules\n    assert load("colorsys")\n\ndef test_a(): pass\ndef test_b(): pass\n',
+      };
+      assertOutcomes(await new Project(undefined, files).audit([], withPytest), {
+        '0 → 1': 'survived',
+        '3 → 4': 'survived',
+        '> → <=': 'killed',
+      });
+    });
+
     it('an event loop with nothing pending is stopped at once', async () => {
       const files = {
         'gate.py':

@@ -92,6 +92,11 @@ const SEARCH = {
     ],
     'batch',
   ],
+  'and are left to the whole group, if that is to run and they are most of it': [
+    { writes: true, tests: { slow: { waitedMs: 5000 }, a: {} } },
+    [['search warm a briefly', passed()]],
+    'alone',
+  ],
   'on shared state a failure needs a control, and must then come again': [
     { tests: { a: {}, b: {} } },
     [

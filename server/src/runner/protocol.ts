@@ -71,6 +71,8 @@ export interface RunRequest extends Switching, Selection {
   toTheEnd: boolean;
   /** In a trace: work out the shadows too. A runner that cannot do that reports nothing as uninfected. */
   compares?: boolean | undefined;
+  /** The `lateImports` of the baseline, which a runner that forks may make once for all runs of chosen tests. */
+  imports?: string[] | undefined;
 }
 
 export interface CallRequest extends Switching {
@@ -139,6 +141,8 @@ export const replySchema = z.object({
   /** In a trace: the switches, and the files, whose text was read. */
   readSwitches: numbers.default([]),
   readFiles: z.array(z.string()).default([]),
+  /** With `compares`: the libraries that were first imported as the tests ran. */
+  lateImports: z.array(z.string()).optional(),
   /** How many timers, sockets or threads the request added that would keep the plain command from ending. */
   lingering: z.number().default(0),
   /** Code waits to run when the runner ends. */

@@ -21,6 +21,7 @@ export interface Order extends Selection {
   bail: boolean;
   trace: boolean;
   compares?: boolean | undefined;
+  imports?: string[] | undefined;
   stepLimit: number;
   deadlineMs: { load: number; tests: number };
 }
@@ -216,9 +217,10 @@ function loadFor(order: Omit<Order, 'bail'>, purpose: LoadRequest['purpose']): L
   return { kind: 'load', group, mutants, files, skip, trace, compares, stepLimit, purpose, anew: false, deadlineMs };
 }
 
-function runFor({ group, rung, mutants, tests, files, skip, bail, trace, compares, stepLimit, deadlineMs }: Order): Work {
+function runFor(order: Order): Work {
+  const { group, rung, mutants, tests, files, skip, bail, trace, compares, imports, stepLimit, deadlineMs } = order;
   const [kind, toTheEnd] = [trace ? 'trace' : 'try', rung === 'clean'] as const;
-  return { kind, group, mutants, tests, files, skip, bail, compares, stepLimit, toTheEnd, deadlineMs: deadlineMs.tests };
+  return { kind, group, mutants, tests, files, skip, bail, compares, imports, stepLimit, toTheEnd, deadlineMs: deadlineMs.tests };
 }
 
 function cutsShort(reply: Reply, { bail }: Pick<Order, 'bail'>): boolean {

@@ -14,8 +14,18 @@ const MOST_ROUNDS = 5;
 
 export interface Baseline {
   profile: GroupProfile;
-  /** The first pass, in which every test that judges passed. */
+  /** The first pass in which every test that judges passed. */
   report: Report;
+}
+
+const isStarved = ({ gaveUp, examples }: TestResult): boolean => gaveUp === true && examples === 0;
+const aside =
+  (why: SetAside['why']) =>
+  ({ id, message = '' }: TestResult): SetAside => ({ id, why, message });
+
+/** A run that died may have. */
+function reachesAny({ atLoad = [], outside, elsewhere, tests, died = false }: Report): boolean {
+  return died || atLoad.length + outside.length + elsewhere.length > 0 || tests.some(({ reached }) => reached?.length);
 }
 
 /** `known` are tests that an earlier round has set aside. */
@@ -32,7 +42,17 @@ export async function takeBaseline(worker: Worker, group: Group, abilities: Abil
       mutants: state === 'shared' ? [] : [HARMLESS],
     });
     const report = await worker.run(order);
-    if (failuresIn(report).length === 0) {
+    const failures = failuresIn(report);
+    if (failures.length > 0 && group.path !== undefined && !reachesAny(report) && !failures.some(isStarved)) {
+      // A file that fails to load may stop short of the audited code by accident, so it gets a second try.
+      if (round === 0 && failures.some(({ id }) => id.name === '')) continue;
+      const tests = report.tests.filter((each) => !failures.includes(each));
+      return {
+        profile: profileOf(group, state, { ...report, tests }, [...setAside, ...failures.map(aside('unrelated'))], flaky),
+        report,
+      };
+    }
+    if (failures.length === 0) {
       const profile = profileOf(group, state, report, setAside, flaky);
       if (state === 'shared' && profile.reach.size > 0) await runAgain(worker, profile, order);
       return { profile, report };
@@ -40,7 +60,7 @@ export async function takeBaseline(worker: Worker, group: Group, abilities: Abil
     // With its only files set aside a group may not load at all, and what they said is the cause.
     const isEmptied = setAside.length > known.length && report.tests.every(({ id }) => id.name === '');
     if (isEmptied) throw new FailingTests(setAside.slice(known.length), group.name);
-    const sorted = await sortFailures(worker, order, failuresIn(report), round);
+    const sorted = await sortFailures(worker, order, failures, round);
     setAside.push(...sorted.setAside);
     flaky.push(...sorted.flaky);
     await worker.restart();
@@ -49,7 +69,7 @@ export async function takeBaseline(worker: Worker, group: Group, abilities: Abil
 }
 
 /** What another process reaches is not compared, so it may infect any test. */
-function testProfileOf(result: TestResult, elsewhere: number[]): TestProfile {
+export function testProfileOf(result: TestResult, elsewhere: number[]): TestProfile {
   const { id, status, examples, reached, uninfected = [], nearest = [], steps = 0, waitedMs = 0, ms = 0 } = result;
   return {
     id,
@@ -74,7 +94,7 @@ function profileOf(
   setAside: SetAside[],
   flaky: TestProfile[],
 ): GroupProfile {
-  const { atLoad = [], outside, elsewhere, steps, ms, lingering, leftovers, note, stray } = report;
+  const { atLoad = [], outside, elsewhere, steps, ms, lingering, leftovers, note, stray, lateImports } = report;
   const passed = report.tests.map((result) => testProfileOf(result, elsewhere));
   const tests = new Map([...passed, ...flaky].map((test) => [showTest(test.id), test]));
   const reach = new Map<number, Reach>();
@@ -94,7 +114,22 @@ function profileOf(
     ? `${showTest(underRunner.id)} passes only outside Corral's runner`
     : stray && `its runner meets an error that belongs to no test`;
   const hasEndHooks = report.hasEndHooks ?? false;
-  return { ...group, state, tests, reach, atLoad, steps, ms, lingering, leftovers, hasEndHooks, setAside, needsCold, note };
+  return {
+    ...group,
+    state,
+    tests,
+    reach,
+    atLoad,
+    lateImports,
+    steps,
+    ms,
+    lingering,
+    leftovers,
+    hasEndHooks,
+    setAside,
+    needsCold,
+    note,
+  };
 }
 
 /** A second pass, in the state that the first one left, shows which tests can be run again and which code runs only once. */
@@ -123,10 +158,6 @@ async function sortFailures(
   failures: TestResult[],
   round: number,
 ): Promise<{ flaky: TestProfile[]; setAside: SetAside[] }> {
-  const isStarved = ({ gaveUp, examples }: TestResult): boolean => gaveUp === true && examples === 0;
-  const aside =
-    (why: SetAside['why']) =>
-    ({ id, message = '' }: TestResult): SetAside => ({ id, why, message });
   const runOn = async (rung: Rung, files: string[], tests?: TestId[]): Promise<Report> => {
     if (order.rung === 'clean') await worker.restart();
     return worker.run({ ...order, rung, files, tests });
@@ -152,9 +183,7 @@ async function sortFailures(
   for (const [file, own] of groupBy(failing, ({ id }) => id.file)) {
     const ids = own.map(({ id }) => id);
     // Only a runner that has loaded every file knows which of them a test can do without.
-    const { atLoad = [], outside, elsewhere, tests, died } = await runOn(order.rung, [file], ids);
-    const loadsTheCode = atLoad.length + outside.length + elsewhere.length > 0 || tests.some(({ reached }) => reached?.length);
-    if (loadsTheCode || died) throw new FailingTests(failing, order.group);
+    if (reachesAny(await runOn(order.rung, [file], ids))) throw new FailingTests(failing, order.group);
     setAside.push(...own.map(aside('unrelated')));
   }
   return { flaky, setAside };

@@ -44,6 +44,18 @@ export class BlindSpots {
     if (stray !== undefined) for (const file of board.files) this.untraced.add(file);
   }
 
+  /** Whether a group has nothing to do with the audited files, and nothing to be told of. */
+  isAloof(group: GroupProfile, { readFiles }: Report): boolean {
+    const { board } = this.context;
+    const isUneventful =
+      group.setAside.length === 0 &&
+      group.needsCold === undefined &&
+      group.note === undefined &&
+      [...group.tests.values()].every(({ flaky }) => flaky === undefined);
+    const reads = board.files.some(({ source }) => [...readFiles, ...this.sourcesNamedBy(group)].includes(source.path));
+    return group.reach.size === 0 && board.plain.length === 0 && isUneventful && !reads;
+  }
+
   hides(file: PlantedFile, number: number): boolean {
     const { reachedAtEnd, inEarlyChildren, read, untraced } = this;
     const own = [number, ...(this.context.board.gates.get(number) ?? [])];

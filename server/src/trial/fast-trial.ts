@@ -10,6 +10,7 @@ import type { Worker } from '../runner/worker.ts';
 import { compareText } from '../support/collections.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { Result } from '../verdict/verdict.ts';
+import { recallAloof, rememberAloof } from './aloof.ts';
 import { takeBaseline } from './baseline.ts';
 import { BlindSpots } from './blind-spots.ts';
 import { UNTRIED } from './budget.ts';
@@ -61,24 +62,28 @@ async function tryIn(
     cases.set(mutant, { mutant, number, loadProbe: board.loadProbeOf(file), writes: changesWrites(file, mutant), standings: [] });
   }
   const schedule = new Schedule(context, pool, [...cases.values()]);
-  const notebookOf = context.outcomes?.ofGroups(step, pool.ready.groups, context);
+  const notebooks = context.outcomes?.ofGroups(step, pool.ready.groups, context);
   let sawSabotage = false;
 
   const profiling = inOrder(pool.ready.groups, context).map(async (each, rank) => {
-    const group = await pool.run(each.name, 'first', async (worker) => {
-      if (context.budget.isSpent) return undefined;
-      const { profile, report } = await takeBaseline(worker, each, abilities, setAside.get(each.name) ?? []);
-      if (!sawSabotage && profile.reach.size > 0 && (await seesSabotage(worker, profile, context))) sawSabotage = true;
-      await spots.note(profile, report, worker);
-      return profile;
-    });
+    const loads = notebooks?.ofLoads(each);
+    const group =
+      recallAloof(loads, each, abilities) ??
+      (await pool.run(each.name, 'first', async (worker) => {
+        if (context.budget.isSpent) return undefined;
+        const { profile, report } = await takeBaseline(worker, each, abilities, setAside.get(each.name) ?? []);
+        if (!sawSabotage && profile.reach.size > 0 && (await seesSabotage(worker, profile, context))) sawSabotage = true;
+        await spots.note(profile, report, worker);
+        if (spots.isAloof(profile, report)) rememberAloof(loads, profile);
+        return profile;
+      }));
     if (!group) return [];
     // Only another group could mind a file that this one leaves, and only if it does not run in the same clean process.
     if (abilities.restarts || pool.ready.groups.length === 1) group.leftovers = Infinity;
     if (group.reach.size > 0) for (const test of group.tests.values()) test.exposure = await context.exposures.of(test, board);
     spareUninfected(group, board.gates);
     pool.noteLoadTime(group.name, group.state === 'shared' ? group.ms.load : 0);
-    const ranked = { group, rank, notebook: notebookOf?.(group) };
+    const ranked = { group, rank, notebook: notebooks?.ofOutcomes(group) };
     await schedule.search(ranked);
     return [ranked];
   });

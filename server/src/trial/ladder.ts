@@ -3,6 +3,7 @@
  * nothing else decides. Any rung may kill. Only a clean process, running the whole group to its end, says `survived`.
  */
 import type { Rung } from '../runner/worker.ts';
+import { sum } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { resultsOf, type Search, weigh, type Weight } from './evidence.ts';
 import type { Attempt, Move, Pairing, Run, Stage, Standing } from './moves.ts';
@@ -62,7 +63,8 @@ function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
   let acted = false;
 
   // Where the whole group is to run anyway and costs little more, the later tiers would only run twice.
-  for (const tier of goesAlone && share > 0.5 ? tiers.slice(0, 1) : tiers) {
+  const isCheap = (tier: TestProfile[]): boolean => share <= 0.5 && 2 * waitsOf(tier) <= waitsOf([...group.tests.values()]);
+  for (const tier of goesAlone ? tiers.filter((each, index) => index === 0 || isCheap(each)) : tiers) {
     for (let tests = tier; tests.length > 0 && doubted.length + stopped.length < MOST_SETBACKS;) {
       const look: Search = isWhole && tests === tier ? { rung: 'clean', tests: undefined, patient: false } : warm(tests, false);
       const weight = weigh(pairing, attempts, look);
@@ -96,6 +98,10 @@ function afterFlakyTests({ group, reach }: Pairing, attempts: readonly Attempt[]
 /** Whether a test that is not flaky can be infected. */
 function isJudged({ reach }: Pairing): boolean {
   return reach.scope !== 'test' || reach.tests.some(judges);
+}
+
+function waitsOf(tests: TestProfile[]): number {
+  return sum(tests.map(({ waitedMs }) => waitedMs));
 }
 
 function warm(tests: TestProfile[], patient: boolean): Search {

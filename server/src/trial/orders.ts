@@ -29,6 +29,7 @@ export function orderFor(group: GroupProfile, language: Language, wish: Wish): O
     actsAfterLoad: mutants.every((number) => group.reach.get(number)?.scope !== 'load'),
     tests: tests?.map(({ id }) => id),
     files,
+    imports: tests && group.lateImports,
     skip: tests ? group.setAside.map(({ id }) => id) : leftOut(group),
     bail,
     trace,

@@ -19,6 +19,12 @@ import type { GroupProfile } from './profile.ts';
 /** Where each mutant's answers came from, by its id. One run makes it `run`. */
 export type Sources = Map<string, 'cache' | 'run'>;
 
+export interface GroupNotebooks {
+  /** Whether a group loads any audited file. If it does not, no edit to one can change that. */
+  ofLoads(group: Group): Notebook;
+  ofOutcomes(group: GroupProfile): Notebook;
+}
+
 export class OutcomeCache {
   /** `surroundings` stands for the toolchain, the grants and Corral itself. */
   constructor(
@@ -28,8 +34,7 @@ export class OutcomeCache {
     private readonly sources: Sources,
   ) {}
 
-  /** Returns the way to open the notebook of each of a step's groups, once it has its profile. */
-  ofGroups(step: Step, groups: Group[], { board, jail }: SwitchedProject): (group: GroupProfile) => Notebook {
+  ofGroups(step: Step, groups: Group[], { board, jail }: SwitchedProject): GroupNotebooks {
     const { files, rest } = this.prints;
     const optional = new Set([
       ...board.files.map(({ source }) => source.path),
@@ -39,18 +44,34 @@ export class OutcomeCache {
     const mentions = new Mentions(optional, (path) => (files.has(path) ? jail.read(path).toString('latin1') : ''));
     const namedByAll = common.filter(([path]) => languageOf(path)).flatMap(([path]) => mentions.namedBy(path));
     const shared = digestOf(rest, common);
-    return ({ name, path = '', reach, setAside }) => {
-      const loaded = board.files.filter((file) => reach.has(board.loadProbeOf(file)) || board.isPlain(file));
-      const own = mentions.closure([...loaded.map(({ source }) => source.path), path, ...namedByAll]).sort();
-      const hashes = own.map((each) => [each, files.get(each)]);
-      return this.store.notebook(
-        this.surroundings,
-        step,
-        name,
-        shared,
-        hashes,
-        setAside.map(({ id }) => id),
-      );
+    const audited = board.files.map(({ source }) => source.path);
+    const hashesOf = (paths: string[]): [string, unknown][] =>
+      mentions
+        .closure([...paths, ...namedByAll])
+        .sort()
+        .map((each) => [each, files.get(each)]);
+    return {
+      ofLoads: ({ name, path = '' }) =>
+        this.store.notebook(
+          this.surroundings,
+          step,
+          name,
+          shared,
+          audited,
+          hashesOf([path]).filter(([each]) => !audited.includes(each)),
+        ),
+      ofOutcomes: ({ name, path = '', reach, setAside }): Notebook => {
+        const loaded = board.files.filter((file) => reach.has(board.loadProbeOf(file)) || board.isPlain(file));
+        const hashes = hashesOf([...loaded.map(({ source }) => source.path), path]);
+        return this.store.notebook(
+          this.surroundings,
+          step,
+          name,
+          shared,
+          hashes,
+          setAside.map(({ id }) => id),
+        );
+      },
     };
   }
 

@@ -49,6 +49,7 @@ export interface GroupProfile extends Group {
   tests: Map<string, TestProfile>;
   reach: Map<number, Reach>;
   atLoad: number[];
+  lateImports?: string[] | undefined;
   /** The whole group's cost. */
   steps: number;
   ms: { load: number; tests: number };
