@@ -15,7 +15,7 @@ const [LONGEST_MATCHED, REPEATED_GROUP] = [128, /\)[*+{]/];
 const LONGEST_SEARCHED = 10_000;
 
 const { apply, getOwnPropertyDescriptor, getPrototypeOf, ownKeys } = Reflect;
-const sourceOf = Reflect.get(Function.prototype, 'toString') as () => string;
+const sourceOf: () => string = Reflect.get(Function.prototype, 'toString');
 const literals = new Map<string, unknown>();
 const builtIns = new WeakMap<object, string>();
 
@@ -137,7 +137,6 @@ export class Evaluation {
     const areSmall = isSmall(left) && isSmall(right);
     if (operator === '==' || operator === '!=') {
       unlessInDoubt(areSmall || isNothing(left) || isNothing(right));
-      // eslint-disable-next-line eqeqeq -- It stands for the program's own.
       return (left == right) === (operator === '==');
     }
     const operation = OPERATORS[operator];
