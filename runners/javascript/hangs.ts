@@ -67,15 +67,18 @@ function quietMs(): number {
 export class HangWatch {
   private look: NodeJS.Timeout | undefined;
   private timeoutMs = 0;
+  private sign = /^/;
   private began = 0;
   private wasQuiet = false;
   private hasFired = false;
 
-  watch(timeoutMs: number): void {
+  /** Where the framework's timer may have another length, `sign` is in the text of its callback. */
+  watch(timeoutMs: number, sign = /^/): void {
     this.stop();
+    if (!(timeoutMs > 0 && timeoutMs < 2 ** 31)) return;
     // Node keeps the ring of a timer that was unreferenced and cleared, and would wake for it. This drops an empty one.
     for (const ms of [this.timeoutMs, timeoutMs]) clearTimeout(setTimeout(() => undefined, ms));
-    [this.timeoutMs, this.began, this.wasQuiet] = [timeoutMs, now(), false];
+    [this.timeoutMs, this.sign, this.began, this.wasQuiet] = [timeoutMs, sign, now(), false];
     this.lookIn(LOOK_MS);
   }
 
@@ -103,12 +106,12 @@ export class HangWatch {
     const quiet = quietMs();
     const { timer, leftMs = Infinity } = onlyTimerOf(this.timeoutMs, now() - this.began) ?? {};
     const isQuiet = quiet >= leftMs - SLACK_MS;
-    if (timer && isQuiet && this.wasQuiet) {
+    if (timer && isQuiet && this.wasQuiet && this.sign.test(String(timer._onTimeout))) {
       const fire = timer._onTimeout;
       clearTimeout(timer as unknown as NodeJS.Timeout);
       this.hasFired = true;
       fire?.call(timer);
-    } else this.lookIn(isQuiet ? SLACK_MS : Math.min(quiet + Math.max(LOOK_MS, age / 8), this.timeoutMs));
+    } else this.lookIn(isQuiet && !this.wasQuiet ? SLACK_MS : Math.min(quiet + Math.max(LOOK_MS, age / 8), this.timeoutMs));
     this.wasQuiet = isQuiet;
   }
 }

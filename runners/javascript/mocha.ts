@@ -172,7 +172,7 @@ class Suites implements Tests {
       if (idOf(test) !== current) endCurrent();
       current = idOf(test);
       if (current !== undefined) recorder.start(current);
-      recorder.noteTimeout(test.timeout());
+      recorder.noteTimeout(test.timeout(), /_timeoutError/);
     });
     runner.on('pending', (test) => {
       if (idOf(test) !== current) endCurrent();

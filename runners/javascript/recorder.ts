@@ -118,8 +118,9 @@ export class Recorder {
   }
 
   /** The framework is about to give the running test, or one of its hooks, this long. */
-  noteTimeout(ms: number): void {
-    if (ms > 0 && this.running.size === 1 && this.request.mutants.some((number) => number > HARMLESS)) this.hangs.watch(ms);
+  noteTimeout(ms: number, sign?: RegExp): void {
+    // A baseline has no limits. A control is watched too, and so vouches for the watch.
+    if (this.running.size === 1 && this.request.stepLimit > 0) this.hangs.watch(ms, sign);
   }
 
   /** A test that has failed stays failed. Each test has the whole step limit to itself. */

@@ -110,7 +110,7 @@ class TestFile implements Tests {
         if (recorder.finished) test.mode = 'skip';
         else if (test.mode === 'run' || test.mode === 'queued') recorder.start(idOf(test));
         else recorder.end(idOf(test), 'skipped');
-        recorder.noteTimeout(test.timeout ?? runner.workerState.config.testTimeout);
+        recorder.noteTimeout(test.timeout ?? runner.workerState.config.testTimeout, /makeTimeout|rejectTimeout/);
         return runner.onBeforeRunTask(test);
       },
       onAfterRunTask(test: Task): unknown {

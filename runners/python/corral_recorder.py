@@ -13,7 +13,7 @@ from typing import Any, Callable, NamedTuple
 from corral_infection import Infection, Sightings
 from corral_reads import Reads
 from corral_runtime import attach
-from corral_waits import count_waits, stop_stuck_loops
+from corral_waits import count_waits, stop_hung_loops
 
 EXCHANGE = os.environ["CORRAL_EXCHANGE"]
 ROOT = os.environ["CORRAL_ROOT"]
@@ -91,8 +91,9 @@ class Recorder:
             self._runtime.compare = self._infection.see
         if request["kind"] == "trace" and request.get("compares"):
             count_waits(self._note_wait)
-        if request["kind"] != "load" and not self.wants_messages:
-            stop_stuck_loops(self._runtime, request["deadlineMs"])
+        # A baseline has no limits. A control is watched too, and so vouches for the watch.
+        if request["kind"] in ("try", "trace") and request["stepLimit"]:
+            stop_hung_loops(self._note_hang, request["deadlineMs"])
 
     @property
     def finished(self) -> bool:
@@ -128,7 +129,7 @@ class Recorder:
             seen = self._infection.sightings
             self._results[test].update(uninfected=seen.uninfected, nearest=seen.nearest, waitedMs=1000 * self._waited)
         self._infection.turn_to(self._seen_outside)
-        self._reached, self._runtime.runaway, self._runtime.stuck = self._outside, False, False
+        self._reached, self._runtime.runaway = self._outside, False
 
     def end_call(self, call: TestId, observation: Message | None) -> None:
         self.end(call)
@@ -149,7 +150,7 @@ class Recorder:
         result, runaway = self._results.setdefault(test, {"id": test._asdict()}), self._runtime.runaway
         if result.get("status") != "failed":
             result.update(status="failed", cause="timeout" if runaway else cause, message=message[-MAX_MESSAGE:])
-            result.update(runaway=runaway, stuck=self._runtime.stuck, gaveUp=gave_up)
+            result.update(runaway=runaway, gaveUp=gave_up)
         self._failed = True
 
     def fail_to_load(self, file: str, message: str) -> None:
@@ -184,6 +185,9 @@ class Recorder:
             "steps": self._steps,
             **({"stray": stray} if stray else {}),
         }
+
+    def _note_hang(self) -> None:
+        self.fail(self._current, "timeout", "An event loop had nothing left to wait for.")
 
     def _note_wait(self, seconds: float) -> None:
         self._waited += max(float(seconds), 0.0)

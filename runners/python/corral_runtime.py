@@ -35,7 +35,7 @@ class Runtime:
 
     def _arm(self, mutants: list[int], tracing: bool, step_limit: int) -> None:
         self._mutants, self._tracing, self._limit = set(mutants), tracing, step_limit or NO_LIMIT
-        self.steps, self.runaway, self.stuck = 0, False, False
+        self.steps, self.runaway = 0, False
         #: Set for a baseline. It says whether a watch is worth another look.
         self.compare: Callable[[int, FrameType], bool] | None = None
         self._reached = set()

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import update_wrapper
 from typing import Any, Callable
 
-from corral_runtime import Runaway, Runtime
+from corral_runtime import Runaway
 
 #: Bytes may be on their way from one socket to another.
 SETTLING_SECONDS = 0.02
@@ -55,16 +55,24 @@ def count_waits(note: Callable[[float], None]) -> None:
 
 def _cannot_wake(loop: Any, deadline: float) -> bool:
     """Whether nothing can happen in the loop before the run's deadline."""
-    selector = getattr(loop, "_selector", None)
-    if loop._ready or loop._stopping or selector is None or getattr(loop, "_signal_handlers", None):
+    if loop._ready or loop._stopping or not _is_stock(loop) or loop._signal_handlers:
         return False
+    selector = loop._selector
     seconds_left = deadline - _CLOCK[0]()
     if any(timer.when() - loop.time() < seconds_left for timer in loop._scheduled if not timer.cancelled()):
         return False
     # The loop always listens on a pair of sockets of its own, for other threads.
     others = [key.fd for key in selector.get_map().values() if key.fd != loop._ssock.fileno()]
-    is_alone = _others_are_idle() and not _has_children() and not _has_alarm()
-    return is_alone and _only_hear_each_other(others) and not selector.select(SETTLING_SECONDS) and not loop._ready
+    if _has_children() or _has_alarm() or not _only_hear_each_other(others) or not _others_are_idle():
+        return False
+    return not selector.select(SETTLING_SECONDS) and _others_are_idle() and not loop._ready
+
+
+def _is_stock(loop: Any) -> bool:
+    """A loop on a pretended clock skips ahead to its timers."""
+    if type(loop).__module__ != "asyncio.unix_events" or "time" in vars(loop):
+        return False
+    return type(loop._selector).__module__ == "selectors" and "select" not in vars(loop._selector)
 
 
 def _others_are_idle() -> bool:
@@ -103,7 +111,7 @@ def _has_alarm() -> bool:
     return signal.getitimer(signal.ITIMER_REAL)[0] > 0 and not is_timeout
 
 
-def stop_stuck_loops(runtime: Runtime, deadline_ms: float) -> None:
+def stop_hung_loops(on_hang: Callable[[], None], deadline_ms: float) -> None:
     """An event loop with nothing pending would only wait to be killed."""
     loop_class = _loop_class()
     if not loop_class or not hasattr(os, "waitid"):
@@ -112,7 +120,7 @@ def stop_stuck_loops(runtime: Runtime, deadline_ms: float) -> None:
 
     def checked_run_once(loop: Any) -> None:
         if _cannot_wake(loop, deadline):
-            runtime.stuck, runtime.runaway = runtime.stuck or not runtime.runaway, True
+            on_hang()
             raise Runaway
         run_once(loop)
 

@@ -110,12 +110,13 @@ describe('saving runs and waits', () => {
     it('an event loop with nothing pending is stopped at once', async () => {
       const files = {
         'gate.py':
-          'import asyncio\n\nasync def run(quick):\n    done = asyncio.Event()\n    if quick:\n        done.set()\n    else:\n        asyncio.get_running_loop().call_later(0.2, done.set)\n    await done.wait()\n    return 1\n',
-        'test_gate.py': 'import asyncio\nfrom gate import run\n\ndef test_run():\n    assert asyncio.run(run(True)) == 1\n',
+          'import asyncio\n\ndef signal(event):\n    event.set()\n\nasync def run(quick):\n    done = asyncio.Event()\n    if quick:\n        signal(done)\n    else:\n        asyncio.get_running_loop().call_later(0.2, done.set)\n    await done.wait()\n    return 1\n',
+        'test_gate.py':
+          'import asyncio\nfrom gate import run, signal\n\ndef test_first():\n    signal(asyncio.Event())\n\ndef test_run():\n    assert asyncio.run(run(True)) == 1\n',
       };
       const { verdict, runs } = await runsIn(new Project(undefined, files), [], withPytest);
-      assertOutcomes(verdict, { 'done.set() → pass': 'killed by timeout', 'quick → False': 'survived' });
-      assert.ok(runs.some((line) => line.includes('runaway in')) && !runs.some((line) => line.includes('timeout in')));
+      assertOutcomes(verdict, { 'event.set() → pass': 'killed by timeout', 'quick → False': 'survived' });
+      assert.ok(runs.some((line) => / 2 tests: timeout in /.test(line)));
     });
   });
 
