@@ -1,7 +1,7 @@
 // Runs one comparison on one prepared project, its two sides one after the other. See docs/performance.md.
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { againstCold, againstFirstAudit, againstPeer, againstRelease } from './bench/comparisons.mjs';
+import { againstCold, againstFirstAudit, againstPeer, againstPlain, againstRelease } from './bench/comparisons.mjs';
 import { againstSmaller } from './bench/scale.mjs';
 import { inEditor } from './bench/editor.mjs';
 import { withSwitchesOff } from './bench/switches.mjs';
@@ -9,6 +9,7 @@ import { Subject } from './bench/subject.mjs';
 
 const MODES = {
   peer: againstPeer,
+  plain: againstPlain,
   cold: againstCold,
   again: againstFirstAudit,
   editor: inEditor,

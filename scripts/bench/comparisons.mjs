@@ -1,4 +1,4 @@
-// An audit from the command line beside another tool, beside the cold path, beside a release, and beside an earlier audit.
+// An audit from the command line beside another tool, the plain suite, the cold path, a release, and an earlier audit.
 import { newFolder } from '../../test/support/project.ts';
 import { peers } from './peers.mjs';
 import { JOBS, medianOf, printRatio } from './subject.mjs';
@@ -35,6 +35,13 @@ function printOverlap({ functions }, survivors) {
   console.log(`Functions with a survivor of the peer's that Corral flags: ${theirs.length - passed.length} of ${theirs.length}`);
   for (const { file, line, replacement } of survivors.filter((survivor) => passed.includes(holder(survivor))))
     console.log(`  not flagged: ${file}:${line} ${replacement}`);
+}
+
+export async function againstPlain(subject) {
+  const corral = await subject.median(() => subject.audit());
+  const plain = await subject.plainSuite(corral.verdict);
+  console.table({ Corral: row(corral) });
+  printRatio(`Plain runs of ${plain.seconds.toFixed(1)} s that the audit costs`, corral.seconds, plain.seconds);
 }
 
 export async function againstCold(subject) {

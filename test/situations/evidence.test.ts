@@ -15,7 +15,7 @@ const FRAMEWORKS = {
   mocha: 'mocha',
   jest: "jest --testMatch '**/test/*.js'",
   vitest: 'vitest run --globals',
-  'node:test': 'node --require ./globals.cjs --test test/',
+  'node:test': 'node --require ./globals.cjs --test test/*.js',
 };
 const SET_UP = {
   'vitest.config.mjs': "export default { test: { include: ['test/*.js'] } };",

@@ -3,7 +3,10 @@ import { sum } from '../../support/collections.ts';
 import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import { isClass, isFunction, isJump, isLoop, isStatementList } from './grammar.ts';
 
-const STEPS = { call: 1, method: 3, allocation: 3 };
+/** For an allocation, and for a built-in method that searches or allocates. Any other call may be inlined, and cost nothing. */
+const DEAR_STEPS = 3;
+const DEAR_METHOD =
+  /^(concat|exec|includes|(lastI|i)ndexOf|join|match|push|replace(All)?|slice|splice|split|substr(ing)?|test|to(Lower|Upper)Case|trim|unshift)$/;
 
 const allocates = ofType('new_expression', 'array', 'object', 'template_string');
 
@@ -14,15 +17,8 @@ function workIn(node: SyntaxNode): number {
   const first = node.field('condition') ?? (isLazy ? node.field('left') : undefined);
   const always = first ? [first] : node.parts.filter((part) => !/(statement|_block|_body|_clause)$/.test(part.type));
   const callee = node.type === 'call_expression' ? node.field('function') : undefined;
-  const receiver = callee?.field('object')?.text;
-  const own = !callee
-    ? Number(allocates(node)) * STEPS.allocation
-    : receiver === 'Math'
-      ? 0
-      : receiver
-        ? STEPS.method
-        : STEPS.call;
-  return own + sum(always.map(workIn));
+  const isDear = allocates(node) || DEAR_METHOD.test(callee?.field('property')?.text ?? '');
+  return Number(isDear) * DEAR_STEPS + sum(always.map(workIn));
 }
 
 export function stepsOf(node: SyntaxNode): number {
