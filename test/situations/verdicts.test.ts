@@ -83,9 +83,8 @@ describe('no wrong verdict', () => {
       const { notes, mutants } = await expect(
         { '* → /': 'killed', '> → >=': 'survived', '>= → >': 'survived' },
         mocha(source, test),
-        {
-          prove: true,
-        },
+        // `--cold` cannot trace this suite, so it calls an uncovered mutant survived.
+        { prove: true, cold: false },
       );
       assert.match(notes[0].message, /^With switches in `postage`, test\/index\.js::posts fails/);
       assert.ok(mutants.some((mutant) => mutant.function === 'stamps' && mutant.proof));

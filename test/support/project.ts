@@ -54,7 +54,11 @@ export class Project {
   }
 
   contents() {
-    const files = readdirSync(this.path, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    // Newer Node follows links to folders.
+    const isOwn = (folder) => realpathSync(folder).startsWith(realpathSync(this.path));
+    const files = readdirSync(this.path, { recursive: true, withFileTypes: true }).filter(
+      (entry) => entry.isFile() && isOwn(entry.parentPath),
+    );
     return Object.fromEntries(
       files.map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name), 'latin1')]),
     );

@@ -87,6 +87,7 @@ export class Cell {
         own('home', homedir()),
       ],
       (path) => ignored?.test(path) === true || (copy !== undefined && TOO_LARGE_TO_WATCH.test(path)),
+      new Set(this.placed.keys()),
     );
   }
 

@@ -14,6 +14,8 @@ import {
 import { attempt } from '../support/attempt.ts';
 
 const LARGEST_KEPT = 32 * 2 ** 20;
+/** Looking at more of Corral's own files than this before each run would make an audit's time grow with their square. */
+const MOST_PLACED_GLANCED_AT = 20;
 
 /** A writable folder, as the host and as the process see it. */
 export interface Area {
@@ -57,6 +59,8 @@ export class Checkpoint {
   constructor(
     private readonly areas: Area[],
     private readonly isIgnored: (inside: string) => boolean,
+    /** The files that Corral put there. */
+    private readonly placed: ReadonlySet<string>,
   ) {
     for (const [path, { stats, original, isOriginal }] of this.scan()) {
       if (isOriginal && original) this.keepAsOriginal(path, stats, original, stats.ctimeMs);
@@ -79,9 +83,12 @@ export class Checkpoint {
     return added.length + changed.length + gone;
   }
 
-  /** Puts changed contents back, and returns the new paths, as the process sees them. Undefined if there is no way back. */
-  restore(): string[] | undefined {
-    const { added, changed, gone } = this.compare();
+  /**
+   * Puts changed contents back, and returns the new paths, as the process sees them. Undefined if there is no way back.
+   * A `glance` is for a run on code that is loaded already, and may pass over that code's files.
+   */
+  restore(glance = false): string[] | undefined {
+    const { added, changed, gone } = this.compare(glance && this.placed.size > MOST_PLACED_GLANCED_AT ? this.placed : undefined);
     const isRestored = (path: string): boolean => {
       const kept = this.kept.get(path);
       const content = kept?.stats.isFile() && lstatSync(path).isFile() ? kept.content() : undefined;
@@ -97,8 +104,8 @@ export class Checkpoint {
     this.kept.set(path, { changedAt, stats, content: () => attempt(() => readFileSync(original)) });
   }
 
-  private compare(): { added: string[]; changed: string[]; gone: number } {
-    const now = this.scan();
+  private compare(passedOver?: ReadonlySet<string>): { added: string[]; changed: string[]; gone: number } {
+    const now = this.scan(passedOver);
     const [added, changed] = [[] as string[], [] as string[]];
     for (const [path, { stats, inside, original }] of now) {
       // A layer gets its own copy of a file when that is first written to.
@@ -108,16 +115,16 @@ export class Checkpoint {
       if (!kept) added.push(inside);
       else if (stats.isDirectory() ? !kept.stats.isDirectory() : stats.ctimeMs !== kept.changedAt) changed.push(path);
     }
-    return { added, changed, gone: [...this.kept.keys()].filter((path) => !now.has(path)).length };
+    return { added, changed, gone: [...this.kept.keys()].filter((path) => !now.has(path) && !passedOver?.has(path)).length };
   }
 
-  private scan(): Map<string, Entry> {
+  private scan(passedOver?: ReadonlySet<string>): Map<string, Entry> {
     const found = new Map<string, Entry>();
     const visit = (area: Area, folder: string): void => {
       for (const name of attempt(() => readdirSync(area.path + folder)) ?? []) {
         const tail = `${folder}/${name}`;
         const [path, inside] = [area.path + tail, area.inside + tail];
-        const stats = this.isIgnored(inside) ? undefined : lstatSync(path, { throwIfNoEntry: false });
+        const stats = passedOver?.has(path) || this.isIgnored(inside) ? undefined : lstatSync(path, { throwIfNoEntry: false });
         if (!stats) continue;
         const original = area.original && area.original + tail;
         const isOverOriginal =

@@ -168,7 +168,7 @@ export class Worker {
     const key = JSON.stringify([wanted.mutants, wanted.purpose, wanted.files]);
     const isHeld = this.loads.get(load.group) === key && (state === 'forked' || rung === 'warm');
 
-    const isReady = isHeld && (await this.putBack(this.files?.afterLoad));
+    const isReady = isHeld && (await this.putBack(this.files?.afterLoad, rung === 'warm'));
     let ran = isReady ? await timed(() => this.main.ask(work)) : undefined;
     let loaded: Timed | undefined;
     if (!ran || ran.reply.unloaded) {
@@ -194,8 +194,8 @@ export class Worker {
   }
 
   /** Whether the files could be brought back to a checkpoint. */
-  private async putBack(checkpoint: Checkpoint | undefined): Promise<boolean> {
-    const paths = checkpoint ? checkpoint.restore() : [];
+  private async putBack(checkpoint: Checkpoint | undefined, glance = false): Promise<boolean> {
+    const paths = checkpoint ? checkpoint.restore(glance) : [];
     if (!paths?.length) return paths !== undefined;
     return !(await this.main.ask({ kind: 'sweep', paths })).died && checkpoint?.countChanges() === 0;
   }

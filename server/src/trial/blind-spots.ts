@@ -4,7 +4,7 @@ import { escapePattern } from '../languages/patterns.ts';
 import { functionAt, type PlantedFile } from '../mutation/plant.ts';
 import type { Ready } from '../runner/protocol.ts';
 import type { Report, Worker } from '../runner/worker.ts';
-import { unique } from '../support/collections.ts';
+import { groupBy, unique } from '../support/collections.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import type { TrialContext } from './context.ts';
 import { orderFor } from './orders.ts';
@@ -52,8 +52,9 @@ export class BlindSpots {
       group.needsCold === undefined &&
       group.note === undefined &&
       [...group.tests.values()].every(({ flaky }) => flaky === undefined);
-    const reads = board.files.some(({ source }) => [...readFiles, ...this.sourcesNamedBy(group)].includes(source.path));
-    return group.reach.size === 0 && board.plain.length === 0 && isUneventful && !reads;
+    if (group.reach.size > 0 || board.plain.length > 0 || !isUneventful) return false;
+    const read = new Set([...readFiles, ...this.sourcesNamedBy(group)]);
+    return !board.files.some(({ source }) => read.has(source.path));
   }
 
   hides(file: PlantedFile, number: number): boolean {
@@ -86,8 +87,14 @@ export class BlindSpots {
   private sourcesNamedBy({ tests }: GroupProfile): string[] {
     const { board, declarations, language } = this.context;
     const texts = unique([...tests.values()].map(({ id }) => id.file)).map((path) => declarations.sourceOf(path)?.text ?? '');
-    const isRead = (path: string): boolean =>
-      texts.some((text) => language.readsFile?.(escapePattern(posix.basename(path))).test(text));
-    return board.files.map(({ source }) => source.path).filter(isRead);
+    const signOf = (path: string): RegExp | undefined => language.readsFile?.(escapePattern(posix.basename(path)));
+    const bySign = groupBy(
+      board.files.map(({ source }) => source.path),
+      (path) => signOf(path)?.source,
+    );
+    return [...bySign.values()].flatMap((paths) => {
+      const sign = signOf(paths[0] ?? '');
+      return sign && texts.some((text) => sign.test(text)) ? paths : [];
+    });
   }
 }
