@@ -42,7 +42,8 @@ export class GroupRuns {
     const { mostRuns, leastRuns, ms } = INVESTIGATION;
     const runs = Math.max(leastRuns, Math.min(mostRuns, ms / test.ms));
     let [hasPassed, complaint]: [boolean, string | undefined] = [false, undefined];
-    this.worker.forgetLoad(this.group.name);
+    // A timer that an earlier mutant left could fail one of these runs.
+    if (this.group.state === 'shared') await this.worker.restart();
     for (let run = 0; run < (hasPassed ? runs : leastRuns) && test.flaky === undefined; run++) {
       const [failure] = failuresIn(await this.runUnhurried({ rung: 'warm', mutants: [], tests: [test] }));
       if (failure && hasPassed) complaint = failure.message ?? '';
