@@ -27,6 +27,7 @@ function pairingOf({ state = 'shared', scope = 'test', writes = false, tests = {
     exposure: 'none',
     rerunnable: true,
     passes: 20,
+    kills: 0,
     ...own,
   });
   const reaching = Object.entries(tests).map(profile);
@@ -147,6 +148,15 @@ const SEARCH = {
       ['investigate a'],
     ],
     'alone',
+  ],
+  'one that kills often is given passes that spare it repeats': [
+    { tests: { a: { exposure: 'chance', kills: 10 } } },
+    [
+      ['search warm a briefly', failed('a')],
+      ...times(5, ['control warm a briefly', passed()]),
+      ...times(3, ['repeat warm a briefly', failed('a')]),
+    ],
+    'killed by a: assertion',
   ],
   'an overrun is a kill only if it repeats while the test passes in time': [
     { state: 'new', tests: { a: { alone: { detour: [] } } } },

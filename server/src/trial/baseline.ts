@@ -84,6 +84,7 @@ export function testProfileOf(result: TestResult, elsewhere: number[]): TestProf
     exposure: 'none',
     rerunnable: true,
     passes: 1,
+    kills: 0,
   };
 }
 

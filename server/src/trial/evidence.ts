@@ -2,7 +2,7 @@
 import { showTest } from '../verdict/test-id.ts';
 import type { Attempt, Failure, Move, Pairing, Run, RunResult } from './moves.ts';
 import type { TestProfile } from './profile.ts';
-import { failuresNeeded, LEAST_PASSES } from './repeats.ts';
+import { failuresNeeded, needsPasses } from './repeats.ts';
 
 export type Search = Pick<Run, 'rung' | 'tests' | 'patient'>;
 
@@ -61,7 +61,7 @@ function verify(pairing: Pairing, attempts: readonly Attempt[], run: Run, failur
   if (known === 'fails') return doubt(false, false);
   if (controls.some(({ kind }) => kind !== 'passed')) return doubt(test?.exposure !== 'none' || run.rung === 'clean', true);
   if (isShared && controls.some((each) => each.kind === 'passed' && each.missedCode)) return doubt(false, true);
-  if ((controls.length === 0 && !known) || (test && test.passes < LEAST_PASSES)) return { kind: 'run', run: control };
+  if ((controls.length === 0 && !known) || (test && needsPasses(test, stop))) return { kind: 'run', run: control };
 
   // By itself a test may have to do what an earlier one does in the suite. A mutant that keeps it from that shows nothing.
   const detour = known?.detour ?? controls.flatMap((each) => (each.kind === 'passed' && isAlone ? (each.detour ?? []) : []));

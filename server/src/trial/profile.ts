@@ -25,6 +25,7 @@ export interface TestProfile {
   rerunnable: boolean;
 
   passes: number;
+  kills: number;
   /** What it said, once it has been seen both to pass and to fail with no mutant. */
   flaky?: string;
   investigated?: true;

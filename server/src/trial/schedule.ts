@@ -129,6 +129,8 @@ export class Schedule {
         result.kind === 'failed' && result.test?.flaky !== undefined && run.tests?.length !== 1;
       if (attempts.some(isVoid)) attempts = [];
       const move = nextMove(pairing, from, attempts);
+      const killer = move.kind === 'advance' && move.to.at === 'killed' ? group.tests.get(showTest(move.to.test)) : undefined;
+      if (killer) killer.kills++;
       if (move.kind === 'advance') return move.to;
       if (this.context.budget.isSpent) return from;
       this.context.outcomes?.noteSource(mutant.id, 'run');
