@@ -1,13 +1,13 @@
 /** Loaded with `--require`: lets mocha read its options and find its files, then takes over the run. */
-import Module, { createRequire } from 'node:module';
+import { createRequire } from 'node:module';
 import { realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { resolve } from 'node:path';
 import type Mocha from 'mocha';
 import type { TestId } from '../../server/src/verdict/test-id.ts';
 import { abort, fromRoot } from './channel.ts';
 import { DependencyHooks } from './dependency-hooks.ts';
 import { answererFor, type Tests } from './group.ts';
+import { Loader } from './loader.ts';
 import { namer, type Recorder } from './recorder.ts';
 import { serveShared } from './serve.ts';
 
@@ -32,47 +32,6 @@ const hookCount = (suite: Mocha.Suite): number => {
   const { _beforeAll, _beforeEach, _afterEach, _afterAll } = internals(suite);
   return _beforeAll.length + _beforeEach.length + _afterEach.length + _afterAll.length;
 };
-
-/** Loads test files so that the next load starts over, for CommonJS and for ES modules. */
-class Loader {
-  private readonly kept = new Set(Object.keys(projectRequire.cache));
-  private generation = 0;
-  private hooked = false;
-
-  forget(): void {
-    this.generation++;
-    for (const file of Object.keys(projectRequire.cache)) {
-      if (!this.kept.has(file) && !file.includes('/node_modules/') && !file.endsWith('.node'))
-        Reflect.deleteProperty(projectRequire.cache, file);
-    }
-  }
-
-  async load(file: string): Promise<unknown> {
-    if (!this.isModule(file)) {
-      try {
-        return createRequire(file)(file);
-      } catch (error) {
-        if (!/^ERR_REQUIRE_(ESM|ASYNC)/.test(String((error as { code?: string }).code)) && !(error instanceof SyntaxError))
-          throw error;
-      }
-    }
-    if (!this.hooked) Module.register(pathToFileURL(join(__dirname, 'reload-hooks.mjs')));
-    this.hooked = true;
-    return import(`${pathToFileURL(file).href}?corral=${this.generation}`);
-  }
-
-  private isModule(file: string): boolean {
-    if (/\.[cm][jt]s$/.test(file)) return /\.m[jt]s$/.test(file);
-    for (let folder = resolve(file, '..'); folder !== '/'; folder = resolve(folder, '..')) {
-      try {
-        return (projectRequire(join(folder, 'package.json')) as { type?: string }).type === 'module';
-      } catch {
-        // The package is further up.
-      }
-    }
-    return false;
-  }
-}
 
 class Suites implements Tests {
   private readonly options: Mocha.MochaOptions & { exit?: boolean; globalTeardown?: unknown[] };

@@ -1,116 +1,140 @@
-/** Preloaded into a node:test file's process: picks its tests, follows each one, and leaves a reply behind. */
-import { createHook } from 'node:async_hooks';
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+/**
+ * Preloaded into a node:test file's process, where it answers the supervisor. A clean process has the file as its main
+ * program, and ends as it always does. A kept one has `node-test-kept`, and runs the file again for each request.
+ */
+import { appendFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { isMainThread } from 'node:worker_threads';
-import type { RunRequest } from '../../server/src/runner/protocol.ts';
-import type { TestId } from '../../server/src/verdict/test-id.ts';
+import { makeCalls } from './calls.ts';
 import { fromRoot } from './channel.ts';
-import { namer, Recorder } from './recorder.ts';
+import { Loader } from './loader.ts';
+import { receive, send } from './node-test-line.ts';
+import { type Follower, TestTree } from './node-test-tree.ts';
+import { Recorder } from './recorder.ts';
 
-/** Node's own class, which it does not export. Every test is an async resource, and that gives it away. */
-interface Test {
-  name: string;
-  parent: Test | null;
-  subtests: Test[];
-  fn: unknown;
-  skipped: boolean;
-  isTodo: boolean;
-  error: { cause?: unknown; failureType?: string } | null;
-  run: (this: Test, ...args: unknown[]) => Promise<void>;
-}
+const OUTSIDE_TESTS = 'The test file failed outside its tests.';
+const exit = process.exit.bind(process);
 
-const kindOf = (test: Test): string => test.constructor.name;
-const titlesOf = (test: Test): string[] => (test.parent ? [...titlesOf(test.parent), test.name] : []);
-/** Subtests that a test starts as it runs belong to that test. */
-const isDeclared = (test: Test): boolean =>
-  kindOf(test) === 'Test' && !!test.parent && (!test.parent.parent || kindOf(test.parent) === 'Suite');
+class FileProcess implements Follower {
+  private readonly file: string;
+  private readonly tree: TestTree;
+  private recorder = new Recorder(receive());
+  private isKept = false;
+  private isEnding = false;
+  private thrown: unknown;
 
-function firstError(test: Test): unknown {
-  const inner =
-    test.error?.failureType === 'subtestsFailed' ? test.subtests.find((each) => each.error && !each.isTodo) : undefined;
-  return inner ? firstError(inner) : (test.error?.cause ?? test.error);
-}
-
-function follow(requestFile: string, replyFile: string): void {
-  const recorder = new Recorder(JSON.parse(readFileSync(requestFile, 'utf8')) as RunRequest);
-  const file = fromRoot(process.argv[1] ?? '');
-  const exit = process.exit.bind(process);
-  const name = namer();
-  const running = new Set<TestId>();
-  let [started, thrown] = [false, undefined as unknown];
-  if (!recorder.wantsFile(file)) process.nextTick(exit, 0);
-
-  function patch(prototype: Test): void {
-    const { run } = prototype;
-    prototype.run = async function (...args) {
-      if (!isDeclared(this)) return run.apply(this, args);
-      started = true;
-      const id = name(file, titlesOf(this));
-      if (!recorder.wants(id)) return run.apply(Object.assign(this, { fn: () => undefined, skipped: true }), args);
-      recorder.start(id);
-      running.add(id);
-      // `run` goes on to start the next test, so the end of this one is caught as it reports.
-      const { postRun } = this as Test & { postRun: (...rest: unknown[]) => unknown };
-      Object.assign(this, {
-        postRun: (...rest: unknown[]): unknown => {
-          const failed = this.error ?? this.subtests.find((each) => each.error && !each.isTodo);
-          if (running.delete(id)) {
-            if (failed && !this.isTodo)
-              recorder.fail(
-                id,
-                firstError(this.error ? this : (failed as Test)),
-                this.error?.failureType === 'hookFailed' ? 'crash' : undefined,
-              );
-            recorder.end(id, this.skipped || this.isTodo ? 'skipped' : 'passed');
-          }
-          return recorder.finished ? exit(1) : postRun.apply(this, rest);
-        },
-      });
-      return run.apply(this, args);
-    };
+  constructor(private readonly path: string) {
+    this.file = fromRoot(path);
+    this.tree = new TestTree(this.file, this);
+    process.on('uncaughtExceptionMonitor', (error) => (this.thrown ??= error));
+    this.reportAtExit();
+    if (process.argv[1] === path && !this.recorder.wantsFile(this.file)) exit(0);
   }
 
-  const hook = createHook({
-    init(_id, type, _trigger, resource) {
-      if (type !== 'Test') return;
-      hook.disable();
-      patch(Object.getPrototypeOf(resource) as Test);
-    },
-  }).enable();
+  recorderOfRun(): Recorder {
+    if (this.isLoading) this.answer();
+    return this.recorder;
+  }
 
-  process.on('uncaughtExceptionMonitor', (error) => (thrown ??= error));
-  function report(failed: boolean): void {
-    for (const id of running) recorder.fail(id, thrown ?? 'The process ended during this test.', 'crash');
-    if (failed && !recorder.hasFailure) recorder.failToLoad(file, thrown ?? 'The test file failed outside its tests.');
+  onFinished(): void {
+    if (!this.isKept) exit(1);
+  }
+
+  async keep(): Promise<void> {
+    const loader = new Loader();
+    [this.isKept, process.argv[1]] = [true, this.path];
+    for (; ; this.answer()) {
+      const { request } = this.recorder;
+      if (request.kind === 'load') loader.forget();
+      else if (request.kind !== 'call') loader.forgetOnly(this.path);
+
+      if (request.kind === 'call') await makeCalls(request.calls, this.recorder, (file) => loader.load(file));
+      else if (request.kind === 'load' && request.purpose === 'calls') ignoreErrors();
+      else await this.runFile(loader);
+      if (this.isEnding) return;
+    }
+  }
+
+  private get isLoading(): boolean {
+    return this.recorder.request.kind === 'load' && !this.recorder.hasFailure;
+  }
+
+  private answer(): void {
+    const wasLoad = this.recorder.request.kind === 'load';
+    send({ reply: { ...this.recorder.reply(), memory: process.memoryUsage.rss() }, isLast: false });
+    const request = receive();
+    this.recorder = new Recorder(request, wasLoad && request.kind !== 'load');
+  }
+
+  private async runFile(loader: Loader): Promise<void> {
+    (createRequire(__filename)('node:test') as typeof import('node:test')).mock.reset();
+    this.tree.startOver();
+    [this.thrown, process.exitCode] = [undefined, 0];
+    try {
+      if (this.recorder.wantsFile(this.file)) await loader.load(this.path);
+    } catch (error) {
+      this.failOutsideTests(error);
+    }
+    await this.tree.untilIdle(() => this.recorder.settle());
+    if (!this.isEnding) this.conclude(process.exitCode !== 0);
+  }
+
+  /** In a kept process, an earlier run may be to blame for what no test owns. */
+  private failOutsideTests(error: unknown): void {
+    if (this.isKept && this.recorder.request.kind !== 'load') this.recorder.noteStray(error);
+    else this.recorder.failToLoad(this.file, error);
+  }
+
+  private conclude(hasFailed: boolean): void {
+    if (hasFailed && !this.recorder.hasFailure) this.failOutsideTests(this.thrown ?? OUTSIDE_TESTS);
+    if (hasFailed || this.tree.hasStarted || !this.isLoading) return;
     // A file that declares no test is itself the test.
-    if (!started && !failed && recorder.wantsFile(file)) recorder.end(name(file, ['(the file)']));
-    writeFileSync(replyFile, JSON.stringify(recorder.reply()));
+    const recorder = this.recorderOfRun();
+    if (recorder.wantsFile(this.file)) recorder.end({ file: this.file, name: '(the file)' });
   }
 
-  // The reply must come after every listener for the exit, since those may run the audited code, or fail.
-  const emit = process.emit.bind(process) as (...args: unknown[]) => boolean;
-  Object.assign(process, {
-    emit(...args: unknown[]): boolean {
-      if (args[0] !== 'exit') return emit(...args);
-      let failed = true;
-      try {
-        const result = emit(...args);
-        failed = args[1] !== 0 || Number(process.exitCode ?? 0) !== 0;
-        return result;
-      } finally {
-        report(failed);
-      }
-    },
-  });
+  /** With nothing left to wait for, Node would cancel the running tests, and then take no more. */
+  private goesOn(): boolean {
+    this.isEnding ||= !this.isKept || !this.tree.cancelRunning();
+    if (!this.isEnding) void this.recorder.settle();
+    return !this.isEnding;
+  }
+
+  /** The reply must come after every listener for the exit, since those may run the audited code, or fail. */
+  private reportAtExit(): void {
+    const report = (hasFailed: boolean): void => {
+      for (const id of this.tree.running.keys())
+        this.recorder.fail(id, this.thrown ?? 'The process ended during this test.', 'crash');
+      this.conclude(hasFailed);
+      send({ reply: { ...this.recorder.reply(), hasEndHooks: process.listenerCount('exit') > 0 }, isLast: true });
+    };
+    const emit = process.emit.bind(process) as (...args: unknown[]) => boolean;
+    Object.assign(process, {
+      emit: (...args: unknown[]): boolean => {
+        if (args[0] === 'beforeExit' && this.goesOn()) return true;
+        if (args[0] !== 'exit') return emit(...args);
+        let hasFailed = true;
+        try {
+          const result = emit(...args);
+          hasFailed = args[1] !== 0 || Number(process.exitCode ?? 0) !== 0;
+          return result;
+        } finally {
+          report(hasFailed);
+        }
+      },
+    });
+  }
 }
 
-const { CORRAL_LIST, CORRAL_REQUEST, CORRAL_REPLY, NODE_TEST_CONTEXT } = process.env;
+function ignoreErrors(): void {
+  for (const event of ['uncaughtException', 'unhandledRejection']) process.removeAllListeners(event).on(event, () => undefined);
+}
+
+const { CORRAL_LIST, CORRAL_FILE, NODE_TEST_CONTEXT } = process.env;
 if (isMainThread && CORRAL_LIST && NODE_TEST_CONTEXT) {
   appendFileSync(CORRAL_LIST, `${JSON.stringify({ file: process.argv[1], flags: process.execArgv })}\n`);
   process.exit(0);
 }
-if (isMainThread && CORRAL_REQUEST && CORRAL_REPLY) {
-  // A test's own children inherit this hook, and must not take the request for theirs.
-  delete process.env.CORRAL_REQUEST;
-  follow(CORRAL_REQUEST, CORRAL_REPLY);
-}
+// A test's own children inherit this hook, and must not take the line for theirs.
+delete process.env.CORRAL_FILE;
+export const fileProcess = isMainThread && CORRAL_FILE ? new FileProcess(CORRAL_FILE) : undefined;

@@ -1,12 +1,16 @@
-/** Serves node:test, which gives each test file a process of its own: every run is a new process, under `node-test-hook`. */
-import { spawn, spawnSync } from 'node:child_process';
+/** Serves node:test, which gives each test file a process of its own. It passes each request on to that process. */
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import type { SentReply } from '../../server/src/runner/protocol.ts';
-import { abort, exchange, fromRoot, type GroupRequest, serve } from './channel.ts';
+import type { LoadRequest, SentReply } from '../../server/src/runner/protocol.ts';
+import { abort, Channel, exchange, fromRoot, type GroupRequest, serve } from './channel.ts';
+import { type Answer, LINE } from './node-test-line.ts';
 
 const HOOK = join(__dirname, 'node-test-hook.cjs');
+const KEPT = join(__dirname, 'node-test-kept.cjs');
+const FORCES_EXIT = /^--test-force-exit/;
 const [program = 'node', ...args] = process.argv.slice(2);
 
 interface Launch {
@@ -28,31 +32,54 @@ function findGroups(): Map<string, Launch> {
   return new Map(launches.map((launch) => [fromRoot(launch.file), launch]));
 }
 
-async function run({ file, flags }: Launch, request: GroupRequest): Promise<SentReply> {
-  const [requestFile, replyFile] = [join(exchange, 'request'), join(exchange, 'reply')];
-  writeFileSync(requestFile, JSON.stringify(request));
-  rmSync(replyFile, { force: true });
-  const env = { ...process.env, CORRAL_REQUEST: requestFile, CORRAL_REPLY: replyFile };
-  const reporter = ['--test-reporter', join(__dirname, 'node-test-reporter.cjs')];
-  await once(
-    spawn(
-      process.execPath,
-      [
-        ...(request.kind === 'call' ? [] : ['--require', HOOK, ...reporter]),
-        ...flags,
-        request.kind === 'call' ? join(__dirname, 'node-test-calls.cjs') : file,
-      ],
-      { stdio: ['ignore', 'ignore', 'inherit'], env },
-    ),
-    'exit',
-  );
-  return existsSync(replyFile) ? (JSON.parse(readFileSync(replyFile, 'utf8')) as SentReply) : { died: true };
+/** One process of one test file. */
+class Child {
+  isAlive = true;
+  private readonly process: ChildProcess;
+  private readonly line: Channel<Answer>;
+  private readonly exited: Promise<unknown>;
+
+  constructor(
+    { file, flags }: Launch,
+    readonly load: LoadRequest,
+  ) {
+    const isClean = load.anew && load.purpose === 'tests';
+    const own = ['--require', HOOK, '--test-reporter', join(__dirname, 'node-test-reporter.cjs')];
+    const rest = isClean ? [...flags, file] : [...flags.filter((flag) => !FORCES_EXIT.test(flag)), KEPT];
+    const env = { ...process.env, CORRAL_FILE: file };
+    this.process = spawn(process.execPath, [...own, ...rest], { stdio: ['ignore', 'ignore', 'inherit', 'pipe'], env });
+    this.line = new Channel(this.process.stdio[LINE] as Socket);
+    this.exited = once(this.process, 'exit');
+  }
+
+  serves({ group, purpose, anew }: LoadRequest): boolean {
+    return this.isAlive && !anew && !this.load.anew && group === this.load.group && purpose === this.load.purpose;
+  }
+
+  async ask(request: GroupRequest): Promise<SentReply> {
+    this.line.send(request);
+    const { reply = { died: true }, isLast = true } = (await this.line.receive()) ?? {};
+    if (isLast) await this.end();
+    return reply;
+  }
+
+  async end(): Promise<void> {
+    this.isAlive = false;
+    this.process.kill('SIGKILL');
+    await this.exited;
+  }
 }
 
 const launches = findGroups();
 const groups = [...launches.keys()].map((name) => ({ name, path: name }));
-serve({ abilities: { state: 'new' }, groups }, (request) => {
+let child: Child | undefined;
+
+serve({ abilities: { state: 'shared' }, groups }, async (request) => {
   const launch = launches.get(request.group);
   if (!launch) throw new Error(`There is no test file ${request.group}.`);
-  return run(launch, request);
+  if (request.kind === 'load' && !child?.serves(request)) {
+    await child?.end();
+    child = new Child(launch, request);
+  }
+  return child?.isAlive && child.load.group === request.group ? child.ask(request) : { unloaded: true };
 }).catch(abort);

@@ -71,7 +71,7 @@ export const SUBJECTS = {
       JS_LIBRARY.replace("const fs = require('node:fs')", "import fs from 'node:fs'").replaceAll('exports.', 'export const '),
     ),
   },
-  'node:test': { state: 'new', files: javascript('node --test', `${COMMON_JS}const { it } = require('node:test');\n`) },
+  'node:test': { state: 'shared', files: javascript('node --test', `${COMMON_JS}const { it } = require('node:test');\n`) },
   pytest: { state: 'forked', needs: 'python', files: PYTHON },
   unittest: { state: 'forked', needs: 'python', files: PYTHON, command: 'python -m unittest' },
   django: {

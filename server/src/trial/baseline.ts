@@ -136,7 +136,10 @@ function profileOf(
 /** A second pass, in the state that the first one left, shows which tests can be run again and which code runs only once. */
 async function runAgain(worker: Worker, profile: GroupProfile, first: Order): Promise<void> {
   const tests = deadlineFor(profile.ms.tests);
-  const second = await worker.run({ ...first, rung: 'warm', mutants: [HARMLESS], deadlineMs: { ...first.deadlineMs, tests } });
+  const order: Order = { ...first, rung: 'warm', mutants: [HARMLESS], deadlineMs: { ...first.deadlineMs, tests } };
+  let second = await worker.run(order);
+  // It had to load, as it does where a clean run ends its process.
+  if (second.atLoad && failuresIn(second).length === 0) second = await worker.run(order);
   const results = new Map(second.tests.map((result) => [showTest(result.id), result]));
   for (const [key, test] of profile.tests) {
     const { status, reached = [], uninfected = [] } = results.get(key) ?? {};
