@@ -1,40 +1,49 @@
-// The same generated project at two sizes, one ten times the other.
+// The same generated project at two sizes, one ten times the other: in many files, and then in one, with proofs.
 import { Project } from '../../test/support/project.ts';
 import { printRatio, Subject } from './subject.mjs';
 
-const MODULES = 30;
+const FUNCTIONS = 30;
+const ASSERT = "const assert = require('node:assert');\n";
 
-const sourceOf = (n) => `exports.fee = function fee(weight, express) {
+const sourceOf = (n) => `exports.fee${n} = function fee${n}(weight, express) {
   if (weight <= 0) throw new RangeError('no weight');
   let total = weight * 2 + ${n};
   if (express && weight > 10) total += 5;
   return total > 1000 ? 1000 : total;
 };
 `;
-const testOf = (n) => `const assert = require('node:assert');
-const { fee } = require('../src/fee${n}.js');
-it('charges by weight', () => assert.equal(fee(3, false), ${6 + n}));
-it('charges more for a heavy express parcel', () => assert.equal(fee(20, true), ${45 + n}));
-it('refuses no weight', () => assert.throws(() => fee(0), RangeError));
+const testOf = (n) => `it('charges by weight', () => assert.equal(fee${n}(3, false), ${6 + n}));
+it('charges more for a heavy express parcel', () => assert.equal(fee${n}(20, true), ${45 + n}));
+it('refuses no weight', () => assert.throws(() => fee${n}(0), RangeError));
 `;
 
-function projectOf(modules) {
-  const files = Array.from({ length: modules }, (_, n) => [
+const PACKAGE = { 'package.json': '{ "scripts": { "test": "mocha" } }' };
+
+function inManyFiles(count) {
+  const files = Array.from({ length: count }, (_, n) => [
     [`src/fee${n}.js`, sourceOf(n)],
-    [`test/fee${n}.js`, testOf(n)],
+    [`test/fee${n}.js`, `${ASSERT}const { fee${n} } = require('../src/fee${n}.js');\n${testOf(n)}`],
   ]);
-  return new Project(undefined, { 'package.json': '{ "scripts": { "test": "mocha" } }', ...Object.fromEntries(files.flat()) });
+  return { ...PACKAGE, ...Object.fromEntries(files.flat()) };
 }
 
-export async function againstSmaller({ runs }) {
+function inOneFile(count) {
+  const all = (textOf, separator) => Array.from({ length: count }, (_, n) => textOf(n)).join(separator);
+  const imports = `${ASSERT}const { ${all((n) => `fee${n}`, ', ')} } = require('../src/fees.js');\n`;
+  const tests = all((n) => `describe('fee${n}', () => {\n${testOf(n)}});\n`, '\n');
+  return { ...PACKAGE, 'src/fees.js': all(sourceOf, '\n'), 'test/fees.js': imports + tests };
+}
+
+async function compare(filesOf, count, runs, proves) {
   const sizes = [];
-  for (const modules of [MODULES, 10 * MODULES]) {
-    const subject = new Subject(projectOf(modules).path, [], runs);
+  for (const functions of [count, 10 * count]) {
+    const subject = Object.assign(new Subject(new Project(undefined, filesOf(functions)).path, [], runs), { proves });
     sizes.push(await subject.median(() => subject.audit([])));
   }
   console.table(
-    sizes.map(({ mutants, seconds, ownPeakMiB }) => ({
+    sizes.map(({ mutants, verdict, seconds, ownPeakMiB }) => ({
       mutants,
+      proven: verdict.provenMissed,
       seconds: Number(seconds.toFixed(1)),
       "Corral's own peak MiB": Math.round(ownPeakMiB),
     })),
@@ -42,4 +51,9 @@ export async function againstSmaller({ runs }) {
   const [small, large] = sizes;
   printRatio('Times the time', large.seconds, small.seconds);
   printRatio('Times the memory', large.ownPeakMiB, small.ownPeakMiB);
+}
+
+export async function againstSmaller({ runs }) {
+  await compare(inManyFiles, FUNCTIONS, runs, false);
+  await compare(inOneFile, FUNCTIONS, runs, true);
 }

@@ -12,6 +12,8 @@ export const medianOf = (runs) => runs.toSorted((a, b) => a.seconds - b.seconds)
 export const printRatio = (what, a, b) => console.log(`${what}: ${(a / b).toFixed(2)}`);
 
 export class Subject {
+  proves = false;
+
   constructor(folder, paths, runs, command) {
     Object.assign(this, { folder, paths, runs, command });
   }
@@ -24,7 +26,8 @@ export class Subject {
 
   /** With a new `home`, the default, nothing is reused. */
   async audit(flags = ['--no-cache'], home = newFolder(), program = cli) {
-    const argv = [process.execPath, program, 'audit', ...this.paths, '--json', '--no-prove', '--jobs', String(JOBS), ...flags];
+    const argv = [process.execPath, program, 'audit', ...this.paths, '--json', '--jobs', String(JOBS), ...flags];
+    if (!this.proves) argv.push('--no-prove');
     if (this.command) argv.push('--', this.command);
     const run = await measure(argv, this.folder, { CORRAL_HOME: home });
     if (run.code > 1) throw new Error(`Corral failed:\n${run.stdout.slice(0, 2000)}${run.stderr}`);

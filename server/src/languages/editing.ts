@@ -20,13 +20,18 @@ export function mentions(text: string, name: string): number {
   return text.split(new RegExp(`(?<![\\w$])${name.replaceAll('$', '\\$')}(?![\\w$])`)).length - 1;
 }
 
+/** The first of those that name something most often. */
+export function mostMentioning<Part extends { text: string }>(parts: Part[], name: string): Part | undefined {
+  const counts = parts.map(({ text }) => mentions(text, name));
+  return parts[counts.indexOf(Math.max(...counts))];
+}
+
+export type Insertion = [offset: number, text: string];
+
 /** Makes insertions, each at its offset in the original text, with the file's own line ends. */
-export function insertAll(text: string, insertions: [offset: number, text: string][]): string {
+export function insertAll(text: string, insertions: Insertion[]): string {
   const newline = lineEndIn(text);
-  return insertions
-    .toSorted(([a], [b]) => a - b)
-    .reduceRight(
-      (result, [offset, added]) => result.slice(0, offset) + withLineEnds(added, newline) + result.slice(offset),
-      text,
-    );
+  const sorted = insertions.toSorted(([a], [b]) => a - b);
+  const pieces = sorted.map(([offset, added], at) => text.slice(sorted[at - 1]?.[0], offset) + withLineEnds(added, newline));
+  return pieces.join('') + text.slice(sorted.at(-1)?.[0]);
 }

@@ -3,6 +3,7 @@ import type { Source } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Call, Value } from '../verdict/values.ts';
 import type { DeclaredTest } from './declared-test.ts';
+import type { Insertion } from './editing.ts';
 
 export interface Proving {
   /** Valid code often fails to parse, as macros make it, so a parse error says nothing against a file. */
@@ -37,8 +38,10 @@ export interface Proving {
   ): Omit<WrittenTest, 'subject'> | undefined;
   /** Code that looks at the text of a function, one of whose names the pattern matches, and not at what it does. */
   readsSource(names: string): RegExp;
-  /** The test file's text with the test in it. `file` is undefined if it does not exist yet. */
-  insert(test: WrittenTest, file: Parsed | undefined): string;
+  /** The text of a new test file. */
+  fileWith(test: WrittenTest): string;
+  /** What to add to a test file for it to hold the tests, given the lines of their imports. */
+  insertions(tests: WrittenTest[], imports: string[], file: Parsed): Insertion[];
   show(value: Value): string;
   showCall(call: Call, target: Target): string;
 }

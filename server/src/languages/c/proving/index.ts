@@ -5,7 +5,7 @@ import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import type { Source } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import type { Value } from '../../../verdict/values.ts';
-import { indentAt, insertAll, mentions } from '../../editing.ts';
+import { indentAt, type Insertion, mentions } from '../../editing.ts';
 import { snakeCase, wordsOfTitle } from '../../escapes.ts';
 import type { Parsed, Proving, Target, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { calleeOf, isFunction, nameOf, parseC } from '../grammar.ts';
@@ -71,8 +71,8 @@ const adopt: Proving['adopt'] = ({ source, root }, _declared, _setting, rename) 
   return { name, source: `static void ${name}(void) ${source.slice(test.field('body') ?? test)}`, imports };
 };
 
-/** The call follows the last one of a test function, in the same form. Failing that it comes first among `main`'s statements. */
-function callInsertion(name: string, main: SyntaxNode, { source, root }: Parsed): [number, string] {
+/** The calls follow the last one of a test function, in the same form. Failing that they come first among `main`'s statements. */
+function callInsertions(names: string[], main: SyntaxNode, { source, root }: Parsed): Insertion[] {
   const own = root.findAll(isFunction).map((each) => nameOf(each).text);
   const statements = main.field('body')?.parts ?? [];
   const testIn = ({ text }: SyntaxNode): string | undefined =>
@@ -80,32 +80,31 @@ function callInsertion(name: string, main: SyntaxNode, { source, root }: Parsed)
       .exec(text)
       ?.slice(1)
       .find((each) => own.includes(each) && !/tear|clean|report|summar|finish|end/i.test(each));
-  const last = statements.findLast(testIn);
-  if (last)
-    return [
-      endOfLineAt(source.text, last.end),
-      `\n${indentAt(source, last)}${last.text.replace(new RegExp(`\\b${testIn(last)}\\b`), name)}`,
-    ];
-  const first = statements.find(({ type }) => type !== 'declaration');
-  return first ? [first.start, `${name}();\n${indentAt(source, first)}`] : [main.end - 1, `${name}();\n`];
+  const [last, first] = [statements.findLast(testIn), statements.find(({ type }) => type !== 'declaration')];
+  return names.map((name) => {
+    if (!last) return first ? [first.start, `${name}();\n${indentAt(source, first)}`] : [main.end - 1, `${name}();\n`];
+    const call = last.text.replace(new RegExp(`\\b${testIn(last)}\\b`), name);
+    return [endOfLineAt(source.text, last.end), `\n${indentAt(source, last)}${call}`];
+  });
 }
 
-function insert({ name, source: test, imports }: WrittenTest, file: Parsed | undefined): string {
-  const main = file && mainOf(file.root);
-  if (!file || !main) return `${file?.source.text ?? imports.join('\n')}\n\n${test}\n`;
+function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Insertion[] {
   const { source, root } = file;
+  const [main, text] = [mainOf(root), tests.map((test) => test.source).join('\n\n')];
+  if (!main) return [[source.text.length, `\n\n${text}\n`]];
   const includes = root.parts.filter(ofType('preproc_include'));
   const added = imports
     .filter((line) => !source.text.includes(line))
-    .map((line): [number, string] => {
-      const after = includes.findLast(({ text }) => text.includes('<') === line.includes('<')) ?? includes.at(-1);
+    .map((line): Insertion => {
+      const after = includes.findLast((each) => each.text.includes('<') === line.includes('<')) ?? includes.at(-1);
       return after ? [endOfLineAt(source.text, after.start), `\n${line}`] : [0, `${line}\n`];
     });
   // A comment that stands right above `main` is about it.
   const before = main.parent?.children[main.parent.children.indexOf(main) - 1];
   const start =
     before?.type === 'comment' && !/\n\s*\n/.test(source.text.slice(before.end, main.start)) ? before.start : main.start;
-  return insertAll(source.text, [...added, [start, `${test}\n\n`], callInsertion(name, main, file)]);
+  const names = tests.map(({ name }) => name);
+  return [...added, [start, `${text}\n\n`], ...callInsertions(names, main, file)];
 }
 
 /** A new test runs only when the supervisor names it, and lists itself for the supervisor to find. */
@@ -135,7 +134,8 @@ export const proving: Proving = {
   importsOf,
   adopt,
   readsSource: () => /\b(__FILE__|__LINE__|fopen|popen|system|dlsym|getenv|corral\w*)\b/,
-  insert,
+  fileWith: ({ imports, source }) => `${imports.join('\n')}\n\n${source}\n`,
+  insertions,
   show,
   showCall,
 };

@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../../../jail/paths.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse } from '../../../syntax/tree.ts';
-import { insertAll, mentions } from '../../editing.ts';
+import { type Insertion, mentions } from '../../editing.ts';
 import { wordsOfTitle } from '../../escapes.ts';
 import { escapePattern } from '../../patterns.ts';
 import {
@@ -118,9 +118,9 @@ const adopt: Proving['adopt'] = ({ source, root }, declared, { subject }, rename
 };
 
 /** gofmt keeps each group of imports in order. */
-function importInsertions(wanted: string[], { source, root }: Parsed): [number, string][] {
+function importInsertions(wanted: string[], { source, root }: Parsed): Insertion[] {
   const specs = root.findAll(ofType('import_spec'));
-  const missing = wanted.filter((path) => !specs.some(({ text }) => text === path));
+  const missing = wanted.filter((path) => !specs.some(({ text }) => text === path)).sort();
   const [first] = specs;
   if (missing.length === 0) return [];
   if (!first) return [[endOfLineAt(source.text, root.child('package_clause')?.end ?? 0), `\n\n${importBlock(missing)}`]];
@@ -145,13 +145,16 @@ function importBlock(paths: string[]): string {
   return paths.length === 1 ? `import ${paths[0]}` : `import (\n${paths.map((path) => `\t${path}\n`).join('')})`;
 }
 
-function insert({ source: test, subject, imports: [clause, ...paths] }: WrittenTest, file: Parsed | undefined): string {
-  if (!file) return `${clause}\n\n${importBlock(paths)}\n\n${test}\n`;
+function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Insertion[] {
   const { source, root } = file;
-  const after =
-    root.parts.findLast((part) => /^func Test/.test(part.text) && mentions(part.text, subject) > 0) ??
-    root.children.findLast(({ named }) => named);
-  return insertAll(source.text, [...importInsertions(paths, file), [endOfLineAt(source.text, after?.end ?? 0), `\n\n${test}`]]);
+  const present = root.parts.filter((part) => /^func Test/.test(part.text));
+  const placed = tests.map((test): Insertion => {
+    const after =
+      present.findLast(({ text }) => mentions(text, test.subject) > 0) ?? root.children.findLast(({ named }) => named);
+    return [endOfLineAt(source.text, after?.end ?? 0), `\n\n${test.source}`];
+  });
+  const paths = imports.filter((line) => !line.startsWith('package '));
+  return [...importInsertions(paths, file), ...placed];
 }
 
 export const proving: Proving = {
@@ -167,7 +170,8 @@ export const proving: Proving = {
   importsOf,
   adopt,
   readsSource: () => /"(runtime|runtime\/debug|go\/\w+|embed|os\/exec)"|\.go"/,
-  insert,
+  fileWith: ({ source, imports: [clause, ...paths] }) => `${clause}\n\n${importBlock(paths)}\n\n${source}\n`,
+  insertions,
   show: (value) => show(value),
   showCall: (made, target) => joinSteps(showSteps(made, target)),
 };

@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import { groupBy } from '../../../support/collections.ts';
-import { mentions } from '../../editing.ts';
+import { indentAt, type Insertion, mentions } from '../../editing.ts';
 import type { Parsed, Target, TestSetting } from '../../proving.ts';
 import { isFunction } from '../grammar.ts';
 
@@ -123,24 +123,24 @@ export function referTo(
 }
 
 /** Adds a name to the file's import from that module if it has one, and else a line after its imports. */
-export function importInsertions(lines: string[], { source, root }: Parsed): [number, string][] {
+export function importInsertions(lines: string[], { source, root }: Parsed): Insertion[] {
   const imports = importsOf(root);
-  return lines.flatMap((line): [number, string][] => {
+  const [joined, apart]: [Insertion[], string[]] = [[], []];
+  const bound = new Set<string>();
+  for (const line of lines) {
     const [, brace, name = '', from] = /^\w+ (\{ )?([\w$]+).*?['"](.*)['"]/.exec(line) ?? [];
-    if (binds(imports, name)) return [];
+    if (binds(imports, name) || bound.has(name)) continue;
+    bound.add(name);
     const last = brace ? imports.find((each) => each.from === from && each.names)?.names?.parts.at(-1) : undefined;
-    if (last)
-      return [
-        [
-          last.end,
-          last.parent?.text.includes('\n') ? `,\n${/[ \t]*$/.exec(source.text.slice(0, last.start))?.[0]}${name}` : `, ${name}`,
-        ],
-      ];
-    const after =
-      imports.at(-1)?.statement ??
-      root.parts.find((part) => part.text.includes('use strict') && part.type === 'expression_statement');
-    return after ? [[endOfLineAt(source.text, after.end), `\n${line}`]] : [[root.parts[0]?.start ?? 0, `${line}\n\n`]];
-  });
+    if (last) joined.push([last.end, `,${last.parent?.text.includes('\n') ? `\n${indentAt(source, last)}` : ' '}${name}`]);
+    else apart.push(line);
+  }
+  if (apart.length === 0) return joined;
+  const text = mergeImports(apart).join('\n');
+  const after =
+    imports.at(-1)?.statement ??
+    root.parts.find((part) => part.text.includes('use strict') && part.type === 'expression_statement');
+  return [...joined, after ? [endOfLineAt(source.text, after.end), `\n${text}`] : [root.parts[0]?.start ?? 0, `${text}\n\n`]];
 }
 
 /** One line for each module. */

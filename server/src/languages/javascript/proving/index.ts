@@ -1,8 +1,9 @@
 /** Writes a JavaScript test in the style of the file that will hold it. */
 import { posix } from 'node:path';
+import { groupBy } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { indentAt, indented, insertAll, mentions } from '../../editing.ts';
+import { indentAt, indented, type Insertion, mentions } from '../../editing.ts';
 import { preferredMark } from '../../escapes.ts';
 import type { Parsed, Proving, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { parseScript } from '../grammar.ts';
@@ -138,17 +139,22 @@ function blockFor(root: SyntaxNode, subject: string): SyntaxNode | undefined {
   return suite && bodyOfSuite(suite);
 }
 
-function insert(test: WrittenTest, file: Parsed | undefined): string {
-  if (!file) return `${[mergeImports(test.imports).join('\n'), test.source].filter(Boolean).join('\n\n')}\n`;
+function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Insertion[] {
   const { source, root } = file;
-  const block = blockFor(root, test.subject);
-  const last = (block ?? root).children.findLast(({ type }) => type !== '}' && type !== '{');
-  const isOnOneLine = block && !source.text.slice(last?.end ?? block.start, block.end).includes('\n');
-  const indent = !block ? '' : last && !isOnOneLine ? indentAt(source, last) : indentAt(source, block) + styleOf(file, '').indent;
-  const addition: [number, string] = isOnOneLine
-    ? [block.end - 1, `\n${indented(test.source, indent)}\n${indentAt(source, block)}`]
-    : [endOfLineAt(source.text, last?.end ?? (block ? block.start + 1 : 0)), `\n\n${indented(test.source, indent)}`];
-  return insertAll(source.text, [...importInsertions(test.imports, file), addition]);
+  const added = [...groupBy(tests, ({ subject }) => blockFor(root, subject))].map(([block, own]): Insertion => {
+    const text = own.map((test) => test.source).join('\n\n');
+    const last = (block ?? root).children.findLast(({ type }) => type !== '}' && type !== '{');
+    const isOnOneLine = block && !source.text.slice(last?.end ?? block.start, block.end).includes('\n');
+    const indent = !block
+      ? ''
+      : last && !isOnOneLine
+        ? indentAt(source, last)
+        : indentAt(source, block) + styleOf(file, '').indent;
+    return isOnOneLine
+      ? [block.end - 1, `\n${indented(text, indent)}\n${indentAt(source, block)}`]
+      : [endOfLineAt(source.text, last?.end ?? (block ? block.start + 1 : 0)), `\n\n${indented(text, indent)}`];
+  });
+  return [...importInsertions(imports, file), ...added];
 }
 
 export const proving: Proving = {
@@ -171,7 +177,8 @@ export const proving: Proving = {
   importsOf: (target, setting) => referTo(target, setting, styleOf(setting.model, setting.framework)).imports,
   adopt: (reply, declared, setting, rename) => adopt(reply, declared, setting, rename, styleOf(setting.model, setting.framework)),
   readsSource,
-  insert,
+  fileWith: ({ imports, source }) => `${[mergeImports(imports).join('\n'), source].filter(Boolean).join('\n\n')}\n`,
+  insertions,
   show: (value) => show(value),
   showCall,
 };

@@ -1,9 +1,10 @@
 /** Writes a pytest function or a unittest method in the style of the file that will hold it. */
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { groupBy, unique, without } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
-import { dedented, indentAt, indented, insertAll, mentions } from '../../editing.ts';
+import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
 import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,
@@ -21,6 +22,7 @@ import { call, literal, show, showSteps, showText } from './values.ts';
 /** Those that could end the name of a class. */
 const KEYWORD =
   /^(and|as|assert|async|await|break|class|continue|def|del|else|for|from|global|if|import|in|is|lambda|not|or|pass|raise|return|self|try|while|with|yield)$/;
+const FROM_IMPORT = /^from (\S+) import (\w+(?:, \w+)*)$/;
 const isImport = ofType('import_statement', 'import_from_statement', 'future_import_statement');
 
 function moduleOf(root: string, file: string): string {
@@ -154,13 +156,14 @@ const adopt: Proving['adopt'] = ({ source, root }, declared, { subject }, rename
 };
 
 /** A name joins the file's import from that module; a module goes before the first `from`, and anything else after the last import. */
-function importInsertion(line: string, { source, root }: Parsed): [number, string] {
+function importInsertion(line: string, { source, root }: Parsed): Insertion {
   const firstCode = root.parts.findIndex((part) => !isImport(part) && !isDocstring(part));
   const head = root.parts.slice(0, firstCode === -1 ? undefined : firstCode);
-  const [, module, name] = /^from (\S+) import (\w+)$/.exec(line) ?? [];
+  const [, module, names = ''] = FROM_IMPORT.exec(line) ?? [];
   const same = head.filter((part) => module !== undefined && part.field('module_name')?.text === module);
   const last = same.length === 1 ? same[0]?.children.findLast(({ role }) => role === 'name') : undefined;
-  if (last) return [last.end, `,${last.parent?.text.includes('\n') ? `\n${indentAt(source, last)}` : ' '}${name}`];
+  if (last)
+    return [last.end, `, ${names}`.replaceAll(' ', last.parent?.text.includes('\n') ? `\n${indentAt(source, last)}` : ' ')];
   const plain = head.findLast(({ type }) => type === 'import_statement');
   const firstFrom = head.find(({ type }) => type === 'import_from_statement');
   if (module === undefined && !plain && firstFrom) return [firstFrom.start, `${line}\n\n`];
@@ -168,30 +171,47 @@ function importInsertion(line: string, { source, root }: Parsed): [number, strin
   return after ? [endOfLineAt(source.text, after.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n`];
 }
 
-function insert(test: WrittenTest, file: Parsed | undefined): string {
-  const isMethod = /^(async )?def \w+\(self\b/m.test(test.source);
-  const classes = testClasses(file?.root).sort((a, b) => mentions(b.text, test.subject) - mentions(a.text, test.subject));
-  const needsClass = isMethod && classes.length === 0;
-  const imports = [...(needsClass ? ['import unittest'] : []), ...test.imports].filter(
-    (line) => !binds(file?.root, line.split(' ').at(-1) ?? ''),
+/** One line for each module. */
+function mergeImports(lines: string[]): string[] {
+  return [...groupBy(lines, (line) => FROM_IMPORT.exec(line)?.[1] ?? line).values()].map((same) =>
+    same.map((line, at) => (at === 0 ? line : FROM_IMPORT.exec(line)?.[2])).join(', '),
   );
-  const title = test.subject.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase());
-  const standalone = needsClass
-    ? `class ${title}Test(unittest.TestCase):\n${indented(test.source, /\n(\s+)/.exec(test.source)?.[1] ?? '    ')}`
-    : test.source;
-  if (!file) return `${imports.toSorted().reverse().join('\n')}\n\n\n${standalone}\n`;
+}
 
+function isMethod({ source }: WrittenTest): boolean {
+  return /^(async )?def \w+\(self\b/m.test(source);
+}
+
+function classWith(methods: WrittenTest[]): string {
+  const title = methods[0]?.subject.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase());
+  const body = methods.map(({ source }) => source).join('\n\n');
+  return `class ${title}Test(unittest.TestCase):\n${indented(body, /\n([ \t]+)/.exec(body)?.[1] ?? '    ')}`;
+}
+
+function fileWith(test: WrittenTest): string {
+  const imports = unique([...(isMethod(test) ? ['import unittest'] : []), ...test.imports]);
+  return `${imports.toSorted().reverse().join('\n')}\n\n\n${isMethod(test) ? classWith([test]) : test.source}\n`;
+}
+
+function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Insertion[] {
   const { source, root } = file;
-  const added = imports.map((line) => importInsertion(line, file));
-  const method = isMethod ? classes[0]?.field('body')?.parts.at(-1) : undefined;
-  if (method)
-    return insertAll(source.text, [
-      ...added,
-      [endOfLineAt(source.text, method.end), `\n\n${indented(test.source, indentAt(source, method))}`],
-    ]);
-  const body = root.parts.filter((part) => !/^if __name__/.test(part.text));
-  const after = body.findLast((part) => /definition$/.test(part.type) && mentions(part.text, test.subject) > 0) ?? body.at(-1);
-  return insertAll(source.text, [...added, [endOfLineAt(source.text, after?.end ?? 0), `\n\n\n${standalone}`]]);
+  const [classes, body] = [testClasses(root), root.parts.filter((part) => !/^if __name__/.test(part.text))];
+  const atTopLevel = (text: string, subject: string): Insertion => {
+    const after = body.findLast((part) => /definition$/.test(part.type) && mentions(part.text, subject) > 0) ?? body.at(-1);
+    return [endOfLineAt(source.text, after?.end ?? 0), `\n\n\n${text}`];
+  };
+  const homeless = classes.length === 0 ? tests.filter(isMethod) : [];
+  const placed = without(tests, homeless).map((test): Insertion => {
+    const method = isMethod(test) ? mostMentioning(classes, test.subject)?.field('body')?.parts.at(-1) : undefined;
+    return method
+      ? [endOfLineAt(source.text, method.end), `\n\n${indented(test.source, indentAt(source, method))}`]
+      : atTopLevel(test.source, test.subject);
+  });
+  if (homeless[0]) placed.push(atTopLevel(classWith(homeless), homeless[0].subject));
+  const missing = unique([...(homeless[0] ? ['import unittest'] : []), ...imports]).filter(
+    (line) => !binds(root, line.split(' ').at(-1) ?? ''),
+  );
+  return [...mergeImports(missing).map((line) => importInsertion(line, file)), ...placed];
 }
 
 export const proving: Proving = {
@@ -210,7 +230,8 @@ export const proving: Proving = {
   importsOf,
   adopt,
   readsSource: () => /\b(inspect|dis|ast|linecache|subprocess|traceback)\b|__(code|file|spec|loader)__|\b_getframe\b/,
-  insert,
+  fileWith,
+  insertions,
   show: (value) => show(value),
   showCall: (made, { name }) => joinSteps(showSteps(made, name)),
 };

@@ -1,8 +1,9 @@
 /** Writes an RSpec example or a minitest test in the style of the file that will hold it. */
 import { posix } from 'node:path';
+import { groupBy } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
-import { dedented, indentAt, indented, insertAll, mentions } from '../../editing.ts';
+import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
 import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,
@@ -90,30 +91,42 @@ const adopt: Proving['adopt'] = ({ source }, [test], _setting, rename) => {
   return { name, source: dedented(source, test).replace(given, () => (isTitle ? showText(name, '"') : name)), imports: [] };
 };
 
-function standalone({ source, subject }: WrittenTest): string {
+const isMethod = ({ source }: WrittenTest): boolean => source.startsWith('def ');
+
+/** A class for methods, or a group for examples. */
+function standalone(tests: WrittenTest[]): string {
+  const [body, subject] = [tests.map(({ source }) => source).join('\n\n'), tests[0]?.subject ?? ''];
   const title = subject.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase()).replace(/\W/g, '');
-  const describe = `${/\bexpect\b/.test(source) ? 'RSpec.' : ''}describe ${showText(subject, '"')} do`;
-  return `${source.startsWith('def ') ? `class ${title}CasesTest < Minitest::Test` : describe}\n${indented(source, '  ')}\nend\n`;
+  const describe = `${/\bexpect\b/.test(body) ? 'RSpec.' : ''}describe ${showText(subject, '"')} do`;
+  return `${tests.some(isMethod) ? `class ${title}CasesTest < Minitest::Test` : describe}\n${indented(body, '  ')}\nend`;
 }
 
-function insert(test: WrittenTest, file: Parsed | undefined): string {
-  if (!file) return `${test.imports.join('\n')}\n\n${standalone(test)}`;
-  const { source, root } = file;
+/** minitest runs public methods only. */
+function lastPublicPartOf(home: SyntaxNode | undefined): SyntaxNode | undefined {
+  const parts = (home?.field('block') ?? home)?.field('body')?.parts ?? [];
+  const hidden = parts.findIndex(({ text }) => /^pr(ivate|otected)$/.test(text));
+  return parts.slice(0, hidden === -1 ? undefined : hidden).at(-1);
+}
+
+function insertions(tests: WrittenTest[], imports: string[], { source, root }: Parsed): Insertion[] {
   const lastRequire = root.parts.findLast(isRequire);
-  const missing = test.imports.filter((line) => !source.text.replaceAll("'", '"').includes(line.replaceAll("'", '"')));
-  const imports = missing.map((line): [number, string] =>
+  const missing = imports.filter((line) => !source.text.replaceAll("'", '"').includes(line.replaceAll("'", '"')));
+  const required = missing.map((line): Insertion =>
     lastRequire ? [endOfLineAt(source.text, lastRequire.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n\n`],
   );
-  const isHome = test.source.startsWith('def ') ? isTestClass : isGroup;
-  const [home] = root.findAll(isHome, isHome).sort((a, b) => mentions(b.text, test.subject) - mentions(a.text, test.subject));
-  const parts = (home?.field('block') ?? home)?.field('body')?.parts ?? [];
-  // minitest runs public methods only.
-  const hidden = parts.findIndex(({ text }) => /^pr(ivate|otected)$/.test(text));
-  const after = parts.slice(0, hidden === -1 ? undefined : hidden).at(-1);
-  const placed: [number, string] = after
-    ? [endOfLineAt(source.text, after.end), `\n\n${indented(test.source, indentAt(source, after))}`]
-    : [endOfLineAt(source.text, root.parts.at(-1)?.end ?? 0), `\n\n${standalone(test).trimEnd()}`];
-  return insertAll(source.text, [...imports, placed]);
+  const placed = [...groupBy(tests, (test) => (isMethod(test) ? isTestClass : isGroup))].flatMap(([isHome, alike]) => {
+    const homes = root.findAll(isHome, isHome);
+    return [...groupBy(alike, ({ subject }) => lastPublicPartOf(mostMentioning(homes, subject)))].map(
+      ([after, own]): Insertion =>
+        after
+          ? [
+              endOfLineAt(source.text, after.end),
+              own.map((test) => `\n\n${indented(test.source, indentAt(source, after))}`).join(''),
+            ]
+          : [endOfLineAt(source.text, root.parts.at(-1)?.end ?? 0), `\n\n${standalone(own)}`],
+    );
+  });
+  return [...required, ...placed];
 }
 
 export const proving: Proving = {
@@ -132,7 +145,8 @@ export const proving: Proving = {
   importsOf,
   adopt,
   readsSource: () => /\b(source_location|RubyVM|TracePoint|caller|Ripper|Open3|system|File\.read\w*)\b|\$corral|`/,
-  insert,
+  fileWith: (test) => `${test.imports.join('\n')}\n\n${standalone([test])}\n`,
+  insertions,
   show: (value) => show(value),
   showCall: (made, target) => joinSteps(showSteps(made, target)),
 };
