@@ -45,6 +45,23 @@ describe('test scripts', () => {
     });
   }
 
+  const TESTS = "import test from 'node:test';\nimport { f } from './index.js';\n";
+  for (const [test, text, framework] of [
+    ['node test.js', TESTS, 'node:test'],
+    ['node --conditions development --no-warnings ./test.js', TESTS, 'node:test'],
+    ['node test.js', "const test = require('tape');", undefined],
+    ['node test.js', `${TESTS}test.only('a', f);`, undefined],
+    ['node test.js', `${TESTS}import './more.js';`, undefined],
+    ['node test.js', `${TESTS}for (const name of names) await import(name);`, undefined],
+    ['node run.js test.js', TESTS, undefined],
+    ['node test.js --fast', TESTS, undefined],
+  ])
+    it(`${test} runs ${framework ?? 'cold'}, where the file ends in ${text.trim().split('\n').at(-1)}`, async () => {
+      const { path } = new Project(undefined, { 'package.json': JSON.stringify({ scripts: { test } }), 'test.js': text });
+      const [{ steps }] = await plans({ root: path, folder: '.', command: undefined, paths: [] });
+      assert.deepEqual([steps[0].runner?.framework, steps[0].command], [framework, test]);
+    });
+
   it("follows a workspace to its indirect dependents, and keeps the root's own tests", async () => {
     const member = (name, test, needs) => JSON.stringify({ name, scripts: { test }, dependencies: { [needs]: '*' } });
     const { path } = new Project(undefined, {

@@ -1,4 +1,6 @@
 /** The test frameworks of JavaScript. */
+import { join } from 'node:path';
+import { textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { type Adapted, adaptTo, argsFrom, type Framework } from '../framework.ts';
 import { type Command, lineOf, withoutFlags } from '../shell.ts';
@@ -7,6 +9,9 @@ import { runnerFile } from './switches.ts';
 
 const runner = (name: string): string => quote(runnerFile(name));
 const NODE_CACHE = '(node|v8)-compile-cache|/tsx-(cache-)?\\d+|/tmp/jiti(/|$)|node_modules/\\.cache';
+const NODE_FLAGS_WITH_VALUE = /^(-C|--conditions|-r|--require|--import|--(experimental-)?loader|--env-file)$/;
+/** `only`, or a module that is loaded for its effects alone. */
+const MAY_SELECT = /\.only\b|\bonly['"]?\s*:|(^|[;{)]|=>)\s*(await\s+)?(import\s*['"]\.|(import|require)\s*\()/m;
 
 const named =
   (program: RegExp): Framework['recognise'] =>
@@ -83,6 +88,19 @@ const reactScripts: Framework = {
   gates: [/^--(watch|watchAll|coverage)$/],
   plain: ({ start, args }) => [...start, ...args, '--watchAll=false'],
 };
+
+/**
+ * `node FILE` runs a file's node:test tests as `node --test FILE` does, except that it may heed `only`. So a file has a
+ * runner unless it says `only`, or draws in other files that might.
+ */
+export function adaptTestFile(command: Command, folder: string): Adapted | undefined {
+  const { words } = command;
+  const [file = '', ...others] = withoutFlags(words.slice(1), /^-/, NODE_FLAGS_WITH_VALUE);
+  const isOneFile = /^(node|tsx)$/.test(programOf(command)) && others.length === 0 && /^[\w./-]+$/.test(file);
+  const text = isOneFile && file === words.at(-1) && !words.includes('--test') ? textOrNothing(join(folder, file)) : '';
+  if (!/['"]node:test['"]/.test(text) || MAY_SELECT.test(text)) return undefined;
+  return { ...adapt({ ...command, words: [...words.slice(0, -1), '--test', file] }), command: lineOf(command) };
+}
 
 export function adapt(command: Command): Adapted {
   return adaptTo([vitest, jest, mocha, nodeTest, reactScripts], command) ?? { command: lineOf(command) };

@@ -6,7 +6,7 @@ import { unique } from '../../support/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { lineOf, splitCommands } from '../shell.ts';
-import { adapt, adaptTogether } from './frameworks.ts';
+import { adapt, adaptTestFile, adaptTogether } from './frameworks.ts';
 import { findNode, nodeToolchain } from './node.ts';
 import { copiesOf, dependsOn, manifestIn, packageOf, packagesUnder, testScriptOf } from './packages.ts';
 import { expand, programOf, roleOf, type ScriptCommand } from './scripts.ts';
@@ -80,7 +80,7 @@ function stepsOf(commands: ScriptCommand[], tests: ScriptCommand[], { root, fold
       .join('');
   const together = adaptTogether(tests);
   return (together ? tests.slice(0, 1) : tests).map((test) => {
-    const { command, runner } = together ?? adapt(test);
+    const { command, runner } = together ?? adaptTestFile(test, join(root, folder)) ?? adapt(test);
     const env = {
       npm_lifecycle_event: test.script || 'test',
       npm_package_name: manifest?.name ?? '',
