@@ -1,22 +1,23 @@
 /**
  * The one judge of a proving test, whoever wrote it. The project's own command must collect and pass it, it must
- * pass several more times, and it must fail on each mutant that it claims, on the reload path and not by a timeout.
+ * pass several more times, and it must fail on each mutant that it claims, in newly loaded code and not by a timeout.
  * A model's test must also fail on the spliced file: reading the source tells it nothing under switches, and reading
  * the switches tells it nothing there.
  */
 import { join } from 'node:path';
 import type { Exit } from '../jail/process.ts';
 import type { WrittenTest } from '../languages/proving.ts';
-import type { Mutant } from '../mutation/plant.ts';
+import { changesWrites, type Mutant } from '../mutation/plant.ts';
 import { Source, splice } from '../syntax/source.ts';
 import { BASELINE_DEADLINE_MS, deadlineFor, stepLimitFor } from '../runner/limits.ts';
 import { groupHolding, withPool } from '../runner/open-pool.ts';
 import type { Pool } from '../runner/pool.ts';
-import { failuresIn } from '../runner/protocol.ts';
-import { type Order, unhurried } from '../runner/worker.ts';
+import { failuresIn, type TestResult } from '../runner/protocol.ts';
+import { type Order, type Report, unhurried } from '../runner/worker.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
-import { groupBy } from '../support/collections.ts';
+import { groupBy, without } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
+import { type Claim, claimsThatHold } from './claims.ts';
 import { BY_SEARCH, type Draft } from './drafts.ts';
 import type { ProofContext } from './context.ts';
 import { withTests } from './placing.ts';
@@ -137,40 +138,40 @@ export class Checker {
     const complaint = passes.flatMap(failuresIn)[0]?.message;
     if (spoilsOthers) return this.reject(drafts, 'the test written for it upsets the other tests of its file', complaint);
 
-    const added = passes[0]?.tests.map(({ id }) => id).filter((id) => isNew(id) && id.file === file) ?? [];
-    const checked = drafts.map(async (draft): Promise<Draft[]> => {
-      const ids = added.filter(({ name }) => name.replace(/ \(\d+\)$/, '').endsWith(draft.test.name));
-      const id = ids.find(({ name }) => name.includes(draft.test.subject) && ids.length > 1) ?? ids[0];
-      const isSteady = passes.every(({ tests }) => tests.some((test) => test.id.name === id?.name && test.status === 'passed'));
-      if (id === undefined || !isSteady)
-        return this.reject([draft], 'the test written for it does not pass on the unchanged code', complaint);
-      this.passed.add(draft.test);
-      const held = await Promise.all(
-        [...draft.claims].map(async (claim) => {
-          const mutant = trial.board.numberOf(claim[0]);
-          // One with no switch is judged on the spliced file alone.
-          if (mutant === undefined) return draft.author === BY_SEARCH ? [] : [claim];
-          const mutated = {
-            ...order,
-            mutants: [mutant],
-            tests: [id],
-            actsAfterLoad: !passes[0]?.atLoad?.includes(mutant),
-            bail: true,
-          };
-          const report = await pool.run(group, 'later', (worker) => worker.run(mutated));
-          const [failure] = failuresIn(report);
-          if (report.acted.length > 0 && failure?.id.name === id.name && failure.cause !== 'timeout') return [claim];
-          this.rejections.set(claim[0], 'the test written for it does not fail on it');
-          return [];
-        }),
-      );
-      return held.flat().length > 0 ? [{ ...draft, claims: new Map(held.flat()) }] : [];
-    });
-    const held = (await Promise.all(checked)).flat();
+    const results = steadyResults(drafts, passes, (id) => isNew(id) && id.file === file);
+    this.reject(without(drafts, results.keys()), 'the test written for it does not pass on the unchanged code', complaint);
+    for (const { test } of results.keys()) this.passed.add(test);
+    const held = await this.checkClaims(pool, order, results, new Set(passes[0]?.atLoad));
     // Were the worker to fail whatever it was given, every claim would have held.
     const control = await pool.run(group, 'later', (worker) => worker.run(order));
     const isSound = failuresIn(control).length <= failuresIn(passes[0] ?? control).length;
     return isSound ? held : this.reject(held, 'the test written for it passes only some of the time');
+  }
+
+  private async checkClaims(pool: Pool, order: Order, results: Map<Draft, TestResult>, atLoad: Set<number>): Promise<Draft[]> {
+    const { board } = this.context.trial;
+    const files = new Map(board.files.map((file) => [file.source.path, file]));
+    const claimOf = (mutant: Mutant, { id, reached = [] }: TestResult): Claim | undefined => {
+      const [number, file] = [board.numberOf(mutant), files.get(mutant.file)];
+      if (number === undefined || !file) return undefined;
+      return { test: id, mutant: number, reached, actsAtLoad: atLoad.has(number), writes: changesWrites(file, mutant) };
+    };
+    const asked = [...results].map(([draft, result]) => ({
+      draft,
+      claims: new Map([...draft.claims.keys()].map((mutant) => [mutant, claimOf(mutant, result)])),
+    }));
+    const switched = asked.flatMap(({ claims }) => [...claims.values()].filter((claim) => claim !== undefined));
+    const holding = await claimsThatHold(pool, order, switched);
+    return asked.flatMap(({ draft, claims }) => {
+      const held = new Map(draft.claims);
+      for (const [mutant, claim] of claims) {
+        // One with no switch is judged on the spliced file alone.
+        if (claim ? holding.has(claim) : draft.author !== BY_SEARCH) continue;
+        held.delete(mutant);
+        if (claim) this.rejections.set(mutant, 'the test written for it does not fail on it');
+      }
+      return held.size > 0 ? [{ ...draft, claims: held }] : [];
+    });
   }
 
   private async run(
@@ -227,4 +228,19 @@ export class Checker {
     this.reject(drafts.filter(isFaulty), "the test written for it does not pass the project's type check", output);
     return drafts.filter((draft) => !isFaulty(draft));
   }
+}
+
+/** The first result of each draft's test, if it passed every time. */
+function steadyResults(drafts: Draft[], passes: Report[], isAdded: (id: TestId) => boolean): Map<Draft, TestResult> {
+  const passing = passes.map(({ tests }) => new Set(tests.flatMap(({ id, status }) => (status === 'passed' ? id.name : []))));
+  const added = (passes[0]?.tests ?? [])
+    .filter(({ id }) => isAdded(id))
+    .map((result) => ({ result, title: result.id.name.replace(/ \(\d+\)$/, '') }));
+  return new Map(
+    drafts.flatMap((draft): [Draft, TestResult][] => {
+      const namesakes = added.filter(({ title }) => title.endsWith(draft.test.name));
+      const { result } = namesakes.find(({ title }) => title.includes(draft.test.subject)) ?? namesakes[0] ?? {};
+      return result && passing.every((names) => names.has(result.id.name)) ? [[draft, result]] : [];
+    }),
+  );
 }

@@ -36,3 +36,9 @@ export function without<Item>(items: readonly Item[], unwanted: Iterable<Item>):
   const left = new Set(unwanted);
   return items.filter((item) => !left.has(item));
 }
+
+/** Works something out once for each object that does not change, such as a syntax tree. */
+export function onceFor<Key extends object, Value>(workOut: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => (known.has(key) ? known : known.set(key, workOut(key))).get(key) as Value;
+}

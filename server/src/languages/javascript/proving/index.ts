@@ -1,6 +1,6 @@
 /** Writes a JavaScript test in the style of the file that will hold it. */
 import { posix } from 'node:path';
-import { groupBy } from '../../../support/collections.ts';
+import { groupBy, onceFor } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import { indentAt, indented, type Insertion, mentions } from '../../editing.ts';
@@ -25,13 +25,20 @@ interface Style {
   arrows: boolean;
 }
 
+const punctuationOf = onceFor((root: SyntaxNode): Pick<Style, 'mark' | 'end'> => {
+  const statements = root.findAll(ofType('expression_statement'));
+  const strings = root.findAll(ofType('string')).map(({ text }) => text);
+  return {
+    mark: preferredMark(strings, "'"),
+    end: statements.filter(({ text }) => text.endsWith(';')).length * 2 >= statements.length ? ';' : '',
+  };
+});
+
 function styleOf(model: Parsed | undefined, framework: string): Style {
   const text = model?.source.text ?? '';
-  const statements = model?.root.findAll(ofType('expression_statement')) ?? [];
   const [its, tests] = [/\bit[.(]/g, /(?<!\.)\btest[.(]/g].map((pattern) => text.match(pattern)?.length ?? 0);
   return {
-    mark: preferredMark(model?.root.findAll(ofType('string')).map((each) => each.text) ?? [], "'"),
-    end: statements.filter((each) => each.text.endsWith(';')).length * 2 >= statements.length ? ';' : '',
+    ...(model ? punctuationOf(model.root) : { mark: "'", end: ';' }),
     indent: /^([ \t]+)(?![ \t*])/m.exec(text)?.[1] ?? '  ',
     verb: (its ?? 0) > (tests ?? 0) || (framework === 'mocha' && !tests) ? 'it' : 'test',
     arrows: text.split('=>').length >= text.split(/function ?\(/).length,
@@ -118,13 +125,20 @@ function titleOf(suite: SyntaxNode | undefined): string {
   return suite?.field('arguments')?.parts[0]?.text ?? '';
 }
 
-/** The body of the outermost `describe` that is named for the function, else of the one that calls it most. */
-function blockFor(root: SyntaxNode, subject: string): SyntaxNode | undefined {
-  const bodyOfSuite = (suite: SyntaxNode): SyntaxNode | undefined => suite.field('arguments')?.parts.at(-1)?.field('body');
-  const suites = root.findAll(
+function bodyOfSuite(suite: SyntaxNode): SyntaxNode | undefined {
+  return suite.field('arguments')?.parts.at(-1)?.field('body');
+}
+
+const suitesIn = onceFor((root: SyntaxNode) =>
+  root.findAll(
     (node) =>
       /^(describe|context|suite)$/.test(node.field('function')?.text ?? '') && bodyOfSuite(node)?.type === 'statement_block',
-  );
+  ),
+);
+
+/** The body of the outermost `describe` that is named for the function, else of the one that calls it most. */
+function blockFor(root: SyntaxNode, subject: string): SyntaxNode | undefined {
+  const suites = suitesIn(root);
   const topLevel = suites.filter((suite) => suite.parent?.parent === root);
   const byUse = (list: SyntaxNode[]): SyntaxNode | undefined =>
     list
