@@ -36,6 +36,8 @@ export function preferredMark(literals: string[], otherwise: string): string {
   return single === double ? otherwise : (single ?? 0) > (double ?? 0) ? "'" : '"';
 }
 
+export const pascalCase = (name: string): string => name.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase());
+
 export const snakeCase = (name: string): string =>
   name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '_').toLowerCase();
 

@@ -9,6 +9,7 @@ import type { PlantedFile } from '../mutation/plant.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
 import { Mentions } from '../project/mentions.ts';
 import { isTestFile } from '../project/test-files.ts';
+import { onceFor } from '../support/collections.ts';
 import { contains, type Span } from '../syntax/source.ts';
 import type { Declarations } from './declarations.ts';
 import type { Exposure, TestProfile } from './profile.ts';
@@ -27,7 +28,13 @@ export class Exposures {
   private readonly mentions: Mentions;
   private readonly uses = new Map<string, Use[]>();
   private readonly around = new Map<string, Exposure>();
-  private readonly probes = new WeakMap<Switchboard, [probe: number, Exposure][]>();
+  private readonly exposedProbes = onceFor((board: Switchboard) =>
+    board.files.flatMap((file) =>
+      this.usesIn(file.source.path, file.source.text)
+        .filter((use) => !file.outline.comments.some((comment) => contains(comment, use)))
+        .map(({ start, exposure }): [probe: number, Exposure] => [board.probeBefore(file, start) ?? -1, exposure]),
+    ),
+  );
 
   /** `files` are the project's code files. */
   constructor(
@@ -80,18 +87,6 @@ export class Exposures {
       (this.mentions.closure([path, ...fixtures], MOST_FILES_FOLLOWED).some(usesChance) ? 'chance' : 'none');
     this.around.set(path, found);
     return found;
-  }
-
-  private exposedProbes(board: Switchboard): [number, Exposure][] {
-    const probes =
-      this.probes.get(board) ??
-      board.files.flatMap((file) =>
-        this.usesIn(file.source.path, file.source.text)
-          .filter((use) => !file.outline.comments.some((comment) => contains(comment, use)))
-          .map(({ start, exposure }): [number, Exposure] => [board.probeBefore(file, start) ?? -1, exposure]),
-      );
-    this.probes.set(board, probes);
-    return probes;
   }
 
   private usesIn(path: string, text = this.declarations.sourceOf(path)?.text ?? ''): Use[] {

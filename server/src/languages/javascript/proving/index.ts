@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { groupBy, onceFor } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { indentAt, indented, type Insertion, mentions } from '../../editing.ts';
+import { indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
 import { preferredMark } from '../../escapes.ts';
 import type { Parsed, Proving, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { parseScript } from '../grammar.ts';
@@ -140,16 +140,13 @@ const suitesIn = onceFor((root: SyntaxNode) =>
 function blockFor(root: SyntaxNode, subject: string): SyntaxNode | undefined {
   const suites = suitesIn(root);
   const topLevel = suites.filter((suite) => suite.parent?.parent === root);
-  const byUse = (list: SyntaxNode[]): SyntaxNode | undefined =>
-    list
-      .filter((suite) => mentions(suite.text, subject) > 0)
-      .sort((a, b) => mentions(b.text, subject) - mentions(a.text, subject))[0];
+  const callers = topLevel.filter((suite) => mentions(suite.text, subject) > 0);
   const named = suites.filter((suite) => mentions(titleOf(suite), subject) > 0);
   // Of several blocks for one function, the one with the plainest title is the general one.
   const suite =
     named.sort(
       (a, b) => Number(topLevel.includes(b)) - Number(topLevel.includes(a)) || titleOf(a).length - titleOf(b).length,
-    )[0] ?? byUse(topLevel);
+    )[0] ?? mostMentioning(callers, subject);
   return suite && bodyOfSuite(suite);
 }
 

@@ -5,7 +5,7 @@ import { groupBy, unique, without } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
 import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
-import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
+import { pascalCase, preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,
   type Parsed,
@@ -183,7 +183,7 @@ function isMethod({ source }: WrittenTest): boolean {
 }
 
 function classWith(methods: WrittenTest[]): string {
-  const title = methods[0]?.subject.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase());
+  const title = pascalCase(methods[0]?.subject ?? '');
   const body = methods.map(({ source }) => source).join('\n\n');
   return `class ${title}Test(unittest.TestCase):\n${indented(body, /\n([ \t]+)/.exec(body)?.[1] ?? '    ')}`;
 }

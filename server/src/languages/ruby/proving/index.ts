@@ -4,7 +4,7 @@ import { groupBy } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
 import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
-import { preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
+import { pascalCase, preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,
   type Parsed,
@@ -96,7 +96,7 @@ const isMethod = ({ source }: WrittenTest): boolean => source.startsWith('def ')
 /** A class for methods, or a group for examples. */
 function standalone(tests: WrittenTest[]): string {
   const [body, subject] = [tests.map(({ source }) => source).join('\n\n'), tests[0]?.subject ?? ''];
-  const title = subject.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase()).replace(/\W/g, '');
+  const title = pascalCase(subject).replace(/\W/g, '');
   const describe = `${/\bexpect\b/.test(body) ? 'RSpec.' : ''}describe ${showText(subject, '"')} do`;
   return `${tests.some(isMethod) ? `class ${title}CasesTest < Minitest::Test` : describe}\n${indented(body, '  ')}\nend`;
 }
