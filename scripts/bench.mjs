@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { againstCold, againstFirstAudit, againstPeer, againstPlain, againstRelease } from './bench/comparisons.mjs';
 import { againstSmaller } from './bench/scale.mjs';
-import { inEditor } from './bench/editor.mjs';
+import { againstNearest, inEditor } from './bench/editor.mjs';
 import { withSwitchesOff } from './bench/switches.mjs';
 import { Subject } from './bench/subject.mjs';
 
@@ -13,6 +13,7 @@ const MODES = {
   cold: againstCold,
   again: againstFirstAudit,
   editor: inEditor,
+  first: againstNearest,
   scale: againstSmaller,
   release: againstRelease,
   switches: withSwitchesOff,
@@ -23,6 +24,7 @@ const { values, positionals } = parseArgs({
     runs: { type: 'string', default: '3' },
     mode: { type: 'string', default: 'peer' },
     release: { type: 'string' },
+    nearest: { type: 'string' },
     command: { type: 'string' },
   },
 });
@@ -31,13 +33,14 @@ if (
   !Object.hasOwn(MODES, values.mode) ||
   !(Number(values.runs) >= 1) ||
   (!given && values.mode !== 'scale') ||
-  (values.mode === 'release' && !values.release)
+  (values.mode === 'release' && !values.release) ||
+  (values.mode === 'first' && !(values.nearest && paths.length === 1))
 ) {
   console.error(
-    `usage: npm run bench -- DIR [PATH...] [--mode ${Object.keys(MODES).join('|')}] [--runs N] [--release CLI] [--command LINE]`,
+    `usage: npm run bench -- DIR [PATH...] [--mode ${Object.keys(MODES).join('|')}] [--runs N] [--release CLI] [--nearest LINE] [--command LINE]`,
   );
   process.exit(2);
 }
 const fromHere = (path) => resolve(process.env.INIT_CWD ?? '.', path);
 const subject = new Subject(fromHere(given ?? '.'), paths, Number(values.runs), values.command);
-await MODES[values.mode](subject, values.release && fromHere(values.release));
+await MODES[values.mode](subject, { ...values, release: values.release && fromHere(values.release) });

@@ -53,7 +53,7 @@ export async function againstCold(subject) {
 }
 
 /** The two take turns, so that both meet the machine in the same mood. */
-export async function againstRelease(subject, program) {
+export async function againstRelease(subject, { release: program }) {
   const [ours, theirs] = [[], []];
   while (ours.length < subject.runs) {
     theirs.push(await subject.audit(undefined, undefined, program));

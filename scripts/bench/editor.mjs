@@ -73,6 +73,32 @@ async function activation(folder) {
   }
 }
 
+async function firstSquiggle(subject, path) {
+  const client = await Client.start(subject.folder, { CORRAL_HOME: newFolder() });
+  try {
+    client.open(path);
+    let isOver = false;
+    const began = performance.now();
+    void client
+      .audit(path, OPTIONS)
+      .catch(() => undefined)
+      .finally(() => (isOver = true));
+    while (!client.diagnostics.get(client.uri(path))?.length) {
+      if (isOver) throw new Error(`The audit of ${path} showed no gap.`);
+      await setTimeout(HOVER_EVERY_MS);
+    }
+    return { seconds: (performance.now() - began) / 1000 };
+  } finally {
+    await client.stop();
+  }
+}
+
+export async function againstNearest(subject, { nearest }) {
+  const first = await subject.median(() => firstSquiggle(subject, subject.paths[0]));
+  const plain = await subject.plainRun(nearest);
+  printRatio(`The first squiggle, in plain runs of ${plain.seconds.toFixed(1)} s`, first.seconds, plain.seconds);
+}
+
 export async function inEditor(subject) {
   const { verdict } = await subject.audit();
   const [{ path }] = verdict.files;

@@ -12,7 +12,7 @@ const stryker = {
   name: 'StrykerJS',
   extension: /\.[cm]?[jt]sx?$/,
   async run({ folder, files, jobs, scratch }) {
-    const testRunner = ['vitest', 'jest', 'mocha'].find((name) =>
+    const testRunner = ['vitest', 'jest', 'mocha', 'tap'].find((name) =>
       existsSync(join(folder, `node_modules/@stryker-mutator/${name}-runner`)),
     );
     if (!testRunner) throw new Error('Install @stryker-mutator/core and its runner for this framework in the project first.');

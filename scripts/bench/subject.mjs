@@ -37,7 +37,10 @@ export class Subject {
 
   /** The commands that judged a verdict, with no Corral and no jail. */
   plainSuite({ run: { suites } }) {
-    const line = suites.map(({ folder, command }) => `(cd ${quote(folder)} && ${command})`).join(' && ');
+    return this.plainRun(suites.map(({ folder, command }) => `(cd ${quote(folder)} && ${command})`).join(' && '));
+  }
+
+  plainRun(line) {
     const PATH = ['node_modules/.bin', '.venv/bin'].map((each) => `${join(this.folder, each)}:`).join('') + process.env.PATH;
     return this.median(async () => {
       const run = await measure(['sh', '-c', line], this.folder, { PATH, GOFLAGS: '-count=1' });

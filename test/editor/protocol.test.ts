@@ -60,6 +60,27 @@ describe('the language server, without VS Code', () => {
     });
   }
 
+  it('shows what the nearest test file misses as provisional, until a slower one catches it', async () => {
+    project = new Project(undefined, {
+      'package.json': JSON.stringify({ scripts: { test: 'node --test' } }),
+      'half.js': 'exports.half = (n) => n / 2;\n',
+      'index.js': "module.exports = require('./half');\n",
+      'test/near.js': "const { half } = require('../half');\nrequire('node:test')('runs', () => void half(4));\n",
+      'test/far.js': `const { half } = require('..');
+        require('node:test')('checks', async () => {
+          await require('node:timers/promises').setTimeout(300);
+          require('node:assert').equal(half(4), 2);
+        });\n`,
+    });
+    client = await Client.start(project.path, project.env);
+    client.open('half.js');
+    const messages = () => (client.diagnostics.get(client.uri('half.js')) ?? []).map(({ message }) => message);
+    const audit = client.audit('half.js', quickly);
+    await until('a provisional mark shows', () => messages().some((each) => each.startsWith('Provisional: No test notices')));
+    await audit;
+    await until('the marks have gone', () => messages().length === 0);
+  });
+
   it('audits the changed lines, unsaved ones included', async () => {
     const shop = new Shop();
     client = await Client.start(shop.path, shop.env);

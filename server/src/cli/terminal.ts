@@ -2,13 +2,13 @@
 import { createLogUpdate } from 'log-update';
 import picocolors from 'picocolors';
 import type { AuditEvent, Emit } from '../audit/events.ts';
-import { count, printable } from '../report/wording.ts';
+import { count, describeMiss, printable, PROVISIONAL } from '../report/wording.ts';
 import { sum } from '../support/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
-import type { Result } from '../verdict/verdict.ts';
 import { TimeLeft } from './time-left.ts';
 
 const BAR_WIDTH = 24;
+const MISSES_SHOWN = 3;
 const REDRAW_MS = { terminal: 100, log: 10_000 };
 
 export const useColour = !process.env.NO_COLOR && (process.stdout.isTTY || !/^(0|false|)$/.test(process.env.FORCE_COLOR ?? ''));
@@ -32,25 +32,21 @@ export async function withProgress<Value>(work: (emit: Emit) => Promise<Value>):
   }
 }
 
-/** A live bar on a terminal; in a log, a line every ten seconds. */
+/** On a terminal, a live bar over the latest misses; in a log, a line every ten seconds. */
 class Progress {
   private readonly redraw = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
   private readonly timer = setInterval(() => this.draw(), this.redraw ? REDRAW_MS.terminal : REDRAW_MS.log).unref();
-  private readonly results = new Map<string, Result>();
-  private readonly provisional = new Set<string>();
+  private readonly outcomes = new Map<string, Extract<AuditEvent, { type: 'outcome' }>>();
   private clock = new TimeLeft();
   private total = 0;
   private phase = 'Reading the project';
 
   show(event: AuditEvent): void {
     if (event.type === 'phase') this.phase = event.text;
-    else if (event.type === 'outcome') {
-      this.results.set(event.mutant.id, event.result);
-      this.provisional[event.isProvisional ? 'add' : 'delete'](event.mutant.id);
-    } else if (event.type === 'added') this.total++;
+    else if (event.type === 'outcome') this.outcomes.set(event.mutant.id, event);
+    else if (event.type === 'added') this.total++;
     else if (event.type === 'planted') {
-      this.results.clear();
-      this.provisional.clear();
+      this.outcomes.clear();
       this.clock = new TimeLeft();
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
       process.stderr.write(`Planted ${count(this.total, 'fault')} in ${count(event.files.length, 'file')}.\n`);
@@ -64,17 +60,25 @@ class Progress {
 
   /** A provisional result has about half of its runs still to come. */
   private timeLeft(): string {
-    const done = (this.results.size - this.provisional.size / 2) / this.total;
+    const done = sum([...this.outcomes.values()].map(({ isProvisional }) => (isProvisional ? 0.5 : 1))) / this.total;
     const seconds = (this.clock.estimate(performance.now(), done) ?? 0) / 1000;
     if (seconds === 0) return '';
     return `, about ${seconds < 55 ? `${5 * Math.ceil(seconds / 5)} s` : `${Math.round(seconds / 60)} min`} left`;
   }
 
   private draw(): void {
-    const done = this.results.size;
-    const line = `${this.phase}: ${done}/${this.total} tried, ${[...this.results.values()].filter(isMissed).length} missed${this.timeLeft()}`;
+    const done = this.outcomes.size;
+    const misses = [...this.outcomes.values()].filter(({ result }) => isMissed(result));
+    const line = `${this.phase}: ${done}/${this.total} tried, ${misses.length} missed${this.timeLeft()}`;
     const filled = Math.round((BAR_WIDTH * done) / Math.max(this.total, 1));
-    if (this.redraw) this.redraw(`${'━'.repeat(filled)}${'─'.repeat(BAR_WIDTH - filled)} ${line}`);
+    const latest = misses
+      .slice(-MISSES_SHOWN)
+      .map(({ mutant, result, isProvisional }) =>
+        printable(
+          `${mutant.file}:${mutant.location.start.line} ${isProvisional ? PROVISIONAL : ''}${describeMiss(mutant, result.outcome)}`,
+        ),
+      );
+    if (this.redraw) this.redraw([`${'━'.repeat(filled)}${'─'.repeat(BAR_WIDTH - filled)} ${line}`, ...latest].join('\n'));
     else process.stderr.write(`${line}\n`);
   }
 }

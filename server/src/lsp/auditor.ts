@@ -49,7 +49,7 @@ class Follower {
       this.total++;
       this.update(event.mutant, event.mutant);
     } else {
-      this.update(event.mutant, event.result);
+      this.update(event.mutant, { ...event.result, isProvisional: event.isProvisional });
       this.tried.add(event.mutant.id);
       if (performance.now() - this.reportedAt < REPORT_MS) return;
       this.reportedAt = performance.now();

@@ -1,7 +1,7 @@
 /** A source file's marks as diagnostics, and as what the extension draws in the gutter and the status bar. */
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
 import { describeFakes } from '../report/evidence.ts';
-import { count, describeFunction, describeMiss, describeWitness } from '../report/wording.ts';
+import { count, describeFunction, describeMiss, describeWitness, PROVISIONAL } from '../report/wording.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import { groupBy } from '../support/collections.ts';
 import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
@@ -9,13 +9,17 @@ import type { FileTally } from './messages.ts';
 
 const source = 'Corral';
 
+function provisoFor(misses: Mark[]): string {
+  return misses.every(({ mutant }) => mutant.isProvisional) ? PROVISIONAL : '';
+}
+
 function onFunction({ name, range, marks, judged }: FunctionMark): Diagnostic[] {
   const misses = marks.filter(isMiss).length;
   if (!range || misses === 0) return [];
   const counted = marks.filter(({ mutant }) => !['invalid', 'ignored', 'unmeasured'].includes(mutant.outcome ?? '')).length;
   const fakes =
     judged && marks.every((each) => each.mutant.origin !== 'fake' || isMiss(each)) ? describeFakes(judged) : undefined;
-  const message = describeFunction(name, misses, counted) + (fakes ? `. ${fakes}` : '');
+  const message = provisoFor(marks.filter(isMiss)) + describeFunction(name, misses, counted) + (fakes ? `. ${fakes}` : '');
   return [{ range, severity: DiagnosticSeverity.Warning, source, code: 'under-tested', message }];
 }
 
@@ -27,7 +31,8 @@ function onLine(marks: Mark[]): Diagnostic[] {
   const { start } = first.range;
   const end = { line: start.line, character: start.character + (linesOf(original)[0]?.length ?? 0) };
   const more = others.length > 0 ? ` (and ${count(others.length, 'more fault')} on this line)` : '';
-  const message = describeMiss(first.mutant, outcome) + more + (witness ? `. ${describeWitness(witness)}` : '');
+  const message =
+    provisoFor(marks) + describeMiss(first.mutant, outcome) + more + (witness ? `. ${describeWitness(witness)}` : '');
   return [{ range: { start, end }, severity: DiagnosticSeverity.Information, source, code: outcome, message }];
 }
 

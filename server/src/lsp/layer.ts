@@ -4,7 +4,9 @@ import type { Source } from '../syntax/source.ts';
 import type { JudgedFunction, ListedMutant, Location, ProofResult, Result, Verdict } from '../verdict/verdict.ts';
 
 /** With no outcome, a mutant is still being tried. */
-export type Finding = ListedMutant & Partial<Result> & ProofResult & { coveredBy?: string[] | undefined };
+export type Finding = ListedMutant &
+  Partial<Result> &
+  ProofResult & { coveredBy?: string[] | undefined; isProvisional?: boolean };
 
 export interface LayerFunction {
   name: string;

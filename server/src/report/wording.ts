@@ -13,6 +13,9 @@ export const STATUS_WORDS: Record<Verdict['status'], string> = {
   inconclusive: 'Inconclusive',
 };
 
+/** Leads a miss that has yet to be confirmed, or to meet more tests. */
+export const PROVISIONAL = 'Provisional: ';
+
 export function count(number: number, noun: string, plural = `${noun}s`): string {
   return `${number.toLocaleString('en')} ${number === 1 ? noun : plural}`;
 }

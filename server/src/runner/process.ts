@@ -96,7 +96,7 @@ export class RunnerProcess {
     const sent = line === undefined ? undefined : replySchema.safeParse(parseJson(line)).data;
     if (!sent) await this.stop();
     const reply = sent && !sent.died ? sent : this.deathOf(request, sent ? { output: process.output } : await process.exited);
-    if (debug.enabled) debug('%d ms %s', Math.round(performance.now() - began), describe(request, reply));
+    if (debug.enabled) logCost(began, describe(request, reply));
     return reply;
   }
 
@@ -110,7 +110,7 @@ export class RunnerProcess {
     cancel();
     await this.stop();
     this.jail.checkOpen();
-    debug('%d ms end, exit %s', Math.round(performance.now() - began), code);
+    logCost(began, `end, exit ${code}`);
     return {
       stray: code === 0 ? undefined : `The run did not end well.\n${output.slice(-4000)}`,
       reached: hitsIn(this.cell, hitsBefore),
@@ -158,7 +158,7 @@ export class RunnerProcess {
       const connection = await Promise.race([connected, process.exited.then(() => undefined)]);
       cancel();
       this.jail.checkOpen();
-      debug('%d ms start', Math.round(performance.now() - began));
+      logCost(began, 'start');
       if (connection) return connection;
       process.stop();
       throw new Refusal('runner-failed', 'its runner did not start', (await process.exited).output);
@@ -166,6 +166,10 @@ export class RunnerProcess {
       server.close();
     }
   }
+}
+
+function logCost(began: number, what: string): void {
+  debug('at %d: %d ms %s', Math.round(began), Math.round(performance.now() - began), what);
 }
 
 async function greet(process: RunningProcess, socket: Socket): Promise<Connection | undefined> {
