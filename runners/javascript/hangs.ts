@@ -1,5 +1,5 @@
 /**
- * Sees that nothing can happen before the framework's timeout for the running test, and fires that timeout at once.
+ * Sees that nothing can happen before the running test's time is up, and ends that time at once.
  * In any doubt it lets the test wait.
  */
 import { performance } from 'node:perf_hooks';
@@ -64,22 +64,36 @@ function quietMs(): number {
   return handles.some(hearsOthers) ? 0 : Math.min(...due);
 }
 
+/** What will end a test that waits for ever. */
+interface Expiry {
+  leftMs: number;
+  fire(): void;
+}
+
 export class HangWatch {
   private look: NodeJS.Timeout | undefined;
   private timeoutMs = 0;
-  private sign = /^/;
+  private expiry: () => Expiry | undefined = () => undefined;
   private began = 0;
   private wasQuiet = false;
   private hasFired = false;
 
   /** Where the framework's timer may have another length, `sign` is in the text of its callback. */
-  watch(timeoutMs: number, sign = /^/): void {
-    this.stop();
-    if (!(timeoutMs > 0 && timeoutMs < 2 ** 31)) return;
-    // Node keeps the ring of a timer that was unreferenced and cleared, and would wake for it. This drops an empty one.
-    for (const ms of [this.timeoutMs, timeoutMs]) clearTimeout(setTimeout(() => undefined, ms));
-    [this.timeoutMs, this.sign, this.began, this.wasQuiet] = [timeoutMs, sign, now(), false];
-    this.lookIn(LOOK_MS);
+  watchTimeout(timeoutMs: number, sign = /^/): void {
+    this.watch(timeoutMs, () => {
+      const { timer, leftMs = 0 } = onlyTimerOf(timeoutMs, now() - this.began) ?? {};
+      const callback = timer?._onTimeout;
+      const fire = (): void => {
+        clearTimeout(timer as unknown as NodeJS.Timeout);
+        callback?.call(timer);
+      };
+      return callback && sign.test(String(callback)) ? { leftMs, fire } : undefined;
+    });
+  }
+
+  /** For a test with no timeout, which would wait until the runner is killed. */
+  watchDeadline(leftMs: number, fire: () => void): void {
+    this.watch(leftMs, () => ({ leftMs: leftMs - (now() - this.began), fire }));
   }
 
   stop(): void {
@@ -94,6 +108,15 @@ export class HangWatch {
     return hasFired;
   }
 
+  private watch(timeoutMs: number, expiry: () => Expiry | undefined): void {
+    this.stop();
+    if (!(timeoutMs > 0 && timeoutMs < 2 ** 31)) return;
+    // Node keeps the ring of a timer that was unreferenced and cleared, and would wake for it. This drops an empty one.
+    for (const ms of [this.timeoutMs, timeoutMs]) clearTimeout(setTimeout(() => undefined, ms));
+    [this.timeoutMs, this.expiry, this.began, this.wasQuiet] = [timeoutMs, expiry, now(), false];
+    this.lookIn(LOOK_MS);
+  }
+
   private lookIn(ms: number): void {
     // Node sets its one clock for the next timer only once this one's turn is over.
     const look: NodeJS.Timeout = setTimeout(() => setImmediate(() => this.look === look && this.check()), ms).unref();
@@ -104,13 +127,11 @@ export class HangWatch {
   private check(): void {
     const age = now() - this.began;
     const quiet = quietMs();
-    const { timer, leftMs = Infinity } = onlyTimerOf(this.timeoutMs, now() - this.began) ?? {};
-    const isQuiet = quiet >= leftMs - SLACK_MS;
-    if (timer && isQuiet && this.wasQuiet && this.sign.test(String(timer._onTimeout))) {
-      const fire = timer._onTimeout;
-      clearTimeout(timer as unknown as NodeJS.Timeout);
+    const expiry = this.expiry();
+    const isQuiet = expiry !== undefined && quiet >= expiry.leftMs - SLACK_MS;
+    if (isQuiet && this.wasQuiet) {
       this.hasFired = true;
-      fire?.call(timer);
+      expiry.fire();
     } else this.lookIn(isQuiet && !this.wasQuiet ? SLACK_MS : Math.min(quiet + Math.max(LOOK_MS, age / 8), this.timeoutMs));
     this.wasQuiet = isQuiet;
   }

@@ -7,6 +7,7 @@ import { createRequire } from 'node:module';
 import { isMainThread } from 'node:worker_threads';
 import { makeCalls } from './calls.ts';
 import { fromRoot } from './channel.ts';
+import { countOwnPipes } from './hangs.ts';
 import { Loader } from './loader.ts';
 import { receive, send } from './node-test-line.ts';
 import { type Follower, TestTree } from './node-test-tree.ts';
@@ -24,6 +25,7 @@ class FileProcess implements Follower {
   private thrown: unknown;
 
   constructor(private readonly path: string) {
+    countOwnPipes();
     this.file = fromRoot(path);
     this.tree = new TestTree(this.file, this);
     process.on('uncaughtExceptionMonitor', (error) => (this.thrown ??= error));

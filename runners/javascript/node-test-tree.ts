@@ -139,6 +139,7 @@ export class TestTree {
     if (!this.wants(test)) return void Object.assign(test, { fn: () => undefined, skipped: true });
     const [recorder, id, { postRun }] = [this.follower.recorderOfRun(), this.idOf(test), test];
     recorder.start(id);
+    recorder.noteNoTimeout(id, () => this.cancelRunning());
     this.running.set(id, test);
     // `run` goes on to start the next test, so the end of this one is caught as it reports.
     test.postRun = (...args): unknown => {

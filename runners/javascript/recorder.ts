@@ -35,6 +35,7 @@ interface Running {
   reached: Set<number>;
   sightings: Sightings;
   began: number;
+  overlaps?: true;
 }
 
 /** An id must be the same object each time that it is given. */
@@ -60,6 +61,7 @@ export class Recorder {
   private readonly waits: Waits | undefined;
   private readonly reads: Reads | undefined;
   private readonly hangs = new HangWatch();
+  private readonly deadline: number;
   private steps = 0;
   private stray: string | undefined;
 
@@ -69,6 +71,7 @@ export class Recorder {
     followsLoad = false,
   ) {
     this.tracing = request.kind === 'trace' || ('trace' in request && request.trace);
+    this.deadline = now() + request.deadlineMs;
     this.selection = request.kind === 'call' ? {} : request;
     this.only = this.selection.tests && new Set(this.selection.tests.map(keyOf));
     this.skipped = new Set(this.selection.skip?.map(keyOf));
@@ -113,14 +116,23 @@ export class Recorder {
     if (this.running.size === 0) this.waits?.restart();
     this.hangs.stop();
     this.running.set(id, { reached: new Set(), sightings: new Sightings(), began: this.tracing ? now() : 0 });
+    if (this.running.size > 1) for (const each of this.running.values()) each.overlaps = true;
     this.runtime.examples = undefined;
     this.runtime.announce(stringify(id));
   }
 
   /** The framework is about to give the running test, or one of its hooks, this long. */
   noteTimeout(ms: number, sign?: RegExp): void {
-    // A baseline has no limits. A control is watched too, and so vouches for the watch.
-    if (this.running.size === 1 && this.request.stepLimit > 0) this.hangs.watch(ms, sign);
+    if (this.isWatched) this.hangs.watchTimeout(ms, sign);
+  }
+
+  /** The running test has until the request's deadline, and `cancel` ends it. */
+  noteNoTimeout(id: TestId, cancel: () => void): void {
+    if (!this.isWatched) return;
+    this.hangs.watchDeadline(this.deadline - now(), () => {
+      this.fail(id, 'Nothing can happen before the deadline.', 'timeout');
+      cancel();
+    });
   }
 
   /** A test that has failed stays failed. Each test has the whole step limit to itself. */
@@ -147,6 +159,7 @@ export class Recorder {
         examples,
         ms: now() - running.began,
         waitedMs: this.waits?.total,
+        overlaps: running.overlaps,
       });
     runtime.runaway = false;
     this.running.delete(id);
@@ -211,6 +224,11 @@ export class Recorder {
     const read = { readSwitches: [...reads.switches], readFiles: [...reads.files] };
     const { uninfected } = this.sightingsOutside;
     return { ...reply, ...read, uninfected, outside: [...this.outside], elsewhere: [...this.elsewhere] };
+  }
+
+  /** A baseline has no limits. A control is watched too, and so vouches for the watch. */
+  private get isWatched(): boolean {
+    return this.running.size === 1 && this.request.stepLimit > 0;
   }
 
   private takeSteps(): number {

@@ -2,9 +2,11 @@
 import { fstatSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import vm from 'node:vm';
+import { append } from '../../server/src/support/collections.ts';
 import { Infection, Sightings } from './infection.ts';
 import { type Inputs, isObject } from './terms.ts';
 
+const { parse } = JSON;
 const SABOTAGE = -1;
 const MOST_NUMBERS = 2 ** 22;
 const NO_LIMIT = 2 ** 53;
@@ -40,6 +42,9 @@ export class Runtime {
   private readonly shadows = new Infection();
   private infection: Infection | undefined;
   private top = 0;
+  /** The twins that hold each mutant, and the files that have told of theirs. */
+  readonly #twins = new Map<number, number[]>();
+  private readonly ends = new Set<number>();
   private mutants = new Set<number>();
   private reached: number[] = [];
   /** Without a runner in this process, what is reached goes to the `hits` file. */
@@ -57,7 +62,12 @@ export class Runtime {
   }
 
   /** A switched file starts here. Its numbers are all below `end`. */
-  watch(end: number, sample: object): Uint8Array {
+  watch(end: number, sample: object, twins: string): Uint8Array {
+    if (!this.ends.has(end))
+      for (const [twin = 0, ...mutants] of parse(twins) as number[][])
+        for (const each of mutants) append(this.#twins, each, twin);
+    this.ends.add(end);
+    for (const mutant of this.mutants) this.watchTwinsOf(mutant);
     if (this.watchesAll) this.#states.fill(TO_REPORT, this.top || 1, end);
     this.top = Math.max(this.top, end);
     this.onRealm?.(sample);
@@ -155,6 +165,11 @@ export class Runtime {
     [this.steps, this.wary, this.runaway, this.infection] = [0, this.limit - LAST_STEPS, false, undefined];
     this.#states.fill(this.watchesAll ? TO_REPORT : IDLE, 1, this.top);
     for (const number of mutants) this.#states[number] = TO_REPORT;
+    for (const number of mutants) this.watchTwinsOf(number);
+  }
+
+  private watchTwinsOf(mutant: number): void {
+    for (const twin of this.#twins.get(mutant) ?? []) this.#states[twin] = TO_REPORT;
   }
 }
 

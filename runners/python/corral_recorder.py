@@ -83,7 +83,7 @@ class Recorder:
         self._steps, self._began, self._waited = 0, 0.0, 0.0
         self._read = _reads().files if self.tracing else set()
         self._runtime = attach(EXCHANGE)
-        self._runtime.begin(request["mutants"], self.tracing, request["stepLimit"])
+        self._runtime.begin(request["mutants"], self.tracing, request["stepLimit"], request["kind"] == "load")
         self._runtime.announce("")
         self._infection = Infection(self._runtime)
         self._seen_outside = self._infection.sightings

@@ -26,6 +26,9 @@ class Runtime:
         self.watched = [False]
         #: The shadows of each switched file.
         self.tables: list[str] = []
+        #: The number of each twin, and then those of its mutants.
+        self._twins: list[list[int]] = []
+        self._is_loading = False
         self._reached: set[int] = set()
         # Without a runner in this process, what is reached goes to the `hits` file.
         self._detached = True
@@ -45,8 +48,9 @@ class Runtime:
         self.take_reached()
         self._detached, self.compare = True, None
 
-    def watch(self, end: int, table: str) -> None:
+    def watch(self, end: int, table: str, twins: list[list[int]]) -> None:
         """A switched file starts here. Its numbers are all below `end`."""
+        self._twins += twins
         self._fill(len(self.watched), end)
         self.tables.append(table)
 
@@ -59,6 +63,10 @@ class Runtime:
         for number in self._mutants:
             if start <= number < end:
                 self.watched[number] = True
+        # What a load makes, such as a closure, must be ready for the mutants of every later run.
+        for twin in self._twins:
+            if self._is_loading or not self._mutants.isdisjoint(twin):
+                self.watched[twin[0]] = True
 
     def step(self, number: int) -> None:
         self.steps += 1
@@ -78,7 +86,8 @@ class Runtime:
                 _write(self._hits, b"%d\n" % number)
         return number in self._mutants
 
-    def begin(self, mutants: list[int], tracing: bool, step_limit: int) -> None:
+    def begin(self, mutants: list[int], tracing: bool, step_limit: int, is_loading: bool = False) -> None:
+        self._is_loading = is_loading
         self._arm(mutants, tracing, step_limit)
         self._detached = False
         self._hits_read = _fstat(self._hits).st_size

@@ -48,7 +48,7 @@ module CorralRunner
       @steps = 0
       @failed = @stray = nil
       @runtime = CorralRunner.attach(EXCHANGE)
-      @runtime.start(request["mutants"], @tracing, request["stepLimit"])
+      @runtime.start(request["mutants"], @tracing, request["stepLimit"], request["kind"] == "load")
       @runtime.announce("")
     end
 

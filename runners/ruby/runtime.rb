@@ -18,12 +18,17 @@ module CorralRunner
       @hits = File.open(File.join(exchange, "hits"), "a+b")
       tracing, step_limit, *mutants = @state.pread(1 << 16, 0).lines.first.split.map(&:to_i)
       $corral_watched = @watched = [false]
-      @owner = nil
+      @owner = @loading = nil
+      @twins = []
       arm(mutants, tracing == 1, step_limit)
     end
 
     # A switched file starts here. Its numbers are all below `finish`.
-    def watch(finish) = fill(@watched.size, finish)
+    # Each of `twins` is a twin's number, and then those of its mutants.
+    def watch(finish, twins)
+      @twins.concat(twins)
+      fill(@watched.size, finish)
+    end
 
     def step(number)
       self[number] if @watched[number]
@@ -38,7 +43,8 @@ module CorralRunner
       @mutants[number]
     end
 
-    def start(mutants, tracing, step_limit)
+    def start(mutants, tracing, step_limit, loading)
+      @loading = loading
       arm(mutants, tracing, step_limit)
       @owner = PID.call
       @hits_read = @hits.size
@@ -75,6 +81,8 @@ module CorralRunner
     def fill(start, finish)
       @watched.fill(@tracing || @mutants.key?(SABOTAGE), start...finish) if start < finish
       @mutants.each_key { |number| @watched[number] = true if number >= start && number < finish }
+      # What a load makes, such as a closure, must be ready for the mutants of every later run.
+      @twins.each { |twin| @watched[twin.first] = true if @loading || twin.any? { |number| @mutants.key?(number) } }
     end
 
     # Without a runner in this process, what is reached goes to the `hits` file.

@@ -2,15 +2,16 @@
 
 # Runs each [code, active switch] of the input. Prints what each gave to `out`, then the kind of error that ended it.
 require "json"
+require "tmpdir"
+require_relative "../../runners/ruby/runtime"
 
 def run(code, active)
   output = []
-  $corral = $corral_watched = ->(number) { number == active }
-  $corral.define_singleton_method(:step) { |_number| nil }
+  $corral.start([active], false, 0, false)
   scope = Object.new
   scope.define_singleton_method(:out) { |value| output << value }
   begin
-    scope.instance_eval(code.sub(/require .*?watch\(\d+\); /, ""))
+    scope.instance_eval(code.sub(/require .*?attach\(.*?\)/, "$corral"))
   rescue StandardError, SyntaxError => e
     output << e.class
   end
@@ -18,4 +19,8 @@ def run(code, active)
 end
 
 $VERBOSE = nil
+Dir.mktmpdir do |exchange|
+  %w[state hits current].each { |name| File.write(File.join(exchange, name), "0 0\n") }
+  CorralRunner.attach(exchange)
+end
 puts JSON.generate(JSON.parse($stdin.read).map { |each| run(*each) })

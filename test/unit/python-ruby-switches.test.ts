@@ -47,6 +47,8 @@ describe('Python switches', () => {
     'a statement after a backslash': 'a = 1; \\\n  b = 2\nif a: \\\n  out(b)\nfor x in [1]: \\\n  out(x) # \\\nout(3)\n',
     'a list among targets': 'a = b = 1\ndel (a, [b])\nout("b" in globals())\n',
     'a star before a call or an operation': 'def f(a):\n  return *a.copy(), 2\nout([*f([1]) + (3,)])\nout(*[4] or [5])\n',
+    'a docstring, a global and a narrow indent':
+      'n = 0\ndef f(a):\n    """Says\n  this."""\n    for x in a: out(x + 1)  # why\n    # more\ndef g():\n    global n\n    n += 1\ndef h():\n return n > 0\nf([1]); g(); out([f.__doc__, g.__doc__, h()])\n',
     'a long chain of operations': `a = 3\nout(${terms(90, (n) => `a == ${n}`).join(' or ')})\nout(${terms(90, () => 'a').join(' + ')})\n`,
     'a long chain of calls': `out("a"${terms(90, () => '.upper()').join('')})\n`,
     'a property':
@@ -82,6 +84,11 @@ describe('Ruby switches', () => {
     'a flip-flop': '(1..5).each { |i| out(i) if (i == 2)..(i == 4) }\n',
     'a pattern as a condition': '$_ = "a"\nout(1) if /b/\nout(!/b/)\nout(3) if $_ && /b/\n',
     'a method that a later variable hides': 'def size = 5\nout(size > (size = 1))\n',
+    'a method that a later line hides': 'def size = 5\ndef f\n  out(size + 1)\n  size = 1\n  out(size)\nend\nf\n',
+    'a variable of a block that a later line takes':
+      'def f\n  all = [1, 2].map { |n| x = n + 1; -> { x } }\n  x = 7\n  out(all.map(&:call) << x)\nend\nf\n',
+    'a body with a heredoc, a comment and a rescue':
+      'def f a # why\n  b = <<~T\n    t\n  T\n  raise b if a > 1 # why\n  a\nrescue\n  b\nend\nout([f(1), f(2)])\n',
     'a question mark that touches its condition': 'a = 1\nout((a == 1)? 2 : 3)\n',
   });
 });

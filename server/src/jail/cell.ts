@@ -44,7 +44,8 @@ export class Cell {
     for (const name of ['tmp', 'home', 'staging']) mkdirSync(join(this.current, name), { recursive: true });
     if (this.copy) this.copy.restore();
     else makeLayer(join(this.current, 'project'), this.confinement.root);
-    for (const [path, content] of new Map([...this.confinement.unsaved, ...(launch.files ?? [])])) this.place(path, content);
+    for (const [path, content] of new Map([...this.confinement.unsaved, ...(launch.files ?? [])]))
+      this.place(path, content, launch.writtenAt);
     const { root, scratch } = this.confinement;
     for (const [path, text] of launch.toolchain.standIns ?? [])
       if (isInside(path, root) && realPathOf(path) === path) this.place(relative(root, path), Buffer.from(text));
@@ -113,14 +114,14 @@ export class Cell {
     }
   }
 
-  private place(path: string, content: Buffer): void {
+  private place(path: string, content: Buffer, writtenAt = Date.now()): void {
     const target = join(this.writableProject, path);
     const original = statSync(join(this.confinement.root, path), { throwIfNoEntry: false });
     mkdirSync(dirname(target), { recursive: true });
     rmSync(target, { force: true });
     writeFileSync(target, content, { mode: (original?.mode ?? 0o644) | 0o600 });
     // A build or a cache that compares whole seconds must still see the file as new.
-    const time = Math.max(Date.now() / 1000, (original?.mtimeMs ?? 0) / 1000 + 1);
+    const time = Math.max(writtenAt / 1000, (original?.mtimeMs ?? 0) / 1000 + 1);
     utimesSync(target, time, time);
     this.placed.set(target, lstatSync(target).ctimeMs);
   }

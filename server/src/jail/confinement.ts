@@ -38,5 +38,7 @@ export interface Launch {
   toolchain: Toolchain;
   /** Contents that stand in for the project's files, or are added to them, by path from the root. */
   files?: ReadonlyMap<string, Buffer>;
+  /** When those were written, if not now. A cache that goes by that time then serves every launch of the same files. */
+  writtenAt?: number;
   env?: Record<string, string>;
 }

@@ -50,6 +50,8 @@ export interface Outline {
   statements: Site[];
   /** Each gets a counter that stops a runaway loop. */
   loops: Site[];
+  /** Each is also kept as it was written, and that copy runs while no mutant in it is on. */
+  twins?: Site[];
   /** Where a fault could change what is written to state that outlives its function. */
   writes: Span[];
   /** Where the file's load is recorded: after any line that must come first. */
@@ -116,9 +118,17 @@ export interface Switch {
   watch?: { number: number; shadows: [number, Shadow][] };
 }
 
+export interface Twin {
+  site: Site;
+  /** The runtime watches this number while it traces, or has one of the mutants on. */
+  number: number;
+  mutants: number[];
+}
+
 export interface Switches {
   sites: Switch[];
   loops: Site[];
+  twins: Twin[];
   prologueEnd: number;
   loadProbe: number;
   /** The first number past those of this file. */

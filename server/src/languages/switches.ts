@@ -1,7 +1,7 @@
 /** Weaves a language's switches, probes and loop counters into a source. */
-import type { Source } from '../syntax/source.ts';
+import { finderOf, type Source } from '../syntax/source.ts';
 import { weave, type Wrap } from '../syntax/weave.ts';
-import type { Site, Switch, Switches } from './language.ts';
+import type { Site, Switch, Switches, Twin } from './language.ts';
 
 /** Numbers with a fixed meaning in every runtime. Probes and mutants are numbered from `FIRST_NUMBER`. */
 export const LOOP_TICK = 0;
@@ -13,14 +13,26 @@ export interface SwitchSyntax {
   /** Site kinds from the outermost in, for sites that cover the same text. */
   nesting: readonly string[];
   switchAt(each: Switch, inner: string): string;
-  loopAt(site: Site, inner: string): string;
+  /** In a twin's plain copy the loop's counter is the only one. */
+  loopAt(site: Site, inner: string, isPlain: boolean): string;
+  twinAt?(twin: Twin, switched: string, plain: string): string;
 }
 
-export function weaveSwitches(source: Source, { sites, loops, prologueEnd }: Switches, syntax: SwitchSyntax): string {
+/** For a runtime: each twin's number, and then those of its mutants. */
+export function tableOfTwins({ twins }: Switches): string {
+  return JSON.stringify(twins.map(({ number, mutants }) => [number, ...mutants]));
+}
+
+export function weaveSwitches(source: Source, { sites, loops, twins, prologueEnd }: Switches, syntax: SwitchSyntax): string {
+  const loopsIn = finderOf(loops, (site) => site);
+  const counting = (some: Site[], isPlain: boolean): Wrap[] =>
+    some.map((site) => ({ ...site, render: (inner) => syntax.loopAt(site, inner, isPlain) }));
+  const plainOf = ({ site }: Twin): string => weave(source.text, counting(loopsIn(site), true), site);
   const rank = ({ site }: Switch): number => syntax.nesting.indexOf(site.kind);
   const wraps: Wrap[] = [
     { start: prologueEnd, end: prologueEnd, render: () => syntax.prologue },
-    ...loops.map((site) => ({ ...site, render: (inner: string) => syntax.loopAt(site, inner) })),
+    ...twins.map((twin) => ({ ...twin.site, render: (inner: string) => syntax.twinAt?.(twin, inner, plainOf(twin)) ?? inner })),
+    ...counting(loops, false),
     ...sites
       .toSorted((a, b) => rank(a) - rank(b))
       .map((each) => ({ ...each.site, render: (inner: string) => syntax.switchAt(each, inner) })),

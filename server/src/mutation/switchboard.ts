@@ -1,7 +1,7 @@
 /** Numbers the mutants and probes of the files that are tried together, and writes those files with their switches. */
-import type { FunctionOutline, Site, Switch, Switches } from '../languages/language.ts';
+import type { FunctionOutline, Site, Switch, Switches, Twin } from '../languages/language.ts';
 import { FIRST_NUMBER } from '../languages/switches.ts';
-import { type Span, splice } from '../syntax/source.ts';
+import { finderOf, type Span, splice } from '../syntax/source.ts';
 import { functionAt, type Mutant, narrowed, type PlantedFile } from './plant.ts';
 
 /** Each arm copies its site, so a condition of hundreds of clauses would not compile in minutes. The rest of its mutants go cold. */
@@ -121,6 +121,16 @@ export class Switchboard {
       }
     }
     const { prologueEnd } = outline;
-    return { sites: [...sites.values()], loops: outline.loops.filter(isSwitched), prologueEnd, loadProbe, end: this.next };
+    const twins = this.numberTwins(outline.twins?.filter(isSwitched) ?? [], [...sites.values()]);
+    return { sites: [...sites.values()], loops: outline.loops.filter(isSwitched), twins, prologueEnd, loadProbe, end: this.next };
+  }
+
+  private numberTwins(sites: Site[], switches: Switch[]): Twin[] {
+    const inside = finderOf(switches, ({ site }) => site);
+    return sites.flatMap((site) => {
+      const own = inside(site);
+      const mutants = own.flatMap(({ arms }) => arms.map(({ number }) => number));
+      return own.length > 0 ? { site, number: this.next++, mutants } : [];
+    });
   }
 }

@@ -20,7 +20,9 @@ export async function openPool(project: SwitchedProject, step: FastStep, jobs: n
   const built = await buildRunner(project, step);
   const toolchain = { ...project.toolchain, readOnly: [...project.toolchain.readOnly, ...(built ? [built] : [])] };
   const env = { ...step.env, ...runner.env, ...(built && { CORRAL_BUILD: built }) };
+  const writtenAt = Date.now();
   const launchIn: LaunchIn = (cell) => ({
+    writtenAt,
     command: runner.command,
     env,
     folder,

@@ -1,4 +1,5 @@
 /** Shares tasks among workers. Loading a group costs far more than a trial, so a worker stays with its group while it can. */
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sleepers } from '../jail/sleepers.ts';
 import type { Ready } from './protocol.ts';
 import type { Worker } from './worker.ts';
@@ -7,7 +8,7 @@ import type { Worker } from './worker.ts';
 export type Urgency = 'first' | 'later' | 'clean';
 
 /** How often the busy workers are looked at, and how long one must have been at a request to be taken as waiting. */
-const LOOK_MS = 150;
+const [LOOK_MS, LEAST_WAIT_MS] = [100, 30];
 
 /** More workers, for as long as others only wait. */
 export interface Reserve {
@@ -50,7 +51,7 @@ export class Pool {
     reserve?: Reserve,
   ) {
     this.jobs = workers.length;
-    this.looks = reserve && setInterval(() => this.findWaiting(reserve), LOOK_MS).unref();
+    this.looks = reserve && setInterval(() => void this.findWaiting(reserve), LOOK_MS).unref();
   }
 
   /** Groups are preferred in the order in which they were first named. */
@@ -89,11 +90,14 @@ export class Pool {
   }
 
   /** A worker whose processes all sleep does not count against the jobs. */
-  private findWaiting(reserve: Reserve): void {
+  private async findWaiting(reserve: Reserve): Promise<void> {
     const hasBacklog = [...this.queues.values()].some((queue) => backlogOf(queue) + queue.clean.length > 0);
-    const slow = [...this.busy.keys()].filter(({ asked }) => hasBacklog && asked && performance.now() - asked.at > LOOK_MS);
+    const slow = [...this.busy.keys()].filter(({ asked }) => hasBacklog && asked && performance.now() - asked.at > LEAST_WAIT_MS);
     const sleeps = slow.length > 0 ? sleepers() : undefined;
-    this.waiting = new Set(slow.filter(({ asked }) => sleeps?.(asked?.pid ?? 0)));
+    const asleep = slow.filter(({ asked }) => sleeps?.(asked?.pid ?? 0)).map((worker) => ({ worker, asked: worker.asked }));
+    // One that sleeps because it has just answered is told apart once that answer is read.
+    await nextTurn();
+    this.waiting = new Set(asleep.filter(({ worker, asked }) => worker.asked === asked).map(({ worker }) => worker));
     if (this.waiting.size === 0) return;
     if (this.hasRoom && this.busy.size === this.workers.length && this.workers.length < reserve.most)
       this.workers.push(reserve.create());

@@ -111,6 +111,8 @@ const testResultSchema = z.object({
   steps: z.number().optional(),
   ms: z.number().optional(),
   waitedMs: z.number().optional(),
+  /** Another test ran beside it, so each is credited with what both did. */
+  overlaps: z.boolean().optional(),
   /** With `compares`: the mutants that would have changed no value, and for each in a comparison its closest operands. */
   uninfected: numbers.optional(),
   nearest: z.array(z.tuple([z.number(), z.number(), z.number()])).optional(),

@@ -79,3 +79,19 @@ export function splice(text: string, { start, end, replacement }: Splice): strin
 export function contains(outer: Span, inner: Span): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }
+
+/** Makes a quick search for the items that lie inside a span. */
+export function finderOf<Item>(items: readonly Item[], spanOf: (item: Item) => Span): (outer: Span) => Item[] {
+  const sorted = items.toSorted((a, b) => spanOf(a).start - spanOf(b).start);
+  const countBefore = (offset: number): number => {
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (spanOf(sorted[middle] as Item).start < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  return (outer) =>
+    sorted.slice(countBefore(outer.start), countBefore(outer.end)).filter((item) => contains(outer, spanOf(item)));
+}

@@ -6,7 +6,7 @@ export interface Wrap extends Span {
 }
 
 /** Spans must nest. Of two equal spans, the one given first goes outside; an empty span goes before what starts there. */
-export function weave(text: string, wraps: readonly Wrap[]): string {
+export function weave(text: string, wraps: readonly Wrap[], part: Span = { start: 0, end: text.length }): string {
   const isEmpty = (wrap: Wrap): number => Number(wrap.start === wrap.end);
   const ordered = wraps.toSorted((a, b) => a.start - b.start || isEmpty(b) - isEmpty(a) || b.end - a.end);
   let next = 0;
@@ -22,5 +22,5 @@ export function weave(text: string, wraps: readonly Wrap[]): string {
     }
     return result + text.slice(offset, end);
   }
-  return render(0, text.length, true);
+  return render(part.start, part.end, true);
 }

@@ -1,6 +1,5 @@
 /** Runs a group with no mutant, and makes its profile. */
 import { HARMLESS } from '../languages/switches.ts';
-import { deadlineFor } from '../runner/limits.ts';
 import { type Abilities, failuresIn, type Group, type TestResult } from '../runner/protocol.ts';
 import { type Order, type Report, type Rung, unhurried, type Worker } from '../runner/worker.ts';
 import { groupBy, unique, without } from '../support/collections.ts';
@@ -8,6 +7,7 @@ import { Refusal } from '../verdict/refusal.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
 import { FailingTests } from './failing-tests.ts';
 import type { GroupProfile, Reach, SetAside, TestProfile } from './profile.ts';
+import { runAgain } from './second-pass.ts';
 
 const RETRIES_OF_A_FAILURE = 4;
 const MOST_ROUNDS = 5;
@@ -54,7 +54,7 @@ export async function takeBaseline(worker: Worker, group: Group, abilities: Abil
     }
     if (failures.length === 0) {
       const profile = profileOf(group, state, report, setAside, flaky);
-      if (state === 'shared' && profile.reach.size > 0) await runAgain(worker, profile, order);
+      if (state === 'shared' && profile.reach.size > 0) await runAgain(worker, profile, order, report);
       return { profile, report };
     }
     // With its only files set aside a group may not load at all, and what they said is the cause.
@@ -131,28 +131,6 @@ function profileOf(
     needsCold,
     note,
   };
-}
-
-/** A second pass, in the state that the first one left, shows which tests can be run again and which code runs only once. */
-async function runAgain(worker: Worker, profile: GroupProfile, first: Order): Promise<void> {
-  const tests = deadlineFor(profile.ms.tests);
-  const order: Order = { ...first, rung: 'warm', mutants: [HARMLESS], deadlineMs: { ...first.deadlineMs, tests } };
-  let second = await worker.run(order);
-  // It had to load, as it does where a clean run ends its process.
-  if (second.atLoad && failuresIn(second).length === 0) second = await worker.run(order);
-  const results = new Map(second.tests.map((result) => [showTest(result.id), result]));
-  for (const [key, test] of profile.tests) {
-    const { status, reached = [], uninfected = [] } = results.get(key) ?? {};
-    if (test.flaky !== undefined) continue;
-    const again = new Set(reached);
-    const missed = status === 'passed' ? [...test.reached].filter((number) => !again.has(number)) : [];
-    test.rerunnable = status === 'passed' && missed.length === 0;
-    if (status === 'passed') test.passes++;
-    for (const number of without(reached, uninfected)) test.uninfected.delete(number);
-    for (const reach of without(missed, test.uninfected).map((number) => profile.reach.get(number)))
-      if (reach?.scope === 'test') reach.scope = 'group';
-  }
-  if (failuresIn(second).length > 0) worker.forgetLoad(profile.name);
 }
 
 /** Sorts failing tests into flaky and unrelated. One that loads the audited code and always fails ends the baseline. */

@@ -5,7 +5,7 @@ import { groupBy, unique } from '../support/collections.ts';
 import { formBatches, type RunTogether, settleBatch } from './batches.ts';
 import type { TrialContext } from './context.ts';
 import { carryOut, isSpotless, notePasses, orderFor, type Wish } from './orders.ts';
-import { type GroupProfile, judges } from './profile.ts';
+import { type GroupProfile, judges, waitsLong } from './profile.ts';
 
 /** A runner holds only so many groups at once. */
 const MOST_REHEARSED = 8;
@@ -53,7 +53,9 @@ export class Confirmation<Own extends Member> {
   }
 
   private isWorthRehearsing(members: Own[]): boolean {
-    return this.cohort.some((group) => group.state === 'shared' || 2 * this.reaching(group, members).length < group.tests.size);
+    const isCheap = (group: GroupProfile): boolean =>
+      group.state === 'shared' || 2 * this.reaching(group, members).length < group.tests.size;
+    return this.cohort.some(isCheap) && !members.some(({ waitsIn }) => waitsIn.some(waitsLong));
   }
 
   private reaching(group: GroupProfile, members: Own[]): NonNullable<Wish['tests']> {

@@ -3,11 +3,10 @@
  * nothing else decides. Any rung may kill. Only a clean process, running the whole group to its end, says `survived`.
  */
 import type { Rung } from '../runner/worker.ts';
-import { sum } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { resultsOf, type Search, weigh, type Weight } from './evidence.ts';
 import type { Attempt, Move, Pairing, Run, Stage, Standing } from './moves.ts';
-import { judges, type TestProfile } from './profile.ts';
+import { judges, type TestProfile, waitsLong, waitsOf } from './profile.ts';
 import { tiersOf } from './tiers.ts';
 
 /** After this many tests that could not say, the search gives way to the whole group. */
@@ -36,7 +35,8 @@ function moveFrom(pairing: Pairing, from: Standing, attempts: readonly Attempt[]
 function wholeGroup(pairing: Pairing, at: Exclude<Stage, 'search'>, attempts: readonly Attempt[]): Move {
   const { state, reloads, hasEndHooks } = pairing.group;
   // A fork costs no more when it runs to the end, and only a clean process shows what its end makes of the state.
-  const mayReload = at === 'alone' && state === 'shared' && reloads !== false && !(hasEndHooks && pairing.writes);
+  const needsClean = reloads === false || (hasEndHooks && pairing.writes) || waitsLong(pairing.group);
+  const mayReload = at === 'alone' && state === 'shared' && !needsClean;
   for (const rung of mayReload ? (['reload', 'clean'] as const) : (['clean'] as const)) {
     const weight = weigh(pairing, attempts, { rung, tests: undefined, patient: true });
     if (isDecisive(weight)) return moveFor(weight, at);
@@ -63,7 +63,7 @@ function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
   let acted = false;
 
   // Where the whole group is to run anyway and costs little more, the later tiers would only run twice.
-  const isCheap = (tier: TestProfile[]): boolean => share <= 0.5 && 2 * waitsOf(tier) <= waitsOf([...group.tests.values()]);
+  const isCheap = (tier: TestProfile[]): boolean => share <= 0.5 && 2 * waitsOf(tier) <= waitsOf(group.tests.values());
   for (const tier of goesAlone ? tiers.filter((each, index) => index === 0 || isCheap(each)) : tiers) {
     for (let tests = tier; tests.length > 0 && doubted.length + stopped.length < MOST_SETBACKS;) {
       const look: Search = isWhole && tests === tier ? { rung: 'clean', tests: undefined, patient: false } : warm(tests, false);
@@ -98,10 +98,6 @@ function afterFlakyTests({ group, reach }: Pairing, attempts: readonly Attempt[]
 /** Whether a test that is not flaky can be infected. */
 function isJudged({ reach }: Pairing): boolean {
   return reach.scope !== 'test' || reach.tests.some(judges);
-}
-
-function waitsOf(tests: TestProfile[]): number {
-  return sum(tests.map(({ waitedMs }) => waitedMs));
 }
 
 function warm(tests: TestProfile[], patient: boolean): Search {

@@ -1,6 +1,10 @@
 /** What the baseline measured of one group of tests, and what its runs have shown of those tests since. */
 import type { Abilities, Group } from '../runner/protocol.ts';
+import { sum } from '../support/collections.ts';
 import type { TestId } from '../verdict/test-id.ts';
+
+/** Waits this long cost more than a new process does. */
+export const LONG_WAIT_MS = 1000;
 
 /** What a test touches that could make it fail by itself. */
 export type Exposure = 'none' | 'clock' | 'chance';
@@ -78,6 +82,15 @@ export interface SetAside {
 
 export function judges({ skipped, flaky }: TestProfile): boolean {
   return !skipped && flaky === undefined;
+}
+
+export function waitsOf(tests: Iterable<TestProfile>): number {
+  return sum([...tests].map(({ waitedMs }) => waitedMs));
+}
+
+/** Its tests ask to wait so long that one clean run costs less than a cheap run before it saves. */
+export function waitsLong({ tests }: GroupProfile): boolean {
+  return waitsOf(tests.values()) >= LONG_WAIT_MS;
 }
 
 /** What a test draws by chance may infect it another time. */

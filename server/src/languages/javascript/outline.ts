@@ -14,6 +14,7 @@ import { callsSuper, statementFaults, statementSite } from './statement-faults.t
 import { steeringOf } from './steering.ts';
 import { stepsOf, stepsOfRuns } from './steps.ts';
 import type { LoopSite } from './switches.ts';
+import { twinsIn } from './twins.ts';
 import { writeSyntax } from './writes.ts';
 
 const isDeclaration = ofType('lexical_declaration', 'variable_declaration');
@@ -48,13 +49,13 @@ export async function outline(source: Source): Promise<Outline> {
     comments: root.findAll(ofType('comment')),
   };
 
-  const statements = new Map<SyntaxNode, Site>();
+  const [statements, loops] = [new Map<SyntaxNode, Site>(), new Map<SyntaxNode, SyntaxNode>()];
   root.walk((node) => {
     if (unparsed.includes(node) || isNoise(node)) return false;
     if (named.has(node)) result.faults.push(...fakesOf(node));
     result.faults.push(...statementFaults(node), ...expressionFaults(node));
     const body = node.field('body');
-    if (isLoop(node) && body) result.loops.push(...loopSites(node, body));
+    if (isLoop(node) && body) loops.set(node, body);
     if (isDeclaration(node) && node.parent && isStatementList(node.parent)) {
       statements.set(node, { start: node.start, end: node.start, kind: 'declaration' });
     } else if (isAction(node) && canWrap(node)) statements.set(node, statementSite(node));
@@ -65,12 +66,15 @@ export async function outline(source: Source): Promise<Outline> {
   });
   const steps = stepsOfRuns([...statements.keys()]);
   result.statements = [...statements].map(([node, site]) => ({ ...site, steps: steps.get(node) ?? 0 }));
-  return { ...result, faults: await withShadows(source, root, withReaders(root, result.faults)) };
+  result.loops = [...loops].flatMap(([loop, body]) => loopSites(loop, body, steps));
+  const faults = await withShadows(source, root, withReaders(root, result.faults));
+  return { ...result, faults, twins: twinsIn(root, faults, unparsed) };
 }
 
-function loopSites(loop: SyntaxNode, body: SyntaxNode): LoopSite[] {
+function loopSites(loop: SyntaxNode, body: SyntaxNode, stepsOfHeads: Map<SyntaxNode, number>): LoopSite[] {
   const [steering, condition] = [steeringOf(loop), loop.field('condition')];
-  const turn = { start: body.start, end: body.end, kind: 'turn', steps: condition ? stepsOf(condition) : 1, steering };
+  const bodySteps = stepsOfHeads.get(body.type === 'statement_block' ? (body.parts[0] ?? body) : body) ?? 0;
+  const turn = { start: body.start, end: body.end, kind: 'turn', steps: condition ? stepsOf(condition) : 1, bodySteps, steering };
   return steering ? [{ start: loop.start, end: loop.end, kind: 'steered' }, turn] : [turn];
 }
 

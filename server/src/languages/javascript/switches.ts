@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
-import type { ColdEdits, Site, Switch, Switches } from '../language.ts';
+import type { ColdEdits, Site, Switch, Switches, Twin } from '../language.ts';
 import { tableOfShadows } from '../shadows.ts';
-import { HARMLESS, weaveSwitches } from '../switches.ts';
+import { HARMLESS, tableOfTwins, weaveSwitches } from '../switches.ts';
 import { isTypeScript } from './grammar.ts';
 
 export const runnerFile = (name: string): string => join(runnersFolder, 'javascript', name);
@@ -12,6 +12,8 @@ export const runnerFile = (name: string): string => join(runnersFolder, 'javascr
 const DEAD_CODE = 'var corral_unused = 1  ==  "1"\n  if (corral_unused) { debugger;; corral_unused = corral_unused.nothing( ) }';
 
 export interface LoopSite extends Site {
+  /** Of the statements with which each turn begins. */
+  bodySteps?: number;
   /** The variables that decide whether the loop goes on, where those are known. */
   steering?: string[] | undefined;
 }
@@ -46,17 +48,24 @@ function switchAt({ site, arms, probe, watch }: Switch, woven: string): string {
   }
 }
 
-function loopAt({ kind, steps = 1, steering }: LoopSite, inner: string): string {
+function twinAt({ site, number }: Twin, switched: string, plain: string): string {
+  return site.kind === 'body'
+    ? `{if(${isWatched(number)})${switched}else${plain}}`
+    : `(${isWatched(number)}?(0,${closed(switched)}):(0,${closed(plain)}))`;
+}
+
+function loopAt({ kind, steps = 1, bodySteps = 0, steering }: LoopSite, inner: string, isPlain: boolean): string {
   if (kind === 'steered') return `{let __corral_turns=void 0;${closed(inner)}}`;
   const compare = steering ? `&&(__corral_turns=__corral_runtime.turn(__corral_turns,[${steering.join()}]))` : '';
-  return `{${count(steps)}${compare};${closed(inner)}}`;
+  return `{${count(isPlain ? steps + bodySteps : steps)}${compare};${closed(inner)}}`;
 }
 
 /**
  * The functions are declared last and hoisted, so that they work before the file has run, as in an import cycle, and
  * are small enough to be inlined. A process that no runner prepared, such as a test's child, loads the runtime itself.
  */
-function epilogue(exchange: string, { sites, end }: Switches): string {
+function epilogue(exchange: string, switches: Switches): string {
+  const { sites, end } = switches;
   const [runtime, folder] = [JSON.stringify(runnerFile('runtime.cjs')), JSON.stringify(exchange)];
   // As Base64, no bundler or framework can take any of it for code.
   const shadows = Buffer.from(tableOfShadows(sites)).toString('base64');
@@ -65,7 +74,7 @@ var __corral_runtime, __corral_states;
 function __corral(n) { var s = (__corral_states || __corral_start())[n]; return s !== 0 && (s === 2 || __corral_runtime.reach(n)); }
 function __corral_step(n) { var r = __corral_runtime || (__corral_start(), __corral_runtime); return (r.steps += n) > r.wary && r.checkSteps(); }
 function __corral_see(n, inputs) { if ((__corral_states || __corral_start())[n] !== 0) __corral_runtime.see(n, inputs, "${shadows}"); }
-function __corral_start() { return __corral_states = (__corral_runtime = globalThis.__corral__ || __corral_load(globalThis.process, ${runtime})).watch(${end}, __corral); }
+function __corral_start() { return __corral_states = (__corral_runtime = globalThis.__corral__ || __corral_load(globalThis.process, ${runtime})).watch(${end}, __corral, "${tableOfTwins(switches)}"); }
 function __corral_load(p, file) { return (p.getBuiltinModule ? p.getBuiltinModule("module").createRequire(file)(file) : p.mainModule.require(file)).attach(${folder}); }
 `;
 }
@@ -76,6 +85,7 @@ export function switched(source: Source, switches: Switches, exchange: string): 
     nesting: ['entry', 'declaration', 'statement', 'watch', 'expression'],
     switchAt,
     loopAt,
+    twinAt,
   });
   return woven + epilogue(exchange, switches);
 }

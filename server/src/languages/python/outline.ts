@@ -8,6 +8,7 @@ import { fakesOf } from './fakes.ts';
 import { isBlock, isFunction, isNoise, statementsOf } from './grammar.ts';
 import { withShadows } from './shadows.ts';
 import { statementFaults, statementSite } from './statement-faults.ts';
+import { twinOf } from './twins.ts';
 import { writeSyntax } from './writes.ts';
 
 const isSimple = ofType(
@@ -56,6 +57,7 @@ export async function outline(source: Source): Promise<Outline> {
     faults: [],
     statements: [],
     loops: [],
+    twins: [],
     writes: writesIn(root, writeSyntax),
     prologueEnd,
     unparsed,
@@ -67,6 +69,7 @@ export async function outline(source: Source): Promise<Outline> {
     if (isFunction(node)) {
       result.functions.push(functionOutline(node));
       result.faults.push(...fakesOf(node));
+      result.twins?.push(...twinOf(node));
     }
     result.faults.push(...statementFaults(node), ...expressionFaults(node));
     const site = probeSite(node);

@@ -2,16 +2,22 @@
 import { join } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
-import type { ColdEdits, Site, Switch, Switches } from '../language.ts';
+import type { ColdEdits, Site, Switch, Switches, Twin } from '../language.ts';
 import { tableOfShadows } from '../shadows.ts';
-import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
+import { HARMLESS, LOOP_TICK, tableOfTwins, weaveSwitches } from '../switches.ts';
 import { indentOf } from './grammar.ts';
+import type { BodySite } from './twins.ts';
 
 export const runnerFile = (name: string): string => join(runnersFolder, 'python', name);
 
 /** Builtins, so that they add no name to the module; with two trailing underscores, so that classes do not mangle them. */
 const on = (number: number): string => `__corral_on__[${number}] and __corral__(${number})`;
 const step = (number: number): string => `__corral_step__(${number})`;
+
+function twinAt({ site, number }: Twin, switched: string, plain: string): string {
+  const { indent, docstring }: BodySite = site;
+  return `\n${indent}${docstring}\n${indent}if __corral_on__[${number}]:${switched}\n${indent}else:${plain}`;
+}
 
 export function switched(source: Source, switches: Switches, exchange: string): string {
   /** What separates a new statement from the one at this site. */
@@ -36,11 +42,12 @@ export function switched(source: Source, switches: Switches, exchange: string): 
 
   const attach = `__import__("runpy").run_path(${JSON.stringify(runnerFile('corral_runtime.py'))})["attach"](${JSON.stringify(exchange)})`;
   const shadows = Buffer.from(tableOfShadows(switches.sites)).toString('base64');
-  const start = `hasattr(__import__("builtins"), "__corral__") or ${attach}; __corral_watch__(${switches.end}, "${shadows}"); ${step(switches.loadProbe)}; ${on(HARMLESS)}`;
+  const start = `hasattr(__import__("builtins"), "__corral__") or ${attach}; __corral_watch__(${switches.end}, "${shadows}", ${tableOfTwins(switches)}); ${step(switches.loadProbe)}; ${on(HARMLESS)}`;
   return weaveSwitches(source, switches, {
     prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${start}\n`,
     nesting: ['entry', 'line', 'inline', 'watch', 'expression'],
     switchAt,
+    twinAt,
     loopAt: (site) => step(LOOP_TICK) + separator(site),
   });
 }

@@ -89,6 +89,22 @@ function callsWhatItBinds(node: SyntaxNode): boolean {
   return bound.size > 0 && node.findAll(isUse, isBlock).some((each) => !isVariable(each));
 }
 
+/** In a second copy of a method's body, each variable of the first exists from the start. That must change no name's meaning. */
+export function canRepeatBody(method: SyntaxNode): boolean {
+  const bindsUnseen = (each: SyntaxNode): boolean =>
+    each.broken ||
+    /^(match_pattern|test_pattern|in_clause|for)$/.test(each.type) ||
+    methodOf(each) === 'binding' ||
+    (each.type === 'regex' && /\(\?<\w/.test(each.text));
+  const bindings = method.findAll(isBound, (each) => isBlock(each) || each.type === 'lambda');
+  const names = method.findAll(
+    (each) => /^(identifier|hash_key_symbol)$/.test(each.type) && !/^(method|name)$/.test(each.role ?? ''),
+  );
+  const isBoundFirst = ({ text }: SyntaxNode): boolean =>
+    (names.find((each) => each.text === text)?.start ?? Infinity) >= (bindings.find((each) => each.text === text)?.start ?? 0);
+  return method.findAll(bindsUnseen).length === 0 && bindings.every(isBoundFirst);
+}
+
 /** A parenthesis here would begin a list of arguments: in `puts"a", b`, and in `count -1`, which the grammar takes for a call. */
 function opensBareArguments(node: SyntaxNode): boolean {
   const list = node.above((each) => each.start !== node.start || each.type === 'argument_list');

@@ -1,11 +1,11 @@
 /** Walks a Ruby file once and gathers its methods, faults, statements and loops. */
 import type { Source } from '../../syntax/source.ts';
 import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
-import type { FunctionOutline, Outline } from '../language.ts';
+import type { FunctionOutline, Outline, Site } from '../language.ts';
 import { writesIn } from '../writes.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
-import { heredocCutter, isList, isMethod, isNoise, isSingleton, namespaceOf, statementsOf } from './grammar.ts';
+import { canRepeatBody, heredocCutter, isList, isMethod, isNoise, isSingleton, namespaceOf, statementsOf } from './grammar.ts';
 import { isStatement, statementFaults } from './statement-faults.ts';
 import { writeSyntax } from './writes.ts';
 
@@ -19,6 +19,14 @@ function functionOutline(node: SyntaxNode): FunctionOutline {
   return { name, nameSpan: { start, end }, start: node.start, end: node.end };
 }
 
+function twinOf(method: SyntaxNode): Site[] {
+  const [head, body] = [method.field('parameters') ?? method.field('name'), method.field('body')];
+  const last = body?.type === 'body_statement' ? statementsOf(body).at(-1) : undefined;
+  return head && last && !method.above(isMethod) && canRepeatBody(method)
+    ? [{ start: head.end, end: last.end, kind: 'body' }]
+    : [];
+}
+
 export async function outline(source: Source): Promise<Outline> {
   const root = await parse('ruby', source.text);
   const unparsed = unparsedRegions(root, isList);
@@ -28,6 +36,7 @@ export async function outline(source: Source): Promise<Outline> {
     faults: [],
     statements: [],
     loops: [],
+    twins: [],
     writes: writesIn(root, writeSyntax),
     prologueEnd: statementsOf(root)[0]?.start ?? source.text.length,
     unparsed,
@@ -37,6 +46,7 @@ export async function outline(source: Source): Promise<Outline> {
   root.walk((node) => {
     if (unparsed.includes(node) || isNoise(node)) return false;
     if (isMethod(node)) result.functions.push(functionOutline(node));
+    if (isMethod(node)) result.twins?.push(...twinOf(node).filter((site) => !cutsHeredoc(site)));
     const faults = [...(isMethod(node) ? fakesOf(node) : []), ...statementFaults(node), ...expressionFaults(node)];
     result.faults.push(...faults.filter((fault) => !cutsHeredoc(fault) && !(fault.site && cutsHeredoc(fault.site))));
     if (isStatement(node) && !isDefinition(node))

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import type { Source } from '../../syntax/source.ts';
 import type { ColdEdits, Switch, Switches } from '../language.ts';
-import { HARMLESS, LOOP_TICK, weaveSwitches } from '../switches.ts';
+import { HARMLESS, LOOP_TICK, tableOfTwins, weaveSwitches } from '../switches.ts';
 
 export const runnerFile = (name: string): string => join(runnersFolder, 'ruby', name);
 
@@ -22,9 +22,10 @@ function switchAt({ site, arms, probe }: Switch, inner: string): string {
 export function switched(source: Source, switches: Switches, exchange: string): string {
   const attach = `require ${quoted(runnerFile('runtime.rb'))}; ::CorralRunner.attach(${quoted(exchange)})`;
   return weaveSwitches(source, switches, {
-    prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${attach}.watch(${switches.end}); ${step(switches.loadProbe)}; ${step(HARMLESS)}; `,
+    prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${attach}.watch(${switches.end}, ${tableOfTwins(switches)}); ${step(switches.loadProbe)}; ${step(HARMLESS)}; `,
     nesting: ['entry', 'statement', 'expression'],
     switchAt,
+    twinAt: ({ number }, inner, plain) => `; if $corral_watched[${number}]; ${inner}; else; ${plain}; end`,
     loopAt: (_site, inner) => `(${step(LOOP_TICK)} || (${inner}))`,
   });
 }
