@@ -65,7 +65,7 @@ static void corral_make_call(char **fields, void (*call)(const char *, char **),
   corral_dirty_stack();
   call(fields[2], fields + 3);
   (void)!write(answers, line, sprintf(line, "\n%s\t%s\t", fields[0], corral_answer));
-  for (number = 2; number < (int)sizeof corral_seen && corral.tracing; number++) {
+  for (number = 2; number < (int)sizeof corral_seen && corral_tracing; number++) {
     char *next = (char *)memchr(corral_seen + number, 1, sizeof corral_seen - number);
     if (!next) break;
     number = (int)(next - corral_seen);

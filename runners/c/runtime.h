@@ -10,7 +10,7 @@
 #define CORRAL_MOST_MUTANTS 8192
 
 static struct {
-  int started, tracing, count, mutants[CORRAL_MOST_MUTANTS];
+  int started, count, mutants[CORRAL_MOST_MUTANTS];
 } corral;
 
 static int corral_open(const char *name, int flags) {
@@ -36,7 +36,7 @@ static void corral_start(void) {
   int saved = errno, file = corral_open("state", O_RDONLY);
   corral.started = 1;
   if (file >= 0 && read(file, state, sizeof state - 1) > 0) {
-    corral.tracing = (int)strtol(next, &next, 10);
+    corral_tracing = (int)strtol(next, &next, 10);
     corral_step_limit = strtoul(next, &next, 10);
     while (*next == ' ' && corral.count < CORRAL_MOST_MUTANTS) corral.mutants[corral.count++] = (int)strtol(next, &next, 10);
   }
@@ -52,7 +52,7 @@ __attribute__((noinline)) static int corral_consider(int number) {
     if (corral.mutants[index] < 0) __builtin_trap();
     on |= corral.mutants[index] == number;
   }
-  if (number && (corral.tracing || on) && !corral_seen[number % CORRAL_NUMBERS]) corral_append("hits", number);
+  if (number && (corral_tracing || on) && !corral_seen[number % CORRAL_NUMBERS]) corral_append("hits", number);
   corral_seen[number % CORRAL_NUMBERS] = (char)(1 + on);
   if (corral_steps <= corral_step_limit) return on;
   corral_append("runaway", 1);
@@ -60,6 +60,6 @@ __attribute__((noinline)) static int corral_consider(int number) {
 }
 
 __attribute__((destructor)) static void corral_finish(void) {
-  if (corral.tracing) corral_append("steps", corral_steps);
+  if (corral_tracing) corral_append("steps", corral_steps);
 }
 #endif

@@ -10,6 +10,11 @@ module CorralRunner
     SABOTAGE = -1
     # Tests may stub it.
     PID = Process.method(:pid)
+    MOST_LOOKS = 256
+    SCALARS = [Integer, Float, String, Symbol, NilClass, TrueClass, FalseClass].freeze
+    COLLECTIONS = [Array, Hash].freeze
+    CLASS_OF = Kernel.instance_method(:class)
+    SAME = BasicObject.instance_method(:equal?)
 
     attr_accessor :steps, :runaway
 
@@ -43,6 +48,19 @@ module CorralRunner
       @mutants[number]
     end
 
+    # Reaches the number unless the block finds that its mutant would change nothing here.
+    def signal(number)
+      self[number] unless (@looks[number] += 1) <= MOST_LOOKS && yield
+    rescue StandardError
+      self[number]
+    end
+
+    def scalar?(value) = SCALARS.include?(CLASS_OF.bind_call(value)) && unadorned?(value)
+
+    def built_in?(value) = scalar?(value) || (COLLECTIONS.include?(CLASS_OF.bind_call(value)) && unadorned?(value))
+
+    def same?(one, other) = SAME.bind_call(one, other)
+
     def start(mutants, tracing, step_limit, loading)
       @loading = loading
       arm(mutants, tracing, step_limit)
@@ -57,6 +75,7 @@ module CorralRunner
     def take_reached
       reached = @reached.keys
       @reached = {}
+      @looks.clear
       reached.each { |number| @watched[number] = true }
     end
 
@@ -68,11 +87,15 @@ module CorralRunner
 
     private
 
+    # A test may have stubbed one of its methods.
+    def unadorned?(value) = value.singleton_methods.empty?
+
     def arm(mutants, tracing, step_limit)
       @mutants = mutants.to_h { |number| [number, true] }
       @tracing = tracing
       @step_limit = step_limit.zero? ? 1 << 60 : step_limit
       @reached = {}
+      @looks = Hash.new(0)
       @runaway = false
       @steps = 0
       fill(1, @watched.size)

@@ -12,9 +12,6 @@ import { needsPytest, withPytest } from '../support/python.ts';
 import { needsRuby } from '../support/ruby.ts';
 
 const SEED = Number(process.env.SEED ?? 1);
-const TRIED_COLD = 12;
-/** Where infection spares runs, every mutant is tried cold too. */
-const SPARING = ['JavaScript', 'Python'];
 
 /** Each language's own parser, on all the files that follow. */
 const LANGUAGES = {
@@ -62,14 +59,8 @@ for (const [name, [needsLanguage, parser, ...flags]] of Object.entries(LANGUAGES
     });
 
     it('get the same outcomes cold', async () => {
-      const shard = SPARING.includes(name) ? [] : ['--shard', `1/${Math.ceil(verdict.mutants.length / TRIED_COLD)}`];
-      const { stdout } = await project.corral(['audit', '--json', '--cold', ...shard], withPytest);
-      const [cold, warm] = [outcomesOf(JSON.parse(stdout)), new Set(outcomesOf(verdict))];
-      assert.ok(cold.length >= TRIED_COLD / 2);
-      assert.deepEqual(
-        cold.filter((outcome) => !warm.has(outcome)),
-        [],
-      );
+      const { stdout } = await project.corral(['audit', '--json', '--cold'], withPytest);
+      assert.deepEqual(outcomesOf(JSON.parse(stdout)), outcomesOf(verdict));
     });
   });
 }

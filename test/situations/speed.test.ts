@@ -1,9 +1,12 @@
 // The ways in which Corral saves runs and waits. These count runs and never time them, and each outcome is the plain command's.
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
+import { needsC } from '../support/c.ts';
+import { needsGo } from '../support/go.ts';
 import { needsLinux } from '../support/needs.ts';
 import { assertOutcomes, codesOf, outcomesOf, processesMatching, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
+import { needsRuby } from '../support/ruby.ts';
 
 const IMPORTS = {
   mocha: "const lib = require('../index.js');",
@@ -16,6 +19,33 @@ const project = (command, source, tests) =>
     'index.js': source,
     'test/index.test.js': `${IMPORTS[command]}\nconst same = (a, b) => require('node:assert').equal(a, b);\n${tests}\n`,
   });
+
+/** Each takes a number that is not big. */
+const SIGNALLED = {
+  Go: [
+    needsGo,
+    (small) => ({
+      'go.mod': 'module big\n\ngo 1.21\n',
+      'big.go': 'package big\n\ntype Truth bool\n\nfunc Big(n int) Truth {\n\treturn n > 10\n}\n',
+      'big_test.go': `package big\n\nimport "testing"\n\nfunc TestBig(t *testing.T) {\n\tif Big(${small}) || !Big(50) {\n\t\tt.Error("wrong")\n\t}\n}\n`,
+    }),
+  ],
+  Ruby: [
+    needsRuby,
+    (small) => ({
+      'lib/big.rb': 'def big(n)\n  n > 10\nend\n',
+      'test/big_test.rb': `require 'minitest/autorun'\nrequire 'big'\nclass BigTest < Minitest::Test\n  def test_big = assert_equal([false, true], [big(${small}), big(50)])\nend\n`,
+    }),
+  ],
+  C: [
+    needsC,
+    (small) => ({
+      Makefile: 'test:\n\tcc -o run big.c test_big.c && ./run\n',
+      'big.c': 'int big(int n) {\n  return n > 10;\n}\n',
+      'test_big.c': `#include <assert.h>\nint big(int);\nint main(void) {\n  assert(!big(${small}) && big(50));\n}\n`,
+    }),
+  ],
+};
 
 /** The verdict, and the line of each run that had a mutant on. */
 async function runsIn(subject, args = [], options = {}) {
@@ -56,6 +86,24 @@ describe('saving runs and waits', () => {
       ));
   });
 
+  for (const [name, [needsLanguage, filesFor]] of Object.entries(SIGNALLED))
+    describe(`signals in ${name}`, () => {
+      needsLanguage();
+
+      it('spare a boundary that no test meets', async () => {
+        const { verdict, runs } = await runsIn(new Project(undefined, filesFor(3)));
+        assertOutcomes(verdict, { '> → >=': 'survived', '10 → 11': 'survived', '> → <=': 'killed' });
+        assert.ok(runs.length > 0);
+        assert.deepEqual(
+          runs.filter((line) => line.endsWith(': ok')),
+          [],
+        );
+      });
+
+      it('do not spare one that a test meets', async () =>
+        assertOutcomes(await new Project(undefined, filesFor(10)).audit(['--no-prove']), { '> → >=': 'killed' }));
+    });
+
   it('a test file that never loads the audited one costs one run, and none once that is known', async () => {
     const subject = project('jest', 'exports.one = () => 1;\n', "it('one', () => same(lib.one(), 1));");
     subject.write({
@@ -90,6 +138,37 @@ describe('saving runs and waits', () => {
         runs.join('\n'),
       );
     });
+
+  it('a promise that nothing can settle fails at once under node:test, which has no timeout', async () => {
+    const subject = new Project(undefined, {
+      'package.json': JSON.stringify({ scripts: { test: 'node --test' } }),
+      'index.js': 'exports.wait = () => new Promise((resolve) => {\n  resolve(1);\n});\n',
+      'test/index.test.js': `const { it } = require('node:test');\nconst lib = require('../index.js');
+        it('a', () => void lib.wait());
+        it('waits', async () => {
+          const alive = setTimeout(() => {}, 3_600_000);
+          require('node:assert').equal(await lib.wait(), 1);
+          clearTimeout(alive);
+        });\n`,
+    });
+    const { verdict, runs } = await runsIn(subject);
+    assertOutcomes(verdict, { 'resolve(1); → ': 'killed by timeout' });
+    assert.ok(
+      runs.some((line) => / 2 tests: timeout in /.test(line)),
+      runs.join('\n'),
+    );
+  });
+
+  it('tests that run side by side are each credited with their own code', async () => {
+    const source = 'exports.a = () => 1 + 1;\nexports.b = () => 2 + 3;\n';
+    const test = (name, result) =>
+      `it.concurrent('${name}', async () => { await null; same(lib.${name}(), ${result}); await null; });\n`;
+    const verdict = await project('vitest run', source, test('a', 2) + test('b', 5)).audit(['--no-prove']);
+    const killed = verdict.mutants.filter(({ outcome }) => outcome === 'killed');
+    assert.equal(killed.length, verdict.mutants.length);
+    const reached = verdict.tests.map(({ reached }) => reached);
+    assert.ok(reached.length === 2 && reached.every((count) => count > 0 && count < killed.length), String(reached));
+  });
 
   describe('in Python', () => {
     needsPytest();

@@ -1,13 +1,14 @@
 # frozen_string_literal: true
 
 # Runs each [code, active switch] of the input. Prints what each gave to `out`, then the kind of error that ended it.
+# With "trace" for a switch, it also prints the numbers that were reached.
 require "json"
 require "tmpdir"
 require_relative "../../runners/ruby/runtime"
 
 def run(code, active)
   output = []
-  $corral.start([active], false, 0, false)
+  $corral.start(active == "trace" ? [] : [active], active == "trace", 0, false)
   scope = Object.new
   scope.define_singleton_method(:out) { |value| output << value }
   begin
@@ -15,7 +16,7 @@ def run(code, active)
   rescue StandardError, SyntaxError => e
     output << e.class
   end
-  output.inspect
+  active == "trace" ? [output.inspect, [], [], $corral.take_reached] : output.inspect
 end
 
 $VERBOSE = nil

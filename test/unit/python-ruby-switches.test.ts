@@ -7,10 +7,10 @@ import { planted } from '../support/mutants.ts';
 import { needs, works } from '../support/needs.ts';
 import { changeOf } from '../support/project.ts';
 
-const PYTHON = { path: 'a.py', command: ['python3', 'test/support/run_programs.py'], compares: true };
+const PYTHON = { path: 'a.py', command: ['python3', 'test/support/run_programs.py'] };
 const RUBY = { path: 'a.rb', command: ['ruby', 'test/support/run_programs.rb'] };
 
-function check({ path, command: [program, ...args], compares }, cases) {
+function check({ path, command: [program, ...args] }, cases) {
   for (const [name, text] of Object.entries(cases)) {
     it(name, async () => {
       const file = await planted(path, text);
@@ -21,7 +21,8 @@ function check({ path, command: [program, ...args], compares }, cases) {
       const [original, ...spliced] = run([text, ...mutants.map(({ fault }) => splice(text, fault))].map((code) => [code, -2]));
       const [unchanged, ...active] = run([-2, ...mutants.map((each) => board.numberOf(each) ?? -2)].map((n) => [switched, n]));
 
-      const [[traced, uninfected]] = compares ? run([[switched, 'trace']]) : [[original, []]];
+      const [[traced, uninfected, , reached = []]] = run([[switched, 'trace']]);
+      for (const [number, [signal]] of board.gates) if (!reached.includes(signal)) uninfected.push(number);
 
       assert.equal(traced, original);
       assert.doesNotMatch(original, /Error/);
@@ -89,6 +90,12 @@ describe('Ruby switches', () => {
       'def f\n  all = [1, 2].map { |n| x = n + 1; -> { x } }\n  x = 7\n  out(all.map(&:call) << x)\nend\nf\n',
     'a body with a heredoc, a comment and a rescue':
       'def f a # why\n  b = <<~T\n    t\n  T\n  raise b if a > 1 # why\n  a\nrescue\n  b\nend\nout([f(1), f(2)])\n',
+    'operators and truth of its own':
+      'class Odd\n  def initialize(log) = @log = log\n  def >(o) = @log.(7)\n  def ! = @log.(8)\n  def size = @log.(9).size\nend\na = Odd.new(method(:out))\nout(1) if a > 0 && !a && a.size > 0\n',
+    'a stub on a plain value': 'a = [1]\nlog = method(:out)\na.define_singleton_method(:size) { log.(7); 1 }\nout(a.size > 0)\n',
+    'a variable of an earlier block': 'def n = out(7).size\n[1].each { |n| n }\nout(n > 0)\n',
+    'a clause that guards the next':
+      'def f(a, b)\n  return 0 unless a && b != 0\n  a / b > 1 || @c\nend\nout([f(nil, 0), f(4, 2), f(1, 1)])\n',
     'a question mark that touches its condition': 'a = 1\nout((a == 1)? 2 : 3)\n',
   });
 });

@@ -33,7 +33,7 @@ type corralSeen struct{ epoch, count int64 }
 
 var corral = corralAttach()
 
-var corralActed [corralNumbers]int32
+var corralActed, corralLooks [corralNumbers]int32
 
 // One binary serves every worker, and without a jail each has its folder at another path.
 func corralFolder() string {
@@ -98,6 +98,26 @@ func corralReach(numbers ...int) bool {
 	if corral.tracing && len(numbers) > 0 {
 		corralTrace(numbers)
 	}
+	return false
+}
+
+// corralSignal reaches a number unless its mutant would change nothing here. A hot one belongs to every test.
+func corralSignal(number int, agrees func() bool) bool {
+	looks := &corralLooks[number%corralNumbers]
+	if corralatomic.LoadInt32(looks) >= corralHot {
+		return false
+	}
+	if corralatomic.AddInt32(looks, 1) == corralHot {
+		corralReport(-number)
+	}
+	same := false
+	defer func() {
+		if !same {
+			_ = recover()
+			corralTrace([]int{number})
+		}
+	}()
+	same = agrees()
 	return false
 }
 

@@ -78,6 +78,7 @@ export interface Fault extends Splice {
   /** What the switch runs, if not the site's text with the splice made. */
   arm?: string;
   shadow?: Shadow;
+  signal?: Signal;
   /** For a fault in a constant: the places that read it, each with a switch. It then has no `site`, and needs no new load. */
   readers?: Placement[];
   /** For a fault in a private table: where the functions that read it begin. It shows in no test that enters none of them. */
@@ -103,6 +104,13 @@ export interface Shadow {
   inputs?: string[];
 }
 
+/** A shadow as plain code, for a runtime with no evaluator. It is a probe that is reached only where the fault would change a value. */
+export interface Signal {
+  site: Site;
+  /** An expression with no effect, which holds if the fault would change nothing. */
+  agrees: string;
+}
+
 /** A piece of syntax that a switch or a probe can wrap. Its kind is the language's own business. */
 export interface Site extends Span {
   kind: string;
@@ -116,6 +124,7 @@ export interface Switch {
   probe?: number;
   /** The shadows that are compared here, each under its mutant's number. */
   watch?: { number: number; shadows: [number, Shadow][] };
+  signals: { number: number; mutant: number; agrees: string }[];
 }
 
 export interface Twin {

@@ -13,8 +13,8 @@ export interface ShadowSyntax {
   isValue(node: SyntaxNode): boolean;
   isCondition(node: SyntaxNode): boolean;
   isComparison(node: SyntaxNode): boolean;
-  /** The literal that never holds, for a condition whose guard is deleted. */
-  never: string;
+  /** The literal that keeps a deleted guard from being taken. */
+  never(fault: Fault): string;
 }
 
 export interface Surrounding extends Pick<Shadow, 'site' | 'isCondition'> {
@@ -29,16 +29,21 @@ export function nodeAt(root: SyntaxNode, span: Span): SyntaxNode {
   return inner ? nodeAt(inner, span) : root;
 }
 
-/** `from` is any node that holds the fault. */
-export function surroundingOf(fault: Fault, from: SyntaxNode, syntax: ShadowSyntax): Surrounding | undefined {
+/** `from` is any node that holds the fault, and `own` is the expression that it changes. */
+export function surroundingOf(
+  fault: Fault,
+  from: SyntaxNode,
+  syntax: ShadowSyntax,
+  own: Span | undefined = fault.site?.kind === 'expression' ? fault.site : undefined,
+): Surrounding | undefined {
   const condition = fault.operator === 'delete-guard' ? nodeAt(from, fault).field('condition') : undefined;
-  if (!fault.site || (!condition && fault.site.kind !== 'expression')) return undefined;
+  if (!fault.site) return undefined;
   const inner =
     condition && nodeAt(condition, condition.type === 'parenthesized_expression' ? (condition.parts[0] ?? condition) : condition);
-  const change = inner ? { start: inner.start, end: inner.end, replacement: syntax.never } : fault;
+  const change = inner ? { start: inner.start, end: inner.end, replacement: syntax.never(fault) } : fault;
 
   const around: SyntaxNode[] = [];
-  for (let each: SyntaxNode | undefined = inner ?? nodeAt(from, fault.site); each; each = each.parent) {
+  for (let each = inner ?? (own && nodeAt(from, own)); each; each = each.parent) {
     if (each.end - each.start > LONGEST || !syntax.isPlain(each)) break;
     around.push(each);
   }
@@ -52,6 +57,20 @@ export function surroundingOf(fault: Fault, from: SyntaxNode, syntax: ShadowSynt
     mutated: splice(node.text, { start: change.start - start, end: change.end - start, replacement: change.replacement }),
     comparison: around.find((each) => contains(node, each) && syntax.isComparison(each)),
   };
+}
+
+/** Gives each fault in a plain expression the signal that `agreement` writes for it. */
+export function withSignals(
+  faults: Fault[],
+  find: (fault: Fault) => Surrounding | undefined,
+  agreement: (found: Surrounding) => string | undefined,
+): Fault[] {
+  return faults.map((fault) => {
+    const found = find(fault);
+    // A copy of a line break would move the lines after it.
+    const agrees = found && !found.node.text.includes('\n') && agreement(found);
+    return agrees ? { ...fault, signal: { site: found.site, agrees } } : fault;
+  });
 }
 
 /** What a runtime needs of a file's shadows, as JSON in ASCII: for each watch, the originals with their mutants. */

@@ -19,7 +19,7 @@ export function regionsOf(file: PlantedFile): Region[] {
 
 export class Switchboard {
   readonly invalid = new Set<number>();
-  /** For each mutant in a private table, the probes of which one is reached before it can show. */
+  /** For a mutant with a signal, or in a private table: the probes of which one is reached before it can show. */
   readonly gates = new Map<number, number[]>();
   private readonly numbers = new Map<Mutant, number>();
   private readonly switches = new Map<PlantedFile, Switches>();
@@ -84,7 +84,10 @@ export class Switchboard {
   weedOut(numbers: number[]): void {
     for (const number of numbers) this.invalid.add(number);
     for (const { sites } of this.switches.values())
-      for (const each of sites) each.arms = each.arms.filter(({ number }) => !this.invalid.has(number));
+      for (const each of sites) {
+        each.arms = each.arms.filter(({ number }) => !this.invalid.has(number));
+        each.signals = each.signals.filter(({ mutant }) => !this.invalid.has(mutant));
+      }
     this.written.clear();
   }
 
@@ -96,7 +99,7 @@ export class Switchboard {
     const sites = new Map<string, Switch>();
     const switchAt = (site: Site): Switch => {
       const key = `${site.start} ${site.end} ${site.kind}`;
-      const found = sites.get(key) ?? { site, arms: [] };
+      const found = sites.get(key) ?? { site, arms: [], signals: [] };
       sites.set(key, found);
       return found;
     };
@@ -107,12 +110,13 @@ export class Switchboard {
       outline.statements.filter(isSwitched).map((site) => [site.start, (switchAt(site).probe = this.next++)]),
     );
     for (const mutant of [...mutants, ...failingFakes, ...nonsenseFakes]) {
-      const { start, end, replacement, readers, entries, ...own } = mutant.fault;
+      const { start, end, replacement, readers, entries, signal, ...own } = mutant.fault;
       const places = readers ?? (own.site ? [{ ...own, site: own.site }] : []);
       if (places.length === 0 || !places.every(({ site }) => hasRoom(site))) continue;
       const number = this.next++;
       this.numbers.set(mutant, number);
-      const gates = entries?.map((start) => probes.get(start));
+      const gates = signal ? [this.next] : entries?.map((start) => probes.get(start));
+      if (signal) switchAt(signal.site).signals.push({ number: this.next++, mutant: number, agrees: signal.agrees });
       if (gates?.every((each) => each !== undefined)) this.gates.set(number, gates);
       for (const { site, arm, shadow } of places) {
         const text = arm ?? splice(source.slice(site), { start: start - site.start, end: end - site.start, replacement });

@@ -97,9 +97,18 @@ export function waitsLong({ tests }: GroupProfile): boolean {
 export function spareUninfected({ reach, tests }: GroupProfile, gates: ReadonlyMap<number, number[]>): void {
   const isSteady = [...tests.values()].every(({ exposure }) => exposure !== 'chance');
   for (const [number, each] of reach) {
+    const own = gates.get(number);
+    if (own && each.scope === 'test') noteUngated(number, each, own, reach);
     each.tests = each.covering.filter(({ uninfected, exposure }) => !uninfected.has(number) || exposure === 'chance');
-    if (isSteady && gates.get(number)?.every((probe) => !reach.has(probe))) Object.assign(each, { scope: 'test', tests: [] });
+    if (isSteady && own?.every((probe) => !reach.has(probe))) Object.assign(each, { scope: 'test', tests: [] });
   }
+}
+
+/** A gate that is reached apart from its mutant, as by a thread that outlives a test, does not say which tests it spares. */
+function noteUngated(number: number, { covering }: Reach, gates: number[], reach: GroupProfile['reach']): void {
+  const passed = gates.flatMap((probe) => reach.get(probe) ?? []);
+  if (!passed.every((gate) => gate.scope === 'test' && gate.covering.every(({ reached }) => reached.has(number)))) return;
+  for (const test of covering) if (!gates.some((probe) => test.reached.has(probe))) test.uninfected.add(number);
 }
 
 /** The tests that no run of the whole group takes. */

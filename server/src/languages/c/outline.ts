@@ -5,6 +5,7 @@ import type { Fault, Outline, Site } from '../language.ts';
 import { writesIn } from '../writes.ts';
 import { fakesOf, faultsOf } from './faults.ts';
 import { declaratorsOf, isFunction, isList, isNoise, nameOf, parseC } from './grammar.ts';
+import { signalled } from './signals.ts';
 import { writeSyntax } from './writes.ts';
 
 const isSimple = ofType('expression_statement', 'return_statement', 'break_statement', 'continue_statement', 'goto_statement');
@@ -79,5 +80,5 @@ export async function outline(source: Source): Promise<Outline> {
     for (const child of node.children) visit(child, site);
   }
   visit(root, undefined);
-  return result;
+  return { ...result, faults: signalled(root, result.faults) };
 }

@@ -30,7 +30,7 @@ const on = (number: number): string => `corral_on(${number})`;
 const step = (number: number): string => `corral_step(${number})`;
 
 export function switched(source: Source, switches: Switches, exchange: string): string {
-  function switchAt({ site, arms, probe }: Switch, inner: string): string {
+  function switchAt({ site, arms, probe, signals }: Switch, inner: string): string {
     const backToSource = `\n#line ${source.positionAt(site.start).line}\n`;
     const each = (write: (test: string, text: string) => string): string =>
       arms.map(({ number, text }) => `\n#line ${FIRST_ARM_LINE + number * LINES_PER_ARM}\n${write(on(number), text)}`).join('') +
@@ -38,6 +38,8 @@ export function switched(source: Source, switches: Switches, exchange: string): 
     const choice = (cast: string): string =>
       `(${probe === undefined ? '' : `${step(probe)}, `}${each((test, text) => `${test} ? ${cast}(${text}) : `)}${cast}(${inner}))`;
     switch (site.kind) {
+      case 'watch':
+        return `(${signals.map(({ number, agrees }) => `corral_signal(${number}, ${agrees}), `).join('')}${inner})`;
       case 'entry':
         return each((test, text) => `if (${test}) ${text}`);
       case 'statement':
@@ -49,7 +51,7 @@ export function switched(source: Source, switches: Switches, exchange: string): 
 
   const woven = weaveSwitches(source, switches, {
     prologue: `${readFileSync(runnerFile('switches.h'), 'utf8')}#line 1\n`,
-    nesting: ['entry', 'statement', 'condition', 'effect', 'value'],
+    nesting: ['entry', 'statement', 'condition', 'effect', 'value', 'watch'],
     switchAt,
     loopAt: (_site, inner) => `{ ${step(LOOP_TICK)}; ${inner} }`,
   });

@@ -7,6 +7,7 @@ import { writesIn } from '../writes.ts';
 import { type Change, changesOf, fakesOf } from './faults.ts';
 import { isDeclaredFunction, isNoise, parametersOf, Uses } from './grammar.ts';
 import { type Host, type HostedSite, hostOf, isHostNode } from './hosts.ts';
+import { signalled } from './signals.ts';
 import { ACTS, TICK } from './switches.ts';
 import { writeSyntax } from './writes.ts';
 
@@ -76,5 +77,5 @@ export async function outline(source: Source): Promise<Outline> {
     for (const child of node.children) visit(child, site, loops);
   }
   visit(root, undefined, []);
-  return result;
+  return { ...result, faults: signalled(root, result.faults) };
 }

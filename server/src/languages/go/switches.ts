@@ -18,6 +18,12 @@ const hostOf = ({ site }: Switch): Host | undefined => (site as HostedSite).host
 const acts = (number: number): string => `corralActs(${number});`;
 const copyName = (number: number): string => `corralMutant${number}`;
 
+/** The comparison with `true` leaves the type to the condition, which may be any kind of `bool`. */
+function watched({ signals }: Switch, inner: string): string {
+  const looks = signals.map(({ number, agrees }) => `corralSignal(${number}, func() bool { return ${agrees} })`);
+  return looks.length > 0 ? `((corral.tracing && (${looks.join(' || ')})) == true || ${inner})` : inner;
+}
+
 export function switched(source: Source, switches: Switches): string {
   const armsByHost = new Map(
     [...groupBy(switches.sites, hostOf)].map(([host, sites]) => [host, sites.flatMap(({ arms }) => arms)]),
@@ -38,10 +44,11 @@ export function switched(source: Source, switches: Switches): string {
       const site: HostedSite = host.valueType
         ? { ...host, kind: 'value', host }
         : { start: host.start + 1, end: host.start + 1, kind: 'entry', host };
-      return { site, arms: [] };
+      return { site, arms: [], signals: [] };
     });
 
   function switchAt(each: Switch, inner: string): string {
+    if (each.site.kind === 'watch') return watched(each, inner);
     const numbers = [each.probe, ...each.arms.map(({ number }) => number)].filter((number) => number !== undefined);
     const reached = `if corral.watching { corralReach(${numbers.join(', ')}) };`;
     if (each.site.kind === 'statement') return reached;
@@ -54,7 +61,7 @@ export function switched(source: Source, switches: Switches): string {
     { ...switches, sites: [...entries, ...switches.sites] },
     {
       prologue: `\nvar _ = corralReach(${switches.loadProbe})\n`,
-      nesting: ['value', 'entry', 'statement'],
+      nesting: ['value', 'entry', 'statement', 'watch'],
       switchAt,
       loopAt: () => TICK,
     },

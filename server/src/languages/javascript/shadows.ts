@@ -86,7 +86,7 @@ function termOf(node: SyntaxNode | undefined): Term | undefined {
 const isJoint = ofType('arguments', 'template_substitution');
 
 const syntax: ShadowSyntax = {
-  never: 'false',
+  never: () => 'false',
   isCondition,
   isPlain: (node) => termOf(isJoint(node) ? node.parent : node) !== undefined,
   isComparison: (node) => /^([<>]=?|[=!]==?)$/.test(operatorOf(node) ?? ''),

@@ -43,7 +43,7 @@ function isValue(node: SyntaxNode): boolean {
   return node.characterAt(node.start) !== '*' && (!mayBeTarget(node) || isUsed || isCondition(node) || node.role === 'right');
 }
 
-const syntax: ShadowSyntax = { never: 'False', isPlain, isValue, isCondition, isComparison: ofType('comparison_operator') };
+const syntax: ShadowSyntax = { never: () => 'False', isPlain, isValue, isCondition, isComparison: ofType('comparison_operator') };
 
 export function withShadows(source: Source, root: SyntaxNode, faults: Fault[]): Fault[] {
   if (SEES_LOCALS.test(source.text)) return faults;

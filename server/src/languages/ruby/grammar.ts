@@ -77,7 +77,7 @@ function isBound({ type, role, parent }: SyntaxNode): boolean {
 }
 
 /** Ruby takes a name for a variable from its first binding on, and for a method before that. The grammar does not. */
-function isVariable(name: SyntaxNode): boolean {
+export function isVariable(name: SyntaxNode): boolean {
   const bindings = name.above(isScope)?.findAll((each) => each.start <= name.start && isBound(each) && each.text === name.text);
   return Boolean(bindings?.length);
 }

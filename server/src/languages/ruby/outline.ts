@@ -6,6 +6,7 @@ import { writesIn } from '../writes.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { canRepeatBody, heredocCutter, isList, isMethod, isNoise, isSingleton, namespaceOf, statementsOf } from './grammar.ts';
+import { signalled } from './signals.ts';
 import { isStatement, statementFaults } from './statement-faults.ts';
 import { writeSyntax } from './writes.ts';
 
@@ -55,5 +56,5 @@ export async function outline(source: Source): Promise<Outline> {
     if (condition) result.loops.push({ start: condition.start, end: condition.end, kind: 'loop' });
     return true;
   });
-  return result;
+  return { ...result, faults: signalled(root, result.faults) };
 }

@@ -13,7 +13,9 @@ const step = (number: number): string => `$corral.step(${number})`;
 const isOn = (number: number): string => `($corral_watched[${number}] && $corral[${number}])`;
 const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
-function switchAt({ site, arms, probe }: Switch, inner: string): string {
+function switchAt({ site, arms, probe, signals }: Switch, inner: string): string {
+  const looks = signals.map(({ number, agrees }) => `$corral_watched[${number}] && $corral.signal(${number}) { ${agrees} }; `);
+  if (site.kind === 'watch') return `(${looks.join('')}${inner})`;
   if (site.kind === 'statement') return probe === undefined ? '' : `${step(probe)}; `;
   if (site.kind === 'entry') return arms.map(({ number, text }) => `${text} if ${isOn(number)}; `).join('');
   return `(${arms.map(({ number, text }) => `${isOn(number)} ? (${text}) : `).join('')}(${inner}))`;
@@ -23,7 +25,7 @@ export function switched(source: Source, switches: Switches, exchange: string): 
   const attach = `require ${quoted(runnerFile('runtime.rb'))}; ::CorralRunner.attach(${quoted(exchange)})`;
   return weaveSwitches(source, switches, {
     prologue: `${switches.prologueEnd === source.text.length ? '\n' : ''}${attach}.watch(${switches.end}, ${tableOfTwins(switches)}); ${step(switches.loadProbe)}; ${step(HARMLESS)}; `,
-    nesting: ['entry', 'statement', 'expression'],
+    nesting: ['entry', 'statement', 'watch', 'expression'],
     switchAt,
     twinAt: ({ number }, inner, plain) => `; if $corral_watched[${number}]; ${inner}; else; ${plain}; end`,
     loopAt: (_site, inner) => `(${step(LOOP_TICK)} || (${inner}))`,
