@@ -152,7 +152,7 @@ describe('saving runs and waits', () => {
         });\n`,
     });
     const { verdict, runs } = await runsIn(subject);
-    assertOutcomes(verdict, { 'resolve(1); → ': 'killed by timeout' });
+    assertOutcomes(verdict, { 'resolve(1); →': 'killed by timeout' });
     assert.ok(
       runs.some((line) => / 2 tests: timeout in /.test(line)),
       runs.join('\n'),
