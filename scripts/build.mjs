@@ -71,7 +71,7 @@ const results = await Promise.all([
   build({ ...commonJs, ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook', 'node-test-kept') }),
   build({
     ...commonJs,
-    ...runners('jest', 'jest-adapter', 'jest-reporter', 'jest-sequencer', 'node-test-reporter'),
+    ...runners('jest', 'jest-adapter', 'jest-reporter', 'jest-sequencer', 'jest-typescript', 'node-test-reporter'),
     footer: { js: 'module.exports = module.exports.default;' },
   }),
   build({

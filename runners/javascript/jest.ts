@@ -22,11 +22,12 @@ interface Group {
 
 /** Type checks are no tests, and switched code would not pass them. */
 function withoutTypeChecks(config: ProjectConfig): ProjectConfig['transform'] {
-  return config.transform.map(([pattern, path, options]) => [
-    pattern,
-    path,
-    path.includes('ts-jest') ? { ...options, diagnostics: false } : options,
-  ]);
+  return config.transform.map(([pattern, path, given]) => {
+    const options = path.includes('ts-jest') ? { ...given, diagnostics: false } : given;
+    return /\/ts-jest\/dist\/(legacy\/)?index\.js$/.test(path)
+      ? [pattern, join(__dirname, 'jest-typescript.cjs'), { path, options }]
+      : [pattern, path, options];
+  });
 }
 
 function resolveEnvironment(name: string, config: ProjectConfig): string {

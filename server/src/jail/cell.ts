@@ -18,14 +18,16 @@ export class Cell {
   /** The same folder, and the project's root, as the process sees them. */
   readonly inside: { exchange: string; root: string };
   private readonly confinement: Confinement;
+  private readonly ordinal: number;
   private readonly base: string;
   private readonly copy: ProjectCopy | undefined;
   private readonly placed = new Map<string, number>();
   private launches = 0;
 
-  constructor(confinement: Confinement) {
+  constructor(confinement: Confinement, ordinal: number) {
     const { root, method, scratch, hidden } = confinement;
     this.confinement = confinement;
+    this.ordinal = ordinal;
     this.base = scratch.newFolder();
     this.exchange = join(this.base, 'io');
     mkdirSync(join(this.exchange, 'cache'), { recursive: true });
@@ -49,9 +51,9 @@ export class Cell {
     const { root, scratch } = this.confinement;
     for (const [path, text] of launch.toolchain.standIns ?? [])
       if (isInside(path, root) && realPathOf(path) === path) this.place(relative(root, path), Buffer.from(text));
-    const { base, current, exchange, inside, copy } = this;
+    const { ordinal, base, current, exchange, inside, copy } = this;
     return new RunningProcess(
-      invocationOf(launch, this.confinement, { base, current, exchange, inside, copy: copy?.path }),
+      invocationOf(launch, this.confinement, { ordinal, base, current, exchange, inside, copy: copy?.path }),
       scratch,
     );
   }

@@ -40,5 +40,7 @@ export interface Launch {
   files?: ReadonlyMap<string, Buffer>;
   /** When those were written, if not now. A cache that goes by that time then serves every launch of the same files. */
   writtenAt?: number;
+  /** It writes to the cache that all cells share. */
+  sharesCache?: boolean | undefined;
   env?: Record<string, string>;
 }

@@ -32,6 +32,7 @@ export class Jail {
   private signal: AbortSignal | undefined;
   private readonly running = new Set<RunningProcess>();
   private readonly spareCells: Cell[] = [];
+  private cellsMade = 0;
   private closed = false;
 
   private constructor(confinement: Confinement, signal: AbortSignal | undefined) {
@@ -107,7 +108,7 @@ export class Jail {
   }
 
   takeCell(): Cell {
-    return this.spareCells.pop() ?? new Cell(this.confinement);
+    return this.spareCells.pop() ?? new Cell(this.confinement, this.cellsMade++);
   }
 
   returnCell(cell: Cell): void {

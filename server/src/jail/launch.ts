@@ -24,6 +24,8 @@ export const INHERITED_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|TERM|
 
 /** A cell's folders: its own, that of this launch, the exchange, and the project's copy if it has one. */
 export interface Folders {
+  /** How many cells were made before it. */
+  ordinal: number;
   base: string;
   current: string;
   exchange: string;
@@ -75,11 +77,9 @@ function jailed(place: Place, tools: Tools, launch: Launch): Invocation {
   // The environment is set inside, so that nothing in it can steer the tools that build the jail.
   const variables = Object.entries(environment(place, launch, homedir(), '/tmp')).map(([name, value]) => `${name}=${value}`);
   writeFileSync(join(place.exchange, 'environment'), variables.map((text) => `export ${quote(text)}\n`).join(''));
-  const argv = enclose(tools, enclosure, [
-    '/bin/sh',
-    '-c',
-    `${limitsFor(launch.toolchain)}; . /corral/environment; ${launch.command}`,
-  ]);
+  // Every jail numbers its processes from one, and tools name a cache's temporary files after theirs. So some numbers are used up.
+  const command = launch.sharesCache ? `${'(:); '.repeat(place.ordinal)}${launch.command}\nexit` : launch.command;
+  const argv = enclose(tools, enclosure, ['/bin/sh', '-c', `${limitsFor(launch.toolchain)}; . /corral/environment; ${command}`]);
   return { argv, cwd: '/', env: { PATH: '/usr/sbin:/usr/bin:/sbin:/bin' } };
 }
 

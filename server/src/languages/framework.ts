@@ -24,6 +24,7 @@ export interface Framework {
     drops?: Flags;
     words(invocation: Invocation): string[];
     caches?: RegExp;
+    sharesCache?: boolean;
     env?: Record<string, string>;
   };
 }

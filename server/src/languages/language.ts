@@ -205,6 +205,8 @@ export interface Runner {
   env?: Record<string, string>;
   /** Files that the framework keeps for itself, which are not a test's leftovers. */
   caches?: RegExp;
+  /** It writes to `$CORRAL_EXCHANGE/cache`, which all workers share. */
+  sharesCache?: boolean;
   /** Where the ids of its tests do not name them: the files that a new test could go in, from the root. */
   testFiles?: string[];
   /** Makes what the runner needs, once for all workers. They find it in `$CORRAL_BUILD`. */

@@ -24,6 +24,7 @@ export async function openPool(project: SwitchedProject, step: FastStep, jobs: n
   const launchIn: LaunchIn = (cell) => ({
     writtenAt,
     command: runner.command,
+    sharesCache: runner.sharesCache,
     env,
     folder,
     toolchain,

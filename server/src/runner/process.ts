@@ -70,7 +70,7 @@ export class RunnerProcess {
   /** Gives other switched code to a process that has loaded none yet. */
   async renew(launchIn: LaunchIn): Promise<void> {
     this.launchIn = launchIn;
-    const { files = new Map<string, Buffer>() } = launchIn(this.cell);
+    const { files = new Map<string, Buffer>() } = this.launch();
     const { process, ready } = (await this.connection?.catch(() => undefined)) ?? {};
     if (process?.isAlive && !this.isUsed && ready?.startup.length === 0 && this.cell.holds(files.keys()))
       this.cell.rewrite(files);
@@ -132,6 +132,14 @@ export class RunnerProcess {
     this.jail.returnCell(this.cell);
   }
 
+  /** `written` tells a runner which switched code it has, so that it can keep what it works out from that code. */
+  private launch(): Launch {
+    const [launch, stamp] = [this.launchIn(this.cell), join(this.cell.exchange, 'written')];
+    rmSync(stamp, { force: true, recursive: true });
+    writeFileSync(stamp, String(launch.writtenAt));
+    return launch;
+  }
+
   private deathOf(request: Request, { stopped, output }: Pick<Exit, 'stopped' | 'output'>): Reply {
     this.jail.checkOpen();
     const timedOut = stopped === 'deadline' || stopped === 'flood';
@@ -150,7 +158,7 @@ export class RunnerProcess {
     const server = createServer().listen(address);
     try {
       await once(server, 'listening');
-      const launch = this.launchIn(cell);
+      const launch = this.launch();
       const env = { ...launch.env, CORRAL_EXCHANGE: cell.inside.exchange, CORRAL_ROOT: cell.inside.root };
       const process = (this.latest = this.jail.start(cell, { ...launch, env }));
       const cancel = afterRunning(START_DEADLINE_MS, () => process.stop('deadline'));

@@ -53,6 +53,7 @@ const jest: Framework = {
       `--testSequencer=${runner('jest-sequencer.cjs')}`,
     ],
     caches: new RegExp(`${NODE_CACHE}|/tmp/jest(_\\w+)?(/|$)`),
+    sharesCache: true,
   },
 };
 
