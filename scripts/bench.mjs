@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { againstCold, againstFirstAudit, againstPeer, againstPlain, againstRelease } from './bench/comparisons.mjs';
 import { againstSmaller } from './bench/scale.mjs';
 import { againstNearest, inEditor } from './bench/editor.mjs';
-import { withSwitchesOff } from './bench/switches.mjs';
+import { againstUnswitched, withSwitchesOff } from './bench/switches.mjs';
 import { Subject } from './bench/subject.mjs';
 
 const MODES = {
@@ -17,6 +17,7 @@ const MODES = {
   scale: againstSmaller,
   release: againstRelease,
   switches: withSwitchesOff,
+  idle: againstUnswitched,
 };
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -263,6 +263,16 @@ const STOPPED = {
 const ALONE = {
   'a reload can only send a mutant on to a batch': [{}, [['search reload all', passed()]], 'batch'],
   'a fork says that it survived': [{ state: 'forked' }, [['search clean all', passed()]], 'survived'],
+  'the baseline is the control of a whole fork': [
+    { state: 'forked', tests: { a: { alone: 'fails' } } },
+    [['search clean all', failed('a', { wasFirst: false })]],
+    'killed by a: assertion',
+  ],
+  'a group that waits long is not rehearsed': [
+    { tests: { a: { waitedMs: 1000 } } },
+    [['search clean all', passed()]],
+    'survived',
+  ],
   'a group that cannot be reloaded takes a new process': [{ reloads: false }, [['search clean all', passed()]], 'survived'],
   'so does a write that a teardown could see': [
     { writes: true, hasEndHooks: true },

@@ -53,8 +53,9 @@ function verify(pairing: Pairing, attempts: readonly Attempt[], run: Run, failur
   const [isShared, isAlone] = [sharesState(pairing, run), run.tests !== undefined];
   const control: Run = { ...run, purpose: 'control' };
   const controls = resultsOf(attempts, control);
-  // Where no state is shared, a control that has run for another mutant would only do the same again.
-  const known = isAlone && pairing.group.state !== 'shared' && !stop ? test?.alone : undefined;
+  // Where no state is shared, a control would only repeat the baseline, or one that has run for another mutant.
+  const alone = pairing.group.state === 'shared' ? undefined : test?.alone;
+  const known = isShared || stop ? undefined : isAlone ? alone : test && { detour: [] };
   const doubt = (mayFlake: boolean, isSpoilt: boolean): Weight =>
     test && mayFlake && !test.investigated ? { kind: 'investigate', test } : { kind: 'doubt', test, isSpoilt };
 

@@ -7,6 +7,9 @@ import { sum } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { type GroupProfile, judges, leftOut, type TestProfile } from './profile.ts';
 
+/** A limit of a hundred times this share still lets a runner that counts a whole run finish it. */
+const FIRST_LOOK_SHARE = 25;
+
 export interface Wish extends Partial<Pick<Order, 'bail' | 'trace' | 'files'>> {
   rung: Rung;
   mutants: number[];
@@ -22,6 +25,10 @@ export function orderFor(group: GroupProfile, language: Language, wish: Wish): O
   /** What the group costs outside its tests, as in hooks, falls on any selection. */
   const costOf = (whole: number, own: (test: TestProfile) => number): number =>
     tests ? Math.max(0, whole - sum(all.map(own))) + sum(tests.map(own)) : whole;
+  // In most runners each test has the limit to itself, so a first look goes by the costliest.
+  const allSteps = costOf(group.steps, (test) => test.steps);
+  const most = (tests ?? all).reduce((found, test) => Math.max(found, test.steps), 0);
+  const steps = patient ? allSteps : Math.min(allSteps, most + allSteps / FIRST_LOOK_SHARE);
   return {
     group: group.name,
     rung,
@@ -33,11 +40,7 @@ export function orderFor(group: GroupProfile, language: Language, wish: Wish): O
     skip: tests ? group.setAside.map(({ id }) => id) : leftOut(group),
     bail,
     trace,
-    stepLimit: stepLimitFor(
-      costOf(group.steps, ({ steps }) => steps),
-      language,
-      patient,
-    ),
+    stepLimit: stepLimitFor(steps, language, patient),
     deadlineMs: { load: deadlineFor(group.ms.load), tests: deadlineFor(costOf(group.ms.tests, ({ ms }) => ms)) },
   };
 }

@@ -6,7 +6,7 @@ import { unique } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { Cause } from '../verdict/verdict.ts';
 import { carryOut, isSpotless, missedCode, type Wish } from './orders.ts';
-import type { GroupProfile, Reach, TestProfile } from './profile.ts';
+import { type GroupProfile, LONG_WAIT_MS, type Reach, type TestProfile, waitsOf } from './profile.ts';
 
 export type Response = Cause | 'passed' | 'doubtful';
 /** By the shown id of each test. One is missing where the process ended before its turn. */
@@ -48,6 +48,7 @@ export async function responsesTo(
     );
     const isKnownToPass = group.state !== 'shared' && way.tests?.length === 1 && typeof objectors[0]?.alone === 'object';
     if (!isWarm && (objectors.length === 0 || isKnownToPass)) return responses;
+    if (objectors.length === 0 && report.acted.length > 0 && waitsOf(tests) >= LONG_WAIT_MS) return responses;
     const wish = { ...way, mutants: [], trace: isWarm };
     const control = await carryOut(worker, group, language, wish);
     if (report.acted.length > 0 && isSpotless(group, wish, control) && !(isWarm && missedCode(group, control))) return responses;

@@ -9,7 +9,7 @@ import type { TrialContext } from './context.ts';
 import { nextMove } from './ladder.ts';
 import { type Attempt, type Pairing, type Stage, type Standing, standingSchema } from './moves.ts';
 import { firstKill, isMoot, outcomeOf } from './outcome.ts';
-import type { GroupProfile } from './profile.ts';
+import { type GroupProfile, waitsLong } from './profile.ts';
 import { GroupRuns } from './runs.ts';
 
 /** One mutant's way through a step. */
@@ -83,7 +83,13 @@ export class Schedule {
   }
 
   private async confirm(cohort: Ranked[]): Promise<void> {
-    await Promise.all(cohort.map((each) => this.climbAll(each, 'alone')));
+    const alone = Promise.all(cohort.map((each) => this.climbAll(each, 'alone')));
+    // Where groups wait long, a mutant that runs alone takes a clean process, and so joins no batch.
+    if (!cohort.every(({ group }) => waitsLong(group))) await alone;
+    await Promise.all([alone, this.confirmBatches(cohort)]);
+  }
+
+  private async confirmBatches(cohort: Ranked[]): Promise<void> {
     const waiting = (each: Case, at: Standing['at']): Ranked[] => cohort.filter(({ rank }) => each.standings[rank]?.at === at);
     const members = this.cases
       .filter((each) => !firstKill(each.standings) && !each.needsCold && waiting(each, 'batch').length > 0)

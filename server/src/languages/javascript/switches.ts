@@ -21,7 +21,11 @@ export interface LoopSite extends Site {
 /** The look into the array is written out, since a function with many switches is too large for its calls to be inlined. */
 const isWatched = (number: number): string => `(__corral_states||0)[${number}]!==0`;
 const isOn = (number: number): string => `${isWatched(number)}&&__corral(${number})`;
-const count = (steps: number): string => `__corral_step(${steps})`;
+const count = (steps: number | string): string => `__corral_step(${steps})`;
+/** A plain copy keeps its count in a variable, and hands it on now and then. */
+const OWN_STEPS = '__corral_steps';
+const countLater = (steps: number): string =>
+  `(${OWN_STEPS}+=${steps})>255&&(${count(OWN_STEPS)}?!(${OWN_STEPS}=0):${OWN_STEPS}=0)`;
 
 /** The grammar counts a line comment as part of a statement that has no semicolon. */
 const closed = (text: string): string => (text.includes('//', text.lastIndexOf('\n')) ? `${text}\n` : text);
@@ -49,15 +53,15 @@ function switchAt({ site, arms, probe, watch }: Switch, woven: string): string {
 }
 
 function twinAt({ site, number }: Twin, switched: string, plain: string): string {
-  return site.kind === 'body'
-    ? `{if(${isWatched(number)})${switched}else${plain}}`
-    : `(${isWatched(number)}?(0,${closed(switched)}):(0,${closed(plain)}))`;
+  if (site.kind !== 'body') return `(${isWatched(number)}?(0,${closed(switched)}):(0,${closed(plain)}))`;
+  const counted = plain.includes(OWN_STEPS) ? `{let ${OWN_STEPS}=0;try${plain}finally{${count(OWN_STEPS)}}}` : plain;
+  return `{if(${isWatched(number)})${switched}else${counted}}`;
 }
 
 function loopAt({ kind, steps = 1, bodySteps = 0, steering }: LoopSite, inner: string, isPlain: boolean): string {
   if (kind === 'steered') return `{let __corral_turns=void 0;${closed(inner)}}`;
   const compare = steering ? `&&(__corral_turns=__corral_runtime.turn(__corral_turns,[${steering.join()}]))` : '';
-  return `{${count(isPlain ? steps + bodySteps : steps)}${compare};${closed(inner)}}`;
+  return `{${isPlain ? countLater(steps + bodySteps) : count(steps)}${compare};${closed(inner)}}`;
 }
 
 /**
