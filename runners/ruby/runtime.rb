@@ -48,11 +48,10 @@ module CorralRunner
       @mutants[number]
     end
 
-    # Reaches the number unless the block finds that its mutant would change nothing here.
-    def signal(number)
-      self[number] unless (@looks[number] += 1) <= MOST_LOOKS && yield
-    rescue StandardError
-      self[number]
+    # Reaches the number unless the block finds that its mutant would change nothing here. It is always false.
+    def signal(number, &agrees)
+      self[number] unless (@looks[number] += 1) <= MOST_LOOKS && holds?(&agrees)
+      false
     end
 
     def scalar?(value) = SCALARS.include?(CLASS_OF.bind_call(value)) && unadorned?(value)
@@ -86,6 +85,12 @@ module CorralRunner
     end
 
     private
+
+    def holds?
+      yield
+    rescue StandardError
+      false
+    end
 
     # A test may have stubbed one of its methods.
     def unadorned?(value) = value.singleton_methods.empty?

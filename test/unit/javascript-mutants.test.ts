@@ -27,6 +27,7 @@ describe('JavaScript mutants', () => {
   mutantCases('a.ts', [
     ["type A = 'a' | 1; enum E { A = 1 }; let x: 'a' = y as 'b'; declare const z = 1"],
     ['let x = a + b! * c', '+ → -', '* → /'],
+    ['function f() {\n  a = b!\n}', '{ a = b! } → {}', 'a = b! →'],
     ['let x = f<typeof import("a")>()'],
     [
       'function f(): boolean { return a }',

@@ -22,6 +22,7 @@ const PROGRAMS = [
 
 /** Each would give a wrong answer, or do something twice, if a shadow ran more than plain arithmetic. */
 const TRAPS = [
+  'let i = 0, n = 0\nwhile (i < 3) {\n  n += i\n  i++\n}\nwhile (i < 5) i++\nout(n + i)',
   'let n = 0; const o = { get a() { return ++n } }; out(o.a > 0 && o.a < 9); out(n + 1 - 1)',
   'let n = 0; const o = { valueOf: () => ++n }; out(o >= 0 || n > 5); out(`${o}` !== "" ? n * 1 : 0)',
   'let n = 0; const p = new Proxy({}, { get: () => ++n }); out(p.x > 0 && p?.y > 0); out(n <= 9)',

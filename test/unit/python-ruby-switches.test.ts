@@ -96,6 +96,7 @@ describe('Ruby switches', () => {
     'a variable of an earlier block': 'def n = out(7).size\n[1].each { |n| n }\nout(n > 0)\n',
     'a clause that guards the next':
       'def f(a, b)\n  return 0 unless a && b != 0\n  a / b > 1 || @c\nend\nout([f(nil, 0), f(4, 2), f(1, 1)])\n',
+    'a bare argument': 'a = 1\nout a + 1\nout a > 0 || a < 5\n',
     'a question mark that touches its condition': 'a = 1\nout((a == 1)? 2 : 3)\n',
   });
 });

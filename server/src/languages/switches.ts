@@ -10,7 +10,7 @@ export const FIRST_NUMBER = 2;
 
 export interface SwitchSyntax {
   prologue: string;
-  /** Site kinds from the outermost in, for sites that cover the same text. */
+  /** Site kinds from the outermost in, for sites that cover the same text. A twin of any other kind, and then a loop, goes outside them. */
   nesting: readonly string[];
   switchAt(each: Switch, inner: string): string;
   /** In a twin's plain copy the loop's counter is the only one. */
@@ -27,15 +27,20 @@ export function weaveSwitches(source: Source, { sites, loops, twins, prologueEnd
   const loopsIn = finderOf(loops, (site) => site);
   const counting = (some: Site[], isPlain: boolean): Wrap[] =>
     some.map((site) => ({ ...site, render: (inner) => syntax.loopAt(site, inner, isPlain) }));
-  const plainOf = ({ site }: Twin): string => weave(source.text, counting(loopsIn(site), true), site);
-  const rank = ({ site }: Switch): number => syntax.nesting.indexOf(site.kind);
+  const rank = ({ kind }: Site): number => syntax.nesting.indexOf(kind);
+  const twinned = (twin: Twin): Wrap & Site => {
+    const loopsInside = rank(twin.site) < 0 ? loopsIn(twin.site) : [];
+    const plain = (): string => weave(source.text, counting(loopsInside, true), twin.site);
+    return { ...twin.site, render: (inner) => syntax.twinAt?.(twin, inner, plain()) ?? inner };
+  };
+  const ranked = [
+    ...twins.map(twinned),
+    ...counting(loops, false).map((wrap) => ({ ...wrap, kind: '' })),
+    ...sites.map((each) => ({ ...each.site, render: (inner: string) => syntax.switchAt(each, inner) })),
+  ];
   const wraps: Wrap[] = [
     { start: prologueEnd, end: prologueEnd, render: () => syntax.prologue },
-    ...twins.map((twin) => ({ ...twin.site, render: (inner: string) => syntax.twinAt?.(twin, inner, plainOf(twin)) ?? inner })),
-    ...counting(loops, false),
-    ...sites
-      .toSorted((a, b) => rank(a) - rank(b))
-      .map((each) => ({ ...each.site, render: (inner: string) => syntax.switchAt(each, inner) })),
+    ...ranked.toSorted((a, b) => rank(a) - rank(b)),
   ];
   return weave(source.text, wraps);
 }

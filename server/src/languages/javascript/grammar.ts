@@ -21,7 +21,9 @@ export async function parseScript(path: string, text: string): Promise<SyntaxNod
   const assertions = first.findAll(ofType('non_null_expression'));
   if (assertions.length === 0) return first;
   const units = disguise.split('');
-  for (const { end } of assertions) units[end - 1] = ' ';
+  // A mark that ends a statement with no semicolon must stay a part of it.
+  for (const node of assertions)
+    units[node.end - 1] = node.above(({ type }) => /_(statement|declaration)$/.test(type))?.end === node.end ? ';' : ' ';
   return parse(grammar, text, units.join(''));
 }
 

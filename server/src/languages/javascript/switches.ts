@@ -46,9 +46,9 @@ function switchAt({ site, arms, probe, watch }: Switch, woven: string): string {
       return `{${probed};${[...branches, `{${inner}}`].join('else ')}}`;
     case 'entry':
       return `;${probed};${branches.join('')}`;
-    // The statement before may have no semicolon.
+    // The statement before may have no semicolon. If it is a type, Node strips the first of these along with it.
     default:
-      return `;${probed};`;
+      return `;;${probed};`;
   }
 }
 
@@ -86,7 +86,7 @@ function __corral_load(p, file) { return (p.getBuiltinModule ? p.getBuiltinModul
 export function switched(source: Source, switches: Switches, exchange: string): string {
   const woven = weaveSwitches(source, switches, {
     prologue: `;__corral(${switches.loadProbe});if(__corral(${HARMLESS})){void 0}`,
-    nesting: ['entry', 'declaration', 'statement', 'watch', 'expression'],
+    nesting: ['entry', 'declaration', 'statement', 'twin', 'watch', 'expression'],
     switchAt,
     loopAt,
     twinAt,

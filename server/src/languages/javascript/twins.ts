@@ -14,7 +14,7 @@ export function twinsIn(root: SyntaxNode, faults: Fault[], unparsed: SyntaxNode[
   const bodies = makers.flatMap((node): Site[] => {
     const body = isFunction(node) ? node.field('body') : undefined;
     if (!body || barsIn(body).length > 0) return [];
-    if (body.type !== 'statement_block') return [{ start: body.start, end: body.end, kind: 'expression' }];
+    if (body.type !== 'statement_block') return [{ start: body.start, end: body.end, kind: 'twin' }];
     return body.parts.some((part) => isDirective(part) || callsSuper(part))
       ? []
       : [{ start: body.start, end: body.end, kind: 'body' }];
@@ -29,7 +29,7 @@ export function twinsIn(root: SyntaxNode, faults: Fault[], unparsed: SyntaxNode[
   const inLoops = root.findAll(isLoop, isLoop).flatMap(finderOf(sites, (site) => site));
   for (const site of inLoops.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = expressions.at(-1);
-    if (!(last && contains(last, site)) && barsIn(site).length === 0) expressions.push({ ...site, kind: 'expression' });
+    if (!(last && contains(last, site)) && barsIn(site).length === 0) expressions.push({ ...site, kind: 'twin' });
   }
   return [...bodies, ...expressions];
 }

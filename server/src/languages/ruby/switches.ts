@@ -14,8 +14,8 @@ const isOn = (number: number): string => `($corral_watched[${number}] && $corral
 const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
 
 function switchAt({ site, arms, probe, signals }: Switch, inner: string): string {
-  const looks = signals.map(({ number, agrees }) => `$corral_watched[${number}] && $corral.signal(${number}) { ${agrees} }; `);
-  if (site.kind === 'watch') return `(${looks.join('')}${inner})`;
+  const looks = signals.map(({ number, agrees }) => `$corral_watched[${number}] && $corral.signal(${number}) { ${agrees} } || `);
+  if (site.kind === 'watch') return `(${looks.join('')}(${inner}))`;
   if (site.kind === 'statement') return probe === undefined ? '' : `${step(probe)}; `;
   if (site.kind === 'entry') return arms.map(({ number, text }) => `${text} if ${isOn(number)}; `).join('');
   return `(${arms.map(({ number, text }) => `${isOn(number)} ? (${text}) : `).join('')}(${inner}))`;
