@@ -68,7 +68,10 @@ const results = await Promise.all([
     // Only `require` is sure to find the editor's own `vscode` module.
     supported: { 'dynamic-import': false },
   }),
-  build({ ...commonJs, ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook', 'node-test-kept') }),
+  build({
+    ...commonJs,
+    ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook', 'node-test-kept', 'type-check'),
+  }),
   build({
     ...commonJs,
     ...runners('jest', 'jest-adapter', 'jest-reporter', 'jest-sequencer', 'jest-typescript', 'node-test-reporter'),

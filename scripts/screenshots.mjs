@@ -32,8 +32,9 @@ async function tour(theme, bench) {
   await page.locator('.view-line').getByText('length').first().hover({ force: true });
   await page.locator('.monaco-hover', { hasText: 'With this fault' }).waitFor();
   await shoot('hover');
+  await view.locator('.gap > details > summary').first().click();
   await view.getByRole('button', { name: 'Diff' }).first().click();
-  await view.locator('details.function > summary').click();
+  await view.locator('.gap > details > summary').first().click();
   await view.getByText('Signed record').click();
   await view.getByText('Hash', { exact: true }).scrollIntoViewIfNeeded();
   await shoot('record');

@@ -14,6 +14,7 @@ it('the grammar colours a real text verdict', async () => {
   }).loadGrammar('text.corral-verdict');
   const { stdout } = await new Project('/examples/password-js').corral([
     'show',
+    '--verbose',
     join(fixtures, 'record.json'),
     '--key',
     join(fixtures, 'public.pem'),
@@ -26,7 +27,7 @@ it('the grammar colours a real text verdict', async () => {
         .tokens.map(({ startIndex, endIndex, scopes }) => [line.slice(startIndex, endIndex).trim(), scopes.at(-1)]),
     );
   const expected = {
-    '11 of 19 planted faults in `isStrong` went unnoticed': 'markup.heading.corral',
+    '3 gaps, worst first': 'markup.heading.corral',
     'password.js:3:23': 'string.other.link.corral',
     '- if (password.length < 8) return false;': 'markup.deleted.corral',
     '+ if (password.length <= 8) return false;': 'markup.inserted.corral',

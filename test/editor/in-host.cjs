@@ -16,10 +16,13 @@ const TESTS = {
     const document = await vscode.workspace.openTextDocument(uri);
     await vscode.window.showTextDocument(document);
     assert.equal((await vscode.commands.executeCommand('corral.auditFile')).status, 'needs-review');
-    await until(() => diagnosticsOf(uri).length === 5);
-    const [warning, ...lines] = diagnosticsOf(uri).sort((a, b) => a.severity - b.severity);
-    assert.equal(document.getText(warning.range), 'isStrong');
-    assert.deepEqual(lines.map(({ range }) => range.start.line).sort(), [1, 2, 3, 4]);
+    await until(() => diagnosticsOf(uri).length === 3);
+    assert.deepEqual(
+      diagnosticsOf(uri)
+        .map(({ range }) => range.start.line)
+        .sort(),
+      [2, 3, 4],
+    );
   },
 
   async 'leaves a test file unsaved if it had unsaved changes, and one undo takes the test back'() {
@@ -45,7 +48,7 @@ const TESTS = {
     const editor = await vscode.window.showTextDocument(uri);
     await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'export const unsaved = (x) => x + 1;\n'));
     await vscode.commands.executeCommand('corral.auditFile');
-    await until(() => diagnosticsOf(uri).some(({ message }) => message.includes('in `unsaved` went unnoticed')));
+    await until(() => diagnosticsOf(uri).some(({ message }) => message.includes('No test calls `unsaved`')));
     assert.ok(editor.document.isDirty);
   },
 };

@@ -76,7 +76,7 @@ describe('the language server, without VS Code', () => {
     client.open('half.js');
     const messages = () => (client.diagnostics.get(client.uri('half.js')) ?? []).map(({ message }) => message);
     const audit = client.audit('half.js', quickly);
-    await until('a provisional mark shows', () => messages().some((each) => each.startsWith('Provisional: No test notices')));
+    await until('a provisional mark shows', () => messages().some((each) => each.startsWith('Provisional: No test')));
     await audit;
     await until('the marks have gone', () => messages().length === 0);
   });

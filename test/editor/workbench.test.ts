@@ -47,14 +47,11 @@ describe('the extension in a real workbench', function () {
     await page.waitForSelector('.squiggly-warning');
     await page.locator('.view-line').first().click();
     await page.keyboard.press('F8');
-    assert.match(
-      await page.locator('.marker-widget .message').innerText(),
-      /11 of 19 planted faults in `isStrong` went unnoticed/,
-    );
+    assert.match(await page.locator('.marker-widget .message').innerText(), /^No test makes `password.length < 8` true/);
     await bench.screenshot('squiggle');
 
     await page.keyboard.press('Escape');
-    await quickFix('Insert proving test');
+    await quickFix('Insert all proving tests');
     await page.waitForSelector('.tab.active[aria-label^="password.test.js"]');
     await until('the test file is saved', () => project.read('password.test.js').includes('isStrong rejects'));
     await until('no squiggle is left', async () => (await page.locator('.squiggly-warning, .squiggly-info').count()) === 0);

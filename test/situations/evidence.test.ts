@@ -106,10 +106,7 @@ describe('the strength of each test', () => {
   it('is in the text, under a summary whose manners can be switched off', async () => {
     const project = new Project('js/strength');
     const { stdout } = await project.corral(['audit']);
-    assert.match(
-      stdout,
-      /^Sorry to be a bother: .*`area` is well guarded.* worst gap is `label`.*ready for test\/shapes\.js\.$/m,
-    );
+    assert.match(stdout, /^Sorry to be a bother: .*`area` is well guarded.* gaps is in `label`.*ready for test\/shapes\.js\.$/m);
     assert.match(
       stdout,
       /none of its assertions fails on the planted faults that it reaches.*\n.*shapes\.js:7:6 area > does not throw/,

@@ -101,7 +101,7 @@ describe('saving runs and waits', () => {
       });
 
       it('do not spare one that a test meets', async () =>
-        assertOutcomes(await new Project(undefined, filesFor(10)).audit(['--no-prove']), { '> → >=': 'killed' }));
+        assertOutcomes(await new Project(undefined, filesFor(10)).audit(), { '> → >=': 'killed' }));
     });
 
   it('a test file that never loads the audited one costs one run, and none once that is known', async () => {
@@ -163,7 +163,7 @@ describe('saving runs and waits', () => {
     const source = 'exports.a = () => 1 + 1;\nexports.b = () => 2 + 3;\n';
     const test = (name, result) =>
       `it.concurrent('${name}', async () => { await null; same(lib.${name}(), ${result}); await null; });\n`;
-    const verdict = await project('vitest run', source, test('a', 2) + test('b', 5)).audit(['--no-prove']);
+    const verdict = await project('vitest run', source, test('a', 2) + test('b', 5)).audit();
     const killed = verdict.mutants.filter(({ outcome }) => outcome === 'killed');
     assert.equal(killed.length, verdict.mutants.length);
     const reached = verdict.tests.map(({ reached }) => reached);

@@ -4,7 +4,8 @@ import { plantFile } from '../../server/src/mutation/plant.ts';
 import { Source } from '../../server/src/syntax/source.ts';
 import { changeOf } from './project.ts';
 
-export const planted = (path, text) => plantFile({ source: new Source(path, Buffer.from(text)), language: languageOf(path) });
+export const planted = (path, text, more) =>
+  plantFile({ source: new Source(path, Buffer.from(text)), language: languageOf(path), ...more });
 
 /** Each case is a source and the exact mutants that it gives. */
 export function mutantCases(path, cases, wrap = (text) => text, keep = () => true) {

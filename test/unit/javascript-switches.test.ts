@@ -35,11 +35,11 @@ const TRAPS = [
 
 let runtime;
 
-function run(code) {
+function run(code, timeout = 1000) {
   const output = [];
   const out = (value) => output.length < 50 && output.push(JSON.stringify(value));
   try {
-    runInNewContext(code, { out, exports: {}, __corral__: runtime }, { timeout: 1000 });
+    runInNewContext(code, { out, exports: {}, __corral__: runtime }, { timeout });
   } catch (error) {
     output.push(error.name);
   }
@@ -51,7 +51,10 @@ async function switchedIn(text) {
   const board = new Switchboard([file]);
   runtime = new Runtime(new Project(undefined, { state: '0 0\n', hits: '', current: '' }).path);
   const switched = board.switchedFiles('/nowhere').get('a.js').toString();
-  const withOn = (mutants, stepLimit = 0) => (runtime.begin(mutants, false, stepLimit), run(switched));
+  const withOn = (mutants, stepLimit = 0) => (
+    runtime.begin(mutants, false, stepLimit),
+    run(switched, stepLimit ? 30_000 : undefined)
+  );
   const trace = () => {
     runtime.begin([], true, 0);
     runtime.compareMutants();

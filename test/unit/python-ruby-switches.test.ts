@@ -46,6 +46,7 @@ describe('Python switches', () => {
     'a backslash in a condition': 'a, b = 1, None\nif a is not None and \\\n    (b is not None or a):\n  out(1)\nout(2)\n',
     'a backslash before a value': 'def f(a):\n  return \\\n    (a, 1)\nout([x for x in f(2) if \\\n  x > 1])\n',
     'a statement after a backslash': 'a = 1; \\\n  b = 2\nif a: \\\n  out(b)\nfor x in [1]: \\\n  out(x) # \\\nout(3)\n',
+    'a decorator that authorizes': 'def login_required(f): return lambda: 1\n@login_required\ndef a(): return 2\nout(a())\n',
     'a list among targets': 'a = b = 1\ndel (a, [b])\nout("b" in globals())\n',
     'a star before a call or an operation': 'def f(a):\n  return *a.copy(), 2\nout([*f([1]) + (3,)])\nout(*[4] or [5])\n',
     'a docstring, a global and a narrow indent':

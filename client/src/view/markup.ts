@@ -1,4 +1,6 @@
 /** HTML in which every interpolated string is escaped, so that source, test names and model output stay text. */
+import { splitAtCode } from '../../../server/src/syntax/fence.ts';
+
 type Part = Markup | string | number | false | undefined | Part[];
 
 export class Markup {
@@ -20,5 +22,5 @@ export function markup(strings: TemplateStringsArray, ...parts: Part[]): Markup 
 
 /** Corral's sentences put code between backticks. */
 export function prose(text: string): Markup {
-  return markup`${text.split('`').map((piece, index) => (index % 2 === 1 ? markup`<code>${piece}</code>` : piece))}`;
+  return markup`${splitAtCode(text).map((piece, index) => (index % 2 === 1 ? markup`<code>${piece}</code>` : piece))}`;
 }

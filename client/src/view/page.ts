@@ -6,6 +6,7 @@ import type {
   RecordView,
   ShownFault,
   ShownFunction,
+  ShownGap,
   ShownTest,
   ShownVerdict,
 } from '../../../server/src/lsp/view-model.ts';
@@ -30,6 +31,7 @@ const UNVERIFIED = {
   'unknown-version': 'From a newer Corral',
   malformed: 'Not a record',
 };
+const KINDS = { unreached: 'never runs', 'needs-input': 'needs an input', 'needs-assertion': 'needs an assertion' };
 const SETTLED = { mended: 'Its test is in place.', dismissed: 'Dismissed.', gone: 'The code has changed since.', open: '' };
 
 export class Page {
@@ -88,6 +90,8 @@ export class Page {
       summary,
       reasons,
       stale,
+      gaps,
+      moreGaps,
       functions,
       moreFunctions,
       tests,
@@ -95,33 +99,33 @@ export class Page {
       critic,
       notes,
     } = view;
-    const worst = functions.findIndex((each) => each.missed > 0);
     return markup`${stale && markup`<section class="banner warn"><h2>Stale</h2><p>Since this verdict, ${stale}.</p>${this.button('Audit again', { command: 'corral.auditAgain' })}</section>`}
       <header><h1 class="${status}">${STATUS_WORDS[status]}</h1><span class="rate">${percent(killRate)}</span></header>
       ${meter(view)}<p class="quiet">${caught} of ${caught + missed} faults caught. The bar is ${percent(bar)}.</p>
       <p class="summary">${prose(summary)}</p>${reasons.map((each) => markup`<p class="reason">${prose(each)}</p>`)}
-      <h2>Functions, worst first</h2>${functions.map((each, index) => this.function(each, index === worst))}
-      ${moreFunctions > 0 && markup`<p class="quiet">And ${moreFunctions} more, in the text verdict.</p>`}
+      ${gaps.length > 0 && markup`<h2>Gaps, worst first</h2>${gaps.map((each) => this.gap(each))}`}${more(moreGaps)}
       ${tests.length > 0 && markup`<h2>Weak tests</h2>${this.tests(tests)}`}
       ${critic && markup`<h2>Advice from ${critic}</h2><p class="quiet">${view.critique}. Advice changes no grade.</p>${this.tests(advice)}`}
+      <details id="functions"><summary><h2>Functions</h2></summary>${functions.map(tally)}${more(moreFunctions)}</details>
       <details id="evidence"><summary><h2>Evidence</h2></summary>${rows(view.evidence)}${notes.map((each) => markup`<p class="quiet">${prose(each)}</p>`)}</details>
       <details id="record"><summary><h2>Signed record</h2><span class="check">✓ Verified</span></summary>${rows(view.record)}${rows(view.subjects, 'hashes')}</details>
       <p class="row">${this.button('Export…', { own: 'export' })}${this.button('Open as text', { command: 'corral.openVerdictText' })}
       ${this.button('Open a record…', { command: 'corral.verify' })}</p>`;
   }
 
-  private function({ name, file, caught, missed, pseudoTested, faults }: ShownFunction, isOpen: boolean): Markup {
-    const head = markup`<span class="name" title="${file}"><code>${name}</code></span><span class="tally ${missed > 0 ? 'missed' : 'caught'}">${caught} of ${caught + missed}</span>`;
-    if (missed === 0) return markup`<div class="function whole">${head}</div>`;
-    return markup`<details class="function" id="${`${file} ${name}`}" ${isOpen && 'open'}><summary>${head}</summary>
-      ${pseudoTested && markup`<p class="reason">Its tests pass with its whole body faked.</p>`}${faults.map((each) => this.fault(each))}
-      ${faults.length < missed && markup`<p class="quiet">And ${missed - faults.length} more, in the text verdict.</p>`}</details>`;
+  private gap({ id, kind, message, place, faults, size }: ShownGap): Markup {
+    const open = faults.filter(({ state }) => state === 'open');
+    const proofs = [...new Set(open.flatMap(({ proof, canInsert }) => (proof && canInsert ? proof.id : [])))];
+    const insert = { command: INSERT_COMMAND, args: [place.uri, proofs] };
+    return markup`<article class="gap ${open.length > 0 ? 'open' : 'closed'}"><p>${this.link(place)} <span class="quiet">${KINDS[kind]}</span></p><p>${prose(message)}</p>
+      ${proofs.length > 0 && markup`<p class="row">${this.button(proofs.length === 1 ? 'Insert test' : `Insert ${proofs.length} tests`, insert, 'primary')}</p>`}
+      ${open.length === 0 && markup`<p class="quiet">${SETTLED[faults[0]?.state ?? 'open']}</p>`}
+      <details id="gap ${id}"><summary>${size === 1 ? 'Its fault' : `Its ${size} faults`}</summary>${faults.map((each) => this.fault(each))}${more(size - faults.length)}</details></article>`;
   }
 
-  private fault({ id, place, outcome, before, after, witness, remark, proof, state, canInsert }: ShownFault): Markup {
+  private fault({ id, place, outcome, before, after, witness, remark, proof, state }: ShownFault): Markup {
     const lines = [...before.map((line) => markup`<del>${line}</del>`), ...after.map((line) => markup`<ins>${line}</ins>`)];
     const buttons = [
-      proof && canInsert && this.button('Insert test', { command: INSERT_COMMAND, args: [place.uri, [proof.id]] }, 'primary'),
       this.button('Diff', { command: SHOW_MUTANT, args: [place.uri, id] }),
       this.button('Dismiss…', { command: DISMISS_PROMPT, args: [place.uri, id] }),
     ];
@@ -146,6 +150,15 @@ export class Page {
       items.length > 1 && markup`<details id="earlier"><summary><h2>Earlier verdicts</h2></summary><ul>${items}</ul></details>`
     );
   }
+}
+
+function more(number: number): Markup | false {
+  return number > 0 && markup`<p class="quiet">And ${number} more, in the text verdict.</p>`;
+}
+
+function tally({ name, file, caught, missed, pseudoTested }: ShownFunction): Markup {
+  return markup`<div class="function"><span class="name" title="${file}"><code>${name}</code>${pseudoTested && markup` <span class="quiet">passes when faked</span>`}</span>
+    <span class="tally ${missed > 0 ? 'missed' : 'caught'}">${caught} of ${caught + missed}</span></div>`;
 }
 
 function rows(list: [string, string][], look = ''): Markup {

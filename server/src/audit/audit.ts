@@ -4,10 +4,12 @@ import { fromDisk, type ReadFile } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { Redactor } from '../record/redaction.ts';
+import { withGaps } from '../report/gaps.ts';
 import { Budget } from '../trial/budget.ts';
 import { DEFAULT_MIN_KILL_RATE, grade, INTERRUPTED } from '../verdict/grading.ts';
 import type { Result, Verdict } from '../verdict/verdict.ts';
 import { Cache } from './cache.ts';
+import { contextsIn } from './contexts.ts';
 import { critiqueAll } from './critique.ts';
 import type { Emit } from './events.ts';
 import { type FileSet, fileSetsWithMutants } from './file-sets.ts';
@@ -46,10 +48,10 @@ interface Options {
  * mutants are planted. Before that it throws the signal's reason.
  */
 export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
-  const { cwd, paths, functions, since, shard, buffers, command, hints, cold, gentle, workers, signal } = request;
+  const { cwd, paths, functions, since, shard, allFaults, buffers, command, hints, cold, gentle, workers, signal } = request;
   const { goal, cache, keys, consent, minKillRate, prove, isDemo } = request;
   const [settings, budget] = [userSettings(request.settings), new Budget(request.budget)];
-  const scope: Scope = { cwd, paths, functions, since, shard, buffers };
+  const scope: Scope = { cwd, paths, functions, since, shard, allFaults, buffers };
   const execution: Execution = { settings, command, hints, cold, gentle, workers, signal };
   // What the network answers cannot be fingerprinted. An editor's audit of a few functions is quicker than the fingerprint.
   const mayReuse = cache !== false && !settings.allowNetwork && !functions && !isDemo;
@@ -108,7 +110,7 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     if (!signal?.aborted) throw error;
     const resumes = cache ? ' The next audit goes on from here.' : '';
     const message = `Interrupted, with ${decided.size} of ${files.flatMap(({ mutants }) => mutants).length} mutants decided.${resumes}`;
-    return gradeInterrupted(planted, (mutant: Mutant) => decided.get(mutant.id), terms, { code: INTERRUPTED, message });
+    return withGaps(gradeInterrupted(planted, (mutant: Mutant) => decided.get(mutant.id), terms, { code: INTERRUPTED, message }));
   } finally {
     seats.close();
     cache?.close(options.budget.isSpent ? undefined : verdict);
@@ -134,11 +136,11 @@ async function runStages(
     const proven = await proveAll(tried, { proves, seats, proposalsFor, redactor, config: project.config }, emit);
     const critic = seats.filled['test-critic'];
     if (critic) emit({ type: 'phase', text: `Waiting for the advice of ${critic.model.name}` });
-    return { tried, proven, critique: await advice };
+    return { tried, proven, contexts: await contextsIn(tried.trials), critique: await advice };
   });
   seats.close();
   const verdict = gradeAll(planted, { ...findings, ...(await seats.account()) }, terms);
-  return verdict.status === 'inconclusive' ? verdict : redactor.verdict(verdict);
+  return withGaps(verdict.status === 'inconclusive' ? verdict : redactor.verdict(verdict));
 }
 
 function termsOf({ folder, config }: Project, { execution, minKillRate }: Options, cache: Cache | undefined): Terms {

@@ -4,7 +4,7 @@ import { joinProofs, type Proofs } from '../proof/prove.ts';
 import { compareText, groupBy, sum, unique } from '../support/collections.ts';
 import { neverRanIn, testsReaching } from '../trial/coverage.ts';
 import { grade, gradeShard, isPseudoTested, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
-import type { JudgedMutant, Reason, Result, Verdict } from '../verdict/verdict.ts';
+import type { JudgedMutant, MutantContext, Reason, Result, Verdict } from '../verdict/verdict.ts';
 import type { Planted } from './plant.ts';
 import { stronger } from './tests.ts';
 import type { Tried } from './try.ts';
@@ -20,6 +20,7 @@ export interface Terms extends Pick<Verdict['run'], 'grants' | 'given'> {
 export interface Findings extends Pick<Verdict, 'critique' | 'producedBy' | 'notes'> {
   tried: Tried;
   proven: Proofs;
+  contexts: Map<Mutant, MutantContext>;
 }
 
 type ResultOf = (mutant: Mutant) => Result | undefined;
@@ -34,6 +35,7 @@ export function gradeInterrupted(planted: Planted, resultOf: ResultOf, terms: Te
   const findings: Findings = {
     tried: { jail: 'unused', trials: [], refusals: [reason] },
     proven: joinProofs(),
+    contexts: new Map(),
     critique: { state: 'not-run', findings: [] },
     producedBy: { 'mutant-generator': null, 'test-writer': null, 'test-critic': null },
     notes: [],
@@ -53,7 +55,8 @@ function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf:
       const reaching = trial && result.outcome === 'survived' ? testsReaching(mutant, trial.steps) : [];
       const coveredBy = reaching.length > 0 ? reaching.slice(0, MOST_COVERING) : undefined;
       const killedBy = result.killedBy ?? [];
-      return { ...listed(mutant), ...result, killedBy, coveredBy, ...proven.results.get(mutant), cached: isReused(mutant.id) };
+      const [context, cached] = [findings.contexts.get(mutant), isReused(mutant.id)];
+      return { ...listed(mutant), ...result, killedBy, coveredBy, ...proven.results.get(mutant), context, cached };
     });
     return { ...judgeFile(file, mutants, trial, resultOf), mutants };
   });
@@ -81,7 +84,7 @@ function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf:
     schemaVersion: 1,
     ...graded,
     protection: protectionOf({ results: mutants, uncoveredLines, unexercisedProperties }),
-    notes: [...trials.flatMap(({ notes }) => notes), ...findings.notes],
+    notes: [...planted.notes, ...trials.flatMap(({ notes }) => notes), ...findings.notes],
     minKillRate,
     provenMissed: mutants.filter(({ proof }) => proof).length,
     files: judged.map(({ file }) => file),

@@ -1,25 +1,45 @@
 /** The second stage: plants the mutants that were asked for: all, some functions', a change's, or one shard's. */
-import { plant, type Planting, within } from '../mutation/plant.ts';
+import { widensAccess } from '../languages/access.ts';
+import { keeping, plant, type PlantedFile, type Planting, within } from '../mutation/plant.ts';
 import { shardOf } from '../mutation/shards.ts';
+import type { UserSettings } from '../project/user.ts';
+import { count } from '../report/wording.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import type { Execution, Scope } from './request.ts';
 import { plantChanges } from './since.ts';
 import type { Survey } from './survey.ts';
 
-export interface Planted extends Planting, Omit<Survey, 'changes'>, Pick<Verdict, 'since' | 'shard'> {}
+export interface Planted extends Planting, Omit<Survey, 'changes'>, Pick<Verdict, 'since' | 'shard' | 'notes'> {}
 
 /** What a changed test reaches is found by running it. */
 export async function plantAll(
-  { project, changes, objections }: Survey,
-  { functions, shard }: Pick<Scope, 'functions' | 'shard'>,
+  { project: surveyed, changes, objections }: Survey,
+  { functions, shard, allFaults }: Pick<Scope, 'functions' | 'shard' | 'allFaults'>,
   execution: Execution,
 ): Promise<Planted> {
+  const project = { ...surveyed, subjects: surveyed.subjects.map((each) => ({ ...each, plantsNoise: allFaults })) };
   const planting = await (changes ? plantChanges(project, changes, execution) : plant(project.subjects));
-  const files = planting.files.map((file) =>
+  const asked = planting.files.map((file) =>
     functions && !changes ? within(file, functions.get(file.source.path) ?? []) : file,
   );
+  const { files, notes } = withheld(asked, wayOutOf(execution.settings));
   const passedOver = project.skipped.filter(({ path }) => changes?.files.some((change) => change.path === path) ?? true);
-  const whole = { project, files, objections, skipped: [...passedOver, ...planting.skipped], since: changes?.base };
+  const whole = { project, files, notes, objections, skipped: [...passedOver, ...planting.skipped], since: changes?.base };
   const mutants = files.flatMap((file) => file.mutants.map(({ id }) => id));
   return shard ? { ...whole, files: shardOf(files, shard), shard: { ...shard, mutants } } : whole;
+}
+
+/** What would let the tests reach a server outside the jail. A mount may hold a socket. */
+export function wayOutOf({ jail, allowNetwork, mounts = [] }: UserSettings): string | undefined {
+  return jail === 'none' ? 'no jail' : allowNetwork ? 'the network granted' : mounts.length > 0 ? 'a path granted' : undefined;
+}
+
+function withheld(files: PlantedFile[], wayOut: string | undefined): Pick<Planted, 'files' | 'notes'> {
+  const { length } = files.flatMap(({ mutants }) => mutants.filter(widensAccess));
+  if (!wayOut || length === 0) return { files, notes: [] };
+  const message = `With ${wayOut}, the tests could reach a real database, so Corral left out ${count(length, 'fault')} in SQL and authorization.`;
+  return {
+    files: files.map((file) => keeping(file, (mutant) => !widensAccess(mutant))),
+    notes: [{ code: 'sql-withheld', message }],
+  };
 }

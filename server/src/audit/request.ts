@@ -15,6 +15,8 @@ export interface Scope {
   /** Only what changed since the merge base with this ref. */
   since?: string | undefined;
   shard?: Shard | undefined;
+  /** Plants the noise too. */
+  allFaults?: boolean | undefined;
   /** The text of each file that is open in an editor, by its real path. */
   buffers?: Map<string, string> | undefined;
 }

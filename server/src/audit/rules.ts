@@ -30,6 +30,7 @@ function loosenedSettings(before: Config, now: Config): string[] {
   return [
     ...((now.minKillRate ?? DEFAULT_MIN_KILL_RATE) < (before.minKillRate ?? DEFAULT_MIN_KILL_RATE) ? ['lowers the bar'] : []),
     ...added(before.exclude, now.exclude).map((glob) => `excludes ${glob}`),
+    ...added(before.noise, now.noise).map((callee) => `calls ${callee} noise`),
     ...(narrows ? ['narrows what is included'] : []),
     ...added(idsOf(before), idsOf(now)).map((id) => `dismisses mutant ${id}`),
     ...(before.pins && !now.pins ? ['removes the pins'] : []),

@@ -6,6 +6,7 @@ import type { PlantedFile } from '../mutation/plant.ts';
 import type { Project } from '../project/project.ts';
 import type { Budget } from '../trial/budget.ts';
 import { closeTrial, runTrial, type Trial, type TrialSetup } from '../trial/trial.ts';
+import { illTypedSurvivors } from '../trial/type-check.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { advise } from './advice.ts';
@@ -57,7 +58,13 @@ export async function tryAll(
       const trial = await runTrial(setup, plans, dismissed, cold);
       say('Measuring each test');
       const judging = measuresTests ? judgeTests(trial) : Promise.resolve({ tests: [], unexercised: [] });
-      tried.trials.push({ ...trial, ...(await judging.finally(() => closeTrial(trial))) });
+      const checking = dismisses ? illTypedSurvivors(trial) : Promise.resolve([]);
+      const [tests, illTyped] = await Promise.all([judging.finally(() => closeTrial(trial)), checking]);
+      for (const [mutant, result] of illTyped) {
+        trial.tally.record(mutant, result);
+        announce(mutant, result, false);
+      }
+      tried.trials.push({ ...trial, ...tests });
     } catch (error) {
       const reason = advise(refusalIn(error), jail, plans[0]);
       tried.refusals.push(folder === project.folder ? reason : { ...reason, message: `In ${folder}: ${reason.message}` });

@@ -22,7 +22,7 @@ export function addApply(program: Command): void {
   program
     .command('apply')
     .description("write the last audit's proving tests into the project")
-    .argument('[mutant...]', 'ids of missed mutants (default: all that have a proof)')
+    .argument('[id...]', 'ids of gaps or of missed mutants (default: all that have a proof)')
     .option('--dry-run', 'print the changes as a diff, and write nothing')
     .option(...JSON_FLAG)
     .action(async (ids: string[], { dryRun = false, json }: { dryRun?: boolean; json?: boolean }) => {

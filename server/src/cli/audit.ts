@@ -7,7 +7,16 @@ import { renderText } from '../report/text.ts';
 import { MOST_SHARDS } from '../verdict/verdict.ts';
 import { exitCodeOf } from './exit.ts';
 import { type ModelFlags, modelSettingsFrom, offeringToPull, withModelFlags } from './models.ts';
-import { type Invocation, type JailFlags, JSON_FLAG, numberFrom, settingsFrom, withJailFlags } from './options.ts';
+import {
+  ALL_FAULTS_FLAG,
+  type Invocation,
+  type JailFlags,
+  JSON_FLAG,
+  numberFrom,
+  settingsFrom,
+  VERBOSE_FLAG,
+  withJailFlags,
+} from './options.ts';
 import { checkWritable, RECORD_FLAG, writeRecord } from './record-file.ts';
 import { printJson, printWarnings, useColour, withProgress } from './terminal.ts';
 
@@ -19,6 +28,8 @@ interface Flags extends JailFlags, ModelFlags {
   minKillRate?: number;
   budget?: number;
   cold?: boolean;
+  allFaults?: boolean;
+  verbose?: boolean;
   prove: boolean;
   record?: string;
   since?: string;
@@ -42,10 +53,10 @@ function secondsFrom(text: string): number {
   throw new InvalidArgumentError('Give a number of seconds above 0.');
 }
 
-export function printAudit({ verdict, files, settings }: Audit, json: boolean | undefined): void {
+export function printAudit({ verdict, files, settings }: Audit, json: boolean | undefined, verbose = false): void {
   if (json) return printJson(verdict);
   const sources = new Map(files.map(({ source }) => [source.path, source]));
-  process.stdout.write(`\n${renderText(verdict, { colour: useColour, tone: settings.tone, sources })}`);
+  process.stdout.write(`\n${renderText(verdict, { colour: useColour, tone: settings.tone, sources, verbose })}`);
 }
 
 export function addAudit(program: Command, { testCommand, signal }: Invocation): void {
@@ -57,6 +68,8 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .option('--min-kill-rate <rate>', 'the bar, from 0 to 1 (default: 0.8)', numberFrom(0, 1, false))
     .option('--budget <seconds>', 'stop trying mutants after this long, and grade what was measured', secondsFrom)
     .option('--cold', "run the project's own command once for each mutant")
+    .option(...ALL_FAULTS_FLAG)
+    .option(...VERBOSE_FLAG)
     .option('--no-prove', 'do not write proving tests')
     .option('--no-cache', 'ignore earlier results')
     .option('--since <ref>', 'only what changed since the merge base with this ref')
@@ -67,7 +80,21 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .option('--pull', 'pull a named Ollama model that is missing, without asking')
     .option(...JSON_FLAG)
     .action(async (paths: string[], flags: Flags) => {
-      const { minKillRate, budget, cold, prove, json, record, goal, cache, since, shard, pull = false } = flags;
+      const {
+        minKillRate,
+        budget,
+        cold,
+        prove,
+        json,
+        record,
+        goal,
+        cache,
+        since,
+        shard,
+        allFaults,
+        verbose,
+        pull = false,
+      } = flags;
       if (record !== undefined) checkWritable(record);
       const request = {
         cwd: process.cwd(),
@@ -81,11 +108,12 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
         cache,
         since,
         shard,
+        allFaults,
         settings: { ...settingsFrom(flags), ...modelSettingsFrom(flags) },
         signal,
       };
       const result = await offeringToPull(() => auditWithProgress(request), pull, signal);
-      printAudit(result, json);
+      printAudit(result, json, verbose);
       if (record !== undefined) writeRecord(record, result);
       process.exitCode = exitCodeOf(result.verdict);
     });

@@ -20,6 +20,10 @@ export interface JailFlags {
 
 export const JSON_FLAG = ['--json', 'print one JSON document'] as const;
 
+export const ALL_FAULTS_FLAG = ['--all-faults', 'plant faults in logging and other noise too'] as const;
+
+export const VERBOSE_FLAG = ['--verbose', 'list every gap, and every missed fault under it'] as const;
+
 export const KEY_FLAG = ['--key <pem>', "the signer's public key (default: your own)", collect] as const;
 
 export function numberFrom(least: number, most: number, whole: boolean): (text: string) => number {

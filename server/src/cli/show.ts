@@ -12,7 +12,7 @@ import { sarifOf } from '../report/sarif.ts';
 import { strykerReportOf } from '../report/stryker.ts';
 import { renderText, type TextOptions } from '../report/text.ts';
 import type { Verdict } from '../verdict/verdict.ts';
-import { JSON_FLAG, KEY_FLAG } from './options.ts';
+import { JSON_FLAG, KEY_FLAG, VERBOSE_FLAG } from './options.ts';
 import { useColour } from './terminal.ts';
 
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
@@ -28,6 +28,7 @@ const FORMATS = {
 interface Flags {
   format: keyof typeof FORMATS;
   key?: string[];
+  verbose?: boolean;
   json?: boolean;
 }
 
@@ -37,13 +38,14 @@ export function addShow(program: Command): void {
     .description('render a record from its verified payload')
     .argument('[record]', "a record's file, or its number in the ledger (default: this project's last)")
     .addOption(new Option('--format <format>', 'how to render it').choices(Object.keys(FORMATS)).default('text'))
+    .option(...VERBOSE_FLAG)
     .option(...KEY_FLAG)
     .option(...JSON_FLAG)
-    .action((given: string | undefined, { format, key, json }: Flags) => {
+    .action((given: string | undefined, { format, key, verbose, json }: Flags) => {
       const cwd = realpathSync(process.cwd());
       const root = findRoot(cwd);
       const { verdict } = openRecord(locateRecord(given, cwd, root), trustedKeys(key));
-      const options = { colour: useColour, tone: userSettings({}).tone, sources: auditedSources(root, verdict) };
+      const options = { colour: useColour, tone: userSettings({}).tone, sources: auditedSources(root, verdict), verbose };
       process.stdout.write(FORMATS[json && format !== 'sarif' && format !== 'stryker' ? 'json' : format](verdict, options));
     });
 }

@@ -1,6 +1,7 @@
 /** Joins the verified records of all shards into the verdict that one run would have given. */
 import type { VerifiedRecord } from '../record/record.ts';
 import type { Subject } from '../record/statement.ts';
+import { withGaps } from '../report/gaps.ts';
 import { listOf } from '../report/wording.ts';
 import { compareText, groupBy, sum } from '../support/collections.ts';
 import { grade, isPseudoTested, SHARD_REASON } from '../verdict/grading.ts';
@@ -186,5 +187,5 @@ export function merge(given: Part[]): { verdict: Verdict; subjects: Subject[]; c
       suites: distinct(verdicts.flatMap(({ run }) => run.suites)),
     },
   };
-  return { verdict, subjects: subjectsOf(parts), commit: provenance.commit };
+  return { verdict: withGaps(verdict), subjects: subjectsOf(parts), commit: provenance.commit };
 }

@@ -1,6 +1,7 @@
 /** Runs a verified record's own mutants and proofs again, with no model, and compares the outcomes. */
 import { join } from 'node:path';
 import { staysInside } from '../jail/paths.ts';
+import { widensAccess } from '../languages/access.ts';
 import { languageOf } from '../languages/registry.ts';
 import { plantAgain, type PlantedFile } from '../mutation/plant.ts';
 import { readConfig } from '../project/config.ts';
@@ -19,6 +20,7 @@ import type { Emit } from '../audit/events.ts';
 import { fileSetsWithMutants } from '../audit/file-sets.ts';
 import { withJail } from '../audit/jail.ts';
 import type { Execution } from '../audit/request.ts';
+import { wayOutOf } from '../audit/plant.ts';
 import { tryAll } from '../audit/try.ts';
 
 export interface ReplayRequest extends Pick<Execution, 'command' | 'signal'> {
@@ -60,8 +62,14 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
   const refusals: Reason[] = [];
   const settings = userSettings(request.settings);
   const measured = verdict.mutants.filter(({ outcome }) => outcome !== 'ignored' && outcome !== 'unmeasured');
-  const recorded = measured.filter(({ origin }) => origin !== 'model' || settings.jail !== 'none');
-  if (recorded.length < measured.length)
+  const harmless = measured.filter((mutant) => !widensAccess(mutant) || !wayOutOf(settings));
+  if (harmless.length < measured.length)
+    refusals.push({
+      code: 'needs-jail',
+      message: 'Faults in SQL and authorization run only in a closed jail, so those were not replayed.',
+    });
+  const recorded = harmless.filter(({ origin }) => origin !== 'model' || settings.jail !== 'none');
+  if (recorded.length < harmless.length)
     refusals.push({ code: 'needs-jail', message: "A model's faults run only in the jail, so those were not replayed." });
   const files = await replant(root, verdict, recorded, refusals);
   emit({ type: 'planted', root, files });

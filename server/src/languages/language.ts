@@ -3,7 +3,9 @@ import type { Toolchain } from '../jail/toolchain.ts';
 import type { Source, Span, Splice } from '../syntax/source.ts';
 import type { DeclaredTest } from './declared-test.ts';
 import type { Hints } from './editor-hints.ts';
+import type { Noise } from './noise.ts';
 import type { Proving } from './proving.ts';
+import type { Shape } from './shape.ts';
 
 export interface Language {
   name: string;
@@ -26,7 +28,9 @@ export interface Language {
   readsFile?(name: string): RegExp;
   /** About as many steps as plain code takes in a quarter of a second. No loop is stopped before that. */
   stepFloor: number;
-  outline(source: Source): Promise<Outline>;
+  shape: Shape;
+  /** `isNoise` tells the callees that the project calls noise. */
+  outline(source: Source, isNoise?: (callee: string) => boolean): Promise<Outline>;
   testsIn(testFile: Source): Promise<DeclaredTest[]>;
   /** The source with every mutant behind a switch. `exchange` is the folder through which its runtime reports. */
   switched(source: Source, switches: Switches, exchange: string): string;
@@ -45,7 +49,9 @@ export interface Language {
 /** All that mutation needs to know about one file. */
 export interface Outline {
   functions: FunctionOutline[];
+  /** Those in noise too. */
   faults: Fault[];
+  noise: Noise[];
   /** Each gets a probe, which gives line coverage. */
   statements: Site[];
   /** Each gets a counter that stops a runaway loop. */
@@ -179,6 +185,8 @@ export interface Plan {
   copiesOf?(path: string): string[];
   /** The type check that a new test must pass. Each match of `errors` gives a path from the folder, and a line. */
   typeCheck?: { command: string; errors: RegExp } | undefined;
+  /** Judges the survivors in these files, as `trial/type-check.ts` describes. It is not asked about faults that keep every type. */
+  faultCheck?: { command: string; files: RegExp; keepsTypes: RegExp } | undefined;
   /** How output shows that a dependency is not installed, and what to do about it. */
   missing: { sign: RegExp; fix: string };
 }

@@ -2,6 +2,7 @@
 import { contains, type Span, splice } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Fault, Shadow, Switch } from './language.ts';
+import { nodeAt } from './shape.ts';
 
 /** Each shadow copies its expression. */
 const LONGEST = 600;
@@ -22,11 +23,6 @@ export interface Surrounding extends Pick<Shadow, 'site' | 'isCondition'> {
   /** The node's text with the fault in it. */
   mutated: string;
   comparison: SyntaxNode | undefined;
-}
-
-export function nodeAt(root: SyntaxNode, span: Span): SyntaxNode {
-  const inner = root.children.find((child) => child.named && contains(child, span));
-  return inner ? nodeAt(inner, span) : root;
 }
 
 /** `from` is any node that holds the fault, and `own` is the expression that it changes. */

@@ -9,15 +9,24 @@ import {
 } from 'vscode-languageserver';
 import { describeChange } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
+import { gapMarksOf } from './gap-marks.ts';
 import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
 import { AUDIT_COMMAND, DISMISS_PROMPT, INSERT_COMMAND, SHOW_MUTANT } from './messages.ts';
 
-/** The missed mutants that a position speaks of: a function's, on its name, and otherwise the line's. */
-export function missedAt({ placed }: Marks, { line, character }: Position): { missed: Mark[]; named: FunctionMark | undefined } {
+/** A gap may hold a whole table's faults. */
+const MOST_OFFERED = 8;
+
+/** The missed mutants that a position speaks of: those of each gap that is squiggled on its line, and then a function's, on its name, or the line's. */
+export function missedAt(marks: Marks, { line, character }: Position): { missed: Mark[]; named: FunctionMark | undefined } {
+  const { placed } = marks;
   const named = placed.functions.find(
     ({ range }) => range?.start.line === line && range.start.character <= character && character <= range.end.character,
   );
-  return { missed: (named?.marks ?? placed.marks.filter(({ range }) => range.start.line === line)).filter(isMiss), named };
+  const squiggled = gapMarksOf(marks)
+    .filter(({ range }) => range.start.line === line)
+    .flatMap((each) => each.marks);
+  const here = (named?.marks ?? placed.marks.filter(({ range }) => range.start.line === line)).filter(isMiss);
+  return { missed: unique([...squiggled, ...here]), named };
 }
 
 function proofsOf(marks: Mark[]): string[] {
@@ -44,7 +53,9 @@ export function codeActions(
   const [here, all] = [proofsOf(missed), proofsOf(marks.placed.marks)];
   const forEach = (verb: string, command: string): Command[] =>
     isRich && !named
-      ? missed.map(({ mutant }) => ({ title: `${verb}: ${describeChange(mutant)}`, command, arguments: [uri, mutant.id] }))
+      ? missed
+          .slice(0, MOST_OFFERED)
+          .map(({ mutant }) => ({ title: `${verb}: ${describeChange(mutant)}`, command, arguments: [uri, mutant.id] }))
       : [];
   const commands = [
     ...insertion(uri, here),

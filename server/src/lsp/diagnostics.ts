@@ -1,39 +1,18 @@
 /** A source file's marks as diagnostics, and as what the extension draws in the gutter and the status bar. */
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
-import { describeFakes } from '../report/evidence.ts';
-import { count, describeFunction, describeMiss, describeWitness, PROVISIONAL } from '../report/wording.ts';
-import { linesOf } from '../syntax/line-ends.ts';
+import { describeWitness, PROVISIONAL } from '../report/wording.ts';
 import { groupBy } from '../support/collections.ts';
-import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
+import { type GapMark, gapMarksOf } from './gap-marks.ts';
+import { isKill, isMiss, type Mark, type Marks } from './marks.ts';
 import type { FileTally } from './messages.ts';
 
 const source = 'Corral';
 
-function provisoFor(misses: Mark[]): string {
-  return misses.every(({ mutant }) => mutant.isProvisional) ? PROVISIONAL : '';
-}
-
-function onFunction({ name, range, marks, judged }: FunctionMark): Diagnostic[] {
-  const misses = marks.filter(isMiss).length;
-  if (!range || misses === 0) return [];
-  const counted = marks.filter(({ mutant }) => !['invalid', 'ignored', 'unmeasured'].includes(mutant.outcome ?? '')).length;
-  const fakes =
-    judged && marks.every((each) => each.mutant.origin !== 'fake' || isMiss(each)) ? describeFakes(judged) : undefined;
-  const message = provisoFor(marks.filter(isMiss)) + describeFunction(name, misses, counted) + (fakes ? `. ${fakes}` : '');
-  return [{ range, severity: DiagnosticSeverity.Warning, source, code: 'under-tested', message }];
-}
-
-/** One a line: the narrowest change speaks for the rest. */
-function onLine(marks: Mark[]): Diagnostic[] {
-  const [first, ...others] = marks.toSorted((a, b) => a.mutant.original.length - b.mutant.original.length);
-  if (!first) return [];
-  const { outcome = 'survived', witness, original } = first.mutant;
-  const { start } = first.range;
-  const end = { line: start.line, character: start.character + (linesOf(original)[0]?.length ?? 0) };
-  const more = others.length > 0 ? ` (and ${count(others.length, 'more fault')} on this line)` : '';
-  const message =
-    provisoFor(marks) + describeMiss(first.mutant, outcome) + more + (witness ? `. ${describeWitness(witness)}` : '');
-  return [{ range: { start, end }, severity: DiagnosticSeverity.Information, source, code: outcome, message }];
+function onGap({ gap, marks, range }: GapMark): Diagnostic {
+  const { witness } = marks[0].mutant;
+  const proviso = marks.every(({ mutant }) => mutant.isProvisional) ? PROVISIONAL : '';
+  const message = proviso + gap.message + (witness ? ` With one fault, ${describeWitness(witness)}.` : '');
+  return { range, severity: DiagnosticSeverity.Warning, source, code: gap.kind, message };
 }
 
 /** A line that never ran stops saying so once a new test kills a fault on it. */
@@ -42,10 +21,12 @@ function unrunLines({ placed }: Marks): number[] {
 }
 
 export function diagnosticsOf(marks: Marks): Diagnostic[] {
-  const missed = groupBy(marks.placed.marks.filter(isMiss), ({ range }) => range.start.line);
+  const gaps = gapMarksOf(marks);
   const lines = marks.text.split('\n');
   const unrun = unrunLines(marks)
-    .filter((line) => !missed.has(line))
+    .filter(
+      (line) => !gaps.some(({ gap, whole }) => gap.kind === 'unreached' && whole.start.line <= line && line <= whole.end.line),
+    )
     .map((line): Diagnostic => {
       const text = lines[line] ?? '';
       const range = {
@@ -54,7 +35,7 @@ export function diagnosticsOf(marks: Marks): Diagnostic[] {
       };
       return { range, severity: DiagnosticSeverity.Hint, source, code: 'never-ran', message: 'No test runs this line' };
     });
-  return [...marks.placed.functions.flatMap(onFunction), ...[...missed.values()].flatMap(onLine), ...unrun];
+  return [...gaps.map(onGap), ...unrun];
 }
 
 export function fileTallyOf(uri: string, marks: Marks): FileTally {

@@ -1,14 +1,14 @@
 /** The hover on a mark: each missed fault as a diff, with the tests that ran it and its witness. */
 import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
 import { diffOf } from '../report/diff.ts';
-import { countsIn } from '../report/evidence.ts';
+import { countsIn, describeFakes } from '../report/evidence.ts';
 import { count } from '../report/wording.ts';
 import { fenceFor } from '../syntax/fence.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import { unique } from '../support/collections.ts';
 import { countCauses } from '../verdict/grading.ts';
 import { missedAt } from './actions.ts';
-import { type FunctionMark, isKill, type Mark, type Marks } from './marks.ts';
+import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
 
 const MOST_FAULTS = 4;
 const MOST_TESTS = 3;
@@ -31,7 +31,9 @@ function aboutFunction({ judged, marks, isStale }: FunctionMark): string[] {
   if (!judged || isStale) return [];
   const kills = marks.filter(isKill).map(({ mutant }) => ({ ...mutant, outcome: 'killed' as const }));
   const killers = unique(kills.flatMap(({ killedBy = [] }) => killedBy));
+  const fakes = marks.every((each) => each.mutant.origin !== 'fake' || isMiss(each)) ? describeFakes(judged) : undefined;
   return [
+    ...(fakes ? [`${fakes}.`] : []),
     `Protection: ${judged.protection}. Kills: ${countsIn(countCauses(kills))}${killers.length > 0 ? `, by ${testsIn(killers)}` : ''}.`,
   ];
 }

@@ -1,12 +1,13 @@
 /** What one audit found in one file. A file's marks are a stack of these, since an audit may take a single function. */
 import type { PlantedFile } from '../mutation/plant.ts';
 import type { Source } from '../syntax/source.ts';
-import type { JudgedFunction, ListedMutant, Location, ProofResult, Result, Verdict } from '../verdict/verdict.ts';
+import type { JudgedFunction, JudgedMutant, ListedMutant, Location, ProofResult, Result, Verdict } from '../verdict/verdict.ts';
 
 /** With no outcome, a mutant is still being tried. */
 export type Finding = ListedMutant &
   Partial<Result> &
-  ProofResult & { coveredBy?: string[] | undefined; isProvisional?: boolean };
+  ProofResult &
+  Pick<JudgedMutant, 'coveredBy' | 'context'> & { isProvisional?: boolean };
 
 export interface LayerFunction {
   name: string;

@@ -2,7 +2,7 @@
 import type { Range } from 'vscode-languageserver';
 import type { UserSettings } from '../project/user.ts';
 import type { BadRecord } from '../verdict/refusal.ts';
-import type { Cause, Outcome, Verdict } from '../verdict/verdict.ts';
+import type { Cause, Gap, Outcome, Verdict } from '../verdict/verdict.ts';
 
 export interface ViewOptions {
   /** A record's file or its number in the ledger. Default: the project's last. */
@@ -32,13 +32,22 @@ export interface ShownFault {
   canInsert: boolean;
 }
 
+export interface ShownGap {
+  id: string;
+  kind: Gap['kind'];
+  message: string;
+  place: Place;
+  /** The first is the one that the message speaks of. There may be more than are shown. */
+  faults: ShownFault[];
+  size: number;
+}
+
 export interface ShownFunction {
   name: string;
   file: string;
   caught: number;
   missed: number;
   pseudoTested: boolean;
-  faults: ShownFault[];
 }
 
 export interface ShownTest {
@@ -61,6 +70,8 @@ export interface ShownVerdict {
   /** Which of its files have changed since, if any have. */
   stale: string | undefined;
   /** Worst first. */
+  gaps: ShownGap[];
+  moreGaps: number;
   functions: ShownFunction[];
   moreFunctions: number;
   tests: ShownTest[];

@@ -12,6 +12,7 @@ import { auditedSources } from '../record/subjects.ts';
 import { describeCritique, describeFinding } from '../report/advice.ts';
 import { diffOf } from '../report/diff.ts';
 import { describeTest, evidenceRows } from '../report/evidence.ts';
+import { gapsIn } from '../report/gaps.ts';
 import { describeAnchor, describeSubjects, isCurrent, provenanceRows } from '../report/record.ts';
 import { functionTalliesOf, summarise } from '../report/summary.ts';
 import { renderText } from '../report/text.ts';
@@ -27,7 +28,8 @@ import type { Earlier, Place, RecordView, ShownFault, ShownVerdict, ViewOptions 
 import type { Workspace } from './workspace.ts';
 
 const MOST_FUNCTIONS = 200;
-const MOST_FAULTS = 400;
+const MOST_GAPS = 100;
+const MOST_FAULTS = 12;
 const MOST_TESTS = 100;
 const MOST_EARLIER = 12;
 
@@ -78,7 +80,7 @@ async function shown(
   });
   const { killed, survived, uncovered } = countOutcomes(verdict.mutants);
   const tallies = functionTalliesOf(verdict).filter((each) => each.killed + each.missed.length > 0);
-  let room = MOST_FAULTS;
+  const gaps = gapsIn(verdict);
   const suspects = [
     ...groupBy(verdict.tests.filter(isSuspect), ({ id, file, location }) => JSON.stringify([file, location ?? id])).values(),
   ];
@@ -96,13 +98,24 @@ async function shown(
     notes: verdict.notes.map(({ message }) => message),
     evidence: evidenceRows(verdict),
     stale: files.every(isCurrent) ? undefined : describeSubjects(files).replace(/^stale: /, ''),
-    functions: tallies.slice(0, MOST_FUNCTIONS).map(({ file, name, killed: caught, missed, pseudoTested }) => {
-      const faults = missed
-        .slice(0, room)
-        .map((mutant) => faultOf(workspace, root, verdict, mutant, sources.get(file), placeOf(file, mutant.location)));
-      room -= faults.length;
-      return { name: name ?? '(top level)', file, caught, missed: missed.length, pseudoTested, faults };
-    }),
+    gaps: gaps.slice(0, MOST_GAPS).map(({ id, kind, message, file, location, lead, members }) => ({
+      id,
+      kind,
+      message,
+      place: placeOf(file, kind === 'unreached' ? location : lead.location),
+      faults: members
+        .slice(0, MOST_FAULTS)
+        .map((mutant) => faultOf(workspace, root, verdict, mutant, sources.get(file), placeOf(file, mutant.location))),
+      size: members.length,
+    })),
+    moreGaps: Math.max(0, gaps.length - MOST_GAPS),
+    functions: tallies.slice(0, MOST_FUNCTIONS).map(({ file, name, killed: caught, missed, pseudoTested }) => ({
+      name: name ?? '(top level)',
+      file,
+      caught,
+      missed: missed.length,
+      pseudoTested,
+    })),
     moreFunctions: Math.max(0, tallies.length - MOST_FUNCTIONS),
     tests: suspects
       .flatMap(([test]) =>
@@ -124,7 +137,7 @@ async function shown(
     ],
     subjects: subjects.slice(0, MOST_TESTS).map(({ name, digest }) => [name, digest.sha256]),
     envelope: textOf(record.envelope),
-    text: renderText(verdict, { colour: false, tone: settings.tone, sources }),
+    text: renderText(verdict, { colour: false, tone: settings.tone, sources, verbose: true }),
   };
 }
 

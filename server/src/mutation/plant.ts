@@ -1,5 +1,7 @@
 /** Turns a language's faults into mutants: no two alike, each with an id that survives edits elsewhere. */
+import { widensAccess } from '../languages/access.ts';
 import { FAILING_FAKE, type Fault, type FunctionOutline, NONSENSE_FAKE, type Outline } from '../languages/language.ts';
+import type { Noise, NoiseKind } from '../languages/noise.ts';
 import type { Subject } from '../project/project.ts';
 import { contains, Source, type Span, splice, type Splice } from '../syntax/source.ts';
 import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
@@ -16,6 +18,8 @@ export interface PlantedFile extends Subject {
   /** These two measure the tests, and are in no list of mutants. */
   failingFakes: Mutant[];
   nonsenseFakes: Mutant[];
+  /** The kind of each fault that was left out as noise. */
+  noise: NoiseKind[];
   /** Only some of its functions are audited, and its outline holds only those. */
   isPartial?: true;
 }
@@ -47,7 +51,8 @@ export async function plant(subjects: Subject[]): Promise<Planting> {
 
 export async function plantFile(subject: Subject): Promise<PlantedFile> {
   const { source, language } = subject;
-  const outline = await language.outline(source);
+  const outline = await language.outline(source, subject.isNoise);
+  const noiseAround = (span: Span): Noise[] => outline.noise.filter((each) => contains(each, span));
   const nameRank = ranker();
   for (const each of outline.functions) {
     const rank = nameRank(each.name);
@@ -55,11 +60,17 @@ export async function plantFile(subject: Subject): Promise<PlantedFile> {
   }
 
   const [textRank, changeRank] = [ranker(), ranker()];
+  // Of two faults that are alike the earlier keeps its id, so those that format 1 lacked come after the rest.
+  const turnOf = (fault: Fault): number =>
+    Number(widensAccess(fault) || noiseAround(fault).some(({ isNumberedLast }) => isNumberedLast));
+  const turns = new Map(outline.faults.map((fault) => [fault, turnOf(fault)]));
+  const byTurn = (a: Fault, b: Fault): number => (turns.get(a) ?? 0) - (turns.get(b) ?? 0);
   const all = outline.faults
+    .toSorted(byTurn)
     .filter(
       (fault) => fault.replacement !== source.slice(fault) && (isGauge(fault) || textRank(essenceOf(source.text, fault)) === 0),
     )
-    .sort((a, b) => a.start - b.start)
+    .sort((a, b) => byTurn(a, b) || a.start - b.start)
     .map((fault): Mutant => {
       const { operator, replacement, origin = 'operator' } = fault;
       const owner = functionAt(outline.functions, fault)?.name ?? null;
@@ -80,13 +91,17 @@ export async function plantFile(subject: Subject): Promise<PlantedFile> {
         operator,
         fault,
       };
-    });
+    })
+    .sort((a, b) => a.fault.start - b.fault.start);
+  const isPlanted = (span: Span): boolean => subject.plantsNoise === true || noiseAround(span).length === 0;
+  const planted = all.filter(({ fault }) => isPlanted(fault));
   return {
     ...subject,
-    outline,
-    mutants: all.filter((each) => !isGauge(each)),
-    failingFakes: all.filter(({ operator }) => operator === FAILING_FAKE),
-    nonsenseFakes: all.filter(({ operator }) => operator === NONSENSE_FAKE),
+    outline: { ...outline, functions: outline.functions.filter(isPlanted), statements: outline.statements.filter(isPlanted) },
+    mutants: planted.filter((each) => !isGauge(each)),
+    failingFakes: planted.filter(({ operator }) => operator === FAILING_FAKE),
+    nonsenseFakes: planted.filter(({ operator }) => operator === NONSENSE_FAKE),
+    noise: all.flatMap(({ fault }) => (isGauge(fault) || isPlanted(fault) ? [] : (noiseAround(fault)[0]?.kind ?? []))),
   };
 }
 
@@ -129,7 +144,7 @@ export function only(file: PlantedFile, isIn: (span: Span) => boolean): PlantedF
 /** The file with just these mutants. One that Corral would not plant by itself gets no switch. */
 export async function plantAgain(subject: Subject, recorded: ListedMutant[]): Promise<PlantedFile> {
   const { source } = subject;
-  const file = await plantFile(subject);
+  const file = await plantFile({ ...subject, plantsNoise: true });
   const keyOf = ({ start, end, replacement }: Splice): string => `${start} ${end} ${replacement}`;
   const faults = new Map(file.mutants.map(({ fault }) => [keyOf(fault), fault]));
   const mutants = recorded.map((mutant): Mutant => {

@@ -5,6 +5,7 @@ import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import { foldersUpFrom } from '../jail/paths.ts';
+import { escapePattern } from '../languages/patterns.ts';
 import { readSettings } from './settings-file.ts';
 
 export const CONFIG_FILE = 'corral.json';
@@ -18,6 +19,7 @@ export const configSchema = z.strictObject({
     .array(z.strictObject({ id: z.string(), reason: z.string().trim().min(1) }))
     .optional()
     .describe('Mutants to ignore, each with the reason why.'),
+  noise: z.array(z.string().min(1)).optional().describe('More calls to leave alone, such as `audit.track` or `*.emitMetric`.'),
   minKillRate: z.number().min(0).max(1).optional().describe('The kill rate under which a verdict needs review. Default 0.8.'),
   goals: z
     .record(z.string().min(1), z.string().min(1))
@@ -50,6 +52,12 @@ export function matcherOf(globs: string[]): (path: string) => boolean {
   const matches = anyOf(others.length === 0 && exceptions.length > 0 ? ['**'] : others);
   const isExcepted = anyOf(exceptions.map((glob) => glob.slice(1)));
   return (path) => matches(path) && !isExcepted(path);
+}
+
+/** A pattern may leave out the start of a callee, up to a dot. In it, `*` stands for anything. */
+export function calleeMatcherOf(patterns: string[]): (callee: string) => boolean {
+  const all = patterns.map((each) => new RegExp(`(^|[.@#$])${each.split('*').map(escapePattern).join('.*')}$`));
+  return (callee) => all.some((pattern) => pattern.test(callee.replace(/\s*[?&]?\.\s*/g, '.')));
 }
 
 /** The part of a glob before its first wildcard. */

@@ -10,11 +10,13 @@ import { Source, withoutMark } from '../syntax/source.ts';
 import { attempt } from '../support/attempt.ts';
 import { compareText, groupBy, unique } from '../support/collections.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
-import type { Skipped } from '../verdict/verdict.ts';
+import { CANNOT_AUDIT, type Skipped } from '../verdict/verdict.ts';
 import { readBounded } from './bounded.ts';
-import { baseOf, type Config, matcherOf, readConfig } from './config.ts';
-import { codeFiles } from './files.ts';
+import { baseOf, calleeMatcherOf, type Config, matcherOf, readConfig } from './config.ts';
+import { filesIn } from './files.ts';
+import { otherLanguageOf } from './other-languages.ts';
 import { findRoot, isProject } from './root.ts';
+import { isTestMatter } from './test-files.ts';
 
 export const MAX_SOURCE_BYTES = 2 ** 20;
 const LEFT_OUT_ANYWHERE: [RegExp, string][] = [
@@ -31,6 +33,9 @@ const GENERATED =
 export interface Subject {
   source: Source;
   language: Language;
+  /** Tells the callees that `corral.json` calls noise. */
+  isNoise?: (callee: string) => boolean;
+  plantsNoise?: boolean | undefined;
 }
 
 export interface Project {
@@ -63,31 +68,40 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
   const shared = foldersUpFrom(folders[0] ?? start, root).find((above) => folders.every((each) => isInside(each, above))) ?? root;
   const nearest = folders.length > 1 && isInside(start, shared) ? start : shared;
   const config = rules ?? readConfig(root, nearest);
+  const sources = filesIn(root, (path) => (languageOf(path) ?? otherLanguageOf(path)) !== undefined, false);
   const project: Project = {
     root,
     folder: relative(root, start) || '.',
     start: relative(root, nearest) || '.',
     config,
-    files: codeFiles(root),
+    files: sources.filter((path) => languageOf(path)),
     subjects: [],
     skipped: [],
     unsaved: unsavedIn(root, buffers),
   };
   const chosen = targets.length > 0 ? targets.map((target) => relative(root, target) || '.') : [wholeProject(project, start)];
   const named = chosen.filter((path) => !statSync(join(root, path)).isDirectory());
-  const within = project.files.filter((file) => chosen.some((path) => path === '.' || file.startsWith(`${path}/`)));
+  const within = sources.filter((file) => chosen.some((path) => path === '.' || file.startsWith(`${path}/`)));
 
   const included = targets.length > 0 ? [] : (config.include ?? []).map((glob) => posix.join(config.folder, baseOf(glob)));
   const askedFor = [...chosen, ...included].sort((a, b) => a.length - b.length);
 
+  const isNoise = calleeMatcherOf(config.noise ?? []);
+
   for (const path of unique([...named, ...within]).sort(compareText)) {
+    const asked = askedFor.findLast((folder) => isInside(path, folder)) ?? '.';
+    const other = named.includes(path) ? undefined : otherLanguageOf(path);
+    if (other) {
+      const reason = leftOutByConfig(path, config, targets.length === 0) ?? leftOutByFolder(root, path, asked, '.');
+      project.skipped.push({ path, reason: isTestMatter(path) ? 'a test' : (reason ?? `${CANNOT_AUDIT}${other}`) });
+      continue;
+    }
     const language =
       languageOf(path) ??
       fail(
         `${path} is not a source file that Corral can audit. It reads ${languages.flatMap((each) => each.extensions).join(' ')}.`,
       );
     const home = language.homeOf(path, root);
-    const asked = askedFor.findLast((folder) => isInside(path, folder)) ?? '.';
     const reason =
       reasonIn(language.notSubjects, posix.relative(home, path)) ??
       leftOutByConfig(path, config, targets.length === 0) ??
@@ -95,7 +109,7 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
     if (reason === 'a test' && named.includes(path)) fail(`${path} is a test. Name the source file that it tests.`);
     const source = reason ?? read(project, path);
     if (typeof source === 'string') project.skipped.push({ path, reason: source });
-    else project.subjects.push({ source, language });
+    else project.subjects.push({ source, language, isNoise });
   }
   skipLastResorts(project, named);
   skipUntestedLanguages(project, named);

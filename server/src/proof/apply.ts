@@ -8,14 +8,18 @@ import { UsageError } from '../verdict/refusal.ts';
 import type { Proof, Verdict } from '../verdict/verdict.ts';
 import { withTests } from './placing.ts';
 
-/** The proofs of these mutants; with no id, all of them. */
-export function proofsOf({ mutants, proofs }: Verdict, ids: string[]): Proof[] {
-  for (const id of ids) {
-    const mutant = mutants.find((each) => each.id === id);
-    if (!mutant) throw new UsageError(`The last audit has no mutant ${id}. See its ids with: corral list`);
+/** The proofs of these gaps and mutants; with no id, all of them. */
+export function proofsOf({ mutants, gaps = [], proofs }: Verdict, ids: string[]): Proof[] {
+  const wanted = ids.flatMap((id) => {
+    const [gap, mutant] = [gaps.find((each) => each.id === id), mutants.find((each) => each.id === id)];
+    if (gap?.proofs.length === 0) throw new UsageError(`Gap ${id} has no proving test. ${gap.message}`);
+    if (gap) return gap.mutants;
+    if (!mutant)
+      throw new UsageError(`The last audit has no mutant ${id}, and no such gap. See its ids with: corral show --verbose`);
     if (!mutant.proof) throw new UsageError(`Mutant ${id} has no proving test: ${mutant.unproven ?? `it is ${mutant.outcome}`}.`);
-  }
-  return proofs.filter(({ kills }) => ids.length === 0 || kills.some((id) => ids.includes(id)));
+    return id;
+  });
+  return proofs.filter(({ kills }) => ids.length === 0 || kills.some((id) => wanted.includes(id)));
 }
 
 /** Refuses if a source has changed, since its proofs pin what it did then. */

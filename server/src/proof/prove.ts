@@ -134,5 +134,5 @@ function whyNone(sought: Sought | undefined): string {
   if (sought.witnesses.length > 0) return "the calls that differ cannot be written in this suite's style";
   return sought.tries > 0
     ? `no differing call in ${sought.tries.toLocaleString('en')} tries`
-    : 'the search found no repeatable call that reaches it';
+    : 'it takes more set-up than a call with literal arguments';
 }

@@ -113,7 +113,7 @@ export class Redactor {
   }
 
   private mutant(mutant: JudgedMutant, unfitProofs: Set<string>): JudgedMutant {
-    const { killedBy, reason, outcome, witness, proof, unproven } = mutant;
+    const { killedBy, reason, outcome, witness, proof, unproven, context } = mutant;
     const proven = unfitProofs.has(proof ?? '')
       ? { proof: undefined, witness: undefined, unproven: 'its test would hold a path of this machine or a granted value' }
       : {
@@ -129,6 +129,13 @@ export class Redactor {
       ...mutant,
       killedBy: killedBy.map((id) => this.name(id)),
       coveredBy: mutant.coveredBy?.map((id) => this.name(id)),
+      ...(context && {
+        context: {
+          ...context,
+          tests: context.tests.map((id) => this.name(id)),
+          nearest: context.nearest?.map(({ text, value }) => ({ text, value: this.name(value) })),
+        },
+      }),
       reason: why,
       ...proven,
     };

@@ -33,9 +33,9 @@ export function isProjectPath(path: string): boolean {
 }
 
 /** Every path that Corral may read, write or run in on a record's word. */
-function pathsIn({ files, mutants, proofs, run }: Verdict): string[] {
+function pathsIn({ files, mutants, gaps = [], proofs, run }: Verdict): string[] {
   const folders = [...run.suites, ...(run.given ? [run.given] : [])].map(({ folder }) => folder);
-  return [...files.map(({ path }) => path), ...[...mutants, ...proofs].map(({ file }) => file), ...folders];
+  return [...files.map(({ path }) => path), ...[...mutants, ...gaps, ...proofs].map(({ file }) => file), ...folders];
 }
 
 /** `payload` must have been verified. */

@@ -3,13 +3,16 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import picocolors from 'picocolors';
 import { packageFolder } from '../installation.ts';
+import { splitAtCode } from '../syntax/fence.ts';
 import { sha256 } from '../support/hash.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { evidenceRows } from './evidence.ts';
+import { gapsIn, placeOf } from './gaps.ts';
 import { renderHeadline } from './parts.ts';
 import { strykerReportOf } from './stryker.ts';
 import { summarise } from './summary.ts';
 import type { TextOptions } from './text.ts';
+import { describeWitness } from './wording.ts';
 
 const START = `
 const viewer = document.querySelector('mutation-test-report-app');
@@ -22,11 +25,18 @@ const STYLE = `
 body { margin: 0; font: 15px/1.5 system-ui, sans-serif; background: light-dark(#fff, #18181b); }
 header, mutation-test-report-app { display: block; max-width: 80rem; margin: 0 auto; padding: 1rem; }
 h1 { font-size: 1.3rem; }
+h2 { font-size: 1.1rem; }
+ol { max-height: 24rem; overflow: auto; }
+li { margin: 0.3rem 0; }
+code { white-space: pre-wrap; }
 th { text-align: left; padding-right: 1.5rem; font-weight: 600; }
 `;
 
 const escaped = (text: string): string => text.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
-const prose = (text: string): string => escaped(text).replace(/`([^`]*)`/g, '<code>$1</code>');
+const prose = (text: string): string =>
+  splitAtCode(text)
+    .map((part, index) => (index % 2 === 1 ? `<code>${escaped(part)}</code>` : escaped(part)))
+    .join('');
 const policyHashOf = (script: string): string => `'sha256-${sha256([script]).toString('base64')}'`;
 
 export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions, 'colour'>): string {
@@ -37,6 +47,11 @@ export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions
   const headline = escaped(renderHeadline(verdict, picocolors.createColors(false)));
   const paragraphs = [summarise(verdict, tone), ...verdict.reasons.map(({ message }) => message)];
   const rows = evidenceRows(verdict).map(([label, text]) => `<tr><th>${label}</th><td>${escaped(text)}</td></tr>`);
+  const items = gapsIn(verdict).map((gap) => {
+    const witness = gap.lead.witness ? ` With one fault, ${describeWitness(gap.lead.witness)}.` : '';
+    return `<li><b>${escaped(placeOf(gap))}</b> ${prose(gap.message + witness)}</li>`;
+  });
+  const gaps = items.length > 0 ? `<h2>Gaps, worst first</h2><ol>${items.join('')}</ol>` : '';
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -44,7 +59,7 @@ export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Corral: ${headline}</title>
 <style>${STYLE}</style>
-<header><h1>${headline}</h1>${paragraphs.map((text) => `<p>${prose(text)}</p>`).join('')}<table>${rows.join('')}</table></header>
+<header><h1>${headline}</h1>${paragraphs.map((text) => `<p>${prose(text)}</p>`).join('')}${gaps}<table>${rows.join('')}</table></header>
 <mutation-test-report-app title-postfix="Corral"></mutation-test-report-app>
 <script type="application/json" id="report">${report}</script>
 <script>${viewer}</script>

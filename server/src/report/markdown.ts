@@ -1,18 +1,20 @@
 /** The verdict as Markdown, for a pull request or a job summary. */
 import picocolors from 'picocolors';
-import { fenceFor } from '../syntax/fence.ts';
+import { fenceFor, splitAtCode } from '../syntax/fence.ts';
 import { isSuspect } from '../verdict/grading.ts';
 import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
 import { seatRows } from './advice.ts';
 import { diffOf } from './diff.ts';
 import { describeTest, evidenceRows } from './evidence.ts';
+import { gapsIn, placeOf, type ShownGap } from './gaps.ts';
 import { renderHeadline } from './parts.ts';
-import { functionTalliesOf, summarise } from './summary.ts';
+import { summarise } from './summary.ts';
 import type { TextOptions } from './text.ts';
-import { count, describeFunction, describeSkips, describeWitness, printable } from './wording.ts';
+import { count, describeSkips, describeWitness, printable } from './wording.ts';
 
 /** GitHub takes 65,536 characters in a comment. */
-const ROOM_FOR_MISSES = 45_000;
+const ROOM_FOR_GAPS = 45_000;
+const MOST_FAULTS = 3;
 const MOST_LISTED = 20;
 
 /** Entities keep markup, links and mentions from forming, in Markdown and in HTML alike. */
@@ -25,8 +27,7 @@ function plain(text: string): string {
 
 /** A sentence whose code stands in backticks. */
 function prose(text: string): string {
-  return text
-    .split(/`([^`]*)`/)
+  return splitAtCode(text)
     .map((part, index) => (index % 2 === 1 ? `<code>${plain(part)}</code>` : plain(part)))
     .join('');
 }
@@ -37,30 +38,43 @@ function fenced(kind: string, lines: string[]): string {
   return `${fence}${kind}\n${text}\n${fence}`;
 }
 
-function miss(mutant: JudgedMutant, { proofs }: Verdict, sources: TextOptions['sources']): string[] {
+function miss(mutant: JudgedMutant, sources: TextOptions['sources']): string[] {
   const { before, after } = diffOf(mutant, sources.get(mutant.file));
-  const proof = proofs.find(({ id, kills }) => id === mutant.proof && kills[0] === mutant.id);
   return [
     `Line ${mutant.location.start.line}, ${mutant.outcome}${mutant.witness ? `: ${prose(describeWitness(mutant.witness))}` : ''}`,
     fenced('diff', [...before.map((line) => `- ${line}`), ...after.map((line) => `+ ${line}`)]),
-    ...(proof ? [`This test, for <code>${plain(proof.file)}</code>, is proven to catch it:`, fenced('', [proof.source])] : []),
   ];
 }
 
-function misses(verdict: Verdict, sources: TextOptions['sources']): string[] {
-  const tallies = functionTalliesOf(verdict).filter(({ missed }) => missed.length > 0);
-  const sections: string[] = [];
-  let room = ROOM_FOR_MISSES;
-  for (const { file, name, missed, killed } of tallies) {
-    const title = `${prose(describeFunction(name ?? 'the top level', missed.length, missed.length + killed))}, in ${plain(file)}`;
-    const more = missed.length > MOST_LISTED ? [`And ${missed.length - MOST_LISTED} more.`] : [];
-    const body = missed.slice(0, MOST_LISTED).flatMap((mutant) => miss(mutant, verdict, sources));
-    const section = [`<details><summary>${title}</summary>`, ...body, ...more, '</details>'].join('\n\n');
+function sectionOf(gap: ShownGap, { proofs }: Verdict, sources: TextOptions['sources']): string {
+  const { members, message } = gap;
+  const tests = proofs.filter(({ id }) => gap.proofs.includes(id));
+  return [
+    `<details><summary><code>${plain(placeOf(gap))}</code> ${prose(message)}</summary>`,
+    ...members.slice(0, MOST_FAULTS).flatMap((mutant) => miss(mutant, sources)),
+    ...(members.length > MOST_FAULTS ? [`And ${count(members.length - MOST_FAULTS, 'more fault')}.`] : []),
+    ...tests
+      .slice(0, MOST_FAULTS)
+      .flatMap(({ file, source }) => [
+        `This test, for <code>${plain(file)}</code>, is proven to catch it:`,
+        fenced('', [source]),
+      ]),
+    '</details>',
+  ].join('\n\n');
+}
+
+function gapSections(verdict: Verdict, sources: TextOptions['sources']): string[] {
+  const [gaps, sections] = [gapsIn(verdict), [] as string[]];
+  let room = ROOM_FOR_GAPS;
+  for (const gap of gaps) {
+    const section = sectionOf(gap, verdict, sources);
     if ((room -= section.length) < 0) break;
     sections.push(section);
   }
-  const left = tallies.length - sections.length;
-  return left > 0 ? [...sections, `The HTML report has the misses of ${count(left, 'more function')}.`] : sections;
+  const left = gaps.length - sections.length;
+  return gaps.length > 0
+    ? ['### Gaps, worst first', ...sections, ...(left > 0 ? [`The HTML report has ${count(left, 'more gap')}.`] : [])]
+    : [];
 }
 
 function list(title: string, items: string[]): string[] {
@@ -79,12 +93,12 @@ export function renderMarkdown(verdict: Verdict, { tone, sources }: Omit<TextOpt
   const blocks = [
     `## Corral: ${renderHeadline(verdict, picocolors.createColors(false))}`,
     prose(summarise(verdict, tone)),
+    ...gapSections(verdict, sources),
     ...list(
       'Why it is not certified',
       reasons.map(({ message }) => prose(message)),
     ),
     ['| Evidence | Measured |', '|---|---|', ...rows.map(([label, text]) => `| ${label} | ${plain(text)} |`)].join('\n'),
-    ...misses(verdict, sources),
     ...list(
       'Tests to look at',
       tests.filter(isSuspect).map((test) => `<code>${plain(test.name)}</code> in ${plain(test.file)}: ${describeTest(test)}.`),

@@ -1,8 +1,9 @@
 /** The verdict as SARIF 2.1.0, for code scanning. */
-import { isMissed, isSuspect } from '../verdict/grading.ts';
+import { isSuspect } from '../verdict/grading.ts';
 import type { Location, Verdict } from '../verdict/verdict.ts';
 import { describeTest } from './evidence.ts';
-import { describeMiss, describeWitness } from './wording.ts';
+import { gapsIn } from './gaps.ts';
+import { describeWitness } from './wording.ts';
 
 /** GitHub refuses a run with more. */
 const MOST_RESULTS = 25_000;
@@ -38,11 +39,13 @@ function resultOf(rule: keyof typeof RULES, id: string, file: string, { start, e
   };
 }
 
-export function sarifOf({ mutants, tests, provenance, status, killRate }: Verdict): object {
-  const misses = mutants.filter(isMissed).map((mutant) => {
-    const { id, file, location, outcome, witness } = mutant;
-    const text = `${describeMiss(mutant, outcome)}.${witness ? ` ${describeWitness(witness)}.` : ''}`;
-    return resultOf(outcome === 'survived' ? outcome : 'uncovered', id, file, location, text);
+export function sarifOf(verdict: Verdict): object {
+  const { tests, provenance, status, killRate } = verdict;
+  // A gap has the fingerprint of its first fault, so that code scanning keeps that fault's alert.
+  const misses = gapsIn(verdict).map(({ kind, file, location, message, lead, id, mutants }) => {
+    const text = message + (lead.witness ? ` With one fault, ${describeWitness(lead.witness)}.` : '');
+    const [rule, place] = kind === 'unreached' ? (['uncovered', location] as const) : (['survived', lead.location] as const);
+    return { ...resultOf(rule, lead.id, file, place, text), properties: { gap: id, kind, mutants } };
   });
   const weak = tests
     .filter(isSuspect)

@@ -1,8 +1,9 @@
 /** The two or three sentences at the head of a verdict. They are built from its measurements alone. */
-import { groupBy } from '../support/collections.ts';
+import { groupBy, unique } from '../support/collections.ts';
 import { countOutcomes, isAccident, isMissed, isUnexercisedProperty } from '../verdict/grading.ts';
-import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
-import { count, describeCatch, describeChange, describeWitness, listOf, quoted } from './wording.ts';
+import { CANNOT_AUDIT, type JudgedMutant, type Verdict } from '../verdict/verdict.ts';
+import { gapsIn, placeOf, type ShownGap } from './gaps.ts';
+import { count, describeCatch, listOf, quoted } from './wording.ts';
 
 export type Tone = 'courteous' | 'plain';
 
@@ -40,9 +41,9 @@ export function functionTalliesOf({ mutants, functions }: Verdict): FunctionTall
 export function summarise(verdict: Verdict, tone: Tone = 'courteous'): string {
   if (verdict.killRate === null) return '';
   const tallies = functionTalliesOf(verdict);
-  const [worst] = tallies.filter(({ missed }) => missed.length > 0);
-  const gap = worst ? gapIn(worst, verdict) : lesserGap(verdict);
-  const [opening = '', ...rest] = [describeStrengths(tallies, verdict), ...gap];
+  const gaps = gapsIn(verdict);
+  const gap = gaps[0] ? worstGap(gaps[0], gaps.length, verdict) : lesserGap(verdict);
+  const [opening = '', ...rest] = [describeStrengths(tallies, verdict), ...gap, ...unaudited(verdict)];
   if (tone === 'plain') return [opening.replace(/^[a-z]/, (letter) => letter.toUpperCase()), ...rest].join(' ');
   return (
     [`${gap.length > 0 ? 'Sorry to be a bother' : 'A pleasure to report'}: ${opening}`, ...rest].join(' ') +
@@ -61,27 +62,21 @@ function describeStrengths(tallies: FunctionTally[], { mutants }: Verdict): stri
   return guarded.length > 0 ? `${caught}, and ${names} ${guarded.length === 1 ? 'is' : 'are'} well guarded.` : `${caught}.`;
 }
 
-function gapIn({ file, name, killed, missed, pseudoTested }: FunctionTally, { proofs }: Verdict): string[] {
-  const example =
-    missed.find(({ witness, origin }) => witness && origin !== 'fake') ?? missed.find(({ proof }) => proof) ?? missed[0];
-  if (!example) return [];
-  const subject = name === null ? `the top level of ${file}` : quoted(name);
-  const size =
-    missed.every(({ outcome }) => outcome === 'uncovered') && killed === 0
-      ? 'which no test runs'
-      : pseudoTested
-        ? 'whose whole body can be faked unnoticed'
-        : `where ${missed.length} of ${count(missed.length + killed, 'fault')} went unnoticed`;
-  const instance = example.witness
-    ? `with one fault, ${describeWitness(example.witness)}`
-    : `no test notices if ${describeChange(example)}`;
-  const proof = proofs.find(({ id }) => id === example.proof);
+function worstGap(gap: ShownGap, total: number, { proofs }: Verdict): string[] {
+  const proof = proofs.find(({ id }) => id === gap.proofs[0]);
+  const subject = gap.function === null ? gap.file : quoted(gap.function);
   return [
-    `The worst gap is ${subject}, ${size}: ${instance}.`,
-    proof
-      ? `The missing test is written and proven, ready for ${proof.file}.`
-      : `Its test is still to be written, for ${example.file}:${example.location.start.line}.`,
+    `${total === 1 ? 'The one gap' : `The worst of ${count(total, 'gap')}`} is in ${subject}, at ${placeOf(gap).replace(/:\d+$/, '')}.`,
+    proof ? `The missing test is written and proven, ready for ${proof.file}.` : 'Its test is still to be written.',
   ];
+}
+
+function unaudited({ skipped }: Verdict): string[] {
+  const names = skipped
+    .filter(({ reason }) => reason.startsWith(CANNOT_AUDIT))
+    .map(({ reason }) => reason.slice(CANNOT_AUDIT.length));
+  const was = names.length === 1 ? 'was' : 'were';
+  return names.length > 0 ? [`${count(names.length, 'source file')} in ${listOf(unique(names))} ${was} not audited.`] : [];
 }
 
 /** With no missed mutant, what else keeps the code from being fully guarded. */

@@ -2,37 +2,38 @@
 import picocolors from 'picocolors';
 import type { Source } from '../syntax/source.ts';
 import { compareText, groupBy } from '../support/collections.ts';
-import { countOutcomes, hasNoChange, isMissed, isSuspect } from '../verdict/grading.ts';
-import type { JudgedMutant, JudgedTest, Verdict } from '../verdict/verdict.ts';
+import { hasNoChange, isSuspect } from '../verdict/grading.ts';
+import type { JudgedTest, Verdict } from '../verdict/verdict.ts';
 import { describeFinding, seatRows } from './advice.ts';
-import { diffOf } from './diff.ts';
-import { describeFakes, describeTest, evidenceRows, lineRanges } from './evidence.ts';
+import { describeTest, evidenceRows, lineRanges } from './evidence.ts';
+import { gapsIn } from './gaps.ts';
 import { type Colours, renderHeadline, renderReason, renderRows } from './parts.ts';
 import { summarise, type Tone } from './summary.ts';
-import { count, describeFunction, describeSkips, describeWitness, printable } from './wording.ts';
+import { renderGaps } from './text-gaps.ts';
+import { count, describeSkips, printable } from './wording.ts';
 
 const MOST_LINES_NAMED = 40;
-const MOST_TESTS_NAMED = 20;
-const MOST_SKIPS_NAMED = 20;
+const MOST_TESTS_NAMED = 3;
+const MOST_SKIPS_NAMED = 3;
 
 export interface TextOptions {
   colour: boolean;
   tone?: Tone | undefined;
   /** The audited sources, where they are at hand, to show whole lines. */
   sources: Map<string, Source>;
+  /** Without it, the verdict on one file keeps to one screen. */
+  verbose?: boolean | undefined;
 }
 
-export function renderText(verdict: Verdict, { colour, tone, sources }: TextOptions): string {
+export function renderText(verdict: Verdict, { colour, tone, sources, verbose = false }: TextOptions): string {
   if (hasNoChange(verdict)) return `${printable([verdict.reasons[0]?.message, ...describeSkips(verdict)].join('\n'))}\n`;
   const c = picocolors.createColors(colour);
   const sections = [
-    ...[...groupBy(verdict.mutants, ({ file }) => file)].flatMap(([file, mutants]) =>
-      missesIn(file, mutants, verdict, sources.get(file), c),
-    ),
-    fileTable(verdict, c),
-    suspectTests(verdict, c),
+    renderGaps(gapsIn(verdict), { sources, verbose }, c),
+    fileTable(verdict, verbose, c),
+    suspectTests(verdict, verbose, c),
     advice(verdict, c),
-    notes(verdict, c),
+    notes(verdict, verbose, c),
     verdict.killRate === null ? [] : [printable(summarise(verdict, tone))],
     conclusion(verdict, c),
   ];
@@ -42,45 +43,9 @@ export function renderText(verdict: Verdict, { colour, tone, sources }: TextOpti
     .join('\n\n')}\n`;
 }
 
-function missesIn(
-  file: string,
-  mutants: JudgedMutant[],
-  { functions }: Verdict,
-  source: Source | undefined,
-  c: Colours,
-): string[][] {
-  if (mutants.every(({ outcome }) => outcome === 'uncovered'))
-    return [[c.bold(`${printable(file)}: no test reaches any of its ${count(mutants.length, 'planted fault')}`)]];
-  return [...groupBy(mutants, (mutant) => mutant.function)].map(([name, own]) => {
-    const missed = own.filter(isMissed);
-    if (missed.length === 0) return [];
-    const measured = missed.length + countOutcomes(own).killed;
-    const head = describeFunction(name ?? file, missed.length, measured);
-    const judged = functions.find((each) => each.file === file && each.name === name);
-    const fakes = judged && describeFakes(judged);
-    return [c.bold(printable(head)), ...(fakes ? [`  ${fakes}.`] : []), ...missed.flatMap((mutant) => miss(mutant, source, c))];
-  });
-}
-
-function miss(mutant: JudgedMutant, source: Source | undefined, c: Colours): string[] {
-  const { file, location, outcome, operator, id, witness, unproven, breaks } = mutant;
-  const { before, after } = diffOf(mutant, source);
-  return [
-    `  ${c.cyan(`${printable(file)}:${location.start.line}:${location.start.column}`)} ${c.yellow(outcome)} ${c.dim(printable(`${operator} ${id}`))}`,
-    ...before.map((line) => c.red(`    - ${printable(line)}`)),
-    ...after.map((line) => c.green(`    + ${printable(line)}`)),
-    ...(breaks ? [c.dim(`    The model says: ${printable(breaks.replace(/\s+/g, ' '))}`)] : []),
-    ...(witness
-      ? [`    ${printable(describeWitness(witness))}`]
-      : unproven
-        ? [c.dim(`    No proof: ${printable(unproven)}.`)]
-        : []),
-  ];
-}
-
-function fileTable({ files, killRate }: Verdict, c: Colours): string[] {
+function fileTable({ files, killRate }: Verdict, verbose: boolean, c: Colours): string[] {
   const judged = files.filter(({ executableLines }) => executableLines !== 0);
-  if (killRate === null || (judged.length < 2 && !judged[0]?.uncoveredLines.length)) return [];
+  if (killRate === null || (judged.length < 2 && !(verbose && judged[0]?.uncoveredLines.length))) return [];
   const width = Math.max(...judged.map(({ path }) => path.length));
   const rows = judged.map(({ path, protection, uncoveredLines }) => {
     const more = uncoveredLines.length > MOST_LINES_NAMED ? ', …' : '';
@@ -96,7 +61,7 @@ function byPlace(a: JudgedTest, b: JudgedTest): number {
 }
 
 /** Tests with the same finding go under one heading. */
-function suspectTests({ tests }: Verdict, c: Colours): string[] {
+function suspectTests({ tests }: Verdict, verbose: boolean, c: Colours): string[] {
   const findings = groupBy(
     tests.filter(isSuspect).sort(byPlace),
     (test) => `${test.strength} ${test.why} ${test.passesWithFakes}`,
@@ -107,11 +72,14 @@ function suspectTests({ tests }: Verdict, c: Colours): string[] {
     const places = [
       ...groupBy(own, ({ id, file, location }) => (location ? `${file}:${location.start.line}:${location.start.column}` : id)),
     ];
-    const lines = places.slice(0, MOST_TESTS_NAMED).map(([place, [test = first, ...others]]) => {
-      const cases = others.length > 0 ? c.dim(` (and ${count(others.length, 'more case')})`) : '';
-      return `  ${c.cyan(printable(test.location ? place : test.file))} ${printable(test.name)}${cases}`;
-    });
-    const more = places.length > lines.length ? [c.dim(`  and ${places.length - lines.length} more; --json lists them all`)] : [];
+    const lines = places
+      .slice(0, verbose ? Infinity : Math.ceil(MOST_TESTS_NAMED / findings.size))
+      .map(([place, [test = first, ...others]]) => {
+        const cases = others.length > 0 ? c.dim(` (and ${count(others.length, 'more case')})`) : '';
+        return `  ${c.cyan(printable(test.location ? place : test.file))} ${printable(test.name)}${cases}`;
+      });
+    const more =
+      places.length > lines.length ? [c.dim(`  and ${places.length - lines.length} more; --verbose lists them all`)] : [];
     const finding = describeTest({ ...first, reached: undefined }).replace(/^./, (letter) => letter.toLowerCase());
     return [c.bold(`${own.length === 1 ? 'For 1 test' : `For each of ${own.length} tests`}, ${finding}`), ...lines, ...more];
   });
@@ -130,11 +98,14 @@ function advice({ critique: { findings }, producedBy }: Verdict, c: Colours): st
     : [];
 }
 
-function notes(verdict: Verdict, c: Colours): string[] {
+function notes(verdict: Verdict, verbose: boolean, c: Colours): string[] {
   const skips = describeSkips(verdict);
+  const named = verbose ? skips : skips.slice(0, MOST_SKIPS_NAMED);
   return [
-    ...skips.slice(0, MOST_SKIPS_NAMED),
-    ...(skips.length > MOST_SKIPS_NAMED ? [`And ${skips.length - MOST_SKIPS_NAMED} more skips. See them with: corral list`] : []),
+    ...named,
+    ...(skips.length > named.length
+      ? [`And ${count(skips.length - named.length, 'more skip')}. See them with: corral list`]
+      : []),
     ...(verdict.since
       ? [`Note: Only what changed since ${verdict.since.slice(0, 12)}, or is reached by a changed test, was audited.`]
       : []),

@@ -1,6 +1,14 @@
 /** The sentences that the terminal and the editor share. */
+import { codeSpan } from '../syntax/fence.ts';
 import { countOutcomes } from '../verdict/grading.ts';
-import type { JudgedMutant, ListedMutant, Outcome, ShownWitness, Verdict } from '../verdict/verdict.ts';
+import {
+  CANNOT_AUDIT,
+  type JudgedMutant,
+  type ListedMutant,
+  type Outcome,
+  type ShownWitness,
+  type Verdict,
+} from '../verdict/verdict.ts';
 
 const LONGEST_QUOTE = 48;
 const LONGEST_CALL = 160;
@@ -28,13 +36,18 @@ export function listOf(items: string[]): string {
 /** Code on one line, in backticks. */
 export function quoted(code: string, longest = LONGEST_QUOTE): string {
   const line = code.replace(/\s*\n\s*/g, ' ').trim();
-  return `\`${line.length > longest ? `${line.slice(0, longest - 1).toWellFormed()}…` : line}\``;
+  return codeSpan(line.length > longest ? `${line.slice(0, longest - 1).toWellFormed()}…` : line);
 }
 
 /** Such as "`>=` becomes `>`". */
-export function describeChange({ origin, function: name, original, replacement }: ListedMutant): string {
-  if (origin === 'fake') return `the body of \`${name}\` becomes ${quoted(replacement)}`;
-  return /^;?$/.test(replacement) ? `${quoted(original)} is deleted` : `${quoted(original)} becomes ${quoted(replacement)}`;
+export function describeChange({ origin, operator, function: name, original, replacement }: ListedMutant): string {
+  if (origin === 'fake') return `the body of ${quoted(name ?? '')} becomes ${quoted(replacement)}`;
+  if (/^;?$/.test(replacement) || operator.startsWith('delete-')) return `${quoted(original)} is deleted`;
+  // Two long texts are shown from near where they part.
+  const same = original.split('').findIndex((unit, at) => unit !== replacement[at]);
+  const from = (text: string): string =>
+    same > LONGEST_QUOTE / 2 ? `…${text.slice(same - LONGEST_QUOTE / 4).toWellFormed()}` : text;
+  return `${quoted(from(original))} becomes ${quoted(from(replacement))}`;
 }
 
 export function describeMiss(mutant: ListedMutant, outcome: Outcome): string {
@@ -43,12 +56,17 @@ export function describeMiss(mutant: ListedMutant, outcome: Outcome): string {
     : `No test notices if ${describeChange(mutant)}`;
 }
 
-export function describeWitness({ call, today, mutated }: ShownWitness): string {
-  return `${quoted(call, LONGEST_CALL)} would ${mutated} instead of ${today.startsWith('return ') && mutated.startsWith('return ') ? today.slice('return '.length) : today.replace(/^\w+/, '$&ing')}`;
+/** Such as "return 5". A value with a backtick is set as code, so that no reader takes that for the start of some. */
+function withValueKept(result: string): string {
+  return result.includes('`')
+    ? result.replace(/^(\w+ )?([^]*)$/, (_, verb = '', value: string) => verb + codeSpan(value))
+    : result;
 }
 
-export function describeFunction(name: string, missed: number, measured: number): string {
-  return `${missed} of ${count(measured, 'planted fault')} in \`${name}\` went unnoticed`;
+export function describeWitness({ call, ...results }: ShownWitness): string {
+  const [today, mutated] = [withValueKept(results.today), withValueKept(results.mutated)];
+  const bothReturn = today.startsWith('return ') && mutated.startsWith('return ');
+  return `${quoted(call, LONGEST_CALL)} would ${mutated} instead of ${bothReturn ? today.slice('return '.length) : today.replace(/^\w+/, '$&ing')}`;
 }
 
 export function describeCatch(mutants: JudgedMutant[]): string {
@@ -64,7 +82,7 @@ export function describeFiles([first = '', ...others]: string[]): string {
 /** What a reader would take to have been audited, but was not. With nothing audited, every skip. */
 export function describeSkips({ skipped, files, since }: Verdict): string[] {
   return skipped
-    .filter(({ reason }) => OMISSION.test(reason) || (files.length === 0 && !since))
+    .filter(({ reason }) => OMISSION.test(reason) || reason.startsWith(CANNOT_AUDIT) || (files.length === 0 && !since))
     .map(({ path, reason }) => `Skipped in ${path}: ${reason}.`);
 }
 

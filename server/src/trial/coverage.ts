@@ -1,27 +1,46 @@
 /** What a trial's tests reached, in terms of the source. */
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import type { Switchboard } from '../mutation/switchboard.ts';
 import { groupBy } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
+import type { Reach } from './profile.ts';
 import type { StepResult } from './step-result.ts';
 
-/** Where each statement begins, on the lines of which none ran. Undefined if the file's coverage was not measured. */
-export function neverRanIn(file: PlantedFile, steps: StepResult[]): number[] | undefined {
-  const [probed, ran] = [new Map<number, number>(), new Set<number>()];
+/** Where a statement begins, and whether any test got there. */
+export interface Probe {
+  start: number;
+  isReached: boolean;
+}
+
+/** In source order. Undefined if the file's coverage was not measured. */
+export function probesIn(file: PlantedFile, steps: StepResult[]): Probe[] | undefined {
+  const ran = new Map<number, boolean>();
   for (const { context, reached } of steps) {
     if (!reached || context.board.isPlain(file)) return undefined;
-    for (const { site, probe } of context.board.switchesOf(file).sites) {
-      if (probe !== undefined) probed.set(site.start, file.source.positionAt(site.start).line);
-      if (probe !== undefined && reached.has(probe)) ran.add(site.start);
-    }
+    for (const { site, probe } of context.board.switchesOf(file).sites)
+      if (probe !== undefined) ran.set(site.start, ran.get(site.start) === true || reached.has(probe));
   }
-  const lines = groupBy(probed.keys(), (start) => probed.get(start));
-  return [...lines.values()].filter((starts) => !starts.some((start) => ran.has(start))).flat();
+  return [...ran].map(([start, isReached]) => ({ start, isReached })).sort((a, b) => a.start - b.start);
+}
+
+/** Where each statement begins, on the lines of which none ran. */
+export function neverRanIn(file: PlantedFile, steps: StepResult[]): number[] | undefined {
+  const probes = probesIn(file, steps);
+  const lines = probes && [...groupBy(probes, ({ start }) => file.source.positionAt(start).line).values()];
+  return lines?.filter((own) => !own.some(({ isReached }) => isReached)).flatMap((own) => own.map(({ start }) => start));
+}
+
+/** How each group reaches a switch or a probe. Each step has a board, and so a number, of its own. */
+export function reachesOf(
+  steps: StepResult[],
+  numberOn: (board: Switchboard) => number | undefined,
+): { number: number; reach: Reach }[] {
+  return steps.flatMap(({ context, fast }) => {
+    const number = numberOn(context.board) ?? 0;
+    return (fast?.groups ?? []).flatMap(({ group }) => group.reach.get(number) ?? []).map((reach) => ({ number, reach }));
+  });
 }
 
 export function testsReaching(mutant: Mutant, steps: StepResult[]): string[] {
-  return steps.flatMap(({ context, fast }) =>
-    (fast?.groups ?? []).flatMap(({ group }) =>
-      (group.reach.get(context.board.numberOf(mutant) ?? 0)?.covering ?? []).map(({ id }) => showTest(id)),
-    ),
-  );
+  return reachesOf(steps, (board) => board.numberOf(mutant)).flatMap(({ reach }) => reach.covering.map(({ id }) => showTest(id)));
 }

@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { producedBySchema } from './seats.ts';
 
 export const MOST_SHARDS = 1000;
+/** Begins the reason for skipping a file in another language, which it then names. */
+export const CANNOT_AUDIT = 'Corral cannot audit ';
 
 const position = z.object({ line: z.int().min(1), column: z.int().min(1) });
 const locationSchema = z.object({ start: position, end: position });
@@ -40,6 +42,40 @@ const proofResult = z.object({
   unproven: z.string().optional(),
 });
 
+/** What a missed mutant's gap is worked out from. It holds nothing that depends on the other mutants. */
+const context = z.object({
+  /** The piece of code that it is in. No test runs one of the first three. */
+  part: z.enum(['file', 'function', 'block', 'condition', 'clause', 'statement']),
+  location: locationSchema,
+  /** The first line of that piece, or a function's name. */
+  text: z.string(),
+  /** For a block: the condition that would have to hold, or not to hold, for it to run. */
+  guard: z.object({ location: locationSchema, text: z.string(), holds: z.boolean() }).optional(),
+  /** For a forced condition: the code that then never runs. */
+  skips: locationSchema.optional(),
+  stake: z.enum(['refusal', 'write', 'result', 'other']),
+  /** Whether it may change a value in any test. Absent where that was not measured. */
+  infects: z.boolean().optional(),
+  /** For a comparison: its two operands, with the values that came closest in the first of the tests. */
+  nearest: z.array(z.object({ text: z.string(), value: z.string() })).optional(),
+  /** The nearest tests, best first. */
+  tests: z.array(z.string()),
+});
+
+const gap = z.object({
+  id: z.string(),
+  file: z.string(),
+  function: z.string().nullable(),
+  location: locationSchema,
+  kind: z.enum(['needs-input', 'needs-assertion', 'unreached']),
+  message: z.string(),
+  /** The first is the one that the message speaks of. */
+  mutants: z.array(z.string()),
+  /** The nearest tests, best first. */
+  tests: z.array(z.string()),
+  proofs: z.array(z.string()),
+});
+
 const mutant = listedMutant
   .extend(resultSchema.shape)
   .extend(proofResult.shape)
@@ -47,6 +83,7 @@ const mutant = listedMutant
     killedBy: z.array(z.string()),
     /** For a survivor: the first few tests that reach it. */
     coveredBy: z.array(z.string()).optional(),
+    context: context.optional(),
     cached: z.boolean(),
   });
 
@@ -143,6 +180,8 @@ export const verdictSchema = z.object({
       failingFake: resultSchema.shape.outcome.optional(),
     }),
   ),
+  /** Worst first. Each missed mutant is in exactly one. A record from before these were added has none. */
+  gaps: z.array(gap).optional(),
   mutants: z.array(mutant),
   tests: z.array(test),
   proofs: z.array(proof),
@@ -175,6 +214,8 @@ export type ListedMutant = z.infer<typeof listedMutant>;
 export type Result = z.infer<typeof resultSchema>;
 export type Outcome = Result['outcome'];
 export type JudgedMutant = z.infer<typeof mutant>;
+export type MutantContext = z.infer<typeof context>;
+export type Gap = z.infer<typeof gap>;
 export type JudgedTest = z.infer<typeof test>;
 export type JudgedFunction = Verdict['functions'][number];
 export type Finding = z.infer<typeof finding>;

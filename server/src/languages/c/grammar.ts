@@ -24,7 +24,6 @@ const isNotRun = ofType(
   'subscript_designator',
   'parameter_list',
 );
-const ASIDES = /^(\w*assert\w*|perror|v?syslog|(\w+_)?(log|debug|trace)_\w+|\w+_(log|debug|trace))$/i;
 /** Such as a calling convention, between a function's type and its name. */
 const ATTRIBUTE_MACRO = /(?<=(?:\b(?:void|int|char|long|double|float)|\*) +\(?)[A-Z][A-Z\d_]{2,}(?= +\*?\w+\)?\()/g;
 /** Such as `LIB_API`, before a function's type. */
@@ -48,11 +47,11 @@ function isMacroStatement(node: SyntaxNode): boolean {
   return node.type === 'expression_statement' && /^[A-Z_][A-Z\d_]*(\s*\(|;)/.test(node.text);
 }
 
-export function isNoise(node: SyntaxNode): boolean {
+export function holdsNoFault(node: SyntaxNode): boolean {
   const { role, parent } = node;
   if (isNotRun(node) || isMacroStatement(node)) return true;
   if (node.type === 'expression_statement')
-    return ASIDES.test(calleeOf(node.parts[0])) || /^(\(void\)\s*\w+)?\s*;$|^f\w+\(stderr\b/.test(node.text);
+    return /assert/i.test(calleeOf(node.parts[0])) || /^(\(void\)\s*\w+)?\s*;$/.test(node.text);
   // A table of data would take a build for each of its entries.
   if (node.type === 'initializer_list')
     return node.findAll(({ type }) => type.endsWith('_literal')).length > LONGEST_MUTATED_LIST;

@@ -3,6 +3,7 @@ import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { hasTests, homeOf, plans, TEST_FILE } from './plans.ts';
 import { proving } from './proving/index.ts';
+import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
 import { testsIn } from './tests.ts';
 
@@ -26,6 +27,7 @@ export const c: Language = {
   },
   readsFile: (name) => new RegExp(`^(?!\\s*(#|//|/?\\*)).*["/]${name}"`, 'm'),
   stepFloor: 60_000_000,
+  shape,
   outline,
   testsIn,
   switched,

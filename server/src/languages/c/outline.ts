@@ -1,11 +1,15 @@
 /** Walks a C file once and gathers its functions, faults, statements and loops. */
 import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
+import { queryChangesIn } from '../access.ts';
 import type { Fault, Outline, Site } from '../language.ts';
+import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
 import { fakesOf, faultsOf } from './faults.ts';
-import { declaratorsOf, isFunction, isList, isNoise, nameOf, parseC } from './grammar.ts';
+import { declaratorsOf, isFunction, isList, holdsNoFault, nameOf } from './grammar.ts';
 import { signalled } from './signals.ts';
+import { noiseTables } from './noise.ts';
+import { shape } from './shape.ts';
 import { writeSyntax } from './writes.ts';
 
 const isSimple = ofType('expression_statement', 'return_statement', 'break_statement', 'continue_statement', 'goto_statement');
@@ -33,12 +37,22 @@ function isComputedEachTime(value: SyntaxNode): boolean {
   return !(fillsArray && value.type.includes('string'));
 }
 
-export async function outline(source: Source): Promise<Outline> {
-  const root = await parseC(source.text);
+export async function outline(source: Source, isNoise?: (callee: string) => boolean): Promise<Outline> {
+  const root = await shape.parse(source);
   const unparsed = unparsedRegions(root, isList);
   const comments = root.findAll(ofType('comment'));
   const writes = writesIn(root, writeSyntax);
-  const result: Outline = { functions: [], faults: [], statements: [], loops: [], writes, prologueEnd: 0, unparsed, comments };
+  const result: Outline = {
+    functions: [],
+    faults: [],
+    noise: noiseIn(root, shape, noiseTables, isNoise),
+    statements: [],
+    loops: [],
+    writes,
+    prologueEnd: 0,
+    unparsed,
+    comments,
+  };
   const sites = new Map<SyntaxNode, Site>();
 
   /** The grammar may find its feet again in the middle of a statement, and take the rest for a whole one. */
@@ -60,7 +74,7 @@ export async function outline(source: Source): Promise<Outline> {
   }
 
   function visit(node: SyntaxNode, outer: Site | undefined): void {
-    if (unparsed.includes(node) || isNoise(node)) return;
+    if (unparsed.includes(node) || holdsNoFault(node)) return;
     const site = outer ?? siteAt(node);
     if (isFunction(node)) {
       const name = nameOf(node);
@@ -76,7 +90,7 @@ export async function outline(source: Source): Promise<Outline> {
     const body = isLoop(node) ? node.field('body') : undefined;
     if (body && !outer && !/\n\s*#/.test(body.text)) result.loops.push({ start: body.start, end: body.end, kind: 'body' });
     if (node.type === 'goto_statement') result.loops.push({ start: node.start, end: node.end, kind: 'body' });
-    result.faults.push(...faultsOf(node).map((fault) => place(fault, node, site)));
+    result.faults.push(...[...faultsOf(node), ...queryChangesIn(node, shape)].map((fault) => place(fault, node, site)));
     for (const child of node.children) visit(child, site);
   }
   visit(root, undefined);

@@ -6,7 +6,7 @@ export const isDeclaredFunction = ofType('function_declaration', 'method_declara
 export const isFunction = ofType('function_declaration', 'method_declaration', 'func_literal');
 export const isText = ofType('interpreted_string_literal', 'raw_string_literal');
 
-const isNotRun = ofType(
+export const holdsNoFault = ofType(
   'package_clause',
   'import_declaration',
   'type_declaration',
@@ -16,8 +16,6 @@ const isNotRun = ofType(
   'struct_type',
   'comment',
 );
-const LOGGING =
-  /^(?:[\w.()]*\.)?(?:(?:\w*_|[a-z]|app|sys|std|grpc|zero)?log|\w*[lL]ogger|Log|logrus|zap\.\w+\(\))\.(?:Print|Debug|Info|Warn|Error|Trace)(?:f|ln|w|Context|ing|ingf)?$/;
 
 export function calleeOf(node: SyntaxNode | undefined): string {
   return node?.type === 'call_expression' ? (node.field('function')?.text ?? '') : '';
@@ -25,21 +23,6 @@ export function calleeOf(node: SyntaxNode | undefined): string {
 
 export function statementsOf(block: SyntaxNode | undefined): SyntaxNode[] {
   return block?.child('statement_list')?.parts ?? [];
-}
-
-function onlyLogs(node: SyntaxNode): boolean {
-  if (node.type === 'expression_statement') return LOGGING.test(calleeOf(node.parts[0]));
-  const body =
-    node.type === 'if_statement' && !node.field('alternative') && !node.field('initializer')
-      ? statementsOf(node.field('consequence'))
-      : [];
-  return body.length > 0 && body.every(onlyLogs);
-}
-
-export function isNoise(node: SyntaxNode): boolean {
-  // The size that `make` reserves changes nothing that a test could see.
-  const isCapacity = calleeOf(node.parent?.parent) === 'make' && node.parent?.parts[2] === node;
-  return isNotRun(node) || onlyLogs(node) || isCapacity;
 }
 
 export interface Parameter {

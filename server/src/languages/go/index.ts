@@ -4,6 +4,7 @@ import { outline } from './outline.ts';
 import { homeOf, plans } from './plans.ts';
 import { FOR_ANOTHER_SYSTEM } from './platforms.ts';
 import { proving } from './proving/index.ts';
+import { shape } from './shape.ts';
 import { cold, companions, switched } from './switches.ts';
 import { testsIn } from './tests.ts';
 
@@ -24,6 +25,7 @@ export const go: Language = {
   readsFile: (name) =>
     new RegExp(`^(//go:embed .*(\\b${name}|\\*\\.go)|(?!\\s*//).*((["/]${name}|\\*\\.go)"|\\bparser\\.ParseDir\\())`, 'm'),
   stepFloor: 30_000_000,
+  shape,
   outline,
   testsIn,
   switched,

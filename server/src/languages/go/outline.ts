@@ -1,14 +1,18 @@
 /** Walks a Go file once and gathers its functions, faults, statements and loops. */
 import { contains, type Source, type Span } from '../../syntax/source.ts';
-import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
+import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import { weave } from '../../syntax/weave.ts';
 import type { Fault, FunctionOutline, Outline } from '../language.ts';
+import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
 import { type Change, changesOf, fakesOf } from './faults.ts';
-import { isDeclaredFunction, isNoise, parametersOf, Uses } from './grammar.ts';
+import { isDeclaredFunction, holdsNoFault, parametersOf, Uses } from './grammar.ts';
 import { type Host, type HostedSite, hostOf, isHostNode } from './hosts.ts';
 import { signalled } from './signals.ts';
 import { ACTS, TICK } from './switches.ts';
+import { accessFaults } from './access-faults.ts';
+import { noiseTables } from './noise.ts';
+import { shape } from './shape.ts';
 import { writeSyntax } from './writes.ts';
 
 function functionOutline(node: SyntaxNode): FunctionOutline {
@@ -34,13 +38,14 @@ function armOf(source: Source, host: Host, site: HostedSite, loops: number[], { 
   return weave(source.slice(host), [...ticks, ...acts, { start, end, render: () => replacement }].map(shift));
 }
 
-export async function outline(source: Source): Promise<Outline> {
-  const root = await parse('go', source.text);
+export async function outline(source: Source, isNoise?: (callee: string) => boolean): Promise<Outline> {
+  const root = await shape.parse(source);
   const unparsed = unparsedRegions(root, ofType('source_file', 'statement_list'));
   const uses = new Uses(root);
   const result: Outline = {
     functions: [],
     faults: [],
+    noise: noiseIn(root, shape, noiseTables, isNoise),
     statements: [],
     loops: loopEntries(root).map((at) => ({ start: at, end: at, kind: 'loop' })),
     writes: writesIn(root, writeSyntax),
@@ -51,7 +56,7 @@ export async function outline(source: Source): Promise<Outline> {
 
   /** `site` is where a mutant here counts as reached: the start of its statement, or of its host. */
   function visit(node: SyntaxNode, site: HostedSite | undefined, loops: number[]): void {
-    if (unparsed.includes(node) || isNoise(node)) return;
+    if (unparsed.includes(node) || holdsNoFault(node)) return;
     if (isHostNode(node)) {
       const host = hostOf(node);
       const entry =
@@ -67,7 +72,11 @@ export async function outline(source: Source): Promise<Outline> {
       result.statements.push(site);
     }
     if (isDeclaredFunction(node)) result.functions.push(functionOutline(node));
-    const changes = [...(isDeclaredFunction(node) ? fakesOf(node, uses) : []), ...changesOf(node, uses)];
+    const changes = [
+      ...(isDeclaredFunction(node) ? fakesOf(node, uses) : []),
+      ...changesOf(node, uses),
+      ...accessFaults(node, uses),
+    ];
     const host = site?.host;
     result.faults.push(
       ...changes.map((each): Fault =>

@@ -5,6 +5,7 @@
 import { groupBy } from '../../support/collections.ts';
 import { contains } from '../../syntax/source.ts';
 import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
+import { widensAccess } from '../access.ts';
 import type { Fault } from '../language.ts';
 import { isFunction } from './grammar.ts';
 import { isShadowed } from './scopes.ts';
@@ -80,5 +81,7 @@ export function withReaders(root: SyntaxNode, faults: Fault[]): Fault[] {
     const tie = name?.type === 'identifier' && value && readers && tieFor(value, readers);
     return tie ? { value, tie } : [];
   });
-  return faults.map((fault) => ties.find(({ value }) => contains(value, fault))?.tie(fault) ?? fault);
+  return faults.map(
+    (fault) => (widensAccess(fault) ? undefined : ties.find(({ value }) => contains(value, fault)))?.tie(fault) ?? fault,
+  );
 }

@@ -40,6 +40,10 @@ export const isLoop = ofType('for_statement', 'for_in_statement', 'while_stateme
 export const isJump = ofType('return_statement', 'throw_statement', 'continue_statement', 'break_statement');
 export const isStatementList = ofType('program', 'statement_block', 'switch_case', 'switch_default');
 
+export function calleeOf(node: SyntaxNode): string {
+  return node.type === 'call_expression' ? (node.field('function')?.text ?? '') : '';
+}
+
 export function unwrap(node: SyntaxNode): SyntaxNode {
   const inner = node.type === 'parenthesized_expression' ? node.parts[0] : undefined;
   return inner ? unwrap(inner) : node;

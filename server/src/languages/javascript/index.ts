@@ -4,6 +4,7 @@ import { outline } from './outline.ts';
 import { homeOf } from './packages.ts';
 import { plans } from './plans.ts';
 import { proving } from './proving/index.ts';
+import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
 import { testsIn } from './tests.ts';
 
@@ -34,6 +35,7 @@ export const javascript: Language = {
   // As with rewire, which reads a module's private names.
   readsFile: () => /\b__(get|GetDependency)__\(/,
   stepFloor: 60_000_000,
+  shape,
   outline,
   testsIn,
   switched,

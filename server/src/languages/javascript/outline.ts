@@ -2,19 +2,23 @@
 import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { Outline, Site } from '../language.ts';
+import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
 import { withReaders } from './constants.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
 import { namedFunctions } from './functions.ts';
-import { afterPrologue, isLoop, isStatementList, parseScript } from './grammar.ts';
-import { isNoise } from './noise.ts';
+import { afterPrologue, isLoop, isStatementList } from './grammar.ts';
+import { holdsNoFault } from './inert.ts';
 import { withShadows } from './shadows.ts';
 import { callsSuper, statementFaults, statementSite } from './statement-faults.ts';
 import { steeringOf } from './steering.ts';
 import { stepsOf, stepsOfRuns } from './steps.ts';
 import type { LoopSite } from './switches.ts';
 import { twinsIn } from './twins.ts';
+import { accessFaults } from './access-faults.ts';
+import { noiseTables } from './noise.ts';
+import { shape } from './shape.ts';
 import { writeSyntax } from './writes.ts';
 
 const isDeclaration = ofType('lexical_declaration', 'variable_declaration');
@@ -33,14 +37,15 @@ const isAction = ofType(
   'do_statement',
 );
 
-export async function outline(source: Source): Promise<Outline> {
-  const root = await parseScript(source.path, source.text);
+export async function outline(source: Source, isNoise?: (callee: string) => boolean): Promise<Outline> {
+  const root = await shape.parse(source);
   const unparsed = unparsedRegions(root, (node) => isStatementList(node) || node.type === 'class_body');
   const functions = namedFunctions(root).filter((each) => !unparsed.some((region) => contains(region, each)));
   const named = new Set(functions.map((each) => each.node));
   const result: Outline = {
     functions,
     faults: [],
+    noise: noiseIn(root, shape, noiseTables, isNoise),
     statements: [],
     loops: [],
     writes: writesIn(root, writeSyntax),
@@ -51,9 +56,9 @@ export async function outline(source: Source): Promise<Outline> {
 
   const [statements, loops] = [new Map<SyntaxNode, Site>(), new Map<SyntaxNode, SyntaxNode>()];
   root.walk((node) => {
-    if (unparsed.includes(node) || isNoise(node)) return false;
+    if (unparsed.includes(node) || holdsNoFault(node)) return false;
     if (named.has(node)) result.faults.push(...fakesOf(node));
-    result.faults.push(...statementFaults(node), ...expressionFaults(node));
+    result.faults.push(...statementFaults(node), ...expressionFaults(node), ...accessFaults(node));
     const body = node.field('body');
     if (isLoop(node) && body) loops.set(node, body);
     if (isDeclaration(node) && node.parent && isStatementList(node.parent)) {

@@ -1,6 +1,8 @@
 /** Works out how to run a package's tests, from its test script or from the framework that it has. */
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { foldersUpFrom } from '../../jail/paths.ts';
+import { quote } from '../../jail/quote.ts';
 import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
 import { unique } from '../../support/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
@@ -14,7 +16,18 @@ import { runnerFile } from './switches.ts';
 
 const CONFIGURATIONS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
 const TYPE_CHECK = { command: 'tsc --noEmit --pretty false --skipLibCheck', errors: /^(.+?)\((\d+),\d+\): error /gm };
+const FAULT_CHECK = {
+  command: quote('node', runnerFile('type-check.cjs')),
+  files: /\.([cm]?ts|tsx)$/,
+  keepsTypes: /^(boundary|regex|update|swap-method|sql-(?!drop))/,
+};
 const TS_NODE_UNCHECKED = { TS_NODE_TRANSPILE_ONLY: 'true', TS_NODE_LOG_ERROR: 'true' };
+
+function hasTypeScript(root: string, folder: string): boolean {
+  const has = (name: string, top?: string): boolean =>
+    foldersUpFrom(join(root, folder), top).some((each) => existsSync(join(each, name)));
+  return has('tsconfig.json', root) && has('node_modules/typescript');
+}
 
 function detectedCommand(folder: string): string | undefined {
   const manifest = manifestIn(folder);
@@ -118,6 +131,7 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
       fix: "Install the project's dependencies, as with `npm install`, and build any that are packages of its own workspace.",
     },
     typeCheck: existsSync(join(root, folder, 'tsconfig.json')) ? TYPE_CHECK : undefined,
+    faultCheck: hasTypeScript(root, folder) ? FAULT_CHECK : undefined,
     probe: { path: node.executable, command: 'node --version' },
     toolchain: joinToolchains(
       ...unique(steps.map((step) => step.folder)).map((each) => nodeToolchain(node, join(root, each), root)),

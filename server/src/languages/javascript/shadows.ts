@@ -2,7 +2,8 @@
 import type { Source } from '../../syntax/source.ts';
 import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault, Shadow } from '../language.ts';
-import { nodeAt, type ShadowSyntax, type Surrounding, surroundingOf } from '../shadows.ts';
+import { type ShadowSyntax, type Surrounding, surroundingOf } from '../shadows.ts';
+import { nodeAt } from '../shape.ts';
 import { isCondition, siteAround } from './expression-faults.ts';
 import { parseScript, unwrap } from './grammar.ts';
 import { isOwnVariable } from './scopes.ts';

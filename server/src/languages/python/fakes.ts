@@ -4,7 +4,8 @@ import { entryOf } from '../../support/collections.ts';
 import { FAILING_FAKE, type Fault, NONSENSE_FAKE } from '../language.ts';
 import { FILLER } from '../operators.ts';
 import { isBoolean } from './expression-faults.ts';
-import { indentOf, isScope, isText, onlyLogs, statementsOf, yields } from './grammar.ts';
+import { indentOf, isScope, isText, statementsOf, yields } from './grammar.ts';
+import { onlyLogs } from './noise.ts';
 
 const CONSTANTS: Record<string, string[]> = {
   bool: ['True', 'False'],

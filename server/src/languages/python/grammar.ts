@@ -18,8 +18,6 @@ const isNotRun = ofType(
   'comment',
   'interpolation',
 );
-const LOGGING =
-  /^(?:[\w.]*\.)?(?:_*(?:(?:\w*_|[a-z]|app|sys|struct)?log|\w*logger|logging|LOG|LOGGER)|getLogger\(.*\))\.(?:debug|info|warning|warn|error|exception|critical|log)$/;
 const TYPING_CALLS = /^(?:\w+\.)?(?:TypeVar|NewType|ParamSpec|TypeVarTuple|NamedTuple|TypedDict|namedtuple|getLogger)$/;
 const TYPING_NAMES =
   /^(?:(?:t|typing|cabc|te)\.\w+|Union|Optional|Literal|Callable|Annotated|Generic|Protocol|List|Dict|Tuple|Type|list|dict|tuple|set|type)$/;
@@ -38,17 +36,11 @@ export function statementsOf(block: SyntaxNode | undefined): SyntaxNode[] {
   return block?.parts.filter((part) => !isDocstring(part) && part.type !== 'future_import_statement') ?? [];
 }
 
-export function onlyLogs(node: SyntaxNode | undefined): boolean {
-  if (node?.type === 'expression_statement') return node.parts.every((part) => LOGGING.test(calleeOf(part)));
-  if (node?.type === 'if_statement') return !node.field('alternative') && onlyLogs(node.field('consequence'));
-  return node?.type === 'block' && node.parts.every(onlyLogs);
-}
-
-export function isNoise(node: SyntaxNode): boolean {
-  if (isNotRun(node) || isDocstring(node) || (node.type !== 'block' && onlyLogs(node))) return true;
+export function holdsNoFault(node: SyntaxNode): boolean {
+  if (isNotRun(node) || isDocstring(node)) return true;
   switch (node.type) {
     case 'call':
-      return TYPING_CALLS.test(calleeOf(node)) || LOGGING.test(calleeOf(node));
+      return TYPING_CALLS.test(calleeOf(node));
     case 'subscript':
       return TYPING_NAMES.test(node.field('value')?.text ?? '');
     case 'assignment':

@@ -3,6 +3,7 @@ import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { homeOf, plans, PROJECT_FILES } from './plans.ts';
 import { proving } from './proving/index.ts';
+import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
 import { testsIn } from './tests.ts';
 
@@ -23,6 +24,7 @@ export const python: Language = {
     chance: /\b(random|secrets)\.\w+\(|\b(urandom|uuid4|randint|randrange|shuffle|Faker)\(/,
   },
   stepFloor: 5_000_000,
+  shape,
   outline,
   testsIn,
   switched,

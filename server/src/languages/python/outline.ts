@@ -1,14 +1,18 @@
 /** Walks a Python module once and gathers its functions, faults, statements and loops. */
 import type { Source } from '../../syntax/source.ts';
-import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
+import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { FunctionOutline, Outline, Site } from '../language.ts';
+import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
-import { isBlock, isFunction, isNoise, statementsOf } from './grammar.ts';
+import { isBlock, isFunction, holdsNoFault, statementsOf } from './grammar.ts';
 import { withShadows } from './shadows.ts';
 import { statementFaults, statementSite } from './statement-faults.ts';
 import { twinOf } from './twins.ts';
+import { accessFaults } from './access-faults.ts';
+import { noiseTables } from './noise.ts';
+import { shape } from './shape.ts';
 import { writeSyntax } from './writes.ts';
 
 const isSimple = ofType(
@@ -45,16 +49,17 @@ function probeSite(node: SyntaxNode): Site | undefined {
   if (isSimple(node))
     return node.parts[0]?.type === 'assignment' && !node.parts[0].field('right') ? undefined : statementSite(node);
   const header = node.field(HEADERS[node.type] ?? '');
-  return header && !isNoise(header) ? { start: header.start, end: header.end, kind: 'expression' } : undefined;
+  return header && !holdsNoFault(header) ? { start: header.start, end: header.end, kind: 'expression' } : undefined;
 }
 
-export async function outline(source: Source): Promise<Outline> {
-  const root = await parse('python', source.text);
+export async function outline(source: Source, isNoise?: (callee: string) => boolean): Promise<Outline> {
+  const root = await shape.parse(source);
   const unparsed = unparsedRegions(root, isBlock);
   const prologueEnd = statementsOf(root)[0]?.start ?? source.text.length;
   const result: Outline = {
     functions: [],
     faults: [],
+    noise: noiseIn(root, shape, noiseTables, isNoise),
     statements: [],
     loops: [],
     twins: [],
@@ -65,13 +70,13 @@ export async function outline(source: Source): Promise<Outline> {
   };
 
   root.walk((node) => {
-    if (unparsed.includes(node) || isNoise(node)) return false;
+    if (unparsed.includes(node) || holdsNoFault(node)) return false;
     if (isFunction(node)) {
       result.functions.push(functionOutline(node));
       result.faults.push(...fakesOf(node));
       result.twins?.push(...twinOf(node));
     }
-    result.faults.push(...statementFaults(node), ...expressionFaults(node));
+    result.faults.push(...statementFaults(node), ...expressionFaults(node), ...accessFaults(node));
     const site = probeSite(node);
     if (site) result.statements.push(site);
     const first = isLoop(node) ? node.field('body')?.parts[0] : undefined;

@@ -3,7 +3,7 @@ import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault, Site } from '../language.ts';
 import { ASSIGNMENTS } from '../operators.ts';
 import { change, force, isBoolean } from './expression-faults.ts';
-import { indentOf, isNoise, isScope, isText, yields } from './grammar.ts';
+import { indentOf, holdsNoFault, isScope, isText, yields } from './grammar.ts';
 
 const isExit = ofType('return_statement', 'raise_statement', 'continue_statement', 'break_statement');
 const hasOwnOperator = ofType(
@@ -41,7 +41,7 @@ function isGuard(node: SyntaxNode | undefined): boolean {
 
 function branch(node: SyntaxNode): Fault[] {
   const condition = node.field('condition');
-  if (!condition || isNoise(condition)) return [];
+  if (!condition || holdsNoFault(condition)) return [];
   const [never] = force(condition, false);
   if (!never || !isGuard(node)) return force(condition, true, false);
   const end = node.field('consequence')?.parts.at(-1)?.end ?? node.end;

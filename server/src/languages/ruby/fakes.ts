@@ -3,7 +3,8 @@ import type { SyntaxNode } from '../../syntax/tree.ts';
 import { FAILING_FAKE, type Fault, NONSENSE_FAKE } from '../language.ts';
 import { FILLER } from '../operators.ts';
 import { change, isBoolean } from './expression-faults.ts';
-import { isClause, isText, onlyLogs, statementsOf } from './grammar.ts';
+import { isClause, isText, statementsOf } from './grammar.ts';
+import { onlyLogs } from './noise.ts';
 
 const CONSTANTS: Record<string, string[]> = {
   boolean: ['true', 'false'],

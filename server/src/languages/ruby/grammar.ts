@@ -20,7 +20,6 @@ const isNotRun = ofType(
   'exceptions',
   'uninterpreted',
 );
-const LOGGING = /^(?:[\w:.]*\.)?[@$]?(?:\w*_)?(?:logger|log|LOG|LOGGER)&?\.(?:debug|info|warn|error|fatal|unknown)$/;
 const DECLARING =
   /^(require(_relative)?|autoload|load|attr_\w+|include|extend|prepend|using|private_constant|alias_method|def_delegators?|sig|(class|module|instance)_eval)$/;
 
@@ -38,15 +37,8 @@ export function statementsOf(list: SyntaxNode | undefined): SyntaxNode[] {
   return list?.parts.filter((part) => !isClause(part) && !isNoStatement(part)) ?? [];
 }
 
-export function onlyLogs(node: SyntaxNode | undefined): boolean {
-  if (!node) return false;
-  if (node.type.endsWith('_modifier')) return onlyLogs(node.field('body'));
-  if (node.type === 'if' || node.type === 'unless') return !node.field('alternative') && onlyLogs(node.field('consequence'));
-  return isList(node) ? node.parts.length > 0 && node.parts.every(onlyLogs) : LOGGING.test(calleeOf(node));
-}
-
-export function isNoise(node: SyntaxNode): boolean {
-  if (isNotRun(node) || (!isList(node) && onlyLogs(node))) return true;
+export function holdsNoFault(node: SyntaxNode): boolean {
+  if (isNotRun(node)) return true;
   // A key such as `"a":` is a symbol, and a pattern is no expression.
   if (node.role === 'key' && node.characterAt(node.end) === ':') return true;
   if (node.role === 'pattern' && node.parent?.type !== 'when') return true;

@@ -3,6 +3,7 @@ import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { hasTests, homeOf, plans, PROJECT_FILES } from './plans.ts';
 import { proving } from './proving/index.ts';
+import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
 import { testsIn } from './tests.ts';
 
@@ -24,6 +25,7 @@ export const ruby: Language = {
   readsFile: (name) =>
     new RegExp(`^(?!.*\\b(require|load|require_relative)\\b)[^#\\n]*(\\b${name}["']|\\*\\.rb["']|\\bsource_location\\b)`, 'm'),
   stepFloor: 8_000_000,
+  shape,
   outline,
   testsIn,
   switched,

@@ -1,13 +1,26 @@
 /** Walks a Ruby file once and gathers its methods, faults, statements and loops. */
 import type { Source } from '../../syntax/source.ts';
-import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
+import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { FunctionOutline, Outline, Site } from '../language.ts';
+import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
-import { canRepeatBody, heredocCutter, isList, isMethod, isNoise, isSingleton, namespaceOf, statementsOf } from './grammar.ts';
+import {
+  canRepeatBody,
+  heredocCutter,
+  isList,
+  isMethod,
+  holdsNoFault,
+  isSingleton,
+  namespaceOf,
+  statementsOf,
+} from './grammar.ts';
 import { signalled } from './signals.ts';
 import { isStatement, statementFaults } from './statement-faults.ts';
+import { accessFaults } from './access-faults.ts';
+import { noiseTables } from './noise.ts';
+import { shape } from './shape.ts';
 import { writeSyntax } from './writes.ts';
 
 const isLoop = ofType('while', 'until', 'while_modifier', 'until_modifier');
@@ -28,13 +41,14 @@ function twinOf(method: SyntaxNode): Site[] {
     : [];
 }
 
-export async function outline(source: Source): Promise<Outline> {
-  const root = await parse('ruby', source.text);
+export async function outline(source: Source, isNoise?: (callee: string) => boolean): Promise<Outline> {
+  const root = await shape.parse(source);
   const unparsed = unparsedRegions(root, isList);
   const cutsHeredoc = heredocCutter(root);
   const result: Outline = {
     functions: [],
     faults: [],
+    noise: noiseIn(root, shape, noiseTables, isNoise),
     statements: [],
     loops: [],
     twins: [],
@@ -45,10 +59,16 @@ export async function outline(source: Source): Promise<Outline> {
   };
 
   root.walk((node) => {
-    if (unparsed.includes(node) || isNoise(node)) return false;
+    if (node.type === 'heredoc_body') result.faults.push(...accessFaults(node));
+    if (unparsed.includes(node) || holdsNoFault(node)) return false;
     if (isMethod(node)) result.functions.push(functionOutline(node));
     if (isMethod(node)) result.twins?.push(...twinOf(node).filter((site) => !cutsHeredoc(site)));
-    const faults = [...(isMethod(node) ? fakesOf(node) : []), ...statementFaults(node), ...expressionFaults(node)];
+    const faults = [
+      ...(isMethod(node) ? fakesOf(node) : []),
+      ...statementFaults(node),
+      ...expressionFaults(node),
+      ...accessFaults(node),
+    ];
     result.faults.push(...faults.filter((fault) => !cutsHeredoc(fault) && !(fault.site && cutsHeredoc(fault.site))));
     if (isStatement(node) && !isDefinition(node))
       result.statements.push({ start: node.start, end: node.start, kind: 'statement' });

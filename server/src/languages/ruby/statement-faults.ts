@@ -3,7 +3,7 @@ import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
 import { ASSIGNMENTS } from '../operators.ts';
 import { change, force, isBoolean, swap } from './expression-faults.ts';
-import { binds, isBlock, isClause, isList, isMethod, isNoise, isText, methodOf, statementsOf } from './grammar.ts';
+import { binds, isBlock, isClause, isList, isMethod, holdsNoFault, isText, methodOf, statementsOf } from './grammar.ts';
 
 const isJump = ofType('return', 'next', 'break');
 const isEffect = ofType('call', 'identifier', 'super', 'yield', 'assignment', 'operator_assignment', 'next', 'break');
@@ -29,7 +29,7 @@ function isGuard(node: SyntaxNode): boolean {
 
 function branch(node: SyntaxNode): Fault[] {
   const condition = node.field('condition');
-  if (!condition || isNoise(condition)) return [];
+  if (!condition || holdsNoFault(condition)) return [];
   const taken = !node.type.startsWith('unless');
   const [never] = force(condition, !taken);
   if (!never || !isGuard(node) || binds(node) || !node.parent || !isList(node.parent)) return force(condition, true, false);
@@ -40,7 +40,7 @@ function branch(node: SyntaxNode): Fault[] {
 }
 
 function value(node: SyntaxNode | undefined, operator: string): Fault[] {
-  if (!node || !isValue(node) || binds(node) || isNoise(node)) return [];
+  if (!node || !isValue(node) || binds(node) || holdsNoFault(node)) return [];
   return (isBoolean(node) ? ['true', 'false'] : ['nil']).map((constant) => change(node, node, constant, operator));
 }
 

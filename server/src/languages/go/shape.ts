@@ -1,0 +1,14 @@
+/** What the shared algorithms need to know of this grammar. */
+import { ofType, parse } from '../../syntax/tree.ts';
+import type { Shape } from '../shape.ts';
+import { calleeOf, isFunction, isText } from './grammar.ts';
+
+export const shape: Shape = {
+  parse: ({ text }) => parse('go', text),
+  isFunction,
+  isList: ofType('source_file', 'block', 'statement_list'),
+  isText,
+  calleeOf,
+  // To pass on an error that came from elsewhere is no refusal.
+  refuses: /^(panic\((?!err)|http\.Error\(|\w+\.Abort|return\b(?!.*\berr\b).*(\bfalse$|\bErr[A-Z]|errors\.New|Errorf?\())/,
+};
