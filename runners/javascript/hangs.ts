@@ -8,6 +8,8 @@ import { sleepers } from '../../server/src/jail/sleepers.ts';
 
 const [{ setTimeout, clearTimeout, setImmediate }, now] = [timers, performance.now.bind(performance)];
 const [LOOK_MS, SLACK_MS] = [30, 10];
+/** A busy machine may pause between the framework's setting its timer and its saying so. */
+const STALL_MS = 50;
 /** Sockets are looked at one by one. Anything else is work that may yet finish. */
 const PASSIVE = /^(Timeout|Immediate|TCP(Server|Socket)Wrap|PipeWrap|TTYWrap)$/;
 
@@ -43,7 +45,7 @@ function onlyTimerOf(lengthMs: number, ageMs: number): { timer: Timer; leftMs: n
   const own = marker as unknown as Partial<Timer>;
   const [at, found] = [own._idleStart ?? NaN, [] as Timer[]];
   for (let each = own._idleNext; each && each !== own; each = each._idleNext)
-    if (each._onTimeout && (each._idleStart ?? 0) >= at - ageMs - 2) found.push(each);
+    if (each._onTimeout && (each._idleStart ?? 0) >= at - ageMs - STALL_MS) found.push(each);
   clearTimeout(marker);
   const [timer] = found;
   return timer && found.length === 1 ? { timer, leftMs: (timer._idleStart ?? 0) + lengthMs - at } : undefined;

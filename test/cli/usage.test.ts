@@ -97,7 +97,7 @@ describe('corral audit and doctor', () => {
 
   it('shows each missed mutant as a diff, and applies the bar', async () => {
     const project = new Project('js/plain');
-    const { exitCode, stdout } = await project.corral(['audit', '--no-cache']);
+    const { exitCode, stdout } = await project.corral(['audit', '--no-cache', '--verbose']);
     assert.equal(exitCode, 1);
     assert.match(stdout, /index\.js:1:32 survived boundary \w+\n {4}- .*age >= 18;\n {4}\+ .*age > 18;/);
     assert.equal(verdictSchema.parse(await project.audit(['--min-kill-rate', '0.5'])).status, 'certified');

@@ -103,7 +103,7 @@ describe('the extension in a real workbench', function () {
     await bench.openFile('password.js');
     const view = await bench.sidebar();
     await view.getByRole('button', { name: 'Audit this file' }).click();
-    await view.getByText('<img src=x> & <b>').waitFor();
+    await view.getByText('<img src=x> & <b>', { exact: true }).waitFor();
     assert.equal(await view.locator('img, b').count(), 0);
     await bench.lens('8 of 19 caught').waitFor();
     await view.getByRole('button', { name: 'Insert test' }).first().press('Enter');

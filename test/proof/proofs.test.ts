@@ -21,7 +21,7 @@ describe('proofs for JavaScript and TypeScript', () => {
       "'A name is needed' → ''",
       'toUpperCase → toLowerCase',
     ];
-    const verdict = await proveAndApply(project, changes);
+    const verdict = await proveAndApply(project, changes, { args: ['--all-faults'] });
     assert.equal(mutantOf(verdict, '- → +').proof, undefined, 'a result that depends on the clock');
     assert.match(mutantOf(verdict, '> → >=').unproven, /^no differing call in [\d,]+ tries$/);
     const text = project.read('test/index.js');
@@ -74,11 +74,10 @@ describe('proofs for Python', () => {
 
   it('cover state, coroutines, generators, changed arguments and errors, as unittest methods', async () => {
     const project = new Project('python/provable');
-    await proveAndApply(
-      project,
-      ['+= → -=', '* → /', 'upper → lower', 'items.append("seen") → pass', 'not name → True'],
-      withPytest,
-    );
+    await proveAndApply(project, ['+= → -=', '* → /', 'upper → lower', 'items.append("seen") → pass', 'not name → True'], {
+      ...withPytest,
+      args: ['--all-faults'],
+    });
     assert.match(
       project.read('test_lib.py'),
       / {4}def test_need_rejects_empty\(self\):\n {8}with self\.assertRaisesRegex\(ValueError, "A name is needed"\):\n {12}need\(""\)\n/,

@@ -43,7 +43,7 @@ describe('a signed record', () => {
     assert.equal(predicate.run.suites[0].toolchain, `node ${process.versions.node}`);
     assert.deepEqual(await json(project.corral(['show', '--format', 'json'])), verdict);
     assert.match(
-      (await project.corral(['show', record])).stdout,
+      (await project.corral(['show', record, '--verbose'])).stdout,
       /- if \(!\/\\d\/\.test\(password\)\) return false;[^]*as record 1/,
     );
   });

@@ -40,7 +40,7 @@ describe('reports', () => {
     missed = verdict.mutants.filter(({ outcome }) => outcome === 'survived' || outcome === 'uncovered');
   });
 
-  it('SARIF fits its schema, with one result at each missed mutant', async () => {
+  it('SARIF fits its schema, with one result for each gap', async () => {
     const sarif = JSON.parse(await show('sarif'));
     assertValid(sarifSchema, sarif);
     const places = sarif.runs[0].results.map(({ locations: [{ physicalLocation: place }] }) => [
@@ -49,8 +49,10 @@ describe('reports', () => {
       place.region.startColumn,
     ]);
     assert.deepEqual(
-      places.slice(0, missed.length),
-      missed.map(({ file, location: { start } }) => [file, start.line, start.column]),
+      places.slice(0, verdict.gaps.length),
+      verdict.gaps
+        .map((gap) => (gap.kind === 'unreached' ? gap : missed.find(({ id }) => id === gap.mutants[0])))
+        .map(({ file, location: { start } }) => [file, start.line, start.column]),
     );
   });
 

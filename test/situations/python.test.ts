@@ -71,7 +71,7 @@ describe('Python', () => {
     check(
       'python/side-effects',
       { '-= → +=': 'killed by timeout', '"rows" → ""': 'killed by crash', '* → /': 'killed by assertion' },
-      withPytest,
+      { ...withPytest, args: ['--all-faults'] },
     ));
 
   it('a thread that starts before the fork', async () => {

@@ -45,7 +45,7 @@ describe('Ruby', () => {
 
   it('a fork reports what it reaches, even if its parent reached that first', async () => {
     const project = new Project(undefined, { state: '1 0', current: '' });
-    const script = `CorralRunner.attach(".").start([], true, 0)
+    const script = `CorralRunner.attach(".").start([], true, 0, false)
       2.times { $corral[5] }
       Process.wait(fork { [5, 5, 6].each { |number| $corral[number] } })
       p [$corral.take_reached, $corral.take_hits_elsewhere]`;

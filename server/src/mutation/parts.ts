@@ -182,7 +182,7 @@ function stakeOfStatement(statement: SyntaxNode, shape: Shape): MutantContext['s
 
 export function stakeOf(fault: Fault, { root, shape }: Tree): MutantContext['stake'] {
   if (fault.operator === DROP_AUTHORIZATION) return 'refusal';
-  if (fault.origin === 'fake') return fault.operator === 'fake-nothing' ? 'write' : 'result';
+  if (fault.origin === 'fake') return 'result';
   const node = nodeAt(root, fault);
   const isStatement = (each: SyntaxNode): boolean =>
     !each.parent ||

@@ -104,6 +104,8 @@ export function withGaps(verdict: Verdict): Verdict {
 export interface ShownGap extends Gap {
   lead: JudgedMutant;
   members: JudgedMutant[];
+  /** Its function, where a fake of that speaks for it. */
+  faked: JudgedFunction | undefined;
 }
 
 /** Those that were signed, or for an older record those that its mutants give. */
@@ -111,7 +113,12 @@ export function gapsIn(verdict: Verdict): ShownGap[] {
   const byId = new Map(verdict.mutants.map((mutant) => [mutant.id, mutant]));
   return (verdict.gaps ?? withGaps(verdict).gaps ?? []).flatMap((gap) => {
     const members = gap.mutants.flatMap((id) => byId.get(id) ?? []);
-    return members[0] ? { ...gap, lead: members[0], members } : [];
+    const [lead] = members;
+    const faked =
+      lead?.origin === 'fake'
+        ? verdict.functions.find(({ file, name }) => file === gap.file && name === gap.function)
+        : undefined;
+    return lead ? { ...gap, lead, members, faked } : [];
   });
 }
 

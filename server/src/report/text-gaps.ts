@@ -2,6 +2,7 @@
 import type { Source } from '../syntax/source.ts';
 import type { JudgedMutant } from '../verdict/verdict.ts';
 import { diffOf } from './diff.ts';
+import { describeFakes } from './evidence.ts';
 import { placeOf, type ShownGap } from './gaps.ts';
 import type { Colours } from './parts.ts';
 import { count, describeWitness, printable } from './wording.ts';
@@ -30,10 +31,11 @@ function fault(mutant: JudgedMutant, source: Source | undefined, c: Colours): st
 }
 
 function heading(gap: ShownGap, c: Colours): string[] {
+  const fakes = gap.faked && describeFakes(gap.faked);
   const facts = [count(gap.members.length, 'fault'), ...(gap.proofs.length > 0 ? ['proven'] : []), `gap ${gap.id}`];
   return [
     `${c.cyan(printable(placeOf(gap)))} ${c.yellow(gap.kind)} ${c.dim(printable(facts.join(', ')))}`,
-    `  ${printable(gap.message)}`,
+    `  ${printable(gap.message)}${fakes ? ` ${fakes}.` : ''}`,
   ];
 }
 

@@ -109,7 +109,11 @@ export function groupIntoGaps<Own extends Miss>(misses: Own[], isPseudoTested: (
       -original.length,
     ];
   };
-  const asGap = (group: Own[]): number[] => [Math.max(...group.map(stakeOf)), Number(group.some(({ proof }) => proof))];
+  const asGap = (group: Own[]): number[] => [
+    Math.max(...group.map(stakeOf)),
+    Number(group.some(({ proof }) => proof)),
+    group.length,
+  ];
   return [...groupBy(misses, (miss) => sets.rootOf(miss)).values()]
     .map((members) => {
       const lead = members.reduce((best, each) => (compareScores(asLead(each), asLead(best)) < 0 ? each : best));
