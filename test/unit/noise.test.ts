@@ -29,6 +29,7 @@ const CASES = {
     "if (process.versions.node < '18') patch(1);": 'version',
     "audit.track('a');": 'setting',
     'this.bus.emitMetric(1);': 'setting',
+    "tracer.startActiveSpan('a', () => save(a + 1));": undefined,
     "login('a');": undefined,
     "blog.error('a');": undefined,
     'log.push(1);': undefined,

@@ -79,7 +79,12 @@ export function noiseIn(root: SyntaxNode, shape: Shape, tables: NoiseTables, isN
   const isStatement = (node: SyntaxNode): boolean => isArm(node) || (node.parent !== undefined && shape.isList(node.parent));
 
   function isWording(node: SyntaxNode): boolean {
-    if (!shape.isText(node) || !PROSE.test(node.text) || node.role === 'key') return false;
+    if (
+      !shape.isText(node) ||
+      node.role === 'key' ||
+      !(PROSE.test(node.text) || (node.text.length === 2 && node.parent?.type.startsWith('argument')))
+    )
+      return false;
     const joins = (each: SyntaxNode): boolean => /^(binary|paren|argument|expression_list|concatenated|chained)/.test(each.type);
     const formats = (each: SyntaxNode): boolean =>
       each.type === 'attribute' || /(^_|format|gettext\w*|Sprintf)$/.test(shape.calleeOf(each));
@@ -110,8 +115,9 @@ export function noiseIn(root: SyntaxNode, shape: Shape, tables: NoiseTables, isN
     if (shape.isFunction(node)) return kindIn(tables.functions, node.field('name')?.text ?? '') ?? ofBody(node);
     const callee = isStatement(node) ? calleeOfStatement(node, shape) : '';
     const called = callee || shape.calleeOf(node);
-    if (called && isNamed?.(called)) return 'setting';
-    if (callee) return kindIn(CALLS, snakeCase(callee)) ?? kindIn(tables.calls, callee);
+    const kind = called && isNamed?.(called) ? 'setting' : (kindIn(CALLS, snakeCase(callee)) ?? kindIn(tables.calls, callee));
+    // A function that is handed to a timer or a span is the real work.
+    if (called) return kind && node.findAll(shape.isFunction).length === 0 ? kind : undefined;
     return (
       (isStatement(node) && !shape.isList(node) ? kindIn(tables.statements, node.text) : undefined) ??
       (isWording(node) ? 'wording' : undefined)

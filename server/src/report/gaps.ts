@@ -29,8 +29,9 @@ function changeInPlace(miss: Miss): string {
   if (operator === 'drop-authorization') return `${code(original.replace(/,\s*$/, ''))} is removed`;
   if (operator === 'delete-guard') return `the guard ${code(original)} is deleted`;
   if (/^condition-/.test(operator)) return `${code(original)} is always ${replacement.trim().split(' ')[0]?.replace('(', '')}`;
-  const isOnlyAPiece = origin !== 'fake' && context && context.text.length > original.length + 1 && !/^delete-/.test(operator);
-  return describeChange(miss) + (isOnlyAPiece ? ` in ${code(context.text)}` : '');
+  const around = origin === 'fake' || operator.startsWith('delete-') ? '' : (context?.text ?? '');
+  const isOnlyAPiece = around.length > original.length + 1 && around.slice(0, LONGEST_CODE).includes(original);
+  return describeChange(miss) + (isOnlyAPiece ? ` in ${code(around)}` : '');
 }
 
 function unreached({ context, file, function: name, original, origin, location }: Miss): string {

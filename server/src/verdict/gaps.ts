@@ -13,9 +13,12 @@ const ERASES = /^(delete-|swallow-|return-value|assigned-value)/;
 /** Lines this near are taken for one table, and without a context for one block. */
 const NEAR_LINES = 2;
 
+const LOCAL = /^(?:\w+ )?([a-z_]\w*) :?= /;
+
 const comparePositions = (a: Position, b: Position): number => a.line - b.line || a.column - b.column;
 const holds = (outer: Location, inner: Location): boolean =>
   comparePositions(outer.start, inner.start) <= 0 && comparePositions(inner.end, outer.end) <= 0;
+const linesIn = ({ start, end }: Location): number => end.line - start.line + 1;
 const stakeOf = ({ context }: Miss): number => STAKES.indexOf(context?.stake ?? 'other');
 
 function isUnreached({ outcome, context }: Miss): boolean {
@@ -49,6 +52,14 @@ function partOf({ context, origin, location, function: name, outcome }: Miss): s
   return origin === 'fake' ? `body of ${name}` : `${outcome === 'uncovered'} ${location.start.line}`;
 }
 
+/** A fault in what a local variable is given goes with the later ones in conditions on it. */
+function usesOfLocal<Own extends Miss>({ context, location }: Own, others: Own[]): Own[] {
+  const [, name] = context?.part === 'statement' ? (LOCAL.exec(context.text) ?? []) : [];
+  const mention = new RegExp(`(?<![.\\w])${name}\\b`);
+  const isUse = (each: Own): boolean => each.context?.part === 'clause' && mention.test(each.context.text);
+  return name === undefined ? [] : others.filter((each) => each.location.start.line > location.start.line && isUse(each));
+}
+
 /** `own` are the misses of one function, in source order. */
 function joinWithin<Own extends Miss>(own: Own[], isPseudoTested: boolean, sets: Sets<Own>): void {
   const inside = (location: Location): Own[] => own.filter((each) => each.origin !== 'fake' && holds(location, each.location));
@@ -75,6 +86,9 @@ function joinWithin<Own extends Miss>(own: Own[], isPseudoTested: boolean, sets:
     if (isSameTable || (!context && outcome === 'uncovered' && before.outcome === 'uncovered')) sets.join([before, miss]);
   }
   const reached = others.filter((each) => !isUnreached(each));
+  const clauses = reached.filter(({ context }) => context?.part === 'clause');
+  for (const same of groupBy(clauses, ({ context }) => context?.text).values()) sets.join(same);
+  for (const miss of reached) sets.join([miss, ...usesOfLocal(miss, reached)]);
   const isUnrun = fakes.some(({ outcome }) => outcome === 'uncovered');
   const likeliest = reached.find(({ context }) => context?.stake === 'result') ?? reached[0] ?? others[0];
   if (fakes.length > 0) sets.join([...fakes, ...(isUnrun ? others : isPseudoTested ? reached : likeliest ? [likeliest] : [])]);
@@ -95,13 +109,13 @@ export function groupIntoGaps<Own extends Miss>(misses: Own[], isPseudoTested: (
   }
 
   const asLead = (miss: Own): number[] => {
-    const { origin, operator, outcome, original, witness, context } = miss;
+    const { origin, operator, outcome, original, location, witness, context } = miss;
     const erases = origin === 'fake' ? isPseudoTested(miss) : outcome !== 'uncovered' && ERASES.test(operator);
     return [
+      erases ? linesIn(location) : context?.skips && outcome !== 'uncovered' ? linesIn(context.skips) + 0.5 : 0,
       erases ? original.length : 0,
       Number(origin !== 'fake' || outcome === 'uncovered'),
       Number(isUnreached(miss)),
-      context?.skips ? context.skips.end.line - context.skips.start.line + 1 : 0,
       Number(kindOf(miss) === 'needs-assertion'),
       Number(operator === 'boundary'),
       Number(witness !== undefined),
