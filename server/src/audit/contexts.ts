@@ -1,9 +1,9 @@
 /** Gives each missed mutant what its gap is worked out from: its part of the code, and what the profile says of it. */
-import { type Part, partAround, skippedBy, stakeOf, type Tree } from '../mutation/parts.ts';
+import { armSkippedBy, type Part, partAround, stakeOf, type Tree } from '../mutation/parts.ts';
 import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import { finderOf, type Span } from '../syntax/source.ts';
-import { compareText, unique } from '../support/collections.ts';
+import { compareScores, compareText, unique } from '../support/collections.ts';
 import { type Probe, probesIn, reachesOf } from '../trial/coverage.ts';
 import { judges, type TestProfile } from '../trial/profile.ts';
 import type { StepResult } from '../trial/step-result.ts';
@@ -27,7 +27,7 @@ export async function contextsIn(trials: Trial[]): Promise<Map<Mutant, MutantCon
       const tree: Tree = { root: await shape.parse(file.source), shape, probeIn: (span) => inside(span)[0] };
       for (const mutant of missed) {
         const part = partAround(mutant.fault, tally.results.get(mutant)?.outcome === 'uncovered', tree);
-        const skipped = skippedBy(mutant.fault, tree);
+        const skipped = armSkippedBy(mutant.fault, tree);
         contexts.set(mutant, {
           ...placeOf(part, file, steps),
           skips: skipped && file.source.locate(skipped),
@@ -113,9 +113,7 @@ function evidenceOn(
       return { id: showTest(test.id), values, score };
     }),
   );
-  const ranked = candidates.sort(
-    (a, b) => a.score.map((each, at) => each - (b.score[at] ?? 0)).find(Boolean) ?? compareText(a.id, b.id),
-  );
+  const ranked = candidates.sort((a, b) => compareScores(a.score, b.score) || compareText(a.id, b.id));
   const { shadow, signal, readers, entries, operator } = mutant.fault;
   const isMeasured = own.length > 0 && (shadow ?? signal ?? readers ?? entries) !== undefined;
   const values =

@@ -7,6 +7,7 @@ import { loadLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
 import { type Edit, writeEdits } from '../project/writing.ts';
 import { checkUnchanged, editsFor, proofsOf } from '../proof/apply.ts';
+import { gapsIn } from '../report/gaps.ts';
 import { count } from '../report/wording.ts';
 import { JSON_FLAG } from './options.ts';
 import { printJson } from './terminal.ts';
@@ -28,7 +29,7 @@ export function addApply(program: Command): void {
     .action(async (ids: string[], { dryRun = false, json }: { dryRun?: boolean; json?: boolean }) => {
       const root = findRoot(realpathSync(process.cwd()));
       const verdict = loadLastAudit(root);
-      const proofs = proofsOf(verdict, ids);
+      const proofs = proofsOf({ ...verdict, gaps: gapsIn(verdict) }, ids);
       checkUnchanged(root, verdict, proofs);
       const edits = await editsFor(root, proofs, fromDisk(root));
       if (!dryRun) writeEdits(root, edits);

@@ -158,7 +158,7 @@ export function partAround(fault: Fault, isUncovered: boolean, tree: Tree): Part
 }
 
 /** The arm that a forced condition keeps from ever running. */
-export function skippedBy(fault: Fault, { root }: Tree): Span | undefined {
+export function armSkippedBy(fault: Fault, { root }: Tree): Span | undefined {
   const condition = ancestry(nodeAt(root, fault)).find(({ role }) => role === 'condition');
   const owner = condition?.parent;
   if (!condition || !owner || !/^condition-/.test(fault.operator) || !contains(fault, bare(condition))) return undefined;

@@ -1,8 +1,9 @@
 /** Words each gap as what its missing test must do. */
 import { unique } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
-import { type Group, groupIntoGaps, kindOf, type Miss } from '../verdict/gaps.ts';
+import { type Group, groupIntoGaps } from '../verdict/gaps.ts';
 import { isMissed } from '../verdict/grading.ts';
+import { kindOf, type Miss } from '../verdict/miss.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import type { Gap, JudgedFunction, JudgedMutant, Verdict } from '../verdict/verdict.ts';
 import { describeChange, quoted } from './wording.ts';
@@ -75,7 +76,7 @@ function messageOf(lead: Miss): string {
   }
 }
 
-function gapOf(group: Group<Miss>): Gap {
+function gapOf(group: Group): Gap {
   const [lead] = group;
   const { id, file, context, location } = lead;
   return {

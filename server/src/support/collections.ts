@@ -42,3 +42,22 @@ export function onceFor<Key extends object, Value>(workOut: (key: Key) => Value)
   const known = new WeakMap<Key, Value>();
   return (key) => (known.has(key) ? known : known.set(key, workOut(key))).get(key) as Value;
 }
+
+/** Compares by the first place in which they differ. */
+export function compareScores(a: readonly number[], b: readonly number[]): number {
+  return a.map((score, index) => score - (b[index] ?? 0)).find(Boolean) ?? 0;
+}
+
+/** Parts the items so that each set lies within one part. They keep their order. */
+export function joinOverlapping<Item extends object>(items: readonly Item[], sets: readonly (readonly Item[])[]): Item[][] {
+  const parents = new Map<Item, Item>();
+  const rootOf = (item: Item): Item => {
+    let root = item;
+    for (let parent = parents.get(root); parent; parent = parents.get(root)) root = parent;
+    if (root !== item) parents.set(item, root);
+    return root;
+  };
+  for (const [first, ...others] of sets)
+    for (const other of others) if (first && rootOf(other) !== rootOf(first)) parents.set(rootOf(other), rootOf(first));
+  return [...groupBy(items, rootOf).values()];
+}

@@ -1,0 +1,29 @@
+/** A missed mutant, as far as its gap is concerned. */
+import type { Gap, JudgedMutant, ListedMutant, Location, Position } from './verdict.ts';
+
+/** One with no context, as in an old record or a running audit, is grouped by its lines. */
+export type Miss = ListedMutant & Partial<Pick<JudgedMutant, 'outcome' | 'context' | 'proof' | 'witness' | 'coveredBy'>>;
+
+const ERASING = /^(delete-|swallow-|return-value|assigned-value)/;
+
+export const comparePositions = (a: Position, b: Position): number => a.line - b.line || a.column - b.column;
+
+export function isUnreached({ outcome, context }: Miss): boolean {
+  return outcome === 'uncovered' || context?.part === 'block';
+}
+
+/** Only one value can tell a moved boundary from the original, so it is taken to be missing where that was not measured. */
+export function kindOf(miss: Miss): Gap['kind'] {
+  if (isUnreached(miss)) return 'unreached';
+  return (miss.context?.infects ?? miss.operator !== 'boundary') ? 'needs-assertion' : 'needs-input';
+}
+
+/** The code that a survivor takes away, of which no test can mind what it does. */
+export function erasedBy({ outcome, operator, location }: Miss): Location | undefined {
+  return outcome !== 'uncovered' && ERASING.test(operator) ? location : undefined;
+}
+
+/** The branch that a surviving condition keeps from running. */
+export function skippedBy({ outcome, context }: Miss): Location | undefined {
+  return outcome === 'uncovered' ? undefined : context?.skips;
+}
