@@ -8,7 +8,7 @@ export interface QueryChange extends Splice {
   operator: string;
 }
 
-export const MAY_BE_QUERY = /^\W*(select\s[^]*\sfrom|update\s[^]*\sset|delete\s+from|insert\s[^]*\sselect|with\s[^]*\sas)\b/i;
+const MAY_BE_QUERY = /^\W*(select\s[^]*\sfrom|update\s[^]*\sset|delete\s+from|insert\s[^]*\sselect|with\s[^]*\sas)\b/i;
 /** The parser slows down on longer ones. */
 const LONGEST = 4000;
 const PLACEHOLDER = /'[^']*'|\?\d*|%(\(\w+\))?[sdvq]|(?<![:\w])[:@]\w+|\{\w*\}/g;

@@ -1,6 +1,7 @@
 /** A source file's marks as diagnostics, and as what the extension draws in the gutter and the status bar. */
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
-import { describeWitness, PROVISIONAL } from '../report/wording.ts';
+import { describeGap } from '../report/gaps.ts';
+import { PROVISIONAL } from '../report/wording.ts';
 import { groupBy } from '../support/collections.ts';
 import { type GapMark, gapMarksOf } from './gap-marks.ts';
 import { isKill, isMiss, type Mark, type Marks } from './marks.ts';
@@ -9,9 +10,8 @@ import type { FileTally } from './messages.ts';
 const source = 'Corral';
 
 function onGap({ gap, marks, range }: GapMark): Diagnostic {
-  const { witness } = marks[0].mutant;
   const proviso = marks.every(({ mutant }) => mutant.isProvisional) ? PROVISIONAL : '';
-  const message = proviso + gap.message + (witness ? ` With one fault, ${describeWitness(witness)}.` : '');
+  const message = proviso + describeGap(gap, marks[0].mutant);
   return { range, severity: DiagnosticSeverity.Warning, source, code: gap.kind, message };
 }
 

@@ -98,11 +98,11 @@ async function shown(
     notes: verdict.notes.map(({ message }) => message),
     evidence: evidenceRows(verdict),
     stale: files.every(isCurrent) ? undefined : describeSubjects(files).replace(/^stale: /, ''),
-    gaps: gaps.slice(0, MOST_GAPS).map(({ id, kind, message, file, location, lead, members }) => ({
+    gaps: gaps.slice(0, MOST_GAPS).map(({ id, kind, message, file, spot, members }) => ({
       id,
       kind,
       message,
-      place: placeOf(file, kind === 'unreached' ? location : lead.location),
+      place: placeOf(file, spot),
       faults: members
         .slice(0, MOST_FAULTS)
         .map((mutant) => faultOf(workspace, root, verdict, mutant, sources.get(file), placeOf(file, mutant.location))),

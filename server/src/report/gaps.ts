@@ -5,8 +5,8 @@ import { type Group, groupIntoGaps } from '../verdict/gaps.ts';
 import { isMissed } from '../verdict/grading.ts';
 import { kindOf, type Miss } from '../verdict/miss.ts';
 import { nameIn } from '../verdict/test-id.ts';
-import type { Gap, JudgedFunction, JudgedMutant, Verdict } from '../verdict/verdict.ts';
-import { describeChange, quoted } from './wording.ts';
+import type { Gap, JudgedFunction, JudgedMutant, Location, Verdict } from '../verdict/verdict.ts';
+import { describeChange, describeWitness, quoted } from './wording.ts';
 
 const MOST_TESTS = 3;
 const LONGEST_CODE = 72;
@@ -43,10 +43,15 @@ function unreached({ context, file, function: name, original, origin, location }
   return context ? `No test gets to ${code(context.text)}` : `No test runs line ${location.start.line}, at ${code(original)}`;
 }
 
+function nearestTestOf(miss: Miss): string {
+  const [test] = testsOf(miss);
+  return test === undefined ? '' : ` The nearest test is ${named(test)}.`;
+}
+
 function neededInput(miss: Miss): string {
   const { operator, original, context } = miss;
   const [test] = testsOf(miss);
-  const nearestTest = test === undefined ? '' : ` The nearest test is ${named(test)}.`;
+  const nearestTest = nearestTestOf(miss);
   const [left, right] = context?.nearest ?? [];
   if (left && right && test !== undefined && left.value !== right.value) {
     const isFixed = ({ text }: typeof left): boolean => /^-?[\d.]|(^|\.)[A-Z][A-Z\d_]*$/.test(text);
@@ -66,7 +71,7 @@ function messageOf(lead: Miss): string {
   const [test] = testsOf(lead);
   switch (kindOf(lead)) {
     case 'unreached':
-      return `${unreached(lead)}.${test === undefined ? '' : ` The nearest test is ${named(test)}.`}`;
+      return `${unreached(lead)}.${nearestTestOf(lead)}`;
     case 'needs-input':
       return neededInput(lead);
     case 'needs-assertion':
@@ -106,6 +111,8 @@ export function withGaps(verdict: Verdict): Verdict {
 export interface ShownGap extends Gap {
   lead: JudgedMutant;
   members: JudgedMutant[];
+  /** Where to point: at code that never runs, or else at the fault, which may lie in a long statement. */
+  spot: Location;
   /** Its function, where a fake of that speaks for it. */
   faked: JudgedFunction | undefined;
 }
@@ -120,12 +127,16 @@ export function gapsIn(verdict: Verdict): ShownGap[] {
       lead?.origin === 'fake'
         ? verdict.functions.find(({ file, name }) => file === gap.file && name === gap.function)
         : undefined;
-    return lead ? { ...gap, lead, members, faked } : [];
+    return lead ? { ...gap, lead, members, faked, spot: gap.kind === 'unreached' ? gap.location : lead.location } : [];
   });
 }
 
-/** Such as "src/cart.ts:6:3". For a fault in a long statement, that is the fault's place. */
-export function placeOf({ file, kind, location, lead }: ShownGap): string {
-  const { line, column } = (kind === 'unreached' ? location : lead.location).start;
-  return `${file}:${line}:${column}`;
+/** Such as "src/cart.ts:6:3". */
+export function placeOf({ file, spot: { start } }: ShownGap): string {
+  return `${file}:${start.line}:${start.column}`;
+}
+
+/** Its message, and the witness of its first fault if there is one. */
+export function describeGap({ message }: Gap, { witness }: Miss): string {
+  return witness ? `${message} With one fault, ${describeWitness(witness)}.` : message;
 }

@@ -7,12 +7,11 @@ import { splitAtCode } from '../syntax/fence.ts';
 import { sha256 } from '../support/hash.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { evidenceRows } from './evidence.ts';
-import { gapsIn, placeOf } from './gaps.ts';
+import { describeGap, gapsIn, placeOf } from './gaps.ts';
 import { renderHeadline } from './parts.ts';
 import { strykerReportOf } from './stryker.ts';
 import { summarise } from './summary.ts';
 import type { TextOptions } from './text.ts';
-import { describeWitness } from './wording.ts';
 
 const START = `
 const viewer = document.querySelector('mutation-test-report-app');
@@ -47,10 +46,7 @@ export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions
   const headline = escaped(renderHeadline(verdict, picocolors.createColors(false)));
   const paragraphs = [summarise(verdict, tone), ...verdict.reasons.map(({ message }) => message)];
   const rows = evidenceRows(verdict).map(([label, text]) => `<tr><th>${label}</th><td>${escaped(text)}</td></tr>`);
-  const items = gapsIn(verdict).map((gap) => {
-    const witness = gap.lead.witness ? ` With one fault, ${describeWitness(gap.lead.witness)}.` : '';
-    return `<li><b>${escaped(placeOf(gap))}</b> ${prose(gap.message + witness)}</li>`;
-  });
+  const items = gapsIn(verdict).map((gap) => `<li><b>${escaped(placeOf(gap))}</b> ${prose(describeGap(gap, gap.lead))}</li>`);
   const gaps = items.length > 0 ? `<h2>Gaps, worst first</h2><ol>${items.join('')}</ol>` : '';
   return `<!doctype html>
 <html lang="en">

@@ -2,8 +2,7 @@
 import { isSuspect } from '../verdict/grading.ts';
 import type { Location, Verdict } from '../verdict/verdict.ts';
 import { describeTest } from './evidence.ts';
-import { gapsIn } from './gaps.ts';
-import { describeWitness } from './wording.ts';
+import { describeGap, gapsIn } from './gaps.ts';
 
 /** GitHub refuses a run with more. */
 const MOST_RESULTS = 25_000;
@@ -42,10 +41,10 @@ function resultOf(rule: keyof typeof RULES, id: string, file: string, { start, e
 export function sarifOf(verdict: Verdict): object {
   const { tests, provenance, status, killRate } = verdict;
   // A gap has the fingerprint of its first fault, so that code scanning keeps that fault's alert.
-  const misses = gapsIn(verdict).map(({ kind, file, location, message, lead, id, mutants }) => {
-    const text = message + (lead.witness ? ` With one fault, ${describeWitness(lead.witness)}.` : '');
-    const [rule, place] = kind === 'unreached' ? (['uncovered', location] as const) : (['survived', lead.location] as const);
-    return { ...resultOf(rule, lead.id, file, place, text), properties: { gap: id, kind, mutants } };
+  const misses = gapsIn(verdict).map((gap) => {
+    const { id, kind, file, spot, lead, mutants } = gap;
+    const rule = kind === 'unreached' ? 'uncovered' : 'survived';
+    return { ...resultOf(rule, lead.id, file, spot, describeGap(gap, lead)), properties: { gap: id, kind, mutants } };
   });
   const weak = tests
     .filter(isSuspect)

@@ -2,16 +2,16 @@
 import { ofType, operatorOf, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
 import { type ShadowSyntax, type Surrounding, surroundingOf, withSignals } from '../shadows.ts';
+import { isLogic } from '../shape.ts';
 import { canHoldSwitch, isVariable, methodOf } from './grammar.ts';
 
-const LOGIC = /^(&&|\|\||and|or)$/;
 const OPERATOR = /^([-+*/%!]|not|[<>]=?|[=!]=)$/;
 const QUERY = /^(size|length|(nil|empty|zero|positive|negative|even|odd)\?)$/;
 
 const isLiteral = ofType('integer', 'float', 'true', 'false', 'nil', 'simple_symbol', 'string_content', 'escape_sequence');
 const isName = (node: SyntaxNode): boolean =>
   node.role !== 'method' && /^(identifier|instance_variable|constant)$/.test(node.type);
-const passesOn = (node: SyntaxNode): boolean => node.type === 'parenthesized_statements' || LOGIC.test(operatorOf(node) ?? '');
+const passesOn = (node: SyntaxNode): boolean => node.type === 'parenthesized_statements' || isLogic(node);
 const negates = (node: SyntaxNode): boolean => /^(!|not)$/.test(operatorOf(node) ?? '');
 
 function isCondition({ role, parent }: SyntaxNode): boolean {
