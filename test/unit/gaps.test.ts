@@ -54,6 +54,28 @@ const ROWS = {
     { a: miss('3', { part: 'condition' }), b: clause('3:1-2'), c: clause('3:5-80') },
     'ba c',
   ],
+  'or with all, where only all together decide it': [
+    { a: miss('3', { part: 'condition', operator: 'condition-false', text: 'b && c' }), b: clause('3:1-2'), c: clause('3:5-80') },
+    'bac',
+  ],
+  'but not where each does': [
+    { a: miss('3', { part: 'condition', operator: 'condition-false', text: 'b || c' }), b: clause('3:1-2'), c: clause('3:5-80') },
+    'ba c',
+  ],
+  'each check of an error': [{ a: clause('3', { text: 'err != nil' }), b: clause('9', { text: 'err != nil' }) }, 'a b'],
+  'a value that is returned twice': [
+    {
+      a: miss('3', { text: 'return x', operator: 'return-value' }),
+      b: miss('9', { text: 'return x', operator: 'return-value' }),
+    },
+    'ab',
+  ],
+  'a case and its label': [{ a: miss('5:1-4'), b: miss('6', BLOCK), c: miss('7') }, 'ba c'],
+  'a function in a deleted statement': [
+    { a: miss('3', { operator: 'delete-statement' }), b: miss('3:5-9', { function: 'g', ...UNCOVERED }) },
+    'ab',
+  ],
+  'logic before text': [{ a: clause('3', { operator: 'string' }), b: clause('3', { original: 'xx' }) }, 'ba'],
   'a block and its guard': [{ a: clause('4:5-9'), b: clause('4:10-19'), c: miss('5', { ...BLOCK, guard: '4:5-9' }) }, 'ca b'],
   'all in a deleted statement': [
     { a: miss('2'), b: miss('3-5', { operator: 'delete-statement' }), c: miss('5'), d: miss('5-6') },

@@ -61,6 +61,8 @@ const CASES = {
     'keep(make([]int, a, 8))': 'capacity',
     'keep(errors.New("too large"))': 'wording',
     'w.WriteHeader(404)': undefined,
+    'keep(func() (int, error) { return 1, ErrGone })': 'beside-error',
+    'keep(func() (int, error) { return 1, err })': undefined,
   },
   'a.c': { 'fprintf(stderr, "a", 1);': 'logging', 'usleep(100);': 'waiting', 'send_code(404);': undefined },
 };

@@ -30,7 +30,6 @@ describe('Go mutants', () => {
         'err != nil → true',
         '!= → ==',
         'n → 0',
-        'n → 0',
         'err → nil',
       ],
       ['if _, ok := m[a]; !ok { return }', '!ok → false && !ok', '!ok → true || !ok', '! →'],

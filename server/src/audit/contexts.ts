@@ -4,8 +4,9 @@ import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts'
 import { linesOf } from '../syntax/line-ends.ts';
 import { finderOf, type Span } from '../syntax/source.ts';
 import { compareScores, compareText, unique } from '../support/collections.ts';
+import { relevanceTo } from '../support/words.ts';
 import { type Probe, probesIn, reachesOf } from '../trial/coverage.ts';
-import { judges, type TestProfile } from '../trial/profile.ts';
+import { judges } from '../trial/profile.ts';
 import type { StepResult } from '../trial/step-result.ts';
 import type { Trial } from '../trial/trial.ts';
 import { isMissed } from '../verdict/grading.ts';
@@ -29,7 +30,7 @@ export async function contextsIn(trials: Trial[]): Promise<Map<Mutant, MutantCon
         const part = partAround(mutant.fault, tally.results.get(mutant)?.outcome === 'uncovered', tree);
         const skipped = armSkippedBy(mutant.fault, tree);
         contexts.set(mutant, {
-          ...placeOf(part, file, steps),
+          ...placeOf(mutant, part, file, steps),
           skips: skipped && file.source.locate(skipped),
           stake: stakeOf(mutant.fault, tree),
           ...evidenceOn(mutant, part, file, probes, steps),
@@ -40,6 +41,7 @@ export async function contextsIn(trials: Trial[]): Promise<Map<Mutant, MutantCon
 }
 
 function placeOf(
+  { fault }: Mutant,
   part: Part,
   file: PlantedFile,
   steps: StepResult[],
@@ -60,9 +62,11 @@ function placeOf(
       : undefined;
   if (name !== undefined) return { part: 'function', location: source.locate(part), text: name };
   const kind = part.kind === 'function' ? 'block' : part.kind;
+  const from = kind === 'statement' ? Math.max(start, source.text.lastIndexOf('\n', fault.start) + 1) : start;
+  const [line = ''] = linesOf(source.slice({ start: from, end }));
   // A lone keyword would not say which block is meant.
-  const [line = ''] = linesOf(source.slice(part));
-  const head = kind === 'clause' || kind === 'condition' || /^\W*\w*\W*$/.test(line) ? part : { start, end: start + line.length };
+  const head =
+    kind === 'clause' || kind === 'condition' || /^\W*\w*\W*$/.test(line) ? part : { start: from, end: from + line.length };
   return {
     part: kind,
     location: source.locate(part),
@@ -99,7 +103,11 @@ function evidenceOn(
   const isCovered = own.some(({ reach }) => reach.covering.length > 0);
   const around = isCovered ? [] : offsetsNear(mutant, part, file, probes);
   const reaches = [...own, ...around.flatMap((offset) => reachesOf(steps, (board) => board.probeBefore(file, offset)))];
-  const subject = mutant.function?.split(/[.#]/).at(-1)?.toLowerCase() ?? '\n';
+  const topic = [mutant.function?.split(/[.#]/).at(-1), file.source.slice(part.guard ?? part)].join(' ');
+  const relevanceOf = relevanceTo(
+    topic,
+    reaches.flatMap(({ reach }) => reach.covering.map(({ id }) => id.name)),
+  );
 
   const candidates = reaches.flatMap(({ number, reach }) =>
     reach.covering.filter(judges).map((test) => {
@@ -108,7 +116,8 @@ function evidenceOn(
       const score = [
         Number(!reach.tests.includes(test)),
         values ? Math.abs(values[0] - values[1]) : Number.MAX_VALUE,
-        ...costOf(test, subject),
+        -relevanceOf(test.id.name),
+        test.steps,
       ];
       return { id: showTest(test.id), values, score };
     }),
@@ -130,8 +139,3 @@ function evidenceOn(
 }
 
 const hasOverlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
-
-/** A test that is named after the function, and then one that does little else, is the likeliest place for one more check. */
-function costOf({ id, steps }: TestProfile, subject: string): number[] {
-  return [Number(!id.name.toLowerCase().includes(subject)), steps];
-}

@@ -10,6 +10,7 @@ export const NOISE_KINDS = {
   wording: 'the wording of messages and help',
   waiting: 'sleeps and back-off',
   capacity: 'capacity hints',
+  'beside-error': 'values returned beside an error',
   memo: 'memo look-ups',
   assertion: 'debug assertions',
   display: 'methods that show an object',
@@ -31,6 +32,7 @@ export interface NoiseTables {
   /** The faults in these two are numbered last. Widening either would change ids. */
   logs(node: SyntaxNode): boolean;
   isCapacity?(node: SyntaxNode): boolean;
+  isBesideError?(node: SyntaxNode): boolean;
   /** By the callee of a statement, the text of a statement, the condition of an `if`, and the name of a function. */
   calls?: Table;
   statements?: Table;
@@ -111,6 +113,7 @@ export function noiseIn(root: SyntaxNode, shape: Shape, tables: NoiseTables, isN
   function kindOf(node: SyntaxNode): NoiseKind | undefined {
     if (tables.logs(node)) return 'logging';
     if (tables.isCapacity?.(node)) return 'capacity';
+    if (tables.isBesideError?.(node)) return 'beside-error';
     if (isIf(node)) return ofIf(node);
     if (shape.isFunction(node)) return kindIn(tables.functions, node.field('name')?.text ?? '') ?? ofBody(node);
     const callee = isStatement(node) ? calleeOfStatement(node, shape) : '';

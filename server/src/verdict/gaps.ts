@@ -11,7 +11,7 @@ const STAKES: MutantContext['stake'][] = ['other', 'result', 'write', 'refusal']
 
 const linesIn = (location: Location | undefined): number => (location ? location.end.line - location.start.line + 1 : 0);
 
-/** The one that takes most away says most. After that, the narrowest is the clearest. */
+/** The one that takes most away says most. After that, logic comes before text, and the narrowest is the clearest. */
 function scoreAsLead(miss: Miss, isPseudoTested: boolean): number[] {
   const { origin, operator, outcome, original, location, witness, context } = miss;
   const erased = origin === 'fake' && isPseudoTested ? location : erasedBy(miss);
@@ -25,6 +25,7 @@ function scoreAsLead(miss: Miss, isPseudoTested: boolean): number[] {
     Number(operator === 'boundary'),
     Number(witness !== undefined),
     Number(context?.part !== 'condition'),
+    Number(operator !== 'string'),
     -original.length,
   ];
 }

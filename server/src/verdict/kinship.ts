@@ -22,17 +22,26 @@ function partOf({ context, origin, location, function: name, outcome }: Miss): s
   return origin === 'fake' ? `body of ${name}` : `${outcome === 'uncovered'} ${location.start.line}`;
 }
 
-/** A fault in a whole condition goes with any test that tells its clauses apart. */
+/** A fault in a whole condition goes with any test that tells its clauses apart, and with all if only all together decide it. */
+function clausesOf({ context, operator }: Miss, all: Miss[]): Miss[] {
+  if (context?.part !== 'condition') return [];
+  const clauses = inside(context.location, all).filter(isClause);
+  const otherJoint = { 'condition-false': / (\|\||or) /, 'condition-true': / (&&|and) / }[operator];
+  return otherJoint?.test(context.text) === false ? clauses : clauses.slice(0, 1);
+}
+
 function covered(miss: Miss, all: Miss[]): Miss[] {
   const { context } = miss;
   return [
-    ...inside(context?.guard?.location, all),
-    ...inside(erasedBy(miss), all),
+    ...inside(context?.guard?.location ?? (context?.part === 'block' ? context.location : undefined), all),
     ...inside(skippedBy(miss), all).filter(isReached),
-    ...inside(context?.part === 'condition' ? context.location : undefined, all)
-      .filter(isClause)
-      .slice(0, 1),
+    ...clausesOf(miss, all),
   ];
+}
+
+/** What a function says twice, it says of the same thing. Go's `err` and `ok` are new each time. */
+function isRepeatable({ context, operator }: Miss): boolean {
+  return context?.part === 'clause' ? !/^!?(err|ok)\b/.test(context.text) : operator === 'return-value' && context !== undefined;
 }
 
 /** Constants in a row are a table too. */
@@ -69,7 +78,7 @@ function setsInFunction(own: Miss[], isPseudoTested: boolean): Miss[][] {
   return [
     ...others.map((miss) => [miss, ...covered(miss, others)]),
     ...others.map((miss, index) => [miss, ...others.slice(index + 1, index + 2).filter((next) => continues(next, miss))]),
-    ...groupBy(clauses, ({ context }) => context?.text).values(),
+    ...groupBy(reached.filter(isRepeatable), ({ context }) => context?.text).values(),
     ...reached.map((miss) => [miss, ...usesOfLocal(miss, clauses)]),
     withFakes(fakes, others, isPseudoTested),
   ];
@@ -78,6 +87,7 @@ function setsInFunction(own: Miss[], isPseudoTested: boolean): Miss[][] {
 export function setsInFile(misses: Miss[], isPseudoTested: (miss: Miss) => boolean): Miss[][] {
   return [
     ...groupBy(misses, partOf).values(),
+    ...misses.map((miss) => [miss, ...inside(erasedBy(miss), misses)]),
     ...groupBy(
       misses.filter(({ proof }) => proof),
       ({ proof }) => proof,

@@ -47,7 +47,7 @@ const context = z.object({
   /** The piece of code that it is in. No test runs one of the first three. */
   part: z.enum(['file', 'function', 'block', 'condition', 'clause', 'statement']),
   location: locationSchema,
-  /** The first line of that piece, or a function's name. */
+  /** The first line of that piece, a statement's line that holds the fault, or a function's name. */
   text: z.string(),
   /** For a block: the condition that would have to hold, or not to hold, for it to run. */
   guard: z.object({ location: locationSchema, text: z.string(), holds: z.boolean() }).optional(),

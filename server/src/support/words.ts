@@ -1,0 +1,19 @@
+/** The words in names and code, whatever their case. */
+import { sum, unique } from './collections.ts';
+
+/** `maxAge`, `MAX_AGE` and `max-age` all give "max" and "age". */
+export function wordsIn(text: string): string[] {
+  return (text.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lo}+|\d+/gu) ?? []).map((word) => word.toLowerCase());
+}
+
+const stemsIn = (text: string): string[] =>
+  unique(wordsIn(text).flatMap((word) => (word.length < 3 ? [] : word.replace(/(?<=.{3})(e|e?s|ed|ing)$/, ''))));
+
+/** Scores a name by the words that it shares with a topic. A word counts for less the more of the names have it. */
+export function relevanceTo(topic: string, names: string[]): (name: string) => number {
+  const wanted = new Set(stemsIn(topic));
+  const shared = new Map(unique(names).map((name) => [name, stemsIn(name).filter((stem) => wanted.has(stem))]));
+  const counts = new Map<string, number>();
+  for (const stem of [...shared.values()].flat()) counts.set(stem, (counts.get(stem) ?? 0) + 1);
+  return (name) => sum((shared.get(name) ?? []).map((stem) => Math.log(1 + shared.size / (counts.get(stem) ?? 1))));
+}
