@@ -70,7 +70,17 @@ const results = await Promise.all([
   }),
   build({
     ...commonJs,
-    ...runners('runtime', 'preload', 'mocha', 'vitest', 'node-test', 'node-test-hook', 'node-test-kept', 'type-check'),
+    ...runners(
+      'runtime',
+      'preload',
+      'mocha',
+      'vitest',
+      'node-test',
+      'node-test-hook',
+      'node-test-kept',
+      'type-check',
+      'type-errors',
+    ),
   }),
   build({
     ...commonJs,

@@ -6,7 +6,13 @@ export interface Answer {
   reached: number[];
 }
 
+/** A struct is its fields, in the order of their names. */
 function write(value: Value | null): string {
+  if (value?.t === 'record')
+    return value.v
+      .toSorted(([a], [b]) => (a < b ? -1 : 1))
+      .map(([, field]) => write(field))
+      .join('\t');
   if (value?.t === 'string') return Buffer.from(value.v).toString('hex');
   return value?.t === 'int' || value?.t === 'float' ? value.v : value?.t === 'boolean' && value.v ? '1' : '0';
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import vm from 'node:vm';
 import { append } from '../../server/src/support/collections.ts';
 import { Infection, Sightings } from './infection.ts';
+import { Observer } from './observer.ts';
 import { type Inputs, isObject } from './terms.ts';
 
 const { parse } = JSON;
@@ -36,6 +37,8 @@ export class Runtime {
   /** Called with a function of each realm in which switched code starts. */
   onRealm: ((sample: object) => void) | undefined;
   tracing = false;
+  /** For the tests that a proof is grown from. */
+  readonly observer: Observer;
   /** Truly private, since jest 30 walks every property of a global, and would visit each byte. */
   readonly #states = new Uint8Array(MOST_NUMBERS);
   private limit = NO_LIMIT;
@@ -55,6 +58,7 @@ export class Runtime {
   constructor(exchange: string) {
     const open = (name: string, flags: string): number => openSync(join(exchange, name), flags);
     this.files = { state: open('state', 'r+'), hits: open('hits', 'a+'), current: open('current', 'r+') };
+    this.observer = new Observer(exchange);
     this.hitsRead = fstatSync(this.files.hits).size;
     const [line = ''] = readFileSync(join(exchange, 'state'), 'latin1').split('\n');
     const [tracing, stepLimit = 0, ...mutants] = line.split(' ').map(Number);

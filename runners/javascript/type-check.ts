@@ -1,9 +1,9 @@
 /** Asks the project's own TypeScript which faults it rejects. It reads `faults` in the exchange folder, and writes `rejected` there. */
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type TypeScript from 'typescript';
 import { exchange, inRoot } from './channel.ts';
+import { configOf, ts } from './typescript.ts';
 
 interface File {
   path: string;
@@ -13,20 +13,6 @@ interface File {
 
 /** Code that a fault leaves unused, unreachable or without its expected error. Whoever made that mistake would tidy up after it. */
 const LEFTOVERS = new Set([2578, 6133, 6138, 6192, 6196, 6198, 6199, 7027, 7028]);
-
-const ts = createRequire(join(process.cwd(), 'package.json'))('typescript') as typeof TypeScript;
-
-/** The configuration that includes a file: the nearest, or one that it refers to. */
-function configOf(
-  file: string,
-  path = ts.findConfigFile(dirname(file), (each) => ts.sys.fileExists(each)),
-  depth = 0,
-): TypeScript.ParsedCommandLine | undefined {
-  const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic: (): void => undefined };
-  const config = path === undefined || depth > 2 ? undefined : ts.getParsedCommandLineOfConfigFile(path, undefined, host);
-  if (!config || config.fileNames.includes(file)) return config;
-  return config.projectReferences?.map((each) => configOf(file, ts.resolveProjectReferencePath(each), depth + 1)).find(Boolean);
-}
 
 const files = JSON.parse(readFileSync(join(exchange, 'faults'), 'utf8')) as File[];
 const texts = new Map(files.map(({ path, text }) => [inRoot(path), { text, version: 0 }]));

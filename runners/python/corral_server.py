@@ -7,6 +7,7 @@ and then forks for each run. The collector with no mutant is kept beside the lat
 from __future__ import annotations
 
 import atexit
+import builtins
 import gc
 import importlib
 import json
@@ -22,6 +23,7 @@ from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from typing import Callable, NoReturn
 
+import corral_observer
 from corral_calls import make_calls
 from corral_libraries import import_libraries, libraries_since
 from corral_recorder import EXCHANGE, Framework, Message, Recorder, Suite, to_json
@@ -242,6 +244,7 @@ def pose_as(name: str, args: tuple[str, ...]) -> None:
 def main(name: str, *args: str) -> None:
     framework: Framework = importlib.import_module(f"corral_{name}").collect
     pose_as(name, args)
+    vars(builtins)["__corral_observer__"] = corral_observer
     connection = socket.socket(socket.AF_UNIX)
     connection.connect(os.path.join(EXCHANGE, "socket"))
     corral, server = Channel(connection), Server(framework, list(args))

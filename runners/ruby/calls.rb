@@ -19,6 +19,28 @@ module CorralRunner
         end
       end
 
+      def describe(value, depth = 0)
+        case value
+        when nil then { t: "null" }
+        when true, false then { t: "boolean", v: value }
+        when Integer then { t: "int", v: value.to_s }
+        when Float then { t: "float", v: value.to_s }
+        when Symbol then { t: "printed", v: value.inspect }
+        when String then value == CorralRunner.text(value) ? { t: "string", v: CorralRunner.text(value) } : OPAQUE
+        when Module, Proc then OPAQUE
+        else depth > MAX_DEPTH ? OPAQUE : describe_parts(value) { |part| describe(part, depth + 1) }
+        end
+      end
+
+      # An error is the code's own if its line says `raise`.
+      def describe_error(error, in_last_step)
+        place = error.backtrace_locations&.first
+        line = File.readlines(place.absolute_path)[place.lineno - 1] if place&.absolute_path&.start_with?(ROOT)
+        is_own = in_last_step && CorralRunner.text(line).match?(/\b(raise|fail)\b/) && !error.is_a?(NameError)
+        scope, _, name = error.class.name.to_s.rpartition("::")
+        { t: "error", name: name, module: scope.gsub("::", "."), message: CorralRunner.text(error.message), native: !is_own }
+      end
+
       private
 
       def load_file(file)
@@ -45,6 +67,9 @@ module CorralRunner
       end
 
       def take_step(owner, step, is_first)
+        mixin = step["name"][/\AObject\.new\.extend\((.*)\)\z/, 1]
+        return [Object.new.extend(Object.const_get(mixin)), []] if mixin
+
         path, _, name = step["name"].rpartition(".")
         values = arguments_of(step)
         given = values.zip(step["args"] || [], step["names"] || []).select { |_, written| written }
@@ -68,19 +93,6 @@ module CorralRunner
         end
       end
 
-      def describe(value, depth = 0)
-        case value
-        when nil then { t: "null" }
-        when true, false then { t: "boolean", v: value }
-        when Integer then { t: "int", v: value.to_s }
-        when Float then { t: "float", v: value.to_s }
-        when Symbol then { t: "printed", v: value.inspect }
-        when String then value == CorralRunner.text(value) ? { t: "string", v: CorralRunner.text(value) } : OPAQUE
-        when Module, Proc then OPAQUE
-        else depth > MAX_DEPTH ? OPAQUE : describe_parts(value) { |part| describe(part, depth + 1) }
-        end
-      end
-
       def describe_parts(value, &block)
         return value.size > MAX_ITEMS ? OPAQUE : { t: "list", v: value.map(&block) } if value.instance_of?(Array)
 
@@ -93,15 +105,6 @@ module CorralRunner
         names = value.is_a?(Struct) ? value.members : value.instance_variables.map { |name| name[1..] }
         readers = names.select { |name| value.respond_to?(name) && value.method(name).arity.zero? }
         { t: "instance", v: readers.first(MAX_ITEMS).map { |name| [".#{name}", yield(value.public_send(name))] } }
-      end
-
-      # An error is the code's own if its line says `raise`.
-      def describe_error(error, in_last_step)
-        place = error.backtrace_locations&.first
-        line = File.readlines(place.absolute_path)[place.lineno - 1] if place&.absolute_path&.start_with?(ROOT)
-        is_own = in_last_step && CorralRunner.text(line).match?(/\b(raise|fail)\b/) && !error.is_a?(NameError)
-        scope, _, name = error.class.name.to_s.rpartition("::")
-        { t: "error", name: name, module: scope.gsub("::", "."), message: CorralRunner.text(error.message), native: !is_own }
       end
     end
   end

@@ -3,6 +3,7 @@
 require "socket"
 require_relative "calls"
 require_relative "recorder"
+require_relative "observer"
 
 module CorralRunner
   # A fork that has loaded the tests, and forks again for each run.

@@ -1,5 +1,5 @@
 // This file makes the calls of a witness search, by reflection. Corral adds it to each audited
-// package, under that package's name and with its exported functions in the table.
+// package, under that package's name and with its functions in the table.
 
 package calls
 

@@ -59,7 +59,7 @@ class TestWriting {
     const author = `${this.seat.model.provider}:${this.seat.model.name}`;
     const draft: Draft = { file: request.setting.path, test, author, claims: new Map(open.map((each) => [each, undefined])) };
     const checker = new Checker(this.context);
-    const held = await this.oneAtATime(() => checker.check([draft]));
+    const held = await this.oneAtATime(() => checker.recheck([draft]));
     this.held.push(...held);
     replied.credit({ valid: Number(checker.passed.has(test)), proven: held.length });
     const output = this.redactor.prose(checker.outputs.get(test) ?? '').slice(0, LONGEST_FEEDBACK);
@@ -87,7 +87,7 @@ export async function writeTests(seats: Seats, seat: Seat, trial: Trial, searche
     seat.name,
     unproven.toSorted((a, b) => Number(b.origin === 'model') - Number(a.origin === 'model')),
   );
-  const [drafting, targets] = [draftContextOf(context), context.proving.targets(context.sources)];
+  const [drafting, targets] = [draftContextOf(context), context.proving.targets(context.sources, trial.context.jail.root)];
   const writing = new TestWriting(
     context,
     seat,
@@ -104,10 +104,8 @@ export async function writeTests(seats: Seats, seat: Seat, trial: Trial, searche
   // Each has held alone. They must also hold together, and beside the tests of the search.
   const place = ({ claims }: Draft): number => Math.min(...[...claims.keys()].map((each) => taken.indexOf(each)));
   const checker = new Checker(context);
-  const held = await checker.checkTogether(
-    writing.held.sort((a, b) => place(a) - place(b)),
-    draftsFrom(searched.proofs, missed),
-  );
+  const [written, others] = [writing.held.sort((a, b) => place(a) - place(b)), draftsFrom(searched.proofs, missed)];
+  const held = written.length + others.length < 2 ? written : await checker.checkTogether(written, others);
   return proofsFrom(held, taken, (mutant) => {
     const why = mutant.origin === 'model' ? undefined : searched.results.get(mutant)?.unproven;
     return [why, `${seat.model.name} tried, but ${checker.rejections.get(mutant) ?? writing.problems.get(mutant)}`]

@@ -26,8 +26,8 @@ export async function proveAll({ trials }: Tried, options: ProveOptions, emit: E
   for (const trial of trials) {
     if (proves) {
       say('Looking for proving tests');
-      const found = await prove(trial);
-      emit({ type: 'proven', results: found.results });
+      const found = await prove(trial, (first) => emit({ type: 'proven', ...first }));
+      emit({ type: 'proven', ...found });
       proven = joinProofs(proven, found);
     }
     if (generator) say(`Trying the faults that ${generator.model.name} plants`);

@@ -37,6 +37,7 @@ class Progress {
   private readonly redraw = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
   private readonly timer = setInterval(() => this.draw(), this.redraw ? REDRAW_MS.terminal : REDRAW_MS.log).unref();
   private readonly outcomes = new Map<string, Extract<AuditEvent, { type: 'outcome' }>>();
+  private readonly proofs = new Set<string>();
   private clock = new TimeLeft();
   private total = 0;
   private phase = 'Reading the project';
@@ -45,8 +46,10 @@ class Progress {
     if (event.type === 'phase') this.phase = event.text;
     else if (event.type === 'outcome') this.outcomes.set(event.mutant.id, event);
     else if (event.type === 'added') this.total++;
+    else if (event.type === 'proven') for (const { id } of event.proofs) this.proofs.add(id);
     else if (event.type === 'planted') {
       this.outcomes.clear();
+      this.proofs.clear();
       this.clock = new TimeLeft();
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
       process.stderr.write(`Planted ${count(this.total, 'fault')} in ${count(event.files.length, 'file')}.\n`);
@@ -69,7 +72,7 @@ class Progress {
   private draw(): void {
     const done = this.outcomes.size;
     const misses = [...this.outcomes.values()].filter(({ result }) => isMissed(result));
-    const line = `${this.phase}: ${done}/${this.total} tried, ${misses.length} missed${this.timeLeft()}`;
+    const line = `${this.phase}: ${done}/${this.total} tried, ${misses.length} missed${this.proofs.size > 0 ? `, ${count(this.proofs.size, 'proof')}` : ''}${this.timeLeft()}`;
     const filled = Math.round((BAR_WIDTH * done) / Math.max(this.total, 1));
     const latest = misses
       .slice(-MISSES_SHOWN)

@@ -38,17 +38,39 @@ export function preferredMark(literals: string[], otherwise: string): string {
 
 export const pascalCase = (name: string): string => name.replace(/(?:^|_)(\w)/g, (_, letter: string) => letter.toUpperCase());
 
+export const camelCase = ([first = '', ...others]: string[]): string => first + others.map(pascalCase).join('');
+
 export const snakeCase = (name: string): string =>
   name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '_').toLowerCase();
 
-/** A title as words for an identifier. Where its signs would be lost, or it is long, a numbered name is more honest. */
-export function wordsOfTitle(title: string, serial: number): string[] {
+export const SIGNS: Record<string, string> = {
+  '/': 'slash',
+  '.': 'dot',
+  ',': 'comma',
+  '*': 'star',
+  ':': 'colon',
+  ';': 'semicolon',
+  '-': 'dash',
+  '=': 'equals',
+  '?': 'question mark',
+  '#': 'hash',
+  '&': 'ampersand',
+  '%': 'percent',
+  '+': 'plus',
+  '@': 'at',
+  ' ': 'space',
+  _: 'underscore',
+  '\\': 'backslash',
+};
+const MOST_WORDS = 10;
+
+/** A title as words for an identifier. The signs in a short string are spelt out, since they are what it is about. */
+export function wordsOfTitle(title: string): string[] {
   const spelt = title
-    .replaceAll('""', 'empty')
+    .replace(/\bb?(?:""|'')|""|''|\[\]|\{\}/g, ' empty ')
+    .replace(/\bb(?=")/g, '')
     .replace(/(?<=^|\s)-(?=\d)/g, 'minus ')
-    .replaceAll(', ', ' and ')
-    .replace(/\bb?"|"/g, '');
-  const words = spelt.split(' ').filter(Boolean);
-  const isFaithful = /^[A-Za-z\d _]+$/.test(spelt) && words.length <= 8 && !/\d \d/.test(spelt);
-  return isFaithful ? words : [title.startsWith('rejects') ? 'rejects' : 'edge', 'case', String(serial)];
+    .replace(/(?<=\d)\.(?=\d)/g, ' point ')
+    .replace(/"([^"]{1,6})"/g, (_, text: string) => text.replace(/[^\w]/g, (sign) => ` ${SIGNS[sign] ?? 'sign'} `));
+  return (spelt.match(/[A-Za-z\d]+/g) ?? []).slice(0, MOST_WORDS);
 }

@@ -3,6 +3,7 @@ import type { Toolchain } from '../jail/toolchain.ts';
 import type { Source, Span, Splice } from '../syntax/source.ts';
 import type { DeclaredTest } from './declared-test.ts';
 import type { Hints } from './editor-hints.ts';
+import type { Growing } from './growing.ts';
 import type { Noise } from './noise.ts';
 import type { Proving } from './proving.ts';
 import type { Shape } from './shape.ts';
@@ -38,6 +39,7 @@ export interface Language {
   companions?(sources: Source[], exchange: string): Map<string, string>;
   cold: ColdEdits;
   proving?: Proving;
+  growing?: Growing;
   /** The folder whose tests judge this file. Both paths are relative to the root. */
   homeOf(path: string, root: string): string;
   /** Whether tests can be detected in that folder. If not, its files are strays in a project of another language. */
@@ -184,7 +186,7 @@ export interface Plan {
   /** Files that may be built or installed copies of this one, as absolute paths. */
   copiesOf?(path: string): string[];
   /** The type check that a new test must pass. Each match of `errors` gives a path from the folder, and a line. */
-  typeCheck?: { command: string; errors: RegExp } | undefined;
+  typeCheck?: { command(testFiles: string[]): string; errors: RegExp } | undefined;
   /** Judges the survivors in these files, as `trial/type-check.ts` describes. It is not asked about faults that keep every type. */
   faultCheck?: { command: string; files: RegExp; keepsTypes: RegExp } | undefined;
   /** How output shows that a dependency is not installed, and what to do about it. */
@@ -199,6 +201,8 @@ export interface Step {
   env?: Record<string, string>;
   /** A part of the command that is the likeliest to notice a fault in this file, and cheaper than the whole. */
   nearest?(path: string): string | undefined;
+  /** The command for these test files alone, where no file's tests can upset another's. */
+  only?(testFiles: string[]): string;
   /** Compiles what the command would and runs nothing, so that a slow build is not taken for a hang. */
   compile?: string;
   /** Variables that let switched code report what it reaches under that command. */

@@ -1,7 +1,8 @@
 /** The part of a language's contract that proofs need: what can be called, and how a test of a call is written. */
 import type { Source } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
-import type { Call, Value } from '../verdict/values.ts';
+import type { Call, ErrorValue, Value } from '../verdict/values.ts';
+import type { Proof } from '../verdict/verdict.ts';
 import type { DeclaredTest } from './declared-test.ts';
 import type { Insertion } from './editing.ts';
 
@@ -10,7 +11,7 @@ export interface Proving {
   hasOpaqueSyntax?: true;
   parse(source: Source): Promise<SyntaxNode>;
   /** What a test could call in each file. The files are read together, as types and base classes cross them. */
-  targets(files: Parsed[]): Target[];
+  targets(files: Parsed[], root: string): Target[];
   /** The value of an expression made of literals alone. */
   literal(node: SyntaxNode): Value | undefined;
   /** A call's name and its arguments, each with its keyword if it has one. */
@@ -42,6 +43,8 @@ export interface Proving {
   fileWith(test: WrittenTest): string;
   /** What to add to a test file for it to hold the tests, given the lines of their imports. */
   insertions(tests: WrittenTest[], imports: string[], file: Parsed): Insertion[];
+  /** A command that formats this file, from its input to its output, where the project has a formatter. */
+  formatter?(path: string, folders: string[]): string | undefined;
   show(value: Value): string;
   showCall(call: Call, target: Target): string;
 }
@@ -85,20 +88,20 @@ export interface Target extends Member {
   /** The name under which its module exports it, if not its own. */
   exported?: string;
   constructs?: boolean;
+  /** Only a test inside its package can call it. */
+  isInternal?: boolean;
   members: Member[];
 }
 
 /** One thing that a test checks. A path leads into the result, or into an argument after the call. */
 export type Expectation =
   | { kind: 'equals'; argument?: number; path: (string | number)[]; value: Value }
-  | { kind: 'throws'; error: Extract<Value, { t: 'error' }>; words?: string };
+  | { kind: 'throws'; error: ErrorValue; words?: string };
 
 export interface TestCase {
   title: string;
-  /** Claims a name, and says whether another new test already has it. */
-  isTaken(name: string): boolean;
-  /** A number that no other new test has, to tell such names apart. */
-  serial: number;
+  /** The first name that no other new test has, of this one and its longer forms. `inFile` tells those that the file has. */
+  freeName(name: string, joined: (name: string, word: string) => string, inFile: (name: string) => boolean): string;
   target: Target;
   call: Call;
   expectation: Expectation;
@@ -118,7 +121,7 @@ export interface TestSetting {
 }
 
 /** All that is needed to place a test again after its file has changed. It is stored in the verdict. */
-export interface WrittenTest {
+export interface WrittenTest extends Pick<Proof, 'form' | 'host' | 'edit' | 'precedesHost'> {
   /** What the runner calls it, or the end of that. */
   name: string;
   /** The function that it is about, which finds its block. */

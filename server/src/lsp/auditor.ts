@@ -43,9 +43,13 @@ class Follower {
         this.touched.set(marks.path, marks);
         this.workspace.publishSoon(marks);
       }
-    } else if (event.type === 'proven')
-      for (const [mutant, { witness, unproven }] of event.results) this.update(mutant, { witness, unproven });
-    else if (event.type === 'added') {
+    } else if (event.type === 'proven') {
+      for (const {
+        layers: [layer],
+      } of this.touched.values())
+        layer?.proofs.push(...event.proofs.filter(({ id }) => !layer.proofs.some((each) => each.id === id)));
+      for (const [mutant, result] of event.results) this.update(mutant, result);
+    } else if (event.type === 'added') {
       this.total++;
       this.update(event.mutant, event.mutant);
     } else {

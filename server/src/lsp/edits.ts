@@ -20,7 +20,7 @@ export async function insertProofs(workspace: Workspace, marks: Marks, ids: stri
   const layers = unique(
     placed.marks.filter(({ mutant, canInsert }) => canInsert && ids.includes(mutant.proof ?? '')).map(({ layer }) => layer),
   );
-  const proofs = layers.flatMap(({ verdict }) => verdict?.proofs.filter(({ id }) => ids.includes(id)) ?? []);
+  const proofs = layers.flatMap((layer) => layer.proofs.filter(({ id }) => ids.includes(id)));
   if (proofs.length === 0)
     throw new UsageError('This file has changed since its audit, so that proving test may no longer hold. Audit it again.');
   const edits = await editsFor(root, proofs, readerFor(workspace, root));
@@ -29,8 +29,12 @@ export async function insertProofs(workspace: Workspace, marks: Marks, ids: stri
     if (proofs.some(({ kills }) => kills.includes(mutant.id))) marks.update(mutant.id, { outcome: 'killed' });
 
   const [{ after } = { after: undefined }] = edits;
-  const title = proofs.find(({ file }) => file === after?.path)?.source.split('\n')[0] ?? '';
-  const start = after?.text.indexOf(title) ?? 0;
+  const { source = '', edit, name = '' } = proofs.find(({ file }) => file === after?.path) ?? {};
+  const [title = ''] = (edit?.text ?? source).split('\n');
+  const start = Math.max(
+    0,
+    after?.text.indexOf(title, edit ? after.text.indexOf(edit.after.split('\n')[0] ?? '', after.text.indexOf(name)) : 0) ?? 0,
+  );
   return { uris, reveal: after && rangeOf(after.locate({ start, end: start + title.length })) };
 }
 

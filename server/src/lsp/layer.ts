@@ -1,7 +1,16 @@
 /** What one audit found in one file. A file's marks are a stack of these, since an audit may take a single function. */
 import type { PlantedFile } from '../mutation/plant.ts';
 import type { Source } from '../syntax/source.ts';
-import type { JudgedFunction, JudgedMutant, ListedMutant, Location, ProofResult, Result, Verdict } from '../verdict/verdict.ts';
+import type {
+  JudgedFunction,
+  JudgedMutant,
+  ListedMutant,
+  Location,
+  Proof,
+  ProofResult,
+  Result,
+  Verdict,
+} from '../verdict/verdict.ts';
 
 /** With no outcome, a mutant is still being tried. */
 export type Finding = ListedMutant &
@@ -24,6 +33,8 @@ export interface Layer {
   functions: LayerFunction[];
   mutants: Map<string, Finding>;
   uncoveredLines: number[];
+  /** While the audit runs, those that have passed every check so far. */
+  proofs: Proof[];
   /** Set once the audit is over. */
   verdict?: Verdict;
 }
@@ -39,6 +50,7 @@ export function runningLayer({ source, outline, mutants, isPartial }: PlantedFil
     })),
     mutants: new Map(mutants.map((mutant) => [mutant.id, mutant])),
     uncoveredLines: [],
+    proofs: [],
   };
 }
 
@@ -50,6 +62,7 @@ export function finishedLayer(source: Source, verdict: Verdict): Layer {
     verdict,
     isWhole: !partial,
     uncoveredLines,
+    proofs: verdict.proofs,
     functions: verdict.functions
       .filter(isHere)
       .map((judged) => ({ ...judged, location: judged.location ?? judged.nameLocation, judged })),

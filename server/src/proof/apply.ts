@@ -34,7 +34,8 @@ export function checkUnchanged(root: string, verdict: Verdict, proofs: Proof[]):
 export async function editsFor(root: string, proofs: Proof[], read: ReadFile): Promise<Edit[]> {
   const edits: Edit[] = [];
   for (const [path, own] of groupBy(proofs, ({ file }) => file)) {
-    const proving = languageOf(path)?.proving;
+    const language = languageOf(path);
+    const proving = language?.proving;
     if (!proving || !staysInside(path, root)) throw new UsageError(`${path} is not a test file of this project.`);
     const before = read(path);
     if (before && !proving.hasOpaqueSyntax && (await proving.parse(before)).findAll(({ broken }) => broken).length > 0)
@@ -44,7 +45,7 @@ export async function editsFor(root: string, proofs: Proof[], read: ReadFile): P
       throw new UsageError(
         `${path} is not UTF-8, and the test for mutant ${unwritable.kills[0]} has a character that cannot be written in it. Convert it to UTF-8.`,
       );
-    const after = await withTests(proving, path, before, own);
+    const after = await withTests(language, path, before, own);
     if (after.text !== before?.text) edits.push({ before, after });
   }
   return edits;

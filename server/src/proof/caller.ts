@@ -29,22 +29,35 @@ export class Caller {
   /** The target, then its members, with undeclared types narrowed to what the tests pass. */
   private readonly members: Member[];
 
-  constructor(target: Target, seedIndex: SeedIndex, random: Random) {
+  constructor(
+    target: Target,
+    private readonly seedIndex: SeedIndex,
+    random: Random,
+    private readonly isRun: (member: string) => boolean,
+  ) {
     const seeds = seedIndex.seedsFor(target);
     this.target = target;
     this.random = random;
     this.variations = new Variations(random, seeds);
     this.readability = new Readability(seeds);
     this.written = seedIndex.calls.get(target.name) ?? [];
-    this.members = [target, ...target.members].map((member) => ({
-      ...member,
-      parameters: member.parameters?.map((parameter, index) =>
-        narrow(
-          parameter,
-          (seedIndex.calls.get(member.name) ?? []).map((call) => given(call, parameter, index)),
+    this.members = [target, ...target.members]
+      .map((member) => ({
+        ...member,
+        parameters: member.parameters?.map((parameter, index) =>
+          narrow(
+            parameter,
+            (seedIndex.calls.get(member.name) ?? []).map((call) => given(call, parameter, index)),
+          ),
         ),
-      ),
-    }));
+      }))
+      .filter((member, index) => index === 0 || !this.takesObjects(member));
+  }
+
+  /** False if a parameter's type says nothing, and what it gets is no literal, such as a connection, or comes only from other code. */
+  get isCallable(): boolean {
+    const isRunOnlyFromInside = this.target.isInternal === true && this.written.length === 0 && this.isRun(this.target.name);
+    return this.members[0] !== undefined && !this.takesObjects(this.members[0]) && !isRunOnlyFromInside;
   }
 
   seeds(): Call[] {
@@ -131,6 +144,15 @@ export class Caller {
     return this.readability.costOfCall(call) + 3 * guesses.length;
   }
 
+  private takesObjects({ name, parameters = [] }: Member): boolean {
+    const calls = this.seedIndex.calls.get(name) ?? [];
+    const isUnknown = (parameter: Parameter, index: number): boolean =>
+      calls.length > 0 ? calls.every((call) => argumentFor(call, parameter, index)?.isObject) : this.isRun(name);
+    return parameters.some(
+      (parameter, index) => !parameter.optional && parameter.shape.kind === 'any' && isUnknown(parameter, index),
+    );
+  }
+
   private memberAt({ steps }: Call, at: number): Member | undefined {
     return at === 0 ? this.members[0] : this.members.slice(1).find(({ name }) => name === steps[at]?.name);
   }
@@ -155,8 +177,12 @@ export class Caller {
   }
 }
 
-function given({ args }: WrittenCall, { name }: Parameter, index: number): Value | undefined {
-  return (args.find(({ keyword }) => keyword === name) ?? args.filter(({ keyword }) => keyword === undefined)[index])?.value;
+function argumentFor({ args }: WrittenCall, { name }: Parameter, index: number): WrittenCall['args'][number] | undefined {
+  return args.find(({ keyword }) => keyword === name) ?? args.filter(({ keyword }) => keyword === undefined)[index];
+}
+
+function given(call: WrittenCall, parameter: Parameter, index: number): Value | undefined {
+  return argumentFor(call, parameter, index)?.value;
 }
 
 function narrow(parameter: Parameter, seen: (Value | undefined)[]): Parameter {

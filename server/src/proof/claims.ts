@@ -6,7 +6,10 @@ import { without } from '../support/collections.ts';
 import type { TestId } from '../verdict/test-id.ts';
 
 export interface Claim {
-  test: TestId;
+  /** One test, or one for each row of its table. */
+  tests: TestId[];
+  /** The tests to run beside it, if it does not pass by itself. */
+  company: TestId[];
   mutant: number;
   /** The switches and probes that the test reaches on the unchanged code. */
   reached: number[];
@@ -34,10 +37,15 @@ export async function claimsThatHold(pool: Pool, order: Order, claims: Claim[]):
   const together = await Promise.all(
     rounds.map((round) => pool.run(order.group, 'later', (worker) => holdAfterOneLoad(worker, order, round))),
   );
+  const selections = new Map<TestId[], Promise<TestId[] | undefined>>();
   const alone = await Promise.all(
-    without(claims, together.flat()).map(async (claim) =>
-      (await pool.run(order.group, 'later', (worker) => fails(worker, order, claim))) ? [claim] : [],
-    ),
+    without(claims, together.flat()).map(async (claim) => {
+      const selection =
+        selections.get(claim.tests) ?? pool.run(order.group, 'later', (worker) => passingSelection(worker, order, claim));
+      selections.set(claim.tests, selection);
+      const tests = await selection;
+      return tests && (await pool.run(order.group, 'later', (worker) => fails(worker, order, claim, tests))) ? [claim] : [];
+    }),
   );
   return new Set([...together, ...alone].flat());
 }
@@ -48,15 +56,24 @@ async function holdAfterOneLoad(worker: Worker, order: Order, round: Claim[]): P
   const held: Claim[] = [];
   worker.forgetLoad(order.group);
   for (const claim of round) {
-    const control = (await fails(worker, warm, claim)) && (await worker.run({ ...warm, tests: [claim.test] }));
+    const control = (await fails(worker, warm, claim)) && (await worker.run({ ...warm, tests: claim.tests }));
     if (control && passesIn(control) > 0 && failuresIn(control).length === 0) held.push(claim);
     else worker.forgetLoad(order.group);
   }
   return held;
 }
 
-async function fails(worker: Worker, order: Order, { test, mutant, actsAtLoad }: Claim): Promise<boolean> {
-  const report = await worker.run({ ...order, mutants: [mutant], tests: [test], actsAfterLoad: !actsAtLoad, bail: true });
+/** The control of a claim: the fewest tests with which its own passes, with no mutant. */
+async function passingSelection(worker: Worker, order: Order, { tests, company }: Claim): Promise<TestId[] | undefined> {
+  for (const selection of company.length > 0 ? [tests, [...company, ...tests]] : [tests]) {
+    const report = await worker.run({ ...order, tests: selection });
+    if (passesIn(report) >= tests.length && failuresIn(report).length === 0) return selection;
+  }
+  return undefined;
+}
+
+async function fails(worker: Worker, order: Order, { tests, mutant, actsAtLoad }: Claim, selection = tests): Promise<boolean> {
+  const report = await worker.run({ ...order, mutants: [mutant], tests: selection, actsAfterLoad: !actsAtLoad, bail: true });
   const [failure] = failuresIn(report);
-  return report.acted.length > 0 && failure?.id.name === test.name && failure.cause !== 'timeout';
+  return report.acted.length > 0 && tests.some(({ name }) => name === failure?.id.name) && failure?.cause !== 'timeout';
 }

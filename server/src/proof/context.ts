@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { isFile } from '../jail/paths.ts';
 import type { Plan } from '../languages/language.ts';
-import type { Parsed, Proving } from '../languages/proving.ts';
+import type { Parsed, Proving, Target } from '../languages/proving.ts';
 import { languageOf } from '../languages/registry.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { codeFiles } from '../project/files.ts';
@@ -10,11 +10,13 @@ import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import { type FastStep, hasRunner } from '../runner/open-pool.ts';
 import type { TrialContext } from '../trial/context.ts';
+import type { TestProfile } from '../trial/profile.ts';
 import type { Trial } from '../trial/trial.ts';
 import { showTest } from '../verdict/test-id.ts';
-import { compareText, unique } from '../support/collections.ts';
+import { compareText, groupBy, unique } from '../support/collections.ts';
 import { isMissed } from '../verdict/grading.ts';
-import type { DraftContext } from './drafts.ts';
+import type { Draft, DraftContext } from './drafts.ts';
+import { withTests } from './placing.ts';
 
 export interface ProofContext {
   /** Its code holds only the mutants that are to be proven. */
@@ -26,6 +28,28 @@ export interface ProofContext {
   /** The test files as the user has them, and the ids of their tests. */
   tests: Parsed[];
   known: Set<string>;
+  /** The file that the runner loads for a test file: itself, or what a build makes of it. */
+  runsAs(path: string): string;
+  /** Those of the tests that the baseline ran. */
+  ran: TestProfile[];
+  /** Whether any test runs a target, or one of its members. */
+  isRun(target: Target, member: string): boolean;
+}
+
+/** Each test file as it would stand with these drafts in place. */
+export function filesWith(drafts: Draft[], { trial, tests }: ProofContext): Promise<Source[]> {
+  const byFile = [...groupBy(drafts, ({ file }) => file)];
+  const textOf = (path: string): Source | undefined => tests.find(({ source }) => source.path === path)?.source;
+  return Promise.all(
+    byFile.map(([path, own]) =>
+      withTests(
+        trial.language,
+        path,
+        textOf(path),
+        own.map(({ test }) => test),
+      ),
+    ),
+  );
 }
 
 export function draftContextOf({ proving, trial, step, sources, tests }: ProofContext): DraftContext {
@@ -38,8 +62,25 @@ export function missedIn({ context, tally }: Trial): Mutant[] {
   );
 }
 
+/** The file that a build made this one from: the one of that name whose folders are most alike, less the outermost. */
+export function sourceOfBuilt(path: string, own: string[]): string | undefined {
+  const partsOf = (file: string): string[] =>
+    file
+      .replace(/\.\w+$/, '')
+      .split('/')
+      .reverse();
+  const [wanted, isBuilt] = [partsOf(path), /(^|\/)(dist|build|out|lib|compiled)\//.test(path) || !own.includes(path)];
+  const likeness = (file: string): number => [...partsOf(file), ''].findIndex((part, index) => part !== wanted[index]);
+  const isSource = (file: string): boolean =>
+    file !== path && likeness(file) > 0 && (isBuilt || likeness(file) === wanted.length);
+  return own.filter(isSource).sort((a, b) => likeness(b) - likeness(a))[0];
+}
+
 /** The context, or the reason that there can be none. */
-export async function proofContextFor({ context: given, plan, steps }: Trial, missed: Mutant[]): Promise<ProofContext | string> {
+export async function proofContextFor(
+  { context: given, plan, steps, tally }: Trial,
+  missed: Mutant[],
+): Promise<ProofContext | string> {
   const { jail, language } = given;
   const { step, fast, context = given } = steps.find((each) => each.fast) ?? {};
   const { proving } = language;
@@ -49,19 +90,25 @@ export async function proofContextFor({ context: given, plan, steps }: Trial, mi
   const wanted = new Set(missed);
   const board = context.board.narrowedTo((each) => wanted.has(each));
   const ids = fast.groups.flatMap(({ group }) => [...group.tests.values(), ...group.setAside].map(({ id }) => id));
-  const [known, ran] = [new Set(ids.map(showTest)), ids.map(({ file }) => file)];
+  const [known, files] = [new Set(ids.map(showTest)), ids.map(({ file }) => file)];
   const parse = async (source: Source): Promise<Parsed> => ({ source, root: await proving.parse(source) });
   const isTestFile = (path: string): boolean =>
     language.extensions.some((each) => path.endsWith(each)) &&
     !path.startsWith('..') &&
     isFile(join(jail.root, path)) &&
     !board.files.some(({ source }) => source.path === path);
-  const paths = unique([...ran, ...(step.runner.testFiles ?? [])])
+  const own = codeFiles(jail.root);
+  const [isOwn, builtAs] = [new Set(own), new Map<string, string>()];
+  for (const path of unique(files).filter((each) => languageOf(each))) {
+    const origin = sourceOfBuilt(path, own);
+    if (origin !== undefined && (!isOwn.has(path) || /\.[cm]?ts$/.test(origin))) builtAs.set(origin, path);
+  }
+  const built = new Set(builtAs.values());
+  const paths = unique([...files.filter((path) => !built.has(path)), ...builtAs.keys(), ...(step.runner.testFiles ?? [])])
     .filter(isTestFile)
     .sort(compareText);
-  const own = new Set(codeFiles(jail.root));
-  if (known.size > 0 && ran.every((path) => languageOf(path) && !own.has(path)))
-    return 'the tests that ran are the output of a build, so a new one has no place to go';
+  if (known.size > 0 && builtAs.size === 0 && files.every((path) => languageOf(path) && !isOwn.has(path)))
+    return 'the tests that ran are the output of a build, and their source was not found';
   const tests = await Promise.all(paths.map((path) => parse(new Source(path, jail.read(path))).catch(unlessTooDeep)));
   return {
     trial: { ...context, board },
@@ -71,5 +118,12 @@ export async function proofContextFor({ context: given, plan, steps }: Trial, mi
     sources: await Promise.all(board.files.map(({ source }) => parse(source))),
     tests: tests.filter((each) => each !== undefined),
     known,
+    runsAs: (path) => builtAs.get(path) ?? path,
+    isRun: ({ file, name }, member) =>
+      [...tally.results].some(([mutant, { outcome }]) => {
+        const own = mutant.function?.split(/[.#:]/) ?? [];
+        return mutant.file === file && outcome === 'killed' && own.includes(name) && (member === name || own.includes(member));
+      }),
+    ran: fast.groups.flatMap(({ group }) => [...group.tests.values()]),
   };
 }

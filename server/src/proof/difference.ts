@@ -6,10 +6,13 @@ const LONGEST_TEXT = 160;
 const LONGEST_WHOLE = 220;
 const MOST_WORDS = 4;
 
-function isLiteral(value: Value): boolean {
+export function isLiteral(value: Value): boolean {
   if (value.t === 'string' || value.t === 'bytes' || value.t === 'printed') return value.v.length <= LONGEST_TEXT;
   if (value.t === 'error') return false;
-  return !['opaque', 'instance', 'bare'].includes(value.t) && childrenOf(value).every(([, child]) => isLiteral(child));
+  return (
+    !['opaque', 'instance', 'bare', 'lookup', 'mock'].includes(value.t) &&
+    childrenOf(value).every(([, child]) => isLiteral(child))
+  );
 }
 
 function differingPart(
@@ -42,7 +45,7 @@ function differingPart(
 }
 
 /** A few plain words of today's message that the mutant's lacks. */
-function tellingWords(today: string, mutated: string): string | undefined {
+export function tellingWords(today: string, mutated: string): string | undefined {
   return today
     .match(/(?<![\w'"])[A-Za-z]+(?: [A-Za-z]+)*(?![\w'"])/g)
     ?.flatMap((phrase) => phrase.split(' ').map((_, at, words) => words.slice(at, at + MOST_WORDS).join(' ')))

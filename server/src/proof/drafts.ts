@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { mentions } from '../languages/editing.ts';
 import type { Expectation, Parsed, Proving, Target, TestCase, TestSetting, WrittenTest } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
+import { groupBy, unique } from '../support/collections.ts';
 import { keyOf, type Observation } from '../verdict/values.ts';
 import type { ShownWitness } from '../verdict/verdict.ts';
 import { type Witness, WORTH_SHARING } from './search.ts';
@@ -10,6 +11,7 @@ import { type Witness, WORTH_SHARING } from './search.ts';
 /** The author of a test that no model wrote. */
 export const BY_SEARCH = 'search';
 const LONGEST_TITLE = 70;
+const LEAST_ENTRIES = 3;
 
 /** A test that has yet to be checked, by any author. */
 export interface Draft {
@@ -17,6 +19,26 @@ export interface Draft {
   test: WrittenTest;
   author: string;
   claims: Map<Mutant, ShownWitness | undefined>;
+  /** Where several claim one mutant: how hard it is to read. */
+  cost?: number;
+}
+
+/** Gives each mutant to one draft: the one that costs least for all that it still catches. No two tests get one name. */
+export function bestOf(drafts: Draft[], others: Draft[]): Draft[] {
+  const chosen: Draft[] = [];
+  const priceOf = ({ cost = 0, claims }: Draft): number => (cost + 2) / Math.sqrt(claims.size);
+  const groupOf = ({ test }: Draft): string => /^.*(?= > )/.exec(test.host ?? '')?.[0] ?? '';
+  const clashes = (a: Draft, b: Draft): boolean =>
+    a.test.form === 'variant' && a.file === b.file && a.test.name === b.test.name && groupOf(a) === groupOf(b);
+  for (let left = drafts.filter((each) => !others.some((other) => clashes(each, other))); left.length > 0;) {
+    const best = left.reduce((a, b) => (a.cost !== undefined && priceOf(b) < priceOf(a) ? b : a));
+    chosen.push(best);
+    left = left
+      .filter((each) => each !== best && !clashes(each, best))
+      .map((each) => ({ ...each, claims: new Map([...each.claims].filter(([mutant]) => !best.claims.has(mutant))) }))
+      .filter(({ claims }) => claims.size > 0);
+  }
+  return chosen;
 }
 
 export interface DraftContext {
@@ -31,9 +53,6 @@ export interface DraftContext {
 export function draftTests(found: Map<Mutant, Witness[]>, drafting: DraftContext): Draft[] {
   const drafts = new Map<string, Draft>();
   const names = new Set<string>();
-  const serials = new Map<string, number>();
-  const serialFor = ({ trace: { caller } }: Witness): number =>
-    serials.set(caller.target.name, (serials.get(caller.target.name) ?? 0) + 1).get(caller.target.name) ?? 0;
   const keyFor = ({ trace, expectation }: Witness, worded = true): string =>
     keyOf([trace.call, worded ? expectation : unworded(expectation)]);
   const isWorded = (witness: Witness | undefined): number =>
@@ -44,7 +63,7 @@ export function draftTests(found: Map<Mutant, Witness[]>, drafting: DraftContext
   )) {
     const shared = witnesses.filter((each) => drafts.has(keyFor(each)) && each.cost <= (witnesses[0]?.cost ?? 0) + WORTH_SHARING);
     for (const witness of [...shared, ...witnesses]) {
-      const draft = drafts.get(keyFor(witness)) ?? draftOf(witness, drafting, names, serialFor(witness));
+      const draft = drafts.get(keyFor(witness)) ?? draftOf(witness, drafting, names);
       if (!draft) continue;
       // A test of an error's words also shows that there is one.
       for (const worded of [true, false]) if (!drafts.has(keyFor(witness, worded))) drafts.set(keyFor(witness, worded), draft);
@@ -53,7 +72,32 @@ export function draftTests(found: Map<Mutant, Witness[]>, drafting: DraftContext
     }
   }
   const place = ({ claims }: Draft): number => Math.min(...[...claims.keys()].map(({ fault }) => fault.start));
-  return [...new Set(drafts.values())].sort((a, b) => place(a) - place(b));
+  return withTables(
+    [...new Set(drafts.values())].sort((a, b) => place(a) - place(b)),
+    (draft) => {
+      const [witness] = [...draft.claims.keys()].flatMap(
+        (mutant) => found.get(mutant)?.filter((each) => drafts.get(keyFor(each)) === draft) ?? [],
+      );
+      return witness && draftOf(witness, drafting, names, 'covers its table');
+    },
+  );
+}
+
+/** The entries of a lookup table get one test, with a check for each. `renamed` writes a draft again, as the head of that test. */
+function withTables(drafts: Draft[], renamed: (draft: Draft) => Draft | undefined): Draft[] {
+  const bodyOf = ({ test }: Draft): string[] => test.source.split('\n').filter((line) => /^\s/.test(line));
+  const isEntry = (draft: Draft): boolean =>
+    [...draft.claims.keys()].every((mutant) => mutant.function === null) &&
+    !/^\s+(const )?\w+ :?= |\bawait\b/m.test(draft.test.source);
+  return [...groupBy(drafts, (draft) => (isEntry(draft) ? `${draft.file} ${draft.test.subject}` : draft)).values()].flatMap(
+    (entries) => {
+      const head = entries[0] && entries.length >= LEAST_ENTRIES ? renamed(entries[0]) : undefined;
+      if (!head) return entries;
+      const source = head.test.source.replace(bodyOf(head).join('\n'), () => entries.flatMap(bodyOf).join('\n'));
+      const imports = unique(entries.flatMap(({ test }) => test.imports));
+      return { ...head, test: { ...head.test, source, imports }, claims: new Map(entries.flatMap(({ claims }) => [...claims])) };
+    },
+  );
 }
 
 function unworded(expectation: Expectation): Expectation {
@@ -78,15 +122,23 @@ export function settingFor(
   return { root, path, model: existing ?? neighbour, isNew: !existing, framework, subject };
 }
 
-function draftOf({ trace, expectation }: Witness, drafting: DraftContext, names: Set<string>, serial: number): Draft | undefined {
+function draftOf(
+  { trace, expectation, cost }: Witness,
+  drafting: DraftContext,
+  names: Set<string>,
+  given?: string,
+): Draft | undefined {
   const { caller, call, today } = trace;
   const { target } = caller;
-  const title = titleOf({ target, call, expectation }, drafting.proving);
-  const isTaken = (name: string): boolean => names.size === names.add(name).size;
-  const testCase = { title, isTaken, serial, target, call, expectation, awaited: today.awaited, drained: today.drained };
+  const title = given ?? titleOf({ target, call, expectation }, drafting.proving);
   const setting = settingFor(target, drafting);
+  const freeName: TestCase['freeName'] = (name, joined, inFile) => {
+    const isFree = !inFile(name) && names.size < names.add(`${posix.dirname(setting.path)} ${name}`).size;
+    return isFree ? name : freeName(joined(name, 'too'), joined, inFile);
+  };
+  const testCase = { title, freeName, target, call, expectation, awaited: today.awaited, drained: today.drained };
   const test = drafting.proving.write(testCase, setting);
-  return test && { file: setting.path, test, author: BY_SEARCH, claims: new Map() };
+  return test && { file: setting.path, test, author: BY_SEARCH, claims: new Map(), cost: 2 + cost / 4 };
 }
 
 function sharedFolders({ source }: Parsed, file: string): number {
@@ -104,8 +156,11 @@ function homeFor({ name, file }: Pick<Target, 'name' | 'file'>, tests: Parsed[])
 
 function titleOf({ target, call, expectation }: Pick<TestCase, 'target' | 'call' | 'expectation'>, proving: Proving): string {
   const last = call.steps.at(-1);
-  const args = (last?.args ?? []).flatMap((value) => (value ? proving.show(value) : [])).join(', ');
-  const input = call.steps.length > 1 ? proving.showCall(call, target) : args || 'no arguments';
+  const given = (last?.args ?? []).flatMap((value, index) =>
+    value ? { name: last?.names?.[index]?.replace('*', ''), text: proving.show(value) } : [],
+  );
+  const args = given.map(({ name, text }) => (given.length > 1 && name ? `${name} ${text}` : text)).join(' and ');
+  const input = call.steps.length > 1 ? [last?.name, args].filter(Boolean).join(' of ') : args || 'no arguments';
   const [request, full] = describe(
     expectation,
     input,

@@ -1,10 +1,13 @@
-/** From missed mutants to proofs: search for witnesses, write them as tests, and check each. */
+/** From missed mutants to proofs: grow the tests that exist, search for calls, and check each. */
+import { debuglog } from 'node:util';
 import type { Proving } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
 import { groupHolding, withPool } from '../runner/open-pool.ts';
 import { OUT_OF_TIME } from '../trial/budget.ts';
+import { surroundingsIn } from '../trial/surroundings.ts';
 import type { Trial } from '../trial/trial.ts';
+import { without } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Proof, ProofResult } from '../verdict/verdict.ts';
@@ -13,10 +16,13 @@ import { Checker } from './checker.ts';
 import { BY_SEARCH, type Draft, draftTests } from './drafts.ts';
 import { Evaluator } from './evaluator.ts';
 import { draftContextOf, type ProofContext, proofContextFor, missedIn } from './context.ts';
+import { Growth } from './growth/grow.ts';
+import { canGrow } from './growth/host.ts';
 import { Random } from './random.ts';
 import { type Sought, Search } from './search.ts';
 import { SeedIndex } from './seeds.ts';
 
+const debug = debuglog('corral');
 const SEED = 1;
 
 export interface Proofs {
@@ -28,18 +34,60 @@ export function joinProofs(...parts: Proofs[]): Proofs {
   return { proofs: parts.flatMap(({ proofs }) => proofs), results: new Map(parts.flatMap(({ results }) => [...results])) };
 }
 
-/** The trial's own workers must be closed: proving starts others, whose code holds only the missed mutants. */
-export async function prove(trial: Trial): Promise<Proofs> {
+/**
+ * The trial's own workers must be closed: proving starts others, whose code holds only the missed mutants.
+ * `offer` is given the first proofs while the rest are sought.
+ */
+export async function prove(trial: Trial, offer: (proofs: Proofs) => void): Promise<Proofs> {
   const [missed, { budget }] = [missedIn(trial), trial.context];
   if (budget.isSpent) return unproven(missed, OUT_OF_TIME);
   const context = await proofContextFor(trial, missed);
   if (typeof context === 'string') return unproven(missed, context);
-  const { step, proving, sources, tests } = context;
-  const { jail, board, jobs, say } = context.trial;
-  // The search calls functions with made-up arguments, which only the jail makes harmless.
-  if (!jail.confines || jail.grants.network) return unproven(missed, 'the search runs only in a jail with no network');
+  const { jail, language, say } = context.trial;
+  // Only the jail makes a made-up input harmless. An assertion makes up none.
+  const mayInvent = jail.confines && !jail.grants.network;
+  const growth = canGrow(language) ? new Growth(context, language, await surroundingsIn(trial), mayInvent) : undefined;
+  const checker = new Checker(context);
+  const claimedBy = (drafts: Draft[]): Mutant[] => drafts.flatMap(({ claims }) => [...claims.keys()]);
 
-  const targets = proving.targets(sources);
+  const searched = mayInvent ? await unlessRefused(search(context, missed)) : undefined;
+  const called = draftTests(
+    new Map([...(searched ?? [])].map(([mutant, { witnesses }]) => [mutant, witnesses])),
+    draftContextOf(context),
+  );
+  const quick = [...((await unlessRefused(growth?.begin(missed, claimedBy(called)))) ?? []), ...called];
+  say('Checking the proving tests');
+  const checkQuick = async (): Promise<Draft[]> => {
+    const held = await checker.check(quick);
+    if (held.length > 0) offer(proofsFrom(held, [], String));
+    return held;
+  };
+  const [first] = await Promise.all([checkQuick(), unlessRefused(growth?.goOn(without(missed, claimedBy(quick))))]);
+  const grown = (await growth?.draftsFor(without(missed, claimedBy(first)))) ?? [];
+  const confirmed = [...first, ...(await checker.check(grown, first))];
+  return proofsFrom(confirmed, missed, (mutant) => {
+    if (context.trial.board.numberOf(mutant) === undefined)
+      return 'it can be tried only by compiling it, which the search does not do';
+    return checker.rejections.get(mutant) ?? whyNone(searched?.get(mutant), growth?.tries.get(mutant) ?? 0, mayInvent);
+  });
+}
+
+/** Tests that cannot be run in one way may still be found in another. */
+async function unlessRefused<Result>(work: Promise<Result> | undefined): Promise<Result | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    debug('%s\n%s', error.message, error.reason.output);
+    return undefined;
+  }
+}
+
+/** Calls what the sources export with literal arguments. */
+async function search(context: ProofContext, missed: Mutant[]): Promise<Map<Mutant, Sought>> {
+  const { step, proving, sources, tests } = context;
+  const { jail, board, jobs, budget } = context.trial;
+  const targets = proving.targets(sources, jail.root);
   const seedIndex = new SeedIndex(
     proving,
     sources,
@@ -54,25 +102,18 @@ export async function prove(trial: Trial): Promise<Proofs> {
         : [[mutant, { number, file: mutant.file, foci: seedIndex.fociOn(file, mutant.fault), tries: 0, witnesses: [] }]];
     }),
   );
-  try {
-    const random = new Random(SEED);
-    const callers = targets.map((target) => new Caller(target, seedIndex, random));
-    const extraFiles = new Map(
-      [...(proving.evaluator?.(targets, sources) ?? [])].map(([path, text]) => [path, Buffer.from(text)]),
-    );
-    await withPool({ ...context.trial, extraFiles }, step, jobs, (pool) => {
-      // Any group can load a module. A test file is needed only for its settings, such as its environment.
-      const evaluator = new Evaluator(pool, (file) => (groupHolding(pool, file) ?? pool.ready.groups[0])?.name ?? '');
-      return new Search(evaluator, callers, random, impureProbes(board, proving), jail.root).run([...allSought.values()], budget);
-    });
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return unproven(missed, `the search could not be run: ${error.message}`);
-  }
-
-  say('Checking the proving tests');
-  const found = new Map([...allSought].map(([mutant, { witnesses }]) => [mutant, witnesses]));
-  return checked(context, draftTests(found, draftContextOf(context)), missed, (mutant) => whyNone(allSought.get(mutant)));
+  const random = new Random(SEED);
+  const callers = targets
+    .map((target) => new Caller(target, seedIndex, random, (member) => context.isRun(target, member)))
+    .filter(({ isCallable }) => isCallable);
+  if (callers.length === 0 || allSought.size === 0) return allSought;
+  const extraFiles = new Map([...(proving.evaluator?.(targets, sources) ?? [])].map(([path, text]) => [path, Buffer.from(text)]));
+  await withPool({ ...context.trial, extraFiles }, step, jobs, (pool) => {
+    // Any group can load a module. A test file is needed only for its settings, such as its environment.
+    const evaluator = new Evaluator(pool, (file) => (groupHolding(pool, file) ?? pool.ready.groups[0])?.name ?? '');
+    return new Search(evaluator, callers, random, impureProbes(board, proving), jail.root).run([...allSought.values()], budget);
+  });
+  return allSought;
 }
 
 /** Puts a record's proofs before the checker again. */
@@ -81,15 +122,21 @@ export async function recheck(trial: Trial, proofs: Proof[]): Promise<Proofs> {
   const context = await proofContextFor(trial, missed);
   if (typeof context === 'string') return unproven(missed, context);
   const drafts = draftsFrom(proofs, missed).filter(({ author }) => author === BY_SEARCH || context.trial.jail.confines);
-  return checked(context, drafts, missed, () => 'a test that a model wrote runs only in the jail');
+  const checker = new Checker(context);
+  const held = await checker.recheck(drafts);
+  return proofsFrom(
+    held,
+    missed,
+    (mutant) => checker.rejections.get(mutant) ?? 'a test that a model wrote runs only in the jail',
+  );
 }
 
 /** The proofs that kill any of these mutants, as drafts that claim them. */
 export function draftsFrom(proofs: Proof[], missed: Mutant[]): Draft[] {
   return proofs
-    .map(({ file, author, kills, name, subject, source, imports }): Draft => {
+    .map(({ id: _, file, author, kills, ...test }): Draft => {
       const claims = new Map(missed.filter(({ id }) => kills.includes(id)).map((mutant) => [mutant, undefined]));
-      return { file, author, claims, test: { name, subject, source, imports } };
+      return { file, author, claims, test };
     })
     .filter(({ claims }) => claims.size > 0);
 }
@@ -99,23 +146,13 @@ export function proofsFrom(held: Draft[], missed: Mutant[], whyNot: (mutant: Mut
   const proofs = held.map(({ file, test: { source, ...placement }, author, claims }): Proof => {
     const id = shortId(file, placement.subject, source);
     for (const [mutant, witness] of claims) results.set(mutant, { proof: id, witness });
-    return { id, file, source, kills: [...claims.keys()].map((mutant) => mutant.id), author, ...placement };
+    return { id, file, source, kills: [...claims.keys()].map((mutant) => mutant.id), author, form: 'new-test', ...placement };
   });
   return { proofs, results };
 }
 
 function unproven(missed: Mutant[], why: string): Proofs {
   return proofsFrom([], missed, () => why);
-}
-
-async function checked(
-  context: ProofContext,
-  drafts: Draft[],
-  missed: Mutant[],
-  whyNot: (mutant: Mutant) => string,
-): Promise<Proofs> {
-  const checker = new Checker(context);
-  return proofsFrom(await checker.check(drafts), missed, (mutant) => checker.rejections.get(mutant) ?? whyNot(mutant));
 }
 
 function impureProbes(board: Switchboard, { impure }: Proving): Set<number> {
@@ -129,10 +166,11 @@ function impureProbes(board: Switchboard, { impure }: Proving): Set<number> {
   );
 }
 
-function whyNone(sought: Sought | undefined): string {
-  if (!sought) return 'it can be tried only by compiling it, which the search does not do';
-  if (sought.witnesses.length > 0) return "the calls that differ cannot be written in this suite's style";
-  return sought.tries > 0
-    ? `no differing call in ${sought.tries.toLocaleString('en')} tries`
-    : 'it takes more set-up than a call with literal arguments';
+function whyNone(sought: Sought | undefined, grown: number, mayInvent: boolean): string {
+  if (sought?.witnesses.length) return "the calls that differ cannot be written in this suite's style";
+  if (!mayInvent) return 'no test shows a difference as it stands, and other inputs are tried only in a jail with no network';
+  const tries = grown + (sought?.tries ?? 0);
+  return tries > 0
+    ? `no difference in ${tries.toLocaleString('en')} ${tries === 1 ? 'try' : 'tries'}`
+    : 'it takes more set-up than a small change to a test';
 }

@@ -1,9 +1,11 @@
 /** How hard a call is to read, and the simpler calls near it. A value that the tests already use costs least. */
+import { pascalCase } from '../languages/escapes.ts';
 import { sum } from '../support/collections.ts';
 import { type Call, childrenOf, keyOf, numberValue, type Value } from '../verdict/values.ts';
 import type { Seeds } from './seeds.ts';
 
 const MOST_MODELS = 60;
+const PLAIN_WORDS = ['foo', 'word', 'apple', 'orange', 'example', 'elephant', 'pineapple', 'strawberry'];
 
 function sharedEnds(a: string, b: string): number {
   let [head, tail] = [0, 0];
@@ -17,13 +19,19 @@ export class Readability {
   private readonly familiar: Set<string>;
   private readonly models: string[];
   private readonly words: Set<string>;
+  private readonly wholeWords: Set<string>;
   private readonly numbers: number[];
 
   constructor({ near, tokens, numbers }: Seeds) {
     this.familiar = new Set(near.map(keyOf));
     const strings = near.flatMap((value) => (value.t === 'string' ? value.v : []));
     this.models = strings.slice(0, MOST_MODELS);
-    this.words = new Set([...strings, ...tokens, 'a foo Foo bar'].flatMap((text) => text.match(/\p{L}+|\d+/gu) ?? []));
+    this.words = new Set(
+      [...strings, ...tokens, ...PLAIN_WORDS, ...PLAIN_WORDS.map(pascalCase), 'a Foo bar'].flatMap(
+        (text) => text.match(/\p{L}+|\d+/gu) ?? [],
+      ),
+    );
+    this.wholeWords = new Set([...this.words].map((word) => word.toLowerCase()));
     this.numbers = numbers;
   }
 
@@ -36,9 +44,12 @@ export class Readability {
       const parts: string[] = value.v.match(/\p{L}+|\d+|[^]/gu) ?? [];
       const cuts = [1, 2, 4, 8, 16].flatMap((length) => parts.map((_, at) => parts.toSpliced(at, length).join('')));
       const plainer = parts.flatMap((part, at) =>
-        (/^\p{L}/u.test(part) ? ['a', 'foo', part.toLowerCase()] : /^\d/.test(part) ? ['1'] : []).map((word) =>
-          parts.with(at, word).join(''),
-        ),
+        (/^\p{L}/u.test(part)
+          ? ['a', 'foo', part.toLowerCase(), ...this.wordsAsLongAs(part)]
+          : /^\d/.test(part)
+            ? ['1']
+            : []
+        ).map((word) => parts.with(at, word).join('')),
       );
       return [...cuts, ...plainer, ...this.models.filter((model) => model.length <= value.v.length).slice(0, 10)].map((v) => ({
         t: value.t,
@@ -72,6 +83,13 @@ export class Readability {
       .map((v) => ({ t: 'record', v }));
   }
 
+  /** Whole words to stand for a broken one, where its length or its capital matters. */
+  private wordsAsLongAs(part: string): string[] {
+    const word = PLAIN_WORDS.find(({ length }) => length === part.length) ?? '';
+    const mended = [...this.words].filter((each) => each.includes(part)).slice(0, 2);
+    return [word, pascalCase(word), ...mended, ...mended.map((each) => each.toLowerCase())];
+  }
+
   private costOf(value: Value): number {
     const isFamiliar = this.familiar.has(keyOf(value));
     // An empty string is an edge case of its own, and should not stand in for any value at all.
@@ -92,7 +110,7 @@ export class Readability {
     );
   }
 
-  /** The cheaper of two readings: a small edit to one of the tests' strings, or a few known words and signs. */
+  /** The cheaper of two readings: a small edit to one of the tests' strings, or a few known words and signs. Words stay whole. */
   private strangeness(text: string): number {
     const spelt = sum(
       (text.match(/\p{L}+|\d+|[^]/gu) ?? []).map((part) =>
@@ -103,6 +121,7 @@ export class Readability {
       const kept = sharedEnds(text, model);
       return 0.5 * (text.length - kept) + 0.2 * (model.length - kept);
     });
-    return Math.min(spelt, ...edited);
+    const broken = (text.match(/\p{L}{3,}/gu) ?? []).filter((word) => !this.wholeWords.has(word.toLowerCase()));
+    return Math.min(spelt, ...edited) + 1.5 * broken.length;
   }
 }

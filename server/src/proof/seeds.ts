@@ -1,4 +1,5 @@
 /** The raw material of a search: the calls and literals of the tests, and the constants of the source. */
+import { mentions } from '../languages/editing.ts';
 import { unescape } from '../languages/escapes.ts';
 import { FILLER } from '../languages/operators.ts';
 import type { Parsed, Proving, Target } from '../languages/proving.ts';
@@ -13,8 +14,8 @@ const FOCUS_SIZES = [120, 700];
 const isComment = ({ type }: SyntaxNode): boolean => type === 'comment';
 
 export interface WrittenCall {
-  /** Undefined where the argument is no literal. */
-  args: { keyword?: string | undefined; value: Value | undefined }[];
+  /** The value is undefined where the argument is no literal. `isObject` if it is known to be none that could be written as one. */
+  args: { keyword?: string | undefined; value: Value | undefined; isObject: boolean }[];
 }
 
 /** Values for one target. */
@@ -123,6 +124,29 @@ function tokensIn(root: SyntaxNode, proving: Proving): string[] {
   );
 }
 
+/** A variable stands for what it was last given. A fixture is an object, and a column of a table is not. */
+function argumentAt(node: SyntaxNode, proving: Proving): Omit<WrittenCall['args'][number], 'keyword'> {
+  const value = proving.literal(node);
+  if (value || !/^(identifier|instance_variable|attribute)$/.test(node.type))
+    return {
+      value,
+      isObject:
+        (!value && /^(new_|arrow_|lambda|func|object|dictionary|hash)/.test(node.type)) ||
+        /^[A-Z][\w:]*(\.new\b|\()/.test(node.text),
+    };
+  for (let scope = node.parent; scope; scope = scope.parent) {
+    const gives = (each: SyntaxNode): boolean =>
+      /assign|declarat/.test(each.type) && (each.field('left') ?? each.field('name'))?.text === node.text;
+    const definition = scope.findAll(gives).at(-1);
+    const given = definition?.field('right') ?? definition?.field('value');
+    if (given && given.type !== node.type)
+      return { ...argumentAt(given, proving), ...(/call/.test(given.type) && { isObject: true }) };
+    if (scope.type === 'function_definition' && mentions(scope.field('parameters')?.text ?? '', node.text) > 0)
+      return { value, isObject: scope.parent?.type !== 'decorated_definition' };
+  }
+  return { value, isObject: false };
+}
+
 export class SeedIndex {
   /** By the name that is called. */
   readonly calls = new Map<string, WrittenCall[]>();
@@ -143,7 +167,7 @@ export class SeedIndex {
         const call = proving.call(node);
         if (!call || !names.has(call.name)) continue;
         append(this.calls, call.name, {
-          args: call.args.map(({ keyword, node: argument }) => ({ keyword, value: proving.literal(argument) })),
+          args: call.args.map(({ keyword, node: argument }) => ({ keyword, ...argumentAt(argument, proving) })),
         });
         blocks.set(
           call.name,

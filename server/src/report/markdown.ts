@@ -7,6 +7,7 @@ import { seatRows } from './advice.ts';
 import { diffOf } from './diff.ts';
 import { describeTest, evidenceRows } from './evidence.ts';
 import { gapsIn, placeOf, type ShownGap } from './gaps.ts';
+import { addedBy, describeProof } from './proofs.ts';
 import { renderHeadline } from './parts.ts';
 import { summarise } from './summary.ts';
 import type { TextOptions } from './text.ts';
@@ -55,9 +56,9 @@ function sectionOf(gap: ShownGap, { proofs }: Verdict, sources: TextOptions['sou
     ...(members.length > MOST_FAULTS ? [`And ${count(members.length - MOST_FAULTS, 'more fault')}.`] : []),
     ...tests
       .slice(0, MOST_FAULTS)
-      .flatMap(({ file, source }) => [
-        `This test, for <code>${plain(file)}</code>, is proven to catch it:`,
-        fenced('', [source]),
+      .flatMap((proof) => [
+        `${plain(describeProof(proof))}, in <code>${plain(proof.file)}</code>, is proven to catch it:`,
+        fenced('', [addedBy(proof)]),
       ]),
     '</details>',
   ].join('\n\n');

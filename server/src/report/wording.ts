@@ -65,8 +65,9 @@ function withValueKept(result: string): string {
 
 export function describeWitness({ call, ...results }: ShownWitness): string {
   const [today, mutated] = [withValueKept(results.today), withValueKept(results.mutated)];
-  const bothReturn = today.startsWith('return ') && mutated.startsWith('return ');
-  return `${quoted(call, LONGEST_CALL)} would ${mutated} instead of ${bothReturn ? today.slice('return '.length) : today.replace(/^\w+/, '$&ing')}`;
+  const shared = /^(return|be) /.exec(today)?.[0];
+  const otherwise = shared && mutated.startsWith(shared) ? today.slice(shared.length) : today.replace(/^\w+/, '$&ing');
+  return `${quoted(call, LONGEST_CALL)} would ${mutated} instead of ${otherwise}`;
 }
 
 export function describeCatch(mutants: JudgedMutant[]): string {

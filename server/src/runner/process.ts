@@ -1,6 +1,6 @@
 /** One runner process in one cell. It starts when first needed, and again after it has stopped. */
 import { once } from 'node:events';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -31,7 +31,7 @@ interface Connection {
 
 /** Has switched code record what it reaches from the moment that a process starts. */
 export function prepareExchange({ exchange }: Cell): void {
-  for (const [name, text] of Object.entries({ state: '1 0\n', hits: '', current: '' })) {
+  for (const [name, text] of Object.entries({ state: '1 0\n', hits: '', current: '', sightings: '' })) {
     rmSync(join(exchange, name), { force: true, recursive: true });
     writeFileSync(join(exchange, name), text);
   }
@@ -40,6 +40,14 @@ export function prepareExchange({ exchange }: Cell): void {
 /** What processes with no runner in them have reached, from this offset on. */
 export function hitsIn({ exchange }: Cell, from = 0): number[] {
   return readFileSync(join(exchange, 'hits'), 'latin1').slice(from).match(/\d+/g)?.map(Number) ?? [];
+}
+
+/** What watched tests have reported since the last call. */
+export function takeSightings({ exchange }: Cell): string {
+  const path = join(exchange, 'sightings');
+  const text = readFileSync(path, 'utf8');
+  truncateSync(path);
+  return text;
 }
 
 export class RunnerProcess {

@@ -4,7 +4,7 @@
  *
  * Three files in that folder serve processes that the runner does not control, such as a test's children. The first
  * line of `state` is "TRACE STEP_LIMIT MUTANT…", they append the numbers that they reach to `hits`, and the first line of
- * `current` is the running test's id, in case the runner dies.
+ * `current` is the running test's id, in case the runner dies. A fourth, `sightings`, takes what watched tests report.
  */
 import * as z from 'zod';
 import { type TestId, testIdSchema } from '../verdict/test-id.ts';

@@ -3,7 +3,7 @@ import type { Checkpoint } from '../jail/checkpoint.ts';
 import type { Jail } from '../jail/jail.ts';
 import type { Call } from '../verdict/values.ts';
 import { BASELINE_DEADLINE_MS } from './limits.ts';
-import { type LaunchIn, RunnerProcess } from './process.ts';
+import { type LaunchIn, RunnerProcess, takeSightings } from './process.ts';
 import { failuresIn, type LoadRequest, type Ready, type Reply, type Request, type Selection } from './protocol.ts';
 
 /** Reloading leaks, so a runner that has grown past this is replaced. */
@@ -101,6 +101,11 @@ export class Worker {
     const reports: Report[] = [];
     for (const order of orders) if (reports.every((report) => !cutsShort(report, order))) reports.push(await this.run(order));
     return reports;
+  }
+
+  /** A run on the warm or the reload rung, with what its watched tests reported. */
+  async observe(order: Order): Promise<Report & { sightings: string }> {
+    return { ...(await this.run(order)), sightings: takeSightings(this.main.cell) };
   }
 
   call({ calls, ...order }: CallOrder): Promise<Report> {

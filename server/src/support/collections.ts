@@ -61,3 +61,10 @@ export function joinOverlapping<Item extends object>(items: readonly Item[], set
     for (const other of others) if (first && rootOf(other) !== rootOf(first)) parents.set(rootOf(other), rootOf(first));
   return [...groupBy(items, rootOf).values()];
 }
+
+/** Takes the items that pass the test out of a list. */
+export function takeFrom<Item>(items: Item[], test: (item: Item) => boolean): Item[] {
+  const all = items.splice(0);
+  items.push(...all.filter((item) => !test(item)));
+  return without(all, items);
+}

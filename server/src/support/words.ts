@@ -17,3 +17,11 @@ export function relevanceTo(topic: string, names: string[]): (name: string) => n
   for (const stem of [...shared.values()].flat()) counts.set(stem, (counts.get(stem) ?? 0) + 1);
   return (name) => sum((shared.get(name) ?? []).map((stem) => Math.log(1 + shared.size / (counts.get(stem) ?? 1))));
 }
+
+/** "rejects a guest" as "should reject a guest". */
+export function withShould(title: string): string {
+  return title
+    .replace(/^does /, '')
+    .replace(/^(\w+?)(?:s|(?<=ch|ss)es)?\b/, 'should $1')
+    .replace(/^should ha\b/, 'should have');
+}

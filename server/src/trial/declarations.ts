@@ -50,7 +50,7 @@ export class Declarations {
 }
 
 /** The most literal match wins. A runner numbers tests that share a name, in the order of their declarations. */
-function bestMatch(name: string, declared: DeclaredTest[]): DeclaredTest | undefined {
+export function bestMatch(name: string, declared: DeclaredTest[]): DeclaredTest | undefined {
   for (const form of [0, 1, 2]) {
     const literalness = ({ names }: DeclaredTest): number => names[form]?.source.replaceAll('.*', '').length ?? 0;
     const matches = declared.filter(({ names }) => names[form]?.test(name)).sort((a, b) => literalness(b) - literalness(a));

@@ -12,11 +12,15 @@ export type Value =
   | { t: 'list' | 'tuple'; v: Value[] }
   /** A `bare` record has no prototype, and an `instance` shows only its public fields. Neither can be written as a literal. */
   | { t: 'record' | 'bare' | 'instance'; v: [string, Value][] }
-  /** `native` errors are raised by the language itself. `module` is where the class can be imported from. */
+  /** A `lookup`, such as a response's headers, is read by its keys. A `mock` holds the count of its calls, and then each call. */
+  | { t: 'lookup' | 'mock'; v: [string, Value][] }
+  /** `native` errors are raised by the language itself. `module` is where the class can be imported from. Go names each known error that it wraps. */
   | { t: 'error'; name: string; message: string; native?: boolean; module?: string }
   /** Known only by the text that the language prints for it. */
   | { t: 'printed'; v: string }
   | { t: 'opaque' };
+
+export type ErrorValue = Extract<Value, { t: 'error' }>;
 
 export const valueSchema: z.ZodType<Value> = z.lazy(() =>
   z.discriminatedUnion('t', [
@@ -25,10 +29,10 @@ export const valueSchema: z.ZodType<Value> = z.lazy(() =>
     z.object({ t: z.literal('boolean'), v: z.boolean() }),
     z.object({ t: z.enum(['null', 'undefined', 'opaque']) }),
     z.object({ t: z.enum(['list', 'tuple']), v: z.array(valueSchema) }),
-    z.object({ t: z.enum(['record', 'bare', 'instance']), v: z.array(z.tuple([z.string(), valueSchema])) }),
+    z.object({ t: z.enum(['record', 'bare', 'instance', 'lookup', 'mock']), v: z.array(z.tuple([z.string(), valueSchema])) }),
     z.object({
       t: z.literal('error'),
-      name: z.string().regex(/^[\w$]*$/),
+      name: z.string().regex(/^[\w$. ]*$/),
       message: z.string(),
       native: z.boolean().optional(),
       module: z
@@ -74,7 +78,7 @@ export function numberValue(number: number): Value {
 
 export function childrenOf(value: Value): [string | number, Value][] {
   if (value.t === 'list' || value.t === 'tuple') return value.v.map((item, index) => [index, item]);
-  return value.t === 'record' || value.t === 'bare' || value.t === 'instance' ? value.v : [];
+  return 'v' in value && Array.isArray(value.v) ? (value.v as [string, Value][]) : [];
 }
 
 export function keyOf(value: unknown): string {

@@ -114,6 +114,21 @@ const proof = z.object({
   name: z.string(),
   subject: z.string(),
   imports: z.array(z.string()),
+  /** A record from before these were added has only new tests. */
+  form: z.enum(['assertion', 'variant', 'row', 'new-test']).optional(),
+  /** The test that it grew from. A variant goes next to that: before it, if that must set shared state right again. */
+  host: z.string().optional(),
+  precedesHost: z.boolean().optional(),
+  /** For an assertion or a row: its text, and the statement or row that it follows, with how many of the same come first. */
+  edit: z
+    .object({
+      text: z.string(),
+      after: z.string(),
+      skip: z.int(),
+      /** What that statement becomes, where its result has to be kept. */
+      becomes: z.string().optional(),
+    })
+    .optional(),
 });
 
 const finding = z.object({

@@ -3,6 +3,7 @@ import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { homeOf, plans } from './plans.ts';
 import { FOR_ANOTHER_SYSTEM } from './platforms.ts';
+import { growing } from './growing/index.ts';
 import { proving } from './proving/index.ts';
 import { shape } from './shape.ts';
 import { cold, companions, switched } from './switches.ts';
@@ -32,6 +33,7 @@ export const go: Language = {
   companions,
   cold,
   proving,
+  growing,
   homeOf,
   plans,
 };

@@ -3,6 +3,7 @@ import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { homeOf } from './packages.ts';
 import { plans } from './plans.ts';
+import { growing } from './growing/index.ts';
 import { proving } from './proving/index.ts';
 import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
@@ -41,6 +42,7 @@ export const javascript: Language = {
   switched,
   cold,
   proving,
+  growing,
   homeOf,
   plans,
 };

@@ -15,7 +15,7 @@ import { expand, programOf, roleOf, type ScriptCommand } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
 const CONFIGURATIONS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
-const TYPE_CHECK = { command: 'tsc --noEmit --pretty false --skipLibCheck', errors: /^(.+?)\((\d+),\d+\): error /gm };
+const TYPE_ERRORS = /^(.+?)\((\d+),\d+\): error /gm;
 const FAULT_CHECK = {
   command: quote('node', runnerFile('type-check.cjs')),
   files: /\.([cm]?ts|tsx)$/,
@@ -102,11 +102,25 @@ function stepsOf(commands: ScriptCommand[], tests: ScriptCommand[], { root, fold
     return {
       folder,
       command: setUp(test) + command,
+      ...(/^(vitest|jest)$/.test(runner?.framework ?? '') && {
+        // jest takes each for a pattern.
+        only: (files: string[]) =>
+          [
+            setUp(test) + command,
+            ...(files.every((file) => /^[\w./@-]+$/.test(file)) ? files.map((file) => relative(folder, file)) : []),
+          ].join(' '),
+      }),
       env,
       traceEnv: { NODE_OPTIONS: `--require ${JSON.stringify(runnerFile('preload.cjs'))}` },
       ...(runner && { runner: { ...runner, command: setUp(test) + runner.command } }),
     };
   });
+}
+
+/** Checking only the test files takes half the time, where the compiler can be asked to. */
+function typeCheckIn(folder: string): (testFiles: string[]) => string {
+  return (testFiles) =>
+    `${quote('node', runnerFile('type-errors.cjs'), ...testFiles.map((file) => relative(folder, file)))} || tsc --noEmit --pretty false --skipLibCheck`;
 }
 
 /** The tests alone come first. The script's build steps are added only if the tests turn out to need them. */
@@ -130,7 +144,9 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
       sign: /Cannot find (module|package) '[^./]|ERR_MODULE_NOT_FOUND.*package|Failed to resolve entry for package/,
       fix: "Install the project's dependencies, as with `npm install`, and build any that are packages of its own workspace.",
     },
-    typeCheck: existsSync(join(root, folder, 'tsconfig.json')) ? TYPE_CHECK : undefined,
+    typeCheck: existsSync(join(root, folder, 'tsconfig.json'))
+      ? { command: typeCheckIn(folder), errors: TYPE_ERRORS }
+      : undefined,
     faultCheck: hasTypeScript(root, folder) ? FAULT_CHECK : undefined,
     probe: { path: node.executable, command: 'node --version' },
     toolchain: joinToolchains(

@@ -2,6 +2,7 @@
 import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { homeOf, plans, PROJECT_FILES } from './plans.ts';
+import { growing } from './growing/index.ts';
 import { proving } from './proving/index.ts';
 import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
@@ -30,6 +31,7 @@ export const python: Language = {
   switched,
   cold,
   proving,
+  growing,
   homeOf,
   plans,
 };

@@ -2,6 +2,7 @@
 import type { Language } from '../language.ts';
 import { outline } from './outline.ts';
 import { hasTests, homeOf, plans, PROJECT_FILES } from './plans.ts';
+import { growing } from './growing/index.ts';
 import { proving } from './proving/index.ts';
 import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
@@ -31,6 +32,7 @@ export const ruby: Language = {
   switched,
   cold,
   proving,
+  growing,
   homeOf,
   hasTests,
   plans,

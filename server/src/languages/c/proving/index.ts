@@ -55,8 +55,12 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   const check = checkOf(showCall(test.call, target), expectation.value, target.results?.[0] ?? '', model);
   if (!check) return undefined;
   const { text } = model.source;
-  const stem = ['test', snakeCase(target.name), ...wordsOfTitle(test.title, test.serial)].join('_').toLowerCase();
-  const name = test.isTaken(stem) || mentions(text, stem) > 0 ? `${stem}_case_${test.serial}` : stem;
+  const stem = ['test', snakeCase(target.name), ...wordsOfTitle(test.title)].join('_').toLowerCase();
+  const name = test.freeName(
+    stem,
+    (start, word) => `${start}_${word}`,
+    (each) => mentions(text, each) > 0,
+  );
   const indent = indentAt(model.source, main.field('body')?.parts[0] ?? main) || '    ';
   const source = `static void ${name}(void)${/\)\s*\n\{/.test(text) ? '\n' : ' '}{\n${indent}${check.line}\n}`;
   const imports = [...check.headers.map((header) => `#include <${header}>`), ...importsOf(target, setting)];

@@ -2,7 +2,7 @@
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import type { Call, Value } from '../../../verdict/values.ts';
 import { quoteWith, unescape } from '../../escapes.ts';
-import { numberIn, type Proving, type Target } from '../../proving.ts';
+import { numberIn, type Proving, type Shape, type Target } from '../../proving.ts';
 
 export function literal(node: SyntaxNode): Value | undefined {
   switch (node.named && node.type) {
@@ -46,14 +46,26 @@ export function show(value: Value): string {
       return value.v ? '1' : '0';
     case 'null':
       return 'NULL';
+    case 'record':
+      return `{${value.v.map(([field, each]) => `.${field} = ${show(each)}`).join(', ')}}`;
     default:
       return '…';
   }
 }
 
+export function structLiteral({ text = '' }: Shape, fields: [name: string, value: string][]): string {
+  return `&(${text.replace(/^const | \*$/g, '')}){${fields.map(([name, value]) => `.${name} = ${value}`).join(', ')}}`;
+}
+
 export function showCall({ steps: [step] }: Call, { name, parameters }: Target): string {
   const args = step?.args?.map((value, index) => {
-    const type = parameters[index]?.shape.text ?? '';
+    const shape = parameters[index]?.shape;
+    if (shape && value?.t === 'record')
+      return structLiteral(
+        shape,
+        value.v.map(([field, each]) => [field, show(each)]),
+      );
+    const type = shape?.text ?? '';
     return (/unsigned char.*\*/.test(type) ? `(${type})` : '') + (value ? show(value) : '0');
   });
   return `${name}(${args?.join(', ') ?? ''})`;

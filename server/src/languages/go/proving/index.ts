@@ -5,7 +5,7 @@ import { foldersUpFrom } from '../../../jail/paths.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse } from '../../../syntax/tree.ts';
 import { type Insertion, mentions } from '../../editing.ts';
-import { wordsOfTitle } from '../../escapes.ts';
+import { pascalCase, wordsOfTitle } from '../../escapes.ts';
 import { escapePattern } from '../../patterns.ts';
 import {
   joinSteps,
@@ -70,6 +70,7 @@ function write(test: TestCase, { root, model, isNew, subject }: TestSetting): Wr
   const { target, call: made } = test;
   const own = packageOf(subject) ?? '';
   const isExternal = !isNew && packageOf(model) !== own;
+  if (isExternal && target.isInternal) return undefined;
   const [head = '', ...methods] = showSteps(made, target, isExternal ? `${own}.` : '');
   const { results = [] } =
     (methods.length > 0 ? target.members.find(({ name }) => name === made.steps.at(-1)?.name) : target) ?? {};
@@ -80,9 +81,12 @@ function write(test: TestCase, { root, model, isNew, subject }: TestSetting): Wr
   const check = checkOf(test, methods.length > 0 ? `subject${methods.at(-1)}` : head, results);
   if (!check) return undefined;
 
-  const words = wordsOfTitle(test.title, test.serial).map((word) => word.charAt(0).toUpperCase() + word.slice(1));
-  const stem = `Test${made.steps.at(-1)?.name}${words.join('')}`;
-  const name = test.isTaken(stem) || mentions(model?.source.text ?? '', stem) > 0 ? `${stem}Case${test.serial}` : stem;
+  const stem = `Test${[made.steps.at(-1)?.name ?? '', ...wordsOfTitle(test.title)].map(pascalCase).join('')}`;
+  const name = test.freeName(
+    stem,
+    (start, word) => start + pascalCase(word),
+    (each) => mentions(model?.source.text ?? '', each) > 0,
+  );
   const source = [
     `func ${name}(t *testing.T) {`,
     ...[...(methods.length > 0 ? building : []), ...check].map((line) => `\t${line}`),
@@ -172,6 +176,7 @@ export const proving: Proving = {
   readsSource: () => /"(runtime|runtime\/debug|go\/\w+|embed|os\/exec)"|\.go"/,
   fileWith: ({ source, imports: [clause, ...paths] }) => `${clause}\n\n${importBlock(paths)}\n\n${source}\n`,
   insertions,
+  formatter: () => 'gofmt',
   show: (value) => show(value),
   showCall: (made, target) => joinSteps(showSteps(made, target)),
 };

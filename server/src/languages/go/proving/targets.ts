@@ -1,4 +1,4 @@
-/** A package's exported functions whose parameters can be written as literals, and the methods of what they return. */
+/** A package's functions whose parameters can be written as literals, and the methods of what they return. */
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { runnersFolder } from '../../../installation.ts';
@@ -34,7 +34,10 @@ function memberOf(node: SyntaxNode, named: Map<string, string>): Required<Member
     const shape = shapeOf(type, named);
     return shape ? (variadic ? [1, 2] : [1]).map(() => ({ name: own, shape, optional: variadic })) : [];
   });
-  const isCallable = /^[A-Z]/.test(name) && !node.field('type_parameters') && declared.every(({ type }) => shapeOf(type, named));
+  const isCallable =
+    (/^[A-Z]/.test(name) || (node.type === 'function_declaration' && !/^(main|init|_)$/.test(name))) &&
+    !node.field('type_parameters') &&
+    declared.every(({ type }) => shapeOf(type, named));
   return isCallable ? { name, parameters, results: parametersOf(node.field('result')).map(({ type }) => type) } : undefined;
 }
 
@@ -55,7 +58,7 @@ export function targets(files: Parsed[]): Target[] {
         const members = (methods.get(member?.results[0]?.replace('*', '')) ?? []).flatMap(
           (method) => memberOf(method, named) ?? [],
         );
-        return member?.results.length ? [{ ...member, file: source.path, members }] : [];
+        return member?.results.length ? [{ ...member, file: source.path, members, isInternal: !/^[A-Z]/.test(member.name) }] : [];
       }),
     );
   });

@@ -1,12 +1,19 @@
 /** The assertion libraries that a test file may use, and how each states an equality or an error. */
 import type { Value } from '../../../verdict/values.ts';
 
+export const STANDARD_ERRORS = /^(Type|Range|Syntax|URI)Error$/;
+
 export interface Assertions {
   /** The name that must be in scope, where the library is not a method of the test's context. */
   needs?: string;
   /** The test function's parameter, if assertions hang on it. */
   context?: string;
+  hasMockMatchers?: true;
   equals(actual: string, expected: string, isDeep: boolean): string;
+  exists(actual: string): string;
+  includes(actual: string, part: string, holds: boolean): string;
+  hasProperty(actual: string, key: string, holds: boolean): string;
+  hasLength(actual: string, length: number): string;
   /** `pattern` is a class or a regular expression. Undefined where the library cannot say it. */
   throws(body: string, pattern: string | undefined, awaited: boolean): string | undefined;
 }
@@ -21,6 +28,10 @@ function nodeStyle(object: string, text: string, extra: Partial<Assertions>): As
   return {
     ...extra,
     equals: (actual, expected, isDeep) => `${object}.${isDeep ? deep : equal}(${actual}, ${expected})`,
+    exists: (actual) => `${object}.ok(${actual})`,
+    includes: (actual, part, holds) => `${object}.ok(${holds ? '' : '!'}${actual}.includes(${part}))`,
+    hasProperty: (actual, key, holds) => `${object}.ok(${holds ? `${key} in ${actual}` : `!(${key} in ${actual})`})`,
+    hasLength: (actual, length) => `${object}.${equal}(${actual}.length, ${length})`,
     throws: (body, pattern, awaited) =>
       awaited
         ? `await ${object}.rejects(${body}${withPattern(pattern)})`
@@ -30,7 +41,14 @@ function nodeStyle(object: string, text: string, extra: Partial<Assertions>): As
 
 const JEST: Assertions = {
   needs: 'expect',
-  equals: (actual, expected, isDeep) => `expect(${actual}).${isDeep ? 'toEqual' : 'toBe'}(${expected})`,
+  hasMockMatchers: true,
+  equals: (actual, expected, isDeep) =>
+    `expect(${actual}).${{ undefined: 'toBeUndefined()', null: 'toBeNull()' }[expected] ?? `${isDeep ? 'toEqual' : 'toBe'}(${expected})`}`,
+  exists: (actual) => `expect(${actual}).toBeTruthy()`,
+  includes: (actual, part, holds) => `expect(${actual})${holds ? '' : '.not'}.toContain(${part})`,
+  hasProperty: (actual, key, holds) =>
+    `expect(${actual})${holds ? '' : '.not'}.toHaveProperty(${key.includes('.') ? `[${key}]` : key})`,
+  hasLength: (actual, length) => `expect(${actual}).toHaveLength(${length})`,
   throws: (body, pattern = '', awaited) =>
     awaited ? `await expect(${body}).rejects.toThrow(${pattern})` : `expect(() => ${body}).toThrow(${pattern})`,
 };
@@ -38,13 +56,17 @@ const JEST: Assertions = {
 const CHAI: Assertions = {
   needs: 'expect',
   equals: (actual, expected, isDeep) => `expect(${actual}).to.${isDeep ? 'eql' : 'equal'}(${expected})`,
+  exists: (actual) => `expect(${actual}).to.exist`,
+  includes: (actual, part, holds) => `expect(${actual}).to${holds ? '' : '.not'}.include(${part})`,
+  hasProperty: (actual, key, holds) => `expect(${actual}).to${holds ? '' : '.not'}.have.property(${key})`,
+  hasLength: (actual, length) => `expect(${actual}).to.have.lengthOf(${length})`,
   throws: (body, pattern = '', awaited) => (awaited ? undefined : `expect(() => ${body}).to.throw(${pattern})`),
 };
 
 export function assertionsIn(text: string, framework: string): Assertions {
   if (/\bt\.assert\.\w+\(/.test(text)) return nodeStyle('t.assert', '=>', { context: 't' });
   if (/\bexpect\([^]*?\)\s*\.to\./.test(text)) return CHAI;
-  if (/\bexpect\(/.test(text) || (!/\bassert\b/.test(text) && /jest|vitest/.test(framework))) return JEST;
+  if (/(?<!\.)\bexpect\(/.test(text) || (!/\bassert\b/.test(text) && /jest|vitest/.test(framework))) return JEST;
   return nodeStyle('assert', text, { needs: 'assert' });
 }
 

@@ -1,49 +1,21 @@
 /** Writes a JavaScript test in the style of the file that will hold it. */
-import { posix } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { quote } from '../../../jail/quote.ts';
 import { groupBy, onceFor } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
-import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
+import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
-import { preferredMark } from '../../escapes.ts';
 import type { Parsed, Proving, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { parseScript } from '../grammar.ts';
 import { adopt, readsSource } from './adopt.ts';
-import { type Assertions, assertionsIn, isDeep } from './assertions.ts';
+import { type Assertions, assertionsIn, isDeep, STANDARD_ERRORS } from './assertions.ts';
 import { binds, importInsertions, importLine, importsOf, mergeImports, referTo, usesModules } from './imports.ts';
+import { styleOf } from './style.ts';
 import { targets } from './targets.ts';
 import { call, isName, literal, show, showCall, showSteps, showText } from './values.ts';
 
-const STANDARD_ERRORS = /^(Type|Range|Syntax|URI)Error$/;
 const RUNNER_MODULES = /^(vitest|@jest\/globals|node:test|mocha|chai)$/;
-
-interface Style {
-  mark: string;
-  end: string;
-  indent: string;
-  /** `it` or `test`. */
-  verb: string;
-  arrows: boolean;
-}
-
-const punctuationOf = onceFor((root: SyntaxNode): Pick<Style, 'mark' | 'end'> => {
-  const statements = root.findAll(ofType('expression_statement'));
-  const strings = root.findAll(ofType('string')).map(({ text }) => text);
-  return {
-    mark: preferredMark(strings, "'"),
-    end: statements.filter(({ text }) => text.endsWith(';')).length * 2 >= statements.length ? ';' : '',
-  };
-});
-
-function styleOf(model: Parsed | undefined, framework: string): Style {
-  const text = model?.source.text ?? '';
-  const [its, tests] = [/\bit[.(]/g, /(?<!\.)\btest[.(]/g].map((pattern) => text.match(pattern)?.length ?? 0);
-  return {
-    ...(model ? punctuationOf(model.root) : { mark: "'", end: ';' }),
-    indent: /^([ \t]+)(?![ \t*])/m.exec(text)?.[1] ?? '  ',
-    verb: (its ?? 0) > (tests ?? 0) || (framework === 'mocha' && !tests) ? 'it' : 'test',
-    arrows: text.split('=>').length >= text.split(/function ?\(/).length,
-  };
-}
 
 function bodyOf(
   { call: made, expectation, awaited, drained, target }: TestCase,
@@ -110,7 +82,11 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   const title =
     (isInOwnBlock || test.call.steps.length > 1 ? '' : `${test.target.name} `) +
     (style.mark === '"' && !/['\\]/.test(test.title) ? test.title.replaceAll('"', "'") : test.title);
-  const name = test.isTaken(`${setting.path} ${title}`) ? `${title} (case ${test.serial})` : title;
+  const name = test.freeName(
+    title,
+    (start, word) => `${start} ${word}`,
+    () => false,
+  );
   const context = assertions.context ?? '';
   const opening = `${test.awaited ? 'async ' : ''}${style.arrows ? `(${context}) =>` : `function (${context})`} {`;
   const lines = [
@@ -190,6 +166,12 @@ export const proving: Proving = {
   readsSource,
   fileWith: ({ imports, source }) => `${[mergeImports(imports).join('\n'), source].filter(Boolean).join('\n\n')}\n`,
   insertions,
+  formatter(path, folders) {
+    const has = (pattern: RegExp): boolean => folders.some((folder) => readdirSync(folder).some((name) => pattern.test(name)));
+    const hasPrettier = folders.some((folder) => existsSync(join(folder, 'node_modules', '.bin', 'prettier')));
+    if (hasPrettier) return quote('prettier', '--stdin-filepath', path);
+    return has(/^biome\.jsonc?$/) ? quote('biome', 'format', '--stdin-file-path', path) : undefined;
+  },
   show: (value) => show(value),
   showCall,
 };

@@ -66,6 +66,7 @@ export function show(value: Value, mark = '"'): string {
       return `[${value.v.map((each) => show(each, mark)).join(', ')}]`;
     case 'record':
     case 'bare':
+    case 'lookup':
     case 'instance': {
       // Written plainly, `__proto__` would set the prototype.
       const keyOf = (key: string): string =>

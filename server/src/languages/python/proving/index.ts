@@ -1,11 +1,12 @@
 /** Writes a pytest function or a unittest method in the style of the file that will hold it. */
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { quote } from '../../../jail/quote.ts';
 import { groupBy, unique, without } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
 import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
-import { pascalCase, preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
+import { pascalCase, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,
   type Parsed,
@@ -16,14 +17,15 @@ import {
   type WrittenTest,
 } from '../../proving.ts';
 import { isDocstring } from '../grammar.ts';
+import { binds, indentOf, isImport, markOf, Names } from './style.ts';
 import { targets } from './targets.ts';
 import { call, literal, show, showSteps, showText } from './values.ts';
 
 /** Those that could end the name of a class. */
 const KEYWORD =
   /^(and|as|assert|async|await|break|class|continue|def|del|else|for|from|global|if|import|in|is|lambda|not|or|pass|raise|return|self|try|while|with|yield)$/;
+const FORMATTER_SETTINGS = ['pyproject.toml', 'ruff.toml', '.ruff.toml', '.pre-commit-config.yaml'];
 const FROM_IMPORT = /^from (\S+) import (\w+(?:, \w+)*)$/;
-const isImport = ofType('import_statement', 'import_from_statement', 'future_import_statement');
 
 function moduleOf(root: string, file: string): string {
   const names = file.replace(/(\/__init__)?\.py$/, '').split('/');
@@ -32,35 +34,11 @@ function moduleOf(root: string, file: string): string {
   return names.slice(first).join('.');
 }
 
-function binds(root: SyntaxNode | undefined, name: string): boolean {
-  const bound = root?.parts.filter(isImport).flatMap(({ children }) => children.filter(({ role }) => role === 'name'));
-  return bound?.some((each) => (each.field('alias') ?? each).text === name) ?? false;
-}
-
 function testClasses(root: SyntaxNode | undefined): SyntaxNode[] {
   return (
     root?.parts.filter((each) => each.type === 'class_definition' && /TestCase\b/.test(each.field('superclasses')?.text ?? '')) ??
     []
   );
-}
-
-/** Collects the imports that the names used in a test need. */
-class Names {
-  readonly imports: string[] = [];
-
-  constructor(private readonly file: SyntaxNode | undefined) {}
-
-  of(module: string, name: string): string {
-    if (module === 'builtins' || binds(this.file, name)) return name;
-    if (binds(this.file, module)) return `${module}.${name}`;
-    this.imports.push(`from ${module} import ${name}`);
-    return name;
-  }
-
-  module(name: string): string {
-    if (!binds(this.file, name)) this.imports.push(`import ${name}`);
-    return name;
-  }
 }
 
 function bodyOf(
@@ -85,12 +63,8 @@ function bodyOf(
 
   if (expectation.kind === 'throws') {
     const { error, words } = expectation;
-    if (error.name.startsWith('_')) return undefined;
-    const [type, pattern] = [names.of(error.module ?? 'builtins', error.name), words && showText(words, mark)];
-    const manager = isUnittest
-      ? `self.assertRaises${pattern ? `Regex(${type}, ${pattern})` : `(${type})`}`
-      : `${names.module('pytest')}.raises(${type}${pattern ? `, match=${pattern}` : ''})`;
-    return [...lines, `with ${manager}:`, indent + expression];
+    const head = names.raising(error, words && showText(words, mark), isUnittest);
+    return head === undefined ? undefined : [...lines, head, indent + expression];
   }
   const { path, value } = expectation;
   if (value.t === 'error' || (value.t === 'float' && value.v === 'NaN')) return undefined;
@@ -110,8 +84,7 @@ function bodyOf(
 function write(test: TestCase, { root, model, isNew, framework }: TestSetting): WrittenTest | undefined {
   const text = model?.source.text ?? '';
   const isUnittest = framework !== 'pytest' || testClasses(model?.root).length > 0;
-  const mark = preferredMark(model?.root.findAll(ofType('string')).map((each) => each.text) ?? [], '"');
-  const indent = /:\r?\n([ \t]+)\S/.exec(text)?.[1] ?? '    ';
+  const [mark, indent] = [markOf(model?.root), indentOf(text)];
   const names = new Names(isNew ? undefined : model?.root);
   const body = bodyOf(test, names.of(moduleOf(root, test.target.file), test.target.name), names, { mark, indent, isUnittest });
   if (!body) return undefined;
@@ -123,8 +96,12 @@ function write(test: TestCase, { root, model, isNew, framework }: TestSetting): 
       .slice(-1)
       .map(({ name }) => name),
   ].map(snakeCase);
-  const stem = ['test', ...subject, ...wordsOfTitle(test.title, test.serial).map((word) => word.toLowerCase())].join('_');
-  const name = test.isTaken(stem) || (!isNew && mentions(text, stem) > 0) ? `${stem}_case_${test.serial}` : stem;
+  const stem = ['test', ...subject, ...wordsOfTitle(test.title).map((word) => word.toLowerCase())].join('_');
+  const name = test.freeName(
+    stem,
+    (start, word) => `${start}_${word}`,
+    (each) => !isNew && mentions(text, each) > 0,
+  );
   const annotation = /^\s*def test.*\) -> None:/m.test(text) ? ' -> None' : '';
   const source = [`def ${name}(${isUnittest ? 'self' : ''})${annotation}:`, ...body.map((line) => indent + line)].join('\n');
   return { name, subject: test.target.name, source, imports: [...new Set(names.imports)] };
@@ -232,6 +209,15 @@ export const proving: Proving = {
   readsSource: () => /\b(inspect|dis|ast|linecache|subprocess|traceback)\b|__(code|file|spec|loader)__|\b_getframe\b/,
   fileWith,
   insertions,
+  formatter(path, folders) {
+    const files = folders.flatMap((folder) => FORMATTER_SETTINGS.map((name) => join(folder, name))).filter(existsSync);
+    const settings = files.map((file) => `${file}\n${readFileSync(file, 'utf8')}`).join('\n');
+    const [ruff, black] = [
+      quote('ruff', 'format', '--stdin-filename', path),
+      quote('black', '-q', '--stdin-filename', path, '-'),
+    ];
+    return /\bblack\b/.test(settings) && !/ruff[-. ]format/.test(settings) ? black : /\bruff\b/.test(settings) ? ruff : undefined;
+  },
   show: (value) => show(value),
   showCall: (made, { name }) => joinSteps(showSteps(made, name)),
 };

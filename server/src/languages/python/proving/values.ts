@@ -87,8 +87,10 @@ export function show(value: Value, mark = '"'): string {
     }
     case 'record':
     case 'bare':
-    case 'instance':
+    case 'lookup':
       return `{${value.v.map(([key, each]) => `${showText(key, mark)}: ${show(each, mark)}`).join(', ')}}`;
+    case 'instance':
+      return `<object ${value.v.map(([key, each]) => `${key.slice(1)}=${show(each, mark)}`).join(' ')}>`;
     case 'error':
       return `${value.name}(${showText(value.message.slice(0, 60), mark)})`;
     case 'opaque':

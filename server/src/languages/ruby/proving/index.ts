@@ -2,9 +2,9 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
-import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
+import { parse, type SyntaxNode } from '../../../syntax/tree.ts';
 import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
-import { pascalCase, preferredMark, snakeCase, wordsOfTitle } from '../../escapes.ts';
+import { pascalCase, snakeCase, wordsOfTitle } from '../../escapes.ts';
 import {
   joinSteps,
   type Parsed,
@@ -16,13 +16,11 @@ import {
 } from '../../proving.ts';
 import { methodOf } from '../grammar.ts';
 import { targets } from './targets.ts';
-import { call, literal, show, showKey, showSteps, showText } from './values.ts';
+import { call, literal, markOf, show, showKey, showSteps, showText } from './values.ts';
 
 const isGroup = (node: SyntaxNode): boolean => methodOf(node) === 'describe' && node.field('block')?.type === 'do_block';
 const isTestClass = (node: SyntaxNode): boolean => node.type === 'class' && /Test/.test(node.field('superclass')?.text ?? '');
 const isRequire = (node: SyntaxNode): boolean => /^require(_relative)?$/.test(methodOf(node));
-const markOf = (file: Parsed | undefined): string =>
-  preferredMark(file?.root.findAll(ofType('string')).map(({ text }) => text) ?? [], '"');
 
 function checkOf({ expectation }: TestCase, actual: string, mark: string, isRspec: boolean): string[] | undefined {
   if (expectation.kind === 'throws') {
@@ -74,9 +72,12 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   const isSpec = isRspec || (model !== undefined && model.root.findAll(isTestClass).length === 0);
   const stem = isSpec
     ? `${test.call.steps.length > 1 ? '' : `${subject} `}${test.title}`
-    : ['test', snakeCase(subject).replace(/\W/g, ''), ...wordsOfTitle(test.title, test.serial)].join('_').toLowerCase();
-  const isTaken = test.isTaken(stem) || model?.source.text.includes(stem);
-  const name = isTaken ? `${stem}${isSpec ? ', case ' : '_case_'}${test.serial}` : stem;
+    : ['test', snakeCase(subject).replace(/\W/g, ''), ...wordsOfTitle(test.title)].join('_').toLowerCase();
+  const name = test.freeName(
+    stem,
+    (start, word) => `${start}${isSpec ? ' ' : '_'}${word}`,
+    (each) => model?.source.text.includes(each) ?? false,
+  );
   const title = name.includes('"') && !/['\\]/.test(name) ? `'${name}'` : showText(name, mark);
   const source = [isSpec ? `it ${title} do` : `def ${name}`, ...body.map((line) => `  ${line}`), 'end'].join('\n');
   return { name, subject: test.target.name, source, imports: importsOf(test.target, setting) };

@@ -57,16 +57,15 @@ function targetsOf(owner: string, methods: SyntaxNode[], file: Parsed): Target[]
   const functions = open
     .filter(isDirect)
     .map((each) => ({ ...memberOf(each), file: path, exported: [owner, nameOf(each)].filter(Boolean).join('.'), members: [] }));
-  if (scope?.type !== 'class') return functions;
+  const members = open.filter((each) => !isDirect(each)).map(memberOf);
+  const name = owner.replace(/.*::/, '');
+  const mixin = { file: path, name, exported: `Object.new.extend(${owner})`, constructs: true, parameters: [], members };
+  if (scope?.type !== 'class') return members.length > 0 ? [...functions, mixin] : functions;
   const parameters = parametersOf(
     methods.find((each) => nameOf(each) === 'initialize'),
     file,
   );
-  const members = open.filter((each) => !isDirect(each)).map(memberOf);
-  return [
-    ...functions,
-    { file: path, name: owner.replace(/.*::/, ''), exported: `${owner}.new`, constructs: true, parameters, members },
-  ];
+  return [...functions, { file: path, name, exported: `${owner}.new`, constructs: true, parameters, members }];
 }
 
 export function targets(files: Parsed[]): Target[] {

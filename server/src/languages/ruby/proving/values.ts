@@ -1,8 +1,9 @@
 /** Ruby literals to values, and back. A symbol is known by its printed form, and a hash's key keeps its colon. */
-import type { SyntaxNode } from '../../../syntax/tree.ts';
+import { onceFor } from '../../../support/collections.ts';
+import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import type { Call, Value } from '../../../verdict/values.ts';
-import { hex, quoteWith, unescape } from '../../escapes.ts';
-import { everyValue, numberIn, type Proving, type Target } from '../../proving.ts';
+import { hex, preferredMark, quoteWith, unescape } from '../../escapes.ts';
+import { everyValue, numberIn, type Parsed, type Proving, type Target } from '../../proving.ts';
 
 function keyOf(node: SyntaxNode | undefined): string | undefined {
   if (node?.type === 'hash_key_symbol' || node?.type === 'simple_symbol') return node.text.replace(/^:?/, ':');
@@ -57,6 +58,15 @@ export const call: Proving['call'] = (node) => {
   return { name: method === 'new' && receiver ? receiver.replace(/.*::/, '') : method, args };
 };
 
+const markIn = onceFor((root: SyntaxNode) =>
+  preferredMark(
+    root.findAll(ofType('string')).map(({ text }) => text),
+    '"',
+  ),
+);
+
+export const markOf = (file: Parsed | undefined): string => (file ? markIn(file.root) : '"');
+
 export function showText(text: string, mark: string): string {
   if (mark === "'" && /^[ -&(-[\]-~]*$/.test(text)) return `'${text}'`;
   return quoteWith(text, '"', (code) => `\\u{${hex(code, 2)}}`).replace(/#(?=[{$@])/g, '\\#');
@@ -84,10 +94,12 @@ export function show(value: Value, mark = '"'): string {
       return `[${value.v.map((each) => show(each, mark)).join(', ')}]`;
     case 'record':
     case 'bare':
-    case 'instance': {
+    case 'lookup': {
       const pairs = value.v.map(([key, each]) => `${showKey(key, mark)} => ${show(each, mark)}`.replace(/^:(\w+) =>/, '$1:'));
       return pairs.length > 0 ? `{ ${pairs.join(', ')} }` : '{}';
     }
+    case 'instance':
+      return `<object ${value.v.map(([key, each]) => `${key.slice(1)}=${show(each, mark)}`).join(' ')}>`;
     case 'error':
       return `${value.name}.new(${showText(value.message.slice(0, 60), mark)})`;
     case 'opaque':

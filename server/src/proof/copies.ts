@@ -1,0 +1,71 @@
+/** Puts numbered copies of tests beside their hosts, and starts workers on them without the copies that do not load. */
+import { posix } from 'node:path';
+import { rewritten } from '../languages/editing.ts';
+import type { TestParts } from '../languages/growing.ts';
+import { escapePattern } from '../languages/patterns.ts';
+import type { Parsed } from '../languages/proving.ts';
+import { withPool } from '../runner/open-pool.ts';
+import type { Pool } from '../runner/pool.ts';
+import { failuresIn, type Reply } from '../runner/protocol.ts';
+import type { Splice } from '../syntax/source.ts';
+import { Refusal } from '../verdict/refusal.ts';
+import type { ProofContext } from './context.ts';
+import type { GrowingLanguage } from './growth/host.ts';
+
+const MOST_STARTS = 6;
+const COPY = /corral.?copy\D?(\d+)/i;
+
+/** The number of the copy that a runner calls by this name. */
+export function copyNumberIn(name: string): number | undefined {
+  const [, digits] = COPY.exec(name) ?? [];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** A test's text under a name that holds only its number. */
+export function copyOf(
+  test: TestParts,
+  number: number,
+  file: Parsed,
+  { growing }: GrowingLanguage,
+  splices: Splice[] = [],
+): string {
+  return rewritten(test.whole, [...splices, ...growing.named(test, { topic: [], text: `corral copy ${number}` }, file).splices]);
+}
+
+/** For a first run: a file that does not load is a reason to start again without the copy to blame. */
+export function checkLoaded(reply: Pick<Reply, 'tests'>): void {
+  const failure = failuresIn(reply).find(({ id, cause }) => id.name === '' && cause !== 'timeout');
+  if (failure) throw new Refusal('runner-failed', 'the tests did not load', failure.message);
+}
+
+/** The copies whose lines a compiler's output names. */
+export function copiesBlamedBy(output: string, files: Map<string, Buffer>): number[] {
+  return [...files].flatMap(([path, bytes]) => {
+    const lines = bytes.toString('latin1').split('\n');
+    const places = output.matchAll(
+      new RegExp(`${escapePattern(posix.basename(path))}(?:[:(]|", line |: [^\\n]*\\((?=\\d+:\\d+\\)))(\\d+)`, 'g'),
+    );
+    return [...places].flatMap(
+      ([, line]) => copyNumberIn(lines.slice(0, Number(line)).findLast((each) => COPY.test(each)) ?? '') ?? [],
+    );
+  });
+}
+
+/** `filesWithout` writes the test files, less the copies with these numbers. */
+export async function withCopies<Result>(
+  { trial, step }: ProofContext,
+  filesWithout: (dropped: Set<number>) => Promise<Map<string, Buffer>>,
+  work: (pool: Pool) => Promise<Result>,
+): Promise<Result> {
+  const dropped = new Set<number>();
+  for (let starts = 1; ; starts++) {
+    const extraFiles = await filesWithout(dropped);
+    try {
+      return await withPool({ ...trial, extraFiles }, step, trial.jobs, work);
+    } catch (error) {
+      const blamed = error instanceof Refusal ? copiesBlamedBy(error.reason.output ?? '', extraFiles) : [];
+      if (blamed.length === 0 || starts === MOST_STARTS) throw error;
+      for (const number of blamed) dropped.add(number);
+    }
+  }
+}

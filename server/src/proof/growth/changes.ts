@@ -1,0 +1,313 @@
+/** The small changes that can be made to what a test gives the code. Each has words for a name, and a cost that ranks it. */
+import { following, followingItem, hanging, indentOfNode, mentions, removing, rewritten } from '../../languages/editing.ts';
+import { inserting, replacing } from '../../languages/growing.ts';
+import { unique } from '../../support/collections.ts';
+import { wordsIn } from '../../support/words.ts';
+import { contains, type Splice } from '../../syntax/source.ts';
+import type { SyntaxNode } from '../../syntax/tree.ts';
+import { numberValue, type Value } from '../../verdict/values.ts';
+import type { Clues } from './clues.ts';
+import type { Experiment } from './experiment.ts';
+import { type GrowingLanguage, isCall, type Step } from './host.ts';
+import { type Habits, type Place, placeOf } from './inputs.ts';
+import { describing } from './names.ts';
+import { cellsFor } from './rows.ts';
+
+const METHODS = ['get', 'post', 'put', 'patch', 'delete', 'options', 'head'];
+const ALPHABET = 'abcdefghijklmnopqrstuvwxyz';
+const HOOK = /^(beforeEach\b|before\b(?!\W+(all|context))|setup\b|def set_?[uU]p\b)/;
+const MOST_BORROWED = 6;
+
+export interface Change {
+  splices: Splice[];
+  phrase: string;
+  cost: number;
+}
+
+export interface Setting {
+  language: GrowingLanguage;
+  habits: Habits;
+  clues: Clues;
+  parametersOf: (callee: string) => string[];
+  /** Whether a struct has this field. */
+  declares: (type: string, field: string) => boolean;
+}
+
+type Option = [value: Value, cost: number, words?: string];
+
+const text = (v: string): Value => ({ t: 'string', v });
+
+function numbersFor(old: number, { numbers, shift }: Clues): Option[] {
+  const near = numbers.flatMap((each): Option[] => [
+    [numberValue(each), 1],
+    [numberValue(each + 1), 1.4],
+    [numberValue(each - 1), 1.6],
+  ]);
+  const shifted = shift ? [old + shift, old - shift].map((each): Option => [numberValue(Number(each.toPrecision(12))), 0.8]) : [];
+  return [...shifted, ...near, [numberValue(0), 2], [numberValue(old + 1), 2], [numberValue(-1), 3]];
+}
+
+function textsFor(old: string, { strings, numbers, text: code }: Clues): Option[] {
+  const lengths = /len|size/i.test(code)
+    ? numbers.filter((each) => Number.isInteger(each) && each > 0 && each < ALPHABET.length)
+    : [];
+  const spliced = strings.filter((each) => !/\w/.test(each) && old !== '');
+  return [
+    ...strings.map((each): Option => [text(each), /\w/.test(each) ? 1.5 : 2.5]),
+    ...lengths
+      .flatMap((each) => [each, each + 1])
+      .map((length): Option => [text(ALPHABET.slice(0, length)), 1.5, `${length} characters long`]),
+    ...spliced.flatMap((each): Option[] => [
+      [text(old + each), 2.6],
+      [text(each + old), 2.8],
+      [text(old.replace(/(?<=\w\w)\b/, () => each)), 3.2],
+    ]),
+    ...(/\W\w+$/.test(old) ? strings.filter((each) => /^\w+$/.test(each)) : []).map((each): Option => [
+      text(old.replace(/\w+$/, each)),
+      2.1,
+    ]),
+    [text(''), 2.2],
+    [text(old.replace(/\d+/, (digits) => String(Number(digits) + 1))), 2.8],
+    ...(/case|lower|upper/i.test(code) ? [[text(old.toUpperCase()), 1.8, 'in upper case'] satisfies Option] : []),
+    ...(/trim|strip/i.test(code) ? [[text(` ${old} `), 1.8, 'padded with spaces'] satisfies Option] : []),
+  ];
+}
+
+function optionsFor(old: Value | undefined, clues: Clues): Option[] {
+  if (old?.t === 'boolean') return [[{ t: 'boolean', v: !old.v }, 1.2]];
+  if (old?.t === 'int' || old?.t === 'float') return numbersFor(Number(old.v), clues);
+  return old?.t === 'string' ? textsFor(old.v, clues) : [];
+}
+
+const when = (label: string, state: string): string =>
+  label ? `when ${label} is ${state}` : state === 'empty' ? 'for empty input' : `for ${state}`;
+
+class Changes {
+  private readonly found: Change[] = [];
+  private readonly clueWords: Set<string>;
+
+  constructor(
+    private readonly experiment: Experiment,
+    private readonly setting: Setting,
+  ) {
+    this.clueWords = new Set(wordsIn(setting.clues.text).filter(({ length }) => length > 2));
+  }
+
+  all(): Change[] {
+    const { test, kind } = this.experiment;
+    const [row] = kind === 'row' ? (test.table?.rows ?? []) : [];
+    if (row) for (const [column, cell] of cellsFor(this.experiment, 'input')) this.vary(cell, [], column);
+    else for (const step of test.steps) this.varyStep(step);
+    for (const decorator of row ? [] : (test.decorators ?? [])) {
+      this.vary(decorator, []);
+      if (this.setting.habits.setUps.has(decorator.text))
+        this.add([removing(decorator)], `without ${describing(decorator.text)}`, 2.5);
+    }
+    if (!row) this.borrowSetUps();
+    return this.found.sort((a, b) => a.cost - b.cost);
+  }
+
+  /** A change that touches what the mutant's code names is the likelier to matter. */
+  private add(splices: Splice[], phrase: string, cost: number, touched = ''): void {
+    const words = unique(wordsIn(`${phrase} ${touched}`)).filter(
+      (word) => this.clueWords.has(word) && !/^(when|for|with)$/.test(word),
+    );
+    this.found.push({ splices, phrase, cost: cost + 1.2 - Math.min(1.8, 0.9 * words.length) });
+  }
+
+  private show(value: Value): string {
+    return this.setting.language.growing.literal(value, this.experiment.origin.file);
+  }
+
+  private varyStep(step: Step): void {
+    const { steps } = this.experiment.test;
+    const { node, assertion, action, bound } = step;
+    const isAlike = (other: Step): boolean => other !== step && other.node.parent === node.parent;
+    if (assertion) {
+      const others = steps.filter((other) => isAlike(other) && other.assertion && other.action);
+      return (
+        action &&
+        this.vary(
+          action.node,
+          others.map((other) => removing(other.node)),
+        )
+      );
+    }
+    const inputs = steps
+      .filter((other) => other !== step)
+      .map((other) => (other.assertion ? (other.action?.text ?? '') : other.node.text));
+    if (!step.acts && bound.length > 0 && !bound.some((name) => mentions(inputs.join('\n'), name.text) > 0)) return;
+    this.vary(node, []);
+    if (bound.length > 0 || !action || !steps.some((other) => isAlike(other) && other.acts)) return;
+    this.add([removing(node)], `without ${describing(action.text)}`, 2.5);
+    this.add([following(node, node.text)], `after ${describing(action.text)} twice`, 3.5);
+  }
+
+  /** `also` is made along with each change. */
+  private vary(region: SyntaxNode, also: Splice[], column?: string): void {
+    const { language, parametersOf } = this.setting;
+    const { growing, proving } = language;
+    const from = this.found.length;
+    region.walk((node) => {
+      const own =
+        node === region && column
+          ? { slot: placeOf(node, language, parametersOf)?.slot ?? column, label: describing(column) }
+          : undefined;
+      const place = own ?? placeOf(node, language, parametersOf);
+      const isAction =
+        this.experiment.test.steps.some(({ action }) => action?.node === node) &&
+        node.findAll((each) => isCall(each, language))[0]?.end === node.end;
+      if (place && !isAction && node.role !== 'arguments' && node.type !== 'literal_value') this.swap(node, place);
+      if (growing.collectionOf(node)) this.reshape(node, place ?? { slot: '', label: '' });
+      if (isCall(node, language)) this.swapMethod(node);
+      for (const { phrase, ...splice } of growing.mockChanges?.(node) ?? []) this.add([splice], phrase, 1.6);
+      return node.named && !language.shape.isText(node) && (!proving.literal(node) || growing.collectionOf(node) !== undefined);
+    });
+    for (const change of this.found.slice(from)) change.splices.push(...also);
+  }
+
+  private swap(node: SyntaxNode, { slot, label }: Place): void {
+    const { language, habits, clues } = this.setting;
+    const old = language.proving.literal(node);
+    const options = optionsFor(old, clues).map(([value, cost, words]) => ({ code: this.show(value), cost, words }));
+    const borrowed = (habits.values.get(slot) ?? []).filter((code) => this.canRead(code, node)).slice(0, MOST_BORROWED);
+    const isOptional = language.growing.observer.isCompiled
+      ? /^(&|\[\]|map|func)/.test(node.text)
+      : language.growing.entryOf(node.parent ?? node) !== undefined;
+    const all = [
+      ...options,
+      ...borrowed.map((code, index) => ({ code, cost: 2.2 + 0.15 * index, words: undefined })),
+      ...(isOptional ? [{ code: this.show({ t: 'null' }), cost: 3, words: undefined }] : []),
+    ];
+    for (const { code, cost, words } of all)
+      if (code !== node.text)
+        this.add([replacing(node, hanging(code, indentOfNode(node)))], when(label, words ?? describing(code)), cost);
+  }
+
+  private reshape(collection: SyntaxNode, { slot, label }: Place): void {
+    const { language, habits, clues } = this.setting;
+    const { growing } = language;
+    const items = collection.parts;
+    const [keys, isArguments] = [items.map((item) => growing.entryOf(item)?.key), collection.role === 'arguments'];
+    // A compiler holds a call, and a struct with no keys, to its number of values.
+    const type = growing.observer.isCompiled ? (collection.parent?.field('type')?.text ?? '') : undefined;
+    const isFixed = type !== undefined && !type.startsWith('[');
+    const canTake = (key: string): boolean => type === undefined || /map/i.test(type) || this.setting.declares(type, key);
+    for (const [index, item] of items.entries()) {
+      const key = keys[index];
+      if (key === undefined && (isFixed || (isArguments && (index === 0 || index < items.length - 1)))) continue;
+      const splice =
+        items.length === 1 && !isArguments && !collection.text.includes(',')
+          ? replacing({ start: collection.start + 1, end: collection.end - 1 }, '')
+          : removing(item);
+      this.add(
+        [splice],
+        (key ?? (isArguments || items.length > 1)) ? `without ${key ?? describing(item.text)}` : when(label, 'empty'),
+        key ? 2 : 2.2,
+        label,
+      );
+    }
+    const last = items.at(-1);
+    const adding = (code: string): Splice[] => [last ? followingItem(last, code) : inserting(collection.start + 1, code)];
+    const takesEntries = growing.collectionOf(collection)?.takesEntries;
+    for (const { key, index, text: code } of habits.items.get(slot) ?? []) {
+      const fits =
+        key === undefined
+          ? !isFixed && !keys.some(Boolean) && (!isArguments || index === items.length)
+          : takesEntries && !keys.includes(key) && canTake(key);
+      if (fits && this.canRead(code, collection) && !items.some((item) => item.text === code))
+        this.add(adding(code), `with ${key ?? describing(code)}`, 2.4, code);
+    }
+    const extra =
+      takesEntries && !isArguments && keys.some(Boolean)
+        ? growing.entry('extra', this.show(text('value')), collection)
+        : undefined;
+    if (extra && !growing.observer.isCompiled)
+      this.add(
+        adding(extra),
+        'with an unknown field',
+        3,
+        /extra|unknown|whitelist|strict|strip|pick|permit/i.test(clues.text) ? clues.text : '',
+      );
+    for (const key of takesEntries ? clues.keys.filter((each) => !keys.includes(each) && canTake(each)) : []) {
+      const values: Value[] = [
+        { t: 'boolean', v: true },
+        ...clues.numbers.slice(0, 1).map((each) => numberValue(each + 1)),
+        ...clues.strings.slice(0, 2).map(text),
+        { t: 'boolean', v: false },
+      ];
+      const isKnown = habits.items.get(slot)?.some((item) => item.key !== undefined) === true;
+      for (const [index, code] of unique([
+        ...(habits.values.get(key) ?? []).slice(0, 2),
+        ...values.map((each) => this.show(each)),
+      ]).entries()) {
+        const entry = growing.entry(key, code, collection);
+        if (entry && this.canRead(code, collection))
+          this.add(
+            adding(entry),
+            describing(code) === key ? `with ${key}` : when(key, describing(code)),
+            (isKnown ? 2.6 : 3.6) + 0.3 * index,
+          );
+      }
+    }
+  }
+
+  private swapMethod(call: SyntaxNode): void {
+    const { name = '', args = [] } = this.setting.language.proving.call(call) ?? {};
+    const [word] = call
+      .findAll((node) => node.children.length === 0 && node.text === name && !args.some((each) => contains(each.node, node)))
+      .slice(-1);
+    if (!word || !METHODS.includes(name) || !/^\W+\//.test(args[0]?.node.text ?? '')) return;
+    for (const method of METHODS.filter((each) => each !== name && (METHODS.indexOf(each) < 2 || this.clueWords.has(each))))
+      this.add([replacing(word, method)], `for ${method.toUpperCase()}`, 2, 'method');
+  }
+
+  /** What another test, or a hook, does to something that this one uses: as it is, and changed. */
+  private borrowSetUps(): void {
+    const { whole, steps, decorators } = this.experiment.test;
+    const action = steps.findLast(({ acts }) => acts)?.node;
+    const targets = new Set(steps.map(({ node }) => targetOf(node.text)));
+    for (const [code, node] of this.setting.habits.setUps) {
+      const before = code.startsWith('@') && decorators ? whole : action;
+      const isShared = this.experiment.origin.host.given.some((name) => code.startsWith(name));
+      const [isAssignment, isInHook] = [
+        /^[\w$@.]+ = /.test(code),
+        node.above(({ text: around }) => HOOK.test(around)) !== undefined,
+      ];
+      // What a hook sets, it sets again for the next test. Anything else would stay.
+      if (isShared && isAssignment && !isInHook) continue;
+      const isState = isShared && (isAssignment || /\.mock[RI]/.test(code));
+      const isRelevant = wordsIn(code).some((word) => this.clueWords.has(word));
+      if (!before || !(isRelevant || isState) || whole.text.includes(code) || !this.canRead(code, before)) continue;
+      if (/\bawait\b/.test(code) && !/\bawait\b/.test(whole.text)) continue;
+      const indent = indentOfNode(before);
+      const adding = (splices: Splice[]): Splice[] => [
+        inserting(before.start, `${hanging(rewritten(node, splices), indent)}\n${indent}`),
+      ];
+      const from = this.found.length;
+      if (isState && !targets.has(targetOf(code))) this.vary(node, []);
+      targets.add(targetOf(code));
+      for (const change of this.found.slice(from))
+        Object.assign(change, { splices: adding(change.splices), cost: change.cost + 0.3 });
+      this.add(adding([]), `after ${describing(code)}`, 3.4, code);
+    }
+  }
+
+  /** Code from another test may name one of that test's own variables. */
+  private canRead(code: string, at: SyntaxNode): boolean {
+    const { test, origin } = this.experiment;
+    const names = code.replace(/(["'`])(?:\\.|(?!\1).)*\1|\.\w+|\w+(?=[:=](?!=))/g, ' ').match(/[A-Za-z_$][\w$]*/g) ?? [];
+    const isOwn = at.sourceText === test.whole.sourceText;
+    const scope = isOwn ? (test.steps.findLast(({ node }) => node.end <= at.start)?.scope ?? []) : [];
+    const given = isOwn && at.start < test.body.start ? [] : origin.host.given;
+    return names.every((name) => scope.includes(name) || given.includes(name) || !this.setting.habits.locals.has(name));
+  }
+}
+
+/** What a statement assigns to, or calls. */
+const targetOf = (code: string): string => /^[\w$@.]*/.exec(code)?.[0] ?? '';
+
+/** Cheapest first. */
+export function changesTo(experiment: Experiment, setting: Setting): Change[] {
+  return new Changes(experiment, setting).all();
+}

@@ -1,0 +1,149 @@
+/** Makes drafts of what a round of experiments found: for each mutant the best few, since the checker may turn one down. */
+import type { WrittenTest } from '../../languages/proving.ts';
+import type { Mutant } from '../../mutation/plant.ts';
+import { groupBy } from '../../support/collections.ts';
+import type { ShownWitness } from '../../verdict/verdict.ts';
+import { BY_SEARCH, type Draft } from '../drafts.ts';
+import { operandsIn } from './experiment.ts';
+import { type Finding, findingsIn, type Judging } from './findings.ts';
+import type { GrowingLanguage } from './host.ts';
+import type { Run, Traced } from './lab.ts';
+import { rowFor } from './rows.ts';
+import { valueIn } from './sightings.ts';
+import { asAssertion, asRow, asVariant } from './writing.ts';
+
+const [ALTERNATIVES, MOST_ASSERTIONS] = [2, 3];
+/** How much worse an assertion may read, if it saves writing another. */
+const WORTH_SHARING = 0.8;
+
+export interface Option {
+  traced: Traced;
+  /** Undefined for a row, whose test has its own assertions. */
+  findings: Finding[] | undefined;
+  claims: Map<Mutant, ShownWitness | undefined>;
+  cost: number;
+  /** The steps that a copy can do without, each by itself. Undefined until they have been sought. */
+  needless?: number[];
+}
+
+/** Undefined unless the row would fail on the mutant, once it expects what the code does today. */
+function witnessOfRow(
+  { experiment, sightings, passed, again }: Traced,
+  mutated: Run,
+  language: GrowingLanguage,
+): { witness?: ShownWitness } | undefined {
+  if (sightings.crashed || mutated.sightings.crashed || again?.passed !== passed) return undefined;
+  for (const [index, { node, step }] of operandsIn(experiment, language).entries()) {
+    const [today, theirs, later] = [sightings, mutated.sightings, again.sightings].map((each) => each.at(step, index)[0]);
+    const shown = (text: string): string => `be ${language.proving.show(valueIn(text))}`;
+    if (today && theirs && today !== theirs && today === later && !(passed && mutated.passed))
+      return {
+        witness: { call: `${node.text} ${experiment.phrases.join(' and ')}`, today: shown(today), mutated: shown(theirs) },
+      };
+  }
+  return passed && !mutated.passed ? {} : undefined;
+}
+
+/** Each mutant's best finding, or one nearly as good that serves more of them. */
+function shared(found: Map<Mutant, Finding[]>): Map<Finding, Map<Mutant, ShownWitness>> {
+  const keyOf = ({ step, written }: Finding): string => `${step} ${written.text}`;
+  const near = [...found].flatMap(([mutant, all]) =>
+    all.filter(({ cost }) => cost <= (all[0]?.cost ?? 0) + WORTH_SHARING).map((finding) => ({ mutant, finding })),
+  );
+  const chosen = new Map<Finding, Map<Mutant, ShownWitness>>();
+  for (let left = near; left.length > 0;) {
+    const [best = []] = [...groupBy(left, ({ finding }) => keyOf(finding)).values()].sort(
+      (a, b) => b.length - a.length || (a[0]?.finding.cost ?? 0) - (b[0]?.finding.cost ?? 0),
+    );
+    const claims = new Map(best.map(({ mutant, finding }) => [mutant, finding.witness]));
+    if (best[0]) chosen.set(best[0].finding, claims);
+    left = left.filter(({ mutant }) => !claims.has(mutant));
+  }
+  return chosen;
+}
+
+export function optionsIn(traced: Traced, judging: Judging): Option[] {
+  const [{ experiment, mutated }, { language }] = [traced, judging];
+  if (mutated.size === 0) return [];
+  if (experiment.kind === 'row') {
+    const told = [...mutated].flatMap(([mutant, run]) =>
+      [witnessOfRow(traced, run, language) ?? []].flat().map(({ witness }) => [mutant, witness] as const),
+    );
+    return told.length === 0 ? [] : [{ traced, findings: undefined, claims: new Map(told), cost: experiment.cost + 0.5 }];
+  }
+  // That a guard's condition was worked out is no test of the code behind it.
+  const isEvasion = ({ fact }: Finding, mutant: Mutant): boolean =>
+    experiment.kind === 'host' && judging.isBehindGuard(mutant) && fact.path.some(({ of }) => of.t === 'mock');
+  const chosen = [
+    ...shared(
+      new Map(
+        [...mutated].map(([mutant, run]) => [
+          mutant,
+          findingsIn(traced, run, judging).filter((each) => !isEvasion(each, mutant)),
+        ]),
+      ),
+    ),
+  ];
+  const groups = groupBy(chosen, ([finding]) =>
+    experiment.kind === 'host' ||
+    finding.fact.check.kind === 'throws' ||
+    (finding.isResult && language.growing.observer.isCompiled)
+      ? finding
+      : finding.step,
+  );
+  return [...groups.values()].map((all) => {
+    const own = all.slice(0, MOST_ASSERTIONS);
+    const findings = own.map(([finding]) => finding);
+    return {
+      traced,
+      findings,
+      claims: new Map(own.flatMap(([, claims]) => [...claims])),
+      cost: experiment.cost + Math.max(...findings.map(({ cost }) => cost)),
+    };
+  });
+}
+
+/** The best few of each kind for each of these mutants. */
+export function stillWanted(options: Option[], open: Mutant[]): Option[] {
+  const [wanted, served] = [new Set(open), new Map<string, number>()];
+  return options
+    .filter(({ claims }) => [...claims.keys()].some((mutant) => wanted.has(mutant)))
+    .sort((a, b) => a.cost - b.cost || b.claims.size - a.claims.size)
+    .filter(({ claims, traced }) => {
+      const keys = [...claims.keys()].filter((mutant) => wanted.has(mutant)).map(({ id }) => `${id} ${traced.experiment.kind}`);
+      const isWanted = keys.some((key) => (served.get(key) ?? 0) < ALTERNATIVES);
+      for (const key of isWanted ? keys : []) served.set(key, (served.get(key) ?? 0) + 1);
+      return isWanted;
+    });
+}
+
+/** A copy is tried without all the lines that it seems not to need, and whole. */
+async function testsFor(
+  { traced, findings, needless }: Option,
+  { styleOf, language }: Judging,
+): Promise<(WrittenTest | undefined)[]> {
+  const { experiment, passed, sightings } = traced;
+  const style = styleOf(experiment);
+  if (!findings) {
+    const row = rowFor(experiment, passed ? undefined : sightings, language);
+    return row === undefined ? [] : [asRow(experiment, row, language)];
+  }
+  if (experiment.kind === 'host') return findings.map((finding) => asAssertion(experiment, finding, style, language));
+  const asserting = experiment.test.steps.flatMap(({ assertion }, index) => (assertion ? index : []));
+  return Promise.all([needless ?? asserting, []].map((dropped) => asVariant(experiment, findings, dropped, style, language)));
+}
+
+export async function draftsFrom(options: Option[], open: Mutant[], judging: Judging): Promise<Draft[]> {
+  const drafts = new Map<string, Draft>();
+  for (const option of stillWanted(options, open)) {
+    const { cost, traced } = option;
+    const claims = new Map([...option.claims].filter(([mutant]) => open.includes(mutant)));
+    const file = traced.experiment.origin.file.source.path;
+    for (const test of await testsFor(option, judging)) {
+      const lines = test?.form === 'variant' ? test.source.split('\n').length : 0;
+      if (test && !drafts.has(file + test.source))
+        drafts.set(file + test.source, { file, test, author: BY_SEARCH, claims, cost: cost + lines / 20 });
+    }
+  }
+  return [...drafts.values()];
+}

@@ -1,0 +1,23 @@
+/** Says how near an experiment came to a mutant, from what it reached. */
+import type { Mutant } from '../../mutation/plant.ts';
+import type { Switchboard } from '../../mutation/switchboard.ts';
+import type { Traced } from './lab.ts';
+
+export const [REACHES, INFECTS] = [2, 3];
+
+/** Up to 1 for getting to the statement before it, then `REACHES`, and `INFECTS` if it may change a value. */
+export function nearnessTo(mutant: Mutant, board: Switchboard): (traced: Traced) => number {
+  const number = board.numberOf(mutant) ?? 0;
+  const file = board.files.find(({ source }) => source.path === mutant.file);
+  const from = file?.outline.functions.find(({ name }) => name === mutant.function)?.start ?? 0;
+  const before = (file ? board.switchesOf(file).sites : [])
+    .filter(({ site }) => from <= site.start && site.start <= mutant.fault.start)
+    .sort((a, b) => a.site.start - b.site.start)
+    .flatMap(({ probe }) => probe ?? []);
+  const gates = board.gates.get(number);
+  return ({ reached, results }) => {
+    if (!reached.has(number)) return (before.findLastIndex((probe) => reached.has(probe)) + 1) / (before.length || 1);
+    const isSpared = results.every((each) => !each.reached?.includes(number) || each.uninfected?.includes(number));
+    return isSpared || gates?.every((probe) => !reached.has(probe)) ? REACHES : INFECTS;
+  };
+}

@@ -1,0 +1,13 @@
+/** Shows a proof as the change that it makes. */
+import type { Proof } from '../verdict/verdict.ts';
+
+/** Such as `One more assertion in "cancels an order"`. */
+export function describeProof({ form, name }: Proof): string {
+  if (form === 'assertion') return `One more assertion in "${name}"`;
+  return form === 'row' ? `One more row for "${name}"` : 'A new test';
+}
+
+/** What it adds: a line, a row or a whole test. */
+export function addedBy({ edit, source }: Proof): string {
+  return edit ? [edit.becomes, edit.text].filter(Boolean).join('\n') : source;
+}
