@@ -4,7 +4,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { types } from 'node:util';
 import type { Value } from '../../server/src/verdict/values.ts';
-import { describe } from './calls.ts';
+import { describe } from './describe.ts';
 
 const [append, { stringify }] = [appendFileSync, JSON];
 const LIMITS = { depth: 5, items: 30, values: 400, text: 20_000, getterDepth: 1 };

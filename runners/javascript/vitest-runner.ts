@@ -125,7 +125,15 @@ class TestFile implements Tests {
   }
 
   async importFile(path: string): Promise<unknown> {
-    return await this.runner.importFile(path, 'collect');
+    // A source that holds its own tests declares them if it is the file that is being run.
+    const worker = (globalThis as { __vitest_worker__?: { filepath: string | undefined } }).__vitest_worker__ ?? { filepath: '' };
+    const { filepath } = worker;
+    worker.filepath = undefined;
+    try {
+      return await this.runner.importFile(path, 'collect');
+    } finally {
+      worker.filepath = filepath;
+    }
   }
 
   /** Tests that skipped themselves, and those whose suite's hook failed, never reach `onAfterRunTask`. */

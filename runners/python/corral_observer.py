@@ -99,6 +99,8 @@ class Look:
             return every("instance", _files_in(value) if value.is_dir() else [(".exists()", value.exists), (".read_text()", value.read_text)])
         if kind.__name__ == "CaptureFixture":
             return every("instance", [(".readouterr()", lambda: _output_of(value))])
+        if kind.__name__ in ("ExceptionInfo", "_AssertRaisesContext"):
+            return every("instance", _attributes(value, ["value" if hasattr(value, "value") else "exception"]))
         if kind.__name__ == "StringIO":
             return every("instance", [(".getvalue()", value.getvalue)])
         if kind.__name__ == "Result" and hasattr(value, "exit_code"):

@@ -62,15 +62,3 @@ export const SIGNS: Record<string, string> = {
   _: 'underscore',
   '\\': 'backslash',
 };
-const MOST_WORDS = 10;
-
-/** A title as words for an identifier. The signs in a short string are spelt out, since they are what it is about. */
-export function wordsOfTitle(title: string): string[] {
-  const spelt = title
-    .replace(/\bb?(?:""|'')|""|''|\[\]|\{\}/g, ' empty ')
-    .replace(/\bb(?=")/g, '')
-    .replace(/(?<=^|\s)-(?=\d)/g, 'minus ')
-    .replace(/(?<=\d)\.(?=\d)/g, ' point ')
-    .replace(/"([^"]{1,6})"/g, (_, text: string) => text.replace(/[^\w]/g, (sign) => ` ${SIGNS[sign] ?? 'sign'} `));
-  return (spelt.match(/[A-Za-z\d]+/g) ?? []).slice(0, MOST_WORDS);
-}

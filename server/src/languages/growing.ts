@@ -68,6 +68,8 @@ export interface Assertion {
   actuals: SyntaxNode[];
   /** The first is a promise, which it waits for. */
   awaits?: boolean;
+  /** It expects the first to throw. */
+  throws?: boolean;
 }
 
 export interface Observer {

@@ -99,7 +99,9 @@ export type Expectation =
   | { kind: 'throws'; error: ErrorValue; words?: string };
 
 export interface TestCase {
+  /** Its name as a sentence, and as the words of an identifier. */
   title: string;
+  words: string[];
   /** The first name that no other new test has, of this one and its longer forms. `inFile` tells those that the file has. */
   freeName(name: string, joined: (name: string, word: string) => string, inFile: (name: string) => boolean): string;
   target: Target;

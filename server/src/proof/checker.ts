@@ -100,7 +100,8 @@ export class Checker implements Judge {
 
   private async checkSpliced(draft: Draft): Promise<Draft[]> {
     const { trial } = this.context;
-    const [claims, files]: [Draft['claims'], Source[]] = [new Map(), await filesWith([draft], this.context)];
+    const claims: Draft['claims'] = new Map();
+    const files = await filesWith([draft], this.context);
     for (const [mutant, witness] of draft.claims) {
       const { code, stopped, output } = await this.run(this.commandFor(files), files, mutant, deadlineFor(this.plainMs));
       if (code !== 0 && !stopped && !trial.language.cold.signs.invalid?.test(output)) claims.set(mutant, witness);

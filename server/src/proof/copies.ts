@@ -1,5 +1,6 @@
 /** Puts numbered copies of tests beside their hosts, and starts workers on them without the copies that do not load. */
 import { posix } from 'node:path';
+import { debuglog } from 'node:util';
 import { rewritten } from '../languages/editing.ts';
 import type { TestParts } from '../languages/growing.ts';
 import { escapePattern } from '../languages/patterns.ts';
@@ -12,6 +13,7 @@ import { Refusal } from '../verdict/refusal.ts';
 import type { ProofContext } from './context.ts';
 import type { GrowingLanguage } from './growth/host.ts';
 
+const debug = debuglog('corral');
 const MOST_STARTS = 6;
 const COPY = /corral.?copy\D?(\d+)/i;
 
@@ -64,6 +66,7 @@ export async function withCopies<Result>(
       return await withPool({ ...trial, extraFiles }, step, trial.jobs, work);
     } catch (error) {
       const blamed = error instanceof Refusal ? copiesBlamedBy(error.reason.output ?? '', extraFiles) : [];
+      if (error instanceof Refusal) debug('%s', error.reason.output?.slice(0, 1000));
       if (blamed.length === 0 || starts === MOST_STARTS) throw error;
       for (const number of blamed) dropped.add(number);
     }

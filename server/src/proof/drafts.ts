@@ -4,13 +4,14 @@ import { mentions } from '../languages/editing.ts';
 import type { Expectation, Parsed, Proving, Target, TestCase, TestSetting, WrittenTest } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { groupBy, unique } from '../support/collections.ts';
+import { wordsIn } from '../support/words.ts';
 import { keyOf, type Observation } from '../verdict/values.ts';
 import type { ShownWitness } from '../verdict/verdict.ts';
 import { type Witness, WORTH_SHARING } from './search.ts';
+import { titleOf, wordsFor } from './titles.ts';
 
 /** The author of a test that no model wrote. */
 export const BY_SEARCH = 'search';
-const LONGEST_TITLE = 70;
 const LEAST_ENTRIES = 3;
 
 /** A test that has yet to be checked, by any author. */
@@ -83,21 +84,23 @@ export function draftTests(found: Map<Mutant, Witness[]>, drafting: DraftContext
   );
 }
 
-/** The entries of a lookup table get one test, with a check for each. `renamed` writes a draft again, as the head of that test. */
+/** The entries of a lookup table get one test, with a check for each, and so do cases that would have one name. `renamed` writes a draft again, as the head of that test. */
 function withTables(drafts: Draft[], renamed: (draft: Draft) => Draft | undefined): Draft[] {
   const bodyOf = ({ test }: Draft): string[] => test.source.split('\n').filter((line) => /^\s/.test(line));
-  const isEntry = (draft: Draft): boolean =>
-    [...draft.claims.keys()].every((mutant) => mutant.function === null) &&
-    !/^\s+(const )?\w+ :?= |\bawait\b/m.test(draft.test.source);
-  return [...groupBy(drafts, (draft) => (isEntry(draft) ? `${draft.file} ${draft.test.subject}` : draft)).values()].flatMap(
-    (entries) => {
-      const head = entries[0] && entries.length >= LEAST_ENTRIES ? renamed(entries[0]) : undefined;
-      if (!head) return entries;
-      const source = head.test.source.replace(bodyOf(head).join('\n'), () => entries.flatMap(bodyOf).join('\n'));
-      const imports = unique(entries.flatMap(({ test }) => test.imports));
-      return { ...head, test: { ...head.test, source, imports }, claims: new Map(entries.flatMap(({ claims }) => [...claims])) };
-    },
-  );
+  const isPlain = ({ test }: Draft): boolean => !/^\s+(const )?\w+ :?= |\bawait\b/m.test(test.source);
+  const isEntry = ({ claims }: Draft): boolean => [...claims.keys()].every((mutant) => mutant.function === null);
+  const keyFor = (draft: Draft): unknown =>
+    isPlain(draft)
+      ? `${draft.file} ${isEntry(draft) ? draft.test.subject : draft.test.name.replace(/([ _]too|Too)+$/, '')} ${isEntry(draft)}`
+      : draft;
+  return [...groupBy(drafts, keyFor).values()].flatMap((entries) => {
+    const [first] = entries;
+    const head = first && isEntry(first) ? (entries.length >= LEAST_ENTRIES ? renamed(first) : undefined) : first;
+    if (!head) return entries;
+    const source = head.test.source.replace(bodyOf(head).join('\n'), () => entries.flatMap(bodyOf).join('\n'));
+    const imports = unique(entries.flatMap(({ test }) => test.imports));
+    return { ...head, test: { ...head.test, source, imports }, claims: new Map(entries.flatMap(({ claims }) => [...claims])) };
+  });
 }
 
 function unworded(expectation: Expectation): Expectation {
@@ -130,13 +133,15 @@ function draftOf(
 ): Draft | undefined {
   const { caller, call, today } = trace;
   const { target } = caller;
-  const title = given ?? titleOf({ target, call, expectation }, drafting.proving);
+  const [title, words] = given
+    ? [given, wordsIn(given)]
+    : [titleOf({ target, call, expectation }, drafting.proving), wordsFor({ target, call, expectation })];
   const setting = settingFor(target, drafting);
   const freeName: TestCase['freeName'] = (name, joined, inFile) => {
     const isFree = !inFile(name) && names.size < names.add(`${posix.dirname(setting.path)} ${name}`).size;
     return isFree ? name : freeName(joined(name, 'too'), joined, inFile);
   };
-  const testCase = { title, freeName, target, call, expectation, awaited: today.awaited, drained: today.drained };
+  const testCase = { title, words, freeName, target, call, expectation, awaited: today.awaited, drained: today.drained };
   const test = drafting.proving.write(testCase, setting);
   return test && { file: setting.path, test, author: BY_SEARCH, claims: new Map(), cost: 2 + cost / 4 };
 }
@@ -152,41 +157,6 @@ function homeFor({ name, file }: Pick<Target, 'name' | 'file'>, tests: Parsed[])
   const scoreOf = ({ source: { path, text } }: Parsed): number =>
     mentions(text, name) * (isNamedAfter(path, name) ? 100 : 1) + (isNamedAfter(path, posix.parse(file).name) ? 0.5 : 0);
   return tests.filter((each) => scoreOf(each) > 0).sort((a, b) => scoreOf(b) - scoreOf(a))[0];
-}
-
-function titleOf({ target, call, expectation }: Pick<TestCase, 'target' | 'call' | 'expectation'>, proving: Proving): string {
-  const last = call.steps.at(-1);
-  const given = (last?.args ?? []).flatMap((value, index) =>
-    value ? { name: last?.names?.[index]?.replace('*', ''), text: proving.show(value) } : [],
-  );
-  const args = given.map(({ name, text }) => (given.length > 1 && name ? `${name} ${text}` : text)).join(' and ');
-  const input = call.steps.length > 1 ? [last?.name, args].filter(Boolean).join(' of ') : args || 'no arguments';
-  const [request, full] = describe(
-    expectation,
-    input,
-    call.steps.length === 1 && /^([iI]s|[hH]as|[cC]an|[vV]alid|[cC]heck)/.test(target.name),
-    proving,
-  );
-  return full.length <= LONGEST_TITLE ? full : request;
-}
-
-function describe(
-  expectation: Expectation,
-  input: string,
-  isPredicate: boolean,
-  proving: Proving,
-): [request: string, full: string] {
-  if (expectation.kind === 'throws') return [`rejects ${input}`, `rejects ${input}`];
-  const { value, path, argument } = expectation;
-  if (value.t === 'error') return [`rejects ${input}`, `rejects ${input}`];
-  const verb = value.t === 'boolean' && isPredicate && path.length === 0 ? (value.v ? 'accepts' : 'rejects') : undefined;
-  if (verb) return [`${verb} ${input}`, `${verb} ${input}`];
-  if (argument !== undefined) return [`updates ${input}`, `updates ${input} to ${proving.show(value)}`];
-  const field = path
-    .filter((key) => typeof key === 'string')
-    .join('.')
-    .replace(/^\./, '');
-  return [`handles ${input}`, `${field ? `sets ${field} to` : 'returns'} ${proving.show(value)} for ${input}`];
 }
 
 function shown({ trace, mutated }: Witness, proving: Proving): ShownWitness {

@@ -134,7 +134,7 @@ export async function recheck(trial: Trial, proofs: Proof[]): Promise<Proofs> {
 /** The proofs that kill any of these mutants, as drafts that claim them. */
 export function draftsFrom(proofs: Proof[], missed: Mutant[]): Draft[] {
   return proofs
-    .map(({ id: _, file, author, kills, ...test }): Draft => {
+    .map(({ file, author, kills, ...test }): Draft => {
       const claims = new Map(missed.filter(({ id }) => kills.includes(id)).map((mutant) => [mutant, undefined]));
       return { file, author, claims, test };
     })
@@ -146,7 +146,7 @@ export function proofsFrom(held: Draft[], missed: Mutant[], whyNot: (mutant: Mut
   const proofs = held.map(({ file, test: { source, ...placement }, author, claims }): Proof => {
     const id = shortId(file, placement.subject, source);
     for (const [mutant, witness] of claims) results.set(mutant, { proof: id, witness });
-    return { id, file, source, kills: [...claims.keys()].map((mutant) => mutant.id), author, form: 'new-test', ...placement };
+    return { form: 'new-test', ...placement, id, file, source, kills: [...claims.keys()].map((mutant) => mutant.id), author };
   });
   return { proofs, results };
 }

@@ -124,10 +124,7 @@ function conclusion(verdict: Verdict, c: Colours): string[] {
   const { proofs, provenMissed, provenance, killRate, reasons } = verdict;
   const rows = killRate === null ? [] : [...evidenceRows(verdict), ...seatRows(verdict)];
   if (proofs.length > 0)
-    rows.push([
-      'Proven',
-      `${provenMissed} missed, by ${count(proofs.length, 'new test')}. Read them with: corral apply --dry-run`,
-    ]);
+    rows.push(['Proven', `${provenMissed} missed, by ${count(proofs.length, 'proof')}. Read them with: corral apply --dry-run`]);
   if (provenance)
     rows.push(['Signed', provenance.time + (provenance.sequence === null ? '' : `, as record ${provenance.sequence}`)]);
   return [renderHeadline(verdict, c), ...renderRows(rows), ...reasons.flatMap((reason) => renderReason(reason, c))];

@@ -1,7 +1,7 @@
 /** The small changes that can be made to what a test gives the code. Each has words for a name, and a cost that ranks it. */
 import { following, followingItem, hanging, indentOfNode, mentions, removing, rewritten } from '../../languages/editing.ts';
 import { inserting, replacing } from '../../languages/growing.ts';
-import { unique } from '../../support/collections.ts';
+import { groupBy, unique } from '../../support/collections.ts';
 import { wordsIn } from '../../support/words.ts';
 import { contains, type Splice } from '../../syntax/source.ts';
 import type { SyntaxNode } from '../../syntax/tree.ts';
@@ -99,11 +99,12 @@ class Changes {
     if (row) for (const [column, cell] of cellsFor(this.experiment, 'input')) this.vary(cell, [], column);
     else for (const step of test.steps) this.varyStep(step);
     for (const decorator of row ? [] : (test.decorators ?? [])) {
-      this.vary(decorator, []);
+      if (!/parametrize|skip|usefixtures|patch/.test(decorator.text)) this.vary(decorator, []);
       if (this.setting.habits.setUps.has(decorator.text))
         this.add([removing(decorator)], `without ${describing(decorator.text)}`, 2.5);
     }
     if (!row) this.borrowSetUps();
+    if (!row) this.renameEverywhere();
     return this.found.sort((a, b) => a.cost - b.cost);
   }
 
@@ -158,6 +159,8 @@ class Changes {
         this.experiment.test.steps.some(({ action }) => action?.node === node) &&
         node.findAll((each) => isCall(each, language))[0]?.end === node.end;
       if (place && !isAction && node.role !== 'arguments' && node.type !== 'literal_value') this.swap(node, place);
+      // A cell is worked out as its file loads, where an error would stop every test.
+      if (column !== undefined && !growing.observer.isCompiled && isCall(node, language)) return false;
       if (growing.collectionOf(node)) this.reshape(node, place ?? { slot: '', label: '' });
       if (isCall(node, language)) this.swapMethod(node);
       for (const { phrase, ...splice } of growing.mockChanges?.(node) ?? []) this.add([splice], phrase, 1.6);
@@ -260,6 +263,29 @@ class Changes {
     if (!word || !METHODS.includes(name) || !/^\W+\//.test(args[0]?.node.text ?? '')) return;
     for (const method of METHODS.filter((each) => each !== name && (METHODS.indexOf(each) < 2 || this.clueWords.has(each))))
       this.add([replacing(word, method)], `for ${method.toUpperCase()}`, 2, 'method');
+  }
+
+  /** A name that the set-up and the action share, such as a file's, must change in both. */
+  private renameEverywhere(): void {
+    const { language, clues } = this.setting;
+    const inputs = this.experiment.test.steps.flatMap(({ node, assertion, action }) => (assertion ? (action?.node ?? []) : node));
+    const texts = inputs.flatMap((node) => node.findAll(language.shape.isText, language.shape.isText));
+    const names = groupBy(
+      texts.flatMap((node) =>
+        unique(node.text.slice(1, -1).match(/(?<![\w\\.])[A-Za-z]\w{2,}/g) ?? []).map((name) => ({ name, node })),
+      ),
+      ({ name }) => name,
+    );
+    for (const [name, uses] of [...names].filter(([, { length }]) => length > 1 && length < texts.length).slice(0, MOST_BORROWED))
+      for (const sign of clues.strings.filter((each) => /^[^\w\s'"`\\]$/.test(each))) {
+        const splices = uses.map(({ node }) =>
+          replacing(
+            node,
+            node.text.replace(new RegExp(`\\b${name}\\b`, 'g'), () => sign + name),
+          ),
+        );
+        this.add(splices, `when ${name} starts with ${describing(`"${sign}"`)}`, 2.2);
+      }
   }
 
   /** What another test, or a hook, does to something that this one uses: as it is, and changed. */

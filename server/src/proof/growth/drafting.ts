@@ -62,7 +62,8 @@ function shared(found: Map<Mutant, Finding[]>): Map<Finding, Map<Mutant, ShownWi
   return chosen;
 }
 
-export function optionsIn(traced: Traced, judging: Judging): Option[] {
+/** `unchanged` is the run of the test that the experiment was made from. */
+export function optionsIn(traced: Traced, judging: Judging, unchanged: Traced | undefined): Option[] {
   const [{ experiment, mutated }, { language }] = [traced, judging];
   if (mutated.size === 0) return [];
   if (experiment.kind === 'row') {
@@ -79,7 +80,7 @@ export function optionsIn(traced: Traced, judging: Judging): Option[] {
       new Map(
         [...mutated].map(([mutant, run]) => [
           mutant,
-          findingsIn(traced, run, judging).filter((each) => !isEvasion(each, mutant)),
+          findingsIn(traced, run, judging, unchanged).filter((each) => !isEvasion(each, mutant)),
         ]),
       ),
     ),
@@ -92,7 +93,7 @@ export function optionsIn(traced: Traced, judging: Judging): Option[] {
       : finding.step,
   );
   return [...groups.values()].map((all) => {
-    const own = all.slice(0, MOST_ASSERTIONS);
+    const own = all.sort(([a], [b]) => a.cost - b.cost).slice(0, MOST_ASSERTIONS);
     const findings = own.map(([finding]) => finding);
     return {
       traced,
@@ -129,8 +130,13 @@ async function testsFor(
     return row === undefined ? [] : [asRow(experiment, row, language)];
   }
   if (experiment.kind === 'host') return findings.map((finding) => asAssertion(experiment, finding, style, language));
-  const asserting = experiment.test.steps.flatMap(({ assertion }, index) => (assertion ? index : []));
-  return Promise.all([needless ?? asserting, []].map((dropped) => asVariant(experiment, findings, dropped, style, language)));
+  const { steps } = experiment.test;
+  const calleeAt = (index: number): string | undefined => steps[index]?.action?.text.split('(')[0];
+  const repeats = [...steps.keys()].filter(
+    (index) =>
+      steps[index]?.assertion ?? (steps[index]?.bound.length === 0 && calleeAt(index) === calleeAt(findings[0]?.step ?? -1)),
+  );
+  return Promise.all([needless ?? repeats, []].map((dropped) => asVariant(experiment, findings, dropped, style, language)));
 }
 
 export async function draftsFrom(options: Option[], open: Mutant[], judging: Judging): Promise<Draft[]> {

@@ -32,6 +32,8 @@ export interface Experiment {
   after?: SyntaxNode | undefined;
   /** What was changed, in words for a name. */
   phrases: string[];
+  /** For a row that was made a test of its own: what to call it while nothing is changed. */
+  label?: string;
   cost: number;
 }
 
@@ -93,6 +95,7 @@ function watchSteps(experiment: Experiment, number: number, language: GrowingLan
     const looks = acts || (observer.isCompiled && (assertion !== undefined || bound.length > 0));
     const look = observer.look(number, index, looks ? subjectsAt(experiment, step, language) : []);
     const [before, after] = observer.see(number, index, RESULT);
+    if (assertion?.throws && experiment.kind === 'host') return following(node, look);
     if (assertion) return replacing(node, action ? `${before}${action.text}${after}; ${look}` : look);
     const seeing = action?.isUnnamed ? [inserting(action.node.start, before), inserting(action.node.end, after)] : [];
     return looks ? [...seeing, following(node, look)] : [];

@@ -85,7 +85,12 @@ function witnessOf(
 }
 
 /** Cheapest first. None if the mutant only crashes: that says nothing of behaviour. */
-export function findingsIn(traced: Traced, mutated: Run, { language, styleOf, isHidden }: Judging): Finding[] {
+export function findingsIn(
+  traced: Traced,
+  mutated: Run,
+  { language, styleOf, isHidden }: Judging,
+  unchanged?: Traced,
+): Finding[] {
   const { experiment, sightings: today, again } = traced;
   if (!again) return [];
   const [failsAt, theyFailAt] = [throwingStep(traced, today), throwingStep(traced, mutated.sightings)];
@@ -105,6 +110,16 @@ export function findingsIn(traced: Traced, mutated: Run, { language, styleOf, is
       cost: costOfFact(fact, written.text.replace(fact.subject, '')) + extra + 0.02 * step,
     });
   };
+
+  // A changed test should show what the change does.
+  const heldBefore = (fact: Fact): boolean =>
+    experiment.phrases.length > 0 &&
+    unchanged !== undefined &&
+    unchanged.experiment.test.steps.some((step, index) =>
+      unchanged.sightings
+        .at(index, subjectsAt(unchanged.experiment, step, language).indexOf(fact.subject))
+        .some((text) => holds(fact, valueIn(text))),
+    );
 
   for (const [index, step] of experiment.test.steps.entries()) {
     const isCutShort = index === theyFailAt;
@@ -135,7 +150,13 @@ export function findingsIn(traced: Traced, mutated: Run, { language, styleOf, is
       const awkwardness = at === RESULT && experiment.kind === 'host' ? 0.8 : isOwn ? 0 : isNamed ? 0.2 : 0.5;
       for (const fact of value ? factsTelling(value, steady.at(-1), other, isHidden) : [])
         if (steady.every((each) => holds(fact, each)))
-          consider(index, { ...fact, subject }, at === RESULT, other, awkwardness + Number(isCutShort));
+          consider(
+            index,
+            { ...fact, subject },
+            at === RESULT,
+            other,
+            awkwardness + Number(isCutShort) + 1.2 * Number(heldBefore({ ...fact, subject })),
+          );
     }
     if (isCutShort) break;
   }

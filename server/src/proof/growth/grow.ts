@@ -24,9 +24,9 @@ import { INFECTS, nearnessTo } from './steering.ts';
 
 const ROUNDS = 3;
 /** For each part of the code that has missed mutants: tests to watch, rows of a table, tests to vary, and changes in a round. */
-const MOST = { hosts: 5, rows: 10, seeds: 4, changes: 30 };
+const MOST = { hosts: 5, rows: 10, seeds: 5, changes: 40 };
 const LEAST_CHANGES = 6;
-const CHANGES_PER_ROUND = 300;
+const CHANGES_PER_ROUND = 400;
 const TRIES_PER_MUTANT = 24;
 const MOST_PHRASES = 2;
 /** Fewer are not worth a round of their own. */
@@ -153,7 +153,16 @@ export class Growth {
     );
     noteCuts(cuts, all, this.judging);
     const traced = all.filter(({ experiment }) => this.tried.has(experiment));
-    const options = traced.flatMap((each) => optionsIn(each, this.judging));
+    const options = traced.flatMap((each) =>
+      optionsIn(
+        each,
+        this.judging,
+        [...this.traced, ...traced].find(
+          ({ experiment }) =>
+            experiment.origin === each.experiment.origin && experiment.phrases.length === 0 && experiment.kind !== 'row',
+        ),
+      ),
+    );
     const unserved = without(
       [...wanted.keys()],
       options.flatMap(({ claims }) => [...claims.keys()]),
@@ -205,7 +214,7 @@ export class Growth {
                 this.make(rewritten(whole, flattened), {
                   ...base,
                   kind: 'copy',
-                  phrases: [`for ${describing(label.text)}`],
+                  label: `for ${describing(label.text)}`,
                   cost: cost + 2,
                 }),
               ]
@@ -226,7 +235,13 @@ export class Growth {
       .map((traced) => ({ traced, cost: traced.experiment.cost - 4 * nearnessOf(traced) }))
       .filter(({ traced, cost }) => cost < traced.experiment.cost)
       .sort((a, b) => a.cost - b.cost);
-    const plain = standing.filter((each) => isVariable(each) && (each.kind !== 'copy' || each.phrases.length === 0));
+    const plain = standing
+      .filter(isVariable)
+      .filter(
+        (each, _, all) =>
+          all.filter((other) => other.origin === each.origin && other.kind === each.kind).indexOf(each) <
+          (each.kind === 'row' ? 2 : 1),
+      );
     const nearest = varied(scored.map(({ traced }) => traced)).map(({ experiment }) => experiment);
     const isServed = sought.every(([mutant]) => this.served.has(mutant));
     const seeds = unique([...nearest.slice(0, MOST.seeds), ...plain]).filter(({ kind }) => kind === 'row' || !isServed);

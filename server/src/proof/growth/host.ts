@@ -60,7 +60,7 @@ export function actionIn(actual: SyntaxNode, language: GrowingLanguage): SyntaxN
 function stepOf(node: SyntaxNode, before: string[], language: GrowingLanguage): Step {
   const { growing, shape } = language;
   const assertion = growing.assertionIn(node);
-  const bound = assertion ? [] : growing.bindingsOf(node);
+  const bound = assertion && !assertion.throws ? [] : growing.bindingsOf(node);
   const scope = unique([...before, ...bound.map(({ text }) => text)]);
   if (assertion) {
     const [call] = assertion.actuals.flatMap((actual) => actionIn(actual, language) ?? []);

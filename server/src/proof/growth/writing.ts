@@ -163,7 +163,7 @@ export async function asVariant(
   style: Style,
   language: GrowingLanguage,
 ): Promise<WrittenTest | undefined> {
-  const { origin, test, phrases } = experiment;
+  const { origin, test, phrases, label = /\b(when|if|for|with) [^'"`]*/.exec(origin.host.title.text)?.[0] ?? '' } = experiment;
   const [lead] = findings;
   const step = test.steps[lead?.step ?? -1];
   if (!lead || !step) return undefined;
@@ -197,11 +197,7 @@ export async function asVariant(
     copy,
     {
       topic: topicOf(origin.host.title.text),
-      text: titleOf(
-        lead,
-        phrases.length > 0 ? phrases : (/\b(when|if|for|with) [^'"`]*/.exec(origin.host.title.text)?.slice(0, 1) ?? []),
-        language.shape.isText(copy.title),
-      ),
+      text: titleOf(lead, phrases.length > 0 ? phrases : [label], language.shape.isText(copy.title)),
     },
     origin.file,
   );

@@ -6,7 +6,7 @@ import type { Source } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import type { Value } from '../../../verdict/values.ts';
 import { indentAt, type Insertion, mentions } from '../../editing.ts';
-import { snakeCase, wordsOfTitle } from '../../escapes.ts';
+import { snakeCase } from '../../escapes.ts';
 import type { Parsed, Proving, Target, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { calleeOf, isFunction, nameOf, parseC } from '../grammar.ts';
 import { evaluator, kindOfType, targets } from './targets.ts';
@@ -55,7 +55,7 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   const check = checkOf(showCall(test.call, target), expectation.value, target.results?.[0] ?? '', model);
   if (!check) return undefined;
   const { text } = model.source;
-  const stem = ['test', snakeCase(target.name), ...wordsOfTitle(test.title)].join('_').toLowerCase();
+  const stem = ['test', snakeCase(target.name), ...test.words].join('_').toLowerCase();
   const name = test.freeName(
     stem,
     (start, word) => `${start}_${word}`,

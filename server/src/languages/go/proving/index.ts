@@ -5,7 +5,7 @@ import { foldersUpFrom } from '../../../jail/paths.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, parse } from '../../../syntax/tree.ts';
 import { type Insertion, mentions } from '../../editing.ts';
-import { pascalCase, wordsOfTitle } from '../../escapes.ts';
+import { pascalCase } from '../../escapes.ts';
 import { escapePattern } from '../../patterns.ts';
 import {
   joinSteps,
@@ -81,7 +81,7 @@ function write(test: TestCase, { root, model, isNew, subject }: TestSetting): Wr
   const check = checkOf(test, methods.length > 0 ? `subject${methods.at(-1)}` : head, results);
   if (!check) return undefined;
 
-  const stem = `Test${[made.steps.at(-1)?.name ?? '', ...wordsOfTitle(test.title)].map(pascalCase).join('')}`;
+  const stem = `Test${[made.steps.at(-1)?.name ?? '', ...test.words].map(pascalCase).join('')}`;
   const name = test.freeName(
     stem,
     (start, word) => start + pascalCase(word),

@@ -56,7 +56,7 @@ export function assertionIn(statement: SyntaxNode): Assertion | undefined {
   const expectation = calls.find((call) => /^(\w+\.)?expect$/.test(calleeOf(call)));
   const receiver = statement.findAll((node) => node.field('property')?.text === 'should')[0]?.field('object');
   const actuals = receiver ? [receiver] : argumentsOf(expectation ?? calls[0] ?? statement).slice(0, expectation ? 1 : 2);
-  return { actuals: actuals.map(inside), awaits };
+  return { actuals: actuals.map(inside), awaits, throws: /\.(rejects|toThrow\w*|throws?)\b/.test(statement.text) };
 }
 
 /** The variables of the groups around a test that it names or that may hold mocks, and the page if it has one. */

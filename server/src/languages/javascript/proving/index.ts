@@ -74,6 +74,8 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
       (name === 'assert' ? undefined : theirs.find(({ from }) => RUNNER_MODULES.test(from) && from !== 'chai'));
     if (origin)
       imports.unshift(importLine(origin.whole === name ? name : `{ ${name} }`, origin.from, usesModules(setting), style));
+    else if (!model && name !== 'assert' && /^(vitest|node:test)$/.test(framework))
+      imports.unshift(importLine(`{ ${name} }`, framework, usesModules(setting), style));
     else if (name === 'assert') imports.unshift(importLine(name, 'node:assert', usesModules(setting), style));
   }
 

@@ -45,7 +45,7 @@ export function assertionIn(statement: SyntaxNode): Assertion | undefined {
   if (RAISES.test(statement.text)) {
     const [only, other] = statement.field('body')?.parts ?? [];
     const raising = only && !other ? expressionOf(only)?.node : undefined;
-    return raising && { actuals: [raising] };
+    return raising && { actuals: [raising], throws: true };
   }
   if (statement.type !== 'expression_statement' || !ASSERTING_CALL.test(calleeOf(first))) return undefined;
   return { actuals: /\.assert_|Raises/.test(calleeOf(first)) ? [] : argumentsOf(first).slice(0, 2) };

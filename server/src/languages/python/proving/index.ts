@@ -4,9 +4,9 @@ import { join, posix } from 'node:path';
 import { quote } from '../../../jail/quote.ts';
 import { groupBy, unique, without } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
-import { ofType, parse, type SyntaxNode } from '../../../syntax/tree.ts';
+import { parse, type SyntaxNode } from '../../../syntax/tree.ts';
 import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
-import { pascalCase, snakeCase, wordsOfTitle } from '../../escapes.ts';
+import { pascalCase, snakeCase } from '../../escapes.ts';
 import {
   joinSteps,
   type Parsed,
@@ -96,7 +96,7 @@ function write(test: TestCase, { root, model, isNew, framework }: TestSetting): 
       .slice(-1)
       .map(({ name }) => name),
   ].map(snakeCase);
-  const stem = ['test', ...subject, ...wordsOfTitle(test.title).map((word) => word.toLowerCase())].join('_');
+  const stem = ['test', ...subject, ...test.words].join('_');
   const name = test.freeName(
     stem,
     (start, word) => `${start}_${word}`,

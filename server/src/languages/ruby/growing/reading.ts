@@ -38,7 +38,7 @@ export function assertionIn(statement: SyntaxNode): Assertion | undefined {
   const call = statement.type === 'assignment' ? (statement.field('right') ?? statement) : statement;
   const [method, receiver] = [methodOf(call), call.field('receiver')];
   if (/^(assert|refute)/.test(method) && !receiver)
-    return { actuals: method === 'assert_raises' ? lastOfBlock(call) : argumentsOf(call).slice(0, 2) };
+    return method === 'assert_raises' ? { actuals: lastOfBlock(call), throws: true } : { actuals: argumentsOf(call).slice(0, 2) };
   // An expectation of a message is set up before the action, and is part of what the test does.
   if (
     !receiver ||
@@ -48,6 +48,7 @@ export function assertionIn(statement: SyntaxNode): Assertion | undefined {
     return undefined;
   return {
     actuals: /^(_|expect|value)$/.test(methodOf(receiver)) ? [...argumentsOf(receiver), ...lastOfBlock(receiver)] : [receiver],
+    throws: lastOfBlock(receiver).length > 0,
   };
 }
 

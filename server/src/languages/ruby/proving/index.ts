@@ -4,7 +4,7 @@ import { groupBy } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { parse, type SyntaxNode } from '../../../syntax/tree.ts';
 import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
-import { pascalCase, snakeCase, wordsOfTitle } from '../../escapes.ts';
+import { pascalCase, snakeCase } from '../../escapes.ts';
 import {
   joinSteps,
   type Parsed,
@@ -72,7 +72,7 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   const isSpec = isRspec || (model !== undefined && model.root.findAll(isTestClass).length === 0);
   const stem = isSpec
     ? `${test.call.steps.length > 1 ? '' : `${subject} `}${test.title}`
-    : ['test', snakeCase(subject).replace(/\W/g, ''), ...wordsOfTitle(test.title)].join('_').toLowerCase();
+    : ['test', snakeCase(subject).replace(/\W/g, ''), ...test.words].join('_').toLowerCase();
   const name = test.freeName(
     stem,
     (start, word) => `${start}${isSpec ? ' ' : '_'}${word}`,
