@@ -23,7 +23,7 @@ describe('proofs for JavaScript and TypeScript', () => {
     ];
     const verdict = await proveAndApply(project, changes, { args: ['--all-faults'] });
     assert.equal(mutantOf(verdict, '- → +').proof, undefined, 'a result that depends on the clock');
-    assert.match(mutantOf(verdict, '> → >=').unproven, /^no differing call in [\d,]+ tries$/);
+    assert.match(mutantOf(verdict, '> → >=').unproven, /^no difference in [\d,]+ tries$/);
     const text = project.read('test/index.js');
     assert.match(
       text,

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { runInThisContext } from 'node:vm';
 import fc from 'fast-check';
-import { describe as describeValue } from '../../runners/javascript/calls.ts';
+import { describe as describeValue } from '../../runners/javascript/describe.ts';
 import { go } from '../../server/src/languages/go/index.ts';
 import { javascript } from '../../server/src/languages/javascript/index.ts';
 import { python } from '../../server/src/languages/python/index.ts';

@@ -2,7 +2,13 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { claimsThatHold, roundsOf } from '../../server/src/proof/claims.ts';
 
-const claimOn = (mutant, more = {}) => ({ test: { file: 't', name: `t${mutant}` }, mutant, reached: [mutant], ...more });
+const claimOn = (mutant, more = {}) => ({
+  tests: [{ file: 't', name: `t${mutant}` }],
+  company: [],
+  mutant,
+  reached: [mutant],
+  ...more,
+});
 
 /** Tries the claims on a worker whose tests fail as `fails` says. Gives the mutants that held, and those that had a load to themselves. */
 async function tried(claims, fails, state = 'shared') {
@@ -46,6 +52,10 @@ describe('the claims of proving tests', () => {
 
   it('have a fork each, where the runner forks', async () => {
     assert.deepEqual(await tried([claimOn(1), claimOn(2)], onItsOwn, 'forked'), { held: [1, 2], alone: [1, 2] });
+  });
+
+  it('do not hold if the test fails by itself with no mutant', async () => {
+    assert.deepEqual((await tried([claimOn(1, { writes: true })], () => true)).held, []);
   });
 
   it('do not hold on what an earlier mutant left', async () => {

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { mentions } from '../languages/editing.ts';
 import type { Expectation, Parsed, Proving, Target, TestCase, TestSetting, WrittenTest } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
-import { groupBy, unique } from '../support/collections.ts';
+import { groupBy, unique, without } from '../support/collections.ts';
 import { wordsIn } from '../support/words.ts';
 import { keyOf, type Observation } from '../verdict/values.ts';
 import type { ShownWitness } from '../verdict/verdict.ts';
@@ -22,6 +22,16 @@ export interface Draft {
   claims: Map<Mutant, ShownWitness | undefined>;
   /** Where several claim one mutant: how hard it is to read. */
   cost?: number;
+  /** It makes an object from literals. */
+  builds?: boolean;
+}
+
+/** Those that claim any of these mutants, and only those. */
+export function narrowedTo(drafts: Draft[], mutants: Mutant[]): Draft[] {
+  const wanted = new Set(mutants);
+  return drafts
+    .map((each) => ({ ...each, claims: new Map([...each.claims].filter(([mutant]) => wanted.has(mutant))) }))
+    .filter(({ claims }) => claims.size > 0);
 }
 
 /** Gives each mutant to one draft: the one that costs least for all that it still catches. No two tests get one name. */
@@ -34,10 +44,14 @@ export function bestOf(drafts: Draft[], others: Draft[]): Draft[] {
   for (let left = drafts.filter((each) => !others.some((other) => clashes(each, other))); left.length > 0;) {
     const best = left.reduce((a, b) => (a.cost !== undefined && priceOf(b) < priceOf(a) ? b : a));
     chosen.push(best);
-    left = left
-      .filter((each) => each !== best && !clashes(each, best))
-      .map((each) => ({ ...each, claims: new Map([...each.claims].filter(([mutant]) => !best.claims.has(mutant))) }))
-      .filter(({ claims }) => claims.size > 0);
+    const rest = left.filter((each) => each !== best && !clashes(each, best));
+    left = narrowedTo(
+      rest,
+      without(
+        rest.flatMap(({ claims }) => [...claims.keys()]),
+        best.claims.keys(),
+      ),
+    );
   }
   return chosen;
 }
@@ -142,8 +156,9 @@ function draftOf(
     return isFree ? name : freeName(joined(name, 'too'), joined, inFile);
   };
   const testCase = { title, words, freeName, target, call, expectation, awaited: today.awaited, drained: today.drained };
+  const builds = target.constructs === true || call.steps.length > 1;
   const test = drafting.proving.write(testCase, setting);
-  return test && { file: setting.path, test, author: BY_SEARCH, claims: new Map(), cost: 2 + cost / 4 };
+  return test && { file: setting.path, test, author: BY_SEARCH, claims: new Map(), cost: (builds ? 5 : 2) + cost / 4, builds };
 }
 
 function sharedFolders({ source }: Parsed, file: string): number {

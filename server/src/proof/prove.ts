@@ -7,13 +7,13 @@ import { groupHolding, withPool } from '../runner/open-pool.ts';
 import { OUT_OF_TIME } from '../trial/budget.ts';
 import { surroundingsIn } from '../trial/surroundings.ts';
 import type { Trial } from '../trial/trial.ts';
-import { without } from '../support/collections.ts';
+import { takeFrom, without } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Proof, ProofResult } from '../verdict/verdict.ts';
 import { Caller } from './caller.ts';
 import { Checker } from './checker.ts';
-import { BY_SEARCH, type Draft, draftTests } from './drafts.ts';
+import { BY_SEARCH, type Draft, draftTests, narrowedTo } from './drafts.ts';
 import { Evaluator } from './evaluator.ts';
 import { draftContextOf, type ProofContext, proofContextFor, missedIn } from './context.ts';
 import { Growth } from './growth/grow.ts';
@@ -47,7 +47,7 @@ export async function prove(trial: Trial, offer: (proofs: Proofs) => void): Prom
   // Only the jail makes a made-up input harmless. An assertion makes up none.
   const mayInvent = jail.confines && !jail.grants.network;
   const growth = canGrow(language) ? new Growth(context, language, await surroundingsIn(trial), mayInvent) : undefined;
-  const checker = new Checker(context);
+  const [checker, began] = [new Checker(context), performance.now()];
   const claimedBy = (drafts: Draft[]): Mutant[] => drafts.flatMap(({ claims }) => [...claims.keys()]);
 
   const searched = mayInvent ? await unlessRefused(search(context, missed)) : undefined;
@@ -55,6 +55,8 @@ export async function prove(trial: Trial, offer: (proofs: Proofs) => void): Prom
     new Map([...(searched ?? [])].map(([mutant, { witnesses }]) => [mutant, witnesses])),
     draftContextOf(context),
   );
+  // A test that builds an object from literals is a last resort, since the suite's own set-up reads better.
+  const building = growth ? takeFrom(called, ({ builds }) => builds === true) : [];
   const quick = [...((await unlessRefused(growth?.begin(missed, claimedBy(called)))) ?? []), ...called];
   say('Checking the proving tests');
   const checkQuick = async (): Promise<Draft[]> => {
@@ -63,8 +65,10 @@ export async function prove(trial: Trial, offer: (proofs: Proofs) => void): Prom
     return held;
   };
   const [first] = await Promise.all([checkQuick(), unlessRefused(growth?.goOn(without(missed, claimedBy(quick))))]);
-  const grown = (await growth?.draftsFor(without(missed, claimedBy(first)))) ?? [];
-  const confirmed = [...first, ...(await checker.check(grown, first))];
+  const open = without(missed, claimedBy(first));
+  const rest = [...((await growth?.draftsFor(open)) ?? []), ...narrowedTo(building, open)];
+  const confirmed = [...first, ...(await checker.check(rest, first))];
+  debug('%d ms of proving', Math.round(performance.now() - began));
   return proofsFrom(confirmed, missed, (mutant) => {
     if (context.trial.board.numberOf(mutant) === undefined)
       return 'it can be tried only by compiling it, which the search does not do';

@@ -51,7 +51,7 @@ export class Readability {
             : []
         ).map((word) => parts.with(at, word).join('')),
       );
-      return [...cuts, ...plainer, ...this.models.filter((model) => model.length <= value.v.length).slice(0, 10)].map((v) => ({
+      return [...cuts, ...plainer, ...this.models.slice(0, 10)].map((v) => ({
         t: value.t,
         v,
       }));
@@ -95,7 +95,9 @@ export class Readability {
     // An empty string is an edge case of its own, and should not stand in for any value at all.
     if ((value.t === 'string' || value.t === 'bytes') && value.v === '') return 1.6;
     if (value.t === 'string' || value.t === 'bytes')
-      return 0.5 + 0.1 * value.v.length + (isFamiliar ? 0 : 0.4 + this.strangeness(value.v));
+      return isFamiliar && /\w\w/.test(value.v)
+        ? 0.5 + 0.04 * value.v.length
+        : 0.9 + 0.1 * value.v.length + this.strangeness(value.v);
     if (value.t === 'int' || value.t === 'float') {
       const digits = value.v.replace(/^-|0+$/g, '').length;
       return (

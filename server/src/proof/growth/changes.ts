@@ -65,6 +65,7 @@ function textsFor(old: string, { strings, numbers, text: code }: Clues): Option[
     ...(/\W\w+$/.test(old) ? strings.filter((each) => /^\w+$/.test(each)) : []).map((each): Option => [
       text(old.replace(/\w+$/, each)),
       2.1,
+      each,
     ]),
     [text(''), 2.2],
     [text(old.replace(/\d+/, (digits) => String(Number(digits) + 1))), 2.8],
@@ -77,6 +78,16 @@ function optionsFor(old: Value | undefined, clues: Clues): Option[] {
   if (old?.t === 'boolean') return [[{ t: 'boolean', v: !old.v }, 1.2]];
   if (old?.t === 'int' || old?.t === 'float') return numbersFor(Number(old.v), clues);
   return old?.t === 'string' ? textsFor(old.v, clues) : [];
+}
+
+/** For a key that no test gives: what its name suggests. */
+function valuesFor(key: string, { numbers, strings }: Clues): Value[] {
+  const words = wordsIn(key).join(' ');
+  if (/\b(age|count|limit|max|min|size|timeout|ttl|length|delay|ms|version|depth)\b/.test(words))
+    return [10, 0, ...numbers.slice(0, 1)].map(numberValue);
+  if (/\b(name|key|salt|prefix|path|url|id|type|header|message|scheme|realm)$/.test(words))
+    return ['other', ...strings.slice(0, 2)].map(text);
+  return [{ t: 'boolean', v: true }, ...strings.slice(0, 2).map(text), { t: 'boolean', v: false }];
 }
 
 const when = (label: string, state: string): string =>
@@ -233,12 +244,7 @@ class Changes {
         /extra|unknown|whitelist|strict|strip|pick|permit/i.test(clues.text) ? clues.text : '',
       );
     for (const key of takesEntries ? clues.keys.filter((each) => !keys.includes(each) && canTake(each)) : []) {
-      const values: Value[] = [
-        { t: 'boolean', v: true },
-        ...clues.numbers.slice(0, 1).map((each) => numberValue(each + 1)),
-        ...clues.strings.slice(0, 2).map(text),
-        { t: 'boolean', v: false },
-      ];
+      const values = valuesFor(key, clues);
       const isKnown = habits.items.get(slot)?.some((item) => item.key !== undefined) === true;
       for (const [index, code] of unique([
         ...(habits.values.get(key) ?? []).slice(0, 2),

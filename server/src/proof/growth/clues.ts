@@ -43,7 +43,12 @@ function codeAround({ part, tree: { root, shape } }: Surroundings): SyntaxNode[]
 
 export function cluesIn(all: Surroundings[], proving: Proving): Clues {
   const code = unique(all.flatMap(codeAround));
-  const nodes = code.flatMap((each) => each.findAll(({ named }) => named));
+  const nodes = code.flatMap((each) =>
+    each.findAll(
+      ({ named }) => named,
+      ({ text }) => /^(Symbol|require)\b/.test(text),
+    ),
+  );
   const values = [
     ...new Map(
       nodes

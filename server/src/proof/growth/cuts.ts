@@ -31,6 +31,7 @@ export async function cutsFor(options: Option[], language: GrowingLanguage): Pro
         (acts || !steps[index]?.assertion) &&
         (acts || bound.length === 0) &&
         !isRead &&
+        experiment.origin.host.whole.text.includes(node.text.split('\n')[0] ?? '') &&
         steps.some((other) => other.node !== node && other.node.parent === node.parent)
       );
     });

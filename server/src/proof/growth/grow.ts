@@ -28,6 +28,7 @@ const MOST = { hosts: 5, rows: 10, seeds: 5, changes: 40 };
 const LEAST_CHANGES = 6;
 const CHANGES_PER_ROUND = 400;
 const TRIES_PER_MUTANT = 24;
+const MS_PER_TRY = 25;
 const MOST_PHRASES = 2;
 /** Fewer are not worth a round of their own. */
 const LEAST_CUTS = 4;
@@ -142,7 +143,10 @@ export class Growth {
           canTell(each) &&
           (actsAtLoad ? own.includes(each.experiment) : nearness(each) === INFECTS),
       );
-      const chosen = varied(able.sort((a, b) => rank(a) - rank(b))).slice(0, TRIES_PER_MUTANT);
+      const ranked = varied(able.sort((a, b) => rank(a) - rank(b)));
+      const chosen = ranked.filter(
+        (_, index) => sum(ranked.slice(0, index).map(({ results }) => weightOf(results))) < TRIES_PER_MUTANT,
+      );
       this.tries.set(mutant, (this.tries.get(mutant) ?? 0) + chosen.length);
       return chosen;
     };
@@ -230,10 +234,15 @@ export class Growth {
       phrases.length < MOST_PHRASES && (kind !== 'host' || (!test.table && !origin.host.unchained?.length));
     const measures = sought.map(([mutant]) => nearnessTo(mutant, this.context.trial.board));
     const nearnessOf = (traced: Traced): number => sum(measures.map((measure) => measure(traced))) / measures.length;
+    const before = Math.max(0, ...this.traced.filter(({ experiment }) => standing.includes(experiment)).map(nearnessOf));
     const scored = this.traced
       .filter(({ experiment, sightings }) => (isVariable(experiment) || experiment.kind === 'row') && !sightings.crashed)
       .map((traced) => ({ traced, cost: traced.experiment.cost - 4 * nearnessOf(traced) }))
-      .filter(({ traced, cost }) => cost < traced.experiment.cost)
+      .filter(
+        ({ traced }) =>
+          nearnessOf(traced) >
+          (traced.experiment.phrases.length > 0 && (traced.passed || traced.experiment.kind !== 'row') ? before : 0),
+      )
       .sort((a, b) => a.cost - b.cost);
     const plain = standing
       .filter(isVariable)
@@ -245,7 +254,6 @@ export class Growth {
     const nearest = varied(scored.map(({ traced }) => traced)).map(({ experiment }) => experiment);
     const isServed = sought.every(([mutant]) => this.served.has(mutant));
     const seeds = unique([...nearest.slice(0, MOST.seeds), ...plain]).filter(({ kind }) => kind === 'row' || !isServed);
-    const before = Math.max(0, ...this.traced.filter(({ experiment }) => standing.includes(experiment)).map(nearnessOf));
     const lucky = new Set(
       this.traced.filter((each) => nearnessOf(each) > before).map(({ experiment }) => experiment.phrases.at(-1)),
     );
@@ -280,7 +288,9 @@ export class Growth {
     const made: Experiment[] = [];
     for (const { seed, change } of changes.sort((a, b) => a.rank - b.rank)) {
       const experiment = await this.changed(seed, change);
-      if (experiment && !made.includes(experiment) && !this.tried.has(experiment) && made.push(experiment) === share) break;
+      if (!experiment || made.includes(experiment) || this.tried.has(experiment)) continue;
+      made.push(experiment);
+      if (sum(made.map(({ origin }) => weightOf(origin.runs.slice(0, 1)))) >= share) break;
     }
     return made;
   }
@@ -312,14 +322,21 @@ export class Growth {
   }
 }
 
+/** A test that waits counts as several. */
+function weightOf(runs: { waitedMs?: number | undefined }[]): number {
+  return 1 + sum(runs.map(({ waitedMs = 0 }) => waitedMs)) / MS_PER_TRY;
+}
+
 /** What it costs to copy a test. */
 function lengthOf({ test, kind }: Experiment): number {
   return kind === 'row' ? 0 : 0.1 * test.steps.filter(({ assertion }) => !assertion).length;
 }
 
-/** A row that was not changed is in the suite already, and one that crashes today pins nothing. */
-function canTell({ experiment: { kind, phrases }, sightings }: Traced): boolean {
-  return !sightings.crashed && (kind !== 'row' || phrases.length > 0);
+/** A row that was not changed is in the suite already, one that crashes today pins nothing, and no one wants a slow test. */
+function canTell({ experiment: { kind, phrases }, sightings, results }: Traced): boolean {
+  return (
+    results.every(({ waitedMs = 0 }) => waitedMs < LONG_WAIT_MS) && !sightings.crashed && (kind !== 'row' || phrases.length > 0)
+  );
 }
 
 const routeOf = ({ reached }: Pick<TestProfile, 'reached'>): string => [...reached].sort().join();

@@ -174,7 +174,7 @@ export async function asVariant(
     results.length === 1 &&
     (lead.fact.check.kind === 'throws' ||
       growing.observer.isCompiled ||
-      (findings.length === 1 && lead.written.text.length <= 90));
+      (findings.length === 1 && /^.{0,90}$/.test(lead.written.text)));
   const [name, prefix = ''] = results.length > 0 && !isInline ? (keeping(step, test, results, language) ?? []) : [];
   const checks = [...results, ...findings.filter(({ isResult }) => !isResult)].map((each) =>
     each.isResult && name ? about(name, each, style, language) : each.written.text,

@@ -1,0 +1,140 @@
+// Proofs that grow from the tests that exist, through real frameworks. Each is applied, and must then kill its mutants.
+import assert from 'node:assert/strict';
+import { execa } from 'execa';
+import { needsGo } from '../support/go.ts';
+import { needsJail } from '../support/needs.ts';
+import { mutantOf, Project, repository } from '../support/project.ts';
+import { proveAndApply } from '../support/proofs.ts';
+import { needsPytest, withPytest } from '../support/python.ts';
+import { needsRuby } from '../support/ruby.ts';
+
+const proofOf = (verdict, change) => verdict.proofs.find(({ id }) => id === mutantOf(verdict, change).proof);
+
+describe('a proof grown in JavaScript', () => {
+  needsJail();
+
+  it("asserts on a mock's arguments, changes what a mock gives, and adds a row", async () => {
+    const project = new Project('js/orders');
+    const verdict = await proveAndApply(project, []);
+    const [sent, refused, fee] = ["await this.mail.send(order.email, 'cancelled'); →", "'shipped' → ''", '>= → >'].map((each) =>
+      proofOf(verdict, each),
+    );
+    assert.deepEqual([sent.form, sent.host], ['assertion', 'orders.test.js::Orders > cancels an open order']);
+    assert.match(
+      sent.source,
+      /\/\/ The state is what callers read\.\n {2}expect\(order\.state\)\.toBe\('cancelled'\);\n {2}expect\(mail\.send\)\.toHaveBeenCalledWith\('ada@example\.com', 'cancelled'\);/,
+    );
+    assert.equal(refused.form, 'variant');
+    assert.match(
+      refused.source,
+      /^it\('throws RangeError when state is shipped', async \(\) => \{\n.*state: 'shipped'.*\n {2}await expect\(orders\.cancel\(1\)\)\.rejects\.toThrow\(RangeError\);\n\}\);$/,
+    );
+    assert.deepEqual([fee.form, fee.edit.text], ['row', '[{ total: 5000 }, 0]']);
+  });
+
+  it('goes in with the others in any order, once each, and is carried by a replay', async () => {
+    const [one, other] = [new Project('js/orders'), new Project('js/orders')];
+    const { gaps } = await one.audit(['--record', '../record.json'], { prove: true });
+    const replay = await one.corral(['verify', '../record.json', '--replay']);
+    assert.equal(replay.exitCode, 0, replay.stdout + replay.stderr);
+    await other.audit([], { prove: true });
+    const ids = gaps.filter(({ proofs }) => proofs.length > 0).map(({ id }) => id);
+    for (const id of [...ids, ...ids]) assert.equal((await one.corral(['apply', id])).exitCode, 0);
+    for (const id of ids.toReversed()) assert.equal((await other.corral(['apply', id])).exitCode, 0);
+    const linesOf = (project) => project.read('orders.test.js').split('\n').sort();
+    assert.deepEqual(linesOf(one), linesOf(other));
+    const added = linesOf(one);
+    for (const line of new Project('js/orders').read('orders.test.js').split('\n')) assert.ok(added.includes(line), line);
+  });
+
+  it('says so when its host is gone, and writes nothing', async () => {
+    const project = new Project('js/orders');
+    await project.audit([], { prove: true });
+    const renamed = project.read('orders.test.js').replace('cancels an open order', 'cancels');
+    project.write({ 'orders.test.js': renamed });
+    assert.match(
+      (await project.corral(['apply'])).stderr,
+      /grows from "Orders > cancels an open order" in orders\.test\.js, which has changed/,
+    );
+    assert.equal(project.read('orders.test.js'), renamed);
+  });
+
+  it('is only an assertion without a jail, and keeps CRLF', async () => {
+    const project = new Project('js/orders');
+    project.write({ 'orders.test.js': project.read('orders.test.js').replaceAll('\n', '\r\n') });
+    const verdict = await proveAndApply(project, ["await this.mail.send(order.email, 'cancelled'); →"], {
+      args: ['--jail', 'none'],
+    });
+    assert.deepEqual([...new Set(verdict.proofs.map(({ form }) => form))], ['assertion']);
+    assert.doesNotMatch(project.read('orders.test.js'), /[^\r]\n/);
+  });
+
+  it("is laid out by the project's formatter", async () => {
+    const project = new Project('js/orders', {
+      '.prettierrc': '{ "singleQuote": true, "printWidth": 60 }',
+      'node_modules/.bin/prettier': { link: '../prettier/bin/prettier.cjs' },
+    });
+    await execa('cp', ['-r', `${repository}/node_modules/prettier`, 'node_modules'], { cwd: project.path });
+    const prettier = (flag) => execa('node_modules/.bin/prettier', [flag, 'orders.test.js'], { cwd: project.path });
+    await prettier('--write');
+    await proveAndApply(project, ["'shipped' → ''"]);
+    await prettier('--check');
+  });
+
+  it('goes into the source of a test that is compiled before it runs', async () => {
+    const project = new Project(undefined, {
+      'package.json': '{ "jest": { "testMatch": ["**/dist/*.test.js"] } }',
+      'tsconfig.json': '{ "compilerOptions": { "module": "commonjs", "types": [], "outDir": "dist", "rootDir": "src" } }',
+      'src/fee.ts': 'export const fee = (total: number): number => (total >= 50 ? 0 : 5);\n',
+      'src/fee.test.ts':
+        "import { fee } from './fee';\ndeclare const test: any, expect: any;\n\ntest('is 5', () => {\n  expect(fee(10)).toBe(5);\n});\n",
+    });
+    await proveAndApply(project, ['>= → >'], { args: ['--', 'tsc; jest'] });
+    assert.match(project.read('src/fee.test.ts'), /expect\(fee\(50\)\)\.toBe\(0\);/);
+  });
+});
+
+describe('a proof grown in Python', () => {
+  needsJail();
+  needsPytest();
+
+  it('looks at mocks, output, files and errors, and adds a row', async () => {
+    const project = new Project('python/orders');
+    await proveAndApply(project, ['mail.send(order["email"], subject="cancelled") → pass', '>= → >'], withPytest);
+    const text = project.read('test_orders.py');
+    assert.match(text, / {4}mail\.send\.assert_called_once_with\("ada@example\.com", subject="cancelled"\)\n/);
+    assert.match(text, / {4}assert capsys\.readouterr\(\)\.out == "cancelled 1\\n"\n/);
+    assert.match(text, / {4}assert tmp_path\.joinpath\("receipt\.txt"\)\.read_text\(\) == "1"\n/);
+    assert.match(text, / {4}assert caught\.value\.state == "shipped"\n/);
+    assert.match(text, / {8}\(\{"total": 5000\}, 0\),\n/);
+  });
+});
+
+describe('a proof grown in Go', () => {
+  needsJail();
+  needsGo();
+
+  it('checks a response, adds a row, and reaches what is not exported', async () => {
+    const project = new Project('go/orders');
+    await proveAndApply(project, ['w.Header().Set("Cache-Control", "no-store") →', '> → >=', '* → /']);
+    const text = project.read('orders_test.go');
+    assert.match(text, /if got := w\.Header\(\)\.Get\("Cache-Control"\); got != "no-store" \{/);
+    assert.match(text, /\t\t\{name: "[^"]+", user: "\w{9}", bad: true\},\n/);
+    assert.equal((await execa('gofmt', ['-l', '.'], { cwd: project.path })).stdout, '');
+    await execa('go', ['vet', './...'], { cwd: project.path });
+  });
+});
+
+describe('a proof grown in Ruby', () => {
+  needsJail();
+  needsRuby();
+
+  it("checks a double's calls, changes what it gives, and calls a mixin", async () => {
+    const project = new Project('ruby/orders');
+    await proveAndApply(project, ['@mail.deliver(order[:email]) →', '"shipped" → ""', '/ → *']);
+    const text = project.read('spec/orders_spec.rb');
+    assert.match(text, /expect\(mail\)\.to have_received\(:deliver\)\.with\("ada@example\.com"\)/);
+    assert.match(text, /expect \{ orders\.cancel\(1\) \}\.to raise_error\(RangeError\)/);
+    assert.match(text, /Object\.new\.extend\(Halving\)/);
+  });
+});
