@@ -18,6 +18,12 @@ const EDITOR_SETTINGS = {
     default: false,
     scope: 'window',
   },
+  'corral.checkOnSave': {
+    description: 'When a test file is saved, try the open gaps of the audited files against it.',
+    type: 'boolean',
+    default: true,
+    scope: 'window',
+  },
   'corral.gutter': {
     description: 'Mark caught and missed faults in the gutter.',
     type: 'boolean',

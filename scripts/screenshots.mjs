@@ -14,7 +14,7 @@ mkdirSync(folder, { recursive: true });
 
 async function tour(theme, bench) {
   const { page } = bench;
-  const project = new Project('/examples/password-js', { 'smoke.test.js': WEAK_TEST }, { name: 'passwords' });
+  const project = new Project('/examples/signup-js', { 'smoke.test.js': WEAK_TEST }, { name: 'signup' });
   const shoot = async (name) => {
     await page.waitForTimeout(700);
     await page.screenshot({ path: join(folder, `${name}-${theme}.png`) });
@@ -24,10 +24,10 @@ async function tour(theme, bench) {
   const view = await bench.sidebar();
   await view.getByText('Would your tests').waitFor();
   await shoot('empty');
-  await view.getByRole('button', { name: 'Audit this file' }).click();
+  await view.getByRole('button', { name: 'Audit the workspace' }).click();
   await view.getByText('tried').waitFor();
   await shoot('running');
-  await view.getByText('Needs review').waitFor();
+  await view.getByText('Signed record').waitFor();
   await shoot('verdict');
   await page.locator('.view-line').getByText('length').first().hover({ force: true });
   await page.locator('.monaco-hover', { hasText: 'With this fault' }).waitFor();
@@ -35,18 +35,22 @@ async function tour(theme, bench) {
   await view.locator('.gap > details > summary').first().click();
   await view.getByRole('button', { name: 'Diff' }).first().click();
   await view.locator('.gap > details > summary').first().click();
-  await view.getByText('Signed record').click();
+  await view.getByRole('button', { name: /^Needs review/ }).click();
+  await view.getByText('Signature').click();
   await view.getByText('Hash', { exact: true }).scrollIntoViewIfNeeded();
   await shoot('record');
   await bench.command('Corral: open verdict as text');
   await shoot('text');
 
-  await view.getByRole('button', { name: 'smoke.test.js' }).click();
-  await page.waitForSelector('.tab.active[aria-label^="smoke"]');
-  await page.keyboard.press('Control+End');
-  await page.keyboard.insertText("throw new Error('Not today');\n");
-  await page.keyboard.press('Control+s');
-  await view.getByText('Stale').scrollIntoViewIfNeeded();
+  await view.getByRole('button', { name: 'What holds now' }).click();
+  await view
+    .getByRole('button', { name: /^Insert/ })
+    .nth(1)
+    .click();
+  await view.getByText('Settled').scrollIntoViewIfNeeded();
+  await shoot('inserted');
+  project.write({ 'password.test.js': "throw new Error('Not today');\n" });
+  await view.getByText('Stale', { exact: true }).scrollIntoViewIfNeeded();
   await shoot('stale');
   await view.getByRole('button', { name: 'Audit again' }).click();
   await view.getByText('Nothing was graded').waitFor();

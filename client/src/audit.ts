@@ -3,12 +3,13 @@ import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import { AUDIT_COMMAND, type AuditAnswer, type AuditOptions, CANCEL_COMMAND, UNTRUSTED } from '../../server/src/lsp/messages.ts';
+import type { Grants } from '../../server/src/verdict/verdict.ts';
 import { folderFor, hintsFor } from './folders.ts';
 import { offer, type Refused, remediesFor } from './remedies.ts';
 import type { Services } from './services.ts';
 import { auditsOnSave, storeSetting, userSettings } from './settings.ts';
 
-const HAS_RUN = 'hasAudited';
+const [HAS_RUN, LAST] = ['hasAudited', 'lastAudit'];
 const ON_WINDOWS = "Corral's jail needs Linux. Reopen this folder in WSL 2, where it works as on any Linux.";
 
 const refusal = (code: string, message: string): Refused => ({
@@ -18,7 +19,6 @@ const refusal = (code: string, message: string): Refused => ({
 });
 
 export class Auditing {
-  last: { uri: vscode.Uri; options: AuditOptions } | undefined;
   private readonly context: vscode.ExtensionContext;
   private readonly services: Services;
   private runs = 0;
@@ -31,6 +31,12 @@ export class Auditing {
 
   get hasRunHere(): boolean {
     return this.context.workspaceState.get(HAS_RUN, false);
+  }
+
+  /** What was last asked for, before a reload too. */
+  get last(): { uri: vscode.Uri; options: AuditOptions } | undefined {
+    const stored = this.context.workspaceState.get<{ uri: string; options: AuditOptions }>(LAST);
+    return stored && { ...stored, uri: vscode.Uri.parse(stored.uri) };
   }
 
   async file(uri = vscode.window.activeTextEditor?.document.uri, options: AuditOptions = {}): Promise<AuditAnswer | undefined> {
@@ -52,7 +58,7 @@ export class Auditing {
   }
 
   async again(): Promise<AuditAnswer | undefined> {
-    return this.last ? this.run(this.last.uri, this.last.options) : this.file();
+    return this.last ? this.run(this.last.uri, this.last.options) : this.file(this.services.view.shown);
   }
 
   /** Only a file that has marks is audited on save, so that saving in a large project starts nothing unasked. */
@@ -78,6 +84,19 @@ export class Auditing {
     if (choice && this.last) await this.run(this.last.uri, { ...this.last.options, settings: { jail: 'none' } });
   }
 
+  /** A grant is the user's own setting, and holds for every project. */
+  async grant({ passEnv, mounts, network }: Grants): Promise<void> {
+    const wanted = [...passEnv.map((name) => `the variable ${name}`), ...mounts, ...(network ? ['the network'] : [])];
+    const detail = 'Tests with planted faults will then have it, in every project, until you change the setting.';
+    if (!(await vscode.window.showWarningMessage(`Give the tests ${wanted.join(' and ')}?`, { modal: true, detail }, 'Grant')))
+      return;
+    const own = userSettings();
+    if (passEnv.length > 0) await storeSetting('passEnv', [...(own.passEnv ?? []), ...passEnv]);
+    if (mounts.length > 0) await storeSetting('mounts', [...(own.mounts ?? []), ...mounts]);
+    if (network) await storeSetting('allowNetwork', true);
+    await this.again();
+  }
+
   async run(uri: vscode.Uri, options: AuditOptions): Promise<AuditAnswer> {
     const { view, indicators, models } = this.services;
     const run = ++this.runs;
@@ -86,7 +105,10 @@ export class Auditing {
       indicators.showRunning(text);
       view.showRunning(text === undefined ? undefined : { title: posix.basename(uri.path), text });
     };
-    this.last = { uri, options: { ...options, settings: undefined, edited: undefined } };
+    void this.context.workspaceState.update(LAST, {
+      uri: uri.toString(),
+      options: { ...options, settings: undefined, edited: undefined },
+    });
     let answer: AuditAnswer;
     if (!options.edited) this.askedAndRunning++;
     try {
@@ -156,10 +178,11 @@ export class Auditing {
     output.replace(answer.text);
     void view.showAnswer(uri, answer);
     if (edited || view.isVisible) return;
-    if (answer.state === 'refused') void offer(vscode.window.showErrorMessage, answer.reason.message, remediesFor(answer));
+    if (answer.state === 'refused')
+      void offer(vscode.window.showErrorMessage, answer.cause ?? answer.reason.message, remediesFor(answer, uri));
     else
       void offer(vscode.window.showInformationMessage, answer.headline, [
-        { title: 'Show the verdict', command: 'corral.verdict.focus' },
+        { title: 'Show the gaps', command: 'corral.verdict.focus' },
       ]);
   }
 }

@@ -1,9 +1,16 @@
-/** Read-only documents that exist only in the editor: the two sides of a mutant's diff, and a verdict as text. */
+/** Opens what a gap leads to: its nearest test, and the read-only diffs of its mutants and proofs. Also a verdict as text. */
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { MUTANT_REQUEST, type MutantTexts } from '../../server/src/lsp/messages.ts';
+import {
+  MUTANT_REQUEST,
+  type MutantTexts,
+  NEAREST_TEST_REQUEST,
+  type Preview,
+  PREVIEW_REQUEST,
+} from '../../server/src/lsp/messages.ts';
+import type { Place } from '../../server/src/lsp/view-model.ts';
 import { sha256Hex } from '../../server/src/support/hash.ts';
-import { rangeFrom } from './fixes.ts';
+import { rangeFrom, reveal } from './fixes.ts';
 import type { Server } from './server.ts';
 
 const SCHEME = 'corral';
@@ -31,6 +38,27 @@ export class Documents implements vscode.Disposable {
       selection: rangeFrom(texts.range),
       preview: true,
     });
+  }
+
+  async previewProofs(uri: string, ids: string[]): Promise<void> {
+    const previews = await this.server.request<Preview[]>(PREVIEW_REQUEST, { uri, ids });
+    if (previews.length === 0) void vscode.window.showInformationMessage('That test is in place, or its code has changed.');
+    for (const { uri: file, before, after } of previews) {
+      const name = posix.basename(vscode.Uri.parse(file).path);
+      await vscode.commands.executeCommand(
+        'vscode.diff',
+        this.hold(name, before),
+        this.hold(name, after),
+        `${name} ↔ with its proof`,
+        { preview: previews.length === 1 },
+      );
+    }
+  }
+
+  async openNearestTest(uri: string, id: string): Promise<void> {
+    const place = await this.server.request<Place | null>(NEAREST_TEST_REQUEST, { uri, id });
+    if (place) await reveal(place, true);
+    else void vscode.window.showInformationMessage('That test is no longer there.');
   }
 
   async showVerdict(text: string): Promise<void> {

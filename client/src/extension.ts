@@ -1,9 +1,12 @@
 /** The extension's entry point. It only registers things: the server starts when one of them is used. */
 import * as vscode from 'vscode';
-import { DISMISS_PROMPT, SHOW_MUTANT } from '../../server/src/lsp/messages.ts';
+import { DISMISS_PROMPT, OPEN_NEAREST_TEST, PREVIEW_PROOFS, SHOW_MUTANT } from '../../server/src/lsp/messages.ts';
+import type { Place } from '../../server/src/lsp/view-model.ts';
+import type { Grants } from '../../server/src/verdict/verdict.ts';
 import { Auditing } from './audit.ts';
+import { checkSavedTest } from './checks.ts';
 import { Documents } from './documents.ts';
-import { promptToDismiss } from './fixes.ts';
+import { promptToDismiss, reveal } from './fixes.ts';
 import { Models } from './models.ts';
 import { Server } from './server.ts';
 import { Indicators } from './indicators.ts';
@@ -17,8 +20,9 @@ const uriIn = (given: unknown): vscode.Uri | undefined => (given instanceof vsco
 export function activate(context: vscode.ExtensionContext): void {
   server = new Server(context);
   const output = vscode.window.createOutputChannel('Corral', 'corral-verdict');
-  const [documents, models, indicators] = [new Documents(server), new Models(context, server), new Indicators(context, server)];
+  const [documents, models] = [new Documents(server), new Models(context, server)];
   const view = new VerdictView(context, server, documents);
+  const indicators = new Indicators(context, server, () => view.refreshSoon());
   const services = { server, output, models, indicators, view };
   const auditing = new Auditing(context, services);
   server.onAudit = (uri, options) => auditing.run(uri, options);
@@ -41,6 +45,11 @@ export function activate(context: vscode.ExtensionContext): void {
     'corral.pullModel': async (model: string) => (await models.pull(model)) && auditing.again(),
     'corral.runUnjailed': () => auditing.offerCopy(),
     'corral.openProjectSettings': () => openProjectSettings(auditing.last?.uri),
+    'corral.showFile': () => view.showFile(),
+    'corral.reveal': (place: Place) => reveal(place, false),
+    'corral.grant': (needs: Grants) => auditing.grant(needs),
+    [OPEN_NEAREST_TEST]: (uri: string, id: string) => documents.openNearestTest(uri, id),
+    [PREVIEW_PROOFS]: (uri: string, ids: string[]) => documents.previewProofs(uri, ids),
     'corral.showOutput': () => output.show(true),
     [DISMISS_PROMPT]: promptToDismiss,
     [SHOW_MUTANT]: (uri: string, id: string) => documents.showMutant(uri, id),
@@ -49,7 +58,10 @@ export function activate(context: vscode.ExtensionContext): void {
     output,
     documents,
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(id, run)),
-    vscode.workspace.onDidSaveTextDocument((document) => void auditing.saved(document)),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      void auditing.saved(document);
+      if (auditing.hasRunHere || view.shown) void checkSavedTest(services, document.uri);
+    }),
   );
   // Marks come back after a reload, in a workspace that has any.
   if (auditing.hasRunHere) setTimeout(() => void server?.started());

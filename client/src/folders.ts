@@ -1,7 +1,9 @@
 /** The workspace folder that a command is for, and what other extensions know about it. */
 import * as vscode from 'vscode';
 import { editorHints, type Hints } from '../../server/src/languages/editor-hints.ts';
+import type { AuditOptions } from '../../server/src/lsp/messages.ts';
 import { offer } from './remedies.ts';
+import { userSettings } from './settings.ts';
 
 /** The workspace folder of a file, or of the active one; else the only folder, or the user's pick. */
 export async function folderFor(
@@ -20,4 +22,9 @@ export async function folderFor(
 
 export function hintsFor(resource: vscode.Uri): Promise<Hints> {
   return editorHints({ resource, extension: async (id) => vscode.extensions.getExtension<unknown>(id)?.activate() });
+}
+
+/** What running this file's tests takes. */
+export async function runOptionsFor(resource: vscode.Uri): Promise<AuditOptions> {
+  return { settings: userSettings(), hints: await hintsFor(resource) };
 }

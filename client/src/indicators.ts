@@ -1,4 +1,5 @@
 /** Gutter marks and the status bar item. */
+import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { FileTally } from '../../server/src/lsp/messages.ts';
 import type { Server } from './server.ts';
@@ -11,7 +12,7 @@ export class Indicators {
   private readonly decorations: [(typeof KINDS)[number], vscode.TextEditorDecorationType][];
   private running: string | undefined;
 
-  constructor(context: vscode.ExtensionContext, server: Server) {
+  constructor(context: vscode.ExtensionContext, server: Server, onChange: () => void) {
     this.item.name = 'Corral';
     this.decorations = KINDS.map((kind) => [
       kind,
@@ -23,6 +24,7 @@ export class Indicators {
     server.onTally = (tally): void => {
       this.byUri.set(vscode.Uri.parse(tally.uri).toString(), tally);
       this.draw();
+      onChange();
     };
     context.subscriptions.push(
       this.item,
@@ -35,8 +37,8 @@ export class Indicators {
 
   /** Whether a file has been audited. */
   has(uri: vscode.Uri): boolean {
-    const { caught = 0, missed = 0, stale = 0 } = this.byUri.get(uri.toString()) ?? {};
-    return caught + missed + stale > 0;
+    const { caught = 0, missed = 0, stale = 0, edited = 0 } = this.byUri.get(uri.toString()) ?? {};
+    return caught + missed + stale + edited > 0;
   }
 
   showRunning(text: string | undefined): void {
@@ -59,19 +61,28 @@ export class Indicators {
   private drawItem(): void {
     const { item, running } = this;
     const uri = vscode.window.activeTextEditor?.document.uri;
-    const { caught = 0, missed = 0, stale = 0 } = this.byUri.get(uri?.toString() ?? '') ?? {};
+    const {
+      caught = 0,
+      missed = 0,
+      stale = 0,
+      waiting = 0,
+      edited = 0,
+      caughtSince = 0,
+    } = this.byUri.get(uri?.toString() ?? '') ?? {};
     if (running !== undefined)
       Object.assign(item, { text: '$(sync~spin) Corral', tooltip: `${running}. Click to cancel.`, command: 'corral.cancel' });
     else if (uri && this.has(uri)) {
+      const total = caught + missed + stale + waiting;
       const parts = [
-        ...(caught + missed > 0 ? [`${caught} of ${caught + missed} caught`] : []),
-        ...(stale > 0 ? [`${stale} edited`] : []),
+        total > 0 && `${caught} of ${total} caught`,
+        stale > 0 && `${stale} stale`,
+        edited > 0 && `${edited} edited`,
       ];
-      const text = `$(${missed + stale > 0 ? 'beaker' : 'pass'}) ${parts.join(', ')}`;
+      const since = caughtSince > 0 ? `. ${caughtSince} of them were caught since its signed record` : '';
       Object.assign(item, {
-        text,
-        tooltip: "Corral: the planted faults that this file's tests caught",
-        command: 'corral.verdict.focus',
+        text: `$(${total > caught || edited > 0 ? 'beaker' : 'pass'}) ${parts.filter(Boolean).join(', ')}`,
+        tooltip: `Corral: the faults planted in ${posix.basename(uri.path)} that its tests catch${since}`,
+        command: 'corral.showFile',
       });
     } else return item.hide();
     item.show();

@@ -1,6 +1,6 @@
 /** For each way that an audit can be refused, the buttons that lead to its fix. */
 import * as vscode from 'vscode';
-import type { AuditAnswer } from '../../server/src/lsp/messages.ts';
+import { type AuditAnswer, FIRST_TEST_COMMAND } from '../../server/src/lsp/messages.ts';
 
 export type Refused = Extract<AuditAnswer, { state: 'refused' }>;
 
@@ -23,7 +23,7 @@ const WSL = 'ms-vscode-remote.remote-wsl';
 const BY_CODE: [RegExp, Remedy[]][] = [
   [/^untrusted$/, [{ title: 'Manage trust', command: 'workbench.trust.manage' }]],
   [/^no-jail$/, [{ title: 'Run unjailed…', command: 'corral.runUnjailed' }, TERMINAL]],
-  [/^(no-test-command|no-tests|not-only-tests|other-copy)$/, [TEST_COMMAND, OUTPUT]],
+  [/^(not-only-tests|other-copy)$/, [TEST_COMMAND, OUTPUT]],
   [/^(missing-dependency|missing-program|no-toolchain)$/, [TERMINAL, AGAIN, OUTPUT]],
   [/^unusable-in-jail$/, [GRANTS, OUTPUT]],
   [/^(nothing-planted|reaches-nothing)$/, [ANOTHER_FILE]],
@@ -31,7 +31,10 @@ const BY_CODE: [RegExp, Remedy[]][] = [
   [/^(server-stopped|files-changed)$/, [AGAIN]],
 ];
 
-export function remediesFor({ reason: { code, message }, models = [] }: Refused): Remedy[] {
+export function remediesFor(
+  { reason: { code, message, needs }, models = [], failing = [] }: Refused,
+  audited: vscode.Uri,
+): Remedy[] {
   if (code === 'windows')
     return vscode.extensions.getExtension(WSL)
       ? [{ title: 'Reopen in WSL', command: 'remote-wsl.reopenInWSL' }]
@@ -39,7 +42,15 @@ export function remediesFor({ reason: { code, message }, models = [] }: Refused)
   if (code === 'missing-model') return [{ title: `Pull ${models[0]}`, command: 'corral.pullModel', args: models }, MODELS];
   if (code === 'usage')
     return message.includes('corral.json') ? [{ ...TEST_COMMAND, title: 'Open corral.json' }] : [ANOTHER_FILE, GRANTS];
-  if (code === 'failing-tests') return [OUTPUT, /--(pass-env|mount|allow-network)/.test(message) ? GRANTS : DOCTOR, AGAIN];
+  if (code === 'no-tests' || code === 'no-test-command')
+    return [{ title: 'Start a first test', command: FIRST_TEST_COMMAND, args: [audited.toString()] }, TEST_COMMAND];
+  if (code === 'failing-tests')
+    return [
+      ...(needs ? [{ title: 'Grant it…', command: 'corral.grant', args: [needs] }] : []),
+      ...failing.slice(0, 1).map((place) => ({ title: 'Open the failing test', command: 'corral.reveal', args: [place] })),
+      AGAIN,
+      OUTPUT,
+    ];
   return BY_CODE.find(([pattern]) => pattern.test(code))?.[1] ?? [OUTPUT, DOCTOR];
 }
 

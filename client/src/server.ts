@@ -10,9 +10,14 @@ import {
   type FileTally,
   type InitializationOptions,
   INSERT_COMMAND,
+  FIRST_TEST_COMMAND,
+  RESTORE_COMMAND,
   TRUST_GRANTED,
 } from '../../server/src/lsp/messages.ts';
 import { saveAndReveal } from './fixes.ts';
+import { runOptionsFor } from './folders.ts';
+
+const EDITS = [INSERT_COMMAND, DISMISS_COMMAND, RESTORE_COMMAND, FIRST_TEST_COMMAND];
 
 export class Server {
   /** A lens asked for an audit; a quick fix made its edit; a file's marks changed. */
@@ -61,8 +66,16 @@ export class Server {
         middleware: {
           executeCommand: async (command, args: unknown[], next): Promise<unknown> => {
             if (command === AUDIT_COMMAND) return this.onAudit(vscode.Uri.parse(String(args[0])), args[1] ?? {});
-            if (command !== INSERT_COMMAND && command !== DISMISS_COMMAND) return next(command, args);
-            return saveAndReveal(async () => (await next(command, args)) as EditAnswer).finally(() => this.onEdit());
+            if (!EDITS.includes(command)) return next(command, args);
+            // Inserting a test may have to check it again, with the user's settings.
+            const all =
+              command === INSERT_COMMAND ? [args[0], args[1], await runOptionsFor(vscode.Uri.parse(String(args[0])))] : args;
+            const edit = (): Thenable<EditAnswer> =>
+              vscode.window.withProgress(
+                { location: vscode.ProgressLocation.Window, title: 'Corral' },
+                async () => (await next(command, all)) as EditAnswer,
+              );
+            return saveAndReveal(async () => edit()).finally(() => this.onEdit());
           },
         },
       },

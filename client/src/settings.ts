@@ -23,3 +23,7 @@ export async function storeSetting<Name extends keyof Settings>(name: Name, valu
 export function auditsOnSave(): boolean {
   return vscode.workspace.getConfiguration('corral').get('auditOnSave', false);
 }
+
+export function checksOnSave(): boolean {
+  return vscode.workspace.getConfiguration('corral').get('checkOnSave', true);
+}

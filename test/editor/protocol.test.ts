@@ -25,7 +25,10 @@ describe('the language server, without VS Code', () => {
     const lenses = await client.lenses('shapes.js');
     assert.equal(lenses[1], '5: 0 of 9 caught');
     const { contents } = await client.ask('hover', 'shapes.js', { position: { line: 6, character: 12 } });
-    assert.match(contents.value, /```diff\n- return 'small';\n\+ return '';\n```\n- Passed by ` label > takes 1 `/);
+    assert.match(
+      contents.value,
+      /```diff\n- return 'small';\n\+ return '';\n```\n- These run it and still pass: ` label > takes 1 `/,
+    );
     assert.ok(client.diagnostics.get(client.uri('test/shapes.js')).some(({ code }) => code === 'tautological-or-weak'));
 
     client.edit('shapes.js', `\n\n${text.replace('width * height', 'height * width')}`);

@@ -120,6 +120,46 @@ describe('the extension in a real workbench', function () {
     assert.equal(await view.getByText('Needs review').count(), 0);
   });
 
+  it('follows the active editor, takes a double click once, sees an undo, and closes a gap on save', async () => {
+    const project = new Project('/examples/signup-js');
+    bench = await Workbench.start();
+    const { page } = bench;
+    await bench.openFolder(project.path);
+    await bench.openFile('signup.js');
+    await bench.command('Corral: audit the workspace');
+    await bench.notification('Needs review').waitFor();
+    await page.locator('.statusbar-item', { hasText: 'caught' }).click();
+    const view = await bench.sidebar();
+    await view.getByRole('heading', { name: 'signup.js' }).waitFor();
+    await view.getByRole('button', { name: 'password.js', exact: true }).click();
+    await view.getByRole('heading', { name: 'password.js' }).waitFor();
+
+    const before = project.read('password.test.js');
+    await view.getByRole('button', { name: 'Preview' }).first().click();
+    await page.waitForSelector('.tab.active[aria-label*="with its proof"]');
+    assert.equal(project.read('password.test.js'), before);
+    await view.getByRole('button', { name: 'Insert test' }).first().dblclick();
+    await view.getByText('Its proving test is in place').first().waitFor();
+    await view
+      .getByRole('button', { name: /^Insert/ })
+      .first()
+      .click();
+    await view.getByText('19 of 19 faults caught').waitFor();
+    const titles = project.read('password.test.js').match(/^test\(.*/gm);
+    assert.equal(new Set(titles).size, titles.length);
+    assert.equal(await page.locator('.editor-group-container').count(), 2);
+
+    await page.locator('.tab[aria-label^="password.test.js"]:not([aria-label*="proof"])').click();
+    await page.keyboard.press('Control+z');
+    await view.getByText('Gaps, worst first').waitFor();
+    await page.keyboard.press('Control+z');
+    await page.keyboard.press('Control+End');
+    await page.keyboard.insertText("test('wants a digit', () => assert.ok(!isStrong('Marigolds')));\n");
+    await page.keyboard.press('Control+s');
+    await view.getByText('Caught by "wants a digit"').waitFor();
+    await bench.screenshot('checked');
+  });
+
   itInFull('audits on save, recovers from a killed server, and runs doctor and pin', async () => {
     const project = await auditPassword({ settings: { 'corral.auditOnSave': true } });
     const { page } = bench;

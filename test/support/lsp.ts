@@ -1,9 +1,10 @@
 // A plain LSP client of `corral lsp --stdio`.
 import { spawn } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { createProtocolConnection } from 'vscode-languageserver/node';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import { cli } from './project.ts';
 
 export class Client {
@@ -21,6 +22,7 @@ export class Client {
       'textDocument/publishDiagnostics',
       ({ uri, diagnostics }) => void client.diagnostics.set(uri, diagnostics),
     );
+    connection.onRequest('workspace/applyEdit', ({ edit }) => client.applyEdit(edit));
     connection.listen();
     await connection.sendRequest('initialize', { processId: null, rootUri: null, capabilities: {}, initializationOptions });
     return client;
@@ -42,15 +44,50 @@ export class Client {
     void this.connection.sendNotification('textDocument/didChange', { textDocument, contentChanges: [{ text }] });
   }
 
+  /** As an editor that saves at once. */
+  applyEdit({ documentChanges }) {
+    for (const { textDocument, edits } of documentChanges.filter((change) => change.edits)) {
+      const file = fileURLToPath(textDocument.uri);
+      const document = TextDocument.create('', '', 0, existsSync(file) ? readFileSync(file, 'utf8') : '');
+      this.write(relative(this.folder, file), TextDocument.applyEdits(document, edits));
+    }
+    return { applied: true };
+  }
+
+  /** Changes a file on disk, or with no text deletes it. */
+  write(path, text) {
+    if (text === undefined) rmSync(join(this.folder, path));
+    else writeFileSync(join(this.folder, path), text);
+    void this.connection.sendNotification('workspace/didChangeWatchedFiles', { changes: [{ uri: this.uri(path), type: 2 }] });
+  }
+
+  save(path, text) {
+    this.write(path, text);
+    this.edit(path, text);
+    void this.connection.sendNotification('textDocument/didSave', { textDocument: { uri: this.uri(path) } });
+  }
+
+  execute(command, path, ...more) {
+    return this.connection.sendRequest('workspace/executeCommand', {
+      command: `corral.server.${command}`,
+      arguments: [this.uri(path), ...more],
+    });
+  }
+
+  /** What the sidebar would show. */
+  standing(...paths) {
+    return this.connection.sendRequest('corral/standing', {
+      folders: [this.uri('.')],
+      wanted: paths.map((path) => this.uri(path)),
+    });
+  }
+
   ask(method, path, more) {
     return this.connection.sendRequest(`textDocument/${method}`, { textDocument: { uri: this.uri(path) }, ...more });
   }
 
   audit(path, options = {}) {
-    return this.connection.sendRequest('workspace/executeCommand', {
-      command: 'corral.server.audit',
-      arguments: [this.uri(path), options],
-    });
+    return this.execute('audit', path, options);
   }
 
   async lenses(path) {

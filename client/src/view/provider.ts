@@ -1,24 +1,28 @@
-/** The sidebar: which record it shows, and what its buttons do. */
+/** The sidebar: which file or record it shows, and what its buttons do. */
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { type AuditAnswer, VIEW_REQUEST } from '../../../server/src/lsp/messages.ts';
-import type { RecordView, ViewOptions } from '../../../server/src/lsp/view-model.ts';
+import { type AuditAnswer, STANDING_REQUEST, VIEW_REQUEST } from '../../../server/src/lsp/messages.ts';
+import type { RecordView, ViewOptions, WorkspaceView } from '../../../server/src/lsp/view-model.ts';
 import type { Documents } from '../documents.ts';
-import { rangeFrom } from '../fixes.ts';
+import { reveal } from '../fixes.ts';
 import { folderFor } from '../folders.ts';
 import { plain, remediesFor } from '../remedies.ts';
 import type { Server } from '../server.ts';
 import { userSettings } from '../settings.ts';
 import { markup } from './markup.ts';
-import { type Action, Page, type State } from './page.ts';
+import { type Action, Buttons } from './buttons.ts';
+import { page, type State } from './page.ts';
+
+const REFRESH_MS = 200;
 
 export class VerdictView implements vscode.WebviewViewProvider {
-  private readonly state: State = { view: undefined, running: undefined, refusal: undefined, isPicked: false };
+  private readonly state: State = { workspace: undefined, record: undefined, running: undefined, refusal: undefined };
   private readonly media: vscode.Uri;
   private panel: vscode.WebviewView | undefined;
   private page: { serial: number; html: string; actions: Action[] } = { serial: 0, html: '', actions: [] };
-  /** A file or folder of the project on show, and the record that the user picked. */
+  /** The file on show, or what was last audited, and the record that the user picked. */
   private near: vscode.Uri | undefined;
+  private timer: NodeJS.Timeout | undefined;
   private picked: ViewOptions = {};
   private refreshes = 0;
 
@@ -30,8 +34,15 @@ export class VerdictView implements vscode.WebviewViewProvider {
     this.media = vscode.Uri.joinPath(context.extensionUri, 'media');
     context.subscriptions.push(
       vscode.window.registerWebviewViewProvider('corral.verdict', this),
-      vscode.workspace.onDidSaveTextDocument(() => this.refresh()),
+      vscode.workspace.onDidSaveTextDocument(() => this.refreshSoon()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.refreshSoon()),
+      vscode.window.onDidChangeWindowState(() => this.refreshSoon()),
     );
+  }
+
+  /** The file whose standing is on show. */
+  get shown(): vscode.Uri | undefined {
+    return this.state.workspace?.shown && vscode.Uri.parse(this.state.workspace.shown.uri);
   }
 
   get isVisible(): boolean {
@@ -61,8 +72,15 @@ export class VerdictView implements vscode.WebviewViewProvider {
   }
 
   async showAnswer(uri: vscode.Uri, answer: AuditAnswer): Promise<void> {
-    this.state.refusal = answer.state === 'refused' ? { answer, remedies: remediesFor(answer) } : undefined;
+    this.state.refusal = answer.state === 'refused' ? { answer, remedies: remediesFor(answer, uri) } : undefined;
     [this.near, this.picked] = [uri, {}];
+    await this.refresh();
+  }
+
+  /** The standing of the file in the active editor. */
+  async showFile(): Promise<void> {
+    [this.near, this.picked] = [vscode.window.activeTextEditor?.document.uri, {}];
+    await vscode.commands.executeCommand('corral.verdict.focus');
     await this.refresh();
   }
 
@@ -75,25 +93,43 @@ export class VerdictView implements vscode.WebviewViewProvider {
   }
 
   async openText(): Promise<void> {
-    const view = await this.load();
+    const [newest] = this.state.workspace?.shown?.records ?? [];
+    const view = await this.load({ record: newest?.sequence.toString(), ...this.picked });
     if (view?.state === 'verified') await this.documents.showVerdict(view.text);
     else void vscode.window.showInformationMessage('There is no verified verdict to show. Audit a file first.');
   }
 
-  /** Verifies the record again, if anyone is looking. */
+  refreshSoon(): void {
+    this.timer ??= setTimeout(() => void this.refresh(), REFRESH_MS);
+  }
+
+  /** Asks what holds now, or verifies the picked record again, if anyone is looking. */
   async refresh(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
     if (!this.isVisible) return;
     const refresh = ++this.refreshes;
-    const view = await this.load();
+    const loaded =
+      this.picked.record === undefined
+        ? { workspace: await this.loadWorkspace(), record: undefined }
+        : { record: await this.load(this.picked) };
     if (refresh !== this.refreshes) return;
-    Object.assign(this.state, { view, isPicked: this.picked.record !== undefined });
+    Object.assign(this.state, loaded);
+    this.near = this.shown ?? this.near;
     this.draw();
   }
 
-  private async load(): Promise<RecordView | undefined> {
+  /** The active file if it has been audited, and else the one that was on show. */
+  private loadWorkspace(): Promise<WorkspaceView | undefined> {
+    const wanted = [vscode.window.activeTextEditor?.document.uri, this.near].flatMap((uri) => uri?.toString() ?? []);
+    const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.toString()) ?? [];
+    return this.server.request<WorkspaceView>(STANDING_REQUEST, { folders, wanted }).catch(() => undefined);
+  }
+
+  private async load(options: ViewOptions): Promise<RecordView | undefined> {
     const near = this.near ?? (await folderFor(undefined, false)) ?? vscode.Uri.file(this.picked.record ?? '/');
     return this.server
-      .request<RecordView>(VIEW_REQUEST, { uri: near.toString(), ...this.picked, settings: userSettings() })
+      .request<RecordView>(VIEW_REQUEST, { uri: near.toString(), ...options, settings: userSettings() })
       .catch((error: unknown) => {
         void vscode.window.showErrorMessage(plain((error as Error).message));
         return undefined;
@@ -102,8 +138,9 @@ export class VerdictView implements vscode.WebviewViewProvider {
 
   private draw(): void {
     if (!this.isVisible) return;
-    const { body, actions } = new Page(this.state);
-    this.page = { serial: this.page.serial + Number(body.text !== this.page.html), html: body.text, actions };
+    const buttons = new Buttons();
+    const body = page(this.state, buttons);
+    this.page = { serial: this.page.serial + Number(body.text !== this.page.html), html: body.text, actions: buttons.actions };
     void this.panel?.webview.postMessage({ serial: this.page.serial, html: body.text, progress: this.state.running?.text });
   }
 
@@ -121,12 +158,9 @@ export class VerdictView implements vscode.WebviewViewProvider {
   private async act(action: Action | undefined): Promise<void> {
     if (!action) return;
     if ('command' in action) return void (await vscode.commands.executeCommand(action.command, ...(action.args ?? [])));
-    if ('go' in action) {
-      const { uri, range } = action.go;
-      return void (await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection: range && rangeFrom(range) }));
-    }
+    if ('go' in action) return reveal(action.go, false);
     if ('open' in action) this.picked = { record: String(action.open) };
-    else if (action.own === 'latest') this.picked = {};
+    else if (action.own === 'workspace') this.picked = {};
     else if (action.own === 'key')
       this.picked = { ...this.picked, key: (await this.pickFile("The signer's public key"))?.fsPath };
     else await this.export();
@@ -134,7 +168,7 @@ export class VerdictView implements vscode.WebviewViewProvider {
   }
 
   private async export(): Promise<void> {
-    const [{ view }, folder] = [this.state, await folderFor(this.near, false)];
+    const [{ record: view }, folder] = [this.state, await folderFor(this.near, false)];
     const defaultUri = folder && vscode.Uri.joinPath(folder, 'corral-record.json');
     const target = await vscode.window.showSaveDialog({ title: 'Export the signed record', defaultUri });
     if (target && view?.state === 'verified') await vscode.workspace.fs.writeFile(target, Buffer.from(view.envelope));

@@ -9,6 +9,7 @@ import type { Plan } from '../languages/language.ts';
 import { FailingTests } from '../trial/failing-tests.ts';
 import { unique } from '../support/collections.ts';
 import type { Refusal } from '../verdict/refusal.ts';
+import { showTest } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
 
 const NETWORK =
@@ -20,7 +21,8 @@ const SET_IN_JAIL = /^(HOME|PATH|TMPDIR|PWD|_)$/;
 const MOST_NAMED = 3;
 
 export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Reason {
-  const { reason } = refusal;
+  const tests = refusal instanceof FailingTests ? refusal.failures.slice(0, MOST_NAMED).map(({ id }) => showTest(id)) : undefined;
+  const reason = { ...refusal.reason, ...(tests && { tests }) };
   if (reason.code !== 'failing-tests' && reason.code !== 'missing-program') return reason;
   const output = reason.output ?? '';
   const program = MISSING_PROGRAM.exec(output)?.slice(1).find(Boolean);
@@ -33,17 +35,24 @@ export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Re
   if (jail.confines && !jail.grants.network && NETWORK.test(output)) {
     const fix =
       'The jail has no network, and cannot reach servers on this machine: grant both with --allow-network, or leave those tests out: corral audit -- COMMAND';
-    return { ...reason, message: `${reason.message}\n${fix}` };
+    return { ...reason, message: `${reason.message}\n${fix}`, needs: { passEnv: [], mounts: [], network: true } };
   }
+  const needs = {
+    passEnv: withheldVariables(refusal, jail),
+    mounts: jail.confines ? withheldPaths(output, jail) : [],
+    network: false,
+  };
   const hints = [
-    ...withheldVariables(refusal, jail).map(
-      (name) => `The jail withheld the variable ${name}: grant it with --pass-env ${name}.`,
-    ),
-    ...(jail.confines ? withheldPaths(output, jail) : []).map((path) => `The jail hid ${path}: grant it with --mount ${path}.`),
+    ...needs.passEnv.map((name) => `The jail withheld the variable ${name}: grant it with --pass-env ${name}.`),
+    ...needs.mounts.map((path) => `The jail hid ${path}: grant it with --mount ${path}.`),
   ];
   const general =
     'Mend the tests first. If they pass outside Corral, grant what the jail withholds: --pass-env NAME, --mount PATH or --allow-network.';
-  return { ...reason, message: [reason.message, ...(hints.length > 0 ? hints : [general])].join('\n') };
+  return {
+    ...reason,
+    message: [reason.message, ...(hints.length > 0 ? hints : [general])].join('\n'),
+    ...(hints.length > 0 && { needs }),
+  };
 }
 
 export function unusableInJail(program: string, output: string): Reason {

@@ -69,8 +69,12 @@ export async function withJail<Value>(
 }
 
 /** All that a kept worker depends on, apart from the text of the audited files. */
-function surroundingsOf({ root, unsaved }: Project, sets: FileSet<Subject>[], { settings, hints, gentle }: Execution): string {
-  const audited = new Set(sets.flatMap(({ files }) => files.map(({ source }) => source.path)));
+function surroundingsOf(
+  { root, unsaved }: Project,
+  sets: FileSet<Subject>[],
+  { settings, hints, gentle, pinned = [] }: Execution,
+): string {
+  const audited = new Set([...pinned, ...sets.flatMap(({ files }) => files.map(({ source }) => source.path))]);
   const stampOf = (path: string): unknown =>
     unsaved.get(path)?.toString() ?? statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
   const others = filesIn(root, (path) => !audited.has(path), true).map((path) => [path, stampOf(path)]);

@@ -18,6 +18,7 @@ export interface Signing {
   verdict: Verdict;
   /** Undefined where the verdict is unsigned. */
   envelope?: Envelope;
+  subjects?: Subject[];
   /** What went wrong, if anything did. These are not signed. */
   warnings: string[];
 }
@@ -88,5 +89,5 @@ export async function sign(verdict: Verdict, subjects: Subject[], signer: Signer
   } catch (error) {
     warnings.push(`This audit could not be saved, so \`corral apply\` cannot use it: ${messageOf(error)}`);
   }
-  return { verdict: signed, envelope, warnings };
+  return { verdict: signed, envelope, subjects, warnings };
 }

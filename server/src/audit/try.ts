@@ -29,6 +29,8 @@ export interface TryOptions {
   execution: Execution;
   budget?: Budget;
   cache?: Cache | undefined;
+  /** Runs only these test files, as given here, and none of the others. */
+  focus?: { files: Map<string, Buffer>; others: string[] } | undefined;
   /** A replay does neither. */
   measuresTests: boolean;
   dismisses: boolean;
@@ -38,7 +40,7 @@ export async function tryAll(
   jail: Jail | Refusal | undefined,
   project: Project,
   sets: FileSet<PlantedFile>[],
-  { execution: { settings, workers, cold = false }, budget, cache, measuresTests, dismisses }: TryOptions,
+  { execution: { settings, workers, cold = false }, budget, cache, focus, measuresTests, dismisses }: TryOptions,
   emit: Emit,
 ): Promise<Tried> {
   if (!jail || jail instanceof Refusal) return { jail: 'unused', trials: [], refusals: jail ? [jail.reason] : [] };
@@ -53,7 +55,20 @@ export async function tryAll(
       say('Running the tests');
       plans = await set.plans();
       const [jobs, outcomes] = [jobsFor(jail, settings), cache?.outcomesFor(plans)];
-      const setup = { jail, jobs, budget, language, files, codeFiles: project.files, workers, outcomes, say, announce };
+      const setup = {
+        jail,
+        jobs,
+        budget,
+        language,
+        files,
+        codeFiles: project.files,
+        workers,
+        outcomes,
+        say,
+        announce,
+        extraFiles: focus?.files,
+        leftOut: focus?.others,
+      };
       const dismissed = new Map(files.flatMap((file) => (dismisses ? [...dismissalsIn(file, project.config)] : [])));
       const trial = await runTrial(setup, plans, dismissed, cold);
       say('Measuring each test');
@@ -67,7 +82,9 @@ export async function tryAll(
       tried.trials.push({ ...trial, ...tests });
     } catch (error) {
       const reason = advise(refusalIn(error), jail, plans[0]);
-      tried.refusals.push(folder === project.folder ? reason : { ...reason, message: `In ${folder}: ${reason.message}` });
+      tried.refusals.push(
+        folder === project.folder || folder === '.' ? reason : { ...reason, message: `In ${folder}: ${reason.message}` },
+      );
     }
   }
   return tried;

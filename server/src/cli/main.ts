@@ -7,6 +7,7 @@ import { printable } from '../report/wording.ts';
 import { BadRecord, Refusal, UsageError } from '../verdict/refusal.ts';
 import { addApply } from './apply.ts';
 import { addAudit } from './audit.ts';
+import { addCheck } from './check.ts';
 import { addDemo } from './demo.ts';
 import { addDoctor } from './doctor.ts';
 import { EXIT } from './exit.ts';
@@ -38,6 +39,7 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
     addAudit,
     addList,
     addApply,
+    addCheck,
     addShow,
     addVerify,
     addKey,

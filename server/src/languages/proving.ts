@@ -10,6 +10,8 @@ export interface Proving {
   /** Valid code often fails to parse, as macros make it, so a parse error says nothing against a file. */
   hasOpaqueSyntax?: true;
   parse(source: Source): Promise<SyntaxNode>;
+  /** The frameworks that a project's manifest may name. The last needs nothing installed. */
+  frameworks: string[];
   /** What a test could call in each file. The files are read together, as types and base classes cross them. */
   targets(files: Parsed[], root: string): Target[];
   /** The value of an expression made of literals alone. */

@@ -9,28 +9,45 @@ import {
 } from 'vscode-languageserver';
 import { describeChange } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
-import { gapMarksOf } from './gap-marks.ts';
-import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
-import { AUDIT_COMMAND, DISMISS_PROMPT, INSERT_COMMAND, SHOW_MUTANT } from './messages.ts';
+import { type GapMark, gapMarksOf } from '../workspace/gap-marks.ts';
+import { type FunctionMark, isMiss, type Mark, type Standing, tallyOf } from '../workspace/standing.ts';
+import {
+  AUDIT_COMMAND,
+  DISMISS_PROMPT,
+  INSERT_COMMAND,
+  OPEN_NEAREST_TEST,
+  PREVIEW_PROOFS,
+  RESTORE_COMMAND,
+  SHOW_MUTANT,
+} from './messages.ts';
 
 /** A gap may hold a whole table's faults. */
 const MOST_OFFERED = 8;
 
 /** The missed mutants that a position speaks of: those of each gap that is squiggled on its line, and then a function's, on its name, or the line's. */
-export function missedAt(marks: Marks, { line, character }: Position): { missed: Mark[]; named: FunctionMark | undefined } {
+export function missedAt(
+  marks: Standing,
+  { line, character }: Position,
+): { missed: Mark[]; named: FunctionMark | undefined; gap: GapMark | undefined } {
   const { placed } = marks;
   const named = placed.functions.find(
-    ({ range }) => range?.start.line === line && range.start.character <= character && character <= range.end.character,
+    ({ range }) => range.start.line === line && range.start.character <= character && character <= range.end.character,
   );
-  const squiggled = gapMarksOf(marks)
+  const isUnderCursor = ({ range: { start, end } }: GapMark): number =>
+    Number(start.character <= character && character <= end.character);
+  const gaps = gapMarksOf(marks)
     .filter(({ range }) => range.start.line === line)
-    .flatMap((each) => each.marks);
+    .sort((a, b) => isUnderCursor(b) - isUnderCursor(a));
   const here = (named?.marks ?? placed.marks.filter(({ range }) => range.start.line === line)).filter(isMiss);
-  return { missed: unique([...squiggled, ...here]), named };
+  return { missed: unique([...gaps.flatMap((each) => each.marks), ...here]), named, gap: gaps[0] };
+}
+
+export function dismissedOn({ placed }: Standing, line: number): Mark[] {
+  return placed.marks.filter(({ since, range }) => since === 'dismissal' && range.start.line === line);
 }
 
 function proofsOf(marks: Mark[]): string[] {
-  return unique(marks.filter((mark) => isMiss(mark) && mark.canInsert).flatMap(({ mutant }) => mutant.proof ?? []));
+  return unique(marks.filter(isMiss).flatMap(({ mutant }) => mutant.proof ?? []));
 }
 
 function insertion(
@@ -44,12 +61,12 @@ function insertion(
 /** `isRich` says that the editor is Corral's own extension, which has the commands that prompt and show. */
 export function codeActions(
   uri: string,
-  marks: Marks,
+  marks: Standing,
   position: Position,
   diagnostics: Diagnostic[],
   isRich: boolean,
 ): CodeAction[] {
-  const { missed, named } = missedAt(marks, position);
+  const { missed, named, gap } = missedAt(marks, position);
   const [here, all] = [proofsOf(missed), proofsOf(marks.placed.marks)];
   const forEach = (verb: string, command: string): Command[] =>
     isRich && !named
@@ -57,9 +74,21 @@ export function codeActions(
           .slice(0, MOST_OFFERED)
           .map(({ mutant }) => ({ title: `${verb}: ${describeChange(mutant)}`, command, arguments: [uri, mutant.id] }))
       : [];
+  const dismissed = dismissedOn(marks, position.line);
   const commands = [
     ...insertion(uri, here),
     ...(missed.length > 0 && all.length > here.length ? insertion(uri, all, 'Insert all proving tests for this file') : []),
+    ...(isRich && here.length > 0
+      ? [{ title: 'Preview the proving test', command: PREVIEW_PROOFS, arguments: [uri, here] }]
+      : []),
+    ...(isRich && gap?.gap.tests.length
+      ? [{ title: 'Open the nearest test', command: OPEN_NEAREST_TEST, arguments: [uri, gap.gap.id] }]
+      : []),
+    ...dismissed.map(({ mutant }) => ({
+      title: `Undo the dismissal: ${describeChange(mutant)}`,
+      command: RESTORE_COMMAND,
+      arguments: [uri, mutant.id],
+    })),
     ...forEach('Dismiss with a reason', DISMISS_PROMPT),
     ...forEach('Show the mutant', SHOW_MUTANT),
   ];
@@ -72,12 +101,12 @@ export function codeActions(
   }));
 }
 
-export function codeLenses(uri: string, { placed }: Marks): CodeLens[] {
+export function codeLenses(uri: string, { placed }: Standing): CodeLens[] {
   return placed.functions.flatMap(({ range, isStale, marks }) => {
-    const [caught, missed] = [marks.filter(isKill).length, marks.filter(isMiss).length];
-    const waiting = marks.filter(({ mutant }) => mutant.outcome === undefined).length;
-    if (!range || (!isStale && caught + missed + waiting === 0)) return [];
-    const tally = `${caught} of ${caught + missed + waiting} caught${waiting > 0 ? ' so far' : ''}`;
+    const { caught, missed, waiting, stale } = tallyOf(marks);
+    const total = caught + missed + waiting + stale;
+    if (!isStale && total === 0) return [];
+    const tally = `${caught} of ${total} caught${waiting > 0 ? ' so far' : ''}${stale > 0 ? `, ${stale} stale · Audit this function` : ''}`;
     const again = {
       title: isStale ? 'Edited since its audit · Audit this function' : tally,
       command: AUDIT_COMMAND,

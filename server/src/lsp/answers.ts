@@ -13,8 +13,16 @@ export class NeedsConsent extends Error {
   }
 }
 
+/** A reason's words, less those that speak of the command line. The editor has buttons for that. */
+export function causeOf({ message }: Reason): string {
+  return message
+    .replace(/^(The jail [^\n]*?): grant .*$/gm, '$1.')
+    .replace(/^Mend the tests first\..*$/m, 'Mend the tests first.')
+    .replace(/,? or give (one|another command): corral audit -- COMMAND/, '.');
+}
+
 export function refused(reason: Reason, models?: string[]): AuditAnswer {
-  return { state: 'refused', reason, models, text: `${reason.message}\n` };
+  return { state: 'refused', reason, cause: causeOf(reason), models, text: `${reason.message}\n` };
 }
 
 export function refusalFor(error: unknown): AuditAnswer {
@@ -37,7 +45,7 @@ export function answerFor({ verdict, files, settings, warnings }: Audit): AuditA
     sources: new Map(files.map(({ source }) => [source.path, source])),
   });
   const [reason] = verdict.reasons;
-  if (verdict.status === 'inconclusive' && reason) return { state: 'refused', reason, text };
+  if (verdict.status === 'inconclusive' && reason) return { state: 'refused', reason, cause: causeOf(reason), text };
   const proven = verdict.provenMissed > 0 ? [`Quick fixes insert tests for ${verdict.provenMissed} of the rest.`] : [];
   const headline = [`${STATUS_WORDS[verdict.status]}: ${describeCatch(verdict.mutants)}.`, ...proven, ...warnings];
   return {

@@ -1,5 +1,4 @@
 /** Runs audits for an editor, one at a time, and publishes their marks as they are found. */
-import { join } from 'node:path';
 import type { WorkDoneProgressReporter } from 'vscode-languageserver';
 import { type Audit, audit } from '../audit/audit.ts';
 import type { AuditRequest } from '../audit/request.ts';
@@ -9,25 +8,27 @@ import { WorkerCache } from '../runner/worker-cache.ts';
 import { sum, unique } from '../support/collections.ts';
 import { hasNoChange } from '../verdict/grading.ts';
 import { answerFor, NeedsConsent, refusalFor } from './answers.ts';
-import { finishedLayer, runningLayer } from './layer.ts';
-import type { Marks } from './marks.ts';
-import { storeMarks } from './memory.ts';
+import { nameIn } from '../verdict/test-id.ts';
+import { rangeOf } from '../workspace/drift.ts';
+import { placeInTest } from '../workspace/tests.ts';
+import { runningLayer } from '../workspace/layer.ts';
+import type { Standing } from '../workspace/standing.ts';
 import type { AuditAnswer, AuditOptions } from './messages.ts';
 import { targetOf } from './target.ts';
 import { TestMarks } from './test-marks.ts';
-import type { Workspace } from './workspace.ts';
+import type { Editor } from './editor.ts';
 
 const REPORT_MS = 150;
 
 /** Carries one audit's events to the marks and to the progress bar. */
 class Follower {
-  readonly touched = new Map<string, Marks>();
+  readonly touched = new Map<string, Standing>();
   private readonly tried = new Set<string>();
   private total = 0;
   private reportedAt = 0;
 
   constructor(
-    private readonly workspace: Workspace,
+    private readonly editor: Editor,
     private readonly progress: WorkDoneProgressReporter,
   ) {}
 
@@ -37,11 +38,10 @@ class Follower {
       this.tried.clear();
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
       for (const file of event.files) {
-        const marks = this.workspace.marksOf(event.root, file.source.path);
-        marks.noteText(this.workspace.textAt(join(event.root, marks.path)));
+        const marks = this.editor.workspace.standingOf(event.root, file.source.path);
         marks.add(runningLayer(file));
         this.touched.set(marks.path, marks);
-        this.workspace.publishSoon(marks);
+        this.editor.publishSoon(marks);
       }
     } else if (event.type === 'proven') {
       for (const {
@@ -64,20 +64,20 @@ class Follower {
     }
   }
 
-  private update({ file, id }: { file: string; id: string }, change: Parameters<Marks['update']>[1]): void {
+  private update({ file, id }: { file: string; id: string }, change: Parameters<Standing['update']>[1]): void {
     const marks = this.touched.get(file);
     marks?.update(id, change);
-    if (marks) this.workspace.publishSoon(marks);
+    if (marks) this.editor.publishSoon(marks);
   }
 }
 
 export class Auditor {
-  private readonly workspace: Workspace;
+  private readonly editor: Editor;
   private readonly workers = new WorkerCache();
   private running: { cancel: AbortController; over: Promise<unknown> } | undefined;
 
-  constructor(workspace: Workspace) {
-    this.workspace = workspace;
+  constructor(editor: Editor) {
+    this.editor = editor;
   }
 
   /** A newer audit cancels an older one. */
@@ -103,9 +103,9 @@ export class Auditor {
     progress: WorkDoneProgressReporter,
     given: AbortSignal,
   ): Promise<AuditAnswer> {
-    const { workspace, workers } = this;
+    const { editor, workers } = this;
     const { settings = {}, hints, keys, consented, gentle, prove } = options;
-    const follower = new Follower(workspace, progress);
+    const follower = new Follower(editor, progress);
     // Cancelling an audit that is over must not reach the workers that it left warm.
     const own = new AbortController();
     const forward = (): void => own.abort();
@@ -120,8 +120,8 @@ export class Auditor {
     progress.begin('Corral', 0, 'Planting faults', true);
     try {
       given.throwIfAborted();
-      const common = { settings, hints, signal: own.signal, buffers: workspace.buffers() };
-      const target = await targetOf(workspace, uri, options, common);
+      const common = { settings, hints, signal: own.signal, buffers: editor.buffers() };
+      const target = await targetOf(editor, uri, options, common);
       if (!target) return { state: 'unchanged' };
       const result = await audit({ ...common, ...target, keys, consent, gentle, prove, workers }, (event) =>
         follower.follow(event),
@@ -129,30 +129,38 @@ export class Auditor {
       given.throwIfAborted();
       if (hasNoChange(result.verdict)) return { state: 'unchanged' };
       if (result.verdict.status !== 'inconclusive') this.keep(result);
-      return answerFor(result);
+      return await this.withFailingTests(answerFor(result), result);
     } catch (error) {
       return given.aborted ? { state: 'cancelled' } : refusalFor(error);
     } finally {
       given.removeEventListener('abort', forward);
       for (const marks of follower.touched.values()) {
-        marks.setLayers(marks.layers.filter(({ verdict }) => verdict));
-        workspace.publishSoon(marks);
+        marks.stop(given.aborted);
+        editor.publishSoon(marks);
       }
-      workspace.publish();
+      editor.publish();
       progress.done();
     }
   }
 
-  private keep({ root, files, verdict, read }: Audit): void {
-    for (const { source } of files) {
-      const marks = this.workspace.marksOf(root, source.path);
-      marks.add(finishedLayer(source, verdict));
-      storeMarks(marks);
-    }
+  private async withFailingTests(answer: AuditAnswer, { root, read }: Audit): Promise<AuditAnswer> {
+    if (answer.state !== 'refused') return answer;
+    const places = (answer.reason.tests ?? []).map(async (id) => {
+      const { path, location } = (await placeInTest(id, read)) ?? {};
+      return path === undefined
+        ? []
+        : { uri: this.editor.uriOf(root, path), label: location ? nameIn(id) : path, range: location && rangeOf(location) };
+    });
+    return { ...answer, failing: (await Promise.all(places)).flat() };
+  }
+
+  private keep(result: Audit): void {
+    const { root, verdict, read } = result;
+    this.editor.workspace.keep(result);
     // An audit of a few functions does not measure the tests, so it leaves their marks alone.
     if (verdict.files.some(({ partial }) => partial)) return;
     const placed = [...verdict.tests.filter(({ location }) => location), ...verdict.critique.findings];
     for (const path of unique(placed.map(({ file }) => file)))
-      this.workspace.markTests(root, path, new TestMarks(verdict, path, read(path)?.text ?? ''));
+      this.editor.markTests(root, path, new TestMarks(verdict, path, read(path)?.text ?? ''));
   }
 }

@@ -1,5 +1,6 @@
 /** The commands that any LSP editor can execute. */
 import { ErrorCodes, type ExecuteCommandParams, ResponseError, type WorkDoneProgressReporter } from 'vscode-languageserver';
+import pLimit from 'p-limit';
 import * as z from 'zod';
 import { type Check, doctor } from '../commands/doctor.ts';
 import { pin } from '../commands/pin.ts';
@@ -9,12 +10,16 @@ import { count } from '../report/wording.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { refused } from './answers.ts';
 import type { Auditor } from './auditor.ts';
-import { dismiss, insertProofs } from './edits.ts';
-import type { Marks } from './marks.ts';
+import type { Checker } from './checker.ts';
+import { dismiss, insertProofs, restore, startTest } from './edits.ts';
+import type { Standing } from '../workspace/standing.ts';
 import {
   AUDIT_COMMAND,
   type AuditOptions,
   CANCEL_COMMAND,
+  CHECK_COMMAND,
+  FIRST_TEST_COMMAND,
+  RESTORE_COMMAND,
   DISMISS_COMMAND,
   DOCTOR_COMMAND,
   type EditAnswer,
@@ -23,32 +28,42 @@ import {
   type Report,
   UNTRUSTED,
 } from './messages.ts';
-import { pathOf, type Workspace } from './workspace.ts';
+import { pathOf, type Editor } from './editor.ts';
 
-export const COMMANDS = [AUDIT_COMMAND, CANCEL_COMMAND, INSERT_COMMAND, DISMISS_COMMAND, DOCTOR_COMMAND, PIN_COMMAND];
+export const COMMANDS = [
+  AUDIT_COMMAND,
+  CANCEL_COMMAND,
+  INSERT_COMMAND,
+  DISMISS_COMMAND,
+  RESTORE_COMMAND,
+  FIRST_TEST_COMMAND,
+  CHECK_COMMAND,
+  DOCTOR_COMMAND,
+  PIN_COMMAND,
+];
 
 const variables = z.record(z.string(), z.string());
 const flag = z.boolean().optional();
-const withOptions = z.tuple([
-  z.string().startsWith('file:'),
-  z
-    .object({
-      settings: userSettingsSchema.optional(),
-      hints: variables.optional(),
-      keys: variables.optional(),
-      consented: z.array(z.string()).optional(),
-      at: z.object({ line: z.int().min(0), character: z.int().min(0) }).optional(),
-      edited: flag,
-      changed: flag,
-      gentle: flag,
-      prove: flag,
-    } satisfies Record<keyof AuditOptions, z.ZodType>)
-    .optional(),
-]);
+const optionsSchema = z
+  .object({
+    settings: userSettingsSchema.optional(),
+    hints: variables.optional(),
+    keys: variables.optional(),
+    consented: z.array(z.string()).optional(),
+    at: z.object({ line: z.int().min(0), character: z.int().min(0) }).optional(),
+    files: z.array(z.string().startsWith('file:')).optional(),
+    edited: flag,
+    changed: flag,
+    gentle: flag,
+    prove: flag,
+  } satisfies Record<keyof AuditOptions, z.ZodType>)
+  .optional();
+const withOptions = z.tuple([z.string().startsWith('file:'), optionsSchema]);
 
 export interface Services {
-  workspace: Workspace;
+  editor: Editor;
   auditor: Auditor;
+  checker: Checker;
   isTrusted: boolean;
 }
 
@@ -58,17 +73,24 @@ function parsed<Schema extends z.ZodType>(schema: Schema, { command, arguments: 
   return result.data;
 }
 
-async function edit(workspace: Workspace, uri: string, make: (marks: Marks) => Promise<EditAnswer>): Promise<EditAnswer> {
-  const marks = workspace.marksAt(uri);
+/** Edits take turns, so that a second click sees what the first one wrote. */
+const oneAtATime = pLimit(1);
+
+function edit(editor: Editor, uri: string, make: (standing: Standing) => Promise<EditAnswer>): Promise<EditAnswer> {
+  return oneAtATime(() => editNow(editor, uri, make));
+}
+
+async function editNow(editor: Editor, uri: string, make: (standing: Standing) => Promise<EditAnswer>): Promise<EditAnswer> {
+  const marks = editor.standingAt(uri);
   try {
-    if (!marks?.layers.length) throw new UsageError('This file has no audit. Audit it first.');
+    if (!marks) throw new UsageError('Corral does not audit this kind of file.');
     return await make(marks);
   } catch (error) {
     if (error instanceof UsageError) return { uris: [], refusal: error.message };
     throw error;
   } finally {
-    if (marks) workspace.publishSoon(marks);
-    workspace.publish();
+    if (marks) editor.publishSoon(marks);
+    editor.publish();
   }
 }
 
@@ -97,19 +119,31 @@ export async function execute(
   cancel: AbortController,
   progress: WorkDoneProgressReporter,
 ): Promise<unknown> {
-  const { workspace, auditor, isTrusted } = services;
+  const { editor, auditor, checker, isTrusted } = services;
   if (request.command === CANCEL_COMMAND) return auditor.cancel();
   if (request.command === INSERT_COMMAND) {
-    const [uri, ids] = parsed(z.tuple([z.string(), z.array(z.string())]), request);
-    return edit(workspace, uri, (marks) => insertProofs(workspace, marks, ids));
+    const [uri, ids, options = {}] = parsed(z.tuple([z.string(), z.array(z.string()), optionsSchema]), request);
+    return edit(editor, uri, (standing) =>
+      insertProofs(editor, standing, ids, (marks, proofs) => {
+        if (!isTrusted) throw new UsageError(UNTRUSTED);
+        return checker.stillProving(standing.root, marks, proofs, options);
+      }),
+    );
+  }
+  if (request.command === RESTORE_COMMAND) {
+    const [uri, id] = parsed(z.tuple([z.string(), z.string()]), request);
+    return edit(editor, uri, (standing) => restore(editor, standing, id));
   }
   if (request.command === DISMISS_COMMAND) {
     const [uri, id, reason] = parsed(z.tuple([z.string(), z.string(), z.string().trim().min(1)]), request);
-    return edit(workspace, uri, (marks) => dismiss(workspace, marks, id, reason));
+    return edit(editor, uri, (marks) => dismiss(editor, marks, id, reason));
   }
   if (!COMMANDS.includes(request.command))
     throw new ResponseError(ErrorCodes.InvalidParams, `Corral has no command ${request.command}.`);
   const [uri, options = {}] = parsed(withOptions, request);
+  if (request.command === FIRST_TEST_COMMAND) return edit(editor, uri, (standing) => startTest(editor, standing));
+  if (request.command === CHECK_COMMAND)
+    return isTrusted ? checker.checkTestFile(uri, options) : { tried: 0, refusal: UNTRUSTED };
   if (request.command === PIN_COMMAND) return runPin(uri);
   if (request.command === DOCTOR_COMMAND)
     return isTrusted ? runDoctor(uri, options, cancel.signal) : { ok: false, headline: UNTRUSTED, text: '' };
@@ -119,7 +153,7 @@ export async function execute(
     : refused({ code: 'untrusted', message: UNTRUSTED });
   // A plain editor does nothing with a command's answer.
   const message = answer.state === 'done' ? answer.headline : answer.state === 'refused' && answer.reason.message;
-  if (message && !workspace.abilities.isRich)
-    void workspace.connection.sendNotification('window/showMessage', { type: answer.state === 'done' ? 3 : 1, message });
+  if (message && !editor.abilities.isRich)
+    void editor.connection.sendNotification('window/showMessage', { type: answer.state === 'done' ? 3 : 1, message });
   return answer;
 }

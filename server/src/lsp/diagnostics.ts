@@ -3,8 +3,8 @@ import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
 import { describeGap } from '../report/gaps.ts';
 import { PROVISIONAL } from '../report/wording.ts';
 import { groupBy } from '../support/collections.ts';
-import { type GapMark, gapMarksOf } from './gap-marks.ts';
-import { isKill, isMiss, type Mark, type Marks } from './marks.ts';
+import { type GapMark, gapMarksOf } from '../workspace/gap-marks.ts';
+import { isKill, isMiss, type Mark, type Standing, tallyOf } from '../workspace/standing.ts';
 import type { FileTally } from './messages.ts';
 
 const source = 'Corral';
@@ -16,11 +16,11 @@ function onGap({ gap, marks, range }: GapMark): Diagnostic {
 }
 
 /** A line that never ran stops saying so once a new test kills a fault on it. */
-function unrunLines({ placed }: Marks): number[] {
+function unrunLines({ placed }: Standing): number[] {
   return placed.unrunLines.filter((line) => !placed.marks.some((mark) => mark.range.start.line === line && isKill(mark)));
 }
 
-export function diagnosticsOf(marks: Marks): Diagnostic[] {
+export function diagnosticsOf(marks: Standing): Diagnostic[] {
   const gaps = gapMarksOf(marks);
   const lines = marks.text.split('\n');
   const unrun = unrunLines(marks)
@@ -38,7 +38,7 @@ export function diagnosticsOf(marks: Marks): Diagnostic[] {
   return [...gaps.map(onGap), ...unrun];
 }
 
-export function fileTallyOf(uri: string, marks: Marks): FileTally {
+export function fileTallyOf(uri: string, marks: Standing): FileTally {
   const { marks: all, functions } = marks.placed;
   // A fake stands on its function's first line, but speaks of the whole body.
   const byLine = [
@@ -52,9 +52,8 @@ export function fileTallyOf(uri: string, marks: Marks): FileTally {
     byLine.filter(([line, own]) => test(own) && !unrun.includes(line)).map(([line]) => line);
   return {
     uri,
-    caught: all.filter(isKill).length,
-    missed: all.filter(isMiss).length,
-    stale: functions.filter(({ isStale }) => isStale).length,
+    ...tallyOf(all),
+    edited: functions.filter(({ isStale }) => isStale).length,
     gutter: { caught: linesWhere((own) => own.every(isKill)), missed: linesWhere((own) => own.some(isMiss)), unrun },
   };
 }

@@ -1,32 +1,69 @@
-/** The edits that a quick fix asks the editor to make: inserting proving tests, and dismissing a mutant. */
+/** The edits that a quick fix asks the editor to make: inserting or starting a test, and dismissing a mutant. */
 import { isUtf8 } from 'node:buffer';
 import { join, posix } from 'node:path';
 import { diffLines } from 'diff';
+import { parse } from 'jsonc-parser';
 import { CreateFile, type Range, TextDocumentEdit, TextEdit, type WorkspaceEdit } from 'vscode-languageserver';
-import { CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
+import { type Config, CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
 import { fromDisk, type ReadFile } from '../project/files.ts';
 import { checkWritable, type Edit } from '../project/writing.ts';
 import { editsFor } from '../proof/apply.ts';
 import { Source } from '../syntax/source.ts';
 import { unique } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
-import { rangeOf } from './drift.ts';
-import type { Marks } from './marks.ts';
-import type { EditAnswer } from './messages.ts';
-import type { Workspace } from './workspace.ts';
+import { rangeOf } from '../workspace/drift.ts';
+import { count } from '../report/wording.ts';
+import { linesOf } from '../syntax/line-ends.ts';
+import type { Proof } from '../verdict/verdict.ts';
+import { isMiss, type Mark, type Standing } from '../workspace/standing.ts';
+import { firstTestFor } from '../workspace/tests.ts';
+import type { EditAnswer, Preview } from './messages.ts';
+import type { Editor } from './editor.ts';
 
-export async function insertProofs(workspace: Workspace, marks: Marks, ids: string[]): Promise<EditAnswer> {
-  const { root, placed } = marks;
-  const layers = unique(
-    placed.marks.filter(({ mutant, canInsert }) => canInsert && ids.includes(mutant.proof ?? '')).map(({ layer }) => layer),
-  );
-  const proofs = layers.flatMap((layer) => layer.proofs.filter(({ id }) => ids.includes(id)));
-  if (proofs.length === 0)
-    throw new UsageError('This file has changed since its audit, so that proving test may no longer hold. Audit it again.');
-  const edits = await editsFor(root, proofs, readerFor(workspace, root));
-  const uris = await apply(workspace, root, edits, 'Insert proving test');
-  for (const { mutant } of placed.marks)
-    if (proofs.some(({ kills }) => kills.includes(mutant.id))) marks.update(mutant.id, { outcome: 'killed' });
+function marksProvenBy({ placed }: Standing, ids: string[]): Mark[] {
+  return placed.marks.filter((mark) => isMiss(mark) && ids.includes(mark.mutant.proof ?? ''));
+}
+
+function proofsOf(marks: Mark[]): Proof[] {
+  const all = unique(marks.map(({ layer }) => layer)).flatMap(({ proofs }) => proofs);
+  return all.filter(({ id }) => marks.some(({ mutant }) => mutant.proof === id));
+}
+
+export async function previewProofs(editor: Editor, standing: Standing, ids: string[]): Promise<Preview[]> {
+  const { root } = standing;
+  const edits = await editsFor(root, proofsOf(marksProvenBy(standing, ids)), readerFor(editor, root));
+  return edits.map(({ before, after }) => ({
+    uri: editor.uriOf(root, after.path),
+    before: before?.text ?? '',
+    after: after.text,
+  }));
+}
+
+/** Where the file has been edited since its audit, `recheck` first says which of the proofs still hold. */
+export async function insertProofs(
+  editor: Editor,
+  standing: Standing,
+  ids: string[],
+  recheck: (marks: Mark[], proofs: Proof[]) => Promise<Proof[]>,
+): Promise<EditAnswer> {
+  const { root } = standing;
+  const marks = marksProvenBy(standing, ids);
+  if (marks.length === 0 && standing.placed.marks.some(({ mutant }) => ids.includes(mutant.proof ?? ''))) return { uris: [] };
+  if (marks.length === 0) throw new UsageError('The code that this test is for has been edited since its audit. Audit it again.');
+  const wanted = proofsOf(marks);
+  const proofs = marks.every(({ layer }) => linesOf(layer.source.text).join() === linesOf(standing.text).join())
+    ? wanted
+    : await recheck(marks, wanted);
+  if (proofs.length === 0) throw new UsageError('Since your edit, this test no longer proves what it did. Audit the file again.');
+  const edits = await editsFor(root, proofs, readerFor(editor, root));
+  const uris = await apply(editor, root, edits, 'Insert proving test');
+  const lost = wanted.length - proofs.length;
+  const refusal =
+    lost > 0
+      ? {
+          refusal: `${count(lost, 'test no longer proves', 'tests no longer prove')} anything since your edit. The others are in place.`,
+        }
+      : {};
 
   const [{ after } = { after: undefined }] = edits;
   const { source = '', edit, name = '' } = proofs.find(({ file }) => file === after?.path) ?? {};
@@ -35,28 +72,56 @@ export async function insertProofs(workspace: Workspace, marks: Marks, ids: stri
     0,
     after?.text.indexOf(title, edit ? after.text.indexOf(edit.after.split('\n')[0] ?? '', after.text.indexOf(name)) : 0) ?? 0,
   );
-  return { uris, reveal: after && rangeOf(after.locate({ start, end: start + title.length })) };
+  return { uris, ...refusal, reveal: after && rangeOf(after.locate({ start, end: start + title.length })) };
 }
 
-export async function dismiss(workspace: Workspace, marks: Marks, id: string, reason: string): Promise<EditAnswer> {
-  const { root, layers } = marks;
+export async function dismiss(editor: Editor, marks: Standing, id: string, reason: string): Promise<EditAnswer> {
+  const { layers } = marks;
   const layer = layers.find(({ mutants }) => mutants.has(id));
   if (!layer?.verdict)
     throw new UsageError(
       layer ? 'Wait for the audit to finish, then dismiss the fault.' : 'That fault is no longer known. Audit the file again.',
     );
-  const path = posix.join(readConfig(root, join(root, posix.dirname(marks.path))).folder, CONFIG_FILE);
-  const before = readerFor(workspace, root)(path);
-  const after = new Source(path, Buffer.from(withSetting(before?.text, ['dismissed', -1], { id, reason })));
-  const uris = await apply(workspace, root, [{ before, after }], 'Dismiss fault');
-  marks.update(id, { outcome: 'ignored', reason });
-  return { uris };
+  return editSettings(editor, marks, 'Dismiss fault', (text) => withSetting(text, ['dismissed', -1], { id, reason }));
+}
+
+export function restore(editor: Editor, standing: Standing, id: string): Promise<EditAnswer> {
+  return editSettings(editor, standing, 'Undo dismissal', (text) => {
+    const { dismissed = [] } = (parse(text ?? '{}') ?? {}) as Pick<Config, 'dismissed'>;
+    const index = dismissed.findIndex((each) => each.id === id);
+    if (index === -1) throw new UsageError(`${CONFIG_FILE} does not dismiss that fault.`);
+    return withSetting(text, dismissed.length > 1 ? ['dismissed', index] : ['dismissed'], undefined);
+  });
+}
+
+async function editSettings(
+  editor: Editor,
+  { root, path: source }: Standing,
+  label: string,
+  change: (text: string | undefined) => string,
+): Promise<EditAnswer> {
+  const path = posix.join(readConfig(root, join(root, posix.dirname(source))).folder, CONFIG_FILE);
+  const before = readerFor(editor, root)(path);
+  return { uris: await apply(editor, root, [{ before, after: new Source(path, Buffer.from(change(before?.text))) }], label) };
+}
+
+export async function startTest(editor: Editor, { root, path }: Standing): Promise<EditAnswer> {
+  const read = readerFor(editor, root);
+  const source = read(path);
+  const after = source && (await firstTestFor(source, root, read));
+  if (!after)
+    throw new UsageError(`Corral found no function in ${path} to start a test with, or its test file is there already.`);
+  const start = after.text.search(/\S[^\n]*(assert|expect|if )[^\n]*\(|\bassert /);
+  return {
+    uris: await apply(editor, root, [{ before: undefined, after }], 'Start a test'),
+    reveal: rangeOf(after.locate({ start: Math.max(start, 0), end: Math.max(start, 0) })),
+  };
 }
 
 /** An open file is read as the editor has it, saved or not. */
-function readerFor(workspace: Workspace, root: string): ReadFile {
+export function readerFor(editor: Editor, root: string): ReadFile {
   return (path) => {
-    const [open, saved] = [workspace.documentAt(join(root, path))?.getText(), fromDisk(root)(path)];
+    const [open, saved] = [editor.documentAt(join(root, path))?.getText(), fromDisk(root)(path)];
     // An editor that takes such a file for UTF-8 puts U+FFFD for each byte that it cannot read, and would save that.
     if (saved && !isUtf8(saved.bytes) && (open === undefined || open.includes('\uFFFD')))
       throw new UsageError(`${path} is not UTF-8, so the editor could damage it. Open it in its own encoding, then try again.`);
@@ -65,17 +130,18 @@ function readerFor(workspace: Workspace, root: string): ReadFile {
 }
 
 /** All in one workspace edit, so that one undo takes it back. */
-async function apply(workspace: Workspace, root: string, edits: Edit[], label: string): Promise<string[]> {
+async function apply(editor: Editor, root: string, edits: Edit[], label: string): Promise<string[]> {
   checkWritable(root, edits);
-  const uris = edits.map(({ after }) => workspace.uriOf(root, after.path));
+  const uris = edits.map(({ after }) => editor.uriOf(root, after.path));
   const documentChanges: WorkspaceEdit['documentChanges'] = edits.flatMap((edit, index) => {
-    const [uri = '', version = null] = [uris[index], workspace.documentAt(join(root, edit.after.path))?.version];
+    const [uri = '', version = null] = [uris[index], editor.documentAt(join(root, edit.after.path))?.version];
     const change = TextDocumentEdit.create({ uri, version }, textEdits(edit));
     return edit.before ? [change] : [CreateFile.create(uri), change];
   });
   const { applied } =
-    edits.length > 0 ? await workspace.connection.workspace.applyEdit({ label, edit: { documentChanges } }) : { applied: true };
+    edits.length > 0 ? await editor.connection.workspace.applyEdit({ label, edit: { documentChanges } }) : { applied: true };
   if (!applied) throw new UsageError('The editor did not make the edit. Try again.');
+  for (const uri of uris) editor.noteChange(uri);
   return uris;
 }
 

@@ -1,14 +1,13 @@
 /** The hover on a mark: each missed fault as a diff, with the tests that ran it and its witness. */
 import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
 import { diffOf } from '../report/diff.ts';
-import { countsIn, describeFakes } from '../report/evidence.ts';
+import { describeFakes } from '../report/evidence.ts';
 import { count } from '../report/wording.ts';
 import { fenceFor } from '../syntax/fence.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import { unique } from '../support/collections.ts';
-import { countCauses } from '../verdict/grading.ts';
-import { missedAt } from './actions.ts';
-import { type FunctionMark, isKill, isMiss, type Mark, type Marks } from './marks.ts';
+import { dismissedOn, missedAt } from './actions.ts';
+import { type FunctionMark, isKill, isMiss, type Mark, type Standing, tallyOf } from '../workspace/standing.ts';
 
 const MOST_FAULTS = 4;
 const MOST_TESTS = 3;
@@ -27,15 +26,21 @@ function testsIn(ids: string[]): string {
   );
 }
 
-function aboutFunction({ judged, marks, isStale }: FunctionMark): string[] {
-  if (!judged || isStale) return [];
-  const kills = marks.filter(isKill).map(({ mutant }) => ({ ...mutant, outcome: 'killed' as const }));
+function aboutFunction({ name, judged, marks, isStale }: FunctionMark): string[] {
+  if (isStale) return [`${code(name)}, or a constant that it uses, has been edited since its audit.`];
+  const { caught, missed, stale } = tallyOf(marks);
+  if (!judged || caught + missed + stale === 0) return [];
+  const kills = marks.filter(isKill).map(({ mutant }) => mutant);
   const killers = unique(kills.flatMap(({ killedBy = [] }) => killedBy));
+  const accidents = kills.filter(({ cause }) => cause === 'crash' || cause === 'timeout').length;
   const fakes = marks.every((each) => each.mutant.origin !== 'fake' || isMiss(each)) ? describeFakes(judged) : undefined;
-  return [
-    ...(fakes ? [`${fakes}.`] : []),
-    `Protection: ${judged.protection}. Kills: ${countsIn(countCauses(kills))}${killers.length > 0 ? `, by ${testsIn(killers)}` : ''}.`,
+  const sentences = [
+    `The tests catch ${caught} of the ${count(caught + missed + stale, 'fault')} planted in ${code(name)}${killers.length > 0 ? `: ${testsIn(killers)}` : ''}.`,
+    accidents > 0 && `They catch ${accidents} only by crashing or hanging.`,
+    stale > 0 && `${stale} more were caught by tests that have since changed.`,
+    fakes && `${fakes}.`,
   ];
+  return [sentences.filter(Boolean).join(' ')];
 }
 
 function aboutFault({ mutant, layer }: Mark): string {
@@ -43,7 +48,7 @@ function aboutFault({ mutant, layer }: Mark): string {
   const { before, after } = diffOf(mutant, layer.source);
   const diff = [...before.map((line) => `- ${line}`), ...after.map((line) => `+ ${line}`)].join('\n');
   const facts = [
-    outcome === 'uncovered' ? 'No test runs this' : coveredBy?.length && `Passed by ${testsIn(coveredBy)}`,
+    outcome === 'uncovered' ? 'No test runs this' : coveredBy?.length && `These run it and still pass: ${testsIn(coveredBy)}`,
     breaks && `The model says: ${code(breaks)}`,
     witness && `Call: ${code(witness.call)}`,
     witness && `Today: ${code(witness.today)}. With this fault: ${code(witness.mutated)}`,
@@ -52,13 +57,17 @@ function aboutFault({ mutant, layer }: Mark): string {
   return [`${fenceFor(diff, 3)}diff`, diff, fenceFor(diff, 3), ...facts.filter(Boolean).map((fact) => `- ${fact}`)].join('\n');
 }
 
-export function hover(marks: Marks, position: Position): Hover | undefined {
+export function hover(marks: Standing, position: Position): Hover | undefined {
   const { missed, named } = missedAt(marks, position);
   const parts = [
-    ...(named ? aboutFunction(named) : []),
     ...missed.slice(0, MOST_FAULTS).map(aboutFault),
     ...(missed.length > MOST_FAULTS ? [`And ${count(missed.length - MOST_FAULTS, 'more fault')}.`] : []),
     ...(missed.some(({ mutant }) => mutant.witness) ? ["A proving test pins today's result. Is that what you intend?"] : []),
+    ...(named ? aboutFunction(named) : []),
+    ...dismissedOn(marks, position.line).map(
+      ({ mutant }) =>
+        `Dismissed: ${code(mutant.original)} to ${code(mutant.replacement || 'nothing')}. The reason: ${code(mutant.reason ?? '')}`,
+    ),
   ];
   return parts.length > 0 ? { contents: { kind: MarkupKind.Markdown, value: parts.join('\n\n') } } : undefined;
 }

@@ -1,34 +1,54 @@
 /** The language server: wires the protocol to the auditor and the marks. */
-import { createConnection, TextDocuments, TextDocumentSyncKind } from 'vscode-languageserver/node';
+import {
+  createConnection,
+  DidChangeWatchedFilesNotification,
+  TextDocuments,
+  TextDocumentSyncKind,
+} from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { version } from '../installation.ts';
 import { codeActions, codeLenses } from './actions.ts';
 import { Auditor } from './auditor.ts';
+import { Checker } from './checker.ts';
 import { COMMANDS, execute, type Services } from './commands.ts';
 import { hover } from './hover.ts';
 import { type InitializationOptions, TRUST_GRANTED } from './messages.ts';
 import { abortedBy, serveRequests } from './requests.ts';
-import { Workspace } from './workspace.ts';
+import { Editor } from './editor.ts';
 
 const connection = createConnection();
 const documents = new TextDocuments(TextDocument);
-const workspace = new Workspace(connection, documents);
-const services: Services = { workspace, auditor: new Auditor(workspace), isTrusted: true };
+const editor = new Editor(connection, documents);
+const services: Services = { editor, auditor: new Auditor(editor), checker: new Checker(editor), isTrusted: true };
+let [watchesFiles, checksOnSave] = [false, false];
 
 connection.onInitialize(({ initializationOptions, capabilities }) => {
-  const { trusted = true, canPrompt = false } = (initializationOptions ?? {}) as InitializationOptions;
+  const { trusted = true, canPrompt = false, checkOnSave = !canPrompt } = (initializationOptions ?? {}) as InitializationOptions;
   services.isTrusted = trusted;
-  workspace.abilities = { isRich: canPrompt, refreshesLenses: capabilities.workspace?.codeLens?.refreshSupport ?? false };
+  [watchesFiles, checksOnSave] = [capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration ?? false, checkOnSave];
+  editor.abilities = { isRich: canPrompt, refreshesLenses: capabilities.workspace?.codeLens?.refreshSupport ?? false };
   return {
     serverInfo: { name: 'Corral', version },
     capabilities: {
-      textDocumentSync: TextDocumentSyncKind.Incremental,
+      textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
       executeCommandProvider: { commands: COMMANDS, workDoneProgress: true },
       codeActionProvider: { codeActionKinds: ['quickfix'] },
       codeLensProvider: {},
       hoverProvider: true,
     },
   };
+});
+
+// A test may be changed or deleted outside the editor.
+connection.onInitialized(() => {
+  if (watchesFiles)
+    void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: '**/*' }] });
+});
+connection.onDidChangeWatchedFiles(({ changes }) => changes.forEach(({ uri }) => editor.noteChange(uri)));
+
+// Corral's own extension asks for the check, with the user's settings.
+documents.onDidSave(({ document: { uri } }) => {
+  if (checksOnSave && services.isTrusted && uri.startsWith('file:')) void services.checker.checkTestFile(uri, {});
 });
 
 connection.onNotification(TRUST_GRANTED, () => {
@@ -38,21 +58,21 @@ connection.onNotification(TRUST_GRANTED, () => {
 connection.onExecuteCommand((request, token, progress) => execute(services, request, abortedBy(token), progress));
 
 connection.onCodeAction(({ textDocument: { uri }, range, context }) => {
-  const marks = workspace.marksAt(uri);
-  return marks ? codeActions(uri, marks, range.start, context.diagnostics, workspace.abilities.isRich) : [];
+  const marks = editor.standingAt(uri);
+  return marks ? codeActions(uri, marks, range.start, context.diagnostics, editor.abilities.isRich) : [];
 });
 
 connection.onCodeLens(({ textDocument: { uri } }) => {
-  const marks = workspace.marksAt(uri);
+  const marks = editor.standingAt(uri);
   return marks ? codeLenses(uri, marks) : [];
 });
 
 connection.onHover(({ textDocument: { uri }, position }) => {
-  const marks = workspace.marksAt(uri);
+  const marks = editor.standingAt(uri);
   return marks && hover(marks, position);
 });
 
-serveRequests(workspace);
-connection.onShutdown(() => services.auditor.close());
+serveRequests(editor);
+connection.onShutdown(async () => void (await Promise.all([services.auditor.close(), services.checker.close()])));
 documents.listen(connection);
 connection.listen();

@@ -3,14 +3,22 @@ import type { Position, Range } from 'vscode-languageserver';
 import type { Hints } from '../languages/editor-hints.ts';
 import type { UserSettings } from '../project/user.ts';
 import type { Reason, Verdict } from '../verdict/verdict.ts';
+import type { Tally } from '../workspace/standing.ts';
+import type { Place } from './view-model.ts';
 
 /** `workspace/executeCommand` with the URI of a file or folder, and optional `AuditOptions`. It answers with an `AuditAnswer`. */
 export const AUDIT_COMMAND = 'corral.server.audit';
 export const CANCEL_COMMAND = 'corral.server.cancel';
-/** With the audited file's URI and a list of proof ids. It answers with an `EditAnswer`. */
+/** With the audited file's URI, a list of proof ids, and optional `AuditOptions`. It answers with an `EditAnswer`. */
 export const INSERT_COMMAND = 'corral.server.insertProofs';
 /** With the audited file's URI, a mutant's id and a reason. It answers with an `EditAnswer`. */
 export const DISMISS_COMMAND = 'corral.server.dismiss';
+/** With the audited file's URI and a mutant's id. It takes a dismissal back, and answers with an `EditAnswer`. */
+export const RESTORE_COMMAND = 'corral.server.restore';
+/** With a source file's URI. It starts a test file for it, and answers with an `EditAnswer`. */
+export const FIRST_TEST_COMMAND = 'corral.server.startTest';
+/** With a test file's URI and optional `AuditOptions`. It tries the open gaps against that file, and answers with a `CheckAnswer`. */
+export const CHECK_COMMAND = 'corral.server.check';
 /** These two take a folder's URI and optional `AuditOptions`, and answer with a `Report`. */
 export const DOCTOR_COMMAND = 'corral.server.doctor';
 export const PIN_COMMAND = 'corral.server.pin';
@@ -18,9 +26,18 @@ export const PIN_COMMAND = 'corral.server.pin';
 /** The extension's own commands, which take a file's URI and a mutant's id. */
 export const DISMISS_PROMPT = 'corral.dismiss';
 export const SHOW_MUTANT = 'corral.showMutant';
+/** These take a file's URI, and a gap's id or a list of proof ids. */
+export const OPEN_NEAREST_TEST = 'corral.openNearestTest';
+export const PREVIEW_PROOFS = 'corral.previewProofs';
 
 /** Requests of the extension. With a folder's URI and `ViewOptions`, for a `RecordView`. */
 export const VIEW_REQUEST = 'corral/view';
+/** With `StandingOptions`, for a `WorkspaceView`. */
+export const STANDING_REQUEST = 'corral/standing';
+/** With a file's URI and a gap's id, for a `Place`. */
+export const NEAREST_TEST_REQUEST = 'corral/nearestTest';
+/** With a file's URI and a list of proof ids, for a list of `Preview`. */
+export const PREVIEW_REQUEST = 'corral/preview';
 /** With a file's URI and a mutant's id, for a `MutantTexts`. */
 export const MUTANT_REQUEST = 'corral/mutant';
 /** With `UserSettings`, for a list of `PoolModel`. */
@@ -37,6 +54,8 @@ export const FILE_TALLY = 'corral/fileStanding';
 export interface InitializationOptions {
   /** Whether the editor has the extension's own commands, and listens for `FILE_TALLY`. */
   canPrompt?: boolean;
+  /** Whether saving a test file tries the open gaps. Default: true, unless the editor can prompt. */
+  checkOnSave?: boolean;
   /** False forbids running any test. An editor without a notion of trust leaves it out. */
   trusted?: boolean;
 }
@@ -47,6 +66,8 @@ export interface AuditOptions {
   /** Audit only the function at this position, or only what was edited since the last audit. */
   at?: Position | undefined;
   edited?: boolean | undefined;
+  /** Audit these files, by their URIs. */
+  files?: string[] | undefined;
   /** Audit what differs from the repository's main branch. */
   changed?: boolean | undefined;
   /** Run the tests at low priority. */
@@ -60,8 +81,8 @@ export interface AuditOptions {
 
 export type AuditAnswer =
   | { state: 'done'; status: Verdict['status']; headline: string; text: string; sequence: number | undefined }
-  /** `models` are those that need consent, or the one that could be pulled. */
-  | { state: 'refused'; reason: Reason; text: string; models?: string[] | undefined }
+  /** `models` are those that need consent, or the one that could be pulled. `cause` is the reason without its flags. */
+  | { state: 'refused'; reason: Reason; text: string; models?: string[] | undefined; cause?: string; failing?: Place[] }
   | { state: 'cancelled' | 'unchanged' };
 
 export interface EditAnswer {
@@ -77,14 +98,24 @@ export interface Report {
   text: string;
 }
 
-export interface FileTally {
+export interface FileTally extends Tally {
   uri: string;
-  caught: number;
-  missed: number;
   /** How many functions were edited since their audit. */
-  stale: number;
+  edited: number;
   /** Lines, counted from 0. */
   gutter: Record<'caught' | 'missed' | 'unrun', number[]>;
+}
+
+export interface CheckAnswer {
+  /** How many faults were tried. */
+  tried: number;
+  refusal?: string | undefined;
+}
+
+export interface Preview {
+  uri: string;
+  before: string;
+  after: string;
 }
 
 export interface MutantTexts {

@@ -4,19 +4,26 @@ import { Router } from '../models/router.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { splice } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
-import { rangeOf } from './drift.ts';
+import { rangeOf } from '../workspace/drift.ts';
+import { gapMarksOf } from '../workspace/gap-marks.ts';
+import { placeInTest } from '../workspace/tests.ts';
+import { previewProofs, readerFor } from './edits.ts';
 import {
   MODELS_REQUEST,
   MUTANT_REQUEST,
   type MutantTexts,
+  NEAREST_TEST_REQUEST,
   type PoolModel,
+  PREVIEW_REQUEST,
+  STANDING_REQUEST,
   PULL_PROGRESS,
   PULL_REQUEST,
   VIEW_REQUEST,
 } from './messages.ts';
-import type { ViewOptions } from './view-model.ts';
+import { workspaceViewOf } from './standing-view.ts';
+import type { Place, StandingOptions, ViewOptions } from './view-model.ts';
 import { viewOf } from './view.ts';
-import type { Workspace } from './workspace.ts';
+import type { Editor } from './editor.ts';
 
 export function abortedBy(token: CancellationToken): AbortController {
   const cancel = new AbortController();
@@ -33,8 +40,8 @@ async function plainly<Value>(work: () => Promise<Value>): Promise<Value> {
   }
 }
 
-function mutantTexts(workspace: Workspace, uri: string, id: string): MutantTexts | null {
-  const layer = workspace.marksAt(uri)?.layers.find(({ mutants }) => mutants.has(id));
+function mutantTexts(editor: Editor, uri: string, id: string): MutantTexts | null {
+  const layer = editor.standingAt(uri)?.layers.find(({ mutants }) => mutants.has(id));
   const mutant = layer?.mutants.get(id);
   if (!layer || !mutant) return null;
   const { source } = layer;
@@ -47,14 +54,37 @@ function mutantTexts(workspace: Workspace, uri: string, id: string): MutantTexts
   return { original: source.text, mutated, range: rangeOf({ start: location.start, end: location.start }) };
 }
 
-export function serveRequests(workspace: Workspace): void {
-  const { connection } = workspace;
+/** The test that a proof grows from, or else the nearest. */
+async function nearestTest(editor: Editor, uri: string, id: string): Promise<Place | null> {
+  const standing = editor.standingAt(uri);
+  const { gap, marks } = (standing && gapMarksOf(standing).find((each) => each.gap.id === id)) ?? {};
+  const proof = marks?.[0].layer.proofs.find((each) => gap?.proofs.includes(each.id) && each.host);
+  const test = proof?.host ?? gap?.tests[0];
+  const place =
+    standing && test !== undefined
+      ? await placeInTest(test, readerFor(editor, standing.root), proof?.edit?.after ?? '')
+      : undefined;
+  return standing && place
+    ? { uri: editor.uriOf(standing.root, place.path), label: place.path, range: place.location && rangeOf(place.location) }
+    : null;
+}
+
+export function serveRequests(editor: Editor): void {
+  const { connection } = editor;
   const routerFor = (settings: UserSettings, token: CancellationToken): Router =>
     new Router(userSettings(settings), process.env, abortedBy(token).signal);
   connection.onRequest(VIEW_REQUEST, ({ uri, ...options }: ViewOptions & { uri: string }) =>
-    plainly(() => viewOf(workspace, uri, options)),
+    plainly(() => viewOf(editor, uri, options)),
   );
-  connection.onRequest(MUTANT_REQUEST, ({ uri, id }: { uri: string; id: string }) => mutantTexts(workspace, uri, id));
+  connection.onRequest(STANDING_REQUEST, (options: StandingOptions) => workspaceViewOf(editor, options));
+  connection.onRequest(NEAREST_TEST_REQUEST, ({ uri, id }: { uri: string; id: string }) =>
+    plainly(() => nearestTest(editor, uri, id)),
+  );
+  connection.onRequest(PREVIEW_REQUEST, ({ uri, ids }: { uri: string; ids: string[] }) => {
+    const standing = editor.standingAt(uri);
+    return standing ? plainly(() => previewProofs(editor, standing, ids)) : [];
+  });
+  connection.onRequest(MUTANT_REQUEST, ({ uri, id }: { uri: string; id: string }) => mutantTexts(editor, uri, id));
   connection.onRequest(MODELS_REQUEST, ({ settings }: { settings: UserSettings }, token: CancellationToken) =>
     plainly(async () => {
       const pool = await routerFor(settings, token).pool();

@@ -9,23 +9,24 @@ import { openProject } from '../project/project.ts';
 import { isTest } from '../project/test-files.ts';
 import { contains } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
-import type { Marks } from './marks.ts';
+import type { Standing } from '../workspace/standing.ts';
 import type { AuditOptions } from './messages.ts';
-import { pathOf, type Workspace } from './workspace.ts';
+import { pathOf, type Editor } from './editor.ts';
 
 type Target = Pick<AuditRequest, 'cwd' | 'paths' | 'functions' | 'since'>;
 type Common = Parameters<typeof functionsReachedBy>[1];
 
 /** Undefined where an edit left nothing to try again. */
 export async function targetOf(
-  workspace: Workspace,
+  editor: Editor,
   uri: string,
-  { at, edited, changed }: AuditOptions,
+  { at, edited, changed, files }: AuditOptions,
   common: Common,
 ): Promise<Target | undefined> {
   const file = pathOf(uri);
-  const { root, path, isFolder } = workspace.locate(uri);
+  const { root, path, isFolder } = editor.locate(uri);
   if (changed) return { cwd: isFolder ? file : dirname(file), paths: [], since: await trunkOf(root) };
+  if (files) return { cwd: isFolder ? file : dirname(file), paths: files.map(pathOf) };
   if (isFolder) return { cwd: file, paths: file === root ? [] : [file] };
   if (isTest(root, path)) {
     const functions = await functionsReachedBy(file, common);
@@ -45,12 +46,12 @@ export async function targetOf(
   }
   // A file is often saved in the middle of a thought.
   if (outline.unparsed.length > 0) return undefined;
-  const names = editedFunctions(workspace.marksOf(root, path), source.text, outline.functions);
+  const names = editedFunctions(editor.workspace.standingOf(root, path), source.text, outline.functions);
   return names ? (names.length > 0 ? { ...whole, functions: new Map([[path, names]]) } : undefined) : whole;
 }
 
 /** Undefined where the edit is outside any function, and so may affect them all. */
-function editedFunctions({ layers, placed }: Marks, text: string, functions: FunctionOutline[]): string[] | undefined {
+function editedFunctions({ layers, placed }: Standing, text: string, functions: FunctionOutline[]): string[] | undefined {
   const whole = layers.find(({ isWhole }) => isWhole);
   if (!whole) return undefined;
   const outside = (all: string, spans: { start: number; end: number }[]): string =>

@@ -1,11 +1,13 @@
 /** Diagnostics on the names of the tests that a measurement, or the critic, speaks against. */
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
+import { fromDisk } from '../project/files.ts';
 import { describeFinding } from '../report/advice.ts';
 import { describeTest } from '../report/evidence.ts';
 import { groupBy } from '../support/collections.ts';
 import { isSuspect } from '../verdict/grading.ts';
 import type { JudgedTest, Location, Verdict } from '../verdict/verdict.ts';
-import { Drift } from './drift.ts';
+import { Drift, filledLines } from '../workspace/drift.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 type Note = Omit<Diagnostic, 'range'> & { location: Location };
 
@@ -34,6 +36,7 @@ function measuredIn(tests: JudgedTest[], { files }: Verdict): Note[] {
 
 export class TestMarks {
   private readonly audited: string;
+  private readonly filled: number[];
   private readonly notes: Note[];
   /** The line on which each test's name stands, and then the last line of the file. */
   private readonly bounds: number[];
@@ -50,6 +53,7 @@ export class TestMarks {
         message: `Advice from ${verdict.producedBy['test-critic']?.model}: ${describeFinding(finding)}`,
       }));
     this.audited = audited;
+    this.filled = filledLines(audited).map(({ number }) => number);
     this.notes = [...measuredIn(tests, verdict), ...advice];
     this.bounds = [...tests.flatMap(({ location }) => location?.start.line ?? []), audited.trimEnd().split('\n').length + 1].sort(
       (a, b) => a - b,
@@ -60,9 +64,24 @@ export class TestMarks {
   diagnostics(now = this.audited): Diagnostic[] {
     const drift = new Drift(this.audited, now);
     return this.notes.flatMap(({ location, ...note }) => {
-      const end = { line: (this.bounds.find((line) => line > location.start.line) ?? 0) - 1, column: 1 };
+      const next = this.bounds.find((line) => line > location.start.line) ?? 0;
+      const end = { line: this.filled.findLast((line) => line < next) ?? 0, column: 2 };
       const range = drift.follow({ start: location.start, end }) && drift.follow(location);
       return range ? { ...note, range } : [];
     });
   }
+}
+
+/** From the newest record that measured this very text. */
+export function restoreTestMarks(workspace: Workspace, root: string, path: string): TestMarks | undefined {
+  const source = fromDisk(root)(path);
+  const record = workspace
+    .recordsOf(root)
+    .findLast(
+      ({ verdict, subjects }) =>
+        !verdict.files.some(({ partial }) => partial) &&
+        verdict.tests.some(({ file }) => file === path) &&
+        subjects.some(({ name, digest }) => name === path && digest.sha256 === source?.sha256),
+    );
+  return record && source && new TestMarks(record.verdict, path, source.text);
 }

@@ -1,8 +1,9 @@
-/** What the server tells the sidebar about a record. Types only. Every string is plain text. */
+/** What the server tells the sidebar about the workspace, and about a record. Types only. Every string is plain text. */
 import type { Range } from 'vscode-languageserver';
 import type { UserSettings } from '../project/user.ts';
 import type { BadRecord } from '../verdict/refusal.ts';
 import type { Cause, Gap, Outcome, Verdict } from '../verdict/verdict.ts';
+import type { Tally } from '../workspace/standing.ts';
 
 export interface ViewOptions {
   /** A record's file or its number in the ledger. Default: the project's last. */
@@ -26,10 +27,6 @@ export interface ShownFault {
   after: string[];
   witness: string | undefined;
   remark: string | undefined;
-  proof: { id: string; source: string; file: string; author: string } | undefined;
-  /** What has become of it in the editor since. */
-  state: 'open' | 'mended' | 'dismissed' | 'gone';
-  canInsert: boolean;
 }
 
 export interface ShownGap {
@@ -40,6 +37,53 @@ export interface ShownGap {
   /** The first is the one that the message speaks of. There may be more than are shown. */
   faults: ShownFault[];
   size: number;
+  isProvisional?: boolean;
+  hasNearestTest?: boolean;
+  proofs: { id: string; title: string; added: string; author: string }[];
+}
+
+export interface StandingOptions {
+  folders: string[];
+  /** The files to show, by preference. Default: the one that was audited last. */
+  wanted: string[];
+}
+
+export interface FileRow extends Tally {
+  uri: string;
+  label: string;
+  gaps: number;
+  /** How many of its functions were edited since their audit. */
+  edited: number;
+  bar: number;
+}
+
+/** Something that was missed, and what has been done about it since. */
+export interface Settled {
+  place: Place;
+  change: string;
+  how: string;
+  /** The mutant's id, if its dismissal can be taken back. */
+  dismissed?: string;
+}
+
+export interface ShownFile extends FileRow {
+  isCancelled: boolean;
+  /** Only some of its functions have been audited. */
+  isPartial: boolean;
+  editedFunctions: { name: string; place: Place }[];
+  changedTests: string[];
+  /** Worst first. There may be more. */
+  shownGaps: ShownGap[];
+  proofs: string[];
+  settled: Settled[];
+  weakTests: ShownTest[];
+  /** The signed records that it is worked out from. */
+  records: Earlier[];
+}
+
+export interface WorkspaceView {
+  files: FileRow[];
+  shown: ShownFile | undefined;
 }
 
 export interface ShownFunction {
@@ -57,6 +101,9 @@ export interface ShownTest {
 }
 
 export interface ShownVerdict {
+  /** What was audited, in words, and as URIs. */
+  scope: string;
+  files: string[];
   status: Verdict['status'];
   killRate: number;
   bar: number;

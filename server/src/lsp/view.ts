@@ -1,6 +1,5 @@
 /** What the sidebar shows of a record. The record is verified each time, and all else is read from its payload. */
 import { locateRecord, trustedKeys, verify } from '../commands/verify.ts';
-import { staysInside } from '../jail/paths.ts';
 import { historyOf } from '../project/last-audit.ts';
 import { userSettings } from '../project/user.ts';
 import { entryAt, isProblem } from '../record/chain.ts';
@@ -13,6 +12,7 @@ import { describeCritique, describeFinding } from '../report/advice.ts';
 import { diffOf } from '../report/diff.ts';
 import { describeTest, evidenceRows } from '../report/evidence.ts';
 import { gapsIn } from '../report/gaps.ts';
+import { addedBy, describeProof } from '../report/proofs.ts';
 import { describeAnchor, describeSubjects, isCurrent, provenanceRows } from '../report/record.ts';
 import { functionTalliesOf, summarise } from '../report/summary.ts';
 import { renderText } from '../report/text.ts';
@@ -22,10 +22,9 @@ import { groupBy } from '../support/collections.ts';
 import { countCauses, countOutcomes, isSuspect, percent } from '../verdict/grading.ts';
 import { BadRecord } from '../verdict/refusal.ts';
 import type { JudgedMutant, Location, Verdict } from '../verdict/verdict.ts';
-import { rangeOf } from './drift.ts';
-import { isMiss } from './marks.ts';
+import { rangeOf } from '../workspace/drift.ts';
 import type { Earlier, Place, RecordView, ShownFault, ShownVerdict, ViewOptions } from './view-model.ts';
-import type { Workspace } from './workspace.ts';
+import type { Editor } from './editor.ts';
 
 const MOST_FUNCTIONS = 200;
 const MOST_GAPS = 100;
@@ -34,18 +33,18 @@ const MOST_TESTS = 100;
 const MOST_EARLIER = 12;
 
 export async function viewOf(
-  workspace: Workspace,
+  editor: Editor,
   uri: string,
   { record: given, key, settings = {} }: ViewOptions,
 ): Promise<RecordView> {
-  const { root } = workspace.locate(uri);
+  const { root } = editor.locate(uri);
   const history = historyOf(root);
   const earlier = history.slice(-MOST_EARLIER).reverse().map(earlierAt);
   const wanted = given ?? history.at(-1)?.toString();
   if (wanted === undefined) return { state: 'empty', earlier };
   try {
     const record = openRecord(locateRecord(wanted, root, root), trustedKeys(key ? [key] : []));
-    return { state: 'verified', earlier, ...(await shown(workspace, root, record, userSettings(settings))) };
+    return { state: 'verified', earlier, ...(await shown(editor, root, record, userSettings(settings))) };
   } catch (error) {
     if (!(error instanceof BadRecord) && given !== undefined) throw error;
     const code = error instanceof BadRecord ? error.code : 'malformed';
@@ -65,7 +64,7 @@ function earlierAt(sequence: number): Earlier {
 }
 
 async function shown(
-  workspace: Workspace,
+  editor: Editor,
   root: string,
   record: VerifiedRecord,
   settings: ReturnType<typeof userSettings>,
@@ -74,7 +73,7 @@ async function shown(
   const { anchor, files, isOwnKey } = await verify(record, root, settings.timestampCertificate);
   const sources = auditedSources(root, verdict);
   const placeOf = (file: string, location: Location | undefined): Place => ({
-    uri: workspace.uriOf(root, file),
+    uri: editor.uriOf(root, file),
     label: location ? `${file}:${location.start.line}` : file,
     range: location && rangeOf(location),
   });
@@ -86,7 +85,12 @@ async function shown(
   ];
   const isInProject = (file: string): boolean => subjects.some(({ name }) => name === file);
 
+  const paths = describeFiles(verdict.files.map(({ path }) => path));
+  const isPartial = verdict.files.some(({ partial }) => partial);
+
   return {
+    scope: isPartial ? `Only ${describeFiles(verdict.functions.map(({ name }) => name))}, in ${paths}` : paths,
+    files: verdict.files.map(({ path }) => editor.uriOf(root, path)),
     status: verdict.status,
     killRate: verdict.killRate ?? 0,
     bar: verdict.minKillRate,
@@ -98,15 +102,16 @@ async function shown(
     notes: verdict.notes.map(({ message }) => message),
     evidence: evidenceRows(verdict),
     stale: files.every(isCurrent) ? undefined : describeSubjects(files).replace(/^stale: /, ''),
-    gaps: gaps.slice(0, MOST_GAPS).map(({ id, kind, message, file, spot, members }) => ({
+    gaps: gaps.slice(0, MOST_GAPS).map(({ id, kind, message, file, spot, members, proofs }) => ({
       id,
       kind,
       message,
       place: placeOf(file, spot),
-      faults: members
-        .slice(0, MOST_FAULTS)
-        .map((mutant) => faultOf(workspace, root, verdict, mutant, sources.get(file), placeOf(file, mutant.location))),
+      faults: members.slice(0, MOST_FAULTS).map((mutant) => faultOf(mutant, sources.get(file), placeOf(file, mutant.location))),
       size: members.length,
+      proofs: verdict.proofs
+        .filter((proof) => proofs.includes(proof.id))
+        .map((proof) => ({ id: proof.id, title: describeProof(proof), added: addedBy(proof), author: proof.author })),
     })),
     moreGaps: Math.max(0, gaps.length - MOST_GAPS),
     functions: tallies.slice(0, MOST_FUNCTIONS).map(({ file, name, killed: caught, missed, pseudoTested }) => ({
@@ -141,27 +146,14 @@ async function shown(
   };
 }
 
-/** A fault can be acted on only while it is among the file's own marks. */
-function faultOf(
-  workspace: Workspace,
-  root: string,
-  { proofs }: Verdict,
-  mutant: JudgedMutant,
-  source: Source | undefined,
-  place: Place,
-): ShownFault {
-  const marks = staysInside(mutant.file, root) ? workspace.marksOf(root, mutant.file) : undefined;
-  const mark = marks?.placed.marks.find((each) => each.mutant.id === mutant.id);
-  const proof = proofs.find(({ id }) => id === mutant.proof);
+function faultOf(mutant: JudgedMutant, source: Source | undefined, place: Place): ShownFault {
+  const { id, outcome, witness, breaks, unproven } = mutant;
   return {
-    id: mutant.id,
-    place: { ...place, range: mark?.range ?? place.range },
-    outcome: mutant.outcome,
+    id,
+    place,
+    outcome,
     ...diffOf(mutant, source),
-    witness: mutant.witness && describeWitness(mutant.witness),
-    remark: mutant.breaks ?? mutant.unproven,
-    proof: proof && { id: proof.id, source: proof.source, file: proof.file, author: proof.author },
-    state: !mark ? 'gone' : isMiss(mark) ? 'open' : mark.mutant.outcome === 'ignored' ? 'dismissed' : 'mended',
-    canInsert: (mark?.canInsert ?? false) && mark?.mutant.proof === mutant.proof,
+    witness: witness && describeWitness(witness),
+    remark: breaks ?? unproven,
   };
 }

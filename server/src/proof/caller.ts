@@ -125,12 +125,13 @@ export class Caller {
     return [...shorter, ...plainer];
   }
 
-  /** Within the declared types, and printable. */
+  /** Within the declared types, and printable. Of code that the tests run, nothing is made up for a parameter of unknown kind. */
   allows(call: Call): boolean {
     return call.steps.every(({ args = [] }, at) =>
       (this.memberAt(call, at)?.parameters ?? []).every(({ shape, optional, keyword }, index) => {
         const value = args[index];
         const leavesGap = !keyword && args.slice(0, index).includes(null);
+        if (value && optional && shape.kind === 'any' && this.isRun(this.memberAt(call, at)?.name ?? '')) return false;
         return value ? fits(value, shape) && isUsable(value) && !leavesGap : optional;
       }),
     );

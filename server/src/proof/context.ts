@@ -32,7 +32,7 @@ export interface ProofContext {
   runsAs(path: string): string;
   /** Those of the tests that the baseline ran. */
   ran: TestProfile[];
-  /** Whether any test runs a target, or one of its members. */
+  /** Whether the tests run a function of this name in a target's file. */
   isRun(target: Target, member: string): boolean;
 }
 
@@ -90,6 +90,11 @@ export async function proofContextFor(
   const wanted = new Set(missed);
   const board = context.board.narrowedTo((each) => wanted.has(each));
   const ids = fast.groups.flatMap(({ group }) => [...group.tests.values(), ...group.setAside].map(({ id }) => id));
+  const run = new Set(
+    [...tally.results].flatMap(([{ file, function: name }, { outcome }]) =>
+      outcome === 'killed' ? (name?.split(/[.#:]/).map((part) => `${file} ${part}`) ?? []) : [],
+    ),
+  );
   const [known, files] = [new Set(ids.map(showTest)), ids.map(({ file }) => file)];
   const parse = async (source: Source): Promise<Parsed> => ({ source, root: await proving.parse(source) });
   const isTestFile = (path: string): boolean =>
@@ -119,11 +124,7 @@ export async function proofContextFor(
     tests: tests.filter((each) => each !== undefined),
     known,
     runsAs: (path) => builtAs.get(path) ?? path,
-    isRun: ({ file, name }, member) =>
-      [...tally.results].some(([mutant, { outcome }]) => {
-        const own = mutant.function?.split(/[.#:]/) ?? [];
-        return mutant.file === file && outcome === 'killed' && own.includes(name) && (member === name || own.includes(member));
-      }),
+    isRun: ({ file }, member) => run.has(`${file} ${member}`),
     ran: fast.groups.flatMap(({ group }) => [...group.tests.values()]),
   };
 }

@@ -14,7 +14,7 @@ export interface SwitchedProject {
   board: Switchboard;
   toolchain: Toolchain;
   /** Files to put in the project beside the switched ones, by path. */
-  extraFiles?: Map<string, Buffer>;
+  extraFiles?: Map<string, Buffer> | undefined;
 }
 
 export function switchedFilesIn({ inside }: Cell, { board, extraFiles }: SwitchedProject): Map<string, Buffer> {

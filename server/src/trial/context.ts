@@ -15,6 +15,8 @@ export interface TrialContext extends SwitchedProject {
   language: Language;
   declarations: Declarations;
   exposures: Exposures;
+  /** Test files that are not to be run. */
+  leftOut?: string[] | undefined;
   workers?: WorkerCache | undefined;
   outcomes?: OutcomeCache | undefined;
   /** Tells the user what is going on. */

@@ -35,7 +35,11 @@ export interface FastRequest {
 
 export async function tryFast(request: FastRequest): Promise<StepResult> {
   const { context, step } = request;
-  const key = JSON.stringify([step, context.board.files.map(({ source }) => source.path)]);
+  const key = JSON.stringify([
+    step,
+    context.board.files.map(({ source }) => source.path),
+    [...(context.extraFiles?.keys() ?? [])],
+  ]);
   const workers = step.runner.build ? undefined : context.workers;
   const pool = await openPool(context, step, context.jobs, workers?.take(key));
   try {
@@ -64,14 +68,23 @@ async function tryIn(
   const schedule = new Schedule(context, pool, [...cases.values()]);
   const notebooks = context.outcomes?.ofGroups(step, pool.ready.groups, context);
   let sawSabotage = false;
+  const { leftOut = [], extraFiles } = context;
+  const isWanted = ({ path }: Group): boolean =>
+    !context.leftOut ||
+    path === undefined ||
+    [...(extraFiles?.keys() ?? [])].some((file) => path === file || path === posix.dirname(file));
+  const unwanted = leftOut.map((file): SetAside => ({ id: { file, name: '' }, why: 'unrelated', message: '' }));
 
-  const profiling = inOrder(pool.ready.groups, context).map(async (each, rank) => {
+  const profiling = inOrder(pool.ready.groups.filter(isWanted), context).map(async (each, rank) => {
     const loads = notebooks?.ofLoads(each);
     const group =
       recallAloof(loads, each, abilities) ??
       (await pool.run(each.name, 'first', async (worker) => {
         if (context.budget.isSpent) return undefined;
-        const { profile, report } = await takeBaseline(worker, each, abilities, setAside.get(each.name) ?? []);
+        const { profile, report } = await takeBaseline(worker, each, abilities, [
+          ...(setAside.get(each.name) ?? []),
+          ...(each.path === undefined ? unwanted : []),
+        ]);
         if (!sawSabotage && profile.reach.size > 0 && (await seesSabotage(worker, profile, context))) sawSabotage = true;
         await spots.note(profile, report, worker);
         if (spots.isAloof(profile, report)) rememberAloof(loads, profile);

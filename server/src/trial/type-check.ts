@@ -12,6 +12,9 @@ import { parseJson } from '../support/attempt.ts';
 import type { Result } from '../verdict/verdict.ts';
 import type { Trial } from './trial.ts';
 
+/** Begins the reason for ignoring such a survivor. */
+export const ILL_TYPED = 'the type checker rejects it: ';
+
 const LONGEST_COMPLAINT = 200;
 const complaintsSchema = z.record(z.string(), z.string());
 
@@ -49,7 +52,7 @@ export async function illTypedSurvivors({ context, plan, tally, notes }: Trial):
       .flatMap(({ mutants }) => mutants.filter(isAsked))
       .flatMap((mutant): [Mutant, Result][] => {
         const complaint = complaints?.[mutant.id]?.slice(0, LONGEST_COMPLAINT).toWellFormed();
-        return complaint ? [[mutant, { outcome: 'ignored', reason: `the type checker rejects it: ${complaint}` }]] : [];
+        return complaint ? [[mutant, { outcome: 'ignored', reason: ILL_TYPED + complaint }]] : [];
       }),
   );
 }

@@ -13,3 +13,7 @@ export function showTest({ file, name }: TestId): string {
 export function nameIn(shown: string): string {
   return shown.slice(shown.indexOf('::') + 2);
 }
+
+export function fileIn(shown: string): string {
+  return shown.slice(0, shown.indexOf('::'));
+}

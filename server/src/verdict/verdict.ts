@@ -10,7 +10,14 @@ const position = z.object({ line: z.int().min(1), column: z.int().min(1) });
 const locationSchema = z.object({ start: position, end: position });
 export const causeSchema = z.enum(['assertion', 'crash', 'timeout', 'unknown']);
 const protection = z.enum(['weak', 'protective-within-measured-scope', 'inconclusive']);
-const reason = z.object({ code: z.string(), message: z.string(), output: z.string().optional() });
+const reason = z.object({
+  code: z.string(),
+  message: z.string(),
+  output: z.string().optional(),
+  /** For failing tests: their ids, and what the jail withheld that they seem to need. */
+  tests: z.array(z.string()).optional(),
+  needs: z.object({ passEnv: z.array(z.string()), mounts: z.array(z.string()), network: z.boolean() }).optional(),
+});
 
 const listedMutant = z.object({
   id: z.string(),

@@ -1,4 +1,5 @@
 /** Grows proofs from the tests that exist, in rounds. Each watches some tests, and varies those that have come nearest. */
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { rewritten } from '../../languages/editing.ts';
 import type { Parsed } from '../../languages/proving.ts';
 import type { Mutant } from '../../mutation/plant.ts';
@@ -108,6 +109,8 @@ export class Growth {
     const share = Math.max(LEAST_CHANGES, Math.min(MOST.changes, Math.floor(CHANGES_PER_ROUND / parts.length)));
     const wanted = new Map<Mutant, Experiment[]>();
     for (const sought of parts) {
+      // A language server has hovers to answer meanwhile.
+      await nextTurn();
       const standing = await this.asTheyStand(sought);
       const seeds = this.tried.size === 0 ? standing : [];
       const changed = this.varies ? await this.variationsFor(sought, standing, share) : [];

@@ -91,6 +91,9 @@ function stepsIn(list: SyntaxNode, given: string[], language: GrowingLanguage): 
     const inner = lists
       .filter((each) => asserts(each) || !shape.isFunction(each.parent ?? each))
       .flatMap((each) => stepsIn(each, [...scope, ...growing.namesFor(each)], language));
+    // What a callback is given can be seen only inside it.
+    const [first] = inner;
+    if (first?.assertion && shape.isFunction(first.node.parent?.parent ?? first.node)) first.acts = true;
     scope = step.scope;
     return isCompound ? inner : step;
   });

@@ -98,9 +98,14 @@ export function asAssertion(
 /** Puts `ending` for the step, and takes out what follows it, the steps that are `dropped`, the old assertions, and the comments that spoke of them. */
 function cutting(test: Host, step: Step, ending: string, dropped: number[], style: Style, language: GrowingLanguage): Splice[] {
   const { shape, growing } = language;
+  // A callback may be declared before the call that leads to it, and must end as it did.
+  const isInCallback = step.node.above(shape.isFunction) !== test.body.above(shape.isFunction) && step.assertion !== undefined;
   const isKept = (other: Step): boolean =>
     other === step ||
-    (other.node.start < step.node.start && !dropped.includes(test.steps.indexOf(other)) && (!other.assertion || other.acts));
+    (!dropped.includes(test.steps.indexOf(other)) &&
+      (other.assertion
+        ? other.action !== undefined && other.node.start < step.node.start
+        : other.node.start < step.node.start || isInCallback));
   const cut = (list: SyntaxNode): Splice[] =>
     statementsIn(list, shape).flatMap((statement) => {
       const own = test.steps.filter(({ node }) => contains(statement, node));
@@ -187,7 +192,7 @@ export async function asVariant(
           style,
         )
       : rewritten(node);
-  const lines = [...(results.length > 0 && !name ? [] : [acting]), ...checks]
+  const lines = [...((results.length > 0 && !name) || (assertion && !action) ? [] : [acting]), ...checks]
     .join(ownLinesOf(node) ? '\n' : '; ')
     .replaceAll(';;', ';');
   const splices = cutting(test, step, lines, dropped, style, language);

@@ -127,6 +127,7 @@ function selectable({ text }: Source, names: string[]): string {
 export const proving: Proving = {
   hasOpaqueSyntax: true,
   parse: ({ text }) => parseC(text),
+  frameworks: [],
   targets,
   literal,
   call,

@@ -86,8 +86,9 @@ export const growing: Growing = {
   unbind: (statement, unused) =>
     unused.length < bindingsOf(statement).length ? unused.map((name) => replacing(name, '_')) : undefined,
   named({ title }, { topic, text }) {
-    const isSnake = title.text.includes('_');
-    const name = `${topic.length > 0 ? title.text : 'Test'}${isSnake ? '_' : ''}${wordsIn(text).map(pascalCase).join('')}`;
+    const isWhole = wordsIn(title.text).length === topic.length + 1;
+    const start = isWhole ? title.text : (new RegExp(`^Test_?${topic.join('_?')}`, 'i').exec(title.text)?.[0] ?? 'Test');
+    const name = `${start}${title.text.includes('_') && !start.endsWith('_') ? '_' : ''}${wordsIn(text).map(pascalCase).join('')}`;
     return { name, splices: [replacing(title, name)] };
   },
 };

@@ -108,8 +108,8 @@ export function write(given: Fact, { host }: Style): WrittenCheck | undefined {
     : isCall
       ? `${name} := ${actual}; `
       : '';
-  const label = (results ? subject + route : actual).replace(/\((?:[^()]{25,}|.*\(.*)\)/s, '()');
-  const message = `${label.replaceAll('%', '%%')} = ${found.t === 'string' || found.t === 'bytes' ? '%q' : '%v'}, want ${wanted.replaceAll('%', '%%')}`;
+  const label = (results ? subject + route : actual).replace(/\((?:[^()]|\([^()]*\)){45,}\)/s, '()');
+  const message = `${label.replaceAll('%', '%%')} = ${found.t === 'string' || found.t === 'bytes' || found.t === 'lookup' ? '%q' : '%v'}, want ${wanted.replaceAll('%', '%%')}`;
   const quoted = /["\\]/.test(message) && !/[`\n]/.test(message) ? `\`${message}\`` : showText(message);
   return {
     text: `if ${opening}${failure} {\n\tt.Errorf(${quoted}, ${got})\n}`,

@@ -163,6 +163,7 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
 
 export const proving: Proving = {
   parse: ({ text }) => parse('go', text),
+  frameworks: ['go test'],
   targets,
   literal,
   call,

@@ -103,11 +103,12 @@ function uncaught({ body }: Pick<TestParts, 'body'>): Splice[] {
 /** A test in a helper, or in a loop over something else than a table, is declared many times. */
 function isInPlainGroups(whole: SyntaxNode): boolean {
   const owner = whole.parent?.parent;
-  const group = owner?.parent?.parent;
-  return (
-    !owner ||
-    (isFunction(owner) && !!group?.parent && /^(describe|context|suite)\b/.test(calleeOf(group)) && isInPlainGroups(group.parent))
-  );
+  const call = owner?.above(isCall);
+  const statement = call?.above(ofType('expression_statement'));
+  // A whole file may stand in a function that is called at once.
+  const isGroup =
+    call && (/^(describe|context|suite)\b/.test(calleeOf(call)) || (owner && contains(call.field('function') ?? whole, owner)));
+  return !owner || (isFunction(owner) && !!isGroup && !!statement && isInPlainGroups(statement));
 }
 
 export function read(root: SyntaxNode, declared?: Span): TestParts | undefined {

@@ -148,6 +148,7 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
 
 export const proving: Proving = {
   parse: ({ path, text }) => parseScript(path, text),
+  frameworks: ['vitest', 'jest', 'mocha', 'node:test'],
   targets,
   literal,
   call,

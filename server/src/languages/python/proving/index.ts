@@ -193,6 +193,7 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
 
 export const proving: Proving = {
   parse: ({ text }) => parse('python', text),
+  frameworks: ['pytest', 'unittest'],
   targets,
   literal,
   call,

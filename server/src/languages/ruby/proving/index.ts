@@ -132,6 +132,7 @@ function insertions(tests: WrittenTest[], imports: string[], { source, root }: P
 
 export const proving: Proving = {
   parse: ({ text }) => parse('ruby', text),
+  frameworks: ['rspec', 'minitest'],
   targets,
   literal,
   call,

@@ -1,10 +1,9 @@
 /** The gaps among a file's marks as they now stand, each with the place of its squiggle. */
-import type { Range } from 'vscode-languageserver';
 import { gapsAmong } from '../report/gaps.ts';
 import { groupBy, onceFor } from '../support/collections.ts';
 import type { Gap } from '../verdict/verdict.ts';
-import { rangeOf } from './drift.ts';
-import { isMiss, type Mark, type Marks, type Placed } from './marks.ts';
+import { type Range, rangeOf } from './drift.ts';
+import { isMiss, type Mark, type Placed, type Standing } from './standing.ts';
 
 export interface GapMark {
   gap: Gap;
@@ -27,12 +26,13 @@ const gapsOf = onceFor((placed: Placed) =>
   }),
 );
 
-export function gapMarksOf({ placed, text }: Marks): GapMark[] {
+export function gapMarksOf({ placed, text }: Standing): GapMark[] {
   const lines = text.split('\n');
   return gapsOf(placed).map(({ gap, marks }) => {
     const [{ mutant, range: own }] = marks;
     const part = mutant.context?.part;
-    const whole = rangeOf(gap.location, part === 'file' ? 0 : own.start.line + 1 - mutant.location.start.line);
+    const shifted = rangeOf(gap.location, own.start.line + 1 - mutant.location.start.line);
+    const whole = part === 'file' ? rangeOf(gap.location) : (marks[0].drift.follow(gap.location) ?? shifted);
     const isOfFunction = part !== 'file' && (mutant.origin === 'fake' || part === 'function');
     const name = isOfFunction ? placed.functions.find((each) => each.name === gap.function)?.range : undefined;
     const { start, end } = name ?? (gap.kind === 'unreached' && part !== 'file' ? whole : part === 'clause' ? whole : own);

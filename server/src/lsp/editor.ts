@@ -1,55 +1,59 @@
-/** The files that the editor knows, their marks, and the publishing of those. */
+/** The editor's documents, and the publishing of the workspace's standings on them. */
 import { statSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { Connection, TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
 import { realPathOf } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
-import { fromDisk } from '../project/files.ts';
 import { savedSource } from '../project/project.ts';
 import { findRoot } from '../project/root.ts';
+import type { Standing } from '../workspace/standing.ts';
+import { Workspace } from '../workspace/workspace.ts';
 import { diagnosticsOf, fileTallyOf } from './diagnostics.ts';
-import { Marks } from './marks.ts';
-import { restoreMarks, restoreTestMarks } from './memory.ts';
 import { FILE_TALLY } from './messages.ts';
-import type { TestMarks } from './test-marks.ts';
+import { restoreTestMarks, type TestMarks } from './test-marks.ts';
 
 const PUBLISH_MS = 100;
 
-/** Files are known by their real paths, since the editor may reach them through a link. */
+/** Files are known by their real paths, since the editor may reach them through a link. One that is gone is known by its folder's. */
 export function pathOf(uri: string): string {
   const { fsPath } = URI.parse(uri);
-  return realPathOf(fsPath) ?? fsPath;
+  return (
+    realPathOf(fsPath) ??
+    (dirname(fsPath) === fsPath ? fsPath : join(pathOf(URI.file(dirname(fsPath)).toString()), basename(fsPath)))
+  );
 }
 
-export class Workspace {
+export class Editor {
   /** What the editor can do beyond the protocol's least. */
   abilities = { isRich: false, refreshesLenses: false };
   readonly connection: Connection;
   private readonly documents: TextDocuments<TextDocument>;
   /** By URI, each document's text when it was opened or last saved. */
   private readonly savedTexts = new Map<string, string>();
-  private readonly marks = new Map<string, Marks>();
-  private readonly testMarks = new Map<string, TestMarks>();
+  readonly workspace = new Workspace((file) => this.textAt(file));
+  /** Undefined for a file that was looked for and has none. */
+  private readonly testMarks = new Map<string, TestMarks | undefined>();
   /** By a project's real root, the route by which the editor reaches it. */
   private readonly routes = new Map<string, string>();
-  private readonly due = new Set<string>();
+  private readonly due = new Set<Standing>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(connection: Connection, documents: TextDocuments<TextDocument>) {
     this.connection = connection;
     this.documents = documents;
+    this.workspace.onChange = (standing) => this.publishSoon(standing);
     const noteSaved = ({ document }: { document: TextDocument }): void => {
       this.savedTexts.set(document.uri, document.getText());
-      this.noteText(document.uri, this.textOf(document));
+      this.noteChange(document.uri);
     };
     documents.onDidOpen(noteSaved);
     documents.onDidSave(noteSaved);
-    documents.onDidChangeContent(({ document }) => this.noteText(document.uri, this.textOf(document)));
+    documents.onDidChangeContent(({ document }) => this.noteChange(document.uri));
     documents.onDidClose(({ document }) => {
       this.savedTexts.delete(document.uri);
-      this.noteText(document.uri, undefined);
+      this.noteChange(document.uri);
     });
   }
 
@@ -87,44 +91,40 @@ export class Workspace {
     );
   }
 
-  /** The first time that a file is met, its marks are brought back from earlier audits. */
-  marksAt(uri: string): Marks | undefined {
+  standingAt(uri: string): Standing | undefined {
     if (!uri.startsWith('file:') || !languageOf(pathOf(uri))) return undefined;
     const { root, path } = this.locate(uri);
-    return this.marksOf(root, path);
-  }
-
-  marksOf(root: string, path: string): Marks {
     const file = join(root, path);
-    const known = this.marks.get(file);
-    if (known) return known;
-    const marks = restoreMarks(root, path) ?? new Marks(root, path);
-    marks.noteText(this.textAt(file));
-    this.marks.set(file, marks);
-    const tests = this.testMarks.get(file) ?? restoreTestMarks(root, path);
-    if (tests) this.markTests(root, path, tests);
-    if (marks.layers.length > 0) this.publishSoon(marks);
-    return marks;
+    if (!this.testMarks.has(file)) this.markTests(root, path, restoreTestMarks(this.workspace, root, path));
+    return this.workspace.standingOf(root, path);
   }
 
-  markTests(root: string, path: string, tests: TestMarks): void {
+  markTests(root: string, path: string, tests: TestMarks | undefined): void {
     this.testMarks.set(join(root, path), tests);
-    this.publishSoon(this.marksOf(root, path));
+    if (tests) this.publishSoon(this.workspace.standingOf(root, path));
   }
 
-  publishSoon({ root, path }: Marks): void {
-    this.due.add(join(root, path));
+  /** A document was edited, or a file changed on disk. */
+  noteChange(uri: string): void {
+    if (!uri.startsWith('file:')) return;
+    const standing = this.documents.get(uri) && this.standingAt(uri);
+    this.workspace.noteChange(pathOf(uri));
+    if (standing && this.testMarks.get(pathOf(uri))) this.publishSoon(standing);
+  }
+
+  publishSoon(standing: Standing): void {
+    this.due.add(standing);
     this.timer ??= setTimeout(() => this.publish(), PUBLISH_MS);
   }
 
   publish(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    for (const marks of [...this.due].flatMap((file) => this.marks.get(file) ?? [])) {
-      const [file, uri] = [join(marks.root, marks.path), this.uriOf(marks.root, marks.path)];
-      const onTests = this.testMarks.get(file)?.diagnostics(this.textAt(file)) ?? [];
-      void this.connection.sendDiagnostics({ uri, diagnostics: [...diagnosticsOf(marks), ...onTests] });
-      if (this.abilities.isRich) void this.connection.sendNotification(FILE_TALLY, fileTallyOf(uri, marks));
+    for (const standing of this.due) {
+      const [file, uri] = [join(standing.root, standing.path), this.uriOf(standing.root, standing.path)];
+      const onTests = this.testMarks.get(file)?.diagnostics(standing.text) ?? [];
+      void this.connection.sendDiagnostics({ uri, diagnostics: [...diagnosticsOf(standing), ...onTests] });
+      if (this.abilities.isRich) void this.connection.sendNotification(FILE_TALLY, fileTallyOf(uri, standing));
     }
     if (this.due.size > 0 && this.abilities.refreshesLenses)
       this.connection.sendRequest('workspace/codeLens/refresh').catch(() => undefined);
@@ -136,13 +136,5 @@ export class Workspace {
     const [{ uri }, text] = [document, document.getText()];
     const saved = uri.startsWith('file:') && text === this.savedTexts.get(uri) ? savedSource(uri, pathOf(uri)) : undefined;
     return saved && !saved.canEncode(text) ? saved.text : text;
-  }
-
-  private noteText(uri: string, text: string | undefined): void {
-    const marks = this.marksAt(uri);
-    if (!marks) return;
-    const isMarked = marks.layers.length > 0 || this.testMarks.has(join(marks.root, marks.path));
-    marks.noteText(text ?? (isMarked ? fromDisk(marks.root)(marks.path)?.text : undefined));
-    if (isMarked) this.publishSoon(marks);
   }
 }

@@ -1,5 +1,9 @@
 /** What one audit found in one file. A file's marks are a stack of these, since an audit may take a single function. */
 import type { PlantedFile } from '../mutation/plant.ts';
+import type { ReadFile } from '../project/files.ts';
+import { ILL_TYPED } from '../trial/type-check.ts';
+import { isSuspect } from '../verdict/grading.ts';
+import { fileIn } from '../verdict/test-id.ts';
 import type { Source } from '../syntax/source.ts';
 import type {
   JudgedFunction,
@@ -35,6 +39,13 @@ export interface Layer {
   uncoveredLines: number[];
   /** While the audit runs, those that have passed every check so far. */
   proofs: Proof[];
+  /** The test files that judged it, each with the text that it then had if that is known. */
+  tests: Map<string, string | undefined>;
+  testSources: Source[];
+  /** The mutants that `corral.json` had dismissed. */
+  dismissed: Set<string>;
+  /** The audit was stopped, so all that it found is provisional. */
+  isCancelled?: boolean;
   /** Set once the audit is over. */
   verdict?: Verdict;
 }
@@ -51,21 +62,40 @@ export function runningLayer({ source, outline, mutants, isPartial }: PlantedFil
     mutants: new Map(mutants.map((mutant) => [mutant.id, mutant])),
     uncoveredLines: [],
     proofs: [],
+    tests: new Map(),
+    testSources: [],
+    dismissed: new Set(),
   };
 }
 
-export function finishedLayer(source: Source, verdict: Verdict): Layer {
+/** `read` gives a test file as it was audited. */
+export function finishedLayer(source: Source, verdict: Verdict, testFiles: string[], read: ReadFile): Layer {
   const isHere = ({ file }: { file: string }): boolean => file === source.path;
   const { partial = false, uncoveredLines = [] } = verdict.files.find(({ path }) => path === source.path) ?? {};
+  const mutants = verdict.mutants.filter(isHere);
+  const named = new Set([
+    ...mutants.flatMap(({ killedBy }) => killedBy.map(fileIn)),
+    ...verdict.proofs.map(({ file }) => file),
+    ...verdict.tests.filter(isSuspect).map(({ file }) => file),
+  ]);
+  const isAnonymous = mutants.some(
+    ({ outcome, killedBy }) => outcome === 'killed' && !killedBy.some((id) => testFiles.includes(fileIn(id))),
+  );
+  const tests = testFiles.filter((path) => isAnonymous || named.has(path)).map((path) => ({ path, test: read(path) }));
+  const isDismissed = ({ outcome, reason = '' }: JudgedMutant): boolean =>
+    outcome === 'ignored' && !reason.startsWith(ILL_TYPED) && !source.text.includes(reason);
   return {
     source,
     verdict,
+    tests: new Map(tests.map(({ path, test }) => [path, test?.text])),
+    testSources: tests.flatMap(({ test }) => test ?? []),
+    dismissed: new Set(mutants.filter(isDismissed).map(({ id }) => id)),
     isWhole: !partial,
     uncoveredLines,
     proofs: verdict.proofs,
     functions: verdict.functions
       .filter(isHere)
       .map((judged) => ({ ...judged, location: judged.location ?? judged.nameLocation, judged })),
-    mutants: new Map(verdict.mutants.filter(isHere).map((mutant) => [mutant.id, mutant])),
+    mutants: new Map(mutants.map((mutant) => [mutant.id, mutant])),
   };
 }

@@ -1,0 +1,55 @@
+/** `corral check`. */
+import { realpathSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { Command } from 'commander';
+import { type CheckedGap, checkGaps } from '../commands/check-gaps.ts';
+import { loadLastAudit } from '../project/last-audit.ts';
+import { findRoot } from '../project/root.ts';
+import { userSettings } from '../project/user.ts';
+import { renderReason } from '../report/parts.ts';
+import { count, printable } from '../report/wording.ts';
+import { nameIn } from '../verdict/test-id.ts';
+import { EXIT } from './exit.ts';
+import { type Invocation, type JailFlags, JSON_FLAG, settingsFrom, withJailFlags } from './options.ts';
+import { colours as c, printJson, withProgress } from './terminal.ts';
+
+function renderGap({ id, file, location, state, message, open, killedBy: [killer] }: CheckedGap): string {
+  const word = state === 'closed' ? c.green(state) : c.yellow(state);
+  const detail = {
+    closed: `Caught by ${killer ? `"${nameIn(killer)}"` : 'the tests'}.`,
+    open: killer ? `"${nameIn(killer)}" catches some of it, and ${count(open.length, 'fault is', 'faults are')} left.` : message,
+    changed: 'Its code has changed, so audit it again.',
+    unmeasured: 'It could not be tried.',
+  }[state];
+  return `${printable(`${file}:${location.start.line}`)} ${word}, gap ${id}\n  ${printable(detail)}`;
+}
+
+export function addCheck(program: Command, { testCommand: command, signal }: Invocation): void {
+  const declared = program
+    .command('check')
+    .description("try the last audit's gaps against the tests as they now stand")
+    .usage('[options] [gap...] [-- test command]')
+    .argument('[gap...]', 'ids of gaps (default: all)');
+  withJailFlags(declared)
+    .option(...JSON_FLAG)
+    .action(async (ids: string[], flags: JailFlags & { json?: boolean }) => {
+      const cwd = realpathSync(process.cwd());
+      const root = findRoot(cwd);
+      const verdict = loadLastAudit(root);
+      const request = { root, folder: relative(root, cwd) || '.', command, signal, settings: userSettings(settingsFrom(flags)) };
+      const result = await withProgress((emit) => checkGaps(verdict, ids, request, emit));
+      process.exitCode = result.closed ? EXIT.done : EXIT.needsReview;
+      if (flags.json) return printJson(result);
+      const { gaps, changed, refusals } = result;
+      const closed = gaps.filter(({ state }) => state === 'closed').length;
+      const lines = [
+        ...refusals.flatMap((reason) => renderReason(reason, c)),
+        ...gaps.map(renderGap),
+        ...changed.map((path) => printable(`${path} has changed since the audit.`)),
+        gaps.length === 0
+          ? 'The last audit left no gap.'
+          : `${closed} of ${count(gaps.length, 'gap')} closed. Nothing was signed.`,
+      ];
+      console.log(lines.join('\n'));
+    });
+}

@@ -1,0 +1,82 @@
+/** Tries a few mutants against the tests as they now stand, under the same rules as an audit. It signs nothing. */
+import { join } from 'node:path';
+import type { Emit } from '../audit/events.ts';
+import { fileSetsWithMutants } from '../audit/file-sets.ts';
+import { withJail } from '../audit/jail.ts';
+import { wayOutOf } from '../audit/plant.ts';
+import type { Execution } from '../audit/request.ts';
+import { tryAll } from '../audit/try.ts';
+import { widensAccess } from '../languages/access.ts';
+import { keeping, plantAgain, type PlantedFile, plantFile } from '../mutation/plant.ts';
+import { fromDisk } from '../project/files.ts';
+import { openProject, type Subject } from '../project/project.ts';
+import { isTestFile } from '../project/test-files.ts';
+import { joinProofs, recheck } from '../proof/prove.ts';
+import { unique } from '../support/collections.ts';
+import type { ListedMutant, Proof, Reason, Result, Verdict } from '../verdict/verdict.ts';
+
+export interface CheckRequest extends Execution {
+  root: string;
+  /** Where the test command runs, from the root. */
+  folder: string;
+  mutants: ListedMutant[];
+  /** The files that they were planted in, as they then were. */
+  files: Pick<Verdict['files'][number], 'path' | 'sha256'>[];
+  /** Only these test files are run. Default: all. */
+  testFiles?: string[];
+  /** These are put before the checker again. */
+  proofs?: Proof[];
+  buffers?: Map<string, string>;
+}
+
+export interface Check {
+  /** By id. A mutant whose code has changed has none. */
+  results: Map<string, Result>;
+  /** The ids of the mutants whose proof still holds. */
+  proven: Set<string>;
+  refusals: Reason[];
+}
+
+/** In a file that has changed, a mutant is known by its id, which holds while its own code does. */
+async function replant(subject: Subject, { mutants, files }: CheckRequest): Promise<PlantedFile> {
+  const { path, sha256 } = subject.source;
+  const own = mutants.filter(({ file }) => file === path);
+  if (files.some((each) => each.path === path && each.sha256 === sha256)) return plantAgain(subject, own);
+  const file = keeping(await plantFile({ ...subject, plantsNoise: true }), (mutant) =>
+    own.some(({ id, original }) => id === mutant.id && original === mutant.original),
+  );
+  return { ...file, failingFakes: [], nonsenseFakes: [] };
+}
+
+export async function check(request: CheckRequest, emit: Emit): Promise<Check> {
+  const { root, folder, settings, testFiles, proofs = [], buffers } = request;
+  const isSafe = (mutant: ListedMutant): boolean =>
+    !(widensAccess(mutant) && wayOutOf(settings)) && !(mutant.origin === 'model' && settings.jail === 'none');
+  const mutants = request.mutants.filter((mutant) => isSafe(mutant) && fromDisk(root)(mutant.file));
+  const found: Check = { results: new Map(), proven: new Set(), refusals: [] };
+  if (mutants.length === 0) return found;
+  const project = openProject(join(root, folder), unique(mutants.map(({ file }) => join(root, file))), buffers);
+  const files = await Promise.all(project.subjects.map((subject) => replant(subject, { ...request, mutants })));
+  const read = fromDisk(root, project.unsaved);
+  const focus = testFiles && {
+    files: new Map(testFiles.flatMap((path) => [read(path) ?? []].flat().map(({ bytes }): [string, Buffer] => [path, bytes]))),
+    others: project.files.filter((path) => isTestFile(path) && !testFiles.includes(path)),
+  };
+  const sets = fileSetsWithMutants(project, files, request);
+  await withJail(project, sets, { ...request, pinned: testFiles }, async (jail) => {
+    const { trials, refusals } = await tryAll(
+      jail,
+      project,
+      sets,
+      { execution: request, focus, measuresTests: false, dismisses: false },
+      emit,
+    );
+    found.refusals.push(...refusals);
+    for (const trial of trials) {
+      for (const [{ id }, result] of trial.tally.results) found.results.set(id, result);
+      const { results } = proofs.length > 0 ? await recheck(trial, proofs) : joinProofs();
+      for (const [{ id }, { proof }] of results) if (proof) found.proven.add(id);
+    }
+  });
+  return found;
+}

@@ -1,0 +1,151 @@
+/** What the sidebar shows of the workspace: every audited file, and the gaps of one. It is all read from their standings. */
+import { basename } from 'node:path';
+import { diffOf } from '../report/diff.ts';
+import { describeTest } from '../report/evidence.ts';
+import { addedBy, describeProof } from '../report/proofs.ts';
+import { describeChange, describeFiles, describeWitness, STATUS_WORDS } from '../report/wording.ts';
+import { groupBy, unique } from '../support/collections.ts';
+import { DEFAULT_MIN_KILL_RATE, isSuspect, percent } from '../verdict/grading.ts';
+import { fileIn, nameIn } from '../verdict/test-id.ts';
+import { type Range, rangeOf } from '../workspace/drift.ts';
+import { type GapMark, gapMarksOf } from '../workspace/gap-marks.ts';
+import { isKill, type Mark, type Standing, tallyOf } from '../workspace/standing.ts';
+import type { Editor } from './editor.ts';
+import type { FileRow, Place, Settled, ShownFile, ShownGap, StandingOptions, WorkspaceView } from './view-model.ts';
+
+const [MOST_GAPS, MOST_FAULTS, MOST_TESTS] = [100, 12, 30];
+
+function rowOf(editor: Editor, standing: Standing, isOneOfSeveral: boolean): FileRow {
+  const { root, path, placed, layers } = standing;
+  return {
+    ...tallyOf(placed.marks),
+    uri: editor.uriOf(root, path),
+    label: isOneOfSeveral ? `${basename(root)}/${path}` : path,
+    gaps: gapMarksOf(standing).length,
+    edited: placed.functions.filter(({ isStale }) => isStale).length,
+    bar: layers.find(({ verdict }) => verdict)?.verdict?.minKillRate ?? DEFAULT_MIN_KILL_RATE,
+  };
+}
+
+function gapOf({ gap, marks, range }: GapMark, placeAt: (range: Range) => Place): ShownGap {
+  const [{ layer }] = marks;
+  const proofs = layer.proofs.filter(({ id }) => gap.proofs.includes(id));
+  return {
+    id: gap.id,
+    kind: gap.kind,
+    message: gap.message,
+    place: placeAt(range),
+    isProvisional: marks.every(({ mutant }) => mutant.isProvisional),
+    hasNearestTest: gap.tests.length > 0,
+    proofs: proofs.map((proof) => ({ id: proof.id, title: describeProof(proof), added: addedBy(proof), author: proof.author })),
+    faults: marks.slice(0, MOST_FAULTS).map(({ mutant, range: own }) => ({
+      id: mutant.id,
+      place: placeAt(own),
+      outcome: mutant.outcome ?? 'unmeasured',
+      ...diffOf(mutant, layer.source),
+      witness: mutant.witness && describeWitness(mutant.witness),
+      remark: mutant.breaks ?? mutant.unproven,
+    })),
+    size: marks.length,
+  };
+}
+
+function settledIn(marks: Mark[], placeAt: (range: Range) => Place): Settled[] {
+  const closed = groupBy(
+    marks.filter((mark) => isKill(mark) && mark.since),
+    ({ mutant, since }) => (since === 'proof' ? mutant.proof : (mutant.killedBy?.[0] ?? '')),
+  );
+  return [
+    ...[...closed.values()].flatMap(([first, ...others]): Settled[] => {
+      const [killer] = first?.mutant.killedBy ?? [];
+      const how =
+        first?.since === 'proof'
+          ? 'Its proving test is in place'
+          : `Caught by ${killer ? `"${nameIn(killer)}" in ${fileIn(killer)}` : 'the tests'}`;
+      return first
+        ? [
+            {
+              place: placeAt(first.range),
+              change: describeChange(first.mutant) + (others.length > 0 ? `, and ${others.length} more` : ''),
+              how,
+            },
+          ]
+        : [];
+    }),
+    ...marks
+      .filter(({ since }) => since === 'dismissal')
+      .map(({ mutant, range }) => ({
+        place: placeAt(range),
+        change: describeChange(mutant),
+        how: `Dismissed: ${mutant.reason}`,
+        dismissed: mutant.id,
+      })),
+  ];
+}
+
+function fileOf(editor: Editor, standing: Standing, row: FileRow): ShownFile {
+  const { root, path, placed, layers } = standing;
+  const placeAt = (range: Range): Place => ({ uri: row.uri, label: `${basename(path)}:${range.start.line + 1}`, range });
+  const [gaps, whole] = [gapMarksOf(standing), layers.find(({ isWhole }) => isWhole)];
+  const suspects = groupBy(
+    whole?.verdict?.tests.filter(
+      (test) => isSuspect(test) && editor.workspace.textOf(root, test.file) === whole.tests.get(test.file),
+    ) ?? [],
+    ({ id, file, location }) => JSON.stringify([file, location ?? id]),
+  );
+  return {
+    ...row,
+    isCancelled: layers[0]?.isCancelled ?? false,
+    isPartial: whole === undefined,
+    editedFunctions: placed.functions
+      .filter(({ isStale }) => isStale)
+      .map(({ name, range }) => ({ name, place: placeAt(range) })),
+    changedTests: unique(
+      placed.marks
+        .filter(({ since }) => since === 'stale')
+        .flatMap(({ mutant }) => mutant.killedBy?.slice(0, 1).map(fileIn) ?? []),
+    ),
+    shownGaps: gaps.slice(0, MOST_GAPS).map((gap) => gapOf(gap, placeAt)),
+    proofs: unique(gaps.flatMap(({ gap }) => gap.proofs)),
+    settled: settledIn(placed.marks, placeAt),
+    weakTests: [...suspects.values()]
+      .slice(0, MOST_TESTS)
+      .flatMap(([test]) =>
+        test
+          ? {
+              name: test.name,
+              finding: describeTest(test),
+              place: {
+                uri: editor.uriOf(root, test.file),
+                label: test.location ? `${test.file}:${test.location.start.line}` : test.file,
+                range: test.location && rangeOf(test.location),
+              },
+            }
+          : [],
+      ),
+    records: layers.flatMap(({ verdict, isWhole, functions }) => {
+      const scope = isWhole
+        ? describeFiles(verdict?.files.map((file) => file.path) ?? [])
+        : `only ${describeFiles(functions.map(({ name }) => name))}`;
+      const { sequence, time } = verdict?.provenance ?? {};
+      return verdict && sequence
+        ? { sequence, time, title: `${STATUS_WORDS[verdict.status]}, ${percent(verdict.killRate ?? 0)}, for ${scope}` }
+        : [];
+    }),
+  };
+}
+
+export function workspaceViewOf(editor: Editor, { folders, wanted }: StandingOptions): WorkspaceView {
+  const { workspace } = editor;
+  for (const uri of wanted) editor.standingAt(uri);
+  const roots = unique([...folders, ...wanted].filter((uri) => uri.startsWith('file:')).map((uri) => editor.locate(uri).root));
+  const audited = roots.map((root) => workspace.auditedIn(root)).filter(({ length }) => length > 0);
+  const rows = new Map(audited.flat().map((standing) => [standing, rowOf(editor, standing, audited.length > 1)]));
+  const sequenceOf = ({ layers: [newest] }: Standing): number => newest?.verdict?.provenance?.sequence ?? Infinity;
+  const chosen = [
+    ...wanted.map((uri) => editor.standingAt(uri)),
+    ...[...rows.keys()].sort((a, b) => sequenceOf(b) - sequenceOf(a)),
+  ].find((each) => each && rows.has(each));
+  const row = chosen && rows.get(chosen);
+  return { files: [...rows.values()], shown: chosen && row && fileOf(editor, chosen, row) };
+}

@@ -1,0 +1,87 @@
+/** Finds places in test files: a test by its id, the line where a gap's assertion belongs, and the start of a first test. */
+import { join } from 'node:path';
+import type { Parameter, TestCase } from '../languages/proving.ts';
+import { languageOf } from '../languages/registry.ts';
+import { textOrNothing } from '../jail/paths.ts';
+import type { ReadFile } from '../project/files.ts';
+import { canGrow, hostIn } from '../proof/growth/host.ts';
+import { essenceOf } from '../proof/placing.ts';
+import { Source } from '../syntax/source.ts';
+import { bestMatch } from '../trial/declarations.ts';
+import { fileIn, nameIn } from '../verdict/test-id.ts';
+import type { Value } from '../verdict/values.ts';
+import type { Location } from '../verdict/verdict.ts';
+
+/** The test's name, or with `after` the end of that statement, or else of its last assertion. */
+export async function placeInTest(
+  id: string,
+  read: ReadFile,
+  after?: string,
+): Promise<{ path: string; location: Location | undefined } | undefined> {
+  const path = fileIn(id);
+  const language = languageOf(path);
+  const source = language && read(path);
+  if (!language || !source) return undefined;
+  const declared = bestMatch(nameIn(id), await language.testsIn(source));
+  const host =
+    declared && after !== undefined && canGrow(language)
+      ? hostIn(await language.proving.parse(source), language, declared)
+      : undefined;
+  const steps = host?.steps ?? [];
+  const step =
+    steps.find(({ node }) => essenceOf(node.text) === essenceOf(after ?? '')) ??
+    steps.findLast(({ assertion }) => assertion) ??
+    steps.at(-1);
+  return { path, location: declared && source.locate(step ? { start: step.node.end, end: step.node.end } : declared.nameSpan) };
+}
+
+function sampleOf({ shape }: Pick<Parameter, 'shape'>): Value {
+  if (shape.kind === 'number') return { t: 'int', v: '0' };
+  return shape.kind === 'boolean' ? { t: 'boolean', v: false } : { t: 'string', v: '' };
+}
+
+/** A new test file that calls the source's first function, for its author to fill in. Undefined where none can be written. */
+export async function firstTestFor(source: Source, root: string, read: ReadFile): Promise<Source | undefined> {
+  const language = languageOf(source.path);
+  const proving = language?.proving;
+  if (!language || !proving) return undefined;
+  const subject = { source, root: await proving.parse(source) };
+  const [target] = proving.targets([subject], root).sort((a, b) => Number(a.constructs ?? false) - Number(b.constructs ?? false));
+  const path = proving.newTestFile(source.path, undefined);
+  if (!target || read(path)) return undefined;
+  const manifests = language.projectFiles
+    .map((name) => textOrNothing(join(root, language.homeOf(source.path, root), name)))
+    .join('\n');
+  const framework = proving.frameworks.find((name) => manifests.includes(name)) ?? proving.frameworks.at(-1) ?? '';
+  const required = target.parameters.filter(({ optional }) => !optional);
+  const result = target.results?.[0] ?? '';
+  const test: TestCase = {
+    title: 'gives what it should',
+    words: ['gives', 'what', 'it', 'should'],
+    freeName: (name) => name,
+    target,
+    call: {
+      file: source.path,
+      steps: [
+        {
+          name: target.exported ?? target.name,
+          args: required.map(sampleOf),
+          names: required.map(({ name, keyword }) => (keyword ? '*' : '') + name),
+          constructs: target.constructs,
+        },
+      ],
+    },
+    expectation: {
+      kind: 'equals',
+      path: [],
+      value:
+        result === 'error'
+          ? { t: 'null' }
+          : sampleOf({ shape: { kind: /int|float/.test(result) ? 'number' : result === 'bool' ? 'boolean' : 'string' } }),
+    },
+    awaited: false,
+    drained: false,
+  };
+  const written = proving.write(test, { root, path, model: undefined, isNew: true, framework, subject });
+  return written && new Source(path, Buffer.from(proving.fileWith(written)));
+}
