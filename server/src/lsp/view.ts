@@ -21,7 +21,7 @@ import type { Source } from '../syntax/source.ts';
 import { groupBy } from '../support/collections.ts';
 import { countCauses, countOutcomes, isSuspect, percent } from '../verdict/grading.ts';
 import { BadRecord } from '../verdict/refusal.ts';
-import type { JudgedMutant, Location, Verdict } from '../verdict/verdict.ts';
+import type { JudgedMutant, Location } from '../verdict/verdict.ts';
 import { rangeOf } from '../workspace/drift.ts';
 import type { Earlier, Place, RecordView, ShownFault, ShownVerdict, ViewOptions } from './view-model.ts';
 import type { Editor } from './editor.ts';
