@@ -88,7 +88,10 @@ class Look:
         if "_mock_children" in getattr(value, "__dict__", {}):
             return every("mock", _calls_of(value))
         if kind in (list, tuple) and len(value) <= MAX_ITEMS:
-            return {"t": kind.__name__, "v": [self.at(functools.partial(value.__getitem__, n), depth + 1) for n in range(len(value))]}
+            return {
+                "t": kind.__name__,
+                "v": [self.at(functools.partial(value.__getitem__, n), depth + 1) for n in range(len(value))],
+            }
         if isinstance(value, (str, int)) and not isinstance(value, enum.Flag):
             return describe(str.__str__(value) if isinstance(value, str) else int(value))
         if isinstance(value, Mapping) or kind.__name__.endswith("Headers") or kind.__name__ == "Row":
@@ -96,7 +99,10 @@ class Look:
             is_literal = kind is dict and len(keys) == len(value) <= MAX_ITEMS
             return every("record" if is_literal else "lookup", [(key, functools.partial(value.__getitem__, key)) for key in keys])
         if isinstance(value, pathlib.Path):
-            return every("instance", _files_in(value) if value.is_dir() else [(".exists()", value.exists), (".read_text()", value.read_text)])
+            return every(
+                "instance",
+                _files_in(value) if value.is_dir() else [(".exists()", value.exists), (".read_text()", value.read_text)],
+            )
         if kind.__name__ == "CaptureFixture":
             return every("instance", [(".readouterr()", lambda: _output_of(value))])
         if kind.__name__ in ("ExceptionInfo", "_AssertRaisesContext"):

@@ -129,6 +129,7 @@ describe('the extension in a real workbench', function () {
     await bench.command('Corral: audit the workspace');
     await bench.notification('Needs review').waitFor();
     await page.locator('.statusbar-item', { hasText: 'caught' }).click();
+    await page.waitForSelector('iframe.webview.ready');
     const view = await bench.sidebar();
     await view.getByRole('heading', { name: 'signup.js' }).waitFor();
     await view.getByRole('button', { name: 'password.js', exact: true }).click();

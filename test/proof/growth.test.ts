@@ -32,6 +32,18 @@ describe('a proof grown in JavaScript', () => {
     assert.deepEqual([fee.form, fee.edit.text], ['row', '[{ total: 5000 }, 0]']);
   });
 
+  it("gets behind a guard that asks a mock, and does not merely count the mock's calls", async () => {
+    const verdict = await proveAndApply(new Project('/examples/signup-js'), []);
+    assert.deepEqual(
+      verdict.gaps.filter(({ proofs }) => proofs.length === 0),
+      [],
+    );
+    assert.match(
+      proofOf(verdict, "if (await this.users.exists(email)) throw new Error('That address is taken'); →").source,
+      /exists: mock\.fn\(async \(\) => true\)[^]*await assert\.rejects\(new Signup/,
+    );
+  });
+
   it('goes in with the others in any order, once each, and is carried by a replay', async () => {
     const [one, other] = [new Project('js/orders'), new Project('js/orders')];
     const { gaps } = await one.audit(['--record', '../record.json'], { prove: true });

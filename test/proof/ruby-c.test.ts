@@ -38,6 +38,21 @@ describe('proofs for C', () => {
     );
   });
 
+  it('pass a struct by its pointer', async () => {
+    const project = new Project(undefined, {
+      'parcel.h': 'struct parcel { int grams; int is_fragile; };\nint postage(const struct parcel *parcel);\n',
+      'parcel.c': '#include "parcel.h"\n\nint postage(const struct parcel *parcel) {\n  return parcel->grams > 500 ? 9 : 4;\n}\n',
+      'test_parcel.c':
+        '#include <assert.h>\n#include "parcel.h"\n\nint main(void) {\n  struct parcel letter = {20, 0};\n  assert(postage(&letter) == 4);\n  return 0;\n}\n',
+      Makefile: 'test: parcel.c test_parcel.c\n\t$(CC) -o test_parcel parcel.c test_parcel.c\n\t./test_parcel\n',
+    });
+    await proveAndApply(project, ['> → >=']);
+    assert.match(
+      project.read('test_parcel.c'),
+      /assert\(postage\(&\(struct parcel\)\{\.grams = 500, \.is_fragile = \d+\}\) == 4\);/,
+    );
+  });
+
   it("use the test file's own macro", async () => {
     const project = new Project('c/cmake');
     await proveAndApply(project, ['< → <=']);

@@ -1,4 +1,5 @@
 /** Makes drafts of what a round of experiments found: for each mutant the best few, since the checker may turn one down. */
+import { mentions } from '../../languages/editing.ts';
 import type { WrittenTest } from '../../languages/proving.ts';
 import type { Mutant } from '../../mutation/plant.ts';
 import { groupBy } from '../../support/collections.ts';
@@ -8,6 +9,7 @@ import { operandsIn } from './experiment.ts';
 import { type Finding, findingsIn, type Judging } from './findings.ts';
 import type { GrowingLanguage } from './host.ts';
 import type { Run, Traced } from './lab.ts';
+import { mockIn } from './names.ts';
 import { rowFor } from './rows.ts';
 import { valueIn } from './sightings.ts';
 import { asAssertion, asRow, asVariant } from './writing.ts';
@@ -73,8 +75,10 @@ export function optionsIn(traced: Traced, judging: Judging, unchanged: Traced | 
     return told.length === 0 ? [] : [{ traced, findings: undefined, claims: new Map(told), cost: experiment.cost + 0.5 }];
   }
   // That a guard's condition was worked out is no test of the code behind it.
-  const isEvasion = ({ fact }: Finding, mutant: Mutant): boolean =>
-    experiment.kind === 'host' && judging.isBehindGuard(mutant) && fact.path.some(({ of }) => of.t === 'mock');
+  const isEvasion = ({ fact }: Finding, mutant: Mutant): boolean => {
+    const [guard, mock] = [judging.guardOf(mutant), mockIn(fact)];
+    return guard !== undefined && mock !== undefined && (experiment.kind === 'host' || mentions(guard, mock) > 0);
+  };
   const chosen = [
     ...shared(
       new Map(

@@ -30,8 +30,8 @@ export interface Judging {
   styleOf: (experiment: Experiment) => Style;
   /** Tells the fields that only the types keep private. */
   isHidden: (field: string) => boolean;
-  /** Tells the mutants in code that no test gets into. */
-  isBehindGuard: (mutant: Mutant) => boolean;
+  /** For a mutant in code that no test gets into, the condition that keeps them out. */
+  guardOf: (mutant: Mutant) => string | undefined;
 }
 
 export function judgingIn(
@@ -46,7 +46,10 @@ export function judgingIn(
     language,
     styleOf: ({ origin, test }) => ({ file: origin.file, host: test.whole.text, framework, sources, root }),
     isHidden: (field) => hidden.has(field),
-    isBehindGuard: (mutant) => surroundings.get(mutant)?.part.guard !== undefined,
+    guardOf: (mutant) => {
+      const { part, file } = surroundings.get(mutant) ?? {};
+      return part?.guard && file?.source.slice(part.guard);
+    },
   };
 }
 

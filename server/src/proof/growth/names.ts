@@ -28,16 +28,23 @@ function describeValue(value: Value): string | undefined {
   return typeof value.v === 'string' && /^[\w ]{1,20}$/.test(value.v) ? value.v : undefined;
 }
 
+/** The name of the mock whose calls a fact is about. */
+export function mockIn({ subject, path }: Fact): string | undefined {
+  const index = path.findLastIndex(({ of }) => of.t === 'mock');
+  return index === -1 ? undefined : describing(String(path[index - 1]?.key ?? subject));
+}
+
 /** Undefined where it has no short words. */
-function outcomeOf({ subject, path, check }: Fact, isResult: boolean): string | undefined {
+function outcomeOf(fact: Fact, isResult: boolean): string | undefined {
+  const { subject, path, check } = fact;
   const keys = path
     .filter(({ of }) => of.t !== 'mock' && of.t !== 'tuple' && of.t !== 'list')
     .map(({ key }) => String(key).replace(/^\.|\(.*/g, ''));
   const noun = keys.at(-1) ?? (isResult ? undefined : /(\w[\w-]*)\W*$/.exec(subject.replace(/\[\d+\]$/, ''))?.[1]);
-  const mock = path.findLastIndex(({ of }) => of.t === 'mock');
-  if (mock >= 0) {
+  const mock = mockIn(fact);
+  if (mock !== undefined) {
     const isIdle = isCallCount(path.at(-1)) && check.kind === 'equals' && describeValue(check.value) === '0';
-    return `${isIdle ? 'does not call' : 'calls'} ${describing(String(path[mock - 1]?.key ?? subject))}`;
+    return `${isIdle ? 'does not call' : 'calls'} ${mock}`;
   }
   switch (check.kind) {
     case 'throws':

@@ -124,7 +124,7 @@ function cutting(test: Host, step: Step, ending: string, dropped: number[], styl
 
 /** Takes out the variables that only the old assertions read. */
 function unusedIn({ steps, whole }: Host, style: Style, language: GrowingLanguage): Splice[] {
-  const { growing } = language;
+  const { growing, shape } = language;
   return steps.flatMap(({ node, bound, action }) => {
     const isUsed = (name: SyntaxNode): boolean =>
       whole.findAll(
@@ -138,7 +138,8 @@ function unusedIn({ steps, whole }: Host, style: Style, language: GrowingLanguag
       growing.expressionOf(node) || growing.observer.isCompiled ? bound.filter((name) => name.text !== '_' && !isUsed(name)) : [];
     const partly = unused.length > 0 ? growing.unbind?.(node, unused) : [];
     if (partly || unused.length < bound.filter(({ text }) => text !== '_').length) return partly ?? [];
-    const calls = action?.node.findAll((each) => isCall(each, language) && !/^(new |[A-Z]\w*\()/.test(each.text)) ?? [];
+    const constructs = (call: SyntaxNode): boolean => call.type === 'new_expression' || /^[A-Z]\w*$/.test(shape.calleeOf(call));
+    const calls = action?.node.findAll((each) => isCall(each, language) && !constructs(each)) ?? [];
     return action && calls.length > 0 && !/^[{[]/.test(action.text)
       ? replacing(node, growing.statement(action.text, style))
       : removing(node);

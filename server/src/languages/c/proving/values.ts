@@ -63,7 +63,9 @@ export function showCall({ steps: [step] }: Call, { name, parameters }: Target):
     if (shape && value?.t === 'record')
       return structLiteral(
         shape,
-        value.v.map(([field, each]) => [field, show(each)]),
+        (shape.kind === 'record' ? shape.fields : []).flatMap(({ name: field }) =>
+          value.v.filter(([key]) => key === field).map(([, each]): [string, string] => [field, show(each)]),
+        ),
       );
     const type = shape?.text ?? '';
     return (/unsigned char.*\*/.test(type) ? `(${type})` : '') + (value ? show(value) : '0');
