@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { againstCold, againstFirstAudit, againstPeer, againstPlain, againstRelease } from './bench/comparisons.mjs';
 import { againstSmaller } from './bench/scale.mjs';
-import { againstNearest, inEditor } from './bench/editor.mjs';
+import { againstNearest, inEditor, onSave } from './bench/editor.mjs';
 import { againstUnswitched, withSwitchesOff } from './bench/switches.mjs';
 import { Subject } from './bench/subject.mjs';
 
@@ -14,6 +14,7 @@ const MODES = {
   again: againstFirstAudit,
   editor: inEditor,
   first: againstNearest,
+  save: onSave,
   scale: againstSmaller,
   release: againstRelease,
   switches: withSwitchesOff,
@@ -35,7 +36,8 @@ if (
   !(Number(values.runs) >= 1) ||
   (!given && values.mode !== 'scale') ||
   (values.mode === 'release' && !values.release) ||
-  (values.mode === 'first' && !(values.nearest && paths.length === 1))
+  (values.mode === 'first' && !(values.nearest && paths.length === 1)) ||
+  (values.mode === 'save' && !(values.nearest && paths.length === 2))
 ) {
   console.error(
     `usage: npm run bench -- DIR [PATH...] [--mode ${Object.keys(MODES).join('|')}] [--runs N] [--release CLI] [--nearest LINE] [--command LINE]`,

@@ -9,11 +9,28 @@ import { JOBS, medianOf, printRatio } from './subject.mjs';
 
 const OPTIONS = { prove: false, settings: { jobs: JOBS } };
 const HOVER_EVERY_MS = 25;
+/** Between two saves. */
+const TYPING_MS = 5000;
 
 async function timed(task) {
   const began = performance.now();
   const answer = await task();
   return { answer, seconds: (performance.now() - began) / 1000 };
+}
+
+/** Until the audit ends. `seconds` is the time to its first squiggle. */
+async function hovering(client, path, running) {
+  const began = performance.now();
+  let [seconds, slowestHover, isOver] = [undefined, 0, false];
+  const audit = running.finally(() => (isOver = true));
+  while (!isOver) {
+    const hover = await timed(() => client.ask('hover', path, { position: { line: 0, character: 0 } }));
+    slowestHover = Math.max(slowestHover, hover.seconds);
+    if (client.diagnostics.get(client.uri(path))?.length) seconds ??= (performance.now() - began) / 1000;
+    await setTimeout(HOVER_EVERY_MS);
+  }
+  await audit;
+  return { seconds, slowestHover };
 }
 
 /** Audits a file in a new server, hovering all the while, and then audits it again after each edit. */
@@ -27,16 +44,7 @@ async function sitting(subject, path, edits) {
     return run;
   };
   try {
-    const began = performance.now();
-    let [seconds, slowestHover, isOver] = [undefined, 0, false];
-    const audit = client.audit(path, OPTIONS).finally(() => (isOver = true));
-    while (!isOver) {
-      const hover = await timed(() => client.ask('hover', path, { position: { line: 0, character: 0 } }));
-      slowestHover = Math.max(slowestHover, hover.seconds);
-      if (client.diagnostics.get(client.uri(path))?.length) seconds ??= (performance.now() - began) / 1000;
-      await setTimeout(HOVER_EVERY_MS);
-    }
-    await audit;
+    const { seconds, slowestHover } = await hovering(client, path, client.audit(path, OPTIONS));
     const again = [];
     for (const { name, text } of edits) {
       again.push({ name, seconds: (await auditEdits(text)).seconds });
@@ -97,6 +105,29 @@ export async function againstNearest(subject, { nearest }) {
   const first = await subject.median(() => firstSquiggle(subject, subject.paths[0]));
   const plain = await subject.plainRun(nearest);
   printRatio(`The first squiggle, in plain runs of ${plain.seconds.toFixed(1)} s`, first.seconds, plain.seconds);
+}
+
+/** Audits a source with proofs, hovering all the while, and then checks a test file against its gaps, as a save does. */
+export async function onSave(subject, { nearest }) {
+  const [path, testFile] = subject.paths;
+  const client = await Client.start(subject.folder, { CORRAL_HOME: newFolder() });
+  const check = async () => {
+    const run = await timed(() => client.execute('check', testFile, OPTIONS));
+    if (run.answer.refusal || run.answer.tried === 0) throw new Error(`The check was ${JSON.stringify(run.answer)}`);
+    await setTimeout(TYPING_MS);
+    return run;
+  };
+  try {
+    client.open(path);
+    const { slowestHover } = await hovering(client, path, client.audit(path, { ...OPTIONS, prove: true }));
+    const [first, later, plain] = [await check(), await subject.median(check), await subject.plainRun(nearest)];
+    console.log(`${first.answer.tried} open faults. A plain run of ${testFile}: ${plain.seconds.toFixed(1)} s`);
+    printRatio('The first check, in plain runs', first.seconds, plain.seconds);
+    printRatio('A later check, in plain runs', later.seconds, plain.seconds);
+    console.log(`The slowest hover during the audit: ${Math.round(slowestHover * 1000)} ms`);
+  } finally {
+    await client.stop();
+  }
 }
 
 export async function inEditor(subject) {
