@@ -7,6 +7,7 @@ import noImportCircles from './scripts/no-import-circles.mjs';
 const LAYERS = [
   'cli',
   'lsp',
+  'mcp',
   'workspace',
   'commands',
   'audit',

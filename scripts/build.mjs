@@ -51,12 +51,14 @@ const server = (entryPoints, head) => ({
   ...withModuleUrl(head),
   entryPoints,
   outdir: 'dist/server',
+  // Reached by both names, zod is not yet set up when the MCP library first calls it.
+  alias: { 'zod/v4': 'zod' },
   plugins: [librariesApart],
 });
 
 const results = await Promise.all([
   build(server({ cli: 'server/src/cli/main.ts' }, '#!/usr/bin/env node\n')),
-  build(server({ lsp: 'server/src/lsp/main.ts' })),
+  build(server({ lsp: 'server/src/lsp/main.ts', mcp: 'server/src/mcp/main.ts' })),
   build(server(Object.fromEntries(APART.map((name) => [fileOf(name), name])))),
   build({
     ...commonJs,

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { DISMISS_PROMPT, OPEN_NEAREST_TEST, PREVIEW_PROOFS, SHOW_MUTANT } from '../../server/src/lsp/messages.ts';
 import type { Place } from '../../server/src/lsp/view-model.ts';
 import type { Grants } from '../../server/src/verdict/verdict.ts';
+import { offerToAgents } from './agents.ts';
 import { Auditing } from './audit.ts';
 import { checkSavedTest } from './checks.ts';
 import { Documents } from './documents.ts';
@@ -57,6 +58,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     output,
     documents,
+    ...offerToAgents(context),
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(id, run)),
     vscode.workspace.onDidSaveTextDocument((document) => {
       void auditing.saved(document);

@@ -161,6 +161,16 @@ describe('the extension in a real workbench', function () {
     await bench.screenshot('checked');
   });
 
+  it("offers its tools to the editor's agent", async () => {
+    bench = await Workbench.start({ settings: { 'chat.disableAIFeatures': false } });
+    const { page } = bench;
+    await bench.openFolder(new Project('/examples/signup-js').path);
+    await bench.command('MCP: List Servers');
+    await page.locator('.quick-input-list-entry', { hasText: /Corral.*Stopped/ }).click();
+    await page.locator('.quick-input-list-entry', { hasText: 'Start Server' }).click();
+    await page.getByText('Discovered 4 tools').waitFor();
+  });
+
   itInFull('audits on save, recovers from a killed server, and runs doctor and pin', async () => {
     const project = await auditPassword({ settings: { 'corral.auditOnSave': true } });
     const { page } = bench;

@@ -256,6 +256,28 @@ describe('cloud seats', () => {
     assert.deepEqual([verdict.producedBy['test-critic'].provider, verdict.critique.state, a.requests], ['gateway', 'done', []]);
   });
 
+  it("gives OpenAI's custom headers to OpenAI alone", async () => {
+    const { b, c, env } = await vendors();
+    await new Project('js/ledger').audit(['--mutant-model', 'gpt-b', '--critic-model', 'gemini-c'], {
+      env: { ...env, OPENAI_CUSTOM_HEADERS: 'X-Token: secret\nAuthorization: Bearer openai-key' },
+    });
+    assert.equal(b.requests.at(-1).headers['x-token'], 'secret');
+    assert.ok(c.prompts.length > 0);
+    assert.doesNotMatch(JSON.stringify(c.requests.map(({ headers }) => headers)), /secret|openai-key/);
+  });
+
+  for (const [name, options] of [
+    ['gpt-5', { limit: 'max_completion_tokens' }],
+    ['codex', { respondsOnly: true }],
+  ])
+    it(`asks ${name} on a gateway in the way that it takes`, async () => {
+      const gateway = await openAi([name], sensible, { key: 'none', ...options });
+      const { critique } = await new Project('js/ledger').audit(['--critic-model', name], {
+        env: { MODEL_BACKEND: gateway.url },
+      });
+      assert.deepEqual([critique.state, critique.findings.length], ['done', 1]);
+    });
+
   it("discards advice when OpenRouter lets the writer's model answer", async () => {
     const fallsBack = ({ send, wrap, ...prompt }) => void send(wrap(JSON.stringify(sensible(prompt)), 'stop', 'openai/gpt-b'));
     const router = await openAi(['google/gemini-c'], fallsBack, { key: 'router-key', limit: 'max_tokens', listsOnly: true });

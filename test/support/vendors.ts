@@ -59,7 +59,11 @@ export function anthropic(models, think) {
 }
 
 /** `limit` is the name that this vendor wants for the reply's length. */
-export function openAi(models, think, { key = 'openai-key', limit = 'max_completion_tokens', listsOnly = false } = {}) {
+export function openAi(
+  models,
+  think,
+  { key = 'openai-key', limit = 'max_completion_tokens', listsOnly = false, respondsOnly = false } = {},
+) {
   return serve(think, ({ path, headers, body, send, answer }) => {
     const error = (code, status) => send({ error: { message: code, code } }, status);
     if (headers.authorization !== `Bearer ${key}`) return error('invalid_api_key', 401);
@@ -68,6 +72,15 @@ export function openAi(models, think, { key = 'openai-key', limit = 'max_complet
     const id = body?.model ?? path.slice('/models/'.length);
     if (!models.includes(id)) return error('model_not_found', 404);
     if (!body) return send({ id, object: 'model' });
+    if (respondsOnly && path !== '/responses')
+      return error('This model is only supported in v1/responses and not in v1/chat/completions.', 404);
+    if (respondsOnly)
+      return answer(body.instructions, body.input, (said) => ({
+        object: 'response',
+        model: id,
+        status: body.store === false && body.text.format.strict ? 'completed' : 'failed',
+        output: [{ type: 'reasoning' }, { type: 'message', content: [{ type: 'output_text', text: said }] }],
+      }));
     if (Object.keys(body).sort().join() !== [limit, 'messages', 'model', 'response_format'].join())
       return error('unknown_field', 400);
     return answer(body.messages[0].content, body.messages[1].content, (content, finish_reason = 'stop', model = id) => ({

@@ -31,6 +31,7 @@ export interface TryOptions {
   cache?: Cache | undefined;
   /** Runs only these test files, as given here, and none of the others. */
   focus?: { files: Map<string, Buffer>; others: string[] } | undefined;
+  ignoresText?: boolean;
   /** A replay does neither. */
   measuresTests: boolean;
   dismisses: boolean;
@@ -40,7 +41,7 @@ export async function tryAll(
   jail: Jail | Refusal | undefined,
   project: Project,
   sets: FileSet<PlantedFile>[],
-  { execution: { settings, workers, cold = false }, budget, cache, focus, measuresTests, dismisses }: TryOptions,
+  { execution: { settings, workers, cold = false }, budget, cache, focus, ignoresText, measuresTests, dismisses }: TryOptions,
   emit: Emit,
 ): Promise<Tried> {
   if (!jail || jail instanceof Refusal) return { jail: 'unused', trials: [], refusals: jail ? [jail.reason] : [] };
@@ -68,6 +69,7 @@ export async function tryAll(
         announce,
         extraFiles: focus?.files,
         leftOut: focus?.others,
+        ignoresText,
       };
       const dismissed = new Map(files.flatMap((file) => (dismisses ? [...dismissalsIn(file, project.config)] : [])));
       const trial = await runTrial(setup, plans, dismissed, cold);

@@ -3,12 +3,12 @@ import { realpathSync } from 'node:fs';
 import type { Command } from 'commander';
 import { createTwoFilesPatch } from 'diff';
 import { fromDisk } from '../project/files.ts';
-import { loadLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
 import { type Edit, writeEdits } from '../project/writing.ts';
 import { checkUnchanged, editsFor, proofsOf } from '../proof/apply.ts';
 import { gapsIn } from '../report/gaps.ts';
 import { count } from '../report/wording.ts';
+import { auditsOf } from '../workspace/history.ts';
 import { JSON_FLAG } from './options.ts';
 import { printJson } from './terminal.ts';
 
@@ -28,9 +28,11 @@ export function addApply(program: Command): void {
     .option(...JSON_FLAG)
     .action(async (ids: string[], { dryRun = false, json }: { dryRun?: boolean; json?: boolean }) => {
       const root = findRoot(realpathSync(process.cwd()));
-      const verdict = loadLastAudit(root);
-      const proofs = proofsOf({ ...verdict, gaps: gapsIn(verdict) }, ids);
-      checkUnchanged(root, verdict, proofs);
+      const proofs = [...auditsOf(root, ids)].flatMap(([verdict, own]) => {
+        const wanted = proofsOf({ ...verdict, gaps: gapsIn(verdict) }, own);
+        checkUnchanged(root, verdict, wanted);
+        return wanted;
+      });
       const edits = await editsFor(root, proofs, fromDisk(root));
       if (!dryRun) writeEdits(root, edits);
       if (json)

@@ -3,12 +3,12 @@ import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { type CheckedGap, checkGaps } from '../commands/check-gaps.ts';
-import { loadLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { renderReason } from '../report/parts.ts';
 import { count, printable } from '../report/wording.ts';
 import { nameIn } from '../verdict/test-id.ts';
+import { auditsOf } from '../workspace/history.ts';
 import { EXIT } from './exit.ts';
 import { type Invocation, type JailFlags, JSON_FLAG, settingsFrom, withJailFlags } from './options.ts';
 import { colours as c, printJson, withProgress } from './terminal.ts';
@@ -35,15 +35,15 @@ export function addCheck(program: Command, { testCommand: command, signal }: Inv
     .action(async (ids: string[], flags: JailFlags & { json?: boolean }) => {
       const cwd = realpathSync(process.cwd());
       const root = findRoot(cwd);
-      const verdict = loadLastAudit(root);
+      const audits = auditsOf(root, ids);
       const request = { root, folder: relative(root, cwd) || '.', command, signal, settings: userSettings(settingsFrom(flags)) };
-      const result = await withProgress((emit) => checkGaps(verdict, ids, request, emit));
+      const result = await withProgress((emit) => checkGaps(audits, request, emit));
       process.exitCode = result.closed ? EXIT.done : EXIT.needsReview;
       if (flags.json) return printJson(result);
-      const { gaps, changed, refusals } = result;
+      const { gaps, changed, refusals, notes } = result;
       const closed = gaps.filter(({ state }) => state === 'closed').length;
       const lines = [
-        ...refusals.flatMap((reason) => renderReason(reason, c)),
+        ...[...refusals, ...notes].flatMap((reason) => renderReason(reason, c)),
         ...gaps.map(renderGap),
         ...changed.map((path) => printable(`${path} has changed since the audit.`)),
         gaps.length === 0

@@ -15,6 +15,7 @@ import { addFakes } from './fakes.ts';
 import { addKey } from './key.ts';
 import { addList } from './list.ts';
 import { addLog } from './log.ts';
+import { addMcp } from './mcp.ts';
 import { addMerge } from './merge.ts';
 import { addPin } from './pin.ts';
 import { addScorecard } from './scorecard.ts';
@@ -50,6 +51,7 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
     addScorecard,
     addDoctor,
     addDemo,
+    addMcp,
   ])
     add(program, invocation);
   program

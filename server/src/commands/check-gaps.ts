@@ -3,9 +3,10 @@ import type { Emit } from '../audit/events.ts';
 import { fromDisk } from '../project/files.ts';
 import { ELIDED, REDACTED } from '../record/redaction.ts';
 import { gapsIn, type ShownGap } from '../report/gaps.ts';
+import { unique } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { Gap, Reason, Verdict } from '../verdict/verdict.ts';
-import { check, type CheckRequest } from './check.ts';
+import { type Check, check, type CheckRequest } from './check.ts';
 
 export interface CheckedGap extends Pick<Gap, 'id' | 'file' | 'location' | 'message'> {
   /** `changed` if its code is no longer as it was audited, and `unmeasured` if its mutants could not be tried. */
@@ -21,6 +22,7 @@ export interface CheckedGaps {
   /** The audited files that have changed since. */
   changed: string[];
   refusals: Reason[];
+  notes: Reason[];
 }
 
 function chosen(verdict: Verdict, ids: string[]): ShownGap[] {
@@ -31,45 +33,54 @@ function chosen(verdict: Verdict, ids: string[]): ShownGap[] {
   return all.filter(({ id }) => ids.length === 0 || ids.includes(id));
 }
 
-/** With no id, all of them. With no command, the one that the audit was given. */
-export async function checkGaps(
-  verdict: Verdict,
-  ids: string[],
-  request: Omit<CheckRequest, 'mutants' | 'files'>,
-  emit: Emit,
-): Promise<CheckedGaps> {
+type Request = Omit<CheckRequest, 'mutants' | 'files' | 'notes'>;
+
+/** `audits` gives each with the ids of its gaps that are wanted. With no id, it is all of them. */
+export async function checkGaps(audits: Map<Verdict, string[]>, request: Request, emit: Emit): Promise<CheckedGaps> {
+  const all: CheckedGaps[] = [];
+  for (const [verdict, ids] of audits) all.push(await checkAudit(verdict, ids, request, emit));
+  return {
+    closed: all.every(({ closed }) => closed),
+    gaps: all.flatMap(({ gaps }) => gaps),
+    changed: unique(all.flatMap(({ changed }) => changed)),
+    refusals: all.flatMap(({ refusals }) => refusals),
+    notes: all.flatMap(({ notes }) => notes),
+  };
+}
+
+/** With no command, it runs the one that the audit was given. */
+async function checkAudit(verdict: Verdict, ids: string[], request: Request, emit: Emit): Promise<CheckedGaps> {
   const [gaps, { files, run }] = [chosen(verdict, ids), verdict];
   const given = request.command === undefined ? run.given : undefined;
   if (given && [REDACTED, ELIDED].some((mark) => given.command.includes(mark)))
     throw new UsageError(
       "A secret or a path was left out of the last audit's test command. Give it again: corral check -- COMMAND",
     );
-  const { results, refusals } = await check(
-    { ...request, ...given, files, mutants: gaps.flatMap(({ members }) => members) },
+  const { results, refusals, notes } = await check(
+    { ...request, ...given, files, notes: verdict.notes, mutants: gaps.flatMap(({ members }) => members) },
     emit,
   );
   const changed = files.filter(({ path, sha256 }) => fromDisk(request.root)(path)?.sha256 !== sha256).map(({ path }) => path);
-  const checked = gaps.map(({ id, file, location, message, mutants }): CheckedGap => {
-    const outcomes = mutants.map((each) => results.get(each)?.outcome);
-    const open = mutants.filter((_, index) => outcomes[index] !== 'killed');
-    const isUntried = outcomes.includes(undefined) || outcomes.includes('unmeasured');
-    const state =
-      open.length === 0
-        ? 'closed'
-        : !isUntried
-          ? 'open'
-          : changed.includes(file) && refusals.length === 0
-            ? 'changed'
-            : 'unmeasured';
-    return {
-      id,
-      file,
-      location,
-      message,
-      state,
-      open,
-      killedBy: [...new Set(mutants.flatMap((each) => results.get(each)?.killedBy ?? []))],
-    };
-  });
-  return { closed: checked.every(({ state }) => state === 'closed'), gaps: checked, changed, refusals };
+  const checked = gaps.map((gap) => judgeGap(gap, results, changed.includes(gap.file) && refusals.length === 0));
+  return { closed: checked.every(({ state }) => state === 'closed'), gaps: checked, changed, refusals, notes };
+}
+
+export function judgeGap(
+  { id, file, location, message, mutants }: Gap,
+  results: Check['results'],
+  isEdited: boolean,
+): CheckedGap {
+  const outcomes = mutants.map((each) => results.get(each)?.outcome);
+  const open = mutants.filter((_, index) => outcomes[index] !== 'killed');
+  const isUntried = outcomes.includes(undefined) || outcomes.includes('unmeasured');
+  const state = open.length === 0 ? 'closed' : !isUntried ? 'open' : isEdited ? 'changed' : 'unmeasured';
+  return {
+    id,
+    file,
+    location,
+    message,
+    state,
+    open,
+    killedBy: unique(mutants.flatMap((each) => results.get(each)?.killedBy ?? [])),
+  };
 }

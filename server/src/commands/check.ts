@@ -22,6 +22,8 @@ export interface CheckRequest extends Execution {
   mutants: ListedMutant[];
   /** The files that they were planted in, as they then were. */
   files: Pick<Verdict['files'][number], 'path' | 'sha256'>[];
+  /** What their audits noted. */
+  notes: Reason[];
   /** Only these test files are run. Default: all. */
   testFiles?: string[];
   /** These are put before the checker again. */
@@ -35,7 +37,11 @@ export interface Check {
   /** The ids of the mutants whose proof still holds. */
   proven: Set<string>;
   refusals: Reason[];
+  /** Such as that a test is flaky, or reads the code's text. */
+  notes: Reason[];
 }
+
+const isStepDown = ({ code }: Reason): boolean => code === 'stepped-down';
 
 /** In a file that has changed, a mutant is known by its id, which holds while its own code does. */
 async function replant(subject: Subject, { mutants, files }: CheckRequest): Promise<PlantedFile> {
@@ -53,7 +59,7 @@ export async function check(request: CheckRequest, emit: Emit): Promise<Check> {
   const isSafe = (mutant: ListedMutant): boolean =>
     !(widensAccess(mutant) && wayOutOf(settings)) && !(mutant.origin === 'model' && settings.jail === 'none');
   const mutants = request.mutants.filter((mutant) => isSafe(mutant) && fromDisk(root)(mutant.file));
-  const found: Check = { results: new Map(), proven: new Set(), refusals: [] };
+  const found: Check = { results: new Map(), proven: new Set(), refusals: [], notes: [] };
   if (mutants.length === 0) return found;
   const project = openProject(join(root, folder), unique(mutants.map(({ file }) => join(root, file))), buffers);
   const files = await Promise.all(project.subjects.map((subject) => replant(subject, { ...request, mutants })));
@@ -68,11 +74,19 @@ export async function check(request: CheckRequest, emit: Emit): Promise<Check> {
       jail,
       project,
       sets,
-      { execution: request, focus, measuresTests: false, dismisses: false },
+      { execution: request, focus, ignoresText: true, measuresTests: false, dismisses: false },
       emit,
     );
     found.refusals.push(...refusals);
     for (const trial of trials) {
+      // A test that pins the code's text fails on switched code, and would then kill every mutant cold.
+      const stepDown = request.notes.some(isStepDown) ? undefined : trial.notes.find(isStepDown);
+      if (stepDown) {
+        const message = `A test now needs the cold path, as one does that pins the code's text, so nothing was closed. If it is sound, audit again.\n${stepDown.message}`;
+        found.refusals.push({ ...stepDown, message });
+        continue;
+      }
+      found.notes.push(...trial.notes.filter(({ code }) => code === 'flaky-test' || code === 'reads-text'));
       for (const [{ id }, result] of trial.tally.results) found.results.set(id, result);
       const { results } = proofs.length > 0 ? await recheck(trial, proofs) : joinProofs();
       for (const [{ id }, { proof }] of results) if (proof) found.proven.add(id);

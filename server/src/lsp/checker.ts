@@ -1,12 +1,9 @@
-/** Runs the checks that an editor asks for: a saved test file against the open gaps, and a proof against edited code. */
-import { check } from '../commands/check.ts';
+/** Checks each test file that an editor saves against the open gaps. */
 import { isTest } from '../project/test-files.ts';
 import { userSettings } from '../project/user.ts';
 import { WorkerCache } from '../runner/worker-cache.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
-import type { Proof } from '../verdict/verdict.ts';
-import { checkAgainst, requestFor, type Running } from '../workspace/checking.ts';
-import type { Mark } from '../workspace/standing.ts';
+import { checkAgainst, type Running } from '../workspace/checking.ts';
 import { causeOf } from './answers.ts';
 import type { Editor } from './editor.ts';
 import type { AuditOptions, CheckAnswer } from './messages.ts';
@@ -28,23 +25,13 @@ export class Checker {
     return answer;
   }
 
-  /** Those of the proofs that pass the checker on the code as it now stands. */
-  async stillProving(root: string, marks: Mark[], proofs: Proof[], options: AuditOptions): Promise<Proof[]> {
-    const {
-      proven,
-      refusals: [refusal],
-    } = await check({ ...requestFor(root, marks, this.running(options)), proofs }, () => undefined);
-    if (refusal) throw new UsageError(`The code has changed, and the test could not be checked again. ${causeOf(refusal)}`);
-    return proofs.filter(({ kills }) => marks.every(({ mutant: { id } }) => !kills.includes(id) || proven.has(id)));
-  }
-
   async close(): Promise<void> {
     this.closing.abort();
     await this.last;
     await this.workers.release();
   }
 
-  private running({ settings = {}, hints }: AuditOptions): Running {
+  running({ settings = {}, hints }: AuditOptions): Running {
     return { settings: userSettings(settings), hints, signal: this.closing.signal, buffers: this.editor.buffers() };
   }
 

@@ -124,9 +124,9 @@ export async function execute(
   if (request.command === INSERT_COMMAND) {
     const [uri, ids, options = {}] = parsed(z.tuple([z.string(), z.array(z.string()), optionsSchema]), request);
     return edit(editor, uri, (standing) =>
-      insertProofs(editor, standing, ids, (marks, proofs) => {
+      insertProofs(editor, standing, ids, () => {
         if (!isTrusted) throw new UsageError(UNTRUSTED);
-        return checker.stillProving(standing.root, marks, proofs, options);
+        return checker.running(options);
       }),
     );
   }

@@ -9,24 +9,18 @@ import { fromDisk, type ReadFile } from '../project/files.ts';
 import { checkWritable, type Edit } from '../project/writing.ts';
 import { editsFor } from '../proof/apply.ts';
 import { Source } from '../syntax/source.ts';
-import { unique } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { rangeOf } from '../workspace/drift.ts';
 import { count } from '../report/wording.ts';
-import { linesOf } from '../syntax/line-ends.ts';
-import type { Proof } from '../verdict/verdict.ts';
+import { proofsOf, proofsThatHold, type Running } from '../workspace/checking.ts';
 import { isMiss, type Mark, type Standing } from '../workspace/standing.ts';
 import { firstTestFor } from '../workspace/tests.ts';
+import { causeOf } from './answers.ts';
 import type { EditAnswer, Preview } from './messages.ts';
 import type { Editor } from './editor.ts';
 
 function marksProvenBy({ placed }: Standing, ids: string[]): Mark[] {
   return placed.marks.filter((mark) => isMiss(mark) && ids.includes(mark.mutant.proof ?? ''));
-}
-
-function proofsOf(marks: Mark[]): Proof[] {
-  const all = unique(marks.map(({ layer }) => layer)).flatMap(({ proofs }) => proofs);
-  return all.filter(({ id }) => marks.some(({ mutant }) => mutant.proof === id));
 }
 
 export async function previewProofs(editor: Editor, standing: Standing, ids: string[]): Promise<Preview[]> {
@@ -39,21 +33,21 @@ export async function previewProofs(editor: Editor, standing: Standing, ids: str
   }));
 }
 
-/** Where the file has been edited since its audit, `recheck` first says which of the proofs still hold. */
+/** `running` is asked for only where the file has been edited since its audit, and the proofs must be checked again. */
 export async function insertProofs(
   editor: Editor,
   standing: Standing,
   ids: string[],
-  recheck: (marks: Mark[], proofs: Proof[]) => Promise<Proof[]>,
+  running: () => Running,
 ): Promise<EditAnswer> {
   const { root } = standing;
   const marks = marksProvenBy(standing, ids);
   if (marks.length === 0 && standing.placed.marks.some(({ mutant }) => ids.includes(mutant.proof ?? ''))) return { uris: [] };
   if (marks.length === 0) throw new UsageError('The code that this test is for has been edited since its audit. Audit it again.');
   const wanted = proofsOf(marks);
-  const proofs = marks.every(({ layer }) => linesOf(layer.source.text).join() === linesOf(standing.text).join())
-    ? wanted
-    : await recheck(marks, wanted);
+  const proofs = await proofsThatHold(standing, marks, running);
+  if (!Array.isArray(proofs))
+    throw new UsageError(`The code has changed, and the test could not be checked again. ${causeOf(proofs)}`);
   if (proofs.length === 0) throw new UsageError('Since your edit, this test no longer proves what it did. Audit the file again.');
   const edits = await editsFor(root, proofs, readerFor(editor, root));
   const uris = await apply(editor, root, edits, 'Insert proving test');

@@ -108,21 +108,19 @@ function fileOf(editor: Editor, standing: Standing, row: FileRow): ShownFile {
     shownGaps: gaps.slice(0, MOST_GAPS).map((gap) => gapOf(gap, placeAt)),
     proofs: unique(gaps.flatMap(({ gap }) => gap.proofs)),
     settled: settledIn(placed.marks, placeAt),
-    weakTests: [...suspects.values()]
-      .slice(0, MOST_TESTS)
-      .flatMap(([test]) =>
-        test
-          ? {
-              name: test.name,
-              finding: describeTest(test),
-              place: {
-                uri: editor.uriOf(root, test.file),
-                label: test.location ? `${test.file}:${test.location.start.line}` : test.file,
-                range: test.location && rangeOf(test.location),
-              },
-            }
-          : [],
-      ),
+    weakTests: [...suspects.values()].slice(0, MOST_TESTS).flatMap(([test]) =>
+      test
+        ? {
+            name: test.name,
+            finding: describeTest(test),
+            place: {
+              uri: editor.uriOf(root, test.file),
+              label: test.location ? `${test.file}:${test.location.start.line}` : test.file,
+              range: test.location && rangeOf(test.location),
+            },
+          }
+        : [],
+    ),
     records: layers.flatMap(({ verdict, isWhole, functions }) => {
       const scope = isWhole
         ? describeFiles(verdict?.files.map((file) => file.path) ?? [])

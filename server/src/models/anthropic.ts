@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { UsageError } from '../verdict/refusal.ts';
 import { boundedFetch, failureOf } from './http.ts';
 import { type Answer, CHECK_DEADLINE_MS, type Environment, familyOf, type Model, ModelFailure, type Prompt } from './model.ts';
-import { addressIn, CLOUD_CONCURRENCY, CLOUD_REPLY_TOKENS, CLOUD_ROOM, keyIn, refusalFor } from './vendor.ts';
+import { addressIn, CLOUD_CONCURRENCY, CLOUD_REPLY_TOKENS, CLOUD_ROOM, keyIn, NO_TIMEOUT_MS, refusalFor } from './vendor.ts';
 
 const KEY = 'ANTHROPIC_API_KEY';
 
@@ -16,6 +16,7 @@ export async function anthropicModel(name: string, env: Environment, signal: Abo
     authToken: null,
     baseURL,
     maxRetries: 0,
+    timeout: NO_TIMEOUT_MS,
     fetch: boundedFetch(),
     logLevel: 'off',
   });
@@ -36,6 +37,7 @@ export async function anthropicModel(name: string, env: Environment, signal: Abo
       { signal },
     );
     if (stop_reason === 'refusal') throw new ModelFailure('the model refused');
+    if (stop_reason === 'schema_enforcement_failed') throw new ModelFailure('the reply did not have the form that was asked for');
     if (stop_reason !== 'end_turn') throw new ModelFailure(`the reply was cut off (${stop_reason})`);
     const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
     return { text, model, tokens: usage.input_tokens + usage.output_tokens };

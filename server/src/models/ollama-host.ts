@@ -79,7 +79,7 @@ export class OllamaHost {
   }
 
   async chat(
-    { name, contextTokens, thinks }: InstalledModel,
+    { name, family, contextTokens, thinks }: InstalledModel,
     { system, user, schema }: Prompt,
     signal: AbortSignal,
   ): Promise<Answer> {
@@ -95,7 +95,8 @@ export class OllamaHost {
       truncate: false,
       shift: false,
       options: { num_ctx: contextTokens, num_predict: REPLY_TOKENS, temperature: 0.2, seed: 1 },
-      ...(thinks && { think: false }),
+      // gpt-oss cannot be kept from thinking, and takes only a level.
+      ...(thinks && { think: /^gpt-?oss$/.test(family) && 'low' }),
     };
     let text = '';
     const stream = await this.client(signal).chat(request);

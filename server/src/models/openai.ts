@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { boundedFetch, causeOf, failureOf, statusOf } from './http.ts';
 import { type Answer, CHECK_DEADLINE_MS, type Environment, familyOf, type Model, ModelFailure, type Prompt } from './model.ts';
-import { addressIn, CLOUD_CONCURRENCY, CLOUD_REPLY_TOKENS, CLOUD_ROOM, keyIn, refusalFor } from './vendor.ts';
+import { addressIn, CLOUD_CONCURRENCY, CLOUD_REPLY_TOKENS, CLOUD_ROOM, keyIn, NO_TIMEOUT_MS, refusalFor } from './vendor.ts';
 
 const VENDORS = {
   openai: { key: 'OPENAI_API_KEY', address: 'OPENAI_BASE_URL', usual: 'https://api.openai.com/v1' },
@@ -14,6 +14,9 @@ const VENDORS = {
   gateway: { key: 'MODEL_BACKEND_API_KEY', address: 'MODEL_BACKEND', usual: '' },
 };
 type Vendor = keyof typeof VENDORS;
+
+/** OpenAI's reasoning models, which refuse `max_tokens` on whatever gateway serves them. */
+const REASONS = /^(gpt-[5-9]|o\d)/;
 
 const listed = z.object({ id: z.string(), canonical_slug: z.string().nullish() });
 const completionSchema = z.object({
@@ -50,6 +53,12 @@ async function resolve(client: OpenAI, vendor: Vendor, name: string, options: Op
   return bare(found?.canonical_slug ?? found?.id ?? name);
 }
 
+/** The library gives every client the headers in this variable, and they may hold a token that is meant for OpenAI alone. */
+function withoutOpenAiHeaders(apiKey: string): Record<string, string | null> {
+  const names = process.env.OPENAI_CUSTOM_HEADERS?.match(/^[^:\n]+(?=:)/gm) ?? [];
+  return { ...Object.fromEntries(names.map((name) => [name.trim().toLowerCase(), null])), authorization: `Bearer ${apiKey}` };
+}
+
 export async function openAiModel(
   vendor: Vendor,
   name: string,
@@ -58,11 +67,18 @@ export async function openAiModel(
 ): Promise<Model> {
   const { key, address, usual } = VENDORS[vendor];
   const baseURL = addressIn(env, address, usual);
+  const apiKey = vendor === 'gateway' ? env[key] || 'none' : keyIn(env, key);
   const client = new OpenAI({
-    apiKey: vendor === 'gateway' ? env[key] || 'none' : keyIn(env, key),
-    ...(vendor !== 'openai' && { organization: null, project: null, adminAPIKey: null }),
+    apiKey,
+    ...(vendor !== 'openai' && {
+      organization: null,
+      project: null,
+      adminAPIKey: null,
+      defaultHeaders: withoutOpenAiHeaders(apiKey),
+    }),
     baseURL,
     maxRetries: 0,
+    timeout: NO_TIMEOUT_MS,
     fetch: boundedFetch(),
     logLevel: 'off',
   });
@@ -70,7 +86,7 @@ export async function openAiModel(
     throw refusalFor(error, name, baseURL, key);
   });
 
-  async function ask({ system, user, schema }: Prompt, signal: AbortSignal): Promise<Answer> {
+  async function complete({ system, user, schema }: Prompt, signal: AbortSignal): Promise<Answer> {
     const completion = await client.chat.completions.create(
       {
         model: name,
@@ -79,7 +95,7 @@ export async function openAiModel(
           { role: 'user', content: user },
         ],
         response_format: { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
-        [vendor === 'openai' ? 'max_completion_tokens' : 'max_tokens']: CLOUD_REPLY_TOKENS,
+        [vendor === 'openai' || REASONS.test(name) ? 'max_completion_tokens' : 'max_tokens']: CLOUD_REPLY_TOKENS,
       },
       { signal },
     );
@@ -89,6 +105,37 @@ export async function openAiModel(
     if (choice.message?.refusal || choice.finish_reason === 'content_filter') throw new ModelFailure('the model refused');
     if (choice.finish_reason !== 'stop') throw new ModelFailure(`the reply was cut off (${choice.finish_reason})`);
     return { text: choice.message?.content ?? '', model, tokens: usage?.total_tokens ?? 0 };
+  }
+
+  async function respond({ system, user, schema }: Prompt, signal: AbortSignal): Promise<Answer> {
+    const format = { type: 'json_schema', name: 'reply', strict: true, schema } as const;
+    const {
+      status,
+      output,
+      output_text: text,
+      incomplete_details: details,
+      usage,
+      model,
+    } = await client.responses.create(
+      { model: name, instructions: system, input: user, text: { format }, max_output_tokens: CLOUD_REPLY_TOKENS, store: false },
+      { signal },
+    );
+    if (output.some((item) => item.type === 'message' && item.content.some(({ type }) => type === 'refusal')))
+      throw new ModelFailure('the model refused');
+    if (status !== 'completed') throw new ModelFailure(`the reply was cut off (${details?.reason ?? status})`);
+    return { text, model, tokens: usage?.total_tokens ?? 0 };
+  }
+
+  // Nothing says beforehand that a model takes only the Responses API. Its first refusal does.
+  let needsResponses = false;
+  async function ask(prompt: Prompt, signal: AbortSignal): Promise<Answer> {
+    try {
+      if (!needsResponses) return await complete(prompt, signal);
+    } catch (error) {
+      if (![400, 404].includes(statusOf(error) ?? 0) || !causeOf(error).includes('v1/responses')) throw error;
+      needsResponses = true;
+    }
+    return respond(prompt, signal);
   }
 
   const limit = pLimit(CLOUD_CONCURRENCY);

@@ -7,6 +7,8 @@ export const CLOUD_CONCURRENCY = 4;
 /** Reasoning counts against this, so it is far above the length of any reply. */
 export const CLOUD_REPLY_TOKENS = 8192;
 export const CLOUD_ROOM = 48_000;
+/** The longest that a timer can wait. The seat keeps the deadline, where a vendor's library would stop at ten minutes. */
+export const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 export function keyIn(env: Environment, variable: string): string {
   const key = env[variable]?.trim();

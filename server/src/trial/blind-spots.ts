@@ -60,8 +60,9 @@ export class BlindSpots {
   hides(file: PlantedFile, number: number): boolean {
     const { reachedAtEnd, inEarlyChildren, read, untraced } = this;
     const own = [number, ...(this.context.board.gates.get(number) ?? [])];
-    const isHidden = [reachedAtEnd, inEarlyChildren, read.switches].some((numbers) => own.some((each) => numbers.has(each)));
-    return isHidden || untraced.has(file) || read.files.has(file.source.path);
+    const isIn = (numbers: Set<number>): boolean => own.some((each) => numbers.has(each));
+    const isRead = isIn(read.switches) || read.files.has(file.source.path);
+    return isIn(reachedAtEnd) || isIn(inEarlyChildren) || untraced.has(file) || (isRead && !this.context.ignoresText);
   }
 
   mayLoad(file: PlantedFile): boolean {
@@ -80,8 +81,11 @@ export class BlindSpots {
       const mutants = file.mutants.filter((mutant) => this.read.switches.has(board.numberOf(mutant) ?? 0));
       return mutants.map(({ fault }) => `\`${functionAt(file.outline.functions, fault)?.name ?? path}\``);
     });
-    const message = `The tests read the text of ${unique(read).join(', ')}, so what they miss there was tried cold.`;
-    return read.length > 0 ? [{ code: 'stepped-down', message }] : [];
+    if (read.length === 0) return [];
+    const cause = `The tests read the text of ${unique(read).join(', ')}`;
+    return this.context.ignoresText
+      ? [{ code: 'reads-text', message: `${cause}. That closes no gap: a test has to run the code.` }]
+      : [{ code: 'stepped-down', message: `${cause}, so what they miss there was tried cold.` }];
   }
 
   private sourcesNamedBy({ tests }: GroupProfile): string[] {

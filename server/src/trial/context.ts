@@ -17,6 +17,8 @@ export interface TrialContext extends SwitchedProject {
   exposures: Exposures;
   /** Test files that are not to be run. */
   leftOut?: string[] | undefined;
+  /** A test earns nothing by reading the code's text, where in an audit it would be given the spliced file. */
+  ignoresText?: boolean | undefined;
   workers?: WorkerCache | undefined;
   outcomes?: OutcomeCache | undefined;
   /** Tells the user what is going on. */

@@ -1,17 +1,18 @@
-/** Tries a file's open gaps, and its stale results, against one test file, and notes what that finds in their standings. */
+/** Tries open gaps and stale results against some test files, and notes what that finds in their standings. */
 import { posix } from 'node:path';
 import type { Emit } from '../audit/events.ts';
-import { check, type CheckRequest } from '../commands/check.ts';
+import { type Check, check, type CheckRequest } from '../commands/check.ts';
 import { mentions } from '../languages/editing.ts';
 import { languageOf } from '../languages/registry.ts';
 import { unique } from '../support/collections.ts';
+import { linesOf } from '../syntax/line-ends.ts';
 import { fileIn } from '../verdict/test-id.ts';
-import type { Reason, Result } from '../verdict/verdict.ts';
+import type { Proof, Reason, Result } from '../verdict/verdict.ts';
 import { store } from './memory.ts';
 import { isMiss, type Mark, type Standing } from './standing.ts';
 import type { Workspace } from './workspace.ts';
 
-export type Running = Omit<CheckRequest, 'root' | 'folder' | 'mutants' | 'files'>;
+export type Running = Omit<CheckRequest, 'root' | 'folder' | 'mutants' | 'files' | 'notes'>;
 
 /** It reached the file in the audit, or names it, or is new. */
 function mayReach({ path, layers }: Standing, testFile: string, text: string): boolean {
@@ -23,7 +24,7 @@ function mayReach({ path, layers }: Standing, testFile: string, text: string): b
   return languageOf(path) === languageOf(testFile) && isNear;
 }
 
-export function requestFor(root: string, marks: Mark[], running: Running): CheckRequest {
+function requestFor(root: string, marks: Mark[], running: Running): CheckRequest {
   const layers = unique(marks.map(({ layer }) => layer));
   const files = layers.map(({ source: { path, sha256 } }) => ({ path, sha256 }));
   // A mutant's place is in the text of its own audit.
@@ -35,10 +36,61 @@ export function requestFor(root: string, marks: Mark[], running: Running): Check
     folder: posix.dirname(files[0]?.path ?? '.'),
     files: files.filter(isOfOneText),
     mutants: marks.map(({ mutant }) => mutant),
+    notes: layers.flatMap(({ verdict }) => verdict?.notes ?? []),
   };
 }
 
-/** Says how many faults it tried, and why it could not if so. A kill shows as soon as it is sure. */
+/** A kill shows as soon as it is sure. */
+export async function checkMarks(
+  workspace: Workspace,
+  root: string,
+  marks: Mark[],
+  testFiles: string[],
+  running: Running,
+  emit?: Emit,
+): Promise<Check> {
+  const texts = new Map(testFiles.map((file) => [file, workspace.textOf(root, file) ?? '']));
+  const byId = new Map(marks.map((mark) => [mark.mutant.id, mark]));
+  const standingOf = ({ mutant }: Mark): Standing => workspace.standingOf(root, mutant.file);
+  const note = (mark: Mark | undefined, { outcome, killedBy = [] }: Result): void => {
+    if (!mark || !['killed', 'survived', 'uncovered'].includes(outcome)) return;
+    // A plain command runs every file, and another's kill would not go when that file changes.
+    const isKiller = (file: string): boolean => killedBy.every((test) => [file, posix.dirname(file)].includes(fileIn(test)));
+    const file =
+      outcome === 'killed'
+        ? testFiles.find(isKiller)
+        : (testFiles.find((each) => each === proofsOf([mark])[0]?.file) ?? testFiles[0]);
+    if (file === undefined) return;
+    const standing = standingOf(mark);
+    standing.checks.set(mark.mutant.id, {
+      killedBy: outcome === 'killed' ? killedBy : undefined,
+      file,
+      text: texts.get(file) ?? '',
+    });
+    standing.forget();
+    workspace.onChange(standing);
+  };
+  const follow: Emit = (event) => {
+    if (event.type === 'outcome' && !event.isProvisional) note(byId.get(event.mutant.id), event.result);
+    emit?.(event);
+  };
+  const found = await check({ ...requestFor(root, marks, running), testFiles }, follow);
+  // A test that is found to be flaky loses the kills that it was given.
+  for (const [id, mark] of byId) {
+    const { checks } = standingOf(mark);
+    const { file = '', text } = checks.get(id) ?? {};
+    if (texts.get(file) === text) checks.delete(id);
+    note(mark, found.results.get(id) ?? { outcome: 'unmeasured' });
+  }
+  for (const standing of unique(marks.map(standingOf))) {
+    standing.forget();
+    workspace.onChange(standing);
+    store(standing);
+  }
+  return found;
+}
+
+/** For a test file that was saved. Says how many faults it tried, and why it could not if so. */
 export async function checkAgainst(
   workspace: Workspace,
   root: string,
@@ -46,33 +98,24 @@ export async function checkAgainst(
   running: Running,
 ): Promise<{ tried: number; refusals: Reason[] }> {
   const text = workspace.textOf(root, testFile) ?? '';
-  const standings = workspace.auditedIn(root).filter((each) => mayReach(each, testFile, text));
-  const isWanted = (mark: Mark): boolean =>
-    mark.layer.verdict !== undefined && (isMiss(mark) || mark.since === 'stale' || mark.since === 'proof');
-  const owners = new Map(
-    standings.flatMap((standing) => standing.placed.marks.filter(isWanted).map((mark) => [mark.mutant.id, { mark, standing }])),
-  );
-  const note = (id: string, { outcome, killedBy = [] }: Result): void => {
-    const { standing } = owners.get(id) ?? {};
-    // A plain command runs every file, and another's kill would not go when that file changes.
-    const isOwn = killedBy.every((test) => fileIn(test) === testFile || fileIn(test) === posix.dirname(testFile));
-    if (!standing || !(outcome === 'killed' ? isOwn : outcome === 'survived' || outcome === 'uncovered')) return;
-    standing.checks.set(id, { killedBy: outcome === 'killed' ? killedBy : undefined, file: testFile, text });
-    standing.forget();
-    workspace.onChange(standing);
-  };
-  const follow: Emit = (event) => event.type === 'outcome' && !event.isProvisional && note(event.mutant.id, event.result);
-  const marks = [...owners.values()].map(({ mark }) => mark);
-  const { results, refusals } = await check({ ...requestFor(root, marks, running), testFiles: [testFile] }, follow);
-  // A test that is found to be flaky loses the kills that it was given.
-  for (const [id, { standing }] of owners) {
-    if (standing.checks.get(id)?.text === text) standing.checks.delete(id);
-    note(id, results.get(id) ?? { outcome: 'unmeasured' });
-  }
-  for (const standing of standings) {
-    standing.forget();
-    workspace.onChange(standing);
-    store(standing);
-  }
+  const marks = workspace
+    .auditedIn(root)
+    .filter((each) => mayReach(each, testFile, text))
+    .flatMap(({ placed }) => placed.marks)
+    .filter((mark) => mark.layer.verdict !== undefined && (isMiss(mark) || mark.since === 'stale' || mark.since === 'proof'));
+  const { refusals } = await checkMarks(workspace, root, marks, [testFile], running);
   return { tried: marks.length, refusals };
+}
+
+export function proofsOf(marks: Mark[]): Proof[] {
+  const all = unique(marks.map(({ layer }) => layer)).flatMap(({ proofs }) => proofs);
+  return all.filter(({ id }) => marks.some(({ mutant }) => mutant.proof === id));
+}
+
+/** The proofs of these marks of one file. If it has been edited since its audit, only those that pass the checker again. */
+export async function proofsThatHold({ root, text }: Standing, marks: Mark[], running: () => Running): Promise<Proof[] | Reason> {
+  const proofs = proofsOf(marks);
+  if (marks.every(({ layer }) => linesOf(layer.source.text).join() === linesOf(text).join())) return proofs;
+  const { proven, refusals } = await check({ ...requestFor(root, marks, running()), proofs }, () => undefined);
+  return refusals[0] ?? proofs.filter(({ kills }) => marks.every(({ mutant: { id } }) => !kills.includes(id) || proven.has(id)));
 }

@@ -14,6 +14,9 @@ import { Source } from '../syntax/source.ts';
 import { finishedLayer, type Layer } from './layer.ts';
 import type { Standing } from './standing.ts';
 
+/** How far back a project's records are read. A file whose last audit is older is listed only once it is opened. */
+export const MOST_RECORDS = 40;
+
 const storedSchema = z.array(
   z.object({
     sequence: z.int(),

@@ -9,11 +9,8 @@ import type { VerifiedRecord } from '../record/record.ts';
 import { attempt } from '../support/attempt.ts';
 import { compareText, unique } from '../support/collections.ts';
 import { finishedLayer } from './layer.ts';
-import { recordAt, restore, store } from './memory.ts';
+import { MOST_RECORDS, recordAt, restore, store } from './memory.ts';
 import { Standing } from './standing.ts';
-
-/** A file whose last audit is older than this many records is listed only once it is opened. */
-const MOST_RECORDS = 40;
 
 export class Workspace {
   /** Told of each standing that may have changed. */
@@ -64,6 +61,11 @@ export class Workspace {
     );
     this.records.set(root, now);
     return [...now.values()].filter((record) => record !== undefined);
+  }
+
+  /** Any file may have changed. */
+  forget(): void {
+    for (const standing of this.standings.values()) standing.forget();
   }
 
   /** A file was edited, saved, made or deleted. */

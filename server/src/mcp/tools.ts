@@ -1,0 +1,154 @@
+/** The four tools, over one project's workspace. Workers wait between calls. */
+import { relative, resolve } from 'node:path';
+import { audit } from '../audit/audit.ts';
+import type { Emit } from '../audit/events.ts';
+import type { Execution } from '../audit/request.ts';
+import { isInside, staysInside } from '../jail/paths.ts';
+import { fromDisk } from '../project/files.ts';
+import { findRoot } from '../project/root.ts';
+import { userSettings } from '../project/user.ts';
+import { writeEdits } from '../project/writing.ts';
+import { editsFor } from '../proof/apply.ts';
+import { count, describeCatch, listOf, STATUS_WORDS } from '../report/wording.ts';
+import { WorkerCache } from '../runner/worker-cache.ts';
+import { groupBy, unique } from '../support/collections.ts';
+import { hasNoChange, isMissed } from '../verdict/grading.ts';
+import { UsageError } from '../verdict/refusal.ts';
+import type { Proof } from '../verdict/verdict.ts';
+import { changedTestFiles, testFilesFor } from '../workspace/changed-tests.ts';
+import { checkMarks, proofsOf, proofsThatHold, type Running } from '../workspace/checking.ts';
+import { type SignedGap, signedGaps } from '../workspace/signed-gaps.ts';
+import { isMiss, type Standing } from '../workspace/standing.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { replyToCheck, restsOnChangedTest } from './checked.ts';
+import type { Arguments, Reply } from './shapes.ts';
+import { briefly, describeProblem, inFull, pageOf, stateOf } from './showing.ts';
+
+const MOST_PROBLEMS = 3;
+const WORK_ON_GAPS = 'Call apply for the gaps that have a proof. For the rest, call gaps, write a test, and call check.';
+
+/** What the user gave to `corral mcp`. */
+export interface Setup extends Pick<Execution, 'settings' | 'command'> {
+  cwd: string;
+}
+
+export interface Call {
+  signal: AbortSignal;
+  emit: Emit;
+}
+
+export class Tools {
+  private readonly root: string;
+  private readonly workspace = new Workspace();
+  private readonly workers = new WorkerCache();
+
+  constructor(private readonly setup: Setup) {
+    this.root = findRoot(setup.cwd);
+  }
+
+  async audit({ paths = [], since, budgetSeconds: budget }: Arguments['audit'], { signal, emit }: Call): Promise<Reply> {
+    for (const path of paths) this.pathFrom(path);
+    const result = await audit({ ...this.setup, paths, since, budget, signal, workers: this.workers }, emit);
+    signal.throwIfAborted();
+    const { verdict, warnings } = result;
+    const { status, killRate, reasons, mutants } = verdict;
+    if (status !== 'inconclusive' || mutants.some(isMissed)) this.workspace.keep(result);
+    const problems = [...(status === 'inconclusive' ? reasons.map(describeProblem) : []), ...warnings].slice(0, MOST_PROBLEMS);
+    const own = signedGaps(this.standings()).filter(({ layer }) => layer.verdict === verdict);
+    const page = await pageOf(own, briefly, 2 * problems.join().length);
+    return {
+      result: { ...page, status, killRate, problems },
+      headline: hasNoChange(verdict)
+        ? 'No source has changed.'
+        : `${STATUS_WORDS[status]}${killRate === null ? '' : `: ${describeCatch(mutants)}`}.`,
+      next: own.length > 0 ? WORK_ON_GAPS : problems.length > 0 ? 'Mend that, and call audit again.' : 'No gap is open.',
+    };
+  }
+
+  async gaps({ path, cursor }: Arguments['gaps']): Promise<Reply> {
+    const within = path === undefined ? '.' : this.pathFrom(path);
+    const all = this.chosen(undefined).filter(({ gap }) => isInside(gap.file, within));
+    const from = cursor === undefined ? 0 : all.findIndex(({ gap }) => gap.id === cursor);
+    if (from === -1) throw new UsageError('That cursor is not from the last audit of this path. Call gaps without it.');
+    const isLeft = (signed: SignedGap): boolean => ['open', 'changed'].includes(stateOf(signed).state);
+    const page = await pageOf(all.slice(from).filter(isLeft), inFull);
+    const more = page.cursor ? ` For more, call gaps with the cursor "${page.cursor}".` : '';
+    return {
+      result: page,
+      headline: `${count(all.filter(isLeft).length, 'gap')} open, worst first.`,
+      next:
+        page.total > 0
+          ? `Write a test that fails with the diff applied, or call apply where there is a proof. Then call check.${more}`
+          : 'Call check to be sure of those that were closed, or audit other files.',
+    };
+  }
+
+  async check({ gaps: ids }: Arguments['check'], { signal, emit }: Call): Promise<Reply> {
+    const { root, workspace } = this;
+    const chosen = this.chosen(ids);
+    const standings = ids?.length ? unique(chosen.map(({ standing }) => standing)) : this.standings();
+    const stale = standings.flatMap(({ placed }) => placed.marks).filter(restsOnChangedTest);
+    const marks = [...chosen.flatMap((each) => each.marks), ...stale];
+    const layers = unique(marks.map(({ layer }) => layer));
+    const testFiles = stale.length > 0 ? testFilesFor(root, layers) : await changedTestFiles(root, layers);
+    const found = await checkMarks(workspace, root, marks, testFiles, this.running(signal), emit);
+    return replyToCheck(chosen, stale, standings, found);
+  }
+
+  async apply({ gaps: ids }: Arguments['apply'], { signal }: Call): Promise<Reply> {
+    const chosen = this.chosen(ids);
+    for (const signed of chosen) {
+      const { id, message } = signed.gap;
+      if (stateOf(signed).state === 'changed') throw new UsageError(`The code of gap ${id} has changed. Call audit again.`);
+      if (proofsOf(signed.marks).length === 0) throw new UsageError(`Gap ${id} has no proof, so nothing was written. ${message}`);
+    }
+    const proofs: Proof[] = [];
+    for (const [standing, own] of groupBy(chosen, (each) => each.standing)) {
+      const marks = own.flatMap((each) => each.marks).filter(isMiss);
+      const holding = await proofsThatHold(standing, marks, () => this.running(signal));
+      if (!Array.isArray(holding)) throw new UsageError(describeProblem(holding));
+      if (holding.length < proofsOf(marks).length)
+        throw new UsageError(`Since ${standing.path} was edited, a proof no longer holds. Call audit again.`);
+      proofs.push(...holding);
+    }
+    const edits = await editsFor(this.root, unique(proofs), fromDisk(this.root));
+    writeEdits(this.root, edits);
+    const written = edits.map(({ after }) => after.path);
+    const { gaps, total } = await pageOf(this.chosen(ids), briefly);
+    return {
+      result: { gaps, total, written },
+      headline: written.length > 0 ? `Wrote to ${listOf(written)}.` : 'Those proofs are already in place.',
+      next: 'A proof pins what the code does today. Read each, to see that this is intended, and then call check.',
+    };
+  }
+
+  close(): Promise<void> {
+    return this.workers.release();
+  }
+
+  /** Nothing watches the files, so each call reads them anew. */
+  private standings(): Standing[] {
+    this.workspace.forget();
+    return this.workspace.auditedIn(this.root);
+  }
+
+  private chosen(ids: string[] | undefined): SignedGap[] {
+    const standings = this.standings();
+    if (standings.length === 0) throw new UsageError('Nothing in this project has been audited yet. Call audit.');
+    const all = signedGaps(standings);
+    const unknown = ids?.find((id) => !all.some(({ gap }) => gap.id === id));
+    if (unknown !== undefined) throw new UsageError(`There is no gap ${JSON.stringify(unknown)}. Call gaps for the ids.`);
+    return all.filter(({ gap }) => !ids?.length || ids.includes(gap.id));
+  }
+
+  private pathFrom(given: string): string {
+    const path = relative(this.root, resolve(this.setup.cwd, given)) || '.';
+    if (!staysInside(path, this.root)) throw new UsageError(`${given} is outside the project, which is ${this.root}.`);
+    return path;
+  }
+
+  private running(signal: AbortSignal): Running {
+    const { settings, command } = this.setup;
+    return { settings: userSettings(settings), command, signal, workers: this.workers };
+  }
+}

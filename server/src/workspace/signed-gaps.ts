@@ -1,0 +1,31 @@
+/** The gaps that were signed, each with what is left of it now. Unlike a squiggle's, such a gap's id holds as its faults are caught. */
+import { gapsIn } from '../report/gaps.ts';
+import { onceFor } from '../support/collections.ts';
+import type { Gap } from '../verdict/verdict.ts';
+import type { Layer } from './layer.ts';
+import type { Mark, Standing } from './standing.ts';
+
+export interface SignedGap {
+  gap: Gap;
+  standing: Standing;
+  layer: Layer;
+  /** None if its code has been edited since. */
+  marks: Mark[];
+}
+
+const gapsOf = onceFor(gapsIn);
+
+/** Those of the newest audit first, in its own order. */
+export function signedGaps(standings: Standing[]): SignedGap[] {
+  const all = standings.flatMap((standing) =>
+    standing.layers.flatMap((layer, index) => {
+      const newer = standing.layers.slice(0, index).flatMap(({ functions }) => functions.map(({ name }) => name));
+      const marks = new Map(standing.placed.marks.filter((mark) => mark.layer === layer).map((mark) => [mark.mutant.id, mark]));
+      return (layer.verdict ? gapsOf(layer.verdict) : [])
+        .map((gap, rank) => ({ gap, rank, standing, layer, marks: gap.mutants.flatMap((id) => marks.get(id) ?? []) }))
+        .filter(({ gap }) => gap.file === standing.path && !newer.includes(gap.lead.function ?? ''));
+    }),
+  );
+  const ageOf = ({ layer }: SignedGap): number => layer.verdict?.provenance?.sequence ?? Number.MAX_SAFE_INTEGER;
+  return all.sort((a, b) => ageOf(b) - ageOf(a) || a.rank - b.rank);
+}

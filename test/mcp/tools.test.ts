@@ -1,0 +1,154 @@
+// The SDK's own client against `corral mcp`.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { needsJail } from '../support/needs.ts';
+import { processesMatching, Project, repository, until } from '../support/project.ts';
+
+const HEAD =
+  "const assert = require('node:assert');\nconst { test } = require('node:test');\nconst { points, shipping } = require('./fees');\n";
+const SHIPS = "test('ships', () => {\n  assert.equal(shipping(10), 5);\n  assert.equal(shipping(90), 0);\n});\n";
+const DOUBLES = "test('doubles', () => assert.equal(points(3), 6));\n";
+const AT_THE_LIMIT = "test('is free at the limit', () => assert.deepEqual([shipping(49), shipping(50)], [5, 0]));\n";
+const FILES = {
+  'package.json': '{ "scripts": { "test": "node --test" } }',
+  'fees.js':
+    'exports.shipping = function shipping(total) {\n  return total >= 50 ? 0 : 5;\n};\n\nexports.points = (total) => total * 2;\n',
+  'fees.test.js': HEAD + SHIPS + DOUBLES,
+};
+
+describe('corral mcp', () => {
+  needsJail();
+  let client, project;
+  async function start(template, files) {
+    project = new Project(template, files);
+    client = new Client({ name: 'test', version: '1' });
+    const args = [join(repository, 'dist/server/cli.cjs'), 'mcp'];
+    await client.connect(
+      new StdioClientTransport({ command: process.execPath, args, cwd: project.path, env: { ...process.env, ...project.env } }),
+    );
+  }
+  async function call(name, given = {}, options = {}) {
+    const reply = await client.callTool({ name, arguments: given }, { timeout: 120_000, ...options });
+    assert.ok(JSON.stringify(reply).length < 6500, 'a reply is short');
+    return { ...reply.structuredContent, text: reply.content[0].text, isError: reply.isError };
+  }
+  const checkWith = (...tests) => {
+    project.write({ 'fees.test.js': HEAD + tests.join('') });
+    return call('check');
+  };
+  afterEach(() => client.close());
+
+  it('audits with progress, shows each gap, applies its proof, and sees it closed', async () => {
+    await start('/examples/signup-js');
+    assert.deepEqual(
+      (await client.listTools()).tools.map(({ name }) => name),
+      ['audit', 'gaps', 'check', 'apply'],
+    );
+    const reports = [];
+    const audited = await call('audit', {}, { onprogress: ({ message }) => reports.push(message) });
+    assert.deepEqual([audited.status, audited.total], ['needs-review', 6]);
+    assert.ok(reports.some((message) => /\d+ of 31 tried/.test(message)));
+
+    const pages = [await call('gaps')];
+    while (pages.at(-1).cursor) pages.push(await call('gaps', { cursor: pages.at(-1).cursor }));
+    const gaps = pages.flatMap((page) => page.gaps);
+    const ids = gaps.map(({ id }) => id);
+    assert.ok(pages.length > 1);
+    assert.deepEqual(
+      ids,
+      audited.gaps.map(({ id }) => id),
+    );
+    const { diff, nearestTest, proof } = gaps.find(({ line }) => line === 13);
+    assert.equal(diff, "- await this.mail.send(email, 'welcome');");
+    assert.match(nearestTest.source, /^test\('registers a new user'/);
+    assert.match(proof, /mail\.send\.mock\.calls/);
+    assert.equal((await call('gaps', { path: 'signup.js' })).total, 3);
+
+    assert.equal((await call('check')).total, 6);
+    assert.deepEqual((await call('apply', { gaps: ids })).written.sort(), ['password.test.js', 'signup.test.js']);
+    assert.deepEqual((await call('apply', { gaps: ids })).written, []);
+    const checked = await call('check');
+    assert.deepEqual([checked.closed, checked.gaps], [true, []]);
+    assert.match(checked.text, /^6 of 6 gaps closed/);
+  });
+
+  it('closes nothing by a test that fails, flakes or reads the source', async () => {
+    await start(undefined, FILES);
+    await call('audit', { paths: ['fees.js'] });
+    const flaky = "test('flakes', () => { shipping(50); shipping(49); assert.ok(Math.random() < 0.5); });\n";
+    const text = "require('fs').readFileSync(__dirname + '/fees.js', 'utf8')";
+    for (const [test, why] of [
+      [AT_THE_LIMIT.replace('[5, 0]', '[5, 1]'), /fails on the unchanged code/],
+      [`test('reads', () => assert.ok(${text}.includes('total >= 50')));\n`, /read the text of fees\.js|pins the code's text/],
+      [
+        `test('pins', () => assert.equal(shipping.toString().length, ${FILES['fees.js'].indexOf('};') + 1 - 'exports.shipping = '.length}));\n`,
+        /text/,
+      ],
+      [flaky, /./],
+    ]) {
+      const { closed, text: said, gaps } = await checkWith(SHIPS, DOUBLES, test);
+      assert.deepEqual([closed, gaps.length], [false, 1], said);
+      assert.match(said, why);
+    }
+    assert.equal((await checkWith(SHIPS, DOUBLES, AT_THE_LIMIT)).closed, true);
+  });
+
+  it('names a removed test, a dismissal and a changed source as that', async () => {
+    await start(undefined, FILES);
+    await call('audit', { paths: ['fees.js'] });
+    const removed = await checkWith(SHIPS, AT_THE_LIMIT);
+    assert.deepEqual([removed.closed, removed.gaps], [false, []]);
+    assert.match(removed.problems[0], /removed or weakened[^]*doubles/);
+
+    const { mutants } = JSON.parse((await project.corral(['show', '--json'])).stdout);
+    const dismissed = mutants.filter(({ outcome }) => outcome === 'survived').map(({ id }) => ({ id, reason: 'no matter' }));
+    project.write({ 'corral.json': JSON.stringify({ dismissed }) });
+    const waved = await checkWith(SHIPS, DOUBLES);
+    assert.deepEqual([waved.closed, waved.gaps[0].state], [false, 'dismissed']);
+
+    project.write({ 'corral.json': '{}', 'fees.js': FILES['fees.js'].replace('total >= 50', '!(total < 50)') });
+    const edited = await call('check');
+    assert.deepEqual([edited.closed, edited.gaps[0].state], [false, 'changed']);
+    assert.match(edited.problems[0], /source has changed/);
+  });
+
+  it("keeps a terminal's proofs through its own audit, and the other way round", async () => {
+    await start('/examples/signup-js');
+    const { gaps } = await project.audit(['password.js'], { prove: true });
+    await call('audit', { paths: ['signup.js'] });
+    assert.equal((await project.corral(['apply', gaps[0].id])).exitCode, 0);
+    assert.equal((await project.corral(['check', gaps[0].id])).exitCode, 0);
+    assert.deepEqual((await call('apply', { gaps: [gaps[1].id] })).written, ['password.test.js']);
+  });
+
+  it('says what is wrong with an argument, and takes no command', async () => {
+    await start(undefined, FILES);
+    for (const [name, given, words] of [
+      ['gaps', {}, /Nothing in this project has been audited/],
+      ['audit', { paths: ['nonesuch.js'] }, /nonesuch\.js/],
+      ['audit', { paths: ['..'] }, /outside the project/],
+      ['audit', { command: 'true' }, /command/],
+      ['audit', { budgetSeconds: -1 }, /budgetSeconds/],
+      ['apply', { gaps: [] }, /gaps/],
+    ]) {
+      const { isError, text } = await call(name, given);
+      assert.equal(isError, true, text);
+      assert.match(text, words);
+    }
+  });
+
+  it('ends the tests of a call that is cancelled, and goes on serving', async () => {
+    const sleeps = "test('sleeps', () => require('child_process').execSync('sleep 86391'));\n";
+    await start(undefined, { ...FILES, 'fees.test.js': HEAD + SHIPS + sleeps });
+    const cancel = new AbortController();
+    const audit = call('audit', {}, { signal: cancel.signal });
+    await until('the test runs', () => processesMatching('86391').length > 0);
+    cancel.abort();
+    await assert.rejects(audit);
+    await until('the test has ended', () => processesMatching('86391').length === 0);
+    project.write(FILES);
+    assert.equal((await call('audit')).total, 1);
+  });
+});
