@@ -49,7 +49,7 @@ async function tour(theme, bench) {
     .click();
   await view.getByText('Settled').scrollIntoViewIfNeeded();
   await shoot('inserted');
-  project.write({ 'smoke.test.js': WEAK_TEST.replace("isStrong('abc')", 'isStrong(null)') });
+  project.write({ 'password.test.js': WEAK_TEST.replace("isStrong('abc')", 'isStrong(null)') });
   await view.getByText('Stale', { exact: true }).scrollIntoViewIfNeeded();
   await shoot('stale');
   await view.getByRole('button', { name: 'Audit again' }).click();

@@ -122,7 +122,7 @@ describe('corral apply', () => {
   const tests = () => project.read('password.test.js');
 
   it('prints a diff and writes nothing with --dry-run', async () => {
-    assert.match((await project.corral(['apply', '--dry-run'])).stdout, /^\+test\('isStrong rejects "Sunflower"'/m);
+    assert.match((await project.corral(['apply', '--dry-run'])).stdout, /^\+test\('isStrong returns false for "Sunflower"'/m);
     assert.equal(tests(), original['password.test.js']);
   });
 

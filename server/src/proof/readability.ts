@@ -51,7 +51,10 @@ export class Readability {
             : []
         ).map((word) => parts.with(at, word).join('')),
       );
-      return [...cuts, ...plainer, ...this.models.slice(0, 10)].map((v) => ({
+      const worded = [...parts.keys(), parts.length].flatMap((at) =>
+        /[\p{L}\d]/u.test((parts[at - 1] ?? '') + (parts[at] ?? '')) ? [] : parts.toSpliced(at, 0, 'foo').join(''),
+      );
+      return [...cuts, ...plainer, ...worded, ...this.models.slice(0, 10)].map((v) => ({
         t: value.t,
         v,
       }));
@@ -97,7 +100,7 @@ export class Readability {
     if (value.t === 'string' || value.t === 'bytes')
       return isFamiliar && /\w\w/.test(value.v)
         ? 0.5 + 0.04 * value.v.length
-        : 0.9 + 0.1 * value.v.length + this.strangeness(value.v);
+        : 0.9 + 0.05 * value.v.length + this.strangeness(value.v) + this.junkIn(value.v);
     if (value.t === 'int' || value.t === 'float') {
       const digits = value.v.replace(/^-|0+$/g, '').length;
       return (
@@ -110,6 +113,14 @@ export class Readability {
       (value.t === 'null' || value.t === 'undefined' ? 1.5 : 0.7) +
       sum(childrenOf(value).map(([, child]) => 0.5 + this.costOf(child)))
     );
+  }
+
+  /** Signs with no word, and what none of the tests' strings has: a doubled sign, or such a start. */
+  private junkIn(text: string): number {
+    const isNew = (piece: string): boolean => !this.models.some((model) => model.includes(piece));
+    const doubled = (text.match(/([^\p{L}\d])\1/gu) ?? []).filter(isNew);
+    const startsOddly = /^[^\p{L}\d]/u.test(text) && !this.models.some((model) => model[0] === text[0]);
+    return 3 * Number(text.length > 1 && !/[\p{L}\d]/u.test(text)) + 1.5 * doubled.length + Number(startsOddly);
   }
 
   /** The cheaper of two readings: a small edit to one of the tests' strings, or a few known words and signs. Words stay whole. */

@@ -16,7 +16,8 @@ function argumentsOf({ call }: Named): { name: string; value: Value }[] {
 function verbFor({ target, call, expectation }: Named): string | undefined {
   if (expectation.kind === 'throws' || expectation.value.t === 'error') return 'rejects';
   const { value, path, argument } = expectation;
-  const isPredicate = call.steps.length === 1 && /^([iI]s|[hH]as|[cC]an|[vV]alid|[cC]heck)/.test(target.name);
+  // Of any other predicate, such as `isUnsafe`, "rejects" could say the opposite of what it does.
+  const isPredicate = call.steps.length === 1 && /^(is_?)?(valid|check|allow)/i.test(target.name);
   if (value.t === 'boolean' && isPredicate && path.length === 0) return value.v ? 'accepts' : 'rejects';
   return argument === undefined ? undefined : 'updates';
 }

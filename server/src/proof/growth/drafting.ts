@@ -2,14 +2,15 @@
 import { mentions } from '../../languages/editing.ts';
 import type { WrittenTest } from '../../languages/proving.ts';
 import type { Mutant } from '../../mutation/plant.ts';
+import { wordsIn } from '../../support/words.ts';
 import { groupBy } from '../../support/collections.ts';
 import type { ShownWitness } from '../../verdict/verdict.ts';
 import { BY_SEARCH, type Draft } from '../drafts.ts';
-import { operandsIn } from './experiment.ts';
+import { type Experiment, operandsIn } from './experiment.ts';
 import { type Finding, findingsIn, type Judging } from './findings.ts';
 import type { GrowingLanguage } from './host.ts';
 import type { Run, Traced } from './lab.ts';
-import { mockIn } from './names.ts';
+import { mockIn, outcomeOf } from './names.ts';
 import { rowFor } from './rows.ts';
 import { valueIn } from './sightings.ts';
 import { asAssertion, asRow, asVariant } from './writing.ts';
@@ -122,6 +123,15 @@ export function stillWanted(options: Option[], open: Mutant[]): Option[] {
     });
 }
 
+/** A test that is named for the one thing that it checks should not be made to check another. */
+function isBesideThePoint({ written }: Finding, { test, origin }: Experiment): boolean {
+  const title = wordsIn(origin.host.title.text);
+  const isNamed = (code: string): boolean => /[.[]/.test(code) && title.includes(wordsIn(code).at(-1) ?? '');
+  const assertions = test.steps.flatMap(({ assertion }) => assertion ?? []);
+  const isNarrow = assertions.some(({ throws, actuals }) => throws === true || actuals.some(({ text }) => isNamed(text)));
+  return isNarrow && !test.table && !isNamed(written.actual);
+}
+
 /** A copy is tried without all the lines that it seems not to need, and whole. */
 async function testsFor(
   { traced, findings, needless }: Option,
@@ -133,8 +143,15 @@ async function testsFor(
     const row = rowFor(experiment, passed ? undefined : sightings, language);
     return row === undefined ? [] : [asRow(experiment, row, language)];
   }
-  if (experiment.kind === 'host') return findings.map((finding) => asAssertion(experiment, finding, style, language));
   const { steps } = experiment.test;
+  if (experiment.kind === 'host') {
+    const assertions = [...steps.keys()].filter((index) => steps[index]?.assertion);
+    const apart = findings.filter(
+      (finding) => outcomeOf(finding.fact, finding.isResult) && isBesideThePoint(finding, experiment),
+    );
+    const copies = await Promise.all(apart.map((finding) => asVariant(experiment, [finding], assertions, style, language)));
+    return [...copies, ...findings.map((finding) => asAssertion(experiment, finding, style, language))];
+  }
   const calleeAt = (index: number): string | undefined => steps[index]?.action?.text.split('(')[0];
   const repeats = [...steps.keys()].filter(
     (index) =>
@@ -149,10 +166,10 @@ export async function draftsFrom(options: Option[], open: Mutant[], judging: Jud
     const { cost, traced } = option;
     const claims = new Map([...option.claims].filter(([mutant]) => open.includes(mutant)));
     const file = traced.experiment.origin.file.source.path;
-    for (const test of await testsFor(option, judging)) {
+    for (const [rank, test] of (await testsFor(option, judging)).entries()) {
       const lines = test?.form === 'variant' ? test.source.split('\n').length : 0;
       if (test && !drafts.has(file + test.source))
-        drafts.set(file + test.source, { file, test, author: BY_SEARCH, claims, cost: cost + lines / 20 });
+        drafts.set(file + test.source, { file, test, author: BY_SEARCH, claims, cost: cost + lines / 20 + rank });
     }
   }
   return [...drafts.values()];

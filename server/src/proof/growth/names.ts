@@ -35,7 +35,7 @@ export function mockIn({ subject, path }: Fact): string | undefined {
 }
 
 /** Undefined where it has no short words. */
-function outcomeOf(fact: Fact, isResult: boolean): string | undefined {
+export function outcomeOf(fact: Fact, isResult: boolean): string | undefined {
   const { subject, path, check } = fact;
   const keys = path
     .filter(({ of }) => of.t !== 'mock' && of.t !== 'tuple' && of.t !== 'list')

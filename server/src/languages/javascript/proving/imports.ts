@@ -8,6 +8,7 @@ import { indentAt, type Insertion, mentions } from '../../editing.ts';
 import type { Parsed, Target, TestSetting } from '../../proving.ts';
 import { isFunction } from '../grammar.ts';
 
+const USUAL_WIDTH = 80;
 const ENDINGS = ['', '.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '/index.ts', '/index.js'];
 
 export interface Import {
@@ -143,9 +144,13 @@ export function importInsertions(lines: string[], { source, root }: Parsed): Ins
   return [...joined, after ? [endOfLineAt(source.text, after.end), `\n${text}`] : [root.parts[0]?.start ?? 0, `${text}\n\n`]];
 }
 
-/** One line for each module. */
+/** One statement for each module. One that is too wide has a line for each name, as formatters would have it. */
 export function mergeImports(lines: string[]): string[] {
-  return [...groupBy(lines, (line) => line.replace(/\{ .* \}/, '{}'))].map(([pattern, same]) =>
-    pattern.replace('{}', () => `{ ${same.map((line) => /\{ (.*) \}/.exec(line)?.[1]).join(', ')} }`),
-  );
+  return [...groupBy(lines, (line) => line.replace(/\{ .* \}/, '{}'))].map(([pattern, same]) => {
+    const names = same.map((line) => /\{ (.*) \}/.exec(line)?.[1]);
+    const joined = pattern.replace('{}', () => `{ ${names.join(', ')} }`);
+    return joined.length > USUAL_WIDTH && names.length > 1
+      ? pattern.replace('{}', () => `{\n  ${names.join(',\n  ')},\n}`)
+      : joined;
+  });
 }
