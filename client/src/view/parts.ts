@@ -47,7 +47,7 @@ export function gap(
   );
   return markup`<article class="gap"><p>${on.link(place)} <span class="quiet">${isProvisional && 'provisional, '}${KINDS[kind]}</span></p><p>${prose(message)}</p>
     <p class="row">${buttons}</p>
-    <details id="gap ${id}"><summary>${size === 1 ? 'Its fault' : `Its ${size} faults`}${proofs.length > 0 && ' and its proof'}</summary>${faults.map((each) => fault(each, on, isLive))}${more(size - faults.length)}${written}</details></article>`;
+    <details id="gap ${id}"><summary>${size === 1 ? 'Its fault' : `Its ${size} faults`}${proofs.length > 0 && (proofs.length > 1 ? ' and its proofs' : ' and its proof')}</summary>${faults.map((each) => fault(each, on, isLive))}${more(size - faults.length)}${written}</details></article>`;
 }
 
 export function tests(all: ShownTest[], on: Buttons): Markup {

@@ -35,7 +35,7 @@ function shownFile(file: ShownFile, isRunning: boolean, on: Buttons): Markup {
   const { uri, label, caught, caughtSince, waiting, shownGaps, proofs, settled, weakTests } = file;
   const isWhole = !isStale(file) && !file.isPartial && waiting === 0 && !file.isCancelled && totalOf(file) > 0;
   const scope = file.isPartial ? ' in the functions that were audited' : waiting > 0 ? ' so far' : '';
-  return markup`<header><h1>${label}</h1>${isWhole && markup`<span class="rate">${percent(caught / totalOf(file))}</span>`}</header>${meter(file)}
+  return markup`<header><h1 title="${label}">${label.split('/').at(-1)}</h1>${isWhole && markup`<span class="rate">${percent(caught / totalOf(file))}</span>`}</header>${meter(file)}
     <p class="quiet">${caught} of ${totalOf(file)} faults caught${scope}${caughtSince > 0 && `, ${caughtSince} of them since the signed record`}. The bar is ${percent(file.bar)}.</p>
     ${isStale(file) && !isRunning && staleness(file, on)}
     ${file.isCancelled && !isRunning && markup`<section class="banner warn"><h2>Cancelled</h2><p>These gaps are provisional. The next audit goes on from here.</p>${on.button('Go on', { command: AUDIT_COMMAND, args: [uri] })}</section>`}

@@ -61,7 +61,9 @@ export async function insertProofs(
 
   const [{ after } = { after: undefined }] = edits;
   const { source = '', edit, name = '' } = proofs.find(({ file }) => file === after?.path) ?? {};
-  const [title = ''] = (edit?.text ?? source).split('\n');
+  // A decorator may stand on many tests, and the line with the name on this one alone.
+  const lines = (edit?.text ?? source).split('\n');
+  const title = (lines.find((line) => !edit && line.includes(name)) ?? lines[0] ?? '').trim();
   const start = Math.max(
     0,
     after?.text.indexOf(title, edit ? after.text.indexOf(edit.after.split('\n')[0] ?? '', after.text.indexOf(name)) : 0) ?? 0,
