@@ -37,7 +37,7 @@ const TESTS = {
       'quickfix',
     );
     await vscode.commands.executeCommand(command.command, ...command.arguments);
-    assert.match(tests.getText(), /^\/\/ Mine[^]*isStrong rejects/);
+    assert.match(tests.getText(), /^\/\/ Mine[^]*isStrong returns false/);
     assert.ok(tests.isDirty);
     await vscode.commands.executeCommand('undo');
     await until(() => tests.getText() === mine);

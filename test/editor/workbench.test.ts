@@ -53,7 +53,7 @@ describe('the extension in a real workbench', function () {
     await page.keyboard.press('Escape');
     await quickFix('Insert all proving tests');
     await page.waitForSelector('.tab.active[aria-label^="password.test.js"]');
-    await until('the test file is saved', () => project.read('password.test.js').includes('isStrong rejects'));
+    await until('the test file is saved', () => project.read('password.test.js').includes('isStrong returns false'));
     await until('no squiggle is left', async () => (await page.locator('.squiggly-warning, .squiggly-info').count()) === 0);
     await bench.screenshot('inserted');
     await execa(process.execPath, ['--test'], { cwd: project.path });
@@ -108,7 +108,7 @@ describe('the extension in a real workbench', function () {
     await bench.lens('8 of 19 caught').waitFor();
     await view.getByRole('button', { name: 'Insert test' }).first().press('Enter');
     await until('the test file is saved', () =>
-      Object.values(project.contents()).some((text) => text.includes('isStrong rejects')),
+      Object.values(project.contents()).some((text) => text.includes('isStrong returns false')),
     );
 
     const record = readFileSync(join(bench.home, 'ledger/00000001.json'), 'utf8');

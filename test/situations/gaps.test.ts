@@ -50,7 +50,7 @@ describe('gaps', () => {
       'unreached: No test calls `refund`.',
       'needs-assertion: "cancels an open order" still passes if `mail.send` is never called.',
       'needs-input: No test has `order.total` at exactly 5000. The nearest is 1200, in "cancels an open order".',
-      "needs-assertion: \"cancels an open order\" still passes if `'Open'` becomes `''` in `const LABELS = { open: 'Open', paid: 'Paid', gone: 'Gone' };`.",
+      "needs-assertion: \"cancels an open order\" still passes if `{ open: 'Open', paid: 'Paid', gone: 'Gone' }` becomes `{}` in `const LABELS = { open: 'Open', paid: 'Paid', gone: 'Gone' };`.",
     ]);
     const [brief, verbose] = [await project.corral(['show']), await project.corral(['show', '--verbose'])];
     for (const { id } of verdict.mutants.filter(({ context }) => context))

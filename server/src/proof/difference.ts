@@ -37,9 +37,10 @@ function differingPart(
     if (part) return part;
   }
   // A key that only the mutant's object has. Languages mark an attribute with a dot, and cannot read a missing one.
+  // The word that a fault plants would mean nothing in a test.
   const extra =
     today.t === 'bare' || today.t === 'instance'
-      ? [...theirs.keys()].find((key) => /^\w+$/.test(String(key)) && !today.v.some(([own]) => own === key))
+      ? [...theirs.keys()].find((key) => /^(?!corral$)\w+$/.test(String(key)) && !today.v.some(([own]) => own === key))
       : undefined;
   return extra === undefined ? undefined : { path: [...path, extra], value: { t: 'undefined' } };
 }

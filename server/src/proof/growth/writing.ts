@@ -169,10 +169,13 @@ export async function asVariant(
   style: Style,
   language: GrowingLanguage,
 ): Promise<WrittenTest | undefined> {
-  const { origin, test, phrases, label = /\b(when|if|for|with) [^'"`]*/.exec(origin.host.title.text)?.[0] ?? '' } = experiment;
+  const { origin, test, phrases } = experiment;
   const [lead] = findings;
   const step = test.steps[lead?.step ?? -1];
   if (!lead || !step) return undefined;
+  // The case that a host's name speaks of may lie in a step that the copy does not get to.
+  const isCutShort = test.steps.slice(lead.step + 1).some(({ acts }) => acts);
+  const label = experiment.label ?? (isCutShort ? '' : (/\b(when|if|for|with) [^'"`]*/.exec(origin.host.title.text)?.[0] ?? ''));
   const { growing } = language;
   const { node, action, assertion } = step;
   const results = findings.filter(({ isResult }) => isResult);
