@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Drift } from '../../server/src/lsp/drift.ts';
+import { Drift } from '../../server/src/workspace/drift.ts';
 import { holds } from '../../server/src/proof/placing.ts';
 import { readSuiteOutput } from '../../server/src/commands/fakes/suite-output.ts';
 
@@ -48,12 +48,12 @@ describe('an edited text', () => {
       ['a\nb', 'a'],
       ['a', `a\n${many}`],
     ])
-      assert.equal(new Drift(audited, now).isNone, false);
+      assert.equal(new Drift(audited, now).hunks.length > 0, true);
     assert.equal(new Drift('a', `a\n${many}`).follow(at(1)), undefined);
   });
 
   it('is no edit if only its line ends or byte-order mark differ', () =>
-    assert.deepEqual([new Drift('\uFEFFa\r\nb', 'a\nb').isNone, drift.isNone], [true, false]));
+    assert.deepEqual(new Drift('\uFEFFa\r\nb', 'a\nb').hunks, []));
 });
 
 describe('a test that is already in its file', () => {
