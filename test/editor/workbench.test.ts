@@ -2,12 +2,11 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { FULL, needsLinux } from '../support/needs.ts';
+import { itInFull, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, processesMatching, Project, repository, until } from '../support/project.ts';
 import { needsWorkbench, Workbench } from '../support/workbench.ts';
 
 const SLOW_TEST = { 'slow.test.js': "import { execSync } from 'node:child_process';\nexecSync('sleep 86396');\n" };
-const itInFull = FULL ? it : () => {};
 
 describe('the extension in a real workbench', function () {
   // On a busy machine the workbench can lose a click or a key.
@@ -161,7 +160,7 @@ describe('the extension in a real workbench', function () {
     await bench.screenshot('checked');
   });
 
-  it("offers its tools to the editor's agent", async () => {
+  itInFull("offers its tools to the editor's agent", async () => {
     bench = await Workbench.start({ settings: { 'chat.disableAIFeatures': false } });
     const { page } = bench;
     await bench.openFolder(new Project('/examples/signup-js').path);

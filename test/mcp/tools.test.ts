@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { processesMatching, Project, repository, until } from '../support/project.ts';
 
 const HEAD =
@@ -114,7 +114,7 @@ describe('corral mcp', () => {
     assert.match(edited.problems[0], /source has changed/);
   });
 
-  it("keeps a terminal's proofs through its own audit, and the other way round", async () => {
+  itInFull("keeps a terminal's proofs through its own audit, and the other way round", async () => {
     await start('/examples/signup-js');
     const { gaps } = await project.audit(['password.js'], { prove: true });
     await call('audit', { paths: ['signup.js'] });

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execa } from 'execa';
 import { needsGo } from '../support/go.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { mutantOf, Project, repository } from '../support/project.ts';
 import { proveAndApply } from '../support/proofs.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
@@ -59,7 +59,7 @@ describe('a proof grown in JavaScript', () => {
     for (const line of new Project('js/orders').read('orders.test.js').split('\n')) assert.ok(added.includes(line), line);
   });
 
-  it('says so when its host is gone, and writes nothing', async () => {
+  itInFull('says so when its host is gone, and writes nothing', async () => {
     const project = new Project('js/orders');
     await project.audit([], { prove: true });
     const renamed = project.read('orders.test.js').replace('cancels an open order', 'cancels');
@@ -93,7 +93,7 @@ describe('a proof grown in JavaScript', () => {
     await prettier('--check');
   });
 
-  it('goes into the source of a test that is compiled before it runs', async () => {
+  itInFull('goes into the source of a test that is compiled before it runs', async () => {
     const project = new Project(undefined, {
       'package.json': '{ "jest": { "testMatch": ["**/dist/*.test.js"] } }',
       'tsconfig.json': '{ "compilerOptions": { "module": "commonjs", "types": [], "outDir": "dist", "rootDir": "src" } }',

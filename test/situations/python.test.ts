@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { audit } from '../../server/src/audit/audit.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertOutcomes, assertRefused, check, codesOf, mutantOf, Project } from '../support/project.ts';
 import { basePython, makeVenv, needsPytest, sitePackagesOf, venv, withPytest } from '../support/python.ts';
 
@@ -166,7 +166,7 @@ describe('Python', () => {
   const SHOP = { '7 → 8': 'killed by assertion', 'self.save() → pass': 'killed by assertion', '< → <=': 'survived' };
   it("Django's own runner, with its database in memory", () => check('python/django', SHOP, { ...withPytest, args: ['shop'] }));
 
-  it('Django with its test database in a file, which forks would share', () => {
+  itInFull('Django with its test database in a file, which forks would share', () => {
     const project = new Project('python/django');
     project.write({ 'settings.py': `${project.read('settings.py')}DATABASES["default"]["TEST"] = {"NAME": "test.db"}\n` });
     return check(project, SHOP, { ...withPytest, args: ['shop'], path: 'cold' });

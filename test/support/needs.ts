@@ -28,3 +28,6 @@ export const mochaHooks = {
     if (skipped.length > 0) console.log(`\n  Skipped suites:\n${skipped.map((line) => `    ${line}`).join('\n')}`);
   },
 };
+
+/** For a test that is too slow for `npm test`. */
+export const itInFull = (title, body) => (FULL ? it(title, body) : undefined);
