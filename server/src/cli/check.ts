@@ -2,7 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { type CheckedGap, checkGaps } from '../commands/check-gaps.ts';
+import { type CheckedGap, checkGaps, describePartial } from '../commands/check-gaps.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { renderReason } from '../report/parts.ts';
@@ -13,11 +13,13 @@ import { EXIT } from './exit.ts';
 import { type Invocation, type JailFlags, JSON_FLAG, settingsFrom, withJailFlags } from './options.ts';
 import { colours as c, printJson, withProgress } from './terminal.ts';
 
-function renderGap({ id, file, location, state, message, open, killedBy: [killer] }: CheckedGap): string {
+function renderGap(gap: CheckedGap): string {
+  const { id, file, location, state, message, killedBy } = gap;
+  const [killer] = killedBy;
   const word = state === 'closed' ? c.green(state) : c.yellow(state);
   const detail = {
     closed: `Caught by ${killer ? `"${nameIn(killer)}"` : 'the tests'}.`,
-    open: killer ? `"${nameIn(killer)}" catches some of it, and ${count(open.length, 'fault is', 'faults are')} left.` : message,
+    open: describePartial(gap) ?? message,
     changed: 'Its code has changed, so audit it again.',
     unmeasured: 'It could not be tried.',
   }[state];

@@ -3,8 +3,10 @@ import type { Emit } from '../audit/events.ts';
 import { fromDisk } from '../project/files.ts';
 import { ELIDED, REDACTED } from '../record/redaction.ts';
 import { gapsIn, type ShownGap } from '../report/gaps.ts';
+import { count } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
+import { nameIn } from '../verdict/test-id.ts';
 import type { Gap, Reason, Verdict } from '../verdict/verdict.ts';
 import { type Check, check, type CheckRequest } from './check.ts';
 
@@ -83,4 +85,10 @@ export function judgeGap(
     open,
     killedBy: unique(mutants.flatMap((each) => results.get(each)?.killedBy ?? [])),
   };
+}
+
+/** Undefined unless it is open, and a test catches some of its faults. */
+export function describePartial({ state, open, killedBy: [killer] }: CheckedGap): string | undefined {
+  const left = count(open.length, 'fault is', 'faults are');
+  return state === 'open' && killer ? `"${nameIn(killer)}" catches some of it, and ${left} left.` : undefined;
 }

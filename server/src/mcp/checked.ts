@@ -1,9 +1,8 @@
 /** What an agent is told of a check. Only what this check saw closes a gap, and every way around writing a test is named. */
-import { judgeGap } from '../commands/check-gaps.ts';
+import { describePartial, judgeGap } from '../commands/check-gaps.ts';
 import type { Check } from '../commands/check.ts';
 import { count, listOf } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
-import { nameIn } from '../verdict/test-id.ts';
 import type { SignedGap } from '../workspace/signed-gaps.ts';
 import type { Mark, Standing } from '../workspace/standing.ts';
 import type { Reply, ShownGap } from './shapes.ts';
@@ -17,11 +16,9 @@ export function restsOnChangedTest({ mutant, layer, since }: Mark): boolean {
 }
 
 function judged(signed: SignedGap, { results }: Check): ShownGap {
-  const [known, { state, open, killedBy }] = [briefly(signed), judgeGap(signed.gap, results, false)];
-  if (known.state === 'changed' || (known.state === 'dismissed' && state !== 'closed')) return known;
-  const [killer] = state === 'open' ? killedBy : [];
-  const why = killer && `"${nameIn(killer)}" catches some of it, and ${count(open.length, 'fault is', 'faults are')} left.`;
-  return { ...known, state, why };
+  const [known, checked] = [briefly(signed), judgeGap(signed.gap, results, false)];
+  if (known.state === 'changed' || (known.state === 'dismissed' && checked.state !== 'closed')) return known;
+  return { ...known, state: checked.state, why: describePartial(checked) };
 }
 
 export async function replyToCheck(chosen: SignedGap[], stale: Mark[], standings: Standing[], found: Check): Promise<Reply> {

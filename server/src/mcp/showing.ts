@@ -3,7 +3,7 @@ import { languageOf } from '../languages/registry.ts';
 import { fromDisk } from '../project/files.ts';
 import { diffOf } from '../report/diff.ts';
 import { addedBy } from '../report/proofs.ts';
-import { printable } from '../report/wording.ts';
+import { clipped, printable } from '../report/wording.ts';
 import { bestMatch } from '../trial/declarations.ts';
 import { fileIn, nameIn } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
@@ -14,8 +14,6 @@ import type { Reply, ShownGap } from './shapes.ts';
 
 /** In characters. A gap's message is sent twice, as data and as text. */
 const ROOM = { page: 4600, code: 900, problem: 700 };
-
-const clipped = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text);
 
 export const describeProblem = ({ message, output = '' }: Pick<Reason, 'message' | 'output'>): string =>
   clipped(`${message}\n${output}`.trim(), ROOM.problem);

@@ -85,8 +85,9 @@ export class Tools {
 
   async check({ gaps: ids }: Arguments['check'], { signal, emit }: Call): Promise<Reply> {
     const { root, workspace } = this;
-    const chosen = this.chosen(ids);
-    const standings = ids?.length ? unique(chosen.map(({ standing }) => standing)) : this.standings();
+    const audited = this.standings();
+    const chosen = this.chosen(ids, audited);
+    const standings = ids?.length ? unique(chosen.map(({ standing }) => standing)) : audited;
     const stale = standings.flatMap(({ placed }) => placed.marks).filter(restsOnChangedTest);
     const marks = [...chosen.flatMap((each) => each.marks), ...stale];
     const layers = unique(marks.map(({ layer }) => layer));
@@ -132,8 +133,7 @@ export class Tools {
     return this.workspace.auditedIn(this.root);
   }
 
-  private chosen(ids: string[] | undefined): SignedGap[] {
-    const standings = this.standings();
+  private chosen(ids: string[] | undefined, standings = this.standings()): SignedGap[] {
     if (standings.length === 0) throw new UsageError('Nothing in this project has been audited yet. Call audit.');
     const all = signedGaps(standings);
     const unknown = ids?.find((id) => !all.some(({ gap }) => gap.id === id));

@@ -3,6 +3,7 @@ import { linesChangedBy } from '../mutation/plant.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import type { Source } from '../syntax/source.ts';
 import type { ListedMutant } from '../verdict/verdict.ts';
+import { clipped } from './wording.ts';
 
 const MOST_LINES = 4;
 const WIDEST_LINE = 160;
@@ -20,7 +21,7 @@ export function diffOf(mutant: ListedMutant, source: Source | undefined): Diff {
     const lines =
       text.trim() === '' ? [] : linesOf(text).map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
     const shown = lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), '…'] : lines;
-    return shown.map((line) => (line.length > WIDEST_LINE ? `${line.slice(0, WIDEST_LINE).toWellFormed()}…` : line));
+    return shown.map((line) => clipped(line, WIDEST_LINE));
   };
   return { before: tidy(before), after: tidy(after) };
 }
