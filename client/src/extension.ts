@@ -1,6 +1,12 @@
 /** The extension's entry point. It only registers things: the server starts when one of them is used. */
 import * as vscode from 'vscode';
-import { DISMISS_PROMPT, OPEN_NEAREST_TEST, PREVIEW_PROOFS, SHOW_MUTANT } from '../../server/src/lsp/messages.ts';
+import {
+  DISMISS_PROMPT,
+  OPEN_NEAREST_TEST,
+  PREVIEW_PROOFS,
+  SHOW_MUTANT,
+  WRITE_WITH_MODEL,
+} from '../../server/src/lsp/messages.ts';
 import type { Place } from '../../server/src/lsp/view-model.ts';
 import type { Grants } from '../../server/src/verdict/verdict.ts';
 import { offerToAgents } from './agents.ts';
@@ -13,6 +19,7 @@ import { Server } from './server.ts';
 import { Indicators } from './indicators.ts';
 import { openProjectSettings, runDoctor, runPin } from './tasks.ts';
 import { VerdictView } from './view/provider.ts';
+import { writeWithModel } from './writing.ts';
 
 let server: Server | undefined;
 
@@ -51,6 +58,7 @@ export function activate(context: vscode.ExtensionContext): void {
     'corral.grant': (needs: Grants) => auditing.grant(needs),
     [OPEN_NEAREST_TEST]: (uri: string, id: string) => documents.openNearestTest(uri, id),
     [PREVIEW_PROOFS]: (uri: string, ids: string[]) => documents.previewProofs(uri, ids),
+    [WRITE_WITH_MODEL]: (uri: string, gap: string) => writeWithModel(services, uri, gap),
     'corral.showOutput': () => output.show(true),
     [DISMISS_PROMPT]: promptToDismiss,
     [SHOW_MUTANT]: (uri: string, id: string) => documents.showMutant(uri, id),

@@ -1,6 +1,7 @@
 /** Choosing models, keeping API keys in the editor's secret storage, and asking before code goes to a cloud. */
 import * as vscode from 'vscode';
 import { MODELS_REQUEST, type PoolModel, PULL_PROGRESS, PULL_REQUEST } from '../../server/src/lsp/messages.ts';
+import { lentModels } from './lending.ts';
 import { plain } from './remedies.ts';
 import type { Server } from './server.ts';
 import { storeSetting, userSettings } from './settings.ts';
@@ -42,7 +43,7 @@ export class Models {
 
   async askConsent(models: string[]): Promise<boolean> {
     const detail =
-      'Functions of the audited files, tests that reach them, and the output of failed test runs would leave this machine. You are asked once for each model.';
+      'Functions of the audited files, tests that reach them, and the output of failed test runs may leave this machine. You are asked once for each model.';
     if (!(await vscode.window.showWarningMessage(`Send code to ${models.join(' and ')}?`, { modal: true, detail }, 'Send')))
       return false;
     await this.context.globalState.update(CONSENTED, [...this.consented, ...models]);
@@ -74,13 +75,24 @@ export class Models {
         title: 'Corral: choose models',
         placeHolder: 'Pick a seat, or press Escape when done',
       });
-      const model = seat && (await vscode.window.showQuickPick(pool, { title: `The ${seat.label} seat` }));
-      if (!seat || !model) return;
-      const prompt =
-        'Such as claude-…, gpt-…, gemini-…, provider:model, or an Ollama model to pull. Keys go in "Corral: set an API key".';
-      const name = model.value ?? (await vscode.window.showInputBox({ title: `The ${seat.label} seat`, prompt }))?.trim();
-      if (name) await storeSetting(seat.setting, name);
+      const name = seat && (await this.pick(pool, `The ${seat.label} seat`));
+      if (!seat || !name) return;
+      await storeSetting(seat.setting, name);
     }
+  }
+
+  /** The one in the test-writer's seat. If that is empty, the user picks one for this test alone, so that no audit starts to use it. */
+  async writer(): Promise<string | undefined> {
+    const { models = 'off', writerModel = models } = userSettings();
+    const pool = async (): Promise<Item[]> => (await this.poolItems()).filter(({ value }) => value !== 'off');
+    return writerModel === 'off' ? this.pick(pool(), 'Which model should write the test?') : writerModel;
+  }
+
+  private async pick(pool: Promise<Item[]>, title: string): Promise<string | undefined> {
+    const model = await vscode.window.showQuickPick(pool, { title });
+    const prompt =
+      'Such as claude-…, gpt-…, gemini-…, provider:model, or an Ollama model to pull. Keys go in "Corral: set an API key".';
+    return model && (model.value ?? (await vscode.window.showInputBox({ title, prompt }))?.trim());
   }
 
   async pull(model: string): Promise<boolean> {
@@ -112,6 +124,11 @@ export class Models {
       .catch((error: unknown) => error as Error);
     const pool = found instanceof Error ? [] : found;
     return [
+      ...(await lentModels()).map(({ name, title }) => ({
+        label: title,
+        value: `editor:${name}`,
+        description: `${name}, from the editor`,
+      })),
       {
         label: 'auto',
         value: 'auto',

@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import {
+  ASK_MODEL_REQUEST,
   AUDIT_COMMAND,
   type AuditOptions,
   DISMISS_COMMAND,
@@ -11,11 +12,13 @@ import {
   type InitializationOptions,
   INSERT_COMMAND,
   FIRST_TEST_COMMAND,
+  LENT_MODELS_REQUEST,
   RESTORE_COMMAND,
   TRUST_GRANTED,
 } from '../../server/src/lsp/messages.ts';
 import { saveAndReveal } from './fixes.ts';
 import { runOptionsFor } from './folders.ts';
+import { askLentModel, lentModels } from './lending.ts';
 
 const EDITS = [INSERT_COMMAND, DISMISS_COMMAND, RESTORE_COMMAND, FIRST_TEST_COMMAND];
 
@@ -81,6 +84,8 @@ export class Server {
       },
     );
     client.onNotification(FILE_TALLY, (tally: FileTally) => this.onTally(tally));
+    client.onRequest(LENT_MODELS_REQUEST, lentModels);
+    client.onRequest(ASK_MODEL_REQUEST, askLentModel);
     return client;
   }
 }

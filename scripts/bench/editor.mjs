@@ -10,7 +10,8 @@ import { JOBS, medianOf, printRatio } from './subject.mjs';
 const OPTIONS = { prove: false, settings: { jobs: JOBS } };
 const HOVER_EVERY_MS = 25;
 /** Between two saves. */
-const TYPING_MS = 5000;
+const TYPING_MS = 3000;
+const MOST_SAVES = 4;
 
 async function timed(task) {
   const began = performance.now();
@@ -107,23 +108,38 @@ export async function againstNearest(subject, { nearest }) {
   printRatio(`The first squiggle, in plain runs of ${plain.seconds.toFixed(1)} s`, first.seconds, plain.seconds);
 }
 
-/** Audits a source with proofs, hovering all the while, and then checks a test file against its gaps, as a save does. */
+/** Audits a source with proofs, hovering all the while. Then it adds one proof at a time to a test file, and checks that as a save does. */
 export async function onSave(subject, { nearest }) {
   const [path, testFile] = subject.paths;
   const client = await Client.start(subject.folder, { CORRAL_HOME: newFolder() });
-  const check = async () => {
-    const run = await timed(() => client.execute('check', testFile, OPTIONS));
-    if (run.answer.refusal || run.answer.tried === 0) throw new Error(`The check was ${JSON.stringify(run.answer)}`);
+  const shown = async () => (await client.standing(path)).shown;
+  const check = async (text) => {
     await setTimeout(TYPING_MS);
-    return run;
+    client.edit(testFile, text);
+    let isOver = false;
+    const whole = timed(() => client.execute('check', testFile, OPTIONS)).finally(() => (isOver = true));
+    const { seconds } = await timed(async () => {
+      while (!isOver && !(await shown()).settled.some(({ how }) => how.startsWith('Caught by'))) await setTimeout(HOVER_EVERY_MS);
+    });
+    const { answer, seconds: all } = await whole;
+    if (answer.refusal || answer.tried === 0) throw new Error(`The check was ${JSON.stringify(answer)}`);
+    return { seconds, all, tried: answer.tried };
   };
   try {
-    client.open(path);
+    [path, testFile].forEach((each) => client.open(each));
     const { slowestHover } = await hovering(client, path, client.audit(path, { ...OPTIONS, prove: true }));
-    const [first, later, plain] = [await check(), await subject.median(check), await subject.plainRun(nearest)];
-    console.log(`${first.answer.tried} open faults. A plain run of ${testFile}: ${plain.seconds.toFixed(1)} s`);
-    printRatio('The first check, in plain runs', first.seconds, plain.seconds);
-    printRatio('A later check, in plain runs', later.seconds, plain.seconds);
+    const previews = (await shown()).proofs.map((id) =>
+      client.connection.sendRequest('corral/preview', { uri: client.uri(path), ids: [id] }),
+    );
+    const texts = (await Promise.all(previews)).flat().flatMap(({ uri, after }) => (uri === client.uri(testFile) ? after : []));
+    if (texts.length < 2) throw new Error(`${testFile} gets fewer than two proofs.`);
+    const checks = [];
+    for (const text of texts.slice(0, MOST_SAVES)) checks.push(await check(text));
+    const [first, later, plain] = [checks[0], medianOf(checks.slice(1)), await subject.plainRun(nearest)];
+    console.log(`${first.tried} open faults. A plain run of ${testFile}: ${plain.seconds.toFixed(1)} s`);
+    printRatio('The first save, until its kill shows, in plain runs', first.seconds, plain.seconds);
+    printRatio('A later save, until its kill shows', later.seconds, plain.seconds);
+    printRatio('That save, until the check is over', later.all, plain.seconds);
     console.log(`The slowest hover during the audit: ${Math.round(slowestHover * 1000)} ms`);
   } finally {
     await client.stop();

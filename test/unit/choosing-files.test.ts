@@ -80,11 +80,11 @@ describe('noticing changes', () => {
       { path: 'c', change: 'removed' },
     ]));
 
-  it("fingerprints a data file, but not Corral's own output", () => {
+  it("fingerprints a data file, but not Corral's own output", async () => {
     const project = projectWith(['a.js']);
     const printWith = (files) => fingerprintOf(openProject(project.write(files).path, []), []);
-    const first = printWith({ 'data.json': '[1]' });
-    assert.deepEqual(printWith({ 'record.json': '{"payloadType":"application/vnd.in-toto+json"}' }), first);
-    assert.notDeepEqual(printWith({ 'data.json': '[2]' }), first);
+    const first = await printWith({ 'data.json': '[1]' });
+    assert.deepEqual(await printWith({ 'record.json': '{"payloadType":"application/vnd.in-toto+json"}' }), first);
+    assert.notDeepEqual(await printWith({ 'data.json': '[2]' }), first);
   });
 });

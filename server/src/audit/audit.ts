@@ -5,6 +5,7 @@ import type { Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { Redactor } from '../record/redaction.ts';
 import { withGaps } from '../report/gaps.ts';
+import { unique } from '../support/collections.ts';
 import { Budget } from '../trial/budget.ts';
 import { DEFAULT_MIN_KILL_RATE, grade, INTERRUPTED } from '../verdict/grading.ts';
 import type { Result, Verdict } from '../verdict/verdict.ts';
@@ -49,7 +50,7 @@ interface Options {
  */
 export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const { cwd, paths, functions, since, shard, allFaults, buffers, command, hints, cold, gentle, workers, signal } = request;
-  const { goal, cache, keys, consent, minKillRate, prove, isDemo } = request;
+  const { goal, cache, keys, lender, consent, minKillRate, prove, isDemo } = request;
   const [settings, budget] = [userSettings(request.settings), new Budget(request.budget)];
   const scope: Scope = { cwd, paths, functions, since, shard, allFaults, buffers };
   const execution: Execution = { settings, command, hints, cold, gentle, workers, signal };
@@ -57,7 +58,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const mayReuse = cache !== false && !settings.allowNetwork && !functions && !isDemo;
   const options: Options = {
     execution,
-    seating: { goal, cache, keys, consent },
+    seating: { goal, cache, keys, lender, consent },
     minKillRate,
     budget,
     proves: prove !== false,
@@ -90,8 +91,8 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
   const sets = fileSetsWithMutants(project, files, execution);
   // One shard's advice is enough.
   const seated = shard && shard.index > 1 ? { ...settings, criticModel: 'off' } : settings;
-  const seats = await Seats.open(seating, seated, project, signal);
-  const cache = options.mayReuse && sets.length > 0 ? new Cache(project, settings) : undefined;
+  const seats = await Seats.open(seating, seated, unique(files.map(({ language }) => language.name)), signal);
+  const cache = options.mayReuse && sets.length > 0 ? await Cache.open(project, settings) : undefined;
   const terms = termsOf(project, options, cache);
   emit({ type: 'planted', root: project.root, files });
 
@@ -113,7 +114,7 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     return withGaps(gradeInterrupted(planted, (mutant: Mutant) => decided.get(mutant.id), terms, { code: INTERRUPTED, message }));
   } finally {
     seats.close();
-    cache?.close(options.budget.isSpent ? undefined : verdict);
+    await cache?.close(options.budget.isSpent ? undefined : verdict);
   }
 }
 
@@ -133,7 +134,7 @@ async function runStages(
     const advice = critiqueAll(tried, seats, project);
     // The critic works beside the proofs, and its failure is met below.
     advice.catch(() => undefined);
-    const proven = await proveAll(tried, { proves, seats, proposalsFor, redactor, config: project.config }, emit);
+    const proven = await proveAll(tried, { proves, seats, proposalsFor, redactor, project }, emit);
     const critic = seats.filled['test-critic'];
     if (critic) emit({ type: 'phase', text: `Waiting for the advice of ${critic.model.name}` });
     return { tried, proven, contexts: await contextsIn(tried.trials), critique: await advice };

@@ -12,6 +12,7 @@ import type { Project } from '../project/project.ts';
 import { type Notebook, Store } from '../project/store.ts';
 import type { UserSettings } from '../project/user.ts';
 import { digestOf } from '../support/hash.ts';
+import { mapInTurns } from '../support/turns.ts';
 import { OutcomeCache, type Sources } from '../trial/outcome-cache.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { type Verdict, verdictSchema } from '../verdict/verdict.ts';
@@ -24,25 +25,26 @@ const TERMINAL_VARIABLES = ['TERM', 'COLORTERM'];
 
 export class Cache {
   private readonly store = new Store();
-  private readonly project: Project;
-  private readonly settings: UserSettings;
-  private readonly prints: Fingerprint;
   private readonly sources: Sources = new Map();
   private readonly stamps = new Map<Plan[], string>();
   private whole: Notebook | undefined;
 
-  constructor(project: Project, settings: UserSettings) {
-    this.project = project;
-    this.settings = settings;
-    this.prints = fingerprintOf(project, settings.mounts ?? []);
+  private constructor(
+    private readonly project: Project,
+    private readonly settings: UserSettings,
+    private readonly prints: Fingerprint,
+  ) {}
+
+  static async open(project: Project, settings: UserSettings): Promise<Cache> {
+    return new Cache(project, settings, await fingerprintOf(project, settings.mounts ?? []));
   }
 
   isReused(mutant: string): boolean {
     return this.sources.get(mutant) === 'cache';
   }
 
-  outcomesFor(plans: Plan[]): OutcomeCache {
-    return new OutcomeCache(this.store, this.prints, this.surroundingsOf(plans), this.sources);
+  async outcomesFor(plans: Plan[]): Promise<OutcomeCache> {
+    return new OutcomeCache(this.store, this.prints, await this.surroundingsOf(plans), this.sources);
   }
 
   /** `request` stands for all that was asked for. */
@@ -58,8 +60,8 @@ export class Cache {
   }
 
   /** Forgets what this audit learnt if the project changed under it. A verdict that chance had a hand in is not kept. */
-  close(verdict: Verdict | undefined): void {
-    const now = fingerprintOf(this.project, this.settings.mounts ?? []);
+  async close(verdict: Verdict | undefined): Promise<void> {
+    const now = await fingerprintOf(this.project, this.settings.mounts ?? []);
     if (digestOf(now.rest, [...now.files]) !== digestOf(this.prints.rest, [...this.prints.files])) this.store.discardOpened();
     const isSteady =
       !verdict?.notes.some(({ code }) => code === 'flaky-test') &&
@@ -68,7 +70,7 @@ export class Cache {
     this.store.prune();
   }
 
-  private surroundingsOf(plans: Plan[]): string {
+  private async surroundingsOf(plans: Plan[]): Promise<string> {
     const { root } = this.project;
     const { jail, mounts = [] } = this.settings;
     const shown = jail === 'none' || process.platform !== 'linux' ? 'all' : [root, ...mounts];
@@ -77,7 +79,10 @@ export class Cache {
       digestOf(
         [FORMAT, root, version, statSync(runnersFolder).mtimeMs, jail, this.variables()],
         plans.map(({ runtime, steps }) => [runtime, steps]),
-        plans.slice(0, 1).map(({ toolchain }) => [stampOfToolchain(toolchain, root), resolvedTools(toolchain, shown)]),
+        await mapInTurns(plans.slice(0, 1), async ({ toolchain }) => [
+          await stampOfToolchain(toolchain, root),
+          resolvedTools(toolchain, shown),
+        ]),
       );
     this.stamps.set(plans, stamp);
     return stamp;

@@ -1,7 +1,7 @@
-/** The fourth stage: searches for proving tests, then tries a model's faults and checks a model's tests. */
+/** The fourth stage: tries a model's faults, seeks proving tests, and has a model write those that are left. */
 import type { Proposal } from '../models/generator.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
-import type { Config } from '../project/config.ts';
+import type { Project } from '../project/project.ts';
 import { joinProofs, type Proofs, prove } from '../proof/prove.ts';
 import type { Redactor } from '../record/redaction.ts';
 import type { Emit } from './events.ts';
@@ -15,27 +15,25 @@ export interface ProveOptions {
   seats: Seats;
   proposalsFor: (files: PlantedFile[]) => Promise<Proposal[]>;
   redactor: Redactor;
-  config: Config;
+  project: Project;
 }
 
 export async function proveAll({ trials }: Tried, options: ProveOptions, emit: Emit): Promise<Proofs> {
-  const { proves, seats, proposalsFor, redactor, config } = options;
+  const { proves, seats, proposalsFor, redactor, project } = options;
   const { 'mutant-generator': generator, 'test-writer': writer } = seats.filled;
   const say = (text: string): void => emit({ type: 'phase', text });
   let proven = joinProofs();
   for (const trial of trials) {
-    if (proves) {
-      say('Looking for proving tests');
-      const found = await prove(trial, (first) => emit({ type: 'proven', ...first }));
-      emit({ type: 'proven', ...found });
-      proven = joinProofs(proven, found);
-    }
     if (generator) say(`Trying the faults that ${generator.model.name} plants`);
-    const planted = generator ? await tryProposals(trial, generator, await proposalsFor(trial.context.board.files), config) : [];
+    const planted = generator ? await tryProposals(trial, generator, await proposalsFor(trial.context.board.files), project) : [];
     for (const { mutant } of planted) emit({ type: 'added', mutant });
-    if (!writer || !proves) continue;
-    say(`Checking the tests that ${writer.model.name} writes`);
-    proven = joinProofs(proven, await writeTests(seats, writer, trial, proven, redactor));
+    if (!proves) continue;
+    say('Looking for proving tests');
+    const found = await prove(trial, (first) => emit({ type: 'proven', ...first }));
+    emit({ type: 'proven', ...found });
+    proven = joinProofs(proven, found);
+    if (writer) say(`Checking the tests that ${writer.model.name} writes`);
+    if (writer) proven = joinProofs(proven, await writeTests(seats, writer, trial, proven, redactor));
     for (const proposal of planted) if (proven.results.get(proposal.mutant)?.proof) proposal.credit({ proven: 1 });
   }
   return proven;

@@ -1,5 +1,6 @@
 /** What an audit is asked for, in the parts that its stages take. */
 import type { Hints } from '../languages/editor-hints.ts';
+import type { Lender } from '../models/editor.ts';
 import type { Environment } from '../models/model.ts';
 import type { Seat } from '../models/seat.ts';
 import type { Shard } from '../mutation/shards.ts';
@@ -42,6 +43,8 @@ export interface SeatRequest {
   cache?: boolean | undefined;
   /** Keys from the editor's secret storage, by the name of their variable. */
   keys?: Environment | undefined;
+  /** The editor, where it has models to lend. */
+  lender?: Lender | undefined;
   /** Called with the seats whose prompts would leave the user's machines, before any is sent. It throws to refuse. */
   consent?: ((cloud: Seat[]) => void) | undefined;
 }

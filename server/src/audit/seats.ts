@@ -28,9 +28,9 @@ export class Seats {
     this.goal = goal;
   }
 
-  static async open(request: SeatRequest, settings: UserSettings, { subjects }: Project, cancel?: AbortSignal): Promise<Seats> {
-    const opened = new Seats(new Router(settings, { ...process.env, ...request.keys }, cancel), request.goal);
-    const { seats, notes } = await fillSeats(settings, opened.router, unique(subjects.map(({ language }) => language.name)));
+  static async open(request: SeatRequest, settings: UserSettings, languages: string[], cancel?: AbortSignal): Promise<Seats> {
+    const opened = new Seats(new Router(settings, { ...process.env, ...request.keys }, cancel, request.lender), request.goal);
+    const { seats, notes } = await fillSeats(settings, opened.router, languages);
     opened.notes.push(...notes.map((message) => ({ code: 'seat-empty', message })));
     const signal = AbortSignal.any([opened.stop.signal, ...(cancel ? [cancel] : [])]);
     const opposites = { 'mutant-generator': undefined, 'test-writer': seats['test-critic'], 'test-critic': seats['test-writer'] };
@@ -68,7 +68,7 @@ export class Seats {
     if (!seat) return () => Promise.resolve([]);
     const targets = files.flatMap((file) =>
       file.outline.functions
-        .filter(({ name }) => file.mutants.some((each) => each.function === name))
+        .filter(({ name }) => file.mutants.some((each) => each.function === name && each.origin === 'operator'))
         .map((target) => ({ file, target })),
     );
     const jobs = this.take(seat.name, targets).map(({ file, target }) => ({

@@ -8,6 +8,7 @@ import type { Budget } from '../trial/budget.ts';
 import { closeTrial, runTrial, type Trial, type TrialSetup } from '../trial/trial.ts';
 import { illTypedSurvivors } from '../trial/type-check.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
+import type { TestId } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { advise } from './advice.ts';
 import type { Cache } from './cache.ts';
@@ -30,7 +31,7 @@ export interface TryOptions {
   budget?: Budget;
   cache?: Cache | undefined;
   /** Runs only these test files, as given here, and none of the others. */
-  focus?: { files: Map<string, Buffer>; others: string[] } | undefined;
+  focus?: { files: Map<string, Buffer>; others: string[]; passedOver: TestId[] | undefined } | undefined;
   ignoresText?: boolean;
   /** A replay does neither. */
   measuresTests: boolean;
@@ -55,7 +56,7 @@ export async function tryAll(
     try {
       say('Running the tests');
       plans = await set.plans();
-      const [jobs, outcomes] = [jobsFor(jail, settings), cache?.outcomesFor(plans)];
+      const [jobs, outcomes] = [jobsFor(jail, settings), await cache?.outcomesFor(plans)];
       const setup = {
         jail,
         jobs,
@@ -69,6 +70,7 @@ export async function tryAll(
         announce,
         extraFiles: focus?.files,
         leftOut: focus?.others,
+        passedOver: focus?.passedOver,
         ignoresText,
       };
       const dismissed = new Map(files.flatMap((file) => (dismisses ? [...dismissalsIn(file, project.config)] : [])));

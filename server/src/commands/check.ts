@@ -13,6 +13,8 @@ import { openProject, type Subject } from '../project/project.ts';
 import { isTestFile } from '../project/test-files.ts';
 import { joinProofs, recheck } from '../proof/prove.ts';
 import { unique } from '../support/collections.ts';
+import type { Trial } from '../trial/trial.ts';
+import type { TestId } from '../verdict/test-id.ts';
 import type { ListedMutant, Proof, Reason, Result, Verdict } from '../verdict/verdict.ts';
 
 export interface CheckRequest extends Execution {
@@ -26,6 +28,8 @@ export interface CheckRequest extends Execution {
   notes: Reason[];
   /** Only these test files are run. Default: all. */
   testFiles?: string[];
+  /** Of those files' tests, the ones to leave out. Then only kills are sure. */
+  passedOver?: TestId[] | undefined;
   /** These are put before the checker again. */
   proofs?: Proof[];
   buffers?: Map<string, string>;
@@ -54,7 +58,8 @@ async function replant(subject: Subject, { mutants, files }: CheckRequest): Prom
   return { ...file, failingFakes: [], nonsenseFakes: [] };
 }
 
-export async function check(request: CheckRequest, emit: Emit): Promise<Check> {
+/** `goOn` is given each trial while its jail is open. */
+export async function check(request: CheckRequest, emit: Emit, goOn?: (trial: Trial) => Promise<void>): Promise<Check> {
   const { root, folder, settings, testFiles, proofs = [], buffers } = request;
   const isSafe = (mutant: ListedMutant): boolean =>
     !(widensAccess(mutant) && wayOutOf(settings)) && !(mutant.origin === 'model' && settings.jail === 'none');
@@ -67,6 +72,7 @@ export async function check(request: CheckRequest, emit: Emit): Promise<Check> {
   const focus = testFiles && {
     files: new Map(testFiles.flatMap((path) => [read(path) ?? []].flat().map(({ bytes }): [string, Buffer] => [path, bytes]))),
     others: project.files.filter((path) => isTestFile(path) && !testFiles.includes(path)),
+    passedOver: request.passedOver,
   };
   const sets = fileSetsWithMutants(project, files, request);
   await withJail(project, sets, { ...request, pinned: testFiles }, async (jail) => {
@@ -90,6 +96,7 @@ export async function check(request: CheckRequest, emit: Emit): Promise<Check> {
       for (const [{ id }, result] of trial.tally.results) found.results.set(id, result);
       const { results } = proofs.length > 0 ? await recheck(trial, proofs) : joinProofs();
       for (const [{ id }, { proof }] of results) if (proof) found.proven.add(id);
+      await goOn?.(trial);
     }
   });
   return found;

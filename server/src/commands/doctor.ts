@@ -3,6 +3,7 @@ import type { Jail } from '../jail/jail.ts';
 import type { Hints } from '../languages/editor-hints.ts';
 import type { Plan, Step } from '../languages/language.ts';
 import type { Choice } from '../models/auto.ts';
+import type { Lender } from '../models/editor.ts';
 import type { Environment } from '../models/model.ts';
 import { Router } from '../models/router.ts';
 import { fillSeats, type Seating } from '../models/seating.ts';
@@ -37,6 +38,7 @@ export interface DoctorRequest {
   settings: UserSettings;
   hints?: Hints | undefined;
   keys?: Environment | undefined;
+  lender?: Lender | undefined;
   signal?: AbortSignal;
 }
 
@@ -80,10 +82,10 @@ export async function doctor(request: DoctorRequest, report: Report): Promise<vo
 async function checkSeats(
   settings: UserSettings,
   { subjects }: Project,
-  { keys, signal }: DoctorRequest,
+  { keys, lender, signal }: DoctorRequest,
   report: Report,
 ): Promise<void> {
-  const router = new Router(settings, { ...process.env, ...keys }, signal);
+  const router = new Router(settings, { ...process.env, ...keys }, signal, lender);
   const languages = subjects.map(({ language }) => language.name);
   const fill = (name: string, seats: readonly SeatName[]): Promise<Seating | undefined> =>
     fillSeats(settings, router, languages, seats).catch((error: unknown) => {

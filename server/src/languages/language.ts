@@ -64,6 +64,8 @@ export interface Outline {
   writes: Span[];
   /** Where the file's load is recorded: after any line that must come first. */
   prologueEnd: number;
+  /** The switch for any change, in a language whose arms are more than the changed text of their site. */
+  placementOf?(change: Splice): Placement | undefined;
   unparsed: Span[];
   comments: Span[];
 }

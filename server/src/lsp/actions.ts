@@ -19,6 +19,7 @@ import {
   PREVIEW_PROOFS,
   RESTORE_COMMAND,
   SHOW_MUTANT,
+  WRITE_WITH_MODEL,
 } from './messages.ts';
 
 /** A gap may hold a whole table's faults. */
@@ -80,6 +81,9 @@ export function codeActions(
     ...(missed.length > 0 && all.length > here.length ? insertion(uri, all, 'Insert all proving tests for this file') : []),
     ...(isRich && here.length > 0
       ? [{ title: 'Preview the proving test', command: PREVIEW_PROOFS, arguments: [uri, here] }]
+      : []),
+    ...(isRich && gap?.marks[0].layer.verdict && gap.gap.proofs.length === 0
+      ? [{ title: 'Write a test with a model', command: WRITE_WITH_MODEL, arguments: [uri, gap.gap.id] }]
       : []),
     ...(isRich && gap?.gap.tests.length
       ? [{ title: 'Open the nearest test', command: OPEN_NEAREST_TEST, arguments: [uri, gap.gap.id] }]

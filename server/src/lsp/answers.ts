@@ -7,6 +7,8 @@ import { Refusal, UsageError } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import type { AuditAnswer } from './messages.ts';
 
+type Refused = Extract<AuditAnswer, { state: 'refused' }>;
+
 export class NeedsConsent extends Error {
   constructor(readonly models: string[]) {
     super();
@@ -21,11 +23,11 @@ export function causeOf({ message }: Reason): string {
     .replace(/,? or give (one|another command): corral audit -- COMMAND/, '.');
 }
 
-export function refused(reason: Reason, models?: string[]): AuditAnswer {
+export function refused(reason: Reason, models?: string[]): Refused {
   return { state: 'refused', reason, cause: causeOf(reason), models, text: `${reason.message}\n` };
 }
 
-export function refusalFor(error: unknown): AuditAnswer {
+export function refusalFor(error: unknown): Refused {
   if (error instanceof NeedsConsent)
     return refused(
       { code: 'needs-consent', message: `This audit would send code to ${error.models.join(' and ')}.` },

@@ -1,19 +1,19 @@
 /** Runs audits for an editor, one at a time, and publishes their marks as they are found. */
 import type { WorkDoneProgressReporter } from 'vscode-languageserver';
 import { type Audit, audit } from '../audit/audit.ts';
-import type { AuditRequest } from '../audit/request.ts';
 import type { AuditEvent } from '../audit/events.ts';
 import { count } from '../report/wording.ts';
 import { WorkerCache } from '../runner/worker-cache.ts';
 import { sum, unique } from '../support/collections.ts';
 import { hasNoChange } from '../verdict/grading.ts';
-import { answerFor, NeedsConsent, refusalFor } from './answers.ts';
+import { answerFor, refusalFor } from './answers.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import { rangeOf } from '../workspace/drift.ts';
 import { placeInTest } from '../workspace/tests.ts';
 import { runningLayer } from '../workspace/layer.ts';
 import type { Standing } from '../workspace/standing.ts';
 import type { AuditAnswer, AuditOptions } from './messages.ts';
+import { seatingFor } from './seating.ts';
 import { targetOf } from './target.ts';
 import { TestMarks } from './test-marks.ts';
 import type { Editor } from './editor.ts';
@@ -104,26 +104,19 @@ export class Auditor {
     given: AbortSignal,
   ): Promise<AuditAnswer> {
     const { editor, workers } = this;
-    const { settings = {}, hints, keys, consented, gentle, prove } = options;
+    const { settings = {}, hints, gentle, prove } = options;
     const follower = new Follower(editor, progress);
     // Cancelling an audit that is over must not reach the workers that it left warm.
     const own = new AbortController();
     const forward = (): void => own.abort();
     given.addEventListener('abort', forward);
-    const consent: AuditRequest['consent'] = (cloud) => {
-      const models = unique(cloud.map(({ model }) => `${model.provider}:${model.name}`)).filter(
-        (each) => consented && !consented.includes(each),
-      );
-      if (models.length > 0) throw new NeedsConsent(models);
-    };
-
     progress.begin('Corral', 0, 'Planting faults', true);
     try {
       given.throwIfAborted();
       const common = { settings, hints, signal: own.signal, buffers: editor.buffers() };
       const target = await targetOf(editor, uri, options, common);
       if (!target) return { state: 'unchanged' };
-      const result = await audit({ ...common, ...target, keys, consent, gentle, prove, workers }, (event) =>
+      const result = await audit({ ...common, ...target, ...seatingFor(editor, options), gentle, prove, workers }, (event) =>
         follower.follow(event),
       );
       given.throwIfAborted();

@@ -8,7 +8,9 @@ import { userSettingsSchema } from '../project/user.ts';
 import { renderCheck } from '../report/parts.ts';
 import { count } from '../report/wording.ts';
 import { UsageError } from '../verdict/refusal.ts';
-import { refused } from './answers.ts';
+import { gapMarksOf } from '../workspace/gap-marks.ts';
+import { proveWithModel } from '../workspace/model-proofs.ts';
+import { refusalFor, refused } from './answers.ts';
 import type { Auditor } from './auditor.ts';
 import type { Checker } from './checker.ts';
 import { dismiss, insertProofs, restore, startTest } from './edits.ts';
@@ -27,7 +29,10 @@ import {
   PIN_COMMAND,
   type Report,
   UNTRUSTED,
+  WRITE_COMMAND,
+  type WriteAnswer,
 } from './messages.ts';
+import { seatingFor } from './seating.ts';
 import { pathOf, type Editor } from './editor.ts';
 
 export const COMMANDS = [
@@ -38,6 +43,7 @@ export const COMMANDS = [
   RESTORE_COMMAND,
   FIRST_TEST_COMMAND,
   CHECK_COMMAND,
+  WRITE_COMMAND,
   DOCTOR_COMMAND,
   PIN_COMMAND,
 ];
@@ -94,9 +100,36 @@ async function editNow(editor: Editor, uri: string, make: (standing: Standing) =
   }
 }
 
-async function runDoctor(uri: string, { settings = {}, keys, hints }: AuditOptions, signal: AbortSignal): Promise<Report> {
+async function writeTest(
+  { editor, checker }: Services,
+  uri: string,
+  id: string,
+  options: AuditOptions,
+  signal: AbortSignal,
+): Promise<WriteAnswer> {
+  try {
+    const standing = editor.standingAt(uri);
+    const { marks } = (standing && gapMarksOf(standing).find(({ gap }) => gap.id === id)) ?? {};
+    if (!standing || !marks?.[0].layer.verdict)
+      throw new UsageError('That gap is not from a finished audit of this code. Audit the file again.');
+    const proofs = await proveWithModel(standing, marks, { ...checker.running(options), signal }, seatingFor(editor, options));
+    editor.publishSoon(standing);
+    return Array.isArray(proofs) ? { state: 'written', proofs: proofs.map((each) => each.id) } : refused(proofs);
+  } catch (error) {
+    return signal.aborted ? { state: 'cancelled' } : refusalFor(error);
+  }
+}
+
+async function runDoctor(
+  editor: Editor,
+  uri: string,
+  { settings = {}, keys, hints }: AuditOptions,
+  signal: AbortSignal,
+): Promise<Report> {
   const checks: Check[] = [];
-  await doctor({ cwd: pathOf(uri), paths: [], settings, keys, hints, signal }, (check) => checks.push(check));
+  await doctor({ cwd: pathOf(uri), paths: [], settings, ...seatingFor(editor, { keys }), hints, signal }, (check) =>
+    checks.push(check),
+  );
   const faults = checks.filter(({ state }) => state === 'fault');
   const headline = faults[0] ? `${faults[0].name}: ${faults[0].message}` : `All ${count(checks.length, 'check')} passed.`;
   return { ok: faults.length === 0, headline, text: `${checks.map((check) => renderCheck(check, false)).join('\n')}\n` };
@@ -130,6 +163,10 @@ export async function execute(
       }),
     );
   }
+  if (request.command === WRITE_COMMAND) {
+    const [uri, id, options = {}] = parsed(z.tuple([z.string(), z.string(), optionsSchema]), request);
+    return isTrusted ? writeTest(services, uri, id, options, cancel.signal) : refused({ code: 'untrusted', message: UNTRUSTED });
+  }
   if (request.command === RESTORE_COMMAND) {
     const [uri, id] = parsed(z.tuple([z.string(), z.string()]), request);
     return edit(editor, uri, (standing) => restore(editor, standing, id));
@@ -146,7 +183,7 @@ export async function execute(
     return isTrusted ? checker.checkTestFile(uri, options) : { tried: 0, refusal: UNTRUSTED };
   if (request.command === PIN_COMMAND) return runPin(uri);
   if (request.command === DOCTOR_COMMAND)
-    return isTrusted ? runDoctor(uri, options, cancel.signal) : { ok: false, headline: UNTRUSTED, text: '' };
+    return isTrusted ? runDoctor(editor, uri, options, cancel.signal) : { ok: false, headline: UNTRUSTED, text: '' };
 
   const answer = isTrusted
     ? await auditor.audit(uri, options, progress, cancel)

@@ -19,6 +19,8 @@ export const RESTORE_COMMAND = 'corral.server.restore';
 export const FIRST_TEST_COMMAND = 'corral.server.startTest';
 /** With a test file's URI and optional `AuditOptions`. It tries the open gaps against that file, and answers with a `CheckAnswer`. */
 export const CHECK_COMMAND = 'corral.server.check';
+/** With the audited file's URI, a gap's id and optional `AuditOptions`. It has the test-writer take that gap, and answers with a `WriteAnswer`. */
+export const WRITE_COMMAND = 'corral.server.writeTest';
 /** These two take a folder's URI and optional `AuditOptions`, and answer with a `Report`. */
 export const DOCTOR_COMMAND = 'corral.server.doctor';
 export const PIN_COMMAND = 'corral.server.pin';
@@ -28,6 +30,7 @@ export const DISMISS_PROMPT = 'corral.dismiss';
 export const SHOW_MUTANT = 'corral.showMutant';
 /** These take a file's URI, and a gap's id or a list of proof ids. */
 export const OPEN_NEAREST_TEST = 'corral.openNearestTest';
+export const WRITE_WITH_MODEL = 'corral.writeWithModel';
 export const PREVIEW_PROOFS = 'corral.previewProofs';
 
 /** Requests of the extension. With a folder's URI and `ViewOptions`, for a `RecordView`. */
@@ -45,6 +48,10 @@ export const MODELS_REQUEST = 'corral/models';
 /** With `UserSettings` and a model's name. `PULL_PROGRESS` notifications carry a status and a share. */
 export const PULL_REQUEST = 'corral/pull';
 export const PULL_PROGRESS = 'corral/pullProgress';
+/** Requests of the server: for a list of `LentModel`, and with an `Asking` for the text of that model's reply. */
+export const LENT_MODELS_REQUEST = 'corral/lentModels';
+export const ASK_MODEL_REQUEST = 'corral/askModel';
+
 export const UNTRUSTED = "Corral runs this project's tests, so it needs you to trust the workspace first.";
 /** Sent when the user grants trust. */
 export const TRUST_GRANTED = 'corral/trustGranted';
@@ -84,6 +91,14 @@ export type AuditAnswer =
   /** `models` are those that need consent, or the one that could be pulled. `cause` is the reason without its flags. */
   | { state: 'refused'; reason: Reason; text: string; models?: string[] | undefined; cause?: string; failing?: Place[] }
   | { state: 'cancelled' | 'unchanged' };
+
+export type WriteAnswer = { state: 'written'; proofs: string[] } | Exclude<AuditAnswer, { state: 'done' }>;
+
+export interface Asking {
+  name: string;
+  system: string;
+  user: string;
+}
 
 export interface EditAnswer {
   /** The files that were edited, and what to show in the first. */

@@ -1,10 +1,10 @@
 /** Shows gaps to an agent, in pages that keep a reply under about 2,000 tokens. */
 import { languageOf } from '../languages/registry.ts';
 import { fromDisk } from '../project/files.ts';
-import { diffOf } from '../report/diff.ts';
+import { plainDiff } from '../report/diff.ts';
 import { addedBy } from '../report/proofs.ts';
 import { clipped, printable } from '../report/wording.ts';
-import { bestMatch } from '../trial/declarations.ts';
+import { declarationIn } from '../trial/declarations.ts';
 import { fileIn, nameIn } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { proofsOf } from '../workspace/checking.ts';
@@ -35,19 +35,19 @@ export function briefly(signed: SignedGap): ShownGap {
 }
 
 async function sourceOfTest(root: string, id: string): Promise<string | undefined> {
-  const source = languageOf(fileIn(id)) && fromDisk(root)(fileIn(id));
-  const declared = source && bestMatch(nameIn(id), (await languageOf(source.path)?.testsIn(source)) ?? []);
+  const language = languageOf(fileIn(id));
+  const source = language && fromDisk(root)(fileIn(id));
+  const declared = source && (await declarationIn(source, nameIn(id), language));
   return declared && clipped(source.slice(declared), ROOM.code);
 }
 
 export async function inFull(signed: SignedGap): Promise<ShownGap> {
   const missed = signed.marks.filter(isMiss);
   const [[lead], [id], proofs] = [missed, signed.gap.tests, proofsOf(missed)];
-  const { before = [], after = [] } = lead ? diffOf(lead.mutant, lead.layer.source) : {};
   const source = id && (await sourceOfTest(signed.standing.root, id));
   return {
     ...briefly(signed),
-    ...(lead && { diff: [...before.map((line) => `- ${line}`), ...after.map((line) => `+ ${line}`)].join('\n') }),
+    ...(lead && { diff: plainDiff(lead.mutant, lead.layer.source) }),
     ...(id && source && { nearestTest: { id, source } }),
     ...(proofs.length > 0 && { proof: clipped(proofs.map(addedBy).join('\n'), ROOM.code) }),
   };

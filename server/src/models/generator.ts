@@ -2,10 +2,12 @@
 import { posix } from 'node:path';
 import type { FunctionOutline, Outline } from '../languages/language.ts';
 import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts';
+import { sited } from '../mutation/siting.ts';
 import { type Config, matcherOf } from '../project/config.ts';
-import { lineEndIn, linesOf } from '../syntax/line-ends.ts';
+import { linesOf } from '../syntax/line-ends.ts';
 import { contains, Source, splice, type Splice } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
+import { unique } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import type { Work } from '../verdict/seats.ts';
 import { faultsQuestion, MOST_FAULTS, type ProposedFault } from './prompts.ts';
@@ -49,19 +51,31 @@ function essenceOf(text: string, { comments }: Pick<Outline, 'comments'>): strin
   return code.replace(/[\s;]+/g, '').replaceAll('"', "'");
 }
 
-function spliceFor(source: Source, target: FunctionOutline, { line, replacement }: ProposedFault): Splice | undefined {
+/** The lines of a function, from 1, on which Corral itself finds something to change. */
+function openLines({ source, mutants }: PlantedFile, target: FunctionOutline): number[] {
+  const own = mutants.filter((each) => each.function === target.name && each.origin === 'operator');
+  return unique(own.map(({ location }) => location.start.line - source.positionAt(target.start).line + 1));
+}
+
+/** A small model miscounts lines more often than it miscopies one. */
+function lineMeant({ line, original }: ProposedFault, lines: string[]): number {
+  const isCopied = (text: string | undefined): boolean =>
+    text?.trim() === linesOf(original.trim().replace(/^\d+: /, ''))[0]?.trim();
+  return isCopied(lines[line - 1]) ? line : lines.findIndex(isCopied) + 1 || line;
+}
+
+/** One line for one line. It opens a block or goes on to the next line if the original does. */
+function spliceFor(source: Source, target: FunctionOutline, line: number, replacement: string): Splice | undefined {
   const [first, last] = [source.positionAt(target.start).line, source.positionAt(target.end).line];
   const number = first + line - 1;
   if (!Number.isInteger(line) || line < 1 || number > last) return undefined;
   const from = source.offsetAt({ line: number, column: 1 });
   const [, indent = '', code = ''] =
     /^([ \t]*)(.*?)\s*$/s.exec(source.text.slice(from, source.offsetAt({ line: number + 1, column: 1 }))) ?? [];
-  const [head = '', ...rest] = linesOf(replacement.replace(/^\s*\d+: /, ''));
-  // Further lines keep their depth against the first.
-  const margin = /^[ \t]*/.exec(head)?.[0] ?? '';
-  const lines = [head.trim(), ...rest.map((each) => indent + (each.startsWith(margin) ? each.slice(margin.length) : each))];
-  const text = lines.join(lineEndIn(source.text)).trimEnd();
-  const isFit = code !== '' && text.length <= LONGEST_REPLACEMENT && !TOUCHES_CORRAL.test(text) && !/[^\P{Cc}\t\r\n]/u.test(text);
+  const given = linesOf(replacement.trim().replace(/^\d+: /, ''))[0]?.trim() ?? '';
+  const [ending = ''] = / \{$|[:,;]$/.exec(code) ?? [];
+  const text = given === '' || given.endsWith(ending.trim()) ? given : given + ending;
+  const isFit = code !== '' && text.length <= LONGEST_REPLACEMENT && !TOUCHES_CORRAL.test(text) && !/[^\P{Cc}\t]/u.test(text);
   return isFit ? { start: from + indent.length, end: from + indent.length + code.length, replacement: text } : undefined;
 }
 
@@ -90,7 +104,9 @@ export async function proposeFaults(
 ): Promise<Proposal[]> {
   const { source, outline, language } = file;
   const lines = linesOf(source.text.slice(source.text.lastIndexOf('\n', target.start) + 1, target.end));
-  const replied = await seat.ask(faultsQuestion(`${source.path}::${target.name}`, language.name, lines, goal));
+  const replied = await seat.ask(
+    faultsQuestion(`${source.path}::${target.name}`, language.name, { lines, open: openLines(file, target) }, goal),
+  );
   if (!replied) return [];
   const proposed = replied.reply.faults.slice(0, MOST_FAULTS);
   replied.credit({ proposed: proposed.length });
@@ -108,7 +124,8 @@ export async function proposeFaults(
   ]);
   const proposals: Proposal[] = [];
   for (const each of proposed) {
-    const fault = spliceFor(source, target, each);
+    const line = lineMeant(each, lines);
+    const fault = spliceFor(source, target, line, each.replacement);
     // A line of an inner function is that function's business.
     const isOwn = fault && (functionAt(outline.functions, fault) ?? target).start <= target.start;
     const essence = fault && isOwn ? await parsedEssence(file, target, fault) : undefined;
@@ -116,7 +133,7 @@ export async function proposeFaults(
     seen.add(essence);
     const [original, { replacement }, operator] = [source.slice(fault), fault, 'model-fault'];
     const mutant: Mutant = {
-      id: shortId(source.path, target.name, operator, original, replacement, each.line),
+      id: shortId(source.path, target.name, operator, original, replacement, line),
       file: source.path,
       function: target.name,
       location: source.locate(fault),
@@ -125,7 +142,7 @@ export async function proposeFaults(
       origin: 'model',
       operator,
       breaks: each.breaks.slice(0, 200),
-      fault: { ...fault, operator },
+      fault: await sited(file, outline, { ...fault, operator }),
     };
     proposals.push({ file, mutant, credit: (work) => replied.credit(work) });
   }

@@ -1,7 +1,7 @@
 /** What every backend offers: one model that answers a prompt with JSON. */
 import { UsageError } from '../verdict/refusal.ts';
 
-export const PROVIDERS = ['ollama', 'anthropic', 'openai', 'gemini', 'openrouter'] as const;
+export const PROVIDERS = ['ollama', 'anthropic', 'openai', 'gemini', 'openrouter', 'editor'] as const;
 export type Provider = (typeof PROVIDERS)[number] | 'gateway';
 /** Variables such as keys and addresses: the process's own, with an editor's stored keys on top. */
 export type Environment = Record<string, string | undefined>;

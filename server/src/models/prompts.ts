@@ -18,62 +18,89 @@ function section(title: string, text: string | undefined): string {
   return text?.trim() ? `${title}:\n${fenced(text)}\n\n` : '';
 }
 
-/** Unlike a strict object, it lets a field that was not asked for pass; the schema that the model sees is closed either way. */
-const faultsReply = z.object({ faults: z.array(z.object({ line: z.number(), replacement: z.string(), breaks: z.string() })) });
-export type ProposedFault = z.infer<typeof faultsReply>['faults'][number];
+/**
+ * Unlike a strict object, it lets a field that was not asked for pass; the schema that the model sees is closed either way.
+ * That schema also holds it to the open lines, where one wrong line here would cost the whole reply.
+ */
+const faultsReply = (open: number[]): z.ZodType<{ faults: ProposedFault[] }> =>
+  z.object({
+    faults: z.array(
+      z.object({ line: z.number().meta({ enum: open }), original: z.string(), replacement: z.string(), breaks: z.string() }),
+    ),
+  });
+
+export interface ProposedFault {
+  line: number;
+  original: string;
+  replacement: string;
+  breaks: string;
+}
 
 export function faultsQuestion(
   item: string,
   language: string,
-  lines: string[],
+  { lines, open }: { lines: string[]; open: number[] },
   goal: string | undefined,
-): Question<z.infer<typeof faultsReply>> {
+): Question<{ faults: ProposedFault[] }> {
   return {
     item,
     language,
-    reply: faultsReply,
-    system: `You plant realistic bugs in ${language} code, to find out whether its tests would notice. ${rulesFor('{"faults": [{"line": number, "replacement": string, "breaks": string}]}')}`,
+    reply: faultsReply(open),
+    system: `You plant realistic bugs in ${language} code, to find out whether its tests would notice. ${rulesFor('{"faults": [{"line": number, "original": string, "replacement": string, "breaks": string}]}')}`,
     user:
       section('What the function must guarantee', goal) +
       section('The function, with line numbers', lines.map((line, index) => `${index + 1}: ${line}`).join('\n')) +
       `Give up to ${MOST_FAULTS} different bugs that a tired programmer might write, each breaking ${goal ? 'that guarantee' : 'what the function is meant to do'} for some inputs. ` +
-      'Each bug changes one line of the body, and the code must still compile. ' +
-      '"line" is its number, "replacement" is the whole changed line without its number, and "breaks" says in a few words what goes wrong.',
+      `Each is a small edit to one of the lines ${open.join(', ')}: a wrong variable, argument, value or condition. Use only names that the function has. ` +
+      '"line" is its number, "original" is a copy of that line, "replacement" is that one line with the bug in it, and "breaks" says in a few words what goes wrong.',
   };
 }
 
-const testReply = z.object({ test: z.string() });
+const testReply = z.object({ when: z.string(), test: z.string() });
 
 export interface TestTask {
   item: string;
   language: string;
   framework: string;
   code: string;
-  before: string;
-  after: string;
-  /** How the test file reaches the code. */
-  imports: string;
-  neighbour: string | undefined;
+  /** The gap's sentence, and its first fault. */
+  gap: string;
+  diff: string;
+  /** The test to copy. Where there is none, the model must write its own assertions. */
+  host: string | undefined;
+  /** For that case: how the test file reaches the code, and one of its tests. */
+  imports?: string;
+  neighbour?: string | undefined;
   /** The last attempt, and what was wrong with it. */
   rejected?: { test: string; problem: string } | undefined;
 }
 
-/** The neighbouring test is the first thing to go where room is short. */
-export function testQuestion(task: TestTask, room: number): Question<z.infer<typeof testReply>> {
-  const { item, language, framework, code, before, after, imports, neighbour, rejected } = task;
-  const system = `You write unit tests in ${language} for ${framework}. ${rulesFor('{"test": string}')}`;
-  const userWith = (example: string | undefined): string =>
-    section('The code, which is correct', code) +
-    section('A bug would change this', before) +
-    section('into this', after.trim() || '(nothing)') +
-    section('The test file already has these imports', imports) +
-    section('A test from that file, for its style', example) +
-    section('Your last test', rejected?.test) +
-    section('It was rejected because', rejected?.problem) +
-    'Write one new test that passes on the correct code and fails with the bug. Choose an input for which the two differ, and assert on the result. ' +
-    'Put any fixture or mock inside the test, and do not read source files. "test" is the source of that one test, after any import that it still needs.';
-  const whole = userWith(neighbour);
-  return { item, language, reply: testReply, system, user: system.length + whole.length <= room ? whole : userWith(undefined) };
+const FOR_SET_UP =
+  'Copy the nearest test, and change its input or its set-up, so that it runs the changed line in a case where the bug makes a difference. ' +
+  'End it by reading into a variable whatever the bug would change. Write no assertions: they are added for you.';
+const FOR_WHOLE_TEST =
+  'Write one new test that passes on the correct code and fails with the bug. Choose an input for which the two differ, and assert on the result. ' +
+  'Put any fixture or mock inside the test, and any import that it still needs before it.';
+
+export function testQuestion(task: TestTask): Question<z.infer<typeof testReply>> {
+  const { item, language, framework, code, gap, diff, host, imports, neighbour, rejected } = task;
+  return {
+    item,
+    language,
+    reply: testReply,
+    system: `You write unit tests in ${language} for ${framework}. ${rulesFor('{"when": string, "test": string}')}`,
+    user:
+      section('The code, which is correct', code) +
+      section('A bug that the tests miss', diff) +
+      section('Why they miss it', gap) +
+      section('The nearest test', host) +
+      section('The test file already has these imports', imports) +
+      section('A test from that file, for its style', neighbour) +
+      section('Your last test', rejected?.test) +
+      section('It was rejected because', rejected?.problem) +
+      `${host === undefined ? FOR_WHOLE_TEST : FOR_SET_UP} Do not read source files. ` +
+      '"when" names the case in at most eight words, and "test" is the source of that one test.',
+  };
 }
 
 const critiqueReply = z.object({ findings: z.array(z.object({ test: z.number(), quote: z.string(), reason: z.string() })) });

@@ -1,6 +1,7 @@
 /** From a model's name to its backend. The clients are loaded only here, and only when a seat needs one. */
 import type { UserSettings } from '../project/user.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
+import { editorModel, type Lender } from './editor.ts';
 import { type Environment, type Model, type Provider, PROVIDERS } from './model.ts';
 import type { OllamaPool } from './ollama-pool.ts';
 
@@ -31,7 +32,12 @@ export class Router {
   private readonly signal: AbortSignal | undefined;
   private opening: Promise<OllamaPool> | undefined;
 
-  constructor({ ollamaHosts }: UserSettings, env: Environment, signal: AbortSignal | undefined) {
+  constructor(
+    { ollamaHosts }: UserSettings,
+    env: Environment,
+    signal: AbortSignal | undefined,
+    private readonly lender?: Lender,
+  ) {
     this.hosts = ollamaHosts;
     this.env = env;
     this.signal = signal;
@@ -52,6 +58,7 @@ export class Router {
   async model(given: string): Promise<Model> {
     const { provider, name } = routeOf(given, this.env);
     if (provider === 'ollama') return (await this.pool()).named(name);
+    if (provider === 'editor') return editorModel(name, this.lender);
     if (provider === 'anthropic') return (await import('./anthropic.ts')).anthropicModel(name, this.env, this.signal);
     return (await import('./openai.ts')).openAiModel(provider, name, this.env, this.signal);
   }

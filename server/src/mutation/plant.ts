@@ -6,7 +6,9 @@ import type { Subject } from '../project/project.ts';
 import { contains, Source, type Span, splice, type Splice } from '../syntax/source.ts';
 import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
 import { shortId } from '../support/hash.ts';
+import { giveWay } from '../support/turns.ts';
 import type { ListedMutant, Skipped } from '../verdict/verdict.ts';
+import { sited } from './siting.ts';
 
 export interface Mutant extends ListedMutant {
   fault: Fault;
@@ -52,6 +54,7 @@ export async function plant(subjects: Subject[]): Promise<Planting> {
 export async function plantFile(subject: Subject): Promise<PlantedFile> {
   const { source, language } = subject;
   const outline = await language.outline(source, subject.isNoise);
+  await giveWay();
   const noiseAround = (span: Span): Noise[] => outline.noise.filter((each) => contains(each, span));
   const nameRank = ranker();
   for (const each of outline.functions) {
@@ -141,18 +144,19 @@ export function only(file: PlantedFile, isIn: (span: Span) => boolean): PlantedF
   };
 }
 
-/** The file with just these mutants. One that Corral would not plant by itself gets no switch. */
+/** The file with just these mutants. One that neither Corral nor a model planted gets no switch. */
 export async function plantAgain(subject: Subject, recorded: ListedMutant[]): Promise<PlantedFile> {
   const { source } = subject;
   const file = await plantFile({ ...subject, plantsNoise: true });
   const keyOf = ({ start, end, replacement }: Splice): string => `${start} ${end} ${replacement}`;
   const faults = new Map(file.mutants.map(({ fault }) => [keyOf(fault), fault]));
-  const mutants = recorded.map((mutant): Mutant => {
-    const { location, replacement, operator } = mutant;
-    const change = { start: source.offsetAt(location.start), end: source.offsetAt(location.end), replacement };
-    return { ...listed(mutant), fault: faults.get(keyOf(change)) ?? { ...change, operator } };
+  const mutants = recorded.map(async (mutant): Promise<Mutant> => {
+    const { location, replacement, operator, origin } = mutant;
+    const change = { start: source.offsetAt(location.start), end: source.offsetAt(location.end), replacement, operator };
+    const fault = faults.get(keyOf(change)) ?? (origin === 'model' ? await sited(subject, file.outline, change) : change);
+    return { ...listed(mutant), fault };
   });
-  return { ...narrowed(file, () => false), mutants };
+  return { ...narrowed(file, () => false), mutants: await Promise.all(mutants) };
 }
 
 /** The innermost function that holds the span. Functions are in source order. */

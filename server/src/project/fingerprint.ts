@@ -1,8 +1,10 @@
 /** What a project's tests could read, boiled down so that any change to it shows. */
+import { createHash } from 'node:crypto';
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Toolchain } from '../jail/toolchain.ts';
-import { digestOf, sha256 } from '../support/hash.ts';
+import { digestOf } from '../support/hash.ts';
+import { giveWay, mapInTurns } from '../support/turns.ts';
 import { filesIn, INSTALLED } from './files.ts';
 import type { Project } from './project.ts';
 import { userFolders } from './user.ts';
@@ -12,6 +14,7 @@ const LARGEST_READ = 4 * 2 ** 20;
 const UNREAD = /^(\.git|\.cache|\.vite|\.vite-temp|__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|\.DS_Store)$/;
 /** Installing or removing a package changes a folder no deeper than this in a toolchain. */
 const TOOLCHAIN_DEPTH = 2;
+const STAMPS_IN_A_ROW = 200;
 const OWN_OUTPUT = /^$|^\{\s*"(schemaVersion": 1,\s*"status|payloadType": ?"application\/vnd\.in-toto)/;
 
 function stampOf(path: string): string {
@@ -28,16 +31,19 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 /** Every file under a path by its size and times, but for those that `skips` takes over. */
-function stampOfTree(top: string, skips: (path: string) => boolean = () => false): string {
-  function* stampsIn(folder: string): Generator<string> {
-    for (const entry of entriesOf(folder)) {
+async function stampOfTree(top: string, skips: (path: string) => boolean = () => false): Promise<string> {
+  const hash = createHash('sha256');
+  async function visit(folder: string): Promise<void> {
+    for (const [index, entry] of entriesOf(folder).entries()) {
       const path = `${folder}/${entry.name}`;
+      if (index % STAMPS_IN_A_ROW === 0) await giveWay();
       if (skips(path)) continue;
-      if (entry.isDirectory()) yield* stampsIn(path);
-      else yield `${path} ${stampOf(path)}\n`;
+      if (entry.isDirectory()) await visit(path);
+      else hash.update(`${path} ${stampOf(path)}\n`);
     }
   }
-  return sha256(stampsIn(top)).toString('hex');
+  await visit(top);
+  return hash.digest('hex');
 }
 
 function stampOfFolders(path: string, depth: number): string[] {
@@ -45,9 +51,9 @@ function stampOfFolders(path: string, depth: number): string[] {
   return [stampOf(path), ...inner.flatMap(({ name }) => stampOfFolders(join(path, name), depth - 1))];
 }
 
-export function stampOfToolchain({ readOnly, throwAway, path, env }: Toolchain, root: string): string {
+export async function stampOfToolchain({ readOnly, throwAway, path, env }: Toolchain, root: string): Promise<string> {
   const outside = [...new Set([...readOnly, ...throwAway])].filter((each) => !each.startsWith(`${root}/`));
-  const stamps = outside.map((each) =>
+  const stamps = await mapInTurns<string, unknown>(outside, (each) =>
     INSTALLED.has(basename(each)) ? stampOfTree(each) : stampOfFolders(each, TOOLCHAIN_DEPTH),
   );
   return digestOf(outside, stamps, path, env);
@@ -60,12 +66,13 @@ export interface Fingerprint {
   rest: string;
 }
 
-export function fingerprintOf({ root, unsaved, subjects }: Project, mounts: string[]): Fingerprint {
+export async function fingerprintOf({ root, unsaved, subjects }: Project, mounts: string[]): Promise<Fingerprint> {
   const held = new Map([...unsaved, ...subjects.map(({ source }) => [source.path, source.bytes] as const)]);
   const files = new Map<string, string>();
   const own = Object.values(userFolders());
   const taken = new Set(own);
   for (const path of filesIn(root, () => true, false)) {
+    await giveWay();
     const file = join(root, path);
     if (own.some((folder) => file.startsWith(`${folder}/`))) continue;
     const content = held.get(path) ?? smallContentOf(file);
@@ -74,13 +81,10 @@ export function fingerprintOf({ root, unsaved, subjects }: Project, mounts: stri
     if (content && !(/^[^/]*\.json$/.test(path) && OWN_OUTPUT.test(content.toString('latin1', 0, 80))))
       files.set(path, digestOf(content));
   }
-  const mounted = mounts.map((path) => [path, stampOf(path), stampOfTree(path)]);
+  const mounted = await mapInTurns(mounts, async (path) => [path, stampOf(path), await stampOfTree(path)]);
   return {
     files,
-    rest: digestOf(
-      stampOfTree(root, (path) => taken.has(path)),
-      mounted,
-    ),
+    rest: digestOf(await stampOfTree(root, (path) => taken.has(path)), mounted),
   };
 }
 

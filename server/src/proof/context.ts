@@ -14,6 +14,7 @@ import type { TestProfile } from '../trial/profile.ts';
 import type { Trial } from '../trial/trial.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { compareText, groupBy, unique } from '../support/collections.ts';
+import { mapInTurns } from '../support/turns.ts';
 import { isMissed } from '../verdict/grading.ts';
 import type { Draft, DraftContext } from './drafts.ts';
 import { withTests } from './placing.ts';
@@ -25,6 +26,8 @@ export interface ProofContext {
   step: FastStep;
   proving: Proving;
   sources: Parsed[];
+  /** What a test could call in them. */
+  targets: Target[];
   /** The test files as the user has them, and the ids of their tests. */
   tests: Parsed[];
   known: Set<string>;
@@ -52,8 +55,8 @@ export function filesWith(drafts: Draft[], { trial, tests }: ProofContext): Prom
   );
 }
 
-export function draftContextOf({ proving, trial, step, sources, tests }: ProofContext): DraftContext {
-  return { proving, root: trial.jail.root, framework: step.runner.framework, sources, tests };
+export function draftContextOf({ proving, trial, step, sources, targets, tests }: ProofContext): DraftContext {
+  return { proving, root: trial.jail.root, framework: step.runner.framework, sources, targets, tests };
 }
 
 export function missedIn({ context, tally }: Trial): Mutant[] {
@@ -114,13 +117,15 @@ export async function proofContextFor(
     .sort(compareText);
   if (known.size > 0 && builtAs.size === 0 && files.every((path) => languageOf(path) && !isOwn.has(path)))
     return 'the tests that ran are the output of a build, and their source was not found';
-  const tests = await Promise.all(paths.map((path) => parse(new Source(path, jail.read(path))).catch(unlessTooDeep)));
+  const tests = await mapInTurns(paths, (path) => parse(new Source(path, jail.read(path))).catch(unlessTooDeep));
+  const sources = await mapInTurns(board.files, ({ source }) => parse(source));
   return {
     trial: { ...context, board },
     plan,
     step,
     proving,
-    sources: await Promise.all(board.files.map(({ source }) => parse(source))),
+    sources,
+    targets: proving.targets(sources, jail.root),
     tests: tests.filter((each) => each !== undefined),
     known,
     runsAs: (path) => builtAs.get(path) ?? path,

@@ -53,22 +53,26 @@ export function copiesBlamedBy(output: string, files: Map<string, Buffer>): numb
   });
 }
 
+/** By the number of each copy that did not load, what was said. */
+export type Dropped = Map<number, string>;
+
 /** `filesWithout` writes the test files, less the copies with these numbers. */
 export async function withCopies<Result>(
   { trial, step }: ProofContext,
-  filesWithout: (dropped: Set<number>) => Promise<Map<string, Buffer>>,
+  filesWithout: (dropped: Dropped) => Promise<Map<string, Buffer>>,
   work: (pool: Pool) => Promise<Result>,
 ): Promise<Result> {
-  const dropped = new Set<number>();
+  const dropped: Dropped = new Map();
   for (let starts = 1; ; starts++) {
     const extraFiles = await filesWithout(dropped);
     try {
       return await withPool({ ...trial, extraFiles }, step, trial.jobs, work);
     } catch (error) {
-      const blamed = error instanceof Refusal ? copiesBlamedBy(error.reason.output ?? '', extraFiles) : [];
-      if (error instanceof Refusal) debug('%s', error.reason.output?.slice(0, 1000));
+      const output = error instanceof Refusal ? (error.reason.output ?? '') : '';
+      const blamed = copiesBlamedBy(output, extraFiles);
+      debug('%s', output.slice(0, 1000));
       if (blamed.length === 0 || starts === MOST_STARTS) throw error;
-      for (const number of blamed) dropped.add(number);
+      for (const number of blamed) dropped.set(number, output);
     }
   }
 }

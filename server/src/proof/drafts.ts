@@ -5,6 +5,7 @@ import type { Expectation, Parsed, Proving, Target, TestCase, TestSetting, Writt
 import type { Mutant } from '../mutation/plant.ts';
 import { groupBy, unique, without } from '../support/collections.ts';
 import { wordsIn } from '../support/words.ts';
+import type { Source } from '../syntax/source.ts';
 import { keyOf, type Observation } from '../verdict/values.ts';
 import type { ShownWitness } from '../verdict/verdict.ts';
 import { type Witness, WORTH_SHARING } from './search.ts';
@@ -12,7 +13,7 @@ import { titleOf, wordsFor } from './titles.ts';
 
 /** The author of a test that no model wrote. */
 export const BY_SEARCH = 'search';
-const LEAST_ENTRIES = 3;
+const [LEAST_ENTRIES, LEAST_SIBLINGS] = [3, 3];
 
 /** A test that has yet to be checked, by any author. */
 export interface Draft {
@@ -61,6 +62,7 @@ export interface DraftContext {
   root: string;
   framework: string;
   sources: Parsed[];
+  targets: Target[];
   /** The test files that the project's command collects. */
   tests: Parsed[];
 }
@@ -102,7 +104,8 @@ export function draftTests(found: Map<Mutant, Witness[]>, drafting: DraftContext
 function withTables(drafts: Draft[], renamed: (draft: Draft) => Draft | undefined): Draft[] {
   const bodyOf = ({ test }: Draft): string[] => test.source.split('\n').filter((line) => /^\s/.test(line));
   const isPlain = ({ test }: Draft): boolean => !/^\s+(const )?\w+ :?= |\bawait\b/m.test(test.source);
-  const isEntry = ({ claims }: Draft): boolean => [...claims.keys()].every((mutant) => mutant.function === null);
+  const isEntry = ({ claims }: Draft): boolean =>
+    [...claims.keys()].every((mutant) => mutant.function === null && !mutant.operator.startsWith('regex'));
   const keyFor = (draft: Draft): unknown =>
     isPlain(draft)
       ? `${draft.file} ${isEntry(draft) ? draft.test.subject : draft.test.name.replace(/([ _]too|Too)+$/, '')} ${isEntry(draft)}`
@@ -125,12 +128,13 @@ function unworded(expectation: Expectation): Expectation {
 /** Where a test of this function goes, and whose style it takes. */
 export function settingFor(
   target: Pick<Target, 'name' | 'file'>,
-  { proving, root, framework, sources, tests }: DraftContext,
+  { proving, root, framework, sources, targets, tests }: DraftContext,
 ): TestSetting {
   const subject = sources.find(({ source }) => source.path === target.file);
   if (!subject) throw new Error(`${target.file} is not among the sources.`);
   const home = homeFor(
     target,
+    targets.filter(({ file }) => file === target.file),
     tests.filter(({ source }) => proving.canHold?.(source.path, target.file) ?? true),
   );
   const neighbour = tests.toSorted((a, b) => sharedFolders(b, target.file) - sharedFolders(a, target.file))[0];
@@ -140,7 +144,7 @@ export function settingFor(
 }
 
 function draftOf(
-  { trace, expectation, cost }: Witness,
+  { trace, expectation, cost, cues }: Witness,
   drafting: DraftContext,
   names: Set<string>,
   given?: string,
@@ -149,10 +153,12 @@ function draftOf(
   const { target } = caller;
   const [title, words] = given
     ? [given, wordsIn(given)]
-    : [titleOf({ target, call, expectation }, drafting.proving), wordsFor({ target, call, expectation })];
+    : [titleOf({ target, call, expectation, cues }, drafting.proving), wordsFor({ target, call, expectation, cues })];
   const setting = settingFor(target, drafting);
   const freeName: TestCase['freeName'] = (name, joined, inFile) => {
-    const isFree = !inFile(name) && names.size < names.add(`${posix.dirname(setting.path)} ${name}`).size;
+    // A sentence need be unique only in its function's block.
+    const key = [posix.dirname(setting.path), name.includes(' ') && target.name, name].join();
+    const isFree = !inFile(name) && names.size < names.add(key).size;
     return isFree ? name : freeName(joined(name, 'too'), joined, inFile);
   };
   const testCase = { title, words, freeName, target, call, expectation, awaited: today.awaited, drained: today.drained };
@@ -165,13 +171,21 @@ function sharedFolders({ source }: Parsed, file: string): number {
   return -posix.relative(posix.dirname(file), posix.dirname(source.path)).split('/').filter(Boolean).length;
 }
 
-/** The file that tests this function most, preferring one that is named after it; else the one named after its source. */
-function homeFor({ name, file }: Pick<Target, 'name' | 'file'>, tests: Parsed[]): Parsed | undefined {
+/** The file that tests this function most, preferring one that is named after it; else the one named after its source, or that calls several of its `siblings`. */
+function homeFor({ name, file }: Pick<Target, 'name' | 'file'>, siblings: Target[], tests: Parsed[]): Parsed | undefined {
   const isNamedAfter = (path: string, word: string): boolean =>
     posix.basename(path).replace(/^test_|[._-](test|spec)\b|\.\w+$/g, '') === word;
-  const scoreOf = ({ source: { path, text } }: Parsed): number =>
-    mentions(text, name) * (isNamedAfter(path, name) ? 100 : 1) + (isNamedAfter(path, posix.parse(file).name) ? 0.5 : 0);
-  return tests.filter((each) => scoreOf(each) > 0).sort((a, b) => scoreOf(b) - scoreOf(a))[0];
+  const bestBy = (scoreOf: (source: Source) => number, least: number): Parsed | undefined => {
+    const scores = tests.map(({ source }) => scoreOf(source));
+    return Math.max(...scores) >= least ? tests[scores.indexOf(Math.max(...scores))] : undefined;
+  };
+  return (
+    bestBy(
+      ({ path, text }) =>
+        mentions(text, name) * (isNamedAfter(path, name) ? 100 : 1) + (isNamedAfter(path, posix.parse(file).name) ? 0.5 : 0),
+      0.5,
+    ) ?? bestBy(({ text }) => siblings.filter((each) => text.includes(`${each.name}(`)).length, LEAST_SIBLINGS)
+  );
 }
 
 function shown({ trace, mutated }: Witness, proving: Proving): ShownWitness {

@@ -1,5 +1,6 @@
 /** From missed mutants to proofs: grow the tests that exist, search for calls, and check each. */
 import { debuglog } from 'node:util';
+import type { Jail } from '../jail/jail.ts';
 import type { Proving } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
@@ -9,6 +10,7 @@ import { surroundingsIn } from '../trial/surroundings.ts';
 import type { Trial } from '../trial/trial.ts';
 import { takeFrom, without } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
+import { mapInTurns } from '../support/turns.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Proof, ProofResult } from '../verdict/verdict.ts';
 import { Caller } from './caller.ts';
@@ -16,7 +18,8 @@ import { Checker } from './checker.ts';
 import { BY_SEARCH, type Draft, draftTests, narrowedTo } from './drafts.ts';
 import { Evaluator } from './evaluator.ts';
 import { draftContextOf, type ProofContext, proofContextFor, missedIn } from './context.ts';
-import { Growth } from './growth/grow.ts';
+import { Designs } from './growth/designs.ts';
+import { type Ground, Growth } from './growth/grow.ts';
 import { canGrow } from './growth/host.ts';
 import { Random } from './random.ts';
 import { type Sought, Search } from './search.ts';
@@ -43,21 +46,18 @@ export async function prove(trial: Trial, offer: (proofs: Proofs) => void): Prom
   if (budget.isSpent) return unproven(missed, OUT_OF_TIME);
   const context = await proofContextFor(trial, missed);
   if (typeof context === 'string') return unproven(missed, context);
-  const { jail, language, say } = context.trial;
-  // Only the jail makes a made-up input harmless. An assertion makes up none.
-  const mayInvent = jail.confines && !jail.grants.network;
-  const growth = canGrow(language) ? new Growth(context, language, await surroundingsIn(trial), mayInvent) : undefined;
+  const { jail, say } = context.trial;
+  const mayInvent = isClosed(jail);
+  const growth = await groundFor(trial, context).then((ground) => ground && new Growth(ground));
   const [checker, began] = [new Checker(context), performance.now()];
   const claimedBy = (drafts: Draft[]): Mutant[] => drafts.flatMap(({ claims }) => [...claims.keys()]);
 
   const searched = mayInvent ? await unlessRefused(search(context, missed)) : undefined;
-  const called = draftTests(
-    new Map([...(searched ?? [])].map(([mutant, { witnesses }]) => [mutant, witnesses])),
-    draftContextOf(context),
-  );
+  const witnesses = new Map([...(searched ?? [])].map(([mutant, sought]) => [mutant, sought.witnesses]));
+  const called = draftTests(witnesses, draftContextOf(context));
   // A test that builds an object from literals is a last resort, since the suite's own set-up reads better.
   const building = growth ? takeFrom(called, ({ builds }) => builds === true) : [];
-  const quick = [...((await unlessRefused(growth?.begin(missed, claimedBy(called)))) ?? []), ...called];
+  const quick = [...((await unlessRefused(growth?.begin(missed, claimedBy(called), witnesses))) ?? []), ...called];
   say('Checking the proving tests');
   const checkQuick = async (): Promise<Draft[]> => {
     const held = await checker.check(quick);
@@ -76,6 +76,19 @@ export async function prove(trial: Trial, offer: (proofs: Proofs) => void): Prom
   });
 }
 
+/** Only the jail makes a made-up input harmless. An assertion makes up none. */
+function isClosed({ confines, grants }: Jail): boolean {
+  return confines && !grants.network;
+}
+
+/** Undefined for a language in which no proof grows. */
+export async function groundFor(trial: Trial, context: ProofContext): Promise<Ground | undefined> {
+  const { language, jail } = context.trial;
+  if (!canGrow(language)) return undefined;
+  const surroundings = await surroundingsIn(trial);
+  return { context, language, designs: new Designs(context, language), surroundings, mayVary: isClosed(jail) };
+}
+
 /** Tests that cannot be run in one way may still be found in another. */
 async function unlessRefused<Result>(work: Promise<Result> | undefined): Promise<Result | undefined> {
   try {
@@ -89,9 +102,8 @@ async function unlessRefused<Result>(work: Promise<Result> | undefined): Promise
 
 /** Calls what the sources export with literal arguments. */
 async function search(context: ProofContext, missed: Mutant[]): Promise<Map<Mutant, Sought>> {
-  const { step, proving, sources, tests } = context;
+  const { step, proving, sources, targets, tests } = context;
   const { jail, board, jobs, budget } = context.trial;
-  const targets = proving.targets(sources, jail.root);
   const seedIndex = new SeedIndex(
     proving,
     sources,
@@ -103,13 +115,27 @@ async function search(context: ProofContext, missed: Mutant[]): Promise<Map<Muta
       const [number, file] = [board.numberOf(mutant), sources.find(({ source }) => source.path === mutant.file)];
       return number === undefined || !file
         ? []
-        : [[mutant, { number, file: mutant.file, foci: seedIndex.fociOn(file, mutant.fault), tries: 0, witnesses: [] }]];
+        : [
+            [
+              mutant,
+              {
+                number,
+                file: mutant.file,
+                function: mutant.function,
+                foci: seedIndex.fociOn(file, mutant.fault),
+                tries: 0,
+                witnesses: [],
+              },
+            ],
+          ];
     }),
   );
   const random = new Random(SEED);
-  const callers = targets
-    .map((target) => new Caller(target, seedIndex, random, (member) => context.isRun(target, member)))
-    .filter(({ isCallable }) => isCallable);
+  const all = await mapInTurns(
+    targets,
+    (target) => new Caller(target, seedIndex, random, (member) => context.isRun(target, member)),
+  );
+  const callers = all.filter(({ isCallable }) => isCallable);
   if (callers.length === 0 || allSought.size === 0) return allSought;
   const extraFiles = new Map([...(proving.evaluator?.(targets, sources) ?? [])].map(([path, text]) => [path, Buffer.from(text)]));
   await withPool({ ...context.trial, extraFiles }, step, jobs, (pool) => {

@@ -13,7 +13,7 @@ import type { Source } from '../syntax/source.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
 import { type Claim, claimsThatHold } from './claims.ts';
 import type { ProofContext } from './context.ts';
-import { checkLoaded, copyNumberIn, copyOf, withCopies } from './copies.ts';
+import { checkLoaded, copyNumberIn, copyOf, type Dropped, withCopies } from './copies.ts';
 import { BY_SEARCH, type Draft } from './drafts.ts';
 import { canGrow, hostFrom } from './growth/host.ts';
 import { besideHost, editsAlone, hostOf, withTests } from './placing.ts';
@@ -35,7 +35,7 @@ export class Rehearsal {
   ) {}
 
   /** The test files with each new test, and a copy for each grown draft, numbered by its place in the list. */
-  async files(dropped = new Set<number>()): Promise<Source[]> {
+  async files(dropped: Dropped = new Map()): Promise<Source[]> {
     const {
       tests,
       trial: { language },
@@ -75,7 +75,7 @@ export class Rehearsal {
     const names = this.drafts.map(({ test }) => test.name);
     const runnable = (file: Source): Buffer =>
       file.encode(language.cold.unchecked(proving.selectable?.(file, names) ?? file.text, file.path));
-    const filesWithout = async (dropped: Set<number>): Promise<Map<string, Buffer>> =>
+    const filesWithout = async (dropped: Dropped): Promise<Map<string, Buffer>> =>
       new Map((await this.files(dropped)).map((file) => [file.path, runnable(file)]));
     return withCopies(this.context, filesWithout, async (pool) => {
       const byFile = [...groupBy(this.drafts, ({ file }) => this.context.runsAs(file))].map(async ([file, own]) => {

@@ -2,6 +2,7 @@
 import type { Budget } from '../trial/budget.ts';
 import type { Expectation } from '../languages/proving.ts';
 import { append, groupBy } from '../support/collections.ts';
+import { mapInTurns } from '../support/turns.ts';
 import { type Call, keyOf, type Observation } from '../verdict/values.ts';
 import type { Caller } from './caller.ts';
 import { costOfExpectation, expectationFrom } from './difference.ts';
@@ -35,12 +36,15 @@ export interface Witness {
   mutated: Observation;
   expectation: Expectation;
   cost: number;
+  /** The texts that the mutant's own code looks for. */
+  cues: string[];
 }
 
 /** One missed mutant's side of the search. */
 export interface Sought {
   number: number;
   file: string;
+  function: string | null;
   foci: Focus[];
   tries: number;
   /** Cheapest first. */
@@ -74,7 +78,7 @@ export class Search {
       const open = allSought.filter(({ witnesses }) => (witnesses[0]?.cost ?? Infinity) > (round < 2 ? 0 : DEAREST));
       await Promise.all(open.map((sought) => this.pursue(sought, traces)));
       const wanted = allSought.filter(({ witnesses }) => round < 1 || (witnesses[0]?.cost ?? Infinity) > DEAREST);
-      candidates = this.propose(wanted);
+      candidates = await this.propose(wanted);
     }
     await this.shrink(allSought);
     // One test can often serve several mutants, so each is shown the others' best calls.
@@ -83,13 +87,13 @@ export class Search {
     await this.dropUnsteady(allSought);
   }
 
-  private propose(allSought: Sought[]): { caller: Caller; call: Call }[] {
+  private async propose(allSought: Sought[]): Promise<{ caller: Caller; call: Call }[]> {
     const { random } = this;
     const each = Math.min(
       CALLS_PER_MUTANT * Math.max(1, Math.floor(10 / allSought.length)),
       Math.ceil(MOST_CALLS_PER_ROUND / allSought.length),
     );
-    return allSought.flatMap(({ number, file, foci }) => {
+    const proposed = await mapInTurns(allSought, ({ number, file, foci }) => {
       const local = this.corpus.filter(({ call }) => call.file === file);
       // Switches are numbered in source order, so where nothing reaches this one, its neighbours lead towards it.
       const nearest = [0, -1, -2, -3, 1, 2, -4, -5, -6]
@@ -106,13 +110,14 @@ export class Search {
         return [{ caller, call }];
       });
     });
+    return proposed.flat();
   }
 
   /** Runs new calls on the unchanged code. Those that take a new route join the corpus. */
   private async trace(candidates: { caller: Caller; call: Call }[], reload = false, again = false): Promise<Trace[]> {
-    const unseen = candidates.filter(
-      ({ caller, call }) => caller.allows(call) && (again || this.seen.size < this.seen.add(keyOf(call)).size),
-    );
+    const isNew = ({ caller, call }: (typeof candidates)[number]): boolean =>
+      caller.allows(call) && (again || this.seen.size < this.seen.add(keyOf(call)).size);
+    const unseen = (await mapInTurns(candidates, (each) => (isNew(each) ? [each] : []))).flat();
     const batches = [...groupBy(unseen, ({ call }) => call.file).values()].map(async (own) => {
       for (let left = own; left.length > 0;) {
         const { evaluations, atLoad, fatal } = await this.evaluator.evaluate(
@@ -128,17 +133,19 @@ export class Search {
       }
       return { own: [], evaluations: [], atLoad: [] };
     });
-    return (await Promise.all(batches)).flatMap(({ own, evaluations, atLoad }) => {
+    const traces: Trace[] = [];
+    for (const { own, evaluations, atLoad } of await Promise.all(batches)) {
       if (reload) for (const number of atLoad) this.atLoad.add(number);
-      return own.flatMap(({ caller, call }, index) => {
+      await mapInTurns(own.entries(), ([index, { caller, call }]) => {
         const { observation, text = '', reached = [] } = evaluations[index] ?? {};
         const today = observation?.();
-        if (!today || reached.some((number) => this.impure.has(number)) || text.includes(this.root)) return [];
+        if (!today || reached.some((number) => this.impure.has(number)) || text.includes(this.root)) return;
         const trace = { caller, call, today, text, reached: new Set(reached), cost: caller.costOf(call) };
         this.remember(trace);
-        return trace;
+        traces.push(trace);
       });
-    });
+    }
+    return traces;
   }
 
   private remember(trace: Trace): void {
@@ -174,8 +181,9 @@ export class Search {
       own.forEach((trace, index) => {
         const mutated = evaluations[index]?.text === trace.text ? undefined : evaluations[index]?.observation();
         const expectation = mutated && expectationFrom(trace.today, mutated);
-        if (expectation)
-          sought.witnesses.push({ trace, mutated, expectation, cost: trace.cost + costOfExpectation(expectation) });
+        if (!expectation) return;
+        const cost = trace.cost + costOfExpectation(expectation) + detourOf(trace, sought);
+        sought.witnesses.push({ trace, mutated, expectation, cost, cues: sought.foci[0]?.tokens ?? [] });
       });
     }
     sought.witnesses = sought.witnesses.sort((a, b) => a.cost - b.cost).slice(0, allowance > 0 ? undefined : KEPT_WITNESSES);
@@ -187,7 +195,7 @@ export class Search {
       const leads = allSought.flatMap((sought) =>
         sought.witnesses[0] && !shrunk.has(sought.witnesses[0].trace) ? [{ sought, trace: sought.witnesses[0].trace }] : [],
       );
-      const candidates = leads.map(({ trace: { caller, call, cost } }) =>
+      const candidates = await mapInTurns(leads, ({ trace: { caller, call, cost } }) =>
         caller
           .simpler(call)
           .map((each) => ({ caller, call: each, cost: caller.costOf(each) }))
@@ -220,6 +228,12 @@ export class Search {
       );
     }
   }
+}
+
+/** What shows through a function far from the fault is more likely an accident than a rule. */
+function detourOf({ caller: { target } }: Trace, { file, function: name }: Sought): number {
+  if (target.file !== file) return 3;
+  return name === null || name.split(/[.#:]/).includes(target.name) ? 0 : 1.5;
 }
 
 function cheaper(a: Trace | undefined, b: Trace | undefined): Trace | undefined {

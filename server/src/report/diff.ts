@@ -25,3 +25,8 @@ export function diffOf(mutant: ListedMutant, source: Source | undefined): Diff {
   };
   return { before: tidy(before), after: tidy(after) };
 }
+
+export function plainDiff(...given: Parameters<typeof diffOf>): string {
+  const { before, after } = diffOf(...given);
+  return [...before.map((line) => `- ${line}`), ...after.map((line) => `+ ${line}`)].join('\n');
+}

@@ -11,6 +11,7 @@ import type { Launch } from '../jail/confinement.ts';
 import type { Exit, RunningProcess } from '../jail/process.ts';
 import { parseJson } from '../support/attempt.ts';
 import { afterRunning } from '../support/deadline.ts';
+import { giveWay } from '../support/turns.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { showTest, testIdSchema } from '../verdict/test-id.ts';
 import { type EndRequest, failuresIn, type Ready, readySchema, type Reply, replySchema, type Request } from './protocol.ts';
@@ -160,6 +161,7 @@ export class RunnerProcess {
 
   private async start(): Promise<Connection> {
     const { cell } = this;
+    await giveWay();
     const [address, began] = [join(cell.exchange, 'socket'), performance.now()];
     prepareExchange(cell);
     rmSync(address, { force: true });

@@ -25,3 +25,10 @@ export function withShould(title: string): string {
     .replace(/^(\w+?)(?:s|(?<=ch|ss)es)?\b/, 'should $1')
     .replace(/^should ha\b/, 'should have');
 }
+
+/** In the manner of most titles in this test file. */
+export function likeTitlesIn(file: string, title: string): string {
+  const titles = file.match(/\b(it|test)[( ]["'`]\w+/g) ?? [];
+  const isUsual = 2 * titles.filter((each) => each.endsWith('should')).length > titles.length;
+  return isUsual && /^(handles|returns|sets|rejects|accepts|updates|covers) /.test(title) ? withShould(title) : title;
+}

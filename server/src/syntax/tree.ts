@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Language, Parser, type TreeCursor } from 'web-tree-sitter';
 import { grammarsFolder } from '../installation.ts';
 import { unique } from '../support/collections.ts';
+import { giveWay, inTurn } from '../support/turns.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Span } from './source.ts';
 
@@ -108,8 +109,16 @@ async function loadParser(grammar: string): Promise<Parser> {
 export async function parse(grammar: string, text: string, disguise = text): Promise<SyntaxNode> {
   const loading = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, loading);
-  const tree = (await loading).parse(disguise);
-  if (!tree) throw new Error(`The ${grammar} parser returned no tree.`);
+  const parser = await loading;
+  const root = await inTurn(() => treeOf(parser, text, disguise));
+  // Its caller is about to walk it.
+  await giveWay();
+  return root;
+}
+
+function treeOf(parser: Parser, text: string, disguise: string): SyntaxNode {
+  const tree = parser.parse(disguise);
+  if (!tree) throw new Error('The parser returned no tree.');
   const cursor = tree.walk();
   try {
     return copy(cursor, undefined, text, 0);

@@ -3,6 +3,7 @@ import type { Language } from '../languages/language.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import type { SwitchedProject } from '../runner/build.ts';
 import type { WorkerCache } from '../runner/worker-cache.ts';
+import type { TestId } from '../verdict/test-id.ts';
 import type { Result } from '../verdict/verdict.ts';
 import type { Budget } from './budget.ts';
 import type { Declarations } from './declarations.ts';
@@ -17,6 +18,8 @@ export interface TrialContext extends SwitchedProject {
   exposures: Exposures;
   /** Test files that are not to be run. */
   leftOut?: string[] | undefined;
+  /** Tests that have missed these mutants before, and are not run. The rest only look for kills, so no survivor is confirmed. */
+  passedOver?: TestId[] | undefined;
   /** A test earns nothing by reading the code's text, where in an audit it would be given the spliced file. */
   ignoresText?: boolean | undefined;
   workers?: WorkerCache | undefined;

@@ -49,6 +49,11 @@ export class Declarations {
   }
 }
 
+/** The test of this file that a runner calls by this name. */
+export async function declarationIn(source: Source, name: string, language: Language): Promise<DeclaredTest | undefined> {
+  return bestMatch(name, await language.testsIn(source));
+}
+
 /** The most literal match wins. A runner numbers tests that share a name, in the order of their declarations. */
 export function bestMatch(name: string, declared: DeclaredTest[]): DeclaredTest | undefined {
   for (const form of [0, 1, 2]) {

@@ -9,6 +9,7 @@ import { failuresIn, type Group, SABOTAGE } from '../runner/protocol.ts';
 import type { Worker } from '../runner/worker.ts';
 import { compareText } from '../support/collections.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
+import type { TestId } from '../verdict/test-id.ts';
 import type { Result } from '../verdict/verdict.ts';
 import { recallAloof, rememberAloof } from './aloof.ts';
 import { takeBaseline } from './baseline.ts';
@@ -68,12 +69,13 @@ async function tryIn(
   const schedule = new Schedule(context, pool, [...cases.values()]);
   const notebooks = context.outcomes?.ofGroups(step, pool.ready.groups, context);
   let sawSabotage = false;
-  const { leftOut = [], extraFiles } = context;
+  const { leftOut = [], passedOver = [], extraFiles } = context;
   const isWanted = ({ path }: Group): boolean =>
     !context.leftOut ||
     path === undefined ||
     [...(extraFiles?.keys() ?? [])].some((file) => path === file || path === posix.dirname(file));
-  const unwanted = leftOut.map((file): SetAside => ({ id: { file, name: '' }, why: 'unrelated', message: '' }));
+  const unrelated = (id: TestId): SetAside => ({ id, why: 'unrelated', message: '' });
+  const unwanted = leftOut.map((file) => unrelated({ file, name: '' }));
 
   const profiling = inOrder(pool.ready.groups.filter(isWanted), context).map(async (each, rank) => {
     const loads = notebooks?.ofLoads(each);
@@ -84,6 +86,7 @@ async function tryIn(
         const { profile, report } = await takeBaseline(worker, each, abilities, [
           ...(setAside.get(each.name) ?? []),
           ...(each.path === undefined ? unwanted : []),
+          ...passedOver.map(unrelated),
         ]);
         if (!sawSabotage && profile.reach.size > 0 && (await seesSabotage(worker, profile, context))) sawSabotage = true;
         await spots.note(profile, report, worker);
@@ -111,7 +114,7 @@ async function tryIn(
     const results = new Map(open.map(([, mutant]) => [mutant, killIn(cases.get(mutant)?.standings ?? []) ?? UNTRIED]));
     return { results, reached: undefined, loaded: new Set(board.files), groups, notes: notesOn(step, profiles) };
   }
-  checkThatTestsRan(step, profiles);
+  if (passedOver.length === 0) checkThatTestsRan(step, profiles);
   cold.profiled = profiles.flatMap(({ tests }) => [...tests.values()].filter(judges));
 
   const loaded = new Set(board.files.filter((file) => reached.has(board.loadProbeOf(file)) || spots.mayLoad(file)));
@@ -141,7 +144,10 @@ async function tryIn(
   const late = open.map(async ([file, mutant]) => {
     const each = results.has(mutant) ? undefined : cases.get(mutant);
     const result = each && outcomeOf(each.standings);
-    if (typeof result === 'object' && (result.outcome === 'killed' || !each?.needsCold)) settle(file, mutant, result);
+    // Only the command's output tells a model's unknown name from a crash that the tests have earned.
+    const mayBeNonsense = mutant.origin === 'model' && typeof result === 'object' && result.cause === 'crash';
+    if (typeof result === 'object' && !mayBeNonsense && (result.outcome === 'killed' || !each?.needsCold))
+      settle(file, mutant, result);
     else if (result) await tryCold(file, mutant);
   });
   await Promise.all(late);

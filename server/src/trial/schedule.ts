@@ -99,6 +99,7 @@ export class Schedule {
       for (const ranked of waiting(member, 'batch')) this.advance(member, ranked, { at });
       this.announce(member);
     };
+    if (this.context.passedOver) return members.forEach((member) => moveOn(member, 'survived'));
     const groups = cohort.map(({ group }) => group);
     const confirmation = new Confirmation<(typeof members)[number]>(this.pool, this.context, groups, (member) =>
       moveOn(member, 'survived'),

@@ -4,12 +4,14 @@ import type { Emit } from '../audit/events.ts';
 import { type Check, check, type CheckRequest } from '../commands/check.ts';
 import { mentions } from '../languages/editing.ts';
 import { languageOf } from '../languages/registry.ts';
-import { unique } from '../support/collections.ts';
+import { unique, without } from '../support/collections.ts';
 import { linesOf } from '../syntax/line-ends.ts';
-import { fileIn } from '../verdict/test-id.ts';
+import { isMissed } from '../verdict/grading.ts';
+import { fileIn, showTest, type TestId } from '../verdict/test-id.ts';
 import type { Proof, Reason, Result } from '../verdict/verdict.ts';
 import { store } from './memory.ts';
 import { isMiss, type Mark, type Standing } from './standing.ts';
+import { unchangedTests } from './unchanged-tests.ts';
 import type { Workspace } from './workspace.ts';
 
 export type Running = Omit<CheckRequest, 'root' | 'folder' | 'mutants' | 'files' | 'notes'>;
@@ -24,7 +26,7 @@ function mayReach({ path, layers }: Standing, testFile: string, text: string): b
   return languageOf(path) === languageOf(testFile) && isNear;
 }
 
-function requestFor(root: string, marks: Mark[], running: Running): CheckRequest {
+export function requestFor(root: string, marks: Mark[], running: Running): CheckRequest {
   const layers = unique(marks.map(({ layer }) => layer));
   const files = layers.map(({ source: { path, sha256 } }) => ({ path, sha256 }));
   // A mutant's place is in the text of its own audit.
@@ -40,7 +42,34 @@ function requestFor(root: string, marks: Mark[], running: Running): CheckRequest
   };
 }
 
-/** A kill shows as soon as it is sure. */
+async function unchangedForAll(marks: Mark[], texts: Map<string, string>): Promise<TestId[]> {
+  const byLayer = unique(marks.map(({ layer }) => layer)).map(async (layer) =>
+    (await Promise.all([...texts].map(([path, text]) => unchangedTests(layer, path, text)))).flat(),
+  );
+  const [first = [], ...others] = await Promise.all(byLayer);
+  return first.filter((id) => others.every((own) => own.some((each) => showTest(each) === showTest(id))));
+}
+
+/** A test may do more, or fail, without those before it. So the whole files have the last word on each kill, and on a refusal. */
+async function changedTestsFirst(
+  marks: Mark[],
+  unchanged: TestId[],
+  run: (marks: Mark[], passedOver?: TestId[]) => Promise<Check>,
+): Promise<Check> {
+  const quick = unchanged.length > 0 ? await run(marks, unchanged) : undefined;
+  if (!quick || quick.refusals.length > 0) return run(marks);
+  const isStillMissed = (mark: Mark): boolean =>
+    mark.since === undefined && isMiss(mark) && isMissed(quick.results.get(mark.mutant.id) ?? { outcome: 'unmeasured' });
+  const missed = marks.filter(isStillMissed);
+  const whole = await run(without(marks, missed));
+  for (const { mutant } of missed) whole.results.set(mutant.id, { outcome: mutant.outcome ?? 'survived' });
+  return {
+    ...whole,
+    notes: [...quick.notes.filter(({ code }) => !whole.notes.some((each) => each.code === code)), ...whole.notes],
+  };
+}
+
+/** A kill shows as soon as it is seen. */
 export async function checkMarks(
   workspace: Workspace,
   root: string,
@@ -74,7 +103,9 @@ export async function checkMarks(
     if (event.type === 'outcome' && !event.isProvisional) note(byId.get(event.mutant.id), event.result);
     emit?.(event);
   };
-  const found = await check({ ...requestFor(root, marks, running), testFiles }, follow);
+  const run = (some: Mark[], passedOver?: TestId[]): Promise<Check> =>
+    check({ ...requestFor(root, some, running), testFiles, passedOver }, follow);
+  const found = await changedTestsFirst(marks, await unchangedForAll(marks, texts), run);
   // A test that is found to be flaky loses the kills that it was given.
   for (const [id, mark] of byId) {
     const { checks } = standingOf(mark);

@@ -3,7 +3,7 @@ import { Drift } from './drift.ts';
 
 const SWITCHES_OFF =
   /\.(only|skip|todo)\b|\b[fx](it|describe|test)\b|\b([sS]kip\w*|xfail|pending)\b|\/\*(?!\*)(?!.*\*\/)|^=begin|^\s*return;?$/;
-const HARMLESS = /^\s*(import|from|require|#|\/\/|\/?\*)|\brequire\(/;
+export const HARMLESS = /^\s*(import|from|require|#|\/\/|\/?\*)|\brequire\(/;
 
 export class TestEdits {
   private readonly drift: Drift;

@@ -7,7 +7,7 @@ import type { ReadFile } from '../project/files.ts';
 import { canGrow, hostIn } from '../proof/growth/host.ts';
 import { essenceOf } from '../proof/placing.ts';
 import { Source } from '../syntax/source.ts';
-import { bestMatch } from '../trial/declarations.ts';
+import { declarationIn } from '../trial/declarations.ts';
 import { fileIn, nameIn } from '../verdict/test-id.ts';
 import type { Value } from '../verdict/values.ts';
 import type { Location } from '../verdict/verdict.ts';
@@ -22,7 +22,7 @@ export async function placeInTest(
   const language = languageOf(path);
   const source = language && read(path);
   if (!language || !source) return undefined;
-  const declared = bestMatch(nameIn(id), await language.testsIn(source));
+  const declared = await declarationIn(source, nameIn(id), language);
   const host =
     declared && after !== undefined && canGrow(language)
       ? hostIn(await language.proving.parse(source), language, declared)

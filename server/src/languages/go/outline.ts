@@ -1,11 +1,11 @@
 /** Walks a Go file once and gathers its functions, faults, statements and loops. */
-import { contains, type Source, type Span } from '../../syntax/source.ts';
+import { contains, type Source, type Span, type Splice } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import { weave } from '../../syntax/weave.ts';
 import type { Fault, FunctionOutline, Outline } from '../language.ts';
 import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
-import { type Change, changesOf, fakesOf } from './faults.ts';
+import { changesOf, fakesOf } from './faults.ts';
 import { isDeclaredFunction, holdsNoFault, parametersOf, Uses } from './grammar.ts';
 import { type Host, type HostedSite, hostOf, isHostNode } from './hosts.ts';
 import { signalled } from './signals.ts';
@@ -26,7 +26,7 @@ function loopEntries(node: SyntaxNode): number[] {
 }
 
 /** The host's text with the change made, its loops counted, and a report just before the statement that holds the change. */
-function armOf(source: Source, host: Host, site: HostedSite, loops: number[], { start, end, replacement }: Change): string {
+function armOf(source: Source, host: Host, site: HostedSite, loops: number[], { start, end, replacement }: Splice): string {
   const ticks = loops.filter((at) => at <= start || at >= end).map((at) => ({ start: at, end: at, render: () => TICK }));
   const acts =
     site.kind === 'statement' && site.start <= start ? [{ start: site.start, end: site.start, render: () => ACTS }] : [];
@@ -54,6 +54,12 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
     comments: root.findAll(ofType('comment')),
   };
 
+  const statements: { node: SyntaxNode; site: HostedSite; loops: number[] }[] = [];
+  result.placementOf = (change) => {
+    const { site, loops = [] } = statements.findLast(({ node }) => contains(node, change)) ?? {};
+    return site?.host && { site, arm: armOf(source, site.host, site, loops, change) };
+  };
+
   /** `site` is where a mutant here counts as reached: the start of its statement, or of its host. */
   function visit(node: SyntaxNode, site: HostedSite | undefined, loops: number[]): void {
     if (unparsed.includes(node) || holdsNoFault(node)) return;
@@ -70,6 +76,7 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
     if (node.parent?.type === 'statement_list' && node.named && node.type !== 'labeled_statement') {
       site = { start: node.start, end: node.start, kind: 'statement', host: site?.host };
       result.statements.push(site);
+      statements.push({ node, site, loops });
     }
     if (isDeclaredFunction(node)) result.functions.push(functionOutline(node));
     const changes = [

@@ -47,6 +47,16 @@ function numbersFor(old: number, { numbers, shift }: Clues): Option[] {
   return [...shifted, ...near, [numberValue(0), 2], [numberValue(old + 1), 2], [numberValue(-1), 3]];
 }
 
+/** A text that is a list of fields, without each. One that is a token of several parts, with each spoilt. */
+function piecemeal(old: string): Option[] {
+  const fields = [...old.matchAll(/([\w-]+)=("[^"]*"|[^\s,;&"]*)([,;&] ?|$)/g)];
+  const parts = /^[\w=-]{12,}(\.[\w=-]{12,})+$/.test(old) ? old.split('.') : [];
+  return [
+    ...(fields.length > 1 ? fields : []).map(([field, key]): Option => [text(old.replace(field, '')), 2, `missing its ${key}`]),
+    ...parts.map((_, at): Option => [text(parts.with(at, '!').join('.')), 2, `malformed in part ${at + 1}`]),
+  ];
+}
+
 function textsFor(old: string, { strings, numbers, text: code }: Clues): Option[] {
   const lengths = /len|size/i.test(code)
     ? numbers.filter((each) => Number.isInteger(each) && each > 0 && each < ALPHABET.length)
@@ -67,6 +77,7 @@ function textsFor(old: string, { strings, numbers, text: code }: Clues): Option[
       2.1,
       each,
     ]),
+    ...piecemeal(old),
     [text(''), 2.2],
     [text(old.replace(/\d+/, (digits) => String(Number(digits) + 1))), 2.8],
     ...(/case|lower|upper/i.test(code) ? [[text(old.toUpperCase()), 1.8, 'in upper case'] satisfies Option] : []),
@@ -223,6 +234,11 @@ class Changes {
     }
     const last = items.at(-1);
     const adding = (code: string): Splice[] => [last ? followingItem(last, code) : inserting(collection.start + 1, code)];
+    if (last && !isArguments && !isFixed && items.every(language.shape.isText)) {
+      this.add(adding(this.show(text('other'))), `with several ${label || 'items'}`, 2.3);
+      this.add(adding(last.text), `with a duplicate in ${label || 'the list'}`, 2.6);
+      this.add(adding(this.show(text(''))), `with an empty item in ${label || 'the list'}`, 2.6);
+    }
     const takesEntries = growing.collectionOf(collection)?.takesEntries;
     for (const { key, index, text: code } of habits.items.get(slot) ?? []) {
       const fits =

@@ -4,6 +4,7 @@ import type { WrittenTest } from '../../languages/proving.ts';
 import type { Mutant } from '../../mutation/plant.ts';
 import { wordsIn } from '../../support/words.ts';
 import { groupBy } from '../../support/collections.ts';
+import { giveWay } from '../../support/turns.ts';
 import type { ShownWitness } from '../../verdict/verdict.ts';
 import { BY_SEARCH, type Draft } from '../drafts.ts';
 import { type Experiment, operandsIn } from './experiment.ts';
@@ -92,6 +93,7 @@ export function optionsIn(traced: Traced, judging: Judging, unchanged: Traced | 
   ];
   const groups = groupBy(chosen, ([finding]) =>
     experiment.kind === 'host' ||
+    finding.isOld ||
     finding.fact.check.kind === 'throws' ||
     (finding.isResult && language.growing.observer.isCompiled)
       ? finding
@@ -163,6 +165,7 @@ async function testsFor(
 export async function draftsFrom(options: Option[], open: Mutant[], judging: Judging): Promise<Draft[]> {
   const drafts = new Map<string, Draft>();
   for (const option of stillWanted(options, open)) {
+    await giveWay();
     const { cost, traced } = option;
     const claims = new Map([...option.claims].filter(([mutant]) => open.includes(mutant)));
     const file = traced.experiment.origin.file.source.path;

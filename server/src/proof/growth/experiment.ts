@@ -34,6 +34,8 @@ export interface Experiment {
   phrases: string[];
   /** For a row that was made a test of its own: what to call it while nothing is changed. */
   label?: string;
+  /** Those that its file lacks. */
+  imports?: string[];
   cost: number;
 }
 

@@ -20,6 +20,8 @@ export interface Finding {
   fact: Fact;
   /** Its subject is what the step's own call gives. */
   isResult: boolean;
+  /** It held before the test was changed. */
+  isOld: boolean;
   written: WrittenCheck;
   witness: ShownWitness;
   cost: number;
@@ -104,13 +106,15 @@ export function findingsIn(
     const written = language.growing.write(fact, style);
     if (!written || written.text.includes(style.root)) return;
     const witness = witnessOf(fact, written, theirs, step === theyFailAt ? theirError : undefined, language.proving);
+    const isOld = heldBefore(fact);
     findings.push({
       step,
       fact,
       isResult,
+      isOld,
       written,
       witness,
-      cost: costOfFact(fact, written.text.replace(fact.subject, '')) + extra + 0.02 * step,
+      cost: costOfFact(fact, written.text.replace(fact.subject, '')) + extra + 1.2 * Number(isOld) + 0.02 * step,
     });
   };
 
@@ -153,13 +157,7 @@ export function findingsIn(
       const awkwardness = at === RESULT && experiment.kind === 'host' ? 0.8 : isOwn ? 0 : isNamed ? 0.2 : 0.5;
       for (const fact of value ? factsTelling(value, steady.at(-1), other, isHidden) : [])
         if (steady.every((each) => holds(fact, each)))
-          consider(
-            index,
-            { ...fact, subject },
-            at === RESULT,
-            other,
-            awkwardness + Number(isCutShort) + 1.2 * Number(heldBefore({ ...fact, subject })),
-          );
+          consider(index, { ...fact, subject }, at === RESULT, other, awkwardness + Number(isCutShort));
     }
     if (isCutShort) break;
   }

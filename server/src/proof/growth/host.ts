@@ -6,7 +6,7 @@ import { statementsIn } from '../../languages/shape.ts';
 import { unique } from '../../support/collections.ts';
 import { Source, type Span } from '../../syntax/source.ts';
 import type { SyntaxNode } from '../../syntax/tree.ts';
-import { bestMatch } from '../../trial/declarations.ts';
+import { declarationIn } from '../../trial/declarations.ts';
 
 /** Calls that only read or convert what an action gave. */
 const READER =
@@ -107,7 +107,7 @@ export function hostIn(root: SyntaxNode, language: GrowingLanguage, declared?: S
 
 /** The test that a runner calls by this name. */
 export async function hostNamed(name: string, file: Parsed, language: GrowingLanguage): Promise<Host | undefined> {
-  const declared = bestMatch(name, await language.testsIn(file.source));
+  const declared = await declarationIn(file.source, name, language);
   return declared && !declared.isProperty ? hostIn(file.root, language, declared) : undefined;
 }
 

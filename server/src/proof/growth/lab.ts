@@ -1,6 +1,6 @@
 /** Runs one round of experiments: each on the code, the likeliest on each mutant, and on the code again those that differed. */
 import { debuglog } from 'node:util';
-import { spliceAll } from '../../languages/editing.ts';
+import { asSplices, spliceAll } from '../../languages/editing.ts';
 import type { Mutant } from '../../mutation/plant.ts';
 import { deadlineFor, stepLimitFor } from '../../runner/limits.ts';
 import { groupHolding } from '../../runner/open-pool.ts';
@@ -11,7 +11,7 @@ import { groupBy, sum, unique } from '../../support/collections.ts';
 import type { TestProfile } from '../../trial/profile.ts';
 import { showTest, type TestId } from '../../verdict/test-id.ts';
 import type { ProofContext } from '../context.ts';
-import { checkLoaded, copyNumberIn, copyOf, withCopies } from '../copies.ts';
+import { checkLoaded, copyNumberIn, copyOf, type Dropped, withCopies } from '../copies.ts';
 import { besideHost } from '../placing.ts';
 import { type Experiment, watching } from './experiment.ts';
 import type { GrowingLanguage } from './host.ts';
@@ -40,6 +40,9 @@ export interface Traced extends Run {
 export type Choose = (mutant: Mutant, traced: Traced[], actsAtLoad: boolean) => Traced[];
 
 export class Lab {
+  /** What was said of each experiment that did not load. */
+  readonly complaints = new Map<Experiment, string>();
+
   constructor(
     private readonly context: ProofContext,
     private readonly language: GrowingLanguage,
@@ -60,8 +63,10 @@ export class Lab {
   }
 
   /** A copy goes before its host, which then puts right whatever shared state the copy overwrote. */
-  private filesWithout(dropped: Set<number>): Map<string, Buffer> {
+  private filesWithout(dropped: Dropped): Map<string, Buffer> {
     const { language } = this;
+    for (const [number, experiment] of this.experiments.entries())
+      if (dropped.has(number)) this.complaints.set(experiment, dropped.get(number) ?? '');
     const kept = [...this.experiments.entries()].filter(([number]) => !dropped.has(number));
     debug('%d experiments', kept.length);
     return new Map(
@@ -75,8 +80,10 @@ export class Lab {
             language,
           ),
         );
+        const imports = unique(own.flatMap(([, each]) => each.imports ?? []));
+        const importing = imports.length > 0 ? asSplices(language.proving.insertions([], imports, file)) : [];
         const { trailer = '', files = [] } = language.growing.observer.support?.(file, this.context.trial.jail.root) ?? {};
-        const text = language.cold.unchecked(spliceAll(source.text, splices) + trailer, source.path);
+        const text = language.cold.unchecked(spliceAll(source.text, [...splices, ...importing]) + trailer, source.path);
         return [
           [source.path, source.encode(text)],
           ...[...files].map(([path, each]): [string, Buffer] => [path, Buffer.from(each)]),

@@ -55,6 +55,7 @@ export function outcomeOf(fact: Fact, isResult: boolean): string | undefined {
     case 'lacks':
       return `${subject === 'screen' ? { has: 'shows', lacks: 'hides' }[check.kind] : { has: 'sets', lacks: 'omits' }[check.kind]} ${describing(`"${check.key}"`)}`;
     case 'includes':
+      return noun === undefined || /^(result|got|output|res|actual|text|body|data)$/.test(noun) ? undefined : `sets ${noun}`;
     case 'excludes':
       return undefined;
     case 'length':
@@ -64,6 +65,7 @@ export function outcomeOf(fact: Fact, isResult: boolean): string | undefined {
       if (/^(status_?(code)?|code)$/i.test(noun ?? '')) return `responds with ${value}`;
       if (/^err/.test(noun ?? '') && value === 'nothing') return 'succeeds';
       if (noun === undefined || /^(result|got|output|res|actual)$/.test(noun)) return value ? `returns ${value}` : undefined;
+      if (check.value.t === 'null' || check.value.t === 'undefined') return `leaves ${noun} unset`;
       return value === 'nothing' ? `leaves ${noun} empty` : `sets ${noun}${value ? ` to ${value}` : ''}`;
     }
   }
@@ -77,8 +79,9 @@ export function titleOf({ fact, isResult }: { fact: Fact; isResult: boolean }, p
   return change.startsWith('for ') ? change.replace('for', 'handles') : `works ${change}`;
 }
 
-/** The words of a host's name that say what it is about. */
-export function topicOf(title: string): string[] {
+/** The words of a host's name that say what it is about. Of a long name that is the first, if the test calls something of that name. */
+export function topicOf(title: string, code: string): string[] {
   const words = wordsIn(title).filter((word, index) => index > 0 || word !== 'test');
-  return words.length <= 3 ? words : words.slice(0, 1);
+  const called = (code.match(/\w+(?=\()/g) ?? []).flatMap(wordsIn);
+  return words.length <= 3 ? words : words.slice(0, 1).filter((word) => called.includes(word));
 }

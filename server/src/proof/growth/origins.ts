@@ -1,5 +1,5 @@
 /** Reads the project's tests as origins of experiments, each once. */
-import { hanging, indentOfNode, rewritten } from '../../languages/editing.ts';
+import { hanging, indentOfNode, mentions, rewritten } from '../../languages/editing.ts';
 import type { Parsed } from '../../languages/proving.ts';
 import { withLineEnds } from '../../syntax/line-ends.ts';
 import { groupBy, unique } from '../../support/collections.ts';
@@ -57,21 +57,36 @@ async function originsIn(
   }));
 }
 
-/** `functions` are the names of those that have missed mutants: the getters among them are called too. */
-export function originFinder(
-  context: ProofContext,
-  language: GrowingLanguage,
-  functions: string[],
-): (test: TestProfile) => Promise<Origin | undefined> {
-  const ownGetters = unique(
-    functions.map((name) => name.split(/[.#]/).at(-1) ?? '').filter((name) => GETTER.test(name) && /\w\W?[A-Z_?]/.test(name)),
-  );
-  const byFile = new Map<string, Promise<Origin[]>>();
-  return async (test) => {
-    const file = context.tests.find(({ source }) => context.runsAs(source.path) === test.id.file);
-    if (!file) return undefined;
-    const origins = byFile.get(test.id.file) ?? originsIn(file, context, language, ownGetters);
-    byFile.set(test.id.file, origins);
-    return (await origins).find(({ runs }) => runs.includes(test));
-  };
+export class Origins {
+  private readonly byFile = new Map<Parsed, Promise<Origin[]>>();
+  /** Those among the functions that have missed mutants. They are called too. */
+  private readonly ownGetters: string[];
+
+  constructor(
+    private readonly context: ProofContext,
+    private readonly language: GrowingLanguage,
+  ) {
+    const functions = context.trial.board.files.flatMap(({ mutants }) => mutants.flatMap((mutant) => mutant.function ?? []));
+    const names = functions.map((name) => name.split(/[.#]/).at(-1) ?? '');
+    this.ownGetters = unique(names.filter((name) => GETTER.test(name) && /\w\W?[A-Z_?]/.test(name)));
+  }
+
+  async of(test: TestProfile): Promise<Origin | undefined> {
+    const file = this.context.tests.find(({ source }) => this.context.runsAs(source.path) === test.id.file);
+    return file && (await this.in(file)).find(({ runs }) => runs.includes(test));
+  }
+
+  /** Those that name a function. */
+  async calling(name: string): Promise<Origin[]> {
+    const files = this.context.tests.filter(({ source }) => source.text.includes(name));
+    return (await Promise.all(files.map((file) => this.in(file))))
+      .flat()
+      .filter(({ host }) => mentions(host.body.text, name) > 0);
+  }
+
+  in(file: Parsed): Promise<Origin[]> {
+    const origins = this.byFile.get(file) ?? originsIn(file, this.context, this.language, this.ownGetters);
+    this.byFile.set(file, origins);
+    return origins;
+  }
 }

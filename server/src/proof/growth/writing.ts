@@ -153,6 +153,12 @@ async function tidied(text: string, style: Style, language: GrowingLanguage): Pr
   return tidier !== undefined && tidier !== test?.whole.text ? tidied(tidier, style, language) : test;
 }
 
+/** A compiler may refuse an import that only a dropped line needed. */
+function stillUsed(imports: string[], { whole }: Host): string[] {
+  const namesIn = (line: string): string[] => line.match(/\b(?!import|from|const|require|as\b)\w+/g) ?? [];
+  return imports.filter((line) => line.startsWith('require') || namesIn(line).some((name) => mentions(whole.text, name) > 0));
+}
+
 /** A write to a variable that other tests read. */
 function writesSharedState({ steps }: Host, { host }: Origin): boolean {
   return steps.some(
@@ -205,7 +211,7 @@ export async function asVariant(
   const named = growing.named(
     copy,
     {
-      topic: topicOf(origin.host.title.text),
+      topic: topicOf(origin.host.title.text, origin.host.body.text),
       text: titleOf(lead, phrases.length > 0 ? phrases : [label], language.shape.isText(copy.title)),
     },
     origin.file,
@@ -214,7 +220,7 @@ export async function asVariant(
     ...placementOn(origin, 'variant'),
     name: named.name,
     source: rewritten(copy.whole, named.splices),
-    imports: unique(findings.flatMap(({ written }) => written.imports)),
+    imports: unique([...stillUsed(experiment.imports ?? [], copy), ...findings.flatMap(({ written }) => written.imports)]),
     ...(writesSharedState(copy, origin) && { precedesHost: true }),
   };
 }

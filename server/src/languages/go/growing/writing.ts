@@ -77,13 +77,13 @@ function compare({ check, found }: Fact, got: string): Comparison | undefined {
 }
 
 export function write(given: Fact, { host }: Style): WrittenCheck | undefined {
-  // A missing header reads as an empty one.
+  // `Get` would not tell a missing header from an empty one.
   const fact: Fact =
     given.check.kind === 'lacks' && given.found.t === 'lookup'
       ? {
           ...given,
-          path: [...given.path, { of: given.found, key: given.check.key }],
-          check: { kind: 'equals', value: { t: 'string', v: '' } },
+          path: [...given.path, { of: { t: 'record', v: [] }, key: given.check.key }],
+          check: { kind: 'equals', value: { t: 'null' } },
         }
       : given;
   const { subject, path, check, found } = fact;
@@ -93,7 +93,7 @@ export function write(given: Fact, { host }: Style): WrittenCheck | undefined {
   );
   const isLast = !results || path[0]?.key === results.length - 1;
   const name = route === '' && (check.kind === 'is-error' || (found.t === 'null' && isLast)) ? 'err' : 'got';
-  const isCall = /\)$/.test(subject + route) || results !== undefined;
+  const isCall = /(\)|"\])$/.test(subject + route) || results !== undefined;
   const actual = results ? name + route : subject + route;
 
   const library = /\b(assert|require)\.\w+\(t\b/.exec(host)?.[1];
@@ -109,7 +109,7 @@ export function write(given: Fact, { host }: Style): WrittenCheck | undefined {
       ? `${name} := ${actual}; `
       : '';
   const label = (results ? subject + route : actual).replace(/\((?:[^()]|\([^()]*\)){45,}\)/s, '()');
-  const message = `${label.replaceAll('%', '%%')} = ${found.t === 'string' || found.t === 'bytes' || found.t === 'lookup' ? '%q' : '%v'}, want ${wanted.replaceAll('%', '%%')}`;
+  const message = `${label.replaceAll('%', '%%')} = ${found.t === 'string' || found.t === 'bytes' ? '%q' : '%v'}, want ${wanted.replaceAll('%', '%%')}`;
   const quoted = /["\\]/.test(message) && !/[`\n]/.test(message) ? `\`${message}\`` : showText(message);
   return {
     text: `if ${opening}${failure} {\n\tt.Errorf(${quoted}, ${got})\n}`,

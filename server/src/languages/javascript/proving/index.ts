@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { quote } from '../../../jail/quote.ts';
 import { groupBy, onceFor } from '../../../support/collections.ts';
+import { likeTitlesIn } from '../../../support/words.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
@@ -81,9 +82,10 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
 
   const isInOwnBlock =
     !isNew && model && titleOf(blockFor(model.root, test.target.name)?.parent?.parent?.parent).includes(test.target.name);
+  const said = likeTitlesIn(model?.source.text ?? '', test.title);
   const title =
     (isInOwnBlock || test.call.steps.length > 1 ? '' : `${test.target.name} `) +
-    (style.mark === '"' && !/['\\]/.test(test.title) ? test.title.replaceAll('"', "'") : test.title);
+    (style.mark === '"' && !/['\\]/.test(said) ? said.replaceAll('"', "'") : said);
   const name = test.freeName(
     title,
     (start, word) => `${start} ${word}`,

@@ -1,5 +1,6 @@
 /** Writes an RSpec example or a minitest test in the style of the file that will hold it. */
 import { posix } from 'node:path';
+import { likeTitlesIn } from '../../../support/words.ts';
 import { groupBy } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { parse, type SyntaxNode } from '../../../syntax/tree.ts';
@@ -71,7 +72,7 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   const subject = test.call.steps.length > 1 ? (test.call.steps.at(-1)?.name ?? '') : test.target.name;
   const isSpec = isRspec || (model !== undefined && model.root.findAll(isTestClass).length === 0);
   const stem = isSpec
-    ? `${test.call.steps.length > 1 ? '' : `${subject} `}${test.title}`
+    ? `${test.call.steps.length > 1 ? '' : `${subject} `}${likeTitlesIn(model?.source.text ?? '', test.title)}`
     : ['test', snakeCase(subject).replace(/\W/g, ''), ...test.words].join('_').toLowerCase();
   const name = test.freeName(
     stem,
