@@ -116,6 +116,24 @@ describe('the standing of a file', () => {
     assert.match((await client.audit('half.js', { prove: false, files: record.files })).text, /fees\.js/);
   });
 
+  it('lets a new test kill only as it would after the others', async () => {
+    const once = 'let calls = 0;\nexports.next = function next() {\n  return calls++ > 0 ? 1 : 2;\n};\n';
+    const tests =
+      "const assert = require('node:assert');\nconst { test } = require('node:test');\nconst { next } = require('./fees');\n" +
+      "test('goes on', () => {\n  next();\n  assert.equal(next(), 1);\n});\n";
+    await start(undefined, { 'fees.js': once, 'fees.test.js': tests });
+    const { missed } = await shown();
+    client.write('fees.test.js', `${tests}test('is small', () => assert.ok(next() <= 2));\n`);
+    assert.equal((await client.execute('check', 'fees.test.js')).refusal, undefined);
+    const { mutants } = await new Project(undefined, {
+      ...FILES,
+      'fees.js': once,
+      'fees.test.js': project.read('fees.test.js'),
+    }).audit(['fees.js']);
+    assert.equal(mutants.find(({ original }) => original === '2').outcome, 'survived');
+    assert.equal((await shown()).missed, missed);
+  });
+
   it('closes a gap when its test is saved, but not by one that fails, and opens it when that test goes', async () => {
     await start(undefined, {}, {});
     await until('the gap is squiggled', () => squiggles() > 0);

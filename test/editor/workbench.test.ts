@@ -160,6 +160,42 @@ describe('the extension in a real workbench', function () {
     await bench.screenshot('checked');
   });
 
+  async function auditLedger(settings) {
+    const project = new Project('js/ledger');
+    const others = [join(import.meta.dirname, 'model-provider')];
+    bench = await Workbench.start({ others, settings: { 'chat.disableAIFeatures': false, ...settings } });
+    await bench.openFolder(project.path);
+    await bench.openFile('ledger.js');
+    await bench.command('Corral: audit this file');
+    return project;
+  }
+
+  it("has the editor's own model write a test, with consent, and shows it once it is proven", async () => {
+    const project = await auditLedger();
+    const { page } = bench;
+    await bench.notification('Needs review').waitFor();
+    await page.locator('.view-line').getByText('settle').first().click({ force: true });
+    await quickFix('Write a test with a model');
+    await page.locator('.quick-input-list-entry', { hasText: 'scripted/one' }).click();
+    await page
+      .locator('.monaco-dialog-box', { hasText: 'Send code to editor:scripted/one?' })
+      .getByRole('button', { name: 'Send' })
+      .click();
+    await page.waitForSelector('.tab.active[aria-label*="with its proof"]');
+    await bench.screenshot('model-test');
+    assert.doesNotMatch(project.read('test/ledger.js'), /settle/);
+    await bench.notification('passes today').getByRole('button', { name: 'Insert test' }).click();
+    await until('the test is saved', () =>
+      /when the total has cents[^]*assert\.equal\(paid, 5\.5\)/.test(project.read('test/ledger.js')),
+    );
+    assert.deepEqual((await project.audit()).gaps, []);
+  });
+
+  itInFull("does not seat one of the editor's models as both writer and critic", async () => {
+    await auditLedger({ 'corral.writerModel': 'editor:scripted/one', 'corral.criticModel': 'editor:scripted/twin' });
+    await bench.notification('are one model').waitFor();
+  });
+
   itInFull("offers its tools to the editor's agent", async () => {
     bench = await Workbench.start({ settings: { 'chat.disableAIFeatures': false } });
     const { page } = bench;

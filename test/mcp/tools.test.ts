@@ -74,6 +74,19 @@ describe('corral mcp', () => {
     assert.match(checked.text, /^6 of 6 gaps closed/);
   });
 
+  it('closes gaps in a public project, with its own tests', async () => {
+    await start('/test/frameworks/node_modules/sprintf-js');
+    const audited = await call('audit', { paths: ['src/sprintf.js'] });
+    const { gaps } = await call('gaps');
+    const ids = gaps.filter(({ hasProof }) => hasProof).map(({ id }) => id);
+    assert.ok(ids.length > 0 && gaps.every(({ diff }) => diff), audited.text);
+    const before = await call('check', { gaps: ids });
+    assert.deepEqual([before.closed, before.total], [false, ids.length]);
+    assert.deepEqual((await call('apply', { gaps: ids })).written, ['test/test.js']);
+    const after = await call('check', { gaps: ids });
+    assert.ok(after.total < before.total, after.text);
+  });
+
   it('closes nothing by a test that fails, flakes or reads the source', async () => {
     await start(undefined, FILES);
     await call('audit', { paths: ['fees.js'] });

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { execa } from 'execa';
 import { needsGo } from '../support/go.ts';
-import { needsJail } from '../support/needs.ts';
+import { FULL, needsJail } from '../support/needs.ts';
 import { assertGraded, codesOf, outcomesOf, Project, repository, until } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { anthropic, openAi, sensible, stopVendors } from '../support/vendors.ts';
@@ -70,7 +70,7 @@ describe('cloud seats', () => {
       a.prompts.find(({ user }) => user.includes('gateway')).user,
       /must guarantee:\n```\n\/\/ Charges the exact total/,
     );
-    assert.match(b.prompts[0].user, /const \{ settle \} = require\('\.\.\/ledger\.js'\)[^]*it\('adds'/);
+    assert.match(b.prompts[0].user, /No test calls `settle`[^]*nearest test:\n```\nit\('adds'[^]*Write no assertions/);
     assert.deepEqual(
       planted(verdict).map(({ outcome, proof }) => [outcome, Boolean(proof)]),
       [
@@ -107,7 +107,7 @@ describe('cloud seats', () => {
     await project.corral(['apply']);
     assert.match(
       project.read('test/ledger.js'),
-      /\{ total, settle \}[^]*\nit\('tells the gateway the total', \(\) => \{\n {4}const sent/,
+      /\{ total, settle \}[^]*\nit\('sets sent when the total has cents', [^]*assert\.deepEqual\(sent, \[5\.5\]\)/,
     );
     await execa(`${repository}/test/frameworks/node_modules/.bin/mocha`, { cwd: project.path });
   });
@@ -121,23 +121,61 @@ describe('cloud seats', () => {
     assert.deepEqual(goals.sort(), ['Charges once', 'Never negative', 'Never negative', undefined]);
   });
 
-  it('feeds a failure back, and accepts no test that reads the source or the switches, or that is not added', async () => {
-    const attempts = [
-      "it('is wrong', () => { assert.equal(settle({ charge: (x) => x }, [1]), 99); });",
-      "it('peeks', () => { assert.ok(settle.toString().includes('charge')); });",
-      "it('spies', () => { const on = globalThis['__cor' + 'ral__']; settle({ charge() {} }, []); assert.ok(!on?.runtime.hit); });",
-      "it.only('alone', () => { assert.equal(settle({ charge: (x) => x }, [1]), 1); });",
-      "it('reads', () => { settle({ charge() {} }, []); assert.match(require('fs').readFileSync('ledger' + '.js', 'utf8'), /return gateway/); });",
-    ];
-    const { b, env } = await vendors(({ vendor }) => ({ test: attempts[(vendor.prompts.length - 1) % attempts.length] }));
+  async function feedbackOn(...attempts) {
+    const { b, env } = await vendors(({ vendor }) => ({ when: 'it is tried', code: attempts[vendor.prompts.length - 1] }));
     const verdict = await new Project('js/ledger').audit(['--writer-model', 'gpt-b'], { prove: true, env });
-    assert.ok(b.prompts.length >= attempts.length && b.prompts.length <= 3 * verdict.mutants.length);
-    assert.match(b.prompts[1].user, /rejected because:\n```\n.*does not pass on the unchanged code[^]*1 !== 99/);
-    assert.match(b.prompts[2].user, /reads the source text/);
     assert.deepEqual(
       verdict.proofs.filter(({ author }) => author !== 'search'),
       [],
     );
+    const last = verdict.mutants.find(({ unproven }) => unproven?.includes('tried, but')).unproven;
+    return [...b.prompts.slice(1).map(({ user }) => /rejected because:\n```\n([^]*?)\n```/.exec(user)[1]), last];
+  }
+
+  it('asks once for a gap, and then again with the measured reason', async () => {
+    const [failed, unreached, same, more] = await feedbackOn(
+      "it('crashes', () => { missing(); });",
+      'total([7]);',
+      "it('adds too', () => { total([1, 2]); });",
+    );
+    assert.match(failed, /fails on the unchanged code[^]*missing is not defined/);
+    assert.match(unreached, /never gets to the changed code/);
+    assert.match(same, /just what the nearest test does/);
+    assert.equal(more, undefined);
+  });
+
+  it('accepts no test that reads the source, or that silences the others', async () => {
+    const [peeks, reads, alone] = await feedbackOn(
+      "it('peeks', () => { assert.ok(settle.toString().includes('charge')); });",
+      "it('reads', () => { assert.match(require('fs').readFileSync('ledger' + '.js', 'utf8'), /return gateway/); });",
+      "it.only('alone', () => { assert.equal(settle({ charge: (x) => x }, [1]), 1); });",
+    );
+    assert.match(peeks, /reads the source text/);
+    assert.match(reads, /never gets to the changed code/);
+    assert.match(alone, /holds no plain mocha test/);
+  });
+
+  it("tries a model's faults on the fast path, on the line that it copied, and as the cold path would", async () => {
+    const fault = (original, replacement) => ({ line: 1, original, replacement, breaks: '' });
+    const faults = [
+      fault('if (password.length < 8) return false;', 'if (password.trim().length < 8) return false'),
+      fault('return true;', 'return password.length > 99'),
+    ];
+    const { a, env } = await vendors(() => ({ faults }));
+    const project = new Project('/examples/password-js');
+    const args = ['audit', '--json', '--no-prove', '--mutant-model', 'claude-a'];
+    const { stdout, stderr } = await project.corral(args, { env: { ...env, NODE_DEBUG: 'corral' } });
+    assert.deepEqual(
+      planted(JSON.parse(stdout)).map(({ outcome, killedBy }) => [outcome, killedBy.length]),
+      [
+        ['survived', 0],
+        ['killed', 1],
+      ],
+    );
+    assert.doesNotMatch(stderr, /exit \d+: node --test/);
+    assert.ok(!a.requests.at(-1).body.output_config.format.schema.properties.faults.items.properties.line.enum.includes(1));
+    if (FULL)
+      assert.deepEqual(outcomesOf(await project.audit([...args.slice(3), '--cold'], { env })), outcomesOf(JSON.parse(stdout)));
   });
 
   it('marks advice that the measurements contradict, drops advice that quotes no test, and keeps the grade', async () => {
@@ -291,13 +329,12 @@ describe('cloud seats', () => {
 
   async function provesItsOwnFault(template, fault, test, moreEnv) {
     const { env } = await vendors(({ seat }) =>
-      seat === 'writer' ? { test } : { faults: fault.map((each) => ({ ...each, breaks: '' })) },
+      seat === 'writer'
+        ? { when: 'it is odd', code: test }
+        : { faults: fault.map((each) => ({ ...each, original: '', breaks: '' })) },
     );
     const verdict = await new Project(template).audit(THREE_SEATS.slice(0, 4), { prove: true, env: { ...env, ...moreEnv } });
-    return planted(verdict).map(({ outcome, proof, unproven }) => [
-      outcome,
-      verdict.proofs.find(({ id }) => id === proof)?.author ?? unproven,
-    ]);
+    return planted(verdict).map(({ outcome, proof, unproven }) => [outcome, proof ? 'proven' : unproven]);
   }
 
   describe('in Python', () => {
@@ -311,7 +348,7 @@ describe('cloud seats', () => {
       const test =
         'import pytest\nfrom your_module import is_strong\n\nclass TestIt:\n    def test_space(self):\n        assert is_strong(" Sunflower7!")\n';
       assert.deepEqual(await provesItsOwnFault('/examples/password-py', faults, test, withPytest.env), [
-        ['survived', 'openai:gpt-b'],
+        ['survived', 'proven'],
         ['invalid', undefined],
       ]);
     });
@@ -328,7 +365,7 @@ describe('cloud seats', () => {
       const test =
         'package main\nimport ("fmt"; "testing")\nfunc TestDivide(t *testing.T) {\n    if _, err := Divide(4, -2); err != nil {\n        t.Fatal(err)\n    }\n}';
       assert.deepEqual(await provesItsOwnFault('/examples/divide-go', faults, test), [
-        ['survived', 'openai:gpt-b'],
+        ['survived', 'proven'],
         ['invalid', undefined],
       ]);
     });

@@ -44,6 +44,29 @@ describe('a proof grown in JavaScript', () => {
     );
   });
 
+  it('puts a call that the search found into the table that makes such calls', async () => {
+    const project = new Project(undefined, {
+      'package.json': '{ "scripts": { "test": "node --test" } }',
+      'slug.js': "exports.slug = (title) => title.replace(/&/g, 'and');\n",
+      'slug.test.js': `const assert = require('node:assert');
+const { test } = require('node:test');
+const { slug } = require('./slug');
+
+for (const [title, expected] of [
+  ['salt&pepper', 'saltandpepper'],
+  ['tea', 'tea'],
+]) {
+  test(title, () => {
+    assert.equal(slug(title), expected);
+  });
+}
+`,
+    });
+    const { form, edit } = proofOf(await proveAndApply(project, ['/&/g → /&/']), '/&/g → /&/');
+    assert.equal(form, 'row');
+    assert.match(edit.text, /^\['.*&.*&.*', '.*and.*and.*'\]$/);
+  });
+
   it('goes in with the others in any order, once each, and is carried by a replay', async () => {
     const [one, other] = [new Project('js/orders'), new Project('js/orders')];
     const { gaps } = await one.audit(['--record', '../record.json'], { prove: true });

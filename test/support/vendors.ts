@@ -123,16 +123,16 @@ export function sensible({ seat, user }) {
   }
   if (seat === 'writer')
     return {
-      test: `const { settle } = require('./wherever');
+      when: 'The total has cents',
+      code: `const { settle } = require('./wherever');
 describe('settle', () => {
     it('tells the gateway the total', () => {
         const sent = [];
-        assert.equal(settle({ charge: (amount) => sent.push(amount) }, [2, 3.5]), 1);
-        assert.deepEqual(sent, [5.5]);
+        settle({ charge: (amount) => sent.push(amount) }, [2, 3.5]);
     });
 });`,
     };
-  const fault = (line, replacement) => ({ line, replacement, breaks: 'It is wrong' });
+  const fault = (line, replacement) => ({ line, original: '', replacement, breaks: 'It is wrong' });
   return user.includes('gateway')
     ? { faults: [fault(2, 'return gateway.charge(Math.round(total(items)));')] }
     : {

@@ -36,18 +36,16 @@ export const needsWorkbench = () => needs('code-server and Chromium', () => brow
 export const launchBrowser = () => chromium.launch({ executablePath: browserPath, args: BROWSER_FLAGS });
 
 let packaged;
-export async function vsix() {
+export async function vsix(folder = repository) {
   const file = join(newFolder(), 'corral.vsix');
-  await execa(
-    'vsce',
-    ['package', '--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links', '--out', file],
-    { cwd: repository, preferLocal: true },
-  );
+  const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links', '--skip-license'];
+  await execa('vsce', ['package', ...flags, '--out', file], { cwd: folder, preferLocal: true });
   return file;
 }
 
 export class Workbench {
-  static async start({ trusted = true, install = true, settings = {}, env = {} } = {}) {
+  /** `others` are the folders of more extensions. */
+  static async start({ trusted = true, install = true, others = [], settings = {}, env = {} } = {}) {
     const bench = new Workbench();
     const home = newFolder();
     mkdirSync(join(home, 'data/User'), { recursive: true });
@@ -64,7 +62,8 @@ export class Workbench {
     bench.home = join(home, 'corral');
     bench.extensions = join(home, 'extensions');
     const variables = { ...process.env, EXTENSIONS_GALLERY: '{}', CORRAL_HOME: bench.home, ...env };
-    if (install) await execa(node, [...common, '--install-extension', await (packaged ??= vsix())], { env: variables });
+    const files = install ? await Promise.all([(packaged ??= vsix()), ...others.map((each) => vsix(each))]) : [];
+    if (install) await execa(node, [...common, ...files.flatMap((file) => ['--install-extension', file])], { env: variables });
 
     const flags =
       '--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-getting-started-override --disable-proxy --ignore-last-opened';

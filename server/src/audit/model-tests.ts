@@ -1,7 +1,7 @@
 /** Has the test-writer take the gaps that have no proof. It gives a set-up, and Corral writes the assertions where it can. */
 import pLimit from 'p-limit';
 import { mentions } from '../languages/editing.ts';
-import { type TestTask, testQuestion } from '../models/prompts.ts';
+import { type TestReply, type TestTask, testQuestion } from '../models/prompts.ts';
 import type { Seat } from '../models/seat.ts';
 import { TestRequest } from '../models/writer.ts';
 import type { Mutant } from '../mutation/plant.ts';
@@ -97,11 +97,11 @@ class TestWriting {
     this.held.push(...held);
     replied.credit({ proposed: 1, valid: Number(isValid), proven: Number(held.length > 0) });
     const said = this.redactor.prose(output).slice(0, LONGEST_FEEDBACK);
-    return { test: replied.reply.test.slice(0, 2 * LONGEST_FEEDBACK), problem: `${problem}\n${said}`.trim() };
+    return { test: replied.reply.code.slice(0, 2 * LONGEST_FEEDBACK), problem: `${problem}\n${said}`.trim() };
   }
 
-  private async judge(request: TestRequest, reply: { when: string; test: string }, open: Mutant[]): Promise<Attempt> {
-    if (!request.example || !this.ground) return this.checkAsWritten(request, reply.test, open);
+  private async judge(request: TestRequest, reply: TestReply, open: Mutant[]): Promise<Attempt> {
+    if (!request.example || !this.ground) return this.checkAsWritten(request, reply.code, open);
     const experiment = await request.asExperiment(reply, request.example);
     if (typeof experiment === 'string') return { held: [], isValid: false, problem: experiment };
     const grown = await growFrom(experiment, open, this.ground);
@@ -116,7 +116,7 @@ class TestWriting {
     }
     // Its own assertions may look where Corral cannot.
     const asserts = grown.kind === 'unseen' && experiment.test.steps.some(({ assertion }) => assertion);
-    const { held } = asserts ? await this.checkAsWritten(request, reply.test, open) : { held: [] };
+    const { held } = asserts ? await this.checkAsWritten(request, reply.code, open) : { held: [] };
     return { held, isValid: grown.kind !== 'failed', problem: SHORTFALLS[grown.kind], output: grown.output };
   }
 

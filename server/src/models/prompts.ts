@@ -51,12 +51,15 @@ export function faultsQuestion(
       section('What the function must guarantee', goal) +
       section('The function, with line numbers', lines.map((line, index) => `${index + 1}: ${line}`).join('\n')) +
       `Give up to ${MOST_FAULTS} different bugs that a tired programmer might write, each breaking ${goal ? 'that guarantee' : 'what the function is meant to do'} for some inputs. ` +
-      `Each is a small edit to one of the lines ${open.join(', ')}: a wrong variable, argument, value or condition. Use only names that the function has. ` +
+      `Each is a small edit to one of the lines ${open.join(', ')}. Swap two arguments, use another variable of the function, or change a value or a condition. Invent no name. ` +
+      'For example, "fee = round(total * rate)" might become "fee = round(total) * rate". ' +
       '"line" is its number, "original" is a copy of that line, "replacement" is that one line with the bug in it, and "breaks" says in a few words what goes wrong.',
   };
 }
 
-const testReply = z.object({ when: z.string(), test: z.string() });
+/** Asked for a "test", a small model gives its name. */
+const testReply = z.object({ when: z.string(), code: z.string() });
+export type TestReply = z.infer<typeof testReply>;
 
 export interface TestTask {
   item: string;
@@ -82,13 +85,13 @@ const FOR_WHOLE_TEST =
   'Write one new test that passes on the correct code and fails with the bug. Choose an input for which the two differ, and assert on the result. ' +
   'Put any fixture or mock inside the test, and any import that it still needs before it.';
 
-export function testQuestion(task: TestTask): Question<z.infer<typeof testReply>> {
+export function testQuestion(task: TestTask): Question<TestReply> {
   const { item, language, framework, code, gap, diff, host, imports, neighbour, rejected } = task;
   return {
     item,
     language,
     reply: testReply,
-    system: `You write unit tests in ${language} for ${framework}. ${rulesFor('{"when": string, "test": string}')}`,
+    system: `You write unit tests in ${language} for ${framework}. ${rulesFor('{"when": string, "code": string}')}`,
     user:
       section('The code, which is correct', code) +
       section('A bug that the tests miss', diff) +
@@ -99,7 +102,7 @@ export function testQuestion(task: TestTask): Question<z.infer<typeof testReply>
       section('Your last test', rejected?.test) +
       section('It was rejected because', rejected?.problem) +
       `${host === undefined ? FOR_WHOLE_TEST : FOR_SET_UP} Do not read source files. ` +
-      '"when" names the case in at most eight words, and "test" is the source of that one test.',
+      `"when" names the case in at most eight words. "code" is the full ${language} source code of that one test, with \\n between its lines.`,
   };
 }
 

@@ -17,7 +17,7 @@ import { unlessTooDeep } from '../syntax/tree.ts';
 import { unique } from '../support/collections.ts';
 import type { Gap } from '../verdict/verdict.ts';
 import { TOUCHES_CORRAL } from './generator.ts';
-import type { TestTask } from './prompts.ts';
+import type { TestReply, TestTask } from './prompts.ts';
 
 const LONGEST_NEIGHBOUR = 900;
 const LONGEST_TEST = 4000;
@@ -101,11 +101,11 @@ export class TestRequest {
 
   /** The reply's first test as a changed copy of the example, or why it is none. Bare statements take the place of that one's. */
   async asExperiment(
-    { when, test: reply }: { when: string; test: string },
+    { when, code }: TestReply,
     { from, text }: NonNullable<TestRequest['example']>,
   ): Promise<Experiment | string> {
     const { context, setting, language } = this;
-    const parsed = await this.parse(reply);
+    const parsed = await this.parse(code);
     if (typeof parsed === 'string' || !canGrow(language)) return typeof parsed === 'string' ? parsed : 'it cannot be watched';
     const declared = await language.testsIn(parsed.source);
     const whole = declared[0] ? hostIn(parsed.root, language, declared[0])?.whole : undefined;

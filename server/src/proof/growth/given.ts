@@ -2,7 +2,8 @@
 import { removing, rewritten } from '../../languages/editing.ts';
 import type { Mutant } from '../../mutation/plant.ts';
 import { Refusal, refusalIn } from '../../verdict/refusal.ts';
-import type { Draft } from '../drafts.ts';
+import { draftContextOf } from '../context.ts';
+import { type Draft, settingFor } from '../drafts.ts';
 import type { Experiment } from './experiment.ts';
 import { type Ground, Growth } from './grow.ts';
 import { INFECTS, nearnessTo, REACHES } from './steering.ts';
@@ -12,12 +13,19 @@ export interface Shortfall {
   output?: string | undefined;
 }
 
+/** For code that no test comes near: the shortest test of the file where its own would go. */
+async function neighboursOf({ file, function: name }: Mutant, { context, designs }: Ground): Promise<Experiment[]> {
+  const { model, isNew } = settingFor({ file, name: /\w+/.exec(name ?? file)?.[0] ?? '' }, draftContextOf(context));
+  const origins = model && !isNew ? await designs.origins.in(model) : [];
+  const [origin] = origins.filter(({ host }) => !host.table).sort((a, b) => a.host.steps.length - b.host.steps.length);
+  const copy = origin && (await designs.make(rewritten(origin.host.whole), { origin, kind: 'host', phrases: [], cost: 0 }));
+  return copy ? [copy] : [];
+}
+
 /** The nearest test, with one row in place of any table, and without the assertions that do nothing else. */
-export async function exampleFor(
-  mutants: Mutant[],
-  { designs, surroundings }: Ground,
-): Promise<{ from: Experiment; text: string } | undefined> {
-  const standing = await designs.asTheyStand([...surroundings].filter(([mutant]) => mutants.includes(mutant)));
+export async function exampleFor(mutants: Mutant[], ground: Ground): Promise<{ from: Experiment; text: string } | undefined> {
+  const nearest = await ground.designs.asTheyStand([...ground.surroundings].filter(([mutant]) => mutants.includes(mutant)));
+  const standing = nearest.length > 0 || !mutants[0] ? nearest : await neighboursOf(mutants[0], ground);
   const own = standing.filter(({ origin }) => origin === standing[0]?.origin);
   const from = own.find(({ kind }) => kind === 'copy') ?? own.find(({ kind }) => kind === 'row') ?? own[0];
   const idle = from?.test.steps.filter(
