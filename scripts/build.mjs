@@ -80,6 +80,8 @@ const results = await Promise.all([
       'node-test',
       'node-test-hook',
       'node-test-kept',
+      'processes',
+      'processes-hook',
       'type-check',
       'type-errors',
     ),

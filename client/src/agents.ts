@@ -14,12 +14,14 @@ interface McpApi {
 }
 
 function flags(): string[] {
-  const { jail, jobs, passEnv = [], mounts = [], allowNetwork } = userSettings();
+  const { jail, jobs, passEnv = [], mounts = [], allowNetwork, allowPorts = [], services = [] } = userSettings();
   return [
     ...(jail ? [`--jail=${jail}`] : []),
     ...(jobs ? [`--jobs=${jobs}`] : []),
     ...passEnv.map((name) => `--pass-env=${name}`),
     ...mounts.map((path) => `--mount=${path}`),
+    ...allowPorts.map((port) => `--allow-port=${port}`),
+    ...services.map((name) => `--service=${name}`),
     ...(allowNetwork ? ['--allow-network'] : []),
   ];
 }

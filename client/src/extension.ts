@@ -1,6 +1,7 @@
 /** The extension's entry point. It only registers things: the server starts when one of them is used. */
 import * as vscode from 'vscode';
 import {
+  ADD_SERVICE_COMMAND,
   DISMISS_PROMPT,
   OPEN_NEAREST_TEST,
   PREVIEW_PROOFS,
@@ -55,6 +56,10 @@ export function activate(context: vscode.ExtensionContext): void {
     'corral.openProjectSettings': () => openProjectSettings(auditing.last?.uri),
     'corral.showFile': () => view.showFile(),
     'corral.reveal': (place: Place) => reveal(place, false),
+    'corral.addService': async (uri: string, service: object) => {
+      await vscode.commands.executeCommand(ADD_SERVICE_COMMAND, uri, service);
+      await auditing.again();
+    },
     'corral.grant': (needs: Grants) => auditing.grant(needs),
     [OPEN_NEAREST_TEST]: (uri: string, id: string) => documents.openNearestTest(uri, id),
     [PREVIEW_PROOFS]: (uri: string, ids: string[]) => documents.previewProofs(uri, ids),

@@ -24,7 +24,7 @@ const BY_CODE: [RegExp, Remedy[]][] = [
   [/^untrusted$/, [{ title: 'Manage trust', command: 'workbench.trust.manage' }]],
   [/^no-jail$/, [{ title: 'Run unjailed…', command: 'corral.runUnjailed' }, TERMINAL]],
   [/^(not-only-tests|other-copy)$/, [TEST_COMMAND, OUTPUT]],
-  [/^(missing-dependency|missing-program|no-toolchain)$/, [TERMINAL, AGAIN, OUTPUT]],
+  [/^(no-service|service-failed|missing-dependency|missing-program|no-toolchain)$/, [TERMINAL, AGAIN, OUTPUT]],
   [/^unusable-in-jail$/, [GRANTS, OUTPUT]],
   [/^(nothing-planted|reaches-nothing)$/, [ANOTHER_FILE]],
   [/^(seat|needs-consent)$/, [MODELS, { title: 'Set an API key', command: 'corral.setKey' }]],
@@ -32,7 +32,7 @@ const BY_CODE: [RegExp, Remedy[]][] = [
 ];
 
 export function remediesFor(
-  { reason: { code, message, needs }, models = [], failing = [] }: Refused,
+  { reason: { code, message, needs, service }, models = [], failing = [] }: Refused,
   audited: vscode.Uri,
 ): Remedy[] {
   if (code === 'windows')
@@ -46,6 +46,7 @@ export function remediesFor(
     return [{ title: 'Start a first test', command: FIRST_TEST_COMMAND, args: [audited.toString()] }, TEST_COMMAND];
   if (code === 'failing-tests')
     return [
+      ...(service ? [{ title: 'Add it to corral.json', command: 'corral.addService', args: [audited.toString(), service] }] : []),
       ...(needs ? [{ title: 'Grant it…', command: 'corral.grant', args: [needs] }] : []),
       ...failing.slice(0, 1).map((place) => ({ title: 'Open the failing test', command: 'corral.reveal', args: [place] })),
       AGAIN,

@@ -41,10 +41,12 @@ export function causeOf(error: unknown, root: string, testFile: string): Cause {
 }
 
 export function describeError(error: unknown): string {
-  const { stack, message } = (error ?? {}) as ErrorLike;
+  const { stack, message, cause } = (error ?? {}) as ErrorLike;
   const text =
     typeof stack === 'string' ? (stack.includes(String(message)) ? stack : `${String(message)}\n${stack}`) : inspect(error);
-  const lines = stripVTControlCharacters(text).split('\n');
+  // Only its cause says why a request failed.
+  const { message: reason } = (cause ?? {}) as ErrorLike;
+  const lines = stripVTControlCharacters(typeof reason === 'string' ? `${text}\nCause: ${reason}` : text).split('\n');
   return lines
     .filter((line) => !/^\s+at .*(node_modules|node:|\/runners\/javascript\/|<anonymous>\))/.test(line))
     .join('\n')

@@ -9,7 +9,7 @@ import { serveShared } from './serve.ts';
 
 interface JestRunner {
   on(event: 'test-file-failure', listener: (failure: [TestFile, unknown]) => void): void;
-  runTests(files: TestFile[], watcher: unknown, options: { serial: true }): Promise<void>;
+  runTests(files: TestFile[], watcher: unknown, ...rest: unknown[]): Promise<void>;
 }
 type RunnerClass = new (globalConfig: unknown, context: unknown) => JestRunner;
 
@@ -106,6 +106,8 @@ export default class Runner {
     const failures = new Map<TestFile, unknown>();
     runner.on('test-file-failure', ([file, error]) => failures.set(file, error));
 
+    // Jest 27, which react-scripts has, takes three before the options.
+    const callbacks = Array.from({ length: runner.runTests.length - 3 });
     const sandboxes = new Sandboxes();
     const listed = [...groups].map(([name, { file, label }]) => ({ name, path: fromRoot(file.path), isVariant: label !== '' }));
     await serveShared(listed, true, async (request) => {
@@ -113,7 +115,7 @@ export default class Runner {
       if (!group) throw new Error(`There is no test file ${request.group}.`);
       const reply = await sandboxes.ask(request, (line) => {
         shared.serving = { line, circus: group.circus, label: group.label };
-        return runner.runTests([group.file], watcher, { serial: true });
+        return runner.runTests([group.file], watcher, ...callbacks, { serial: true });
       });
       if (reply) return reply;
       const recorder = new Recorder(request);

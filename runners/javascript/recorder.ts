@@ -189,6 +189,10 @@ export class Recorder {
     this.hasFailure = true;
   }
 
+  failRunning(error: unknown): void {
+    for (const id of this.running.keys()) this.fail(id, error, 'crash');
+  }
+
   failToLoad(file: string, error: unknown): void {
     this.fail({ file, name: '' }, error, 'crash');
   }

@@ -15,15 +15,17 @@ from corral_unittest import suite_of
 MANAGE = "manage.py"
 
 
-def _check_that_a_fork_copies_the_data() -> None:
+def _disconnect() -> None:
+    """Each fork opens connections of its own. Django leaves open one to a database in memory, which a fork copies."""
     for connection in importlib.import_module("django.db").connections.all():
-        if connection.connection is not None and not (connection.vendor == "sqlite" and connection.is_in_memory_db()):
-            raise RuntimeError(f"The database {connection.alias} is not in memory, so forks of the tests would share it.")
+        connection.close()
+        if hasattr(connection, "close_pool"):
+            connection.close_pool()
 
 
 def collect(args: list[str], recorder: Recorder, collected: Callable[[Suite], None]) -> None:
     def run_suite(_runner: object, suite: unittest.TestSuite, **_options: object) -> None:
-        _check_that_a_fork_copies_the_data()
+        _disconnect()
         collected(suite_of(suite, recorder))
 
     sys.argv[:] = [MANAGE, "test", *args]

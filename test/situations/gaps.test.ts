@@ -116,7 +116,7 @@ describe('gaps', () => {
   it('count the files that Corral cannot audit', async () => {
     const project = new Project(undefined, {
       ...ORDERS,
-      'Cart.vue': '<template/>',
+      'Cart.kt': '',
       'app/Main.java': '',
       'test/MainTest.java': '',
     });
@@ -124,11 +124,11 @@ describe('gaps', () => {
     assert.deepEqual(
       skipped.filter(({ reason }) => reason !== 'a test'),
       [
-        { path: 'Cart.vue', reason: 'Corral cannot audit Vue' },
+        { path: 'Cart.kt', reason: 'Corral cannot audit Kotlin' },
         { path: 'app/Main.java', reason: 'Corral cannot audit Java' },
       ],
     );
-    assert.match((await project.corral(['show'])).stdout, /2 source files in Vue and Java were not audited\./);
+    assert.match((await project.corral(['show'])).stdout, /2 source files in Kotlin and Java were not audited\./);
   });
 
   it('keep a backtick in a value', async () => {

@@ -61,8 +61,7 @@ describe('Ruby', () => {
       cold: true,
     }));
 
-  it('test-unit, cold', () =>
-    check(undefined, ADULT, { files: adults('require "test/unit"', 'Test::Unit::TestCase'), path: 'cold' }));
+  it('test-unit', () => check(undefined, ADULT, { files: adults('require "test/unit"', 'Test::Unit::TestCase'), cold: true }));
 
   it('Bundler', async () => {
     const project = new Project(undefined, { ...adults(`${MINITEST}\nBundler.require`), Gemfile: 'gem "minitest"\n' });

@@ -148,7 +148,7 @@ describe('awkward suites', () => {
       const connect = `require('node:net').connect(${server.address().port}, '127.0.0.1').resume().on('close', (failed) => failed || done()).on('error', done)`;
       const project = new Project('js/plain', withTest(`(done) => void (require('..') && ${connect})`));
       try {
-        assertRefused(await project.audit(), 'failing-tests', /--allow-network/, /ECONNREFUSED/);
+        assertRefused(await project.audit(), 'failing-tests', /--allow-port \d+/, /ECONNREFUSED/);
         assertGraded(await project.audit(['--allow-network']));
       } finally {
         server.close();

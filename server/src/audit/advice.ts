@@ -11,12 +11,13 @@ import { unique } from '../support/collections.ts';
 import type { Refusal } from '../verdict/refusal.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
+import { serviceAdvice } from './service-advice.ts';
 
 const NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|fetch failed|name resolution|Name or service not known|[Nn]etwork is unreachable|[Cc]onnection refused|no such host/;
 const MISSING_PROGRAM =
   /(?:^|: )([\w.+-]+): (?:command )?not found|env: .([\w.+-]+).: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT/m;
-const MISSING_FILE = /ENOENT|[Nn]o such file|[Nn]ot found|[Cc]annot (find|open)|[Cc]an't open/;
+const MISSING_FILE = /ENOENT|[Nn]o such file|[Nn]ot found|[Cc]annot (find|open)|[Cc]an't open|Operation not permitted|\bEPERM\b/;
 const SET_IN_JAIL = /^(HOME|PATH|TMPDIR|PWD|_)$/;
 const MOST_NAMED = 3;
 
@@ -32,6 +33,8 @@ export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Re
   if (plan?.missing.sign.test(output))
     return { code: 'missing-dependency', message: `${reason.message}\n${plan.missing.fix}`, output };
 
+  const wanted = jail.hasNamespaces && !jail.grants.network ? serviceAdvice(output, jail.services.plan.databases) : undefined;
+  if (wanted) return { ...reason, ...wanted, message: `${reason.message}\n${wanted.message}` };
   if (jail.confines && !jail.grants.network && NETWORK.test(output)) {
     const fix =
       'The jail has no network, and cannot reach servers on this machine: grant both with --allow-network, or leave those tests out: corral audit -- COMMAND';

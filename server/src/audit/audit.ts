@@ -15,8 +15,8 @@ import { critiqueAll } from './critique.ts';
 import type { Emit } from './events.ts';
 import { type FileSet, fileSetsWithMutants } from './file-sets.ts';
 import { gradeAll, gradeInterrupted, type Terms } from './grade.ts';
-import { withJail } from './jail.ts';
-import { type Planted, plantAll } from './plant.ts';
+import { grantsIn, withJail } from './jail.ts';
+import { grantsServer, type Planted, plantAll } from './plant.ts';
 import { proveAll } from './prove.ts';
 import type { AuditRequest, Execution, Scope, SeatRequest } from './request.ts';
 import { Seats } from './seats.ts';
@@ -55,7 +55,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const scope: Scope = { cwd, paths, functions, since, shard, allFaults, buffers };
   const execution: Execution = { settings, command, hints, cold, gentle, workers, signal };
   // What the network answers cannot be fingerprinted. An editor's audit of a few functions is quicker than the fingerprint.
-  const mayReuse = cache !== false && !settings.allowNetwork && !functions && !isDemo;
+  const mayReuse = cache !== false && !settings.allowNetwork && !grantsServer(settings) && !functions && !isDemo;
   const options: Options = {
     execution,
     seating: { goal, cache, keys, lender, consent },
@@ -145,11 +145,10 @@ async function runStages(
 }
 
 function termsOf({ folder, config }: Project, { execution, minKillRate }: Options, cache: Cache | undefined): Terms {
-  const { passEnv = [], mounts = [], allowNetwork: network = false } = execution.settings;
   const configured = config.testCommand === undefined ? undefined : { command: config.testCommand, folder: config.folder };
   return {
     minKillRate: minKillRate ?? config.minKillRate ?? DEFAULT_MIN_KILL_RATE,
-    grants: { passEnv, mounts, network },
+    grants: grantsIn(execution.settings),
     given: execution.command === undefined ? configured : { command: execution.command, folder },
     isReused: (id) => cache?.isReused(id) ?? false,
   };

@@ -17,6 +17,7 @@ import { OutcomeCache, type Sources } from '../trial/outcome-cache.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { type Verdict, verdictSchema } from '../verdict/verdict.ts';
 import type { FileSet } from './file-sets.ts';
+import { provisionsOf } from './jail.ts';
 
 /** Raised whenever outcomes that an earlier Corral stored may be wrong. Its version alone need not change with them. */
 const FORMAT = 3;
@@ -71,13 +72,13 @@ export class Cache {
   }
 
   private async surroundingsOf(plans: Plan[]): Promise<string> {
-    const { root } = this.project;
+    const { root, config } = this.project;
     const { jail, mounts = [] } = this.settings;
     const shown = jail === 'none' || process.platform !== 'linux' ? 'all' : [root, ...mounts];
     const stamp =
       this.stamps.get(plans) ??
       digestOf(
-        [FORMAT, root, version, statSync(runnersFolder).mtimeMs, jail, this.variables()],
+        [FORMAT, root, version, statSync(runnersFolder).mtimeMs, jail, this.variables(), provisionsOf(config, this.settings)],
         plans.map(({ runtime, steps }) => [runtime, steps]),
         await mapInTurns(plans.slice(0, 1), async ({ toolchain }) => [
           await stampOfToolchain(toolchain, root),

@@ -3,25 +3,43 @@ import { existsSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Jail } from '../jail/jail.ts';
+import type { Provisions } from '../jail/services.ts';
+import type { Config } from '../project/config.ts';
 import { filesIn } from '../project/files.ts';
 import type { Project, Subject } from '../project/project.ts';
 import { userFolders, type UserSettings } from '../project/user.ts';
 import { KEY_VARIABLE } from '../record/key.ts';
 import { workersInMemory } from '../runner/limits.ts';
+import { unique } from '../support/collections.ts';
 import { digestOf } from '../support/hash.ts';
 import { Refusal, refusalIn, UsageError } from '../verdict/refusal.ts';
+import type { Grants } from '../verdict/verdict.ts';
 import type { FileSet } from './file-sets.ts';
 import type { Execution } from './request.ts';
 
 const MOST_DEFAULT_WORKERS = 16;
 
+export function grantsIn({
+  passEnv = [],
+  mounts = [],
+  allowNetwork: network = false,
+  allowPorts: ports = [],
+}: UserSettings): Grants {
+  return { passEnv, mounts, network, ...(ports.length > 0 && { ports }) };
+}
+
+export function provisionsOf({ services = [], setup, env, folder }: Config, settings: UserSettings): Provisions {
+  const more = unique(settings.services ?? []).filter((name) => !services.some((each) => 'use' in each && each.use === name));
+  return { services: [...services, ...more.map((use) => ({ use }))], setup, env, folder };
+}
+
 export async function openJail(
-  { root, unsaved }: Pick<Project, 'root'> & Partial<Project>,
+  { root, unsaved, config = { folder: '.' } }: Pick<Project, 'root'> & Partial<Project>,
   settings: UserSettings,
   signal: AbortSignal | undefined,
   gentle = false,
 ): Promise<Jail> {
-  const { jail: choice = 'auto', passEnv = [], mounts = [], allowNetwork: network = false } = settings;
+  const { jail: choice = 'auto', passEnv = [], mounts = [] } = settings;
   const missing = mounts.find((path) => !existsSync(path));
   if (missing) throw new UsageError(`${missing} cannot be mounted: it does not exist.`);
   const own = passEnv.find((name) => name === KEY_VARIABLE);
@@ -29,7 +47,8 @@ export async function openJail(
   return Jail.open({
     root,
     choice,
-    grants: { passEnv, mounts, network },
+    grants: grantsIn(settings),
+    provisions: provisionsOf(config, settings),
     hidden: Object.values(userFolders()),
     signal,
     unsaved,
@@ -38,6 +57,7 @@ export async function openJail(
 }
 
 export function jobsFor(jail: Jail, { jobs }: UserSettings): number {
+  if (jail.meetsServer) return 1;
   if (jobs !== undefined) return jobs;
   // Workers that share the host's network would fight over a test's fixed port or its database.
   if (!jail.hasNamespaces || jail.grants.network) return 1;

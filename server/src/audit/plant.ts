@@ -1,4 +1,5 @@
 /** The second stage: plants the mutants that were asked for: all, some functions', a change's, or one shard's. */
+import { leadsToServer } from '../jail/bridges.ts';
 import { widensAccess } from '../languages/access.ts';
 import { keeping, plant, type PlantedFile, type Planting, within } from '../mutation/plant.ts';
 import { shardOf } from '../mutation/shards.ts';
@@ -8,6 +9,12 @@ import type { Verdict } from '../verdict/verdict.ts';
 import type { Execution, Scope } from './request.ts';
 import { plantChanges } from './since.ts';
 import type { Survey } from './survey.ts';
+
+const SHARED_SERVER = {
+  code: 'shared-server',
+  message:
+    'The tests met a server outside the jail, whose state all runs share, so there was one worker. A private service is faster and surer.',
+};
 
 export interface Planted extends Planting, Omit<Survey, 'changes'>, Pick<Verdict, 'since' | 'shard' | 'notes'> {}
 
@@ -23,6 +30,7 @@ export async function plantAll(
     functions && !changes ? within(file, functions.get(file.source.path) ?? []) : file,
   );
   const { files, notes } = withheld(asked, wayOutOf(execution.settings));
+  if (grantsServer(execution.settings)) notes.push(SHARED_SERVER);
   const passedOver = project.skipped.filter(({ path }) => changes?.files.some((change) => change.path === path) ?? true);
   const whole = { project, files, notes, objections, skipped: [...passedOver, ...planting.skipped], since: changes?.base };
   const mutants = files.flatMap((file) => file.mutants.map(({ id }) => id));
@@ -30,8 +38,13 @@ export async function plantAll(
 }
 
 /** What would let the tests reach a server outside the jail. A mount may hold a socket. */
-export function wayOutOf({ jail, allowNetwork, mounts = [] }: UserSettings): string | undefined {
+export function wayOutOf({ jail, allowNetwork, allowPorts = [], mounts = [] }: UserSettings): string | undefined {
+  if (allowPorts.length > 0) return 'a port granted';
   return jail === 'none' ? 'no jail' : allowNetwork ? 'the network granted' : mounts.length > 0 ? 'a path granted' : undefined;
+}
+
+export function grantsServer({ allowPorts = [], mounts = [] }: UserSettings): boolean {
+  return allowPorts.length > 0 || mounts.some(leadsToServer);
 }
 
 function withheld(files: PlantedFile[], wayOut: string | undefined): Pick<Planted, 'files' | 'notes'> {

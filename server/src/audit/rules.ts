@@ -12,15 +12,16 @@ import type { Reason } from '../verdict/verdict.ts';
 
 /** How to run the tests is the change's own business. */
 export async function configAtBase({ config, start }: Project, changes: Changes): Promise<Config> {
-  const { testCommand, goals } = config;
+  const { testCommand, goals, services, setup, env } = config;
+  const own = { testCommand, goals, services, setup, env };
   for (const folder of foldersUpFrom(start, '.')) {
     const path = join(folder, CONFIG_FILE);
     const source = await changes.before(path);
     if (!source) continue;
     const rules = parseSettings(source.text, `${path} at the merge base`, configSchema);
-    return { ...rules, folder, ...(folder === config.folder && { testCommand, goals }) };
+    return { ...rules, folder, ...(folder === config.folder && own) };
   }
-  return { folder: config.folder, testCommand, goals };
+  return { folder: config.folder, ...own };
 }
 
 function loosenedSettings(before: Config, now: Config): string[] {

@@ -1,5 +1,6 @@
 /** The third stage: takes each set of files through its trial. A set that cannot be run does not stop the others. */
 import type { Jail } from '../jail/jail.ts';
+import { prepareServices } from '../jail/templates.ts';
 import type { Plan } from '../languages/language.ts';
 import { dismissalsIn } from '../mutation/dismissals.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
@@ -56,6 +57,7 @@ export async function tryAll(
     try {
       say('Running the tests');
       plans = await set.plans();
+      if (plans[0]) await prepareServices(jail, plans[0].toolchain);
       const [jobs, outcomes] = [jobsFor(jail, settings), await cache?.outcomesFor(plans)];
       const setup = {
         jail,

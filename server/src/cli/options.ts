@@ -1,6 +1,7 @@
 /** Flags that several commands share. */
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { JAIL_CHOICES, type JailChoice } from '../jail/methods.ts';
+import { SERVICE_NAMES, type ServiceName } from '../jail/service-plan.ts';
 import type { UserSettings } from '../project/user.ts';
 
 /** What every command is given, besides its own arguments. */
@@ -16,6 +17,8 @@ export interface JailFlags {
   passEnv?: string[];
   mount?: string[];
   allowNetwork?: boolean;
+  allowPort?: number[];
+  service?: ServiceName[];
 }
 
 export const JSON_FLAG = ['--json', 'print one JSON document'] as const;
@@ -43,15 +46,30 @@ function variableName(name: string, earlier?: string[]): string[] {
   return collect(name, earlier);
 }
 
+function port(text: string, earlier: number[] = []): number[] {
+  return [...earlier, numberFrom(1024, 65_535, true)(text)];
+}
+
+function serviceName(text: string, earlier: ServiceName[] = []): ServiceName[] {
+  const name = SERVICE_NAMES.find((each) => each === text);
+  if (!name)
+    throw new InvalidArgumentError(`Give one of ${SERVICE_NAMES.join(', ')}. Any other goes in corral.json, with its command.`);
+  return [...earlier, name];
+}
+
 export function withJailFlags(command: Command): Command {
   return command
     .option('--jobs <n>', 'workers (default: from the cores and memory available)', numberFrom(1, 256, true))
     .addOption(new Option('--jail <kind>', 'how to jail the tests; "none" runs them unjailed, in a copy').choices(JAIL_CHOICES))
     .option('--pass-env <name>', 'let the tests see an environment variable', variableName)
     .option('--mount <path>', 'let the tests read a path', collect)
+    .addOption(
+      new Option('--service <name>', `start a private server in each jail: ${SERVICE_NAMES.join(', ')}`).argParser(serviceName),
+    )
+    .option('--allow-port <n>', "let the tests reach one port of this machine's loopback", port)
     .option('--allow-network', 'let the tests use the network');
 }
 
-export function settingsFrom({ jail, jobs, passEnv, mount, allowNetwork }: JailFlags): UserSettings {
-  return { jail, jobs, passEnv, mounts: mount, allowNetwork };
+export function settingsFrom({ jail, jobs, passEnv, mount, allowNetwork, allowPort, service }: JailFlags): UserSettings {
+  return { jail, jobs, passEnv, mounts: mount, allowNetwork, allowPorts: allowPort, services: service };
 }

@@ -121,7 +121,10 @@ async function checkFileSet(
     report({ name, state: 'ok', message: plan.steps.map((step) => step.command).join(' && ') });
 
     name = `${where}: toolchain`;
-    const probe = await jail.run({ command: plan.probe.command, folder, toolchain: plan.toolchain }, PROBE_DEADLINE_MS);
+    const probe = await jail.run(
+      { command: plan.probe.command, folder, toolchain: plan.toolchain, services: false },
+      PROBE_DEADLINE_MS,
+    );
     if (probe.code !== 0) return report({ name, state: 'fault', ...unusableInJail(plan.probe.path, probe.output) });
     report({ name, state: 'ok', message: `${plan.runtime} works in the jail.` });
 

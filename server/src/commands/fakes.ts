@@ -63,10 +63,11 @@ export async function auditWithFakes({ cwd, subject: given, command, settings, s
     fakes: [],
   };
 
-  const objections = pinReasons(root, readConfig(root, here));
+  const config = readConfig(root, here);
+  const objections = pinReasons(root, config);
   let jail: Jail | undefined;
   try {
-    jail = await openJail({ root }, userSettings(settings), signal);
+    jail = await openJail({ root, config }, userSettings(settings), signal);
     const substitution = await Substitution.open(jail, subject, relative(root, here) || '.', command);
     const real = await runReal(substitution, verdict);
     const fakes: JudgedFake[] = [];

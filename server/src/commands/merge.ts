@@ -3,7 +3,7 @@ import type { VerifiedRecord } from '../record/record.ts';
 import type { Subject } from '../record/statement.ts';
 import { withGaps } from '../report/gaps.ts';
 import { listOf } from '../report/wording.ts';
-import { compareText, groupBy, sum } from '../support/collections.ts';
+import { compareText, groupBy, sum, unique } from '../support/collections.ts';
 import { grade, isPseudoTested, SHARD_REASON } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { SEATS } from '../verdict/seats.ts';
@@ -183,6 +183,9 @@ export function merge(given: Part[]): { verdict: Verdict; subjects: Subject[]; c
         passEnv: distinct(verdicts.flatMap(({ run }) => run.grants.passEnv)),
         mounts: distinct(verdicts.flatMap(({ run }) => run.grants.mounts)),
         network: verdicts.some(({ run }) => run.grants.network),
+        ...(verdicts.some(({ run }) => run.grants.ports) && {
+          ports: unique(verdicts.flatMap(({ run }) => run.grants.ports ?? [])),
+        }),
       },
       suites: distinct(verdicts.flatMap(({ run }) => run.suites)),
     },

@@ -94,6 +94,15 @@ export class Cell {
     );
   }
 
+  /** Whether the last process changed a file of the project, other than those that match `ignored`. */
+  wroteToProject(ignored: RegExp): boolean {
+    return readdirSync(this.writableProject, { recursive: true, withFileTypes: true }).some((entry) => {
+      const path = join(entry.parentPath, entry.name);
+      const isOwn = entry.isDirectory() || this.placed.has(path) || ignored.test(path.slice(this.writableProject.length));
+      return !isOwn && !this.copy?.isAsCopied(path, lstatSync(path));
+    });
+  }
+
   private get current(): string {
     // Without a jail the temporary folder's path shows, so it keeps one name.
     return join(this.base, this.confinement.method.tools ? `run${this.launches}` : 'run');

@@ -2,6 +2,7 @@
 import type { Grants } from '../verdict/verdict.ts';
 import type { Tools } from './enclosure.ts';
 import type { Scratch } from './scratch.ts';
+import type { ServicePlan } from './service-plan.ts';
 import type { Toolchain } from './toolchain.ts';
 
 export interface Sandbox {
@@ -43,4 +44,6 @@ export interface Launch {
   /** It writes to the cache that all cells share. */
   sharesCache?: boolean | undefined;
   env?: Record<string, string>;
+  /** Changes to the plan of the project's services. False for what runs no test, and needs none. */
+  services?: Partial<ServicePlan> | false;
 }

@@ -2,19 +2,24 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { debuglog } from 'node:util';
+import pLimit from 'p-limit';
 import { afterRunning } from '../support/deadline.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Grants } from '../verdict/verdict.ts';
+import { leadsToServer, openBridges } from './bridges.ts';
 import { Cell } from './cell.ts';
 import type { Confinement, Launch, Method, Sandbox } from './confinement.ts';
 import { type JailChoice, methods, sandboxProgram, whyNoJail } from './methods.ts';
 import type { Exit, RunningProcess } from './process.ts';
 import { probedSandbox } from './sandbox.ts';
 import { Scratch } from './scratch.ts';
+import { type Provisions, Services } from './services.ts';
 import { NO_TOOLCHAIN } from './toolchain.ts';
 
 const debug = debuglog('corral');
 const PROBE_DEADLINE_MS = 60_000;
+const NO_OWN_NETWORK =
+  'A private service needs a jail with a network of its own: Linux, without --allow-network or --jail none. Otherwise start the server yourself, with data that you can lose, and grant it with --allow-port.';
 const NO_GRANTS: Grants = { passEnv: [], mounts: [], network: false };
 
 export interface JailOptions {
@@ -22,12 +27,18 @@ export interface JailOptions {
   choice: JailChoice;
   grants: Grants;
   hidden: string[];
+  provisions?: Provisions | undefined;
   unsaved?: ReadonlyMap<string, Buffer> | undefined;
   gentle?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
 
 export class Jail {
+  services = new Services({ folder: '.' }, []);
+  /** The user has granted a server outside, whose state all runs share. */
+  meetsServer = false;
+  private closeBridges: (() => void) | undefined;
+  private readonly oneAtATime = pLimit(1);
   private readonly confinement: Confinement;
   private signal: AbortSignal | undefined;
   private readonly running = new Set<RunningProcess>();
@@ -52,7 +63,41 @@ export class Jail {
     return this.confinement.unsaved.get(path) ?? readFileSync(join(this.root, path));
   }
 
-  static async open({ root, choice, grants, hidden, signal, unsaved = new Map(), gentle = false }: JailOptions): Promise<Jail> {
+  static async open(options: JailOptions): Promise<Jail> {
+    const jail = await Jail.confined(options);
+    await jail.provide(options.provisions ?? { folder: '.' }).catch(async (error: unknown) => {
+      await jail.close();
+      throw error;
+    });
+    return jail;
+  }
+
+  private async provide(provisions: Provisions): Promise<void> {
+    const { ports = [], mounts, network } = this.grants;
+    const hasOwnNetwork = this.hasNamespaces && !network;
+    if (provisions.services?.length && !hasOwnNetwork) throw new Refusal('no-service', NO_OWN_NETWORK);
+    const { bridges = [], close } =
+      hasOwnNetwork && ports.length > 0 ? await openBridges(ports, this.confinement.scratch.newFolder()) : {};
+    this.closeBridges = close;
+    this.services = new Services(provisions, bridges);
+    this.meetsServer = ports.length > 0 || mounts.some(leadsToServer);
+  }
+
+  /** For a run of tests. Those that could meet in a server take turns. */
+  inTurn<Result>(run: () => Promise<Result>): Promise<Result> {
+    return this.meetsServer ? this.oneAtATime(run) : run();
+  }
+
+  private static async confined({
+    root,
+    choice,
+    grants,
+    hidden,
+    signal,
+    unsaved = new Map(),
+    gentle = false,
+  }: JailOptions): Promise<Jail> {
+    if (process.platform === 'win32') throw new Refusal('no-jail', whyNoJail());
     const scratch = new Scratch();
     const jailWith = (method: Method): Jail => new Jail({ root, method, grants, hidden, scratch, unsaved, gentle }, signal);
     if (choice === 'none') return jailWith({ tools: undefined, layer: 'copy' });
@@ -130,14 +175,20 @@ export class Jail {
 
   start(cell: Cell, launch: Launch): RunningProcess {
     this.checkOpen();
-    const process = cell.start(launch);
+    const process = cell.start(
+      this.services.around(launch, { host: cell.exchange, inside: cell.inside.exchange }, cell.inside.root),
+    );
     this.running.add(process);
     void process.exited.then(() => this.running.delete(process));
     return process;
   }
 
   /** Runs one command to its end, in the given cell or in any spare one. */
-  async run(launch: Launch, deadlineMs: number, cell?: Cell): Promise<Exit> {
+  run(launch: Launch, deadlineMs: number, cell?: Cell): Promise<Exit> {
+    return this.inTurn(() => this.runNow(launch, deadlineMs, cell));
+  }
+
+  private async runNow(launch: Launch, deadlineMs: number, cell: Cell | undefined): Promise<Exit> {
     const used = cell ?? this.takeCell();
     const process = this.start(used, launch);
     const cancel = afterRunning(deadlineMs, () => process.stop('deadline'));
@@ -151,6 +202,7 @@ export class Jail {
 
   async close(): Promise<void> {
     this.closed = true;
+    this.closeBridges?.();
     for (const process of this.running) process.stop();
     await Promise.all([...this.running].map((process) => process.exited));
     await this.confinement.scratch.remove();

@@ -111,7 +111,7 @@ function sandboxing(place: Place, { readOnly, throwAway }: Toolchain): string[] 
   return [
     method.sandbox.program,
     '-p',
-    profileFor(method.sandbox, { own: place.base, readable, hidden, network: grants.network }),
+    profileFor(method.sandbox, { own: place.base, readable, hidden, network: grants.network, ports: grants.ports }),
   ];
 }
 
@@ -153,7 +153,7 @@ function mounts(place: Place, toolchain: Toolchain): Mount[] {
 function identityFiles(place: Place): Mount[] {
   const [uid, gid, user] = [process.getuid?.(), process.getgid?.(), process.env.USER ?? 'user'];
   const own: Record<string, string> = {
-    passwd: `${user}:x:${uid}:${gid}::${homedir()}:/bin/sh\n`,
+    passwd: `${user}:x:${uid}:${gid}::${homedir()}:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n`,
     group: `${user}:x:${gid}:\n`,
     'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files dns\n',
     hosts: `127.0.0.1 localhost ${hostname()}\n::1 ip6-localhost\n`,

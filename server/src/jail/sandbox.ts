@@ -20,6 +20,7 @@ export interface Bounds {
   readable: string[];
   hidden: string[];
   network: boolean;
+  ports?: number[] | undefined;
 }
 
 const PERSONAL = ['/Users', '/Volumes', '/private/tmp'];
@@ -29,12 +30,14 @@ const literal = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
 const under = (paths: string[]): string => paths.map((path) => `(subpath ${literal(realPathOf(path) ?? path)})`).join(' ');
 
 /** Of the rules that match, the last one counts. */
-export function profileFor({ takenPorts }: Sandbox, { own, readable, hidden, network }: Bounds): string {
+export function profileFor({ takenPorts }: Sandbox, { own, readable, hidden, network, ports = [] }: Bounds): string {
   const offline = [
     '(deny network*)',
     `(allow network-bind network-inbound (local unix-socket ${under([own])}) (local ip "localhost:*"))`,
     `(allow network-outbound (remote unix-socket ${under([own])}) (remote ip "localhost:*"))`,
-    ...takenPorts.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
+    ...takenPorts
+      .filter((port) => !ports.includes(port))
+      .map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
   ];
   return [
     '(version 1)',

@@ -1,6 +1,7 @@
 /** The contract that a language fulfils. Nothing above this folder knows any language by name. */
 import type { Toolchain } from '../jail/toolchain.ts';
 import type { Source, Span, Splice } from '../syntax/source.ts';
+import type { Reason } from '../verdict/verdict.ts';
 import type { DeclaredTest } from './declared-test.ts';
 import type { Hints } from './editor-hints.ts';
 import type { Growing } from './growing.ts';
@@ -19,6 +20,8 @@ export interface Language {
   notSubjects: readonly (readonly [RegExp, string])[];
   /** Paths that are audited only when they are named or there is nothing else, and why. */
   lastResort?: readonly [RegExp, string];
+  /** Whether a compiler wrote this file beside its source. */
+  isCompiled?(path: string, root: string): boolean;
   /** The paths of files that say how its tests are run. */
   testConfiguration: RegExp;
   /** The paths of files whose fixtures apply, unnamed, to the tests in their folder. */
@@ -159,9 +162,9 @@ export interface ColdEdits {
   /** Switches off type checks, which are not tests. */
   unchecked(text: string, path: string): string;
   /** Adds dead, untidy, ill-typed code, which only a linter or a coverage gate could mind. */
-  harmless(text: string): string;
+  harmless(text: string, path: string): string;
   /** Makes the file fail as it loads. */
-  broken(text: string, prologueEnd: number): string;
+  broken(text: string, prologueEnd: number, path: string): string;
   /** `nonsense` is for a model's faults: what a compiler would have rejected, in a language that finds it only by running. */
   signs: { assertion: RegExp; crash: RegExp; invalid?: RegExp; nonsense?: RegExp };
 }
@@ -181,6 +184,8 @@ export interface PlanRequest {
 export interface Plan {
   steps: Step[];
   toolchain: Toolchain;
+  /** For a plan that is a guess: the refusals of the one before that call for it. */
+  answers?(reason: Reason): boolean;
   /** The toolchain's name and version, such as `node 20.19.0`. */
   runtime: string;
   /** The toolchain's main program on the host, and a command that shows it to work. */
@@ -221,6 +226,8 @@ export interface Runner {
   caches?: RegExp;
   /** It writes to `$CORRAL_EXCHANGE/cache`, which all workers share. */
   sharesCache?: boolean;
+  /** Its command begins with others, such as a build, which must meet the code that it is to run. */
+  isPrepared?: boolean;
   /** Where the ids of its tests do not name them: the files that a new test could go in, from the root. */
   testFiles?: string[];
   /** Makes what the runner needs, once for all workers. They find it in `$CORRAL_BUILD`. */

@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { type Check, doctor } from '../commands/doctor.ts';
 import { pin } from '../commands/pin.ts';
+import { serviceSchema } from '../jail/services.ts';
 import { userSettingsSchema } from '../project/user.ts';
 import { renderCheck } from '../report/parts.ts';
 import { count } from '../report/wording.ts';
@@ -13,9 +14,10 @@ import { proveWithModel } from '../workspace/model-proofs.ts';
 import { refusalFor, refused } from './answers.ts';
 import type { Auditor } from './auditor.ts';
 import type { Checker } from './checker.ts';
-import { dismiss, insertProofs, restore, startTest } from './edits.ts';
+import { addService, dismiss, insertProofs, restore, startTest } from './edits.ts';
 import type { Standing } from '../workspace/standing.ts';
 import {
+  ADD_SERVICE_COMMAND,
   AUDIT_COMMAND,
   type AuditOptions,
   CANCEL_COMMAND,
@@ -44,6 +46,7 @@ export const COMMANDS = [
   FIRST_TEST_COMMAND,
   CHECK_COMMAND,
   WRITE_COMMAND,
+  ADD_SERVICE_COMMAND,
   DOCTOR_COMMAND,
   PIN_COMMAND,
 ];
@@ -166,6 +169,10 @@ export async function execute(
   if (request.command === WRITE_COMMAND) {
     const [uri, id, options = {}] = parsed(z.tuple([z.string(), z.string(), optionsSchema]), request);
     return isTrusted ? writeTest(services, uri, id, options, cancel.signal) : refused({ code: 'untrusted', message: UNTRUSTED });
+  }
+  if (request.command === ADD_SERVICE_COMMAND) {
+    const [uri, service] = parsed(z.tuple([z.string().startsWith('file:'), serviceSchema.options[0]]), request);
+    return oneAtATime(() => addService(editor, uri, service));
   }
   if (request.command === RESTORE_COMMAND) {
     const [uri, id] = parsed(z.tuple([z.string(), z.string()]), request);

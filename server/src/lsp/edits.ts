@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import { diffLines } from 'diff';
 import { parse } from 'jsonc-parser';
 import { CreateFile, type Range, TextDocumentEdit, TextEdit, type WorkspaceEdit } from 'vscode-languageserver';
+import type { Service } from '../jail/services.ts';
 import { type Config, CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
 import { fromDisk, type ReadFile } from '../project/files.ts';
 import { checkWritable, type Edit } from '../project/writing.ts';
@@ -90,9 +91,19 @@ export function restore(editor: Editor, standing: Standing, id: string): Promise
   });
 }
 
+/** It joins an entry for the same kind of server, if there is one. */
+export function addService(editor: Editor, uri: string, service: Extract<Service, { use: string }>): Promise<EditAnswer> {
+  const { root, path, isFolder } = editor.locate(uri);
+  return editSettings(editor, { root, path: isFolder ? posix.join(path, CONFIG_FILE) : path }, 'Add a service', (text) => {
+    const { services = [] } = (parse(text ?? '{}') ?? {}) as Pick<Config, 'services'>;
+    const index = services.findIndex((each) => 'use' in each && each.use === service.use);
+    return withSetting(text, ['services', index], { ...services[index], ...service });
+  });
+}
+
 async function editSettings(
   editor: Editor,
-  { root, path: source }: Standing,
+  { root, path: source }: Pick<Standing, 'root' | 'path'>,
   label: string,
   change: (text: string | undefined) => string,
 ): Promise<EditAnswer> {

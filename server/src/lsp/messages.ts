@@ -15,6 +15,8 @@ export const INSERT_COMMAND = 'corral.server.insertProofs';
 export const DISMISS_COMMAND = 'corral.server.dismiss';
 /** With the audited file's URI and a mutant's id. It takes a dismissal back, and answers with an `EditAnswer`. */
 export const RESTORE_COMMAND = 'corral.server.restore';
+/** With the URI of a file or folder, and a refusal's `service`. It writes that to `corral.json`, and answers with an `EditAnswer`. */
+export const ADD_SERVICE_COMMAND = 'corral.server.addService';
 /** With a source file's URI. It starts a test file for it, and answers with an `EditAnswer`. */
 export const FIRST_TEST_COMMAND = 'corral.server.startTest';
 /** With a test file's URI and optional `AuditOptions`. It tries the open gaps against that file, and answers with a `CheckAnswer`. */

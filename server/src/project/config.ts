@@ -5,6 +5,7 @@ import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import { foldersUpFrom } from '../jail/paths.ts';
+import { serviceSchema, variableSchema } from '../jail/services.ts';
 import { escapePattern } from '../languages/patterns.ts';
 import { readSettings } from './settings-file.ts';
 
@@ -15,6 +16,12 @@ export const configSchema = z.strictObject({
   include: z.array(z.string().min(1)).optional().describe('Globs of the files to audit when no path is given.'),
   exclude: z.array(z.string().min(1)).optional().describe('Globs of files never to audit.'),
   testCommand: z.string().min(1).optional().describe('The shell command that runs the tests, in place of the detected one.'),
+  services: z.array(serviceSchema).optional().describe('Private servers that each jail starts for the tests, and throws away.'),
+  setup: z.string().min(1).optional().describe('A shell command that runs in the jail once its services are ready.'),
+  env: z
+    .record(variableSchema, z.string())
+    .optional()
+    .describe("Variables for the tests. Nothing is read from the user's environment."),
   dismissed: z
     .array(z.strictObject({ id: z.string(), reason: z.string().trim().min(1) }))
     .optional()

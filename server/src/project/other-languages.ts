@@ -27,9 +27,7 @@ const EXTENSIONS = {
   Rust: 'rs',
   Scala: 'scala',
   Shell: 'sh bash',
-  Svelte: 'svelte',
   Swift: 'swift',
-  Vue: 'vue',
   Zig: 'zig',
 };
 const NAMES = new Map(

@@ -105,7 +105,7 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
     const reason =
       reasonIn(language.notSubjects, posix.relative(home, path)) ??
       leftOutByConfig(path, config, targets.length === 0) ??
-      leftOutByFolder(root, path, asked, home);
+      (language.isCompiled?.(path, root) ? 'generated' : leftOutByFolder(root, path, asked, home));
     if (reason === 'a test' && named.includes(path)) fail(`${path} is a test. Name the source file that it tests.`);
     const source = reason ?? read(project, path);
     if (typeof source === 'string') project.skipped.push({ path, reason: source });

@@ -6,6 +6,9 @@ import envPaths from 'env-paths';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { JAIL_CHOICES } from '../jail/methods.ts';
+import { SERVICE_NAMES } from '../jail/service-plan.ts';
+import { portSchema } from '../jail/services.ts';
+import { unique } from '../support/collections.ts';
 import { readSettings } from './settings-file.ts';
 
 export const userSettingsSchema = z.strictObject({
@@ -17,6 +20,11 @@ export const userSettingsSchema = z.strictObject({
     .describe('Environment variables that the tests may see.'),
   mounts: z.array(z.string().min(1)).optional().describe('Paths that the tests may read.'),
   allowNetwork: z.boolean().optional().describe('Let the tests use the network, and servers on this machine.'),
+  allowPorts: z.array(portSchema).optional().describe("Ports of this machine's loopback that the tests may reach."),
+  services: z
+    .array(z.enum(SERVICE_NAMES))
+    .optional()
+    .describe('Private servers to start in each jail, besides those of corral.json.'),
   models: z
     .enum(['auto', 'off'])
     .optional()
@@ -70,6 +78,7 @@ export function userSettings(overrides: UserSettings): UserSettings {
     ...settings,
     timestampCertificate: settings.timestampCertificate && absolute(settings.timestampCertificate),
     passEnv: [...(stored.passEnv ?? []), ...(overrides.passEnv ?? [])],
+    allowPorts: unique([...(stored.allowPorts ?? []), ...(overrides.allowPorts ?? [])]),
     mounts: [...(stored.mounts ?? []), ...(overrides.mounts ?? [])].map(absolute),
   };
 }

@@ -31,7 +31,7 @@ async function runFormatter(
     writeFileSync(join(cell.exchange, 'unformatted'), file.text);
     const [input, output] = ['unformatted', 'formatted'].map((name) => quote(join(cell.inside.exchange, name)));
     const { code } = await jail.run(
-      { command: `${command} <${input} >${output}`, folder: step.folder, toolchain },
+      { command: `${command} <${input} >${output}`, folder: step.folder, toolchain, services: false },
       DEADLINE_MS,
       cell,
     );

@@ -77,8 +77,8 @@ export async function prove(trial: Trial, offer: (proofs: Proofs) => void): Prom
 }
 
 /** Only the jail makes a made-up input harmless. An assertion makes up none. */
-function isClosed({ confines, grants }: Jail): boolean {
-  return confines && !grants.network;
+function isClosed({ confines, grants, meetsServer }: Jail): boolean {
+  return confines && !grants.network && !meetsServer;
 }
 
 /** Undefined for a language in which no proof grows. */

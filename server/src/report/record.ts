@@ -38,8 +38,8 @@ export function describeSubjects(files: SubjectState[]): string {
 export function provenanceRows({ provenance, run, producedBy, files }: SignedVerdict): [string, string][] {
   const { time, corral, commit, sequence } = provenance;
   const seats = Object.entries(producedBy).flatMap(([name, seat]) => (seat ? `${name} ${seat.provider}:${seat.model}` : []));
-  const { passEnv, mounts, network } = run.grants;
-  const grants = [...passEnv, ...mounts, ...(network ? ['the network'] : [])];
+  const { passEnv, mounts, network, ports = [] } = run.grants;
+  const grants = [...passEnv, ...mounts, ...ports.map((port) => `port ${port}`), ...(network ? ['the network'] : [])];
   return [
     ['Signed at', `${time}, with Corral ${corral}${sequence === null ? ', outside any ledger' : `, as record ${sequence}`}`],
     ['Scope', `${files.some(({ partial }) => partial) ? 'only some functions of ' : ''}${count(files.length, 'source file')}`],

@@ -34,7 +34,11 @@ export async function buildRunner(project: SwitchedProject, step: Step): Promise
       folder,
       inside: { folder: join(cell.inside.exchange, name), root: cell.inside.root },
       run: (command) =>
-        jail.run({ command, folder: step.folder, toolchain, files: switchedFilesIn(cell, project) }, BASELINE_DEADLINE_MS, cell),
+        jail.run(
+          { command, folder: step.folder, toolchain, files: switchedFilesIn(cell, project), services: false },
+          BASELINE_DEADLINE_MS,
+          cell,
+        ),
       weedOut: (numbers) => board.weedOut(numbers),
     });
     return jail.keep(folder);

@@ -23,6 +23,6 @@ export function workersInMemory(): number {
 
 /** With those that only wait. Workers that can reach anything outside their jails might meet there, so they get no more. */
 export function mostWorkers({ hasNamespaces, grants }: Jail, jobs: number): number {
-  const areApart = hasNamespaces && !grants.network && grants.mounts.length === 0;
+  const areApart = hasNamespaces && !grants.network && !grants.ports?.length && grants.mounts.length === 0;
   return areApart ? Math.min(jobs + MOST_WAITING, workersInMemory()) : jobs;
 }

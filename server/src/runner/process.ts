@@ -9,12 +9,14 @@ import type { Cell } from '../jail/cell.ts';
 import type { Jail } from '../jail/jail.ts';
 import type { Launch } from '../jail/confinement.ts';
 import type { Exit, RunningProcess } from '../jail/process.ts';
+import type { ServiceReply, ServiceRequest } from '../jail/service-plan.ts';
 import { parseJson } from '../support/attempt.ts';
 import { afterRunning } from '../support/deadline.ts';
 import { giveWay } from '../support/turns.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { showTest, testIdSchema } from '../verdict/test-id.ts';
 import { type EndRequest, failuresIn, type Ready, readySchema, type Reply, replySchema, type Request } from './protocol.ts';
+import { ServiceLine } from './service-line.ts';
 
 /** `NODE_DEBUG=corral` prints every request and its cost. */
 const debug = debuglog('corral');
@@ -58,6 +60,7 @@ export class RunnerProcess {
   /** The process that owes an answer, and since when. */
   asked: { pid: number | undefined; at: number } | undefined;
   private connection: Promise<Connection> | undefined;
+  private services: ServiceLine | undefined;
   private latest: RunningProcess | undefined;
 
   constructor(
@@ -109,6 +112,15 @@ export class RunnerProcess {
     return reply;
   }
 
+  /** Saves or restores the data of the jail's private services. Where there is none, nothing ever changes. */
+  async askServices(request: ServiceRequest): Promise<ServiceReply> {
+    const [began, { process } = {}] = [performance.now(), await this.connection];
+    if (!this.services || !process) return 'same';
+    const reply = await Promise.race([this.services.ask(request), process.exited.then((): ServiceReply => 'failed')]);
+    logCost(began, `services ${JSON.stringify(request)}: ${reply}`);
+    return reply;
+  }
+
   /** Lets the runner finish. `stray` is set unless it ends well. */
   async end(request: EndRequest, deadlineMs: number): Promise<{ stray: string | undefined; reached: number[] }> {
     const { process, socket } = await (this.connection ??= this.start());
@@ -132,6 +144,7 @@ export class RunnerProcess {
     [this.connection, this.isUsed] = [undefined, false];
     connection?.process.stop();
     connection?.socket.destroy();
+    this.services?.close();
     await connection?.process.exited;
   }
 
@@ -170,7 +183,8 @@ export class RunnerProcess {
       await once(server, 'listening');
       const launch = this.launch();
       const env = { ...launch.env, CORRAL_EXCHANGE: cell.inside.exchange, CORRAL_ROOT: cell.inside.root };
-      const process = (this.latest = this.jail.start(cell, { ...launch, env }));
+      this.services = this.jail.services.holdData ? new ServiceLine(cell) : undefined;
+      const process = (this.latest = this.jail.start(cell, { ...launch, env, services: { control: this.services?.address } }));
       const cancel = afterRunning(START_DEADLINE_MS, () => process.stop('deadline'));
       const connected = once(server, 'connection').then(([socket]) => greet(process, socket as Socket));
       const connection = await Promise.race([connected, process.exited.then(() => undefined)]);

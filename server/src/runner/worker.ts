@@ -1,4 +1,4 @@
-/** Carries out runs on a rung: it knows what its runner has loaded, and puts the project's files back before each run. */
+/** Carries out runs on a rung: it knows what its runner has loaded, and puts the project's files and data back before each run. */
 import type { Checkpoint } from '../jail/checkpoint.ts';
 import type { Jail } from '../jail/jail.ts';
 import type { Call } from '../verdict/values.ts';
@@ -69,7 +69,7 @@ export class Worker {
   private spare: RunnerProcess | undefined;
   /** How each group was last loaded. */
   private readonly loads = new Map<string, string>();
-  private files: { atStart: Checkpoint; afterLoad?: Checkpoint } | undefined;
+  private files: { atStart: Checkpoint; afterLoad?: Checkpoint; loadWroteData?: boolean } | undefined;
 
   /** `caches` matches the files that the framework keeps for itself. */
   constructor(
@@ -90,14 +90,16 @@ export class Worker {
 
   async run(order: Order): Promise<Report> {
     const { restarts } = (await this.ready()).abilities;
-    if (order.rung === 'clean' && restarts) return (await this.runInNewProcess([order]))[0] as Report;
-    const report = await this.perform(loadFor(order, 'tests'), runFor(order), order.rung, order.actsAfterLoad);
+    if (order.rung === 'clean' && restarts) return (await this.runClean([order]))[0] as Report;
+    const report = await this.jail.inTurn(() =>
+      this.perform(loadFor(order, 'tests'), runFor(order), order.rung, order.actsAfterLoad),
+    );
     return order.rung === 'clean' ? { ...report, leftovers: this.files?.atStart.countChanges() ?? 0 } : report;
   }
 
   /** Several groups on the clean rung, up to the first that fails. A runner that restarts runs them in one process. */
   async runClean(orders: Order[]): Promise<Report[]> {
-    if ((await this.ready()).abilities.restarts) return this.runInNewProcess(orders);
+    if ((await this.ready()).abilities.restarts) return this.jail.inTurn(() => this.runInNewProcess(orders));
     const reports: Report[] = [];
     for (const order of orders) if (reports.every((report) => !cutsShort(report, order))) reports.push(await this.run(order));
     return reports;
@@ -173,21 +175,24 @@ export class Worker {
     const key = JSON.stringify([wanted.mutants, wanted.purpose, wanted.files]);
     const isHeld = this.loads.get(load.group) === key && (state === 'forked' || rung === 'warm');
 
-    const isReady = isHeld && (await this.putBack(this.files?.afterLoad, rung === 'warm'));
+    const isReady = isHeld && (await this.putBack('afterLoad', rung === 'warm'));
     let ran = isReady ? await timed(() => this.main.ask(work)) : undefined;
     let loaded: Timed | undefined;
     if (!ran || ran.reply.unloaded) {
       // Files that a load made go with it, so nothing that is loaded can be used without them.
-      const needsItsFiles = this.files?.afterLoad?.differsFrom(this.files.atStart) ?? false;
+      const needsItsFiles =
+        this.files?.loadWroteData === true || (this.files?.afterLoad?.differsFrom(this.files.atStart) ?? false);
       if (needsItsFiles) this.loads.clear();
-      if (!(await this.putBack(this.files?.atStart))) await this.restart();
+      if (!(await this.putBack('atStart'))) await this.restart();
       await this.ready();
+      if (!this.files) await this.main.askServices({ save: 'atStart', isForked: false });
       const files = (this.files ??= { atStart: this.main.cell.checkpoint(this.caches) });
       if (state !== 'new') {
         loaded = await timed(() => this.main.ask({ ...wanted, anew: wanted.anew || needsItsFiles }));
         if (failuresIn(loaded.reply).length > 0) this.loads.delete(load.group);
         else this.loads.set(load.group, key);
         files.afterLoad = this.main.cell.checkpoint(this.caches);
+        files.loadWroteData = (await this.main.askServices({ save: 'afterLoad', isForked: state === 'forked' })) !== 'same';
       }
       const isOver = loaded && cutsShort(loaded.reply, { bail: work.kind !== 'call' && work.bail });
       ran = isOver ? undefined : await timed(() => this.main.ask(work));
@@ -198,8 +203,10 @@ export class Worker {
     return report;
   }
 
-  /** Whether the files could be brought back to a checkpoint. */
-  private async putBack(checkpoint: Checkpoint | undefined, glance = false): Promise<boolean> {
+  /** Whether the files and the data could be brought back to a checkpoint. */
+  private async putBack(moment: 'atStart' | 'afterLoad', glance = false): Promise<boolean> {
+    const checkpoint = this.files?.[moment];
+    if (checkpoint && (await this.main.askServices({ restore: moment })) === 'failed') return false;
     const paths = checkpoint ? checkpoint.restore(glance) : [];
     if (!paths?.length) return paths !== undefined;
     return !(await this.main.ask({ kind: 'sweep', paths })).died && checkpoint?.countChanges() === 0;

@@ -56,7 +56,7 @@ export class ColdPath {
   control(): Promise<void> {
     return (this.controlled ??= (async (): Promise<void> => {
       const { language, board } = this.context;
-      const untidy = board.files.map((file) => [file, language.cold.harmless(file.source.text)] as const);
+      const untidy = board.files.map((file) => [file, language.cold.harmless(file.source.text, file.source.path)] as const);
       const [{ output }, harmless] = await Promise.all([this.unchanged(), this.runWithNoMutant(this.edited(untidy))]);
       if (ranNothing(output)) throw noTests(this.step, output);
       if (harmless.code === 0) return;
@@ -79,7 +79,9 @@ export class ColdPath {
   /** The planted certain failure: whether the tests fail when these files cannot load. */
   async noticesBroken(files: PlantedFile[]): Promise<boolean> {
     const { cold } = this.context.language;
-    return this.fails(this.edited(files.map((file) => [file, cold.broken(file.source.text, file.outline.prologueEnd)])));
+    return this.fails(
+      this.edited(files.map((file) => [file, cold.broken(file.source.text, file.outline.prologueEnd, file.source.path)])),
+    );
   }
 
   notices(file: PlantedFile): Promise<boolean> {
@@ -113,7 +115,7 @@ export class ColdPath {
   }
 
   private async measure(file: PlantedFile, mutant: Mutant): Promise<Result> {
-    const { language, exposures, budget } = this.context;
+    const { jail, language, exposures, budget } = this.context;
     const { path, text } = file.source;
     if (!(await this.notices(file))) return { outcome: 'unmeasured', reason: `the tests pass even when ${path} cannot load` };
     const files = this.edited([[file, splice(text, mutant.fault)]]);
@@ -134,7 +136,12 @@ export class ColdPath {
       const stop = exit.stopped ? 'clock' : cause === 'unknown' || wasKilled(exit) ? 'death' : undefined;
       const exposure = await exposures.ofOutput(exit.output, this.step.folder, path);
       const needed = stop || exposure !== 'none' ? failuresNeeded(exposure, this.passesOfTestsIn(exit.output), stop) : 1;
-      if (failures >= needed) return { outcome: 'killed', cause };
+      if (jail.meetsServer && (await this.run(this.edited([]), deadline)).code !== 0)
+        return {
+          outcome: 'unmeasured',
+          reason: 'the tests then failed with no mutant too, perhaps on data that was left in the granted server',
+        };
+      if (failures >= Math.max(needed, jail.meetsServer ? 2 : 1)) return { outcome: 'killed', cause };
       if (exit.stopped === 'deadline' && (await this.run(this.edited([]), deadline)).stopped)
         return { outcome: 'unmeasured', reason: 'the tests overran their deadline with no mutant too' };
     }

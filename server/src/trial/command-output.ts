@@ -1,5 +1,6 @@
 /** Reads how a plain test command went, from its exit and its output. */
 import type { Exit } from '../jail/process.ts';
+import { SERVICE_FAILED } from '../jail/service-plan.ts';
 import type { ColdEdits } from '../languages/language.ts';
 import type { Cause } from '../verdict/verdict.ts';
 
@@ -20,7 +21,7 @@ export function ranNothing(output: string): boolean {
 }
 
 export function neverStarted(output: string): boolean {
-  return NEVER_STARTED.test(output);
+  return NEVER_STARTED.test(output) || output.startsWith(SERVICE_FAILED);
 }
 
 export function causeOf({ code, stopped, output }: Exit, { assertion, crash }: ColdEdits['signs']): Cause {

@@ -45,7 +45,7 @@ export function weigh(pairing: Pairing, attempts: readonly Attempt[], search: Se
 }
 
 function sharesState({ group }: Pairing, { rung }: Run): boolean {
-  return group.state === 'shared' && rung !== 'clean';
+  return group.meetsServer === true || (group.state === 'shared' && rung !== 'clean');
 }
 
 function verify(pairing: Pairing, attempts: readonly Attempt[], run: Run, failure: Failure): Weight {

@@ -41,7 +41,7 @@ export async function tryFast(request: FastRequest): Promise<StepResult> {
     context.board.files.map(({ source }) => source.path),
     [...(context.extraFiles?.keys() ?? [])],
   ]);
-  const workers = step.runner.build ? undefined : context.workers;
+  const workers = step.runner.build || step.runner.isPrepared || context.jail.services.plan.setup ? undefined : context.workers;
   const pool = await openPool(context, step, context.jobs, workers?.take(key));
   try {
     const { groups, ...found } = await tryIn(pool, request);
@@ -94,6 +94,7 @@ async function tryIn(
         return profile;
       }));
     if (!group) return [];
+    group.meetsServer = context.jail.meetsServer;
     // Only another group could mind a file that this one leaves, and only if it does not run in the same clean process.
     if (abilities.restarts || pool.ready.groups.length === 1) group.leftovers = Infinity;
     if (group.reach.size > 0) for (const test of group.tests.values()) test.exposure = await context.exposures.of(test, board);

@@ -63,6 +63,8 @@ export interface GroupProfile extends Group {
   leftovers: number;
   /** Code waits to run when the process ends. */
   hasEndHooks: boolean;
+  /** A server outside the jail keeps what any run leaves, so no rung starts afresh. */
+  meetsServer?: boolean;
   /** The tests that judge nothing, each with what it said when it failed. */
   setAside: SetAside[];
   /** Why only the project's own command can say that a mutant survives it. */

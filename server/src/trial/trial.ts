@@ -47,8 +47,8 @@ export async function runTrial(
 ): Promise<Trial> {
   const { files } = setup;
   const unlisted = new Set(files.flatMap(({ failingFakes }) => failingFakes));
-  for (const plan of plans) {
-    const isLast = plan === plans.at(-1);
+  for (const [index, plan] of plans.entries()) {
+    const next = plans[index + 1];
     const trial: Trial = { context: contextFor(setup, plan), plan, tally: new Tally(files), steps: [], notes: [] };
     const { context, tally, steps } = trial;
     for (const [mutant, reason] of dismissed) {
@@ -67,12 +67,12 @@ export async function runTrial(
         for (const [mutant, result] of found.results) tally.record(mutant, result);
       }
       const unloaded = files.filter((file) => !steps.some(({ loaded }) => loaded.has(file)));
-      if (isLast || unloaded.length === 0) {
+      if (!next || next.answers || unloaded.length === 0) {
         trial.notes = [...steps.flatMap(({ notes }) => notes), ...(await explainUnloaded(plan, steps, tally, unloaded))];
         return trial;
       }
     } catch (error) {
-      if (isLast || !(error instanceof Refusal)) {
+      if (!next || !(error instanceof Refusal) || next.answers?.(error.reason) === false) {
         await closeTrial(trial);
         throw error;
       }

@@ -38,7 +38,7 @@ export async function illTypedSurvivors({ context, plan, tally, notes }: Trial):
   writeFileSync(question, JSON.stringify(asked));
   const env = { CORRAL_EXCHANGE: cell.inside.exchange, CORRAL_ROOT: cell.inside.root };
   const { output } = await jail.run(
-    { command: faultCheck.command, folder: step.folder, toolchain, env },
+    { command: faultCheck.command, folder: step.folder, toolchain, env, services: false },
     BASELINE_DEADLINE_MS,
     cell,
   );

@@ -57,7 +57,9 @@ async function checkForCopies(
     .map(({ copy, source }) => ({ copy: relative(jail.root, copy), source }));
   const areLoaded = (some: typeof inside): Promise<boolean> =>
     cold.fails(
-      new Map(some.map(({ copy }) => [copy, Buffer.from(language.cold.broken(readFileSync(join(jail.root, copy), 'utf8'), 0))])),
+      new Map(
+        some.map(({ copy }) => [copy, Buffer.from(language.cold.broken(readFileSync(join(jail.root, copy), 'utf8'), 0, copy))]),
+      ),
     );
 
   let loaded = nothingLoaded ? copies.find(({ copy }) => !isInside(copy, jail.root)) : undefined;

@@ -10,13 +10,22 @@ const position = z.object({ line: z.int().min(1), column: z.int().min(1) });
 const locationSchema = z.object({ start: position, end: position });
 export const causeSchema = z.enum(['assertion', 'crash', 'timeout', 'unknown']);
 const protection = z.enum(['weak', 'protective-within-measured-scope', 'inconclusive']);
+const grants = z.object({
+  passEnv: z.array(z.string()),
+  mounts: z.array(z.string()),
+  network: z.boolean(),
+  /** Of this machine's loopback. */
+  ports: z.array(z.int()).optional(),
+});
 const reason = z.object({
   code: z.string(),
   message: z.string(),
   output: z.string().optional(),
   /** For failing tests: their ids, and what the jail withheld that they seem to need. */
   tests: z.array(z.string()).optional(),
-  needs: z.object({ passEnv: z.array(z.string()), mounts: z.array(z.string()), network: z.boolean() }).optional(),
+  needs: grants.optional(),
+  /** The entry for `services` in `corral.json` that they seem to need. */
+  service: z.record(z.string(), z.union([z.string(), z.int()])).optional(),
 });
 
 const listedMutant = z.object({
@@ -212,7 +221,7 @@ export const verdictSchema = z.object({
   /** How the tests were run. */
   run: z.object({
     jail: z.string(),
-    grants: z.object({ passEnv: z.array(z.string()), mounts: z.array(z.string()), network: z.boolean() }),
+    grants,
     suites: z.array(
       z.object({ folder: z.string(), command: z.string(), path: z.enum(['warm', 'cold']), toolchain: z.string().optional() }),
     ),

@@ -33,28 +33,30 @@ const vitest: Framework = {
   },
 };
 
+const JEST_RUNNER: NonNullable<Framework['runner']> = {
+  drops: [/^(-i|--runInBand|--detectOpenHandles|--no-cache)$/, /^(-w|--maxWorkers|--cacheDirectory)$/],
+  words: ({ start, args }) => [
+    ...start,
+    // Its count is optional.
+    ...args.filter((word, at) => !/^(-b|--bail)(=|$)/.test(/^(\d+|true|false)$/.test(word) ? (args[at - 1] ?? '') : word)),
+    '--runInBand',
+    '--coverage=false',
+    '--watchman=false',
+    '--cacheDirectory="$CORRAL_EXCHANGE/cache/jest"',
+    `--runner=${runner('jest.cjs')}`,
+    `--reporters=${runner('jest-reporter.cjs')}`,
+    `--testSequencer=${runner('jest-sequencer.cjs')}`,
+  ],
+  caches: new RegExp(`${NODE_CACHE}|/tmp/jest(_\\w+)?(/|$)`),
+  sharesCache: true,
+};
+
 const jest: Framework = {
   name: 'jest',
   recognise: named(/^jest$/),
   gates: [/^(--(no-)?coverage|--collect-?[cC]overage|--watch|--watchAll|-u|--updateSnapshot)$/],
   plain: ({ start, args }) => [...start, ...args, '--coverage=false'],
-  runner: {
-    drops: [/^(-i|--runInBand|--detectOpenHandles|--no-cache)$/, /^(-w|--maxWorkers|--cacheDirectory)$/],
-    words: ({ start, args }) => [
-      ...start,
-      // Its count is optional.
-      ...args.filter((word, at) => !/^(-b|--bail)(=|$)/.test(/^(\d+|true|false)$/.test(word) ? (args[at - 1] ?? '') : word)),
-      '--runInBand',
-      '--coverage=false',
-      '--watchman=false',
-      '--cacheDirectory="$CORRAL_EXCHANGE/cache/jest"',
-      `--runner=${runner('jest.cjs')}`,
-      `--reporters=${runner('jest-reporter.cjs')}`,
-      `--testSequencer=${runner('jest-sequencer.cjs')}`,
-    ],
-    caches: new RegExp(`${NODE_CACHE}|/tmp/jest(_\\w+)?(/|$)`),
-    sharesCache: true,
-  },
+  runner: JEST_RUNNER,
 };
 
 const mocha: Framework = {
@@ -84,27 +86,44 @@ const nodeTest: Framework = {
 
 /** Create React App's wrapper of jest, and its forks, would watch for ever. */
 const reactScripts: Framework = {
-  name: 'react-scripts',
+  name: 'jest',
   recognise: (command) => (command.words[1] === 'test' ? named(/^(react-scripts|react-app-rewired|craco)$/)(command) : undefined),
-  gates: [/^--(watch|watchAll|coverage)$/],
-  plain: ({ start, args }) => [...start, ...args, '--watchAll=false'],
+  gates: [/^--(watch|watchAll|coverage)(=|$)/],
+  plain: ({ start, args }) => [...start, ...args, '--watchAll=false', '--coverage=false'],
+  runner: { ...JEST_RUNNER, words: (invocation) => [...JEST_RUNNER.words(invocation), '--watchAll=false'] },
 };
+
+/** A framework that is started anew for each run. */
+const started = (name: string, before: string[] = []): Framework => ({
+  name,
+  recognise: named(new RegExp(`^${name}$`)),
+  gates: [/^(-w|--watch|-u|--update-snapshots|--snapshot|--100|--check-coverage)$/],
+  plain: ({ start, args }) => [...before, ...start, ...args],
+  runner: {
+    words: ({ start, args }) => [...before, 'node', runner('processes.cjs'), name, ...start, ...args],
+    caches: new RegExp(`${NODE_CACHE}|/\\.(tap|nyc_output)(/|$)`),
+  },
+});
+const TAP_UNGATED = ['TAP_DISABLE_COVERAGE=1', 'TAP_ALLOW_EMPTY_COVERAGE=1', 'TAP_TYPECHECK=0'];
+const tape = started('tape');
+const FRAMEWORKS = [vitest, jest, mocha, nodeTest, reactScripts, started('ava'), started('tap', TAP_UNGATED), tape];
 
 /**
  * `node FILE` runs a file's node:test tests as `node --test FILE` does, except that it may heed `only`. So a file has a
- * runner unless it says `only`, or draws in other files that might.
+ * runner unless it says `only`, or draws in other files that might. A file of tape's tests runs as it is.
  */
 export function adaptTestFile(command: Command, folder: string): Adapted | undefined {
   const { words } = command;
   const [file = '', ...others] = withoutFlags(words.slice(1), /^-/, NODE_FLAGS_WITH_VALUE);
   const isOneFile = /^(node|tsx)$/.test(programOf(command)) && others.length === 0 && /^[\w./-]+$/.test(file);
   const text = isOneFile && file === words.at(-1) && !words.includes('--test') ? textOrNothing(join(folder, file)) : '';
+  if (/['"]tape['"]/.test(text)) return adaptTo([{ ...tape, recognise: named(/^node$/) }], command);
   if (!/['"]node:test['"]/.test(text) || MAY_SELECT.test(text)) return undefined;
   return { ...adapt({ ...command, words: [...words.slice(0, -1), '--test', file] }), command: lineOf(command) };
 }
 
 export function adapt(command: Command): Adapted {
-  return adaptTo([vitest, jest, mocha, nodeTest, reactScripts], command) ?? { command: lineOf(command) };
+  return adaptTo(FRAMEWORKS, command) ?? { command: lineOf(command) };
 }
 
 /**

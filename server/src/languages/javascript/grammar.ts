@@ -1,6 +1,7 @@
 /** Parses JavaScript and TypeScript, and names the kinds of node that the rest of this folder asks about. */
 import { extname } from 'node:path';
 import { ofType, parse, type SyntaxNode } from '../../syntax/tree.ts';
+import { asScript, componentIn, isComponent } from './components.ts';
 
 const GRAMMARS: Record<string, string> = { '.ts': 'typescript', '.mts': 'typescript', '.cts': 'typescript', '.tsx': 'tsx' };
 
@@ -8,15 +9,23 @@ export function isTypeScript(path: string): boolean {
   return extname(path) in GRAMMARS;
 }
 
-/**
- * The TypeScript grammar silently misreads two things: `a + b! * c` as `(a + b)! * c`, and
- * `f<typeof import("a")>()` as comparisons. It is shown a text of the same length without them.
- */
+/** What the TypeScript grammar cannot read or silently misreads, and a text of the same length that it can. */
+const DISGUISES: [RegExp, (match: string) => string][] = [
+  [/typeof import\((['"])[\w@./-]*\1\)/g, (match) => '_'.repeat(match.length)],
+  [/(?<=^\s*export )type(?= \*)/gm, () => '    '],
+  [/(?<=[<,]\s*)(in out|in|out)(?= [A-Z]\w*\s*(extends\b|[,>=]))/g, (match) => ' '.repeat(match.length)],
+  // A call signature with type parameters, after a member that has no semicolon.
+  [/(?<=\): [^\n;,{(=]+)\r?\n(?=\s+<\w[^\n]*>\()/g, (match) => ';'.padEnd(match.length)],
+];
+
+/** The TypeScript grammar also misreads `a + b! * c` as `(a + b)! * c`, so it is shown no such mark. */
 export async function parseScript(path: string, text: string): Promise<SyntaxNode> {
-  const grammar = GRAMMARS[extname(path)];
+  const component = isComponent(path) ? componentIn(path, text) : undefined;
+  const code = component ? asScript(text, component) : text;
+  const grammar = GRAMMARS[component ? `.${component.lang?.replace('typescript', 'ts')}` : extname(path)];
   // Flow annotations are close enough to TypeScript's.
-  if (!grammar) return parse(/@flow\b/.test(text.slice(0, 2000)) ? 'tsx' : 'javascript', text);
-  const disguise = text.replace(/typeof import\((['"])[\w@./-]*\1\)/g, (match) => '_'.repeat(match.length));
+  if (!grammar) return parse(/@flow\b/.test(text.slice(0, 2000)) ? 'tsx' : 'javascript', text, code);
+  const disguise = DISGUISES.reduce((shown, [pattern, instead]) => shown.replace(pattern, instead), code);
   const first = await parse(grammar, text, disguise);
   const assertions = first.findAll(ofType('non_null_expression'));
   if (assertions.length === 0) return first;

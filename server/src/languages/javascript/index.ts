@@ -1,7 +1,8 @@
-/** JavaScript and TypeScript, with or without JSX. */
+/** JavaScript and TypeScript, with or without JSX, and in Vue and Svelte files. */
 import type { Language } from '../language.ts';
+import { COMPONENTS } from './components.ts';
 import { outline } from './outline.ts';
-import { homeOf } from './packages.ts';
+import { homeOf, isCompiled } from './packages.ts';
 import { plans } from './plans.ts';
 import { growing } from './growing/index.ts';
 import { proving } from './proving/index.ts';
@@ -23,10 +24,11 @@ const NOT_SUBJECTS: [RegExp, string][] = [
 
 export const javascript: Language = {
   name: 'JavaScript and TypeScript',
-  extensions: ['.js', '.jsx', '.mjs', '.cjs', '.ts', '.tsx', '.mts', '.cts'],
+  extensions: ['.js', '.jsx', '.mjs', '.cjs', '.ts', '.tsx', '.mts', '.cts', ...COMPONENTS],
   projectFiles: ['package.json'],
   installed: { folders: ['node_modules', 'bower_components'] },
   notSubjects: NOT_SUBJECTS,
+  isCompiled,
   testConfiguration:
     /(^|\/)(package\.json|tsconfig[\w.-]*\.json|\.(mocharc|babelrc|swcrc|taprc)[\w.]*|(vitest|vite|jest|babel|ava)[.-][\w.-]+)$/,
   unsteady: {

@@ -4,6 +4,8 @@ import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import type { Outline, Site } from '../language.ts';
 import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
+import { withinComponent } from './component-outline.ts';
+import { isComponent } from './components.ts';
 import { withReaders } from './constants.ts';
 import { expressionFaults } from './expression-faults.ts';
 import { fakesOf } from './fakes.ts';
@@ -72,6 +74,9 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
   const steps = stepsOfRuns([...statements.keys()]);
   result.statements = [...statements].map(([node, site]) => ({ ...site, steps: steps.get(node) ?? 0 }));
   result.loops = [...loops].flatMap(([loop, body]) => loopSites(loop, body, steps));
+  // A shadow would read reactive state, and so add to what a render depends on.
+  if (isComponent(source.path))
+    return withinComponent({ ...result, twins: twinsIn(root, result.faults, unparsed) }, root, source);
   const faults = await withShadows(source, root, withReaders(root, result.faults));
   return { ...result, faults, twins: twinsIn(root, faults, unparsed) };
 }

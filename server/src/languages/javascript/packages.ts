@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, extname, join, relative } from 'node:path';
 import * as z from 'zod';
-import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
+import { foldersUpFrom, isFile, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { messageOf, UsageError } from '../../verdict/refusal.ts';
 
 const names = z.record(z.string(), z.string()).catch({});
@@ -69,6 +69,14 @@ function isBuiltFrom(built: string, source: string): boolean {
   return shared * 3 >= (ours?.size ?? 0) && shared * 3 + BUILD_BOILERPLATE_WORDS >= (theirs?.size ?? 0);
 }
 
+export function isCompiled(path: string, root: string): boolean {
+  const built = join(root, path);
+  const source = built.endsWith('.js')
+    ? ['ts', 'tsx'].map((extension) => built.replace(/js$/, extension)).find(isFile)
+    : undefined;
+  return source !== undefined && isBuiltFrom(textOrNothing(built), textOrNothing(source));
+}
+
 export function copiesOf(path: string, root: string): string[] {
   const home = packageOf(path, root) ?? root;
   const name = manifestIn(home)?.name;
@@ -79,7 +87,8 @@ export function copiesOf(path: string, root: string): string[] {
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((each) => join(folder, each)))
     .filter((file) => /\.[cm]?js$/.test(file) && !/\.(test|spec)\./.test(file));
   const source = readFileSync(join(root, path), 'utf8');
-  const namesakes = built.filter(
+  const siblings = /\.[cm]?tsx?$/.test(path) ? [join(root, path).replace(/ts(x?)$/, 'js')].filter(isFile) : [];
+  const namesakes = [...siblings, ...built].filter(
     (file) => basename(file).startsWith(`${stem}.`) && isBuiltFrom(readFileSync(file, 'utf8'), source),
   );
   // A bundle holds the file under another name.

@@ -6,6 +6,7 @@ import { quote } from '../../jail/quote.ts';
 import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
 import { unique } from '../../support/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
+import type { Reason } from '../../verdict/verdict.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { lineOf, splitCommands } from '../shell.ts';
 import { adapt, adaptTestFile, adaptTogether } from './frameworks.ts';
@@ -21,6 +22,7 @@ const FAULT_CHECK = {
   files: /\.([cm]?ts|tsx)$/,
   keepsTypes: /^(boundary|regex|update|swap-method|sql-(?!drop))/,
 };
+const UNBUILT = /(Cannot find module|Failed to (load url|resolve import)) \S*\b(dist|build|lib|out)\b/;
 const TS_NODE_UNCHECKED = { TS_NODE_TRANSPILE_ONLY: 'true', TS_NODE_LOG_ERROR: 'true' };
 
 function hasTypeScript(root: string, folder: string): boolean {
@@ -65,7 +67,10 @@ function isTest(command: ScriptCommand, index: number, all: ScriptCommand[]): bo
   return !knownTestFollows || /test|spec/.test(lineOf(command));
 }
 
-function stepsIn(request: PlanRequest, building: boolean): Step[] {
+/** Which builds run before the tests: none, those of the test script, or also the package's own build script. */
+type Building = 'none' | 'scripted' | 'guessed';
+
+function stepsIn(request: PlanRequest, building: Building): Step[] {
   const { root, folder } = request;
   const manifest = manifestIn(join(root, folder));
   const line = request.command ?? detectedCommand(join(root, folder));
@@ -79,15 +84,25 @@ function stepsIn(request: PlanRequest, building: boolean): Step[] {
   ];
 }
 
+/** The package's build script, or else the compiler that it is set up for. */
+function buildIn(folder: string): ScriptCommand[] {
+  const { scripts = {} } = manifestIn(folder) ?? {};
+  const script = ['build', 'compile'].find((name) => scripts[name]);
+  return expand(script ? `npm run ${script}` : existsSync(join(folder, 'tsconfig.json')) ? 'tsc' : '', scripts);
+}
+
+function needsBuild({ code, output = '' }: Reason): boolean {
+  return code === 'other-copy' || code === 'no-tests' || (code === 'failing-tests' && UNBUILT.test(output));
+}
+
 /** A step for each of the `tests` among a script's commands. */
-function stepsOf(commands: ScriptCommand[], tests: ScriptCommand[], { root, folder }: PlanRequest, building: boolean): Step[] {
+function stepsOf(commands: ScriptCommand[], tests: ScriptCommand[], { root, folder }: PlanRequest, building: Building): Step[] {
   const manifest = manifestIn(join(root, folder));
+  const prepares = (command: ScriptCommand): boolean =>
+    !tests.includes(command) && (roleOf(command) === 'unknown' || (building !== 'none' && roleOf(command) === 'build'));
   const setUp = (test: ScriptCommand): string =>
-    commands
-      .slice(0, commands.indexOf(test))
-      .filter(
-        (command) => !tests.includes(command) && (roleOf(command) === 'unknown' || (building && roleOf(command) === 'build')),
-      )
+    [...(building === 'guessed' ? buildIn(join(root, folder)) : []), ...commands.slice(0, commands.indexOf(test))]
+      .filter(prepares)
       // Its exit status is no test's word: a compiler that minds the types still writes its output.
       .map((command) => `${lineOf(command)}; `)
       .join('');
@@ -112,7 +127,7 @@ function stepsOf(commands: ScriptCommand[], tests: ScriptCommand[], { root, fold
       }),
       env,
       traceEnv: { NODE_OPTIONS: `--require ${JSON.stringify(runnerFile('preload.cjs'))}` },
-      ...(runner && { runner: { ...runner, command: setUp(test) + runner.command } }),
+      ...(runner && { runner: { ...runner, command: setUp(test) + runner.command, isPrepared: setUp(test) !== '' } }),
     };
   });
 }
@@ -123,10 +138,10 @@ function typeCheckIn(folder: string): (testFiles: string[]) => string {
     `${quote('node', runnerFile('type-errors.cjs'), ...testFiles.map((file) => relative(folder, file)))} || tsc --noEmit --pretty false --skipLibCheck`;
 }
 
-/** The tests alone come first. The script's build steps are added only if the tests turn out to need them. */
+/** The tests alone come first. A build is added only if the tests turn out to need it. */
 export async function plans(request: PlanRequest): Promise<Plan[]> {
   const { root, folder } = request;
-  const [alone, built] = [stepsIn(request, false), stepsIn(request, true)];
+  const [alone, built] = [stepsIn(request, 'none'), stepsIn(request, 'scripted')];
   if (alone.length === 0) {
     const where = folder === '.' ? 'this project' : folder;
     throw new Refusal(
@@ -135,9 +150,12 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
     );
   }
   const node = await findNode(join(root, folder));
-  const alternatives = JSON.stringify(alone) === JSON.stringify(built) ? [alone] : [alone, built];
+  const differs = (steps: Step[]): boolean => JSON.stringify(steps) !== JSON.stringify(alone);
+  const guessed = differs(built) ? undefined : stepsIn(request, 'guessed');
+  const alternatives = [alone, ...[guessed ?? built].filter(differs)];
   return alternatives.map((steps) => ({
     steps,
+    ...(steps === guessed && { answers: needsBuild }),
     runtime: `node ${node.version}`,
     copiesOf: (path) => copiesOf(path, root),
     missing: {

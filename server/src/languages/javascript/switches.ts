@@ -5,11 +5,15 @@ import type { Source } from '../../syntax/source.ts';
 import type { ColdEdits, Site, Switch, Switches, Twin } from '../language.ts';
 import { tableOfShadows } from '../shadows.ts';
 import { HARMLESS, tableOfTwins, weaveSwitches } from '../switches.ts';
+import { isComponent, withModuleCode } from './components.ts';
 import { isTypeScript } from './grammar.ts';
 
 export const runnerFile = (name: string): string => join(runnersFolder, 'javascript', name);
 
 const DEAD_CODE = 'var corral_unused = 1  ==  "1"\n  if (corral_unused) { debugger;; corral_unused = corral_unused.nothing( ) }';
+
+const HARMLESS_CODE = `void function   corral_harmless( ) {\n\t${DEAD_CODE} }   \n`;
+const FAILURE = "throw new Error('Corral planted this failure');";
 
 export interface LoopSite extends Site {
   /** Of the statements with which each turn begins. */
@@ -21,6 +25,8 @@ export interface LoopSite extends Site {
 /** The look into the array is written out, since a function with many switches is too large for its calls to be inlined. */
 const isWatched = (number: number): string => `(__corral_states||0)[${number}]!==0`;
 const isOn = (number: number): string => `${isWatched(number)}&&__corral(${number})`;
+/** A Vue template can name only its component's members, and a few standard objects. */
+const IN_TEMPLATE = 'Math.__corral';
 const count = (steps: number | string): string => `__corral_step(${steps})`;
 /** A plain copy keeps its count in a variable, and hands it on now and then. */
 const OWN_STEPS = '__corral_steps';
@@ -42,6 +48,8 @@ function switchAt({ site, arms, probe, watch }: Switch, woven: string): string {
     // Without the comma, older TypeScript takes `(a):(function…)` for the start of an arrow function.
     case 'expression':
       return `(${probed && `${probed},`}${arms.map(({ number, text }) => `${isOn(number)}?(0,${closed(text)}):`).join('')}(${inner}))`;
+    case 'template':
+      return `(${arms.map(({ number, text }) => `${IN_TEMPLATE}(${number})?(0,${text}):`).join('')}(${woven}))`;
     case 'statement':
       return `{${probed};${[...branches, `{${inner}}`].join('else ')}}`;
     case 'entry':
@@ -84,21 +92,27 @@ function __corral_load(p, file) { return (p.getBuiltinModule ? p.getBuiltinModul
 }
 
 export function switched(source: Source, switches: Switches, exchange: string): string {
+  const start = `;__corral(${switches.loadProbe});if(__corral(${HARMLESS})){void 0}`;
   const woven = weaveSwitches(source, switches, {
-    prologue: `;__corral(${switches.loadProbe});if(__corral(${HARMLESS})){void 0}`,
-    nesting: ['entry', 'declaration', 'statement', 'twin', 'watch', 'expression'],
+    prologue: isComponent(source.path) ? '' : start,
+    nesting: ['entry', 'declaration', 'statement', 'twin', 'watch', 'expression', 'template'],
     switchAt,
     loopAt,
     twinAt,
   });
-  return woven + epilogue(exchange, switches);
+  if (!isComponent(source.path)) return woven + epilogue(exchange, switches);
+  const lent = `Object.defineProperty(Math, "__corral", { value: __corral, configurable: true });`;
+  return withModuleCode(source.path, woven, epilogue(exchange, switches) + lent + start);
 }
 
 export const cold: ColdEdits = {
   unchecked: (text, path) =>
-    isTypeScript(path) || text.includes('@ts-check') ? text.replace(/^(#!.*\n)?/, '$1// @ts-nocheck\n') : text,
-  harmless: (text) => `${text}\n;void function   corral_harmless( ) {\n\t${DEAD_CODE} }   \n`,
-  broken: (text, at) => `${text.slice(0, at)};throw new Error('Corral planted this failure');${text.slice(at)}`,
+    isTypeScript(path) || (text.includes('@ts-check') && !isComponent(path))
+      ? text.replace(/^(#!.*\n)?/, '$1// @ts-nocheck\n')
+      : text,
+  harmless: (text, path) => (isComponent(path) ? withModuleCode(path, text, HARMLESS_CODE) : `${text}\n;${HARMLESS_CODE}`),
+  broken: (text, at, path) =>
+    isComponent(path) ? withModuleCode(path, text, FAILURE) : `${text.slice(0, at)};${FAILURE}${text.slice(at)}`,
   signs: {
     assertion: /AssertionError|ERR_ASSERTION|expect\(.*\)\.|Snapshot .*(mismatch|failed)|^\s+operator: (?!error|fail)/m,
     nonsense: /SyntaxError(?!.*JSON)|Transform failed|Parse (error|failure)|PARSE_ERROR|error TS1\d{3}|ReferenceError: /,

@@ -6,6 +6,8 @@ import { escapePattern } from '../patterns.ts';
 import { parseScript } from './grammar.ts';
 
 const TEST = /^([fx]?(it|test|specify))\b(?!\.(extend|before|after|describe))/;
+/** Inside another test these declare subtests, which belong to that one. */
+const OUTERMOST_TEST = /^((t|tap)\.test|tape)$/;
 const BLOCK = /^([fx]?(describe|context|suite)|test\.describe)\b/;
 /** What a table fills in, and the holes of a template. */
 const HOLE = /%[sdifjop#$]|\$\{[^}]*\}|\$[\w.]+/;
@@ -29,7 +31,7 @@ function patternOf(title: SyntaxNode): string {
 export async function testsIn(source: Source): Promise<DeclaredTest[]> {
   const root = await parseScript(source.path, source.text);
   return root.findAll(isCall).flatMap((call) => {
-    const title = titleOf(call, TEST);
+    const title = titleOf(call, TEST) ?? (call.above(isCall) ? undefined : titleOf(call, OUTERMOST_TEST));
     if (!title) return [];
     const titles = [patternOf(title)];
     for (let block = call.above(isCall); block; block = block.above(isCall)) {

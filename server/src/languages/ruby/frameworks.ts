@@ -30,6 +30,6 @@ const minitest: Framework = {
 export const FRAMEWORKS = [rspec, minitest];
 
 /** For all the files that match a pattern. */
-export function minitestRunner(ruby: string[], pattern: string): Runner {
-  return { framework: minitest.name, command: [...ruby, ...server('minitest'), quote(pattern)].join(' ') };
+export function unitRunner(framework: 'minitest' | 'test-unit', ruby: string[], pattern: string): Runner {
+  return { framework, command: [...ruby, ...server(framework), quote(pattern)].join(' ') };
 }

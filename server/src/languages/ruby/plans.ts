@@ -8,7 +8,7 @@ import { Refusal } from '../../verdict/refusal.ts';
 import { adaptTo } from '../framework.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { programsIn, splitCommands } from '../shell.ts';
-import { FRAMEWORKS, minitestRunner } from './frameworks.ts';
+import { FRAMEWORKS, unitRunner } from './frameworks.ts';
 import { findInterpreter } from './interpreter.ts';
 
 export const PROJECT_FILES = ['Gemfile', 'gems.rb', '.rspec'];
@@ -34,14 +34,14 @@ export function homeOf(path: string, root: string): string {
   return relative(root, folders.find(isHome) ?? root) || '.';
 }
 
-/** test-unit shares minitest's layout, but runs cold. */
+/** test-unit shares minitest's layout. */
 function unitStep(folder: string, home: string, start: string[], pattern: string, samples: string[]): Step {
   const ruby = [...start, 'ruby', '-Ilib', `-I${pattern.startsWith('spec/') ? 'spec' : 'test'}`];
   const helpers = ['test_helper.rb', 'helper.rb'].map((name) => join(home, 'test', name));
   const isTestUnit = [...helpers, ...samples.slice(0, 3)].some((path) => /["']test[/-]unit["']/.test(textOrNothing(path)));
   const loader = `Dir[${JSON.stringify(pattern)}].sort.each { |file| require "./#{file}" }`;
   const command = [...ruby, '-e', quote(isTestUnit ? loader : `${loader}; require "minitest/autorun"`)].join(' ');
-  return { folder, command, ...(!isTestUnit && { runner: minitestRunner(ruby, pattern) }) };
+  return { folder, command, runner: unitRunner(isTestUnit ? 'test-unit' : 'minitest', ruby, pattern) };
 }
 
 function detect(root: string, folder: string): Step[] {

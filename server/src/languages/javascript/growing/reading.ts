@@ -7,9 +7,9 @@ import { type Assertion, type Growing, inserting, replacing, type TestParts } fr
 import { calleeOf, isFunction, isStatementList } from '../grammar.ts';
 import { loopOver, tableOf } from './tables.ts';
 
-const TEST = /^(it|test|specify)(\.each\([^]*\))?$/;
+const TEST = /^(it|test|specify|tape|(t|tap)\.test)(\.serial|\.each\([^]*\))?$/;
 const ASSERTION =
-  /^(await |return )?((chai\.|t\.)?(expect|assert)\b|should\b|sinon\.assert|t\.(is|not|ok|true|false|same|(deep|strict)?[eE]qual|throws)\b)|^[^\n]*\.should\./;
+  /^(await |return )?((chai\.|t\.)?(expect|assert)\b|should\b|sinon\.assert|t\.(is|not\w*|ok|true|false|truthy|falsy|like|regex|match|has|(strictS|s)ame|(deep|strict)?[eE]quals?|throws(Async)?)\b)|^[^\n]*\.should\./;
 const isName = ofType('identifier', 'shorthand_property_identifier_pattern');
 const isDeclaration = ofType('lexical_declaration', 'variable_declaration');
 const isCall = ofType('call_expression');
@@ -56,7 +56,7 @@ export function assertionIn(statement: SyntaxNode): Assertion | undefined {
   const expectation = calls.find((call) => /^(\w+\.)?expect$/.test(calleeOf(call)));
   const receiver = statement.findAll((node) => node.field('property')?.text === 'should')[0]?.field('object');
   const actuals = receiver ? [receiver] : argumentsOf(expectation ?? calls[0] ?? statement).slice(0, expectation ? 1 : 2);
-  return { actuals: actuals.map(inside), awaits, throws: /\.(rejects|toThrow\w*|throws?)\b/.test(statement.text) };
+  return { actuals: actuals.map(inside), awaits, throws: /\.(rejects|toThrow\w*|throws?(Async)?)\b/.test(statement.text) };
 }
 
 /** The variables of the groups around a test that it names or that may hold mocks, and the page if it has one. */

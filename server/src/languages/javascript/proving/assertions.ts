@@ -8,6 +8,8 @@ export interface Assertions {
   needs?: string;
   /** The test function's parameter, if assertions hang on it. */
   context?: string;
+  /** The last statement of a test. */
+  ending?: string;
   hasMockMatchers?: true;
   equals(actual: string, expected: string, isDeep: boolean): string;
   exists(actual: string): string;
@@ -63,7 +65,34 @@ const CHAI: Assertions = {
   throws: (body, pattern = '', awaited) => (awaited ? undefined : `expect(() => ${body}).to.throw(${pattern})`),
 };
 
+/** For a framework whose assertions are methods of a test's `t`. */
+function onContext([equal, deep, ok]: string[], throws: Assertions['throws'], ending?: string): Assertions {
+  return {
+    context: 't',
+    ...(ending && { ending }),
+    equals: (actual, expected, isDeep) => `t.${isDeep ? deep : equal}(${actual}, ${expected})`,
+    exists: (actual) => `t.${ok}(${actual})`,
+    includes: (actual, part, holds) => `t.${equal}(${actual}.includes(${part}), ${holds})`,
+    hasProperty: (actual, key, holds) => `t.${equal}(${key} in ${actual}, ${holds})`,
+    hasLength: (actual, length) => `t.${equal}(${actual}.length, ${length})`,
+    throws,
+  };
+}
+
+const tapThrows: Assertions['throws'] = (body, pattern, awaited) =>
+  awaited ? undefined : `t.throws(() => ${body}${withPattern(pattern)})`;
+const avaThrows: Assertions['throws'] = (body, pattern, awaited) => {
+  const expected = withPattern(pattern && `{ ${pattern.startsWith('/') ? 'message' : 'instanceOf'}: ${pattern} }`);
+  return awaited ? `await t.throwsAsync(${body}${expected})` : `t.throws(() => ${body}${expected})`;
+};
+const OWN: Record<string, Assertions> = {
+  ava: onContext(['is', 'deepEqual', 'truthy'], avaThrows),
+  tap: onContext(['equal', 'strictSame', 'ok'], tapThrows, 't.end()'),
+  tape: onContext(['equal', 'deepEqual', 'ok'], tapThrows, 't.end()'),
+};
+
 export function assertionsIn(text: string, framework: string): Assertions {
+  if (OWN[framework]) return OWN[framework];
   if (/\bt\.assert\.\w+\(/.test(text)) return nodeStyle('t.assert', '=>', { context: 't' });
   if (/\bexpect\([^]*?\)\s*\.to\./.test(text)) return CHAI;
   if (/(?<!\.)\bexpect\(/.test(text) || (!/\bassert\b/.test(text) && /jest|vitest/.test(framework))) return JEST;

@@ -8,6 +8,7 @@ import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
 import type { Parsed, Proving, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
+import { isComponent } from '../components.ts';
 import { parseScript } from '../grammar.ts';
 import { adopt, readsSource } from './adopt.ts';
 import { type Assertions, assertionsIn, isDeep, STANDARD_ERRORS } from './assertions.ts';
@@ -16,7 +17,7 @@ import { styleOf } from './style.ts';
 import { targets } from './targets.ts';
 import { call, isName, literal, show, showCall, showSteps, showText } from './values.ts';
 
-const RUNNER_MODULES = /^(vitest|@jest\/globals|node:test|mocha|chai)$/;
+const RUNNER_MODULES = /^(vitest|@jest\/globals|node:test|mocha|chai|ava|tape?)$/;
 
 function bodyOf(
   { call: made, expectation, awaited, drained, target }: TestCase,
@@ -69,7 +70,9 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
 
   // What the model file imports for its tests, this one needs too; `assert` is needed even where it had none.
   const theirs = importsOf(model?.root);
-  for (const name of [style.verb, assertions.needs ?? []].flat().filter((each) => isNew || !binds(theirs, each))) {
+  for (const name of [style.verb.replace(/\..*/, ''), assertions.needs ?? []]
+    .flat()
+    .filter((each) => isNew || !binds(theirs, each))) {
     const origin =
       theirs.find((each) => binds([each], name)) ??
       (name === 'assert' ? undefined : theirs.find(({ from }) => RUNNER_MODULES.test(from) && from !== 'chai'));
@@ -95,7 +98,7 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   const opening = `${test.awaited ? 'async ' : ''}${style.arrows ? `(${context}) =>` : `function (${context})`} {`;
   const lines = [
     `${style.verb}(${showText(name, style.mark)}, ${opening}`,
-    ...body.map((line) => style.indent + line + style.end),
+    ...[...body, ...(assertions.ending ? [assertions.ending] : [])].map((line) => style.indent + line + style.end),
     `})${style.end}`,
   ];
   return { name, subject: test.target.name, source: lines.join('\n'), imports };
@@ -150,13 +153,13 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
 
 export const proving: Proving = {
   parse: ({ path, text }) => parseScript(path, text),
-  frameworks: ['vitest', 'jest', 'mocha', 'node:test'],
-  targets,
+  frameworks: ['vitest', 'jest', 'mocha', 'node:test', 'ava', 'tap', 'tape'],
+  targets: (files) => targets(files.filter(({ source }) => !isComponent(source.path))),
   literal,
   call,
   impure:
     /\bDate\.now\b|new Date\(\)|Math\.random|\brandom(UUID|Bytes|Int)\b|getRandomValues|performance\.now|\bprocess\.(cwd|pid|hrtime|platform|env\.(?!NODE_ENV))|\bos\.\w+\(|toLocale\w*String/,
-  newTestFile(source, neighbour = `${posix.dirname(source)}/x.test${posix.extname(source)}`) {
+  newTestFile(source, neighbour = `${posix.dirname(source)}/x.test${isComponent(source) ? '.js' : posix.extname(source)}`) {
     const { name, dir } = posix.parse(source);
     const suffix = /([._-](test|spec))?\.\w+$/.exec(neighbour)?.[0] ?? '';
     const isBeside = !/(^|\/)(tests?|specs?|__tests__)\//.test(neighbour);

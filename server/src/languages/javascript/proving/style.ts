@@ -8,7 +8,7 @@ interface Style {
   mark: string;
   end: string;
   indent: string;
-  /** `it` or `test`. */
+  /** What declares a test, such as `it`. */
   verb: string;
   arrows: boolean;
 }
@@ -28,7 +28,9 @@ export function styleOf(model: Parsed | undefined, framework: string): Style {
   return {
     ...(model ? punctuationOf(model.root) : { mark: "'", end: ';' }),
     indent: /^([ \t]+)(?![ \t*])/m.exec(text)?.[1] ?? '  ',
-    verb: (its ?? 0) > (tests ?? 0) || (framework === 'mocha' && !tests) ? 'it' : 'test',
+    verb:
+      /^((t|tap)\.test|tape)(?=\()/m.exec(text)?.[0] ??
+      ((its ?? 0) > (tests ?? 0) || (framework === 'mocha' && !tests) ? 'it' : 'test'),
     arrows: text.split('=>').length >= text.split(/function ?\(/).length,
   };
 }

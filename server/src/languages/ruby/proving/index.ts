@@ -96,11 +96,11 @@ const adopt: Proving['adopt'] = ({ source }, [test], _setting, rename) => {
 const isMethod = ({ source }: WrittenTest): boolean => source.startsWith('def ');
 
 /** A class for methods, or a group for examples. */
-function standalone(tests: WrittenTest[]): string {
+function standalone(tests: WrittenTest[], base = 'Minitest::Test'): string {
   const [body, subject] = [tests.map(({ source }) => source).join('\n\n'), tests[0]?.subject ?? ''];
   const title = pascalCase(subject).replace(/\W/g, '');
   const describe = `${/\bexpect\b/.test(body) ? 'RSpec.' : ''}describe ${showText(subject, '"')} do`;
-  return `${tests.some(isMethod) ? `class ${title}CasesTest < Minitest::Test` : describe}\n${indented(body, '  ')}\nend`;
+  return `${tests.some(isMethod) ? `class ${title}CasesTest < ${base}` : describe}\n${indented(body, '  ')}\nend`;
 }
 
 /** minitest runs public methods only. */
@@ -125,7 +125,10 @@ function insertions(tests: WrittenTest[], imports: string[], { source, root }: P
               endOfLineAt(source.text, after.end),
               own.map((test) => `\n\n${indented(test.source, indentAt(source, after))}`).join(''),
             ]
-          : [endOfLineAt(source.text, root.parts.at(-1)?.end ?? 0), `\n\n${standalone(own)}`],
+          : [
+              endOfLineAt(source.text, root.parts.at(-1)?.end ?? 0),
+              `\n\n${standalone(own, /Test::Unit::TestCase/.exec(source.text)?.[0])}`,
+            ],
     );
   });
   return [...required, ...placed];
@@ -133,7 +136,7 @@ function insertions(tests: WrittenTest[], imports: string[], { source, root }: P
 
 export const proving: Proving = {
   parse: ({ text }) => parse('ruby', text),
-  frameworks: ['rspec', 'minitest'],
+  frameworks: ['rspec', 'minitest', 'test-unit'],
   targets,
   literal,
   call,

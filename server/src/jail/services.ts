@@ -1,0 +1,174 @@
+/** The private services of a project, from its settings to the command that starts them in a jail. */
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import { runnersFolder } from '../installation.ts';
+import { attempt } from '../support/attempt.ts';
+import { Refusal, UsageError } from '../verdict/refusal.ts';
+import type { Launch } from './confinement.ts';
+import { isFile, realPathOf } from './paths.ts';
+import { quote } from './quote.ts';
+import { type Database, SERVICE_NAMES, type ServiceName, type ServicePlan } from './service-plan.ts';
+import { findProgram, installationOf, installationsOf } from './toolchain.ts';
+
+export const portSchema = z.int().min(1024).max(65_535);
+/** A project may not set those that steer the programs which build a jail, or Corral's own. */
+export const variableSchema = z
+  .string()
+  .regex(/^(?!(PATH|HOME|TMPDIR|(DY)?LD_\w*|CORRAL_\w*)$)[A-Za-z_]\w*$/, 'not a variable that a project may set');
+const nameSchema = z.string().regex(/^[\w.-]+$/);
+
+export const serviceSchema = z.union([
+  z.strictObject({
+    use: z.enum(SERVICE_NAMES),
+    port: portSchema.optional(),
+    env: variableSchema.optional().describe("A variable to set to the server's URL."),
+    user: nameSchema.optional(),
+    database: nameSchema.optional(),
+  }),
+  z.strictObject({ run: z.string().min(1), port: portSchema }),
+]);
+export type Service = z.infer<typeof serviceSchema>;
+
+/** What the tests are given besides the project's files. `folder` is where its commands run, from the root. */
+export interface Provisions {
+  services?: Service[] | undefined;
+  setup?: string | undefined;
+  env?: Record<string, string> | undefined;
+  folder: string;
+}
+
+interface Kind {
+  title: string;
+  port: number;
+  user: string;
+  /** Each program by its names, of which the last is the usual one. The first is the server. */
+  programs: string[][];
+  optional?: string;
+  debian: string;
+}
+
+export const KINDS: Record<ServiceName, Kind> = {
+  postgres: {
+    title: 'PostgreSQL',
+    port: 5432,
+    user: 'postgres',
+    programs: [['postgres'], ['initdb'], ['psql'], ['pg_dump']],
+    debian: 'postgresql',
+  },
+  mysql: {
+    title: 'MySQL or MariaDB',
+    port: 3306,
+    user: 'root',
+    programs: [
+      ['mariadbd', 'mysqld'],
+      ['mariadb', 'mysql'],
+      ['mariadb-dump', 'mysqldump'],
+    ],
+    optional: 'mariadb-install-db',
+    debian: 'mariadb-server',
+  },
+  redis: {
+    title: 'Redis',
+    port: 6379,
+    user: '',
+    programs: [
+      ['valkey-server', 'redis-server'],
+      ['valkey-cli', 'redis-cli'],
+    ],
+    debian: 'redis-server',
+  },
+};
+const DEBIAN_POSTGRES = '/usr/lib/postgresql';
+
+/** Servers are seldom on the `PATH`, and their tools should be those that came with them. */
+function programsOf(use: ServiceName): Database['programs'] {
+  const { title, programs, optional, debian } = KINDS[use];
+  const versions = (attempt(() => readdirSync(DEBIAN_POSTGRES)) ?? []).sort((a, b) => Number(b) - Number(a));
+  const within = (folders: string[], name: string): string | undefined => folders.map((each) => join(each, name)).find(isFile);
+  const [server] = (programs[0] ?? []).flatMap(
+    (name) =>
+      findProgram(name) ?? within(['/usr/sbin', ...versions.map((each) => join(DEBIAN_POSTGRES, each, 'bin'))], name) ?? [],
+  );
+  const find = (name: string): string | undefined =>
+    server && (within([dirname(realPathOf(server) ?? server), dirname(server)], name) ?? findProgram(name));
+  const found = programs.map((names): [string, string] => {
+    const [path, usual = ''] = [names.map(find).find(Boolean), names.at(-1)];
+    if (path) return [usual, path];
+    throw new Refusal(
+      'no-service',
+      `A private ${title} needs \`${usual}\`, which is not installed. On Debian or Ubuntu: sudo apt-get install ${debian}`,
+    );
+  });
+  const extra = optional && find(optional);
+  return { ...Object.fromEntries(found), ...(extra && { [optional]: extra }) };
+}
+
+function urlOf({ use, user, port, database }: Database): string {
+  return use === 'redis'
+    ? `redis://127.0.0.1:${port}`
+    : `${use === 'postgres' ? 'postgresql' : use}://${user}@127.0.0.1:${port}/${database}`;
+}
+
+export class Services {
+  /** Variables for every process. */
+  readonly env: Record<string, string>;
+  /** What each jail starts from. */
+  plan: Omit<ServicePlan, 'folder'>;
+  private readonly node = findProgram('node') ?? process.execPath;
+
+  constructor(
+    private readonly provisions: Provisions,
+    bridges: ServicePlan['bridges'],
+  ) {
+    const { services = [], setup, env } = provisions;
+    const variables: Record<string, string> = {};
+    const databases = services
+      .filter((each) => 'use' in each)
+      .map(({ use, env: name, ...given }): Database => {
+        const { port = KINDS[use].port, user = KINDS[use].user, database = 'test' } = given;
+        const each = { use, port, user, database, programs: programsOf(use) };
+        if (name) variables[name] = urlOf(each);
+        if (use === 'postgres') Object.assign(variables, { PGHOST: '127.0.0.1', PGPORT: String(port) });
+        return each;
+      });
+    this.env = { ...variables, ...env };
+    this.plan = { databases, commands: services.filter((each) => 'run' in each), bridges, setup };
+    const ports = [...databases, ...this.plan.commands, ...bridges].map(({ port }) => port);
+    const twice = ports.find((port, index) => ports.indexOf(port) !== index);
+    if (twice) throw new UsageError(`Port ${twice} is given to two services, or is granted too. Keep one.`);
+  }
+
+  /** Whether a run can leave something in them for the next. */
+  get holdData(): boolean {
+    return this.plan.databases.length + this.plan.commands.length > 0;
+  }
+
+  /** The launch, with its command after the services' start. `exchange` is as the host and as the process see it. */
+  around(launch: Launch, exchange: { host: string; inside: string }, root: string): Launch {
+    const plan: ServicePlan = { ...this.plan, folder: join(root, this.provisions.folder), ...launch.services };
+    const plain = { ...launch, env: { ...this.env, ...launch.env } };
+    if (launch.services === false || (!this.holdData && plan.bridges.length === 0 && plan.setup === undefined)) return plain;
+    // A test may have left a link in its place.
+    rmSync(join(exchange.host, 'services.json'), { force: true, recursive: true });
+    writeFileSync(join(exchange.host, 'services.json'), JSON.stringify(plan));
+    const supervisor = quote(
+      this.node,
+      join(runnersFolder, 'services', 'supervisor.cjs'),
+      join(exchange.inside, 'services.json'),
+    );
+    const named = [plan.setup ?? '', ...plan.commands.map(({ run }) => run)].flatMap((line) => line.split(/[\s;&|]+/));
+    const programs = [this.node, ...plan.databases.flatMap((each) => Object.values(each.programs))];
+    const readOnly = [
+      ...programs.flatMap(installationOf),
+      ...installationsOf(named),
+      ...plan.bridges.map(({ socket }) => dirname(socket)),
+      ...(plan.template ? [plan.template] : []),
+    ];
+    return {
+      ...plain,
+      command: `{ NODE_OPTIONS= ELECTRON_RUN_AS_NODE=1 ${supervisor} & } | read -r ready || exit 1\n${launch.command}`,
+      toolchain: { ...launch.toolchain, readOnly: [...launch.toolchain.readOnly, ...readOnly] },
+    };
+  }
+}
