@@ -33,6 +33,7 @@ function patch(prototype: Runner, recorder: Recorder, finish: () => void): void 
     await start.call(Object.assign(this, { emit: emitting(this, finish) }));
   };
   prototype.runTest = async function (task, context): Promise<boolean> {
+    if (recorder.finished) return false;
     const id = ids.get(task.title) as TestId;
     recorder.start(id);
     const hasPassed = await runTest.call(this, task, context);

@@ -101,7 +101,7 @@ async function main(): Promise<void> {
   delete process.env.ELECTRON_RUN_AS_NODE;
   const children = await startAll();
   if (plan.keepIn) {
-    await Promise.all(children.map((child) => child.kill('SIGTERM') && once(child, 'exit')));
+    await Promise.all(children.filter((child) => child.kill('SIGTERM')).map((child) => once(child, 'exit')));
     await run(['cp', '-a', `${DATA}/.`, plan.keepIn]);
   }
   writeSync(1, 'ready\n');

@@ -124,6 +124,7 @@ describe('the fix for a missing jail', () => {
   for (const [platform, files, fix] of [
     ['linux', { '/proc/sys/kernel/apparmor_restrict_unprivileged_userns': '1' }, /sudo sh ".*allow-apparmor\.sh"/],
     ['linux', { '/.dockerenv': '' }, /seccomp=unconfined/],
+    ['linux', { '/.dockerenv': '', '/proc/sys/kernel/apparmor_restrict_unprivileged_userns': '1' }, /host's AppArmor/],
     ['linux', { '/proc/sys/user/max_user_namespaces': '0' }, /sysctl/],
     ['darwin', {}, /--jail none/],
     ['win32', {}, /WSL/],

@@ -72,6 +72,14 @@ export const SUBJECTS = {
     ),
   },
   'node:test': { state: 'shared', files: javascript('node --test', `${COMMON_JS}const { it } = require('node:test');\n`) },
+  tape: {
+    state: 'new',
+    files: javascript('tape lib.test.js', `${COMMON_JS}const it = (name, body) => require('tape')(name, async () => body());\n`),
+  },
+  ava: {
+    state: 'new',
+    files: javascript('ava', `${COMMON_JS}const it = (name, body) => require('ava').serial(name, (t) => t.notThrows(body));\n`),
+  },
   pytest: { state: 'forked', needs: 'python', files: PYTHON },
   unittest: { state: 'forked', needs: 'python', files: PYTHON, command: 'python -m unittest' },
   django: {
@@ -90,6 +98,14 @@ export const SUBJECTS = {
     files: {
       ...RUBY_LIBRARY,
       'test/lib_test.rb': `require "minitest/autorun"\nrequire "lib"\nclass LibTest < Minitest::Test\ni_suck_and_my_tests_are_order_dependent!\n${ruby(([name, check], index) => `def test_${index}_${name} = assert(${check})`)}\nend\n`,
+    },
+  },
+  'test-unit': {
+    state: 'forked',
+    needs: 'ruby',
+    files: {
+      ...RUBY_LIBRARY,
+      'test/lib_test.rb': `require "test/unit"\nrequire "lib"\nclass LibTest < Test::Unit::TestCase\n${ruby(([name, check], index) => `def test_${index}_${name} = assert(${check})`)}\nend\n`,
     },
   },
   rspec: {

@@ -56,7 +56,7 @@ describe('components', () => {
   needsJail();
 
   for (const [name, files] of Object.entries({ Vue: VUE, Svelte: SVELTE })) {
-    it(`${name}: the script and the template are audited, and a gap is proven`, async () => {
+    (name === 'Vue' ? it : itInFull)(`${name}: the script and the template are audited, and a gap is proven`, async () => {
       const verdict = await new Project(undefined, files).audit([], { prove: true });
       assertOutcomes(verdict, {
         '* → /': 'killed',

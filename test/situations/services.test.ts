@@ -92,7 +92,7 @@ require('node:http').createServer(({ url }, reply) => reply.end(String(url === '
       clear: 'db(0)',
     });
 
-  it("the project's own, by its command", () => {
+  itInFull("the project's own, by its command", () => {
     const config = { services: [{ run: 'node server.cjs', port: 8123 }], exclude: ['server.cjs'] };
     return check(undefined, STOCK, { files: { ...onHttp(8123), 'server.cjs': SERVER, ...configured(config) } });
   });

@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertGraded, assertOutcomes, assertRefused, check, codesOf, measured, mutantOf, Project } from '../support/project.ts';
+import { proveAndApply } from '../support/proofs.ts';
 
 const withTest = (body) => ({ 'test/more.js': `const assert = require('node:assert');\nit('is awkward', ${body});\n` });
 
@@ -89,8 +90,38 @@ describe('awkward suites', () => {
 
   it('runs any command cold', async () => {
     const expected = { '>= → >': 'survived', '>= → <': 'killed by assertion', '1 → 0': 'uncovered' };
-    await check('js/tape', expected, { path: 'cold' });
-    await check('js/tape', expected, { path: 'cold', args: ['--', 'npx', 'tape', 'test/index.js'] });
+    await check('js/tape', expected, { path: 'cold', args: ['--', 'node', '-e', 'require("./test")'] });
+  });
+
+  it('follows tape, and proves in its style', async () => {
+    const project = new Project('js/tape');
+    await check(project, { '>= → >': 'survived', '>= → <': 'killed by assertion', '1 → 0': 'uncovered' }, { cold: true });
+    await proveAndApply(project, ['>= → >']);
+    assert.match(project.read('test/index.js'), /t\.equal\(.*isAdult\(18\), true\)/);
+  });
+
+  itInFull('follows ava, and proves in its style', async () => {
+    const project = new Project('js/tape', {
+      'package.json': JSON.stringify({ scripts: { test: 'ava' } }),
+      'test/index.js':
+        "const test = require('ava');\nconst { isAdult } = require('..');\n\ntest('knows an adult', (t) => {\n  t.is(isAdult(30), true);\n});\n",
+    });
+    await proveAndApply(project, ['>= → >']);
+    assert.match(project.read('test/index.js'), /t\.is\(isAdult\(18\), true\)/);
+  });
+
+  it('builds unasked where the tests load a compiled sibling', async () => {
+    const files = {
+      'package.json': JSON.stringify({ scripts: { build: 'tsc --module commonjs --types "" double.ts', test: 'mocha' } }),
+      'double.ts': 'export const double = (count: number) => count * 2;\n',
+      'double.js': 'exports.double = (count) => count * 2;\n',
+      'test/double.js': "it('doubles', () => require('node:assert').equal(require('../double').double(3), 6));\n",
+    };
+    const verdict = await check(undefined, { '* → /': 'killed' }, { files });
+    assert.deepEqual(
+      verdict.files.map(({ path }) => path),
+      ['double.ts'],
+    );
   });
 
   it('steps down to the cold path for a function whose switched code does not pass', async () => {

@@ -54,6 +54,14 @@ describe('JavaScript mutants', () => {
     assert.equal(new Set(await ids(body)).size, (await ids(body)).length);
   });
 
+  it('reads TypeScript that its grammar alone cannot', async () => {
+    const types =
+      "export type * from './b';\ninterface Box<in out T> { value: T }\ninterface Pick {\n  <T>(a: T): T\n  <T, U>(a: T, b: U): U\n}\n";
+    const { outline, mutants } = await planted('a.ts', `${types}export const less = (a: number) => a < 2;\n`);
+    assert.deepEqual(outline.unparsed, []);
+    assert.ok(mutants.map(changeOf).includes('< → <='));
+  });
+
   it('skips only the region that does not parse', async () => {
     const { mutants, outline } = await planted('a.js', 'function f() { let = = 1 + 2; }\nlet x = a < b;\n');
     assert.ok(outline.unparsed.length > 0);

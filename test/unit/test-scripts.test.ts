@@ -22,14 +22,16 @@ const CASES = [
   [{ test: 'for f in test/*.js; do node $f || exit 1; done' }, 'cold: for f in test/*.js ; do node $f || exit 1 ; done'],
   [{ test: 'nyc --require ts-node/register mocha' }, 'mocha: NODE_OPTIONS="$NODE_OPTIONS --require ts-node/register" mocha'],
   [{ test: 'vitest --coverage.include src unit' }, 'vitest: vitest run unit --coverage.enabled=false --typecheck.enabled=false'],
-  [{ test: 'react-scripts test --coverage' }, 'cold: react-scripts test --watchAll=false'],
+  [{ test: 'react-scripts test --coverage' }, 'jest: react-scripts test --watchAll=false --coverage=false'],
+  [{ test: 'xo && ava --watch && tsd' }, 'ava: ava'],
+  [{ test: 'run-s check unit', check: 'run-p check:*', 'check:strict': 'measure test/', unit: 'mocha' }, 'mocha: mocha'],
   [{ test: 'jest --coverage false --watchAll false --ci true src' }, 'jest: jest --ci true src --coverage=false'],
   [
     { test: 'vitest --coverage.enabled true --watch "false"' },
     'vitest: vitest run --coverage.enabled=false --typecheck.enabled=false',
   ],
   [{ test: 'mocha --watch false --watch=false true' }, 'mocha: mocha true'],
-  [{ test: 'react-scripts test --watchAll false' }, 'cold: react-scripts test --watchAll=false'],
+  [{ test: 'react-scripts test --watchAll false' }, 'jest: react-scripts test --watchAll=false --coverage=false'],
   [{ test: 'mocha && pnpm run "/(/"' }, 'mocha: mocha', 'cold: pnpm run "/(/"'],
 ];
 
@@ -49,7 +51,7 @@ describe('test scripts', () => {
   for (const [test, text, framework] of [
     ['node test.js', TESTS, 'node:test'],
     ['node --conditions development --no-warnings ./test.js', TESTS, 'node:test'],
-    ['node test.js', "const test = require('tape');", undefined],
+    ['node test.js', "const test = require('tape');", 'tape'],
     ['node test.js', `${TESTS}test.only('a', f);`, undefined],
     ['node test.js', `${TESTS}import './more.js';`, undefined],
     ['node test.js', `${TESTS}for (const name of names) await import(name);`, undefined],

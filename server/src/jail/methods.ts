@@ -59,10 +59,14 @@ export function whyNoJail({ platform, read }: Machine = THIS_MACHINE): string {
   if (platform === 'win32') return 'Corral needs Linux: run it inside WSL 2.';
   if (platform === 'darwin') return `The jail needs sandbox-exec, which macOS has in /usr/bin. ${OPT_OUT}`;
   if (platform !== 'linux') return `This system has no Linux namespaces. ${OPT_OUT}`;
+  const isRestricted = read('/proc/sys/kernel/apparmor_restrict_unprivileged_userns') === '1';
   if (read('/.dockerenv') !== undefined || read('/run/.containerenv') !== undefined) {
-    return `This container forbids user namespaces. Start it with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined. ${OPT_OUT}`;
+    const hostRule = isRestricted
+      ? " The host's AppArmor forbids them too. Run there: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0\n"
+      : ' ';
+    return `This container forbids user namespaces. Start it with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined.${hostRule}${OPT_OUT}`;
   }
-  if (read('/proc/sys/kernel/apparmor_restrict_unprivileged_userns') === '1') {
+  if (isRestricted) {
     return `AppArmor forbids user namespaces. Allow them for Corral alone with: sudo sh "${join(runnersFolder, 'jail', 'allow-apparmor.sh')}"\n${OPT_OUT}`;
   }
   if (read('/proc/sys/user/max_user_namespaces') === '0') {

@@ -54,9 +54,12 @@ export function profileFor({ takenPorts }: Sandbox, { own, readable, hidden, net
   ].join('\n');
 }
 
+/** On some versions of macOS `netstat` prints nothing, and `lsof` sees only the user's own processes. */
 async function portsInUse(): Promise<number[]> {
-  const { stdout } = await askHost(findProgram('netstat') ?? '/usr/sbin/netstat', ['-an', '-p', 'tcp'], '/');
-  return [...new Set([...stdout.matchAll(/[.:](\d+)\s+\S+\s+LISTEN/g)].map(([, port]) => Number(port)))];
+  const ask = async (name: string, args: string[]): Promise<string> =>
+    (await askHost(findProgram(name) ?? `/usr/sbin/${name}`, args, '/')).stdout;
+  const said = await Promise.all([ask('netstat', ['-an', '-p', 'tcp']), ask('lsof', ['-nP', '-iTCP', '-sTCP:LISTEN'])]);
+  return [...new Set([...said.join('\n').matchAll(/[.:](\d+)\s+(?:\S+\s+|\()LISTEN/g)].map(([, port]) => Number(port)))];
 }
 
 /** Sets up canaries in `outside`, an empty folder, and refuses unless a process that `run` starts in the sandbox reaches none. */

@@ -129,7 +129,8 @@ export class Services {
         const { port = KINDS[use].port, user = KINDS[use].user, database = 'test' } = given;
         const each = { use, port, user, database, programs: programsOf(use) };
         if (name) variables[name] = urlOf(each);
-        if (use === 'postgres') Object.assign(variables, { PGHOST: '127.0.0.1', PGPORT: String(port) });
+        if (use === 'postgres')
+          Object.assign(variables, { PGHOST: '127.0.0.1', PGPORT: String(port), PGUSER: user, PGDATABASE: database });
         return each;
       });
     this.env = { ...variables, ...env };

@@ -5,7 +5,7 @@ import { type Order, type Report, type Rung, unhurried, type Worker } from '../r
 import { groupBy, unique, without } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
-import { FailingTests } from './failing-tests.ts';
+import { FailingTests, lacksDatabase } from './failing-tests.ts';
 import type { GroupProfile, Reach, SetAside, TestProfile } from './profile.ts';
 import { runAgain } from './second-pass.ts';
 
@@ -147,7 +147,7 @@ async function sortFailures(
   const [flaky, setAside] = [[] as TestProfile[], failures.filter(isStarved).map(aside('starved'))];
 
   let failing = failures.filter((failure) => !isStarved(failure));
-  for (let retry = 0; retry < RETRIES_OF_A_FAILURE && failing.length > 0; retry++) {
+  for (let retry = 0; retry < RETRIES_OF_A_FAILURE && !failing.every(lacksDatabase); retry++) {
     const again = await runOn('clean', unique(failing.map(({ id }) => id.file)));
     const passed = new Map(
       again.tests.filter(({ status }) => status === 'passed').map((result) => [showTest(result.id), result]),

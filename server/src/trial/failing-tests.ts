@@ -5,6 +5,11 @@ import { showTest, type TestId } from '../verdict/test-id.ts';
 
 const MOST_SHOWN = 5;
 
+/** No second try would find the database. Each is slow too, since clients wait and retry. */
+export function lacksDatabase({ message = '' }: { message?: string | undefined }): boolean {
+  return /ECONNREFUSED|onnection refused/.test(message) && /(:|port )(5432|3306|6379)\b/.test(message);
+}
+
 export class FailingTests extends Refusal {
   constructor(
     readonly failures: { id: TestId; message?: string | undefined }[],

@@ -15,7 +15,7 @@ import { ColdPath } from './cold-path.ts';
 import { tryCold } from './cold-trial.ts';
 import type { TrialContext } from './context.ts';
 import { findCulprits } from './culprits.ts';
-import { FailingTests } from './failing-tests.ts';
+import { FailingTests, lacksDatabase } from './failing-tests.ts';
 import { tryFast } from './fast-trial.ts';
 import type { SetAside } from './profile.ts';
 import type { StepResult } from './step-result.ts';
@@ -63,7 +63,8 @@ export async function tryStep(
 
 /** If the plain command fails too, the runner's account is the better one: it names the tests. */
 async function checkThatTheCommandPasses(cold: ColdPath, refusal: Refusal): Promise<void> {
-  if (refusal.reason.code === 'flaky-suite') throw refusal;
+  if (refusal.reason.code === 'flaky-suite' || (refusal instanceof FailingTests && refusal.failures.every(lacksDatabase)))
+    throw refusal;
   await cold.control().catch((error: unknown) => {
     throw refusal instanceof FailingTests && error instanceof Refusal ? refusal : error;
   });

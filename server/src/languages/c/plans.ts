@@ -145,7 +145,8 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
     },
   };
   // AddressSanitizer reserves terabytes, so it starts only without the jail's cap on memory. It has a cap of its own.
-  const sanitized = { ...plan.toolchain, uncapped: true, env: { ASAN_OPTIONS: 'hard_rss_limit_mb=4096:detect_leaks=1' } };
+  const ASAN_OPTIONS = `hard_rss_limit_mb=4096${process.platform === 'linux' ? ':detect_leaks=1' : ''}`;
+  const sanitized = { ...plan.toolchain, uncapped: true, env: { ASAN_OPTIONS } };
   const maySanitize = /-fsanitize=\S*address/.test(step.command + read(home, 'CMakeLists.txt', ...MAKEFILES));
   return maySanitize ? [plan, { ...plan, toolchain: sanitized }] : [plan];
 }

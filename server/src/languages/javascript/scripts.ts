@@ -15,9 +15,10 @@ const PACKAGE_MANAGERS = new Set(['npm', 'pnpm', 'yarn', 'bun']);
 const SEQUENCERS = new Set(['run-s', 'run-p', 'npm-run-all', 'npm-run-all2']);
 const TEST_PROGRAMS = /^(vitest|jest|_?mocha|ts-mocha|tape|tap|ava|uvu|jasmine|qunit|lab|borp|karma|node-tap|brittle)$/;
 const CHECKERS =
-  /^(eslint|prettier|standard|semistandard|ts-standard|neostandard|xo|biome|oxlint|oxfmt|dprint|jshint|tslint|stylelint|markdownlint(-cli2)?|tsd|tstyche|dtslint|attw|publint|flow|knip|depcheck|size-limit|cspell|vue-tsc|svelte-check|codecov|coveralls|licensee|lockfile-lint)$/;
+  /^(eslint|prettier|standard|semistandard|ts-standard|neostandard|xo|biome|oxlint|oxfmt|dprint|jshint|tslint|stylelint|markdownlint(-cli2)?|tsd|tstyche|dtslint|attw|publint|flow|knip|depcheck|size-limit|cspell|vue-tsc|svelte-check|codecov|coveralls|licensee|installed-check|type-coverage|lockfile-lint)$/;
 const BUILDERS = /^(tsc|tsup|tsdown|rollup|esbuild|webpack|babel|swc|unbuild|microbundle|tshy|parcel|vite)$/;
-const CHECK_SCRIPTS = /(^|[:_-])(lint|format|fmt|prettier|style|type-?check|types|typescript|typings|tsd|audit|size)($|[:_-])/;
+const CHECK_SCRIPTS =
+  /^check:(?!.*(test|spec|unit))|(^|[:_-])(lint|format|fmt|prettier|style|type-?check|types|typescript|typings|tsd|audit|size)($|[:_-])/;
 const BUILD_SCRIPTS = /(^|[:_-])(pre|post)?(build|compile|bundle)($|[:_-])/;
 const COVERAGE_FLAGS_WITH_VALUE =
   /^(-r|--reporter|-x|--exclude|-n|--include|-e|--extension|--lines|--branches|--functions|--statements|-o|--reports?-dir|--temp-dir(ectory)?|-c|--config|--src|--nycrc-path|-i|--require)$/;

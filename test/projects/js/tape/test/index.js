@@ -1,4 +1,7 @@
-require('tape')('knows an adult', (t) => {
-  t.equal(require('..').isAdult(30), true);
+const test = require('tape');
+const { isAdult } = require('..');
+
+test('knows an adult', (t) => {
+  t.equal(isAdult(30), true);
   t.end();
 });
