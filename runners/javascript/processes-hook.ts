@@ -1,5 +1,5 @@
 /** Preloaded into each process of a run that `processes` starts. As the main program it makes calls. */
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { ava } from './ava.ts';
 import { makeCalls } from './calls.ts';
 import type { GroupRequest } from './channel.ts';
@@ -38,6 +38,8 @@ if (framework && launch) {
   if (request) begin(request, framework);
   else {
     appendFileSync(FILES.launches, `${stringify(launch)}\n`);
+    // An empty plan is no failure, so tap goes on to the next file.
+    writeSync(1, '1..0\n');
     exit(0);
   }
 }

@@ -12,6 +12,7 @@ import { attach } from './runtime.ts';
 
 const HOOK = join(__dirname, 'processes-hook.cjs');
 const OUTPUT = join(exchange, 'output');
+const THE_FILE = '(the file)';
 const IS_PATH = /^[^-].*([*/]|\.[cm]?[jt]sx?$)/;
 const [framework = '', ...command] = process.argv.slice(2);
 const runtime = attach();
@@ -43,6 +44,10 @@ function findLaunches(): Map<string, Launch> {
   return new Map(found.map((launch) => [fromRoot(launch.file ?? ''), { argv: [...flags, launch.file ?? ''], ...launch }]));
 }
 
+function wantsTheFile(request: GroupRequest): boolean {
+  return 'bail' in request && (request.tests?.some(({ name }) => name === THE_FILE) ?? request.skip.length === 0);
+}
+
 function answer(request: GroupRequest, { file, argv = [], env = process.env }: Launch): SentReply {
   const isTraced = request.kind === 'trace' || ('trace' in request && request.trace);
   writeFileSync(FILES.request, JSON.stringify(request));
@@ -64,8 +69,8 @@ function answer(request: GroupRequest, { file, argv = [], env = process.env }: L
   if (request.kind !== 'call' && !hasPassed && !tests.some(({ status }) => status === 'failed'))
     tests.push({ id: whole, status: 'failed', cause: 'crash', message: readFileSync(OUTPUT, 'utf8').slice(-3000) });
   // A file that declares no test is itself the test.
-  else if (request.kind !== 'call' && file && tests.length === 0)
-    tests.push({ id: { ...whole, name: '(the file)' }, status: 'passed' });
+  else if (file && tests.length === 0 && wantsTheFile(request))
+    tests.push({ id: { ...whole, name: THE_FILE }, status: 'passed' });
   return {
     ...reply,
     tests,
