@@ -170,7 +170,7 @@ describe('the extension in a real workbench', function () {
     return project;
   }
 
-  it("has the editor's own model write a test, with consent, and shows it once it is proven", async () => {
+  itInFull("has the editor's own model write a test, with consent, and shows it once it is proven", async () => {
     const project = await auditLedger();
     const { page } = bench;
     await bench.notification('Needs review').waitFor();

@@ -74,7 +74,7 @@ describe('corral mcp', () => {
     assert.match(checked.text, /^6 of 6 gaps closed/);
   });
 
-  it('closes gaps in a public project, with its own tests', async () => {
+  itInFull('closes gaps in a public project, with its own tests', async () => {
     await start('/test/frameworks/node_modules/sprintf-js');
     const audited = await call('audit', { paths: ['src/sprintf.js'] });
     const { gaps } = await call('gaps');

@@ -124,7 +124,7 @@ require('node:http').createServer(({ url }, reply) => reply.end(String(url === '
     assertRefused(await project.audit(), 'service-failed', /no such table/);
   });
 
-  it('a granted port is reached, and data that stays there kills no mutant', async () => {
+  itInFull('a granted port is reached, and data that stays there kills no mutant', async () => {
     let total = 0;
     const server = createServer((socket) =>
       socket

@@ -112,7 +112,9 @@ describe('awkward suites', () => {
 
   it('builds unasked where the tests load a compiled sibling', async () => {
     const files = {
-      'package.json': JSON.stringify({ scripts: { build: 'tsc --module commonjs --types "" double.ts', test: 'mocha' } }),
+      'package.json': JSON.stringify({
+        scripts: { build: 'tsc --module commonjs --noCheck --noResolve double.ts', test: 'mocha' },
+      }),
       'double.ts': 'export const double = (count: number) => count * 2;\n',
       'double.js': 'exports.double = (count) => count * 2;\n',
       'test/double.js': "it('doubles', () => require('node:assert').equal(require('../double').double(3), 6));\n",
