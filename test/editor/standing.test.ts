@@ -202,6 +202,14 @@ describe('the standing of a file', () => {
     );
   });
 
+  it('adds a service to corral.json, and joins a second entry for it', async () => {
+    project = new Project(undefined, { 'package.json': FILES['package.json'], 'half.js': FILES['half.js'] });
+    client = await Client.start(project.path, project.env, { canPrompt: true });
+    await client.execute('addService', 'half.js', { use: 'postgres', port: 5433 });
+    await client.execute('addService', 'half.js', { use: 'postgres', database: 'shop' });
+    assert.deepEqual(JSON.parse(project.read('corral.json')), { services: [{ use: 'postgres', port: 5433, database: 'shop' }] });
+  });
+
   it('keeps the provisional gaps of an audit that is cancelled', async () => {
     const slow = "require('.');\nrequire('node:test')('waits', () => require('node:child_process').execSync('sleep 86395'));\n";
     const audit = start(undefined, { 'index.js': "require('./fees');\n", 'slow.test.js': slow });
