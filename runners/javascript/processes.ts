@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import type { SentReply } from '../../server/src/runner/protocol.ts';
 import { abort, exchange, fromRoot, type GroupRequest, serve } from './channel.ts';
 import { FILES, type Launch } from './followed.ts';
+import { isTraced } from './recorder.ts';
 import { attach } from './runtime.ts';
 
 const HOOK = join(__dirname, 'processes-hook.cjs');
@@ -49,10 +50,9 @@ function wantsTheFile(request: GroupRequest): boolean {
 }
 
 function answer(request: GroupRequest, { file, argv = [], env = process.env }: Launch): SentReply {
-  const isTraced = request.kind === 'trace' || ('trace' in request && request.trace);
   writeFileSync(FILES.request, JSON.stringify(request));
   writeFileSync(FILES.reply, '{}');
-  runtime.begin(request.mutants, isTraced, request.stepLimit);
+  runtime.begin(request.mutants, isTraced(request), request.stepLimit);
   runtime.takeHitsElsewhere();
   const hasPassed = start(request.kind === 'call' ? [process.execPath, HOOK] : argv, env);
 

@@ -20,6 +20,8 @@ const KEEPS_ALIVE = /^(Timeout|TCP|Pipe|Process|FSEvent|StatWatcher|UDP|MessageP
 const keyOf = ({ file, name }: TestId): string => `${file}\0${name}`;
 const countLingering = (): number => getActiveResourcesInfo.call(process).filter((type) => KEEPS_ALIVE.test(type)).length;
 
+export const isTraced = (request: GroupRequest): boolean => request.kind === 'trace' || ('trace' in request && request.trace);
+
 /** Gives each test of a file an id of its own, numbering those that share a name. */
 export function namer(): (file: string, titles: string[]) => TestId {
   const seen = new Map<string, number>();
@@ -70,7 +72,7 @@ export class Recorder {
     readonly request: GroupRequest,
     followsLoad = false,
   ) {
-    this.tracing = request.kind === 'trace' || ('trace' in request && request.trace);
+    this.tracing = isTraced(request);
     this.deadline = now() + request.deadlineMs;
     this.selection = request.kind === 'call' ? {} : request;
     this.only = this.selection.tests && new Set(this.selection.tests.map(keyOf));

@@ -41,17 +41,14 @@ function start([program = '', ...args]: string[]): { child: ChildProcess; said: 
 
 async function serve(name: string, argv: string[], isReady: () => Promise<unknown>): Promise<ChildProcess> {
   const { child, said } = start(argv);
-  for (
-    const deadline = Date.now() + START_MS;
-    !(await isReady().then(
-      () => true,
-      () => false,
-    ));
-    await pause(POLL_MS)
-  )
-    if ((child.exitCode ?? 0) !== 0 || child.signalCode || Date.now() > deadline)
-      throw new Error(`${name} did not start.\n${said()}`);
-  return child;
+  const deadline = Date.now() + START_MS;
+  for (;;) {
+    const [probe] = await Promise.allSettled([isReady()]);
+    if (probe.status === 'fulfilled') return child;
+    const hasFailed = (child.exitCode ?? 0) !== 0 || child.signalCode !== null;
+    if (hasFailed || Date.now() > deadline) throw new Error(`${name} did not start.\n${said()}`);
+    await pause(POLL_MS);
+  }
 }
 
 async function startAll(): Promise<ChildProcess[]> {

@@ -1,4 +1,5 @@
 /** An audit, from top to bottom: survey, plant, try, prove, critique, grade, sign. The request is read here alone. */
+import { grantsServer } from '../jail/bridges.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import { fromDisk, type ReadFile } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
@@ -16,7 +17,7 @@ import type { Emit } from './events.ts';
 import { type FileSet, fileSetsWithMutants } from './file-sets.ts';
 import { gradeAll, gradeInterrupted, type Terms } from './grade.ts';
 import { grantsIn, withJail } from './jail.ts';
-import { grantsServer, type Planted, plantAll } from './plant.ts';
+import { type Planted, plantAll } from './plant.ts';
 import { proveAll } from './prove.ts';
 import type { AuditRequest, Execution, Scope, SeatRequest } from './request.ts';
 import { Seats } from './seats.ts';
@@ -55,7 +56,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const scope: Scope = { cwd, paths, functions, since, shard, allFaults, buffers };
   const execution: Execution = { settings, command, hints, cold, gentle, workers, signal };
   // What the network answers cannot be fingerprinted. An editor's audit of a few functions is quicker than the fingerprint.
-  const mayReuse = cache !== false && !settings.allowNetwork && !grantsServer(settings) && !functions && !isDemo;
+  const mayReuse = cache !== false && !settings.allowNetwork && !grantsServer(grantsIn(settings)) && !functions && !isDemo;
   const options: Options = {
     execution,
     seating: { goal, cache, keys, lender, consent },

@@ -1,11 +1,12 @@
 /** The second stage: plants the mutants that were asked for: all, some functions', a change's, or one shard's. */
-import { leadsToServer } from '../jail/bridges.ts';
+import { grantsServer } from '../jail/bridges.ts';
 import { widensAccess } from '../languages/access.ts';
 import { keeping, plant, type PlantedFile, type Planting, within } from '../mutation/plant.ts';
 import { shardOf } from '../mutation/shards.ts';
 import type { UserSettings } from '../project/user.ts';
 import { count } from '../report/wording.ts';
 import type { Verdict } from '../verdict/verdict.ts';
+import { grantsIn } from './jail.ts';
 import type { Execution, Scope } from './request.ts';
 import { plantChanges } from './since.ts';
 import type { Survey } from './survey.ts';
@@ -30,7 +31,7 @@ export async function plantAll(
     functions && !changes ? within(file, functions.get(file.source.path) ?? []) : file,
   );
   const { files, notes } = withheld(asked, wayOutOf(execution.settings));
-  if (grantsServer(execution.settings)) notes.push(SHARED_SERVER);
+  if (grantsServer(grantsIn(execution.settings))) notes.push(SHARED_SERVER);
   const passedOver = project.skipped.filter(({ path }) => changes?.files.some((change) => change.path === path) ?? true);
   const whole = { project, files, notes, objections, skipped: [...passedOver, ...planting.skipped], since: changes?.base };
   const mutants = files.flatMap((file) => file.mutants.map(({ id }) => id));
@@ -41,10 +42,6 @@ export async function plantAll(
 export function wayOutOf({ jail, allowNetwork, allowPorts = [], mounts = [] }: UserSettings): string | undefined {
   if (allowPorts.length > 0) return 'a port granted';
   return jail === 'none' ? 'no jail' : allowNetwork ? 'the network granted' : mounts.length > 0 ? 'a path granted' : undefined;
-}
-
-export function grantsServer({ allowPorts = [], mounts = [] }: UserSettings): boolean {
-  return allowPorts.length > 0 || mounts.some(leadsToServer);
 }
 
 function withheld(files: PlantedFile[], wayOut: string | undefined): Pick<Planted, 'files' | 'notes'> {

@@ -5,6 +5,7 @@ import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { attempt } from '../support/attempt.ts';
+import type { Grants } from '../verdict/verdict.ts';
 import type { ServicePlan } from './service-plan.ts';
 
 export async function openBridges(
@@ -22,9 +23,13 @@ export async function openBridges(
 }
 
 /** Whether a granted path is a server's socket, or its folder. */
-export function leadsToServer(path: string): boolean {
+function leadsToServer(path: string): boolean {
   return (
     attempt(() => statSync(path).isSocket()) === true ||
     (attempt(() => readdirSync(path, { withFileTypes: true })) ?? []).some((entry) => entry.isSocket())
   );
+}
+
+export function grantsServer({ ports = [], mounts }: Grants): boolean {
+  return ports.length > 0 || mounts.some(leadsToServer);
 }

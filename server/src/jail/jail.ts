@@ -6,7 +6,7 @@ import pLimit from 'p-limit';
 import { afterRunning } from '../support/deadline.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Grants } from '../verdict/verdict.ts';
-import { leadsToServer, openBridges } from './bridges.ts';
+import { grantsServer, openBridges } from './bridges.ts';
 import { Cell } from './cell.ts';
 import type { Confinement, Launch, Method, Sandbox } from './confinement.ts';
 import { type JailChoice, methods, sandboxProgram, whyNoJail } from './methods.ts';
@@ -73,14 +73,14 @@ export class Jail {
   }
 
   private async provide(provisions: Provisions): Promise<void> {
-    const { ports = [], mounts, network } = this.grants;
+    const { ports = [], network } = this.grants;
     const hasOwnNetwork = this.hasNamespaces && !network;
     if (provisions.services?.length && !hasOwnNetwork) throw new Refusal('no-service', NO_OWN_NETWORK);
     const { bridges = [], close } =
       hasOwnNetwork && ports.length > 0 ? await openBridges(ports, this.confinement.scratch.newFolder()) : {};
     this.closeBridges = close;
     this.services = new Services(provisions, bridges);
-    this.meetsServer = ports.length > 0 || mounts.some(leadsToServer);
+    this.meetsServer = grantsServer(this.grants);
   }
 
   /** For a run of tests. Those that could meet in a server take turns. */

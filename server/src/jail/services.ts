@@ -115,7 +115,6 @@ export class Services {
   readonly env: Record<string, string>;
   /** What each jail starts from. */
   plan: Omit<ServicePlan, 'folder'>;
-  private readonly node = findProgram('node') ?? process.execPath;
 
   constructor(
     private readonly provisions: Provisions,
@@ -153,13 +152,10 @@ export class Services {
     // A test may have left a link in its place.
     rmSync(join(exchange.host, 'services.json'), { force: true, recursive: true });
     writeFileSync(join(exchange.host, 'services.json'), JSON.stringify(plan));
-    const supervisor = quote(
-      this.node,
-      join(runnersFolder, 'services', 'supervisor.cjs'),
-      join(exchange.inside, 'services.json'),
-    );
+    const node = findProgram('node') ?? process.execPath;
+    const supervisor = quote(node, join(runnersFolder, 'services', 'supervisor.cjs'), join(exchange.inside, 'services.json'));
     const named = [plan.setup ?? '', ...plan.commands.map(({ run }) => run)].flatMap((line) => line.split(/[\s;&|]+/));
-    const programs = [this.node, ...plan.databases.flatMap((each) => Object.values(each.programs))];
+    const programs = [node, ...plan.databases.flatMap((each) => Object.values(each.programs))];
     const readOnly = [
       ...programs.flatMap(installationOf),
       ...installationsOf(named),
