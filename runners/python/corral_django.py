@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 import runpy
 import sys
 import traceback
@@ -18,6 +19,9 @@ MANAGE = "manage.py"
 def _disconnect() -> None:
     """Each fork opens connections of its own. Django leaves open one to a database in memory, which a fork copies."""
     for connection in importlib.import_module("django.db").connections.all():
+        is_private = connection.is_in_memory_db() if connection.vendor == "sqlite" else "CORRAL_PRIVATE_DATA" in os.environ
+        if connection.connection is not None and not is_private:
+            raise RuntimeError(f"The database {connection.alias} is neither private nor in memory, so forks would share it.")
         connection.close()
         if hasattr(connection, "close_pool"):
             connection.close_pool()

@@ -132,6 +132,8 @@ export class Services {
           Object.assign(variables, { PGHOST: '127.0.0.1', PGPORT: String(port), PGUSER: user, PGDATABASE: database });
         return each;
       });
+    // A runner that forks may then count on the data being put back.
+    if (databases.length > 0 && bridges.length === 0) variables.CORRAL_PRIVATE_DATA = '1';
     this.env = { ...variables, ...env };
     this.plan = { databases, commands: services.filter((each) => 'run' in each), bridges, setup };
     const ports = [...databases, ...this.plan.commands, ...bridges].map(({ port }) => port);
