@@ -31,6 +31,8 @@ from corral_recorder import EXCHANGE, Framework, Message, Recorder, Suite, to_js
 READY: Message = {"abilities": {"state": "forked"}, "groups": [{"name": "tests"}]}
 DIED: Message = {"died": True}
 THREADS = "Importing the tests starts a thread, which a fork would lose, so each mutant imports them again."
+TASKS = "/proc/self/task"
+UNSEEN = "On this system nothing shows whether a fork of the imported tests is safe, so each mutant imports them again."
 REPLY = os.path.join(EXCHANGE, "reply")
 _exit, _open = os._exit, open
 
@@ -108,9 +110,11 @@ def run_and_leave(suite: Suite, request: Message) -> NoReturn:
     _exit(0)
 
 
-def has_threads() -> bool:
-    tasks = "/proc/self/task"
-    return (len(os.listdir(tasks)) if os.path.isdir(tasks) else threading.active_count()) > 1
+def why_not_fork() -> str | None:
+    """On macOS a library may have started native threads or Objective-C, and either can crash a fork."""
+    if not os.path.isdir(TASKS):
+        return UNSEEN
+    return THREADS if len(os.listdir(TASKS)) > 1 else None
 
 
 def run_in_fork(suite: Suite, request: Message) -> Message:
@@ -127,7 +131,7 @@ class Primed:
             near.close()
             inherited.close()
             channel = Channel(far)
-            if import_libraries(names) and not has_threads():
+            if import_libraries(names) and not why_not_fork():
                 gc.freeze()
                 channel.send({"ready": True})
                 while request := channel.receive():
@@ -150,12 +154,12 @@ def collect_and_serve(framework: Framework, args: list[str], request: Message, c
     recorder = Recorder(request)
 
     def serve(suite: Suite) -> None:
-        can_fork = not has_threads()
-        channel.send({**recorder.reply(), **({} if can_fork else {"note": THREADS})})
+        obstacle = why_not_fork()
+        channel.send({**recorder.reply(), **({"note": obstacle} if obstacle else {})})
         gc.freeze()
         primed: Primed | None = None
         while each := channel.receive():
-            if not can_fork:
+            if obstacle:
                 run_and_leave(suite, each)
             if each.get("imports"):
                 primed = primed or Primed(suite, each["imports"], channel)

@@ -10,6 +10,8 @@ module CorralRunner
   class Collector
     DIED = JSON.generate({ died: true })
     THREADS = "Loading the tests starts a thread, which a fork would lose, so each mutant loads them again."
+    UNSEEN = "On this system nothing shows whether a fork of the loaded tests is safe, so each mutant loads them again."
+    SHOWS_THREADS = File.directory?("/proc/self/task")
     REPLY = File.open(File.join(EXCHANGE, "reply"), "w+b")
 
     class << self
@@ -52,15 +54,22 @@ module CorralRunner
       @framework.collect(recorder = Recorder.new(request))
       reply = recorder.reply
       @framework.warm_up
-      can_fork = Thread.list.reject { |thread| thread.name == "Timeout" }.one?
-      channel.puts TO_JSON.call(can_fork ? reply : reply.merge(note: THREADS))
+      obstacle = why_not_fork
+      channel.puts TO_JSON.call(obstacle ? reply.merge(note: obstacle) : reply)
       # A fork that collects garbage copies every page, so it starts with room to spare.
       GC.start if request["mutants"].empty?
       while (line = channel.gets)
-        return run(JSON.parse(line)) unless can_fork
+        return run(JSON.parse(line)) if obstacle
 
         channel.puts reply_of(apart { run(JSON.parse(line)) })
       end
+    end
+
+    # On macOS a gem may have started native threads or Objective-C, and either can crash a fork.
+    def why_not_fork
+      return UNSEEN unless SHOWS_THREADS
+
+      THREADS unless Thread.list.reject { |thread| thread.name == "Timeout" }.one?
     end
 
     def run(request)

@@ -3,17 +3,19 @@ import assert from 'node:assert/strict';
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { needs, works } from '../support/needs.ts';
-import { assertOutcomes, assertRefused, Project } from '../support/project.ts';
+import { assertGraded, assertOutcomes, assertRefused, outcomesOf, Project } from '../support/project.ts';
 
 /** Shows the system, and of the rest only what the profile allows. */
 const OBEDIENT = `#!${process.execPath}
 const [, profile, ...command] = process.argv.slice(2);
-const paths = (rule) => [...profile.split('\\n').find((line) => line.startsWith(rule)).matchAll(/subpath ("[^"]*")/g)].map(([, path]) => JSON.parse(path));
+const paths = (rule) => [...profile.split('\\n').filter((line) => rule.test(line)).join().matchAll(/subpath ("[^"]*")/g)].map(([, path]) => JSON.parse(path));
 const binds = (flag, some) => some.flatMap((path) => [flag, path, path]);
-const shown = [...binds('--ro-bind-try', ['/usr', '/bin', '/lib', '/lib64', ...paths('(allow file-read-data')]), ...binds('--bind', paths('(allow file-write*'))];
+const shown = [...binds('--ro-bind-try', ['/usr', '/bin', '/lib', '/lib64', ...paths(/^.allow file-read-data/)]), ...binds('--bind', paths(/^.allow .*file-write/))];
 const { status } = require('node:child_process').spawnSync('bwrap', ['--unshare-all', '--dev', '/dev', '--proc', '/proc', ...shown, '--remount-ro', '/', ...command], { stdio: 'inherit' });
 process.exit(status ?? 1);
 `;
+
+const WITHOUT_PROC = OBEDIENT.replace("'--proc', '/proc'", "...(/probe/.test(command) ? ['--proc', '/proc'] : [])");
 
 function guarded() {
   const project = new Project('js/plain', { '../secret': '' });
@@ -59,4 +61,31 @@ describe('an audit in a sandbox', () => {
   if (process.platform === 'darwin') return void it('is jailed by default', async () => assertJailed(await guarded().audit()));
   needs('bubblewrap', () => works('bwrap', '--unshare-all', '--ro-bind', '/', '/', 'true'));
   it('needs no path that the profile withholds', async () => assertJailed(await auditWith(guarded(), OBEDIENT)));
+
+  it("keeps what Apple's tools write in the worker's own temporary folder", async () => {
+    const project = guarded().write({
+      'test/tools.js': `const { equal, match } = require('node:assert');
+const { dirname } = require('node:path');
+const shell = (line) => String(require('node:child_process').execSync(line)).trim();
+require('../index.js');
+it('has its own', () => {
+  match(shell('command -v mktemp'), /jail.macos/);
+  for (const made of [process.env.xcrun_db, shell('mktemp'), shell('mktemp -d -t build')]) equal(dirname(made), process.env.TMPDIR);
+  equal(dirname(shell('mktemp here.XXXXXX')), '.');
+});\n`,
+    });
+    assertJailed(await auditWith(project, OBEDIENT));
+  });
+
+  for (const [template, file] of [
+    ['python/unittest', 'Python'],
+    ['ruby/minitest', 'Ruby'],
+  ])
+    it(`does not fork loaded ${file} tests where native threads cannot be seen`, async () => {
+      const project = new Project(template);
+      const verdict = await auditWith(project, WITHOUT_PROC);
+      assertGraded(verdict);
+      assert.match(verdict.notes.map(({ message }) => message).join(), /whether a fork of the \w+ tests is safe/);
+      assert.deepEqual(outcomesOf(verdict), outcomesOf(await new Project(template).audit()));
+    });
 });

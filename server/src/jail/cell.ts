@@ -32,7 +32,7 @@ export class Cell {
     this.exchange = join(this.base, 'io');
     mkdirSync(join(this.exchange, 'cache'), { recursive: true });
     if (method.layer === 'copy') {
-      const options = { moved: !method.tools, leaveOut: [...hidden, scratch.path] };
+      const options = { moved: !method.tools, leaveOut: [...hidden, scratch.path], clones: process.platform === 'darwin' };
       this.copy = new ProjectCopy(root, join(this.base, 'copy', basename(root)), options);
     }
     this.inside = method.tools ? { exchange: '/corral', root } : { exchange: this.exchange, root: this.copy?.path ?? root };

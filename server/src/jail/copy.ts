@@ -1,8 +1,10 @@
 /** A private copy of the project, for machines where an overlay cannot be mounted. It is repaired between uses. */
+import { spawnSync } from 'node:child_process';
 import {
   constants,
   copyFileSync,
   chmodSync,
+  existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -19,6 +21,8 @@ export interface CopyOptions {
   /** The copy is used at its own path, so links must be re-pointed. */
   moved: boolean;
   leaveOut: string[];
+  /** Has `cp` clone folders. Node clones a file only on Linux, and elsewhere copies every byte. */
+  clones: boolean;
 }
 
 export class ProjectCopy {
@@ -43,14 +47,23 @@ export class ProjectCopy {
     return this.stamps.get(path) === stats.ctimeMs;
   }
 
-  private sync(from: string, to: string): void {
+  /** Whether a folder that is missing could be made in one go. */
+  private clone(from: string, to: string): boolean {
+    const { clones, leaveOut } = this.options;
+    if (!clones || existsSync(to) || leaveOut.some((path) => isInside(path, from))) return false;
+    mkdirSync(dirname(to), { recursive: true });
+    return spawnSync('cp', ['-cRp', from, to], { stdio: 'ignore' }).status === 0;
+  }
+
+  private sync(from: string, to: string, isCloned = false): void {
     const present = lstatSync(to, { throwIfNoEntry: false });
+    if (isCloned && present?.isFile()) this.stamps.set(to, present.ctimeMs);
     if (present && !present.isDirectory() && this.isAsCopied(to, present)) return;
     const original = lstatSync(from, { throwIfNoEntry: false });
     if (present && !(present.isDirectory() && original?.isDirectory())) rmSync(to, { recursive: true, force: true });
     if (!original) return;
     try {
-      if (original.isDirectory()) this.syncFolder(from, to, original.mode);
+      if (original.isDirectory()) this.syncFolder(from, to, original.mode, isCloned || this.clone(from, to));
       else if (original.isSymbolicLink()) symlinkSync(this.linkTarget(from), to);
       else if (original.isFile()) {
         copyFileSync(from, to, constants.COPYFILE_FICLONE);
@@ -64,11 +77,11 @@ export class ProjectCopy {
     if (!original.isDirectory()) this.stamps.set(to, lstatSync(to).ctimeMs);
   }
 
-  private syncFolder(from: string, to: string, mode: number): void {
+  private syncFolder(from: string, to: string, mode: number, isCloned: boolean): void {
     mkdirSync(to, { recursive: true });
     chmodSync(to, mode | 0o700);
     for (const name of new Set([...readdirSync(from), ...readdirSync(to)])) {
-      if (!this.options.leaveOut.includes(join(from, name))) this.sync(join(from, name), join(to, name));
+      if (!this.options.leaveOut.includes(join(from, name))) this.sync(join(from, name), join(to, name), isCloned);
     }
   }
 

@@ -90,7 +90,13 @@ function inCopy(place: Place, launch: Launch): Invocation {
       .split(delimiter)
       .map((path) => (path.startsWith('/') && isInside(path, root) ? join(place.inside.root, relative(root, path)) : path))
       .join(delimiter);
-  const env = environment(place, launch, join(place.current, 'home'), join(place.current, 'tmp'));
+  const temporary = join(place.current, 'tmp');
+  const env = environment(place, launch, join(place.current, 'home'), temporary);
+  if (place.method.sandbox) {
+    // Apple's `cc`, `make` and `mktemp` do not heed TMPDIR.
+    env.xcrun_db = join(temporary, 'xcrun_db');
+    env.PATH = [join(runnersFolder, 'jail', 'macos'), env.PATH].join(delimiter);
+  }
   // Dependencies that are installed above the project are found above its copy too.
   const above = foldersUpFrom(dirname(root));
   for (const folder of launch.toolchain.throwAway.filter((path) => above.includes(dirname(path)))) {
@@ -107,11 +113,18 @@ function inCopy(place: Place, launch: Launch): Invocation {
 function sandboxing(place: Place, { readOnly, throwAway }: Toolchain): string[] {
   const { root, grants, hidden, method } = place;
   if (!method.sandbox) return [];
-  const readable = [root, runnersFolder, ...[...readOnly, ...throwAway].filter(sparesHome), ...grants.mounts];
+  const readable = [root, runnersFolder, ...[...readOnly, ...throwAway].filter(sparesHome)];
   return [
     method.sandbox.program,
     '-p',
-    profileFor(method.sandbox, { own: place.base, readable, hidden, network: grants.network, ports: grants.ports }),
+    profileFor(method.sandbox, {
+      own: place.base,
+      granted: grants.mounts,
+      readable,
+      hidden,
+      network: grants.network,
+      ports: grants.ports,
+    }),
   ];
 }
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { runnersFolder } from '../installation.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { askHost } from './host.ts';
@@ -15,8 +15,10 @@ import { quote } from './quote.ts';
 import { findProgram, installationOf, NO_TOOLCHAIN } from './toolchain.ts';
 
 export interface Bounds {
-  /** The one folder that can be written. */
+  /** The one folder of the audit's scratch folder that can be read and written. */
   own: string;
+  /** The user's grants. One that is a temporary folder can be written too. */
+  granted: string[];
   readable: string[];
   hidden: string[];
   network: boolean;
@@ -30,7 +32,9 @@ const literal = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
 const under = (paths: string[]): string => paths.map((path) => `(subpath ${literal(realPathOf(path) ?? path)})`).join(' ');
 
 /** Of the rules that match, the last one counts. */
-export function profileFor({ takenPorts }: Sandbox, { own, readable, hidden, network, ports = [] }: Bounds): string {
+export function profileFor({ takenPorts }: Sandbox, { own, granted, readable, hidden, network, ports = [] }: Bounds): string {
+  const temporary = ['/tmp', tmpdir()].map((path) => realPathOf(path) ?? path);
+  const writable = granted.filter((path) => temporary.includes(realPathOf(path) ?? path));
   const offline = [
     '(deny network*)',
     `(allow network-bind network-inbound (local unix-socket ${under([own])}) (local ip "localhost:*"))`,
@@ -43,9 +47,11 @@ export function profileFor({ takenPorts }: Sandbox, { own, readable, hidden, net
     '(version 1)',
     '(allow default)',
     '(deny file-write*)',
-    `(allow file-write* ${under([own])} (regex #"^/dev/(null|zero|tty|ptmx|dtracehelper|fd/)"))`,
+    `(allow file-write* ${under(writable)} (regex #"^/dev/(null|zero|tty|ptmx|dtracehelper|fd/)"))`,
     `(deny file-read-data ${under([homedir(), tmpdir(), ...PERSONAL])})`,
-    `(allow file-read-data ${under([own, ...readable])})`,
+    `(allow file-read-data ${under([...readable, ...granted])})`,
+    `(deny file-read-data file-write* ${under([dirname(own)])})`,
+    `(allow file-read-data file-write* ${under([own])})`,
     ...(hidden.length > 0 ? [`(deny file-read-data ${under(hidden)})`] : []),
     '(deny appleevent-send lsopen signal)',
     '(allow signal (target same-sandbox))',

@@ -7,6 +7,10 @@ import { join } from 'node:path';
 import { runnersFolder } from '../installation.ts';
 import { messageOf, Refusal } from '../verdict/refusal.ts';
 
+/** A socket's path may have 104 bytes, and macOS's folder for the user takes over half of them. */
+export const scratchParent = (temporary = tmpdir()): string =>
+  /^(\/private)?\/var\/folders\//.test(temporary) ? '/tmp' : temporary;
+
 export class Scratch {
   readonly path: string;
   /** For what a compiler makes of the project, which every cell would otherwise make again. */
@@ -17,11 +21,15 @@ export class Scratch {
 
   constructor() {
     try {
-      this.path = realpathSync(mkdtempSync(join(tmpdir(), 'corral-')));
+      this.path = realpathSync(mkdtempSync(join(scratchParent(), 'corral-')));
       this.cache = join(this.path, 'cache');
       for (const folder of [join(this.path, 'groups'), this.cache]) mkdirSync(folder);
     } catch (error) {
-      throw new Refusal('no-scratch', `Corral cannot write to ${tmpdir()}. Set TMPDIR to a writable folder.`, messageOf(error));
+      throw new Refusal(
+        'no-scratch',
+        `Corral cannot write to ${scratchParent()}. Set TMPDIR to a writable folder.`,
+        messageOf(error),
+      );
     }
     this.reaper = spawn('/bin/sh', [join(runnersFolder, 'jail', 'reap.sh'), this.path], {
       detached: true,
