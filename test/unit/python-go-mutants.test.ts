@@ -1,4 +1,6 @@
-import { mutantCases } from '../support/mutants.ts';
+import assert from 'node:assert/strict';
+import { mutantCases, planted } from '../support/mutants.ts';
+import { changeOf } from '../support/project.ts';
 
 const noFakes = ({ origin }) => origin !== 'fake';
 
@@ -43,4 +45,16 @@ describe('Go mutants', () => {
     inFunction,
     noFakes,
   );
+});
+
+describe('syntax that is newer than its grammar', () => {
+  for (const [path, text] of [
+    ['a.go', 'package a\nfunc f(a, b int) (*int, *[]int) {\n\tlist := new([]int)\n\treturn new(a + b), list\n}\n'],
+    ['a.py', 'class B[T = int, U: str = list[str], *V = *tuple[int]]:\n  def f[W = T](self, a, b=c[0]):\n    return a + b\n'],
+  ])
+    it(`is read in ${path}`, async () => {
+      const { outline, mutants } = await planted(path, text);
+      assert.deepEqual(outline.unparsed, []);
+      assert.ok(mutants.map(changeOf).includes('+ → -'));
+    });
 });

@@ -38,11 +38,11 @@ export async function plant(subjects: Subject[]): Promise<Planting> {
     try {
       const file = await plantFile(subject);
       planting.files.push(file);
-      for (const region of file.outline.unparsed) {
+      const unparsed = file.outline.unparsed.map((region) => {
         const { start, end } = subject.source.locate(region);
-        const lines = start.line === end.line ? `line ${start.line}` : `lines ${start.line} to ${end.line}`;
-        planting.skipped.push({ path, reason: `${lines} could not be parsed` });
-      }
+        return start.line === end.line ? `line ${start.line}` : `lines ${start.line} to ${end.line}`;
+      });
+      for (const lines of new Set(unparsed)) planting.skipped.push({ path, reason: `${lines} could not be parsed` });
     } catch (error) {
       if (!(error instanceof TooDeeplyNested)) throw error;
       planting.skipped.push({ path, reason: `nested more than ${MAX_DEPTH} levels deep` });

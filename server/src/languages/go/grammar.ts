@@ -1,6 +1,16 @@
-/** The kinds of Go node that the rest of this folder asks about, and the code that is left alone. */
+/** Parses Go, and names the kinds of node that the rest of this folder asks about, and the code that is left alone. */
 import { contains, type Span } from '../../syntax/source.ts';
-import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
+
+/** The grammar's `new` takes only a type. Where it is given a value, it is shown as any other function. */
+export async function parseGo(text: string): Promise<SyntaxNode> {
+  const first = await parse('go', text);
+  const unparsed = unparsedRegions(first, ofType('source_file', 'statement_list'));
+  const disguise = text.replace(/\bnew(?=\()/g, (word, start: number) =>
+    unparsed.some((region) => contains(region, { start, end: start + word.length })) ? 'old' : word,
+  );
+  return disguise === text ? first : parse('go', text, disguise);
+}
 
 export const isDeclaredFunction = ofType('function_declaration', 'method_declaration');
 export const isFunction = ofType('function_declaration', 'method_declaration', 'func_literal');

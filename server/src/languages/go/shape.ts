@@ -1,10 +1,10 @@
 /** What the shared algorithms need to know of this grammar. */
-import { ofType, parse } from '../../syntax/tree.ts';
+import { ofType } from '../../syntax/tree.ts';
 import type { Shape } from '../shape.ts';
-import { calleeOf, isFunction, isText } from './grammar.ts';
+import { calleeOf, isFunction, isText, parseGo } from './grammar.ts';
 
 export const shape: Shape = {
-  parse: ({ text }) => parse('go', text),
+  parse: ({ text }) => parseGo(text),
   isFunction,
   isList: ofType('source_file', 'block', 'statement_list'),
   isText,

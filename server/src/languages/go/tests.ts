@@ -1,10 +1,11 @@
 /** Finds where a test file declares its tests. */
 import type { Source } from '../../syntax/source.ts';
-import { ofType, parse } from '../../syntax/tree.ts';
+import { ofType } from '../../syntax/tree.ts';
+import { parseGo } from './grammar.ts';
 import type { DeclaredTest } from '../declared-test.ts';
 
 export async function testsIn(source: Source): Promise<DeclaredTest[]> {
-  const root = await parse('go', source.text);
+  const root = await parseGo(source.text);
   return root.parts.filter(ofType('function_declaration')).flatMap((node) => {
     const name = node.field('name');
     if (!name || !/^(Test|Example|Fuzz)/.test(name.text)) return [];

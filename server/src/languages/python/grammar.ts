@@ -1,5 +1,16 @@
-/** The kinds of Python node that the rest of this folder asks about, and the code that is left alone. */
-import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
+/** Parses Python, and names the kinds of node that the rest of this folder asks about, and the code that is left alone. */
+import { ofType, parse, type SyntaxNode } from '../../syntax/tree.ts';
+
+const TYPE_PARAMETERS = /^[ \t]*(?:class|(?:async )?def|type) \w+\[(?:[^[\]]|\[(?:[^[\]]|\[[^[\]]*\])*\])*\]/gm;
+
+/** The grammar knows no default for a type parameter, so `[T = int]` is shown as `[T | int]`. */
+export function parsePython(text: string): Promise<SyntaxNode> {
+  return parse(
+    'python',
+    text,
+    text.replace(TYPE_PARAMETERS, (head) => head.replaceAll('=', '|')),
+  );
+}
 
 export const isFunction = ofType('function_definition');
 export const isScope = ofType('function_definition', 'class_definition', 'lambda');

@@ -1,10 +1,9 @@
 /** What the shared algorithms need to know of this grammar. */
-import { parse } from '../../syntax/tree.ts';
 import type { Shape } from '../shape.ts';
-import { calleeOf, isBlock, isFunction, isText } from './grammar.ts';
+import { calleeOf, isBlock, isFunction, isText, parsePython } from './grammar.ts';
 
 export const shape: Shape = {
-  parse: ({ text }) => parse('python', text),
+  parse: ({ text }) => parsePython(text),
   isFunction: (node) => isFunction(node) || (node.named && node.type === 'lambda'),
   isList: isBlock,
   isText,

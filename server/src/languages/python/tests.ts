@@ -1,11 +1,11 @@
 /** Finds where a test module declares its tests. */
 import type { Source } from '../../syntax/source.ts';
-import { ofType, parse } from '../../syntax/tree.ts';
+import { ofType } from '../../syntax/tree.ts';
 import type { DeclaredTest } from '../declared-test.ts';
-import { isFunction } from './grammar.ts';
+import { isFunction, parsePython } from './grammar.ts';
 
 export async function testsIn(source: Source): Promise<DeclaredTest[]> {
-  const root = await parse('python', source.text);
+  const root = await parsePython(source.text);
   const functions = root.findAll(isFunction, isFunction).flatMap((node): DeclaredTest[] | DeclaredTest => {
     const name = node.field('name');
     if (!name) return [];

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../../../jail/paths.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
-import { ofType, parse } from '../../../syntax/tree.ts';
+import { ofType } from '../../../syntax/tree.ts';
 import { type Insertion, mentions } from '../../editing.ts';
 import { pascalCase } from '../../escapes.ts';
 import { escapePattern } from '../../patterns.ts';
@@ -16,6 +16,7 @@ import {
   type TestSetting,
   type WrittenTest,
 } from '../../proving.ts';
+import { parseGo } from '../grammar.ts';
 import { FOR_ONE_PLATFORM } from '../platforms.ts';
 import { evaluator, targets } from './targets.ts';
 import { call, literal, show, showSteps, showText } from './values.ts';
@@ -162,7 +163,7 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
 }
 
 export const proving: Proving = {
-  parse: ({ text }) => parse('go', text),
+  parse: ({ text }) => parseGo(text),
   frameworks: ['go test'],
   targets,
   literal,

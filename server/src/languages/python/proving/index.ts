@@ -4,7 +4,7 @@ import { join, posix } from 'node:path';
 import { quote } from '../../../jail/quote.ts';
 import { groupBy, unique, without } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
-import { parse, type SyntaxNode } from '../../../syntax/tree.ts';
+import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
 import { pascalCase, snakeCase } from '../../escapes.ts';
 import {
@@ -16,7 +16,7 @@ import {
   type TestSetting,
   type WrittenTest,
 } from '../../proving.ts';
-import { isDocstring } from '../grammar.ts';
+import { isDocstring, parsePython } from '../grammar.ts';
 import { binds, indentOf, isImport, markOf, Names } from './style.ts';
 import { targets } from './targets.ts';
 import { call, literal, show, showSteps, showText } from './values.ts';
@@ -192,7 +192,7 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
 }
 
 export const proving: Proving = {
-  parse: ({ text }) => parse('python', text),
+  parse: ({ text }) => parsePython(text),
   frameworks: ['pytest', 'unittest'],
   targets,
   literal,
