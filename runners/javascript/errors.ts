@@ -4,6 +4,7 @@ import type { Cause } from '../../server/src/verdict/verdict.ts';
 
 const MAX_MESSAGE = 3000;
 const TEST_CODE = /[._-](test|spec)\.\w+:|[/( ](tests?|specs?|__tests__)\//;
+const BUILT_IN = /node:|<anonymous>\)$|\((unknown|native)[:\d]*\)$/;
 const ABSOLUTE = /[( ](file:\/\/)?\//;
 
 interface ErrorLike {
@@ -29,7 +30,7 @@ export function causeOf(error: unknown, root: string, testFile: string): Cause {
   if (name !== 'Error') return 'crash';
 
   // A plain error is an objection if a test threw it, or a library that words it as one with no product code in between.
-  const frames = (String(stack).match(/^\s+at .*$/gm) ?? []).filter((frame) => !/\(?node:|<anonymous>\)$/.test(frame));
+  const frames = (String(stack).match(/^\s+at .*$/gm) ?? []).filter((frame) => !BUILT_IN.test(frame));
   // Mocha writes the project's paths as relative ones.
   const isLibrary = (frame: string): boolean =>
     frame.includes('node_modules/') || (ABSOLUTE.test(frame) && !frame.includes(root));

@@ -1,7 +1,9 @@
 /** Loads test files so that a later load can start over, for CommonJS and for ES modules. Dependencies stay loaded. */
-import Module, { createRequire } from 'node:module';
+import Module, { createRequire, type ResolveFnOutput, type ResolveHookContext } from 'node:module';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { types } from 'node:util';
+import { inGeneration } from './reload-hooks.ts';
 
 const load = createRequire(__filename);
 
@@ -17,7 +19,22 @@ function isModule(file: string): boolean {
   return false;
 }
 
+type Resolve = (specifier: string, context: ResolveHookContext) => ResolveFnOutput;
+interface HooksInThread {
+  registerHooks(hooks: { resolve: (specifier: string, context: ResolveHookContext, next: Resolve) => ResolveFnOutput }): void;
+}
+
+/** Node 26 deprecates hooks in a thread. Before that, hooks in this one do not mix well with other loaders. */
+function hookImports(): void {
+  if (Number.parseInt(process.versions.node) < 26) return Module.register(pathToFileURL(join(__dirname, 'reload-hooks.mjs')));
+  (Module as unknown as HooksInThread).registerHooks({
+    resolve: (specifier, context, next) => inGeneration(next(specifier, context), context),
+  });
+}
+
 export class Loader {
+  /** Files that `require` found to be ES modules. It cannot load one a second time. */
+  private readonly modules = new Set<string>();
   private readonly kept = new Set(Object.keys(load.cache));
   private generation = 0;
   private pass = 0;
@@ -38,15 +55,17 @@ export class Loader {
   }
 
   async load(file: string): Promise<unknown> {
-    if (!isModule(file)) {
+    if (!isModule(file) && !this.modules.has(file)) {
       try {
-        return createRequire(file)(file);
+        const loaded: unknown = createRequire(file)(file);
+        if (types.isModuleNamespaceObject(loaded)) this.modules.add(file);
+        return loaded;
       } catch (error) {
         if (!/^ERR_REQUIRE_(ESM|ASYNC)/.test(String((error as { code?: string }).code)) && !(error instanceof SyntaxError))
           throw error;
       }
     }
-    if (!this.hooked) Module.register(pathToFileURL(join(__dirname, 'reload-hooks.mjs')));
+    if (!this.hooked) hookImports();
     this.hooked = true;
     return import(`${pathToFileURL(file).href}?corral=${this.generation}${this.pass > 0 ? `&pass=${this.pass}` : ''}`);
   }

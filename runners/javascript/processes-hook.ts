@@ -1,6 +1,7 @@
 /** Preloaded into each process of a run that `processes` starts. As the main program it makes calls. */
 import { appendFileSync, readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { ava } from './ava.ts';
+import { bun } from './bun.ts';
 import { makeCalls } from './calls.ts';
 import type { GroupRequest } from './channel.ts';
 import { FILES, type Followed } from './followed.ts';
@@ -10,7 +11,7 @@ import { attach } from './runtime.ts';
 import { tap } from './tap.ts';
 import { tape } from './tape.ts';
 
-const FRAMEWORKS: Record<string, Followed> = { ava, tap, tape };
+const FRAMEWORKS: Record<string, Followed> = { ava, bun, tap, tape };
 const [exit, write, { stringify }] = [process.exit.bind(process), writeFileSync, JSON];
 
 function begin(request: GroupRequest, framework: Followed): void {

@@ -17,13 +17,15 @@ const THE_FILE = '(the file)';
 const IS_PATH = /^[^-].*([*/]|\.[cm]?[jt]sx?$)/;
 const [framework = '', ...command] = process.argv.slice(2);
 const runtime = attach();
+/** Its command names the hook, and its own program makes the calls. */
+const isBun = framework === 'bun';
 
 function start([program = '', ...args]: string[], env: NodeJS.ProcessEnv): boolean {
   const NODE_OPTIONS = `--require ${JSON.stringify(HOOK)} ${process.env.NODE_OPTIONS ?? ''}`;
   const output = openSync(OUTPUT, 'w');
   const { status } = spawnSync(program, args, {
     stdio: ['ignore', output, output],
-    env: { ...env, NODE_OPTIONS: env.NODE_OPTIONS?.includes(HOOK) ? env.NODE_OPTIONS : NODE_OPTIONS, CORRAL_FOLLOW: framework },
+    env: { ...env, ...(!isBun && !env.NODE_OPTIONS?.includes(HOOK) && { NODE_OPTIONS }), CORRAL_FOLLOW: framework },
   });
   closeSync(output);
   return status === 0;
@@ -31,8 +33,8 @@ function start([program = '', ...args]: string[], env: NodeJS.ProcessEnv): boole
 
 /** Has the framework find the files by its own rules. The hook notes how each was started, and ends it there. */
 function findLaunches(): Map<string, Launch> {
-  // One process holds all of tape's files.
-  if (framework === 'tape') return new Map([[framework, { argv: command }]]);
+  // One process holds all their files.
+  if (framework === 'tape' || isBun) return new Map([[framework, { argv: command }]]);
   writeFileSync(FILES.launches, '');
   writeFileSync(FILES.request, 'null');
   start(command, process.env);
@@ -54,7 +56,7 @@ function answer(request: GroupRequest, { file, argv = [], env = process.env }: L
   writeFileSync(FILES.reply, '{}');
   runtime.begin(request.mutants, isTraced(request), request.stepLimit);
   runtime.takeHitsElsewhere();
-  const hasPassed = start(request.kind === 'call' ? [process.execPath, HOOK] : argv, env);
+  const hasPassed = start(request.kind === 'call' ? [(isBun && command[0]) || process.execPath, HOOK] : argv, env);
 
   const {
     tests = [],

@@ -52,6 +52,7 @@ export function watchReads(runtime: Runtime): Reads {
   for (const name of ['readFileSync', 'readFile', 'createReadStream']) observe(fs, name, seeFile);
   observe(fs.promises, 'readFile', seeFile);
   syncBuiltinESMExports();
+  if ('Bun' in globalThis) observe((globalThis as { Bun?: object }).Bun ?? {}, 'file', seeFile);
 
   const realms = new WeakSet<object>();
   runtime.onRealm = (sample) => {

@@ -32,12 +32,15 @@ const CASES = [
   ],
   [{ test: 'mocha --watch false --watch=false true' }, 'mocha: mocha true'],
   [{ test: 'react-scripts test --watchAll false' }, 'jest: react-scripts test --watchAll=false --coverage=false'],
+  [{ test: 'bun test --coverage src' }, 'bun:test: bun test src'],
+  [{ 'test:e2e': 'playwright test', 'test:core': 'mocha core', 'test:all': 'mocha core more' }, 'mocha: mocha core more'],
+  [{ 'test:types': 'tsc', 'test:watch': 'mocha -w', 'test-server': 'mocha server' }, 'mocha: mocha server'],
   [{ test: 'mocha && pnpm run "/(/"' }, 'mocha: mocha', 'cold: pnpm run "/(/"'],
 ];
 
 describe('test scripts', () => {
   for (const [scripts, ...expected] of CASES) {
-    it(scripts.test, async () => {
+    it(scripts.test ?? Object.keys(scripts).join(), async () => {
       const { path } = new Project(undefined, { 'package.json': JSON.stringify({ scripts }) });
       const [{ steps }] = await plans({ root: path, folder: '.', command: undefined, paths: [] });
       assert.deepEqual(

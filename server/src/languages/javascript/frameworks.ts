@@ -4,7 +4,7 @@ import { textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { type Adapted, adaptTo, argsFrom, type Framework } from '../framework.ts';
 import { type Command, lineOf, withoutFlags } from '../shell.ts';
-import { programOf } from './scripts.ts';
+import { isBunTest, programOf } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
 const runner = (name: string): string => quote(runnerFile(name));
@@ -106,7 +106,25 @@ const started = (name: string, before: string[] = []): Framework => ({
 });
 const TAP_UNGATED = ['TAP_DISABLE_COVERAGE=1', 'TAP_ALLOW_EMPTY_COVERAGE=1', 'TAP_TYPECHECK=0'];
 const tape = started('tape');
-const FRAMEWORKS = [vitest, jest, mocha, nodeTest, reactScripts, started('ava'), started('tap', TAP_UNGATED), tape];
+const bun: Framework = {
+  name: 'bun:test',
+  recognise: (command) => (isBunTest(command) ? argsFrom(command, 2) : undefined),
+  gates: [/^(--coverage|--watch|-u|--update-snapshots)$/, /^--coverage-(reporter|dir)$/],
+  runner: {
+    drops: [/^--(bail|parallel)(=\d+)?$/],
+    words: ({ start, args }) => [
+      'node',
+      runner('processes.cjs'),
+      'bun',
+      ...start,
+      '--preload',
+      runner('processes-hook.cjs'),
+      ...args,
+    ],
+    caches: /\/\.bun(\/|$)/,
+  },
+};
+const FRAMEWORKS = [vitest, jest, mocha, nodeTest, reactScripts, started('ava'), started('tap', TAP_UNGATED), tape, bun];
 
 /**
  * `node FILE` runs a file's node:test tests as `node --test FILE` does, except that it may heed `only`. So a file has a

@@ -30,7 +30,7 @@ export const javascript: Language = {
   notSubjects: NOT_SUBJECTS,
   isCompiled,
   testConfiguration:
-    /(^|\/)(package\.json|tsconfig[\w.-]*\.json|\.(mocharc|babelrc|swcrc|taprc)[\w.]*|(vitest|vite|jest|babel|ava)[.-][\w.-]+)$/,
+    /(^|\/)(package\.json|bunfig\.toml|tsconfig[\w.-]*\.json|\.(mocharc|babelrc|swcrc|taprc)[\w.]*|(vitest|vite|jest|babel|ava)[.-][\w.-]+)$/,
   unsteady: {
     clock: /\bDate\.now\(|\bnew Date\(\)|\b(performance\.now|hrtime(\.bigint)?|uptime|moment|dayjs)\(\)/,
     chance: /\bMath\.random\b|\b(random(Int|Bytes|Fill|FillSync|UUID)?|getRandomValues|shuffle|sample(Size)?)\(|\bfaker\./,

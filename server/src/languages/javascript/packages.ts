@@ -18,6 +18,7 @@ export type Manifest = z.infer<typeof manifestSchema>;
 
 const BUILD_FOLDERS = ['dist', 'build', 'lib', 'out', 'cjs', 'esm'];
 const BUILD_BOILERPLATE_WORDS = 12;
+const NO_PLAIN_TESTS = /e2e|playwright|cypress|karma|browser|watch|debug|inspect|bench|lint|type|\b(tsc|ui|update|size)\b/i;
 const WORKSPACE_DEPTH = 3;
 
 export function manifestIn(folder: string): Manifest | undefined {
@@ -34,9 +35,15 @@ export function dependsOn(manifest: Manifest, name: string): boolean {
   return name in manifest.dependencies || name in manifest.devDependencies || name in manifest.peerDependencies;
 }
 
+/** Failing a usual name, any script of tests that needs no browser and no person. */
 export function testScriptOf(manifest: Manifest | undefined): string | undefined {
   const { scripts = {} } = manifest ?? {};
-  return ['test', 'test:unit', 'unit'].find((name) => scripts[name] && !scripts[name].includes('no test specified'));
+  const others = Object.keys(scripts).filter(
+    (name) => /^tests?\b/.test(name) && !NO_PLAIN_TESTS.test(`${name} ${scripts[name]}`),
+  );
+  return ['test', 'test:unit', 'unit', ...others.filter((name) => name.endsWith(':all')), ...others].find(
+    (name) => scripts[name] && !scripts[name].includes('no test specified'),
+  );
 }
 
 /** The nearest package with tests of its own, else the outermost package, else the root. */

@@ -39,6 +39,7 @@ function detectedCommand(folder: string): string | undefined {
   const framework = Object.entries(CONFIGURATIONS).find(
     ([name, pattern]) => names.some((each) => pattern.test(each)) || (manifest && dependsOn(manifest, name)),
   );
+  if (!framework && names.some((name) => /^(bun\.lockb?|bunfig\.toml)$/.test(name))) return 'bun test';
   return (
     framework?.[0] ??
     (names.some((name) => /^test$|[.-]test\.[cm]?[jt]s$|^test\.[cm]?js$/.test(name)) ? 'node --test' : undefined)

@@ -12,16 +12,25 @@ import { frameworksOf } from './frameworks.ts';
 import { editableFolders, findInterpreter, hasPackage, type Interpreter } from './interpreter.ts';
 
 export const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'manage.py'];
+const TEST_FOLDERS = ['tests', 'test'];
 /** A thread that a library starts as it loads would be missing after a fork. */
 const STEADY = { PYTHONHASHSEED: '0', OPENBLAS_NUM_THREADS: '1', OMP_NUM_THREADS: '1' };
 
+const holds = (folder: string, names: string[]): boolean => names.some((name) => existsSync(join(folder, name)));
+
+/** A `setup.py` in `src` only makes that folder installable, where the tests are beside it. */
+function isHome(folder: string): boolean {
+  const isOnlySource =
+    basename(folder) === 'src' && holds(dirname(folder), TEST_FOLDERS) && !holds(folder, [...TEST_FOLDERS, 'manage.py']);
+  return holds(folder, PROJECT_FILES) && !isOnlySource;
+}
+
 export function homeOf(path: string, root: string): string {
-  const folders = foldersUpFrom(dirname(join(root, path)), root);
-  return relative(root, folders.find((folder) => PROJECT_FILES.some((name) => existsSync(join(folder, name)))) ?? root) || '.';
+  return relative(root, foldersUpFrom(dirname(join(root, path)), root).find(isHome) ?? root) || '.';
 }
 
 function wantsPytest(folder: string): boolean {
-  const tests = ['.', 'tests', 'test'].map((name) => join(folder, name)).filter(isFolder);
+  const tests = ['.', ...TEST_FOLDERS].map((name) => join(folder, name)).filter(isFolder);
   const files = tests.flatMap((each) =>
     readdirSync(each)
       .filter((name) => /^(test_.*|conftest)\.py$|^pytest\.ini$/.test(name))
@@ -42,7 +51,7 @@ function detect(folder: string, interpreter: Interpreter): string {
       `These tests need pytest, which ${executable} does not have. Activate the project's environment, or run: ${quote(executable)} -m pip install pytest`,
     );
   }
-  const loose = ['tests', 'test'].find((name) => isFolder(join(folder, name)) && !existsSync(join(folder, name, '__init__.py')));
+  const loose = TEST_FOLDERS.find((name) => isFolder(join(folder, name)) && !existsSync(join(folder, name, '__init__.py')));
   return loose ? `python -m unittest discover -s ${loose}` : 'python -m unittest';
 }
 

@@ -12,7 +12,7 @@ import { FRAMEWORKS, unitRunner } from './frameworks.ts';
 import { findInterpreter } from './interpreter.ts';
 
 export const PROJECT_FILES = ['Gemfile', 'gems.rb', '.rspec'];
-const USUAL_TESTS = 'test/**/{*_test,test_*}.rb';
+const USUAL_TESTS = 'test/**/{*_test,test_*,spec_*}.rb';
 const RAKE_TESTS = /\.(?:pattern\s*=|test_files\s*=\s*(?:\w+::)?(?:FileList|Dir)(?:\[|\.glob\())\s*["']([^"'#]+)["'][\])]?\s*$/m;
 
 function filesUnder(folder: string, name: RegExp): string[] {
@@ -21,7 +21,8 @@ function filesUnder(folder: string, name: RegExp): string[] {
 }
 
 const specsIn = (home: string): string[] => filesUnder(join(home, 'spec'), /_spec\.rb$/);
-const unitTestsIn = (home: string): string[] => filesUnder(join(home, 'test'), /(^|\/)test_(?!helper)[^/]*\.rb$|_test\.rb$/);
+const unitTestsIn = (home: string): string[] =>
+  filesUnder(join(home, 'test'), /(^|\/)(test|spec)_(?!helper)[^/]*\.rb$|_test\.rb$/);
 
 export function hasTests(home: string): boolean {
   return specsIn(home).length + unitTestsIn(home).length > 0;
@@ -62,7 +63,7 @@ function detect(root: string, folder: string): Step[] {
   if (steps.length > 0) return steps;
   throw new Refusal(
     'no-test-command',
-    `No Ruby tests were found in ${home}/spec or /test. Give the command: corral audit -- COMMAND`,
+    `No Ruby tests were found in spec/ or test/ of ${folder === '.' ? 'this project' : folder}. Give the command: corral audit -- COMMAND`,
   );
 }
 

@@ -59,7 +59,7 @@ async function originsIn(
 
 export class Origins {
   private readonly byFile = new Map<Parsed, Promise<Origin[]>>();
-  /** Those among the functions that have missed mutants. They are called too. */
+  /** Those among the functions that the board switches. They are called too. */
   private readonly ownGetters: string[];
 
   constructor(

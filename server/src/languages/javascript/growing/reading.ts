@@ -116,10 +116,10 @@ export function read(root: SyntaxNode, declared?: Span): TestParts | undefined {
   const [call] = root.findAll(isTest, (node) => declared !== undefined && !contains(node, declared));
   const [title, ...rest] = call ? argumentsOf(call) : [];
   const body = rest.find(isFunction)?.field('body');
-  if (!call?.parent || !title || body?.type !== 'statement_block' || call.parent.type !== 'expression_statement')
-    return undefined;
-  const loop = loopOver(call.parent);
-  const whole = loop?.statement ?? call.parent;
+  const statement = call?.above(({ type }) => type !== 'await_expression' && type !== 'unary_expression');
+  if (!call || !title || body?.type !== 'statement_block' || statement?.type !== 'expression_statement') return undefined;
+  const loop = loopOver(statement);
+  const whole = loop?.statement ?? statement;
   if (!isInPlainGroups(whole)) return undefined;
   return {
     whole,

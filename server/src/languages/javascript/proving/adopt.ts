@@ -29,7 +29,7 @@ export function adopt(
   const [theirs, given] = [importsOf(setting.model?.root), importsOf(root)];
   const line = (what: string, from: string): string => importLine(what, from, usesModules(setting), style);
   const isWanted = (each: string): boolean => mentions(text, each) > 0 && (setting.isNew || !binds(theirs, each));
-  const runner = theirs.find(({ from }) => /^(vitest|@jest\/globals|node:test)$/.test(from));
+  const runner = theirs.find(({ from }) => /^(vitest|@jest\/globals|(node|bun):test)$/.test(from));
   const fromRunner = RUNNER_NAMES.filter(isWanted).flatMap((each) => {
     const origin = theirs.find((candidate) => binds([candidate], each));
     if (origin) return line(origin.whole === each ? each : `{ ${each} }`, origin.from);

@@ -95,7 +95,7 @@ export function assertionsIn(text: string, framework: string): Assertions {
   if (OWN[framework]) return OWN[framework];
   if (/\bt\.assert\.\w+\(/.test(text)) return nodeStyle('t.assert', '=>', { context: 't' });
   if (/\bexpect\([^]*?\)\s*\.to\./.test(text)) return CHAI;
-  if (/(?<!\.)\bexpect\(/.test(text) || (!/\bassert\b/.test(text) && /jest|vitest/.test(framework))) return JEST;
+  if (/(?<!\.)\bexpect\(/.test(text) || (!/\bassert\b/.test(text) && /jest|vitest|bun/.test(framework))) return JEST;
   return nodeStyle('assert', text, { needs: 'assert' });
 }
 

@@ -17,7 +17,7 @@ import { styleOf } from './style.ts';
 import { targets } from './targets.ts';
 import { call, isName, literal, show, showCall, showSteps, showText } from './values.ts';
 
-const RUNNER_MODULES = /^(vitest|@jest\/globals|node:test|mocha|chai|ava|tape?)$/;
+const RUNNER_MODULES = /^(vitest|@jest\/globals|node:test|bun:test|mocha|chai|ava|tape?)$/;
 
 function bodyOf(
   { call: made, expectation, awaited, drained, target }: TestCase,
@@ -78,7 +78,7 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
       (name === 'assert' ? undefined : theirs.find(({ from }) => RUNNER_MODULES.test(from) && from !== 'chai'));
     if (origin)
       imports.unshift(importLine(origin.whole === name ? name : `{ ${name} }`, origin.from, usesModules(setting), style));
-    else if (!model && name !== 'assert' && /^(vitest|node:test)$/.test(framework))
+    else if (!model && name !== 'assert' && /^(vitest|(node|bun):test)$/.test(framework))
       imports.unshift(importLine(`{ ${name} }`, framework, usesModules(setting), style));
     else if (name === 'assert') imports.unshift(importLine(name, 'node:assert', usesModules(setting), style));
   }
@@ -153,7 +153,7 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
 
 export const proving: Proving = {
   parse: ({ path, text }) => parseScript(path, text),
-  frameworks: ['vitest', 'jest', 'mocha', 'node:test', 'ava', 'tap', 'tape'],
+  frameworks: ['vitest', 'jest', 'mocha', 'node:test', 'ava', 'tap', 'tape', 'bun:test'],
   targets: (files) => targets(files.filter(({ source }) => !isComponent(source.path))),
   literal,
   call,
