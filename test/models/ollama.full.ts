@@ -1,4 +1,4 @@
-// The run whose figures are in docs/models.md.
+// All three seats against a real Ollama. It checks the rules that hold whatever a model replies.
 import { needsGo } from '../support/go.ts';
 import { needsJail } from '../support/needs.ts';
 import { withOllama } from '../support/ollama.ts';

@@ -50,7 +50,7 @@ export async function fillSeats(
   const [writer, critic] = [seats['test-writer']?.model, seats['test-critic']?.model];
   if (writer && critic && isSameModel(writer, critic)) {
     const same = writer.name === critic.name ? `Both are ${writer.name}` : `${critic.name} and ${writer.name} are one model`;
-    throw new SeatRefusal(`The test-critic seat cannot have the test-writer's model. ${same}. Name another with --critic-model.`);
+    throw new SeatRefusal(`The test-critic seat cannot have the test-writer's model. ${same}. Name another as the critic.`);
   }
 
   const automatic = PICKING_ORDER.filter((seat) => wanted.includes(seat) && settingOf(seat, settings) === 'auto');
