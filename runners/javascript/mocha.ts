@@ -145,6 +145,7 @@ class Suites implements Tests {
       if (isShared) failed.parent?.eachTest((test) => recorder.fail(idOf(test) as TestId, error, 'crash'));
       else if (id === undefined) recorder.noteStray(error);
       else recorder.fail(id, error);
+      if (recorder.finished) runner.abort();
     });
   }
 }

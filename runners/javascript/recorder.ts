@@ -1,10 +1,11 @@
 /** Keeps the account of one request, the same way for every framework. */
 import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
-import type { Selection, SentReply, TestResult } from '../../server/src/runner/protocol.ts';
+import type { RunRequest, Selection, SentReply, TestResult } from '../../server/src/runner/protocol.ts';
 import type { TestId } from '../../server/src/verdict/test-id.ts';
 import type { Cause } from '../../server/src/verdict/verdict.ts';
 import { type GroupRequest, root } from './channel.ts';
+import { watchConnections } from './connections.ts';
 import { causeOf, describeError } from './errors.ts';
 import { HangWatch } from './hangs.ts';
 import { Sightings } from './infection.ts';
@@ -63,7 +64,9 @@ export class Recorder {
   private readonly waits: Waits | undefined;
   private readonly reads: Reads | undefined;
   private readonly hangs = new HangWatch();
+  private readonly connections = watchConnections();
   private readonly deadline: number;
+  private isHopeless = false;
   private steps = 0;
   private stray: string | undefined;
 
@@ -88,7 +91,7 @@ export class Recorder {
 
   /** Whether the rest of the tests need not run. */
   get finished(): boolean {
-    return this.hasFailure && 'bail' in this.request && this.request.bail;
+    return this.isHopeless || (this.hasFailure && 'bail' in this.request && this.request.bail);
   }
 
   get lingering(): number {
@@ -146,6 +149,7 @@ export class Recorder {
     const result = this.results.get(id) ?? { id, status };
     this.results.set(id, result);
     if (!running) return;
+    if (result.status === 'passed') this.connections.refused = undefined;
     this.hangs.stop();
     if (this.hangs.takeFired() && result.cause !== 'timeout') {
       this.results.delete(id);
@@ -185,7 +189,9 @@ export class Recorder {
     const { runaway } = this.runtime;
     const stuck = runaway && this.runtime.stuck;
     const cause = runaway ? 'timeout' : (known ?? causeOf(error, root, id.file));
-    const message = this.request.mutants.every((number) => number === HARMLESS) ? describeError(error) : undefined;
+    const message = this.request.mutants.every((number) => number === HARMLESS) ? this.describe(error) : undefined;
+    const { bailOn } = this.request as Partial<RunRequest>;
+    if (bailOn && new RegExp(bailOn).test(message ?? '')) this.isHopeless = true;
     const gaveUp = message?.includes('too many pre-condition failures');
     this.results.set(id, { ...this.results.get(id), id, status: 'failed', cause, runaway, stuck, message, gaveUp });
     this.hasFailure = true;
@@ -235,6 +241,11 @@ export class Recorder {
   /** A baseline has no limits. A control is watched too, and so vouches for the watch. */
   private get isWatched(): boolean {
     return this.running.size === 1 && this.request.stepLimit > 0;
+  }
+
+  private describe(error: unknown): string {
+    const [text, { refused }] = [describeError(error), this.connections];
+    return refused && !text.includes(refused) ? `${text}\nMeanwhile: ${refused}` : text;
   }
 
   private takeSteps(): number {

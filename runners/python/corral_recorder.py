@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -78,7 +79,7 @@ class Recorder:
         self._reached = self._outside
         self._all: set[int] = set()
         self._elsewhere: set[int] = set()
-        self._failed = False
+        self._failed = self._finished = False
         self._current = TestId("", "")
         self._steps, self._began, self._waited = 0, 0.0, 0.0
         self._read = _reads().files if self.tracing else set()
@@ -97,7 +98,7 @@ class Recorder:
 
     @property
     def finished(self) -> bool:
-        return self._failed and bool(self.request.get("bail"))
+        return self._finished
 
     @property
     def wants_messages(self) -> bool:
@@ -151,7 +152,8 @@ class Recorder:
         if result.get("status") != "failed":
             result.update(status="failed", cause="timeout" if runaway else cause, message=message[-MAX_MESSAGE:])
             result.update(runaway=runaway, gaveUp=gave_up)
-        self._failed = True
+        self._failed, pattern = True, self.request.get("bailOn")
+        self._finished |= bool(self.request.get("bail") or (pattern and re.search(pattern, result["message"])))
 
     def fail_to_load(self, file: str, message: str) -> None:
         self.fail(TestId(file, ""), "crash", message)

@@ -46,13 +46,13 @@ module CorralRunner
       @all = []
       @elsewhere = []
       @steps = 0
-      @failed = @stray = nil
+      @failed = @finished = @stray = nil
       @runtime = CorralRunner.attach(EXCHANGE)
       @runtime.start(request["mutants"], @tracing, request["stepLimit"], request["kind"] == "load")
       @runtime.announce("")
     end
 
-    def finished? = @failed && request["bail"]
+    def finished? = @finished
 
     def wants?(test) = (!@only || @only.key?(test)) && !@skip.key?(test) && (!@files || @files.include?(test.file))
 
@@ -101,6 +101,7 @@ module CorralRunner
 
       runaway = @runtime.runaway
       result.merge!(status: "failed", cause: runaway ? "timeout" : cause, runaway: runaway, message: message_of(error))
+      @finished ||= request["bail"] || (request["bailOn"] && result[:message]&.match?(request["bailOn"]))
     end
 
     def fail_to_load(file, error) = failed(TestId.new(file, ""), "crash", error)

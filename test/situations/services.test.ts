@@ -120,9 +120,31 @@ require('node:http').createServer(({ url }, reply) => reply.end(String(url === '
     assert.deepEqual(verdict.reasons[0].service, { use: 'postgres' });
   });
 
-  itInFull('say which database the tests lack', async () => {
-    const verdict = await new Project(undefined, ON_POSTGRES).audit(['--service', 'postgres']);
-    assertRefused(verdict, 'failing-tests', /"database": "shop"/);
+  it('are named at the first failure, though their client retries in silence', async () => {
+    const test = `const { connect } = require('node:net');
+require('../index.js');
+const knock = () => new Promise((resolve) => connect(27017, '127.0.0.1').on('connect', resolve).on('error', () => undefined));
+for (const name of ['saves', 'finds', 'removes']) it(name, knock).timeout(200);\n`;
+    const verdict = await new Project('js/plain', { 'test/store.js': test }).audit();
+    assertRefused(verdict, 'failing-tests', /^A test fails[^]*The tests want MongoDB/);
+    assert.equal(verdict.reasons[0].service.port, 27017);
+  });
+
+  it('take the name that the tests ask for, and say what would make its tables', async () => {
+    const verdict = await new Project(undefined, { ...ON_POSTGRES, 'knexfile.js': '' }).audit([
+      'stock.js',
+      '--service',
+      'postgres',
+    ]);
+    assertRefused(verdict, 'failing-tests', /"setup": "knex migrate:latest"[^]*relation "stock" does not exist/);
+  });
+
+  itInFull('keep a name that was given, and say which the tests lack', async () => {
+    const project = new Project(undefined, {
+      ...ON_POSTGRES,
+      ...configured({ services: [{ use: 'postgres', database: 'other' }] }),
+    });
+    assertRefused(await project.audit(), 'failing-tests', /"database": "shop"/);
   });
 
   it('refuse with what a failed set-up said', async () => {

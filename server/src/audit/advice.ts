@@ -33,7 +33,8 @@ export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Re
   if (plan?.missing.sign.test(output))
     return { code: 'missing-dependency', message: `${reason.message}\n${plan.missing.fix}`, output };
 
-  const wanted = jail.hasNamespaces && !jail.grants.network ? serviceAdvice(output, jail.services.plan.databases) : undefined;
+  const place = { root: jail.root, folder: plan?.steps[0]?.folder ?? '.' };
+  const wanted = jail.hasNamespaces && !jail.grants.network ? serviceAdvice(output, jail.services, place) : undefined;
   if (wanted) return { ...reason, ...wanted, message: `${reason.message}\n${wanted.message}` };
   if (jail.confines && !jail.grants.network && NETWORK.test(output)) {
     const fix =

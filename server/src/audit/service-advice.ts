@@ -1,51 +1,85 @@
-/** Reads from failing tests' output which database they wanted, and words the lines of `corral.json` that provide it. */
-import { type Database, SERVICE_NAMES, type ServiceName } from '../jail/service-plan.ts';
-import { KINDS } from '../jail/services.ts';
+/** Reads from failing tests' output what they wanted of a database, and words the lines of `corral.json` that provide it. */
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { quote } from '../jail/quote.ts';
+import { SERVICE_NAMES, type ServiceName } from '../jail/service-plan.ts';
+import { KINDS, namesLackedIn, OTHER_SERVERS, type Services } from '../jail/services.ts';
 import type { Reason } from '../verdict/verdict.ts';
 
 const REFUSED = /ECONNREFUSED|[Cc]onnection refused|[Cc]an(not|'t) connect|[Cc]ould not connect|connection (to server|failed)/;
 const PORT = /(?:127\.0\.0\.1|localhost|::1\]?)(?::|['"]?, |\D{1,25}port )(\d{4,5})\b/;
+const NO_TABLE = /relation "[\w.]+" does not exist|Table '[\w.]+' doesn't exist/;
 const SIGNS: Record<ServiceName, RegExp> = {
   postgres: /postgres|psycopg|\.s\.PGSQL|\bPG::|asyncpg|node_modules\/pg\b/i,
   mysql: /mysql|mariadb/i,
   redis: /redis/i,
 };
-const LACKING = {
-  user: /role "([\w.-]+)" does not exist/,
-  database: /database "([\w.-]+)" does not exist|Unknown database '([\w.-]+)'/,
+/** By the file that shows that a project uses it: the command that makes the tables. */
+const MIGRATIONS = {
+  'alembic.ini': 'alembic upgrade head',
+  'prisma/schema.prisma': 'prisma migrate deploy',
+  'knexfile.js': 'knex migrate:latest',
+  '.sequelizerc': 'sequelize db:migrate',
+  'db/schema.rb': 'RAILS_ENV=test bundle exec rake db:schema:load',
 };
 
 type Advice = Pick<Reason, 'message' | 'service'>;
 
+/** Where the tests run: the project's root, and their folder from there. */
+interface Place {
+  root: string;
+  folder: string;
+}
+
 const lineFor = (service: Reason['service']): string =>
   `  "services": [${JSON.stringify(service, null, 1).replace(/\n ?/g, ' ')}]`;
 
-/** `running` are those that the jail had. */
-export function serviceAdvice(output: string, running: Database[]): Advice | undefined {
-  const lacking = Object.entries(LACKING).flatMap(([key, pattern]) => {
-    const name = pattern.exec(output)?.slice(1).find(Boolean);
-    return name ? [[key, name] as const] : [];
-  });
-  const own = running.find(({ use }) => use === (output.includes('Unknown database') ? 'mysql' : 'postgres'));
-  if (own && lacking.length > 0) {
-    const { use, port, user, database } = own;
-    const service = { use, ...(port !== KINDS[use].port && { port }), user, database, ...Object.fromEntries(lacking) };
+function setupLine({ root, folder }: Place, services: Services): string | undefined {
+  const [, command] = Object.entries(MIGRATIONS).find(([file]) => existsSync(join(root, folder, file))) ?? [];
+  const way = posix.relative(services.folder, folder);
+  return command && `  "setup": ${JSON.stringify(way ? `cd ${quote(way)} && ${command}` : command)}`;
+}
+
+/** For a service that the jail had. */
+function lacking(output: string, services: Services, setup: string | undefined): Advice | undefined {
+  const { use, names = {} } = namesLackedIn(output) ?? {};
+  const own = services.plan.databases.find((each) => each.use === use);
+  if (own) {
+    const { port, user, database } = own;
+    const service = { use: own.use, ...(port !== KINDS[own.use].port && { port }), user, database, ...names };
+    const what = Object.entries(names).map((each) => each.join(' '));
     return {
       service,
-      message: `The private ${KINDS[use].title} lacks the ${lacking.map((each) => each.join(' ')).join(' and the ')}. Say so in corral.json:\n${lineFor(service)}`,
+      message: `The private ${KINDS[own.use].title} lacks the ${what.join(' and the ')}. Say so in ${services.file}:\n${lineFor(service)}`,
     };
   }
-  if (!REFUSED.test(output)) return undefined;
+  if (!services.holdData || !NO_TABLE.test(output)) return undefined;
+  return {
+    message: `The private database starts empty. Say in ${services.file} what makes its tables:\n${setup ?? '  "setup": "COMMAND"'}`,
+  };
+}
+
+export function serviceAdvice(output: string, services: Services, place: Place): Advice | undefined {
+  const setup = setupLine(place, services);
+  const known = lacking(output, services, setup);
+  if (known || !REFUSED.test(output)) return known;
   const port = Number(PORT.exec(output)?.[1]) || undefined;
+  const other = OTHER_SERVERS.find((each) => each.port === port);
+  if (other) {
+    const service = { run: other.run, port: other.port };
+    const message = `The tests want ${other.title}. With that installed, each jail can start its own. Add to ${services.file}:\n${lineFor(service)}`;
+    return { service, message };
+  }
   const use = SERVICE_NAMES.find((name) => KINDS[name].port === port) ?? SERVICE_NAMES.find((name) => SIGNS[name].test(output));
   if (!use) {
-    const message = `The tests want a server on port ${port}. Have each jail start its own, in corral.json:\n${lineFor({ run: 'COMMAND', port: port ?? 0 })}\nOr grant the one on this machine: --allow-port ${port}`;
+    const message = `The tests want a server on port ${port}. Have each jail start its own, in ${services.file}:\n${lineFor({ run: 'COMMAND', port: port ?? 0 })}\nOr grant the one on this machine: --allow-port ${port}`;
     return port ? { message } : undefined;
   }
   const service = { use, ...(port && port !== KINDS[use].port && { port }) };
-  if (running.some((each) => each.use === use && each.port === (port ?? KINDS[use].port))) return undefined;
+  if (services.plan.databases.some((each) => each.use === use && each.port === (port ?? KINDS[use].port))) return undefined;
+  const tables = setup ? `,\n${setup}` : '\nIf its tables come from a command, add that too:\n  "setup": "COMMAND"';
   return {
     service,
-    message: `The tests want ${KINDS[use].title}. Corral can start a private one in each jail. Add to corral.json:\n${lineFor(service)}\nIf its tables come from a command, add that too:\n  "setup": "COMMAND"`,
+    message: `The tests want ${KINDS[use].title}. Corral can start a private one in each jail. Add to ${services.file}:\n${lineFor(service)}${use === 'redis' ? '' : tables}`,
   };
 }

@@ -1,6 +1,6 @@
 /** The third stage: takes each set of files through its trial. A set that cannot be run does not stop the others. */
 import type { Jail } from '../jail/jail.ts';
-import { prepareServices } from '../jail/templates.ts';
+import { withServices } from '../jail/templates.ts';
 import type { Plan } from '../languages/language.ts';
 import { dismissalsIn } from '../mutation/dismissals.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
@@ -57,7 +57,6 @@ export async function tryAll(
     try {
       say('Running the tests');
       plans = await set.plans();
-      if (plans[0]) await prepareServices(jail, plans[0].toolchain);
       const [jobs, outcomes] = [jobsFor(jail, settings), await cache?.outcomesFor(plans)];
       const setup = {
         jail,
@@ -76,7 +75,7 @@ export async function tryAll(
         ignoresText,
       };
       const dismissed = new Map(files.flatMap((file) => (dismisses ? [...dismissalsIn(file, project.config)] : [])));
-      const trial = await runTrial(setup, plans, dismissed, cold);
+      const trial = await withServices(jail, plans[0]?.toolchain, () => runTrial(setup, plans, dismissed, cold));
       say('Measuring each test');
       const judging = measuresTests ? judgeTests(trial) : Promise.resolve({ tests: [], unexercised: [] });
       const checking = dismisses ? illTypedSurvivors(trial) : Promise.resolve([]);

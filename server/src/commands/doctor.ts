@@ -1,5 +1,6 @@
 /** Checks what an audit would meet, in order and inside the jail. Each check that fails carries its fix. */
 import type { Jail } from '../jail/jail.ts';
+import { withServices } from '../jail/templates.ts';
 import type { Hints } from '../languages/editor-hints.ts';
 import type { Plan, Step } from '../languages/language.ts';
 import type { Choice } from '../models/auto.ts';
@@ -131,7 +132,7 @@ async function checkFileSet(
     name = `${where}: tests`;
     const context = contextFor({ ...machine, language, files }, plan);
     for (const step of plan.steps) {
-      await new ColdPath(context, step).control();
+      await withServices(jail, plan.toolchain, () => new ColdPath(context, step).control());
       report({ name, state: 'ok', message: 'They pass in the jail, with and without a harmless mutant.' });
       report({ name: `${where}: speed`, ...(await checkRunner(context, step)) });
     }

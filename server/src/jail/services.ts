@@ -1,6 +1,6 @@
 /** The private services of a project, from its settings to the command that starts them in a jail. */
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import * as z from 'zod';
 import { runnersFolder } from '../installation.ts';
 import { attempt } from '../support/attempt.ts';
@@ -79,6 +79,8 @@ export const KINDS: Record<ServiceName, Kind> = {
     debian: 'redis-server',
   },
 };
+/** Well-known servers that have no kind, with the command that starts each in a jail. */
+export const OTHER_SERVERS = [{ title: 'MongoDB', port: 27_017, run: 'mongod --dbpath /var/tmp --nounixsocket' }];
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 
 /** Servers are seldom on the `PATH`, and their tools should be those that came with them. */
@@ -110,6 +112,22 @@ function urlOf({ use, user, port, database }: Database): string {
     : `${use === 'postgres' ? 'postgresql' : use}://${user}@127.0.0.1:${port}/${database}`;
 }
 
+const LACKED = {
+  user: /role "([\w.-]+)" does not exist/,
+  database: /database "([\w.-]+)" does not exist|Unknown database '([\w.-]+)'/,
+};
+export const NO_SUCH_NAME = `${LACKED.user.source}|${LACKED.database.source}`;
+
+/** The user or the database that a server said it does not have. */
+export function namesLackedIn(output: string): { use: ServiceName; names: Record<string, string> } | undefined {
+  const names = Object.entries(LACKED).flatMap(([key, pattern]) => {
+    const name = pattern.exec(output)?.slice(1).find(Boolean);
+    return name ? [[key, name] as const] : [];
+  });
+  const use = output.includes('Unknown database') ? 'mysql' : 'postgres';
+  return names.length > 0 ? { use, names: Object.fromEntries(names) } : undefined;
+}
+
 export class Services {
   /** Variables for every process. */
   readonly env: Record<string, string>;
@@ -139,6 +157,26 @@ export class Services {
     const ports = [...databases, ...this.plan.commands, ...bridges].map(({ port }) => port);
     const twice = ports.find((port, index) => ports.indexOf(port) !== index);
     if (twice) throw new UsageError(`Port ${twice} is given to two services, or is granted too. Keep one.`);
+  }
+
+  /** Where their commands run, from the root. */
+  get folder(): string {
+    return this.provisions.folder;
+  }
+
+  /** Where they are configured, or would be. */
+  get file(): string {
+    return this.folder === '.' ? "corral.json, in the project's root" : posix.join(this.folder, 'corral.json');
+  }
+
+  /** The same, with the user and the database that this output asks for. Undefined unless one of those was left open. */
+  named(output: string): Services | undefined {
+    const { use, names = {} } = namesLackedIn(output) ?? {};
+    const { services = [] } = this.provisions;
+    const own = services.find((each) => 'use' in each && each.use === use);
+    if (!own || Object.keys(names).every((key) => key in own)) return undefined;
+    const others = services.map((each) => (each === own ? { ...names, ...each } : each));
+    return new Services({ ...this.provisions, services: others }, this.plan.bridges);
   }
 
   /** Whether a run can leave something in them for the next. */

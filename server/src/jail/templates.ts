@@ -32,7 +32,7 @@ async function makeTemplate(
 }
 
 /** The set-up is part of the template, unless it writes files or may have told a project's own service something. Then each launch runs it. */
-export async function prepareServices(jail: Jail, toolchain: Toolchain): Promise<void> {
+async function prepareServices(jail: Jail, toolchain: Toolchain): Promise<void> {
   const { services } = jail;
   if (services.plan.template !== undefined || (!services.holdData && services.plan.setup === undefined) || !jail.hasNamespaces)
     return;
@@ -41,4 +41,22 @@ export async function prepareServices(jail: Jail, toolchain: Toolchain): Promise
   const filled = setup !== undefined || commands.length > 0 ? await makeTemplate(jail, toolchain, { template }) : undefined;
   const isWhole = filled && !filled.wroteFiles && commands.length === 0 && services.holdData;
   services.plan = { ...services.plan, ...(isWhole ? { template: filled.template, setup: undefined } : { template }) };
+}
+
+/** Does the work with the services set up. If it is refused for want of a database or a user, they get that, and it is done again. */
+export async function withServices<Result>(
+  jail: Jail,
+  toolchain: Toolchain | undefined,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  for (;;) {
+    try {
+      if (toolchain) await prepareServices(jail, toolchain);
+      return await work();
+    } catch (error) {
+      const named = error instanceof Refusal ? jail.services.named(error.reason.output ?? '') : undefined;
+      if (!named) throw error;
+      jail.services = named;
+    }
+  }
 }

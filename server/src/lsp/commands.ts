@@ -171,7 +171,7 @@ export async function execute(
     return isTrusted ? writeTest(services, uri, id, options, cancel.signal) : refused({ code: 'untrusted', message: UNTRUSTED });
   }
   if (request.command === ADD_SERVICE_COMMAND) {
-    const [uri, service] = parsed(z.tuple([z.string().startsWith('file:'), serviceSchema.options[0]]), request);
+    const [uri, service] = parsed(z.tuple([z.string().startsWith('file:'), serviceSchema]), request);
     return oneAtATime(() => addService(editor, uri, service));
   }
   if (request.command === RESTORE_COMMAND) {

@@ -92,11 +92,13 @@ export function restore(editor: Editor, standing: Standing, id: string): Promise
 }
 
 /** It joins an entry for the same kind of server, if there is one. */
-export function addService(editor: Editor, uri: string, service: Extract<Service, { use: string }>): Promise<EditAnswer> {
+export function addService(editor: Editor, uri: string, service: Service): Promise<EditAnswer> {
   const { root, path, isFolder } = editor.locate(uri);
   return editSettings(editor, { root, path: isFolder ? posix.join(path, CONFIG_FILE) : path }, 'Add a service', (text) => {
     const { services = [] } = (parse(text ?? '{}') ?? {}) as Pick<Config, 'services'>;
-    const index = services.findIndex((each) => 'use' in each && each.use === service.use);
+    const index = services.findIndex((each) =>
+      'use' in each && 'use' in service ? each.use === service.use : each.port === service.port,
+    );
     return withSetting(text, ['services', index], { ...services[index], ...service });
   });
 }

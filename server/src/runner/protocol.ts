@@ -67,6 +67,8 @@ export interface RunRequest extends Switching, Selection {
   kind: 'try' | 'trace';
   /** Stop at the first failure. */
   bail: boolean;
+  /** A runner may also stop at a failure whose message matches this pattern. */
+  bailOn?: string | undefined;
   /** Also run what the plain command would after its last test. */
   toTheEnd: boolean;
   /** In a trace: work out the shadows too. A runner that cannot do that reports nothing as uninfected. */

@@ -19,6 +19,7 @@ export interface Order extends Selection {
   /** On the clean rung: none of the mutants acts as the code loads, so a pristine fork will do. */
   actsAfterLoad?: boolean | undefined;
   bail: boolean;
+  bailOn?: string | undefined;
   trace: boolean;
   compares?: boolean | undefined;
   imports?: string[] | undefined;
@@ -230,9 +231,23 @@ function loadFor(order: Omit<Order, 'bail'>, purpose: LoadRequest['purpose']): L
 }
 
 function runFor(order: Order): Work {
-  const { group, rung, mutants, tests, files, skip, bail, trace, compares, imports, stepLimit, deadlineMs } = order;
+  const { group, rung, mutants, tests, files, skip, bail, bailOn, trace, compares, imports, stepLimit, deadlineMs } = order;
   const [kind, toTheEnd] = [trace ? 'trace' : 'try', rung === 'clean'] as const;
-  return { kind, group, mutants, tests, files, skip, bail, compares, imports, stepLimit, toTheEnd, deadlineMs: deadlineMs.tests };
+  return {
+    kind,
+    group,
+    mutants,
+    tests,
+    files,
+    skip,
+    bail,
+    bailOn,
+    compares,
+    imports,
+    stepLimit,
+    toTheEnd,
+    deadlineMs: deadlineMs.tests,
+  };
 }
 
 function cutsShort(reply: Reply, { bail }: Pick<Order, 'bail'>): boolean {

@@ -5,7 +5,7 @@ import { type Order, type Report, type Rung, unhurried, type Worker } from '../r
 import { groupBy, unique, without } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
-import { FailingTests, lacksDatabase } from './failing-tests.ts';
+import { FailingTests, lacksDatabase, NO_DATABASE } from './failing-tests.ts';
 import type { GroupProfile, Reach, SetAside, TestProfile } from './profile.ts';
 import { runAgain } from './second-pass.ts';
 
@@ -38,14 +38,15 @@ export async function takeBaseline(worker: Worker, group: Group, abilities: Abil
     const order = unhurried(group.name, {
       skip,
       compares: true,
+      bailOn: round === 0 ? NO_DATABASE : undefined,
       rung: restarts ? 'reload' : 'clean',
       mutants: state === 'shared' ? [] : [HARMLESS],
     });
     const report = await worker.run(order);
     const failures = failuresIn(report);
     if (failures.length > 0 && group.path !== undefined && !reachesAny(report) && !failures.some(isStarved)) {
-      // A file that fails to load may stop short of the audited code by accident, so it gets a second try.
-      if (round === 0 && failures.some(({ id }) => id.name === '')) continue;
+      // A file that fails to load, or bails out, may stop short of the audited code. So it gets a second try.
+      if (round === 0 && failures.some((each) => each.id.name === '' || lacksDatabase(each))) continue;
       const tests = report.tests.filter((each) => !failures.includes(each));
       return {
         profile: profileOf(group, state, { ...report, tests }, [...setAside, ...failures.map(aside('unrelated'))], flaky),

@@ -13,6 +13,7 @@ import { runnerFile } from './switches.ts';
 
 export const TEST_FILE = /(^|\/)((test|check)_[^/]*|[^/]*[_.-]tests?|tests?)\.[ch]$|(^|\/)tests?\//;
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+const TEST_TARGETS = ['test', 'check', 'tests', 'run-tests', 'run_tests', 'unittest', 'smoke'];
 const BUILD_FOLDER = 'corral-build';
 /** Meson fills new memory with a random byte, unless it is given one. */
 const MESON = [
@@ -37,7 +38,7 @@ const hasMesonTests = (folder: string): boolean =>
 function testTarget(folder: string): string | undefined {
   const text = read(folder, ...MAKEFILES);
   return /\.[co]\b|\bCC\b|\bCFLAGS\b/.test(text)
-    ? ['test', 'check', 'tests'].find((name) => new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!=)`, 'm').test(text))
+    ? TEST_TARGETS.find((name) => new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *:(?!=)`, 'm').test(text))
     : undefined;
 }
 

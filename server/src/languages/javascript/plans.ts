@@ -12,7 +12,7 @@ import { lineOf, splitCommands } from '../shell.ts';
 import { adapt, adaptTestFile, adaptTogether } from './frameworks.ts';
 import { findNode, nodeToolchain } from './node.ts';
 import { copiesOf, dependsOn, manifestIn, packageOf, packagesUnder, testScriptOf } from './packages.ts';
-import { expand, programOf, roleOf, type ScriptCommand } from './scripts.ts';
+import { expand, programOf, roleOf, type ScriptCommand, withoutInstalls } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
 const CONFIGURATIONS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
@@ -23,6 +23,7 @@ const FAULT_CHECK = {
   keepsTypes: /^(boundary|regex|update|swap-method|sql-(?!drop))/,
 };
 const UNBUILT = /(Cannot find module|Failed to (load url|resolve import)) \S*\b(dist|build|lib|out)\b/;
+const PREPARES = /\b(support|fixtures?|set-?up|prepare|generate|seeds?|migrat\w+|init|reset|clean|db)\b/i;
 const TS_NODE_UNCHECKED = { TS_NODE_TRANSPILE_ONLY: 'true', TS_NODE_LOG_ERROR: 'true' };
 
 function hasTypeScript(root: string, folder: string): boolean {
@@ -65,7 +66,8 @@ function isTest(command: ScriptCommand, index: number, all: ScriptCommand[]): bo
   if (/^(rm|rimraf|del|mkdir|mkdirp|cp|echo|cd|export)$/.test(programOf(command)) || command.script.startsWith('pre'))
     return false;
   const knownTestFollows = all.slice(index).some((each) => roleOf(each) === 'test');
-  return !knownTestFollows || /test|spec/.test(lineOf(command));
+  const words = command.words.join(' ');
+  return !knownTestFollows || (/test|spec/.test(words) && !PREPARES.test(words));
 }
 
 /** Which builds run before the tests: none, those of the test script, or also the package's own build script. */
@@ -75,7 +77,7 @@ function stepsIn(request: PlanRequest, building: Building): Step[] {
   const { root, folder } = request;
   const manifest = manifestIn(join(root, folder));
   const line = request.command ?? detectedCommand(join(root, folder));
-  const commands = line === undefined ? [] : expand(line, manifest?.scripts ?? {});
+  const commands = line === undefined ? [] : withoutInstalls(expand(line, manifest?.scripts ?? {}));
   if (line !== undefined && !commands.some((command) => roleOf(command) === 'fan-out'))
     return stepsOf(commands, commands.filter(isTest), request, building);
   const own = commands.filter((command) => roleOf(command) === 'test');

@@ -112,6 +112,17 @@ export function expand(
   });
 }
 
+/** After the tests, a script that installs packages goes on to try the package as it is published. That needs a registry. */
+export function withoutInstalls(commands: ScriptCommand[]): ScriptCommand[] {
+  const installs = (command: ScriptCommand): boolean =>
+    PACKAGE_MANAGERS.has(programOf(command)) && /^(i|install|ci|add|pack|link)$/.test(command.words[1] ?? '');
+  return commands.filter((command, index) => {
+    const before = commands.slice(0, index + 1);
+    const install = before.findIndex((each) => each.script === command.script && installs(each));
+    return roleOf(command) === 'test' || !before.slice(0, Math.max(install, 0)).some((each) => roleOf(each) === 'test');
+  });
+}
+
 export function roleOf(command: ScriptCommand): Role {
   const program = programOf(command);
   const has = (flag: RegExp): boolean => command.words.some((word) => flag.test(word));
