@@ -59,6 +59,29 @@ describe('Python', () => {
     assert.deepEqual(mutantOf(verdict, '>= → <').killedBy, ['tests/test_age.py::AgeTest.test_ages']);
   });
 
+  for (const [name, source, test, more] of [
+    [
+      'inside a package that has optional parts',
+      'shop/age.py',
+      'shop/tests',
+      { 'shop/__init__.py': '', 'shop/tests/__init__.py': '', 'shop/web/__init__.py': 'import not_installed\n' },
+    ],
+    [
+      'beside a src folder that has a setup.py',
+      'src/shop/age.py',
+      'tests',
+      { 'src/setup.py': '', 'src/shop/__init__.py': '', 'tests/__init__.py': 'import sys\nsys.path.append("src")\n' },
+    ],
+  ])
+    it(`unittest, with the tests ${name}`, () => {
+      const sample = new Project('python/unittest');
+      const tests = sample.read('tests/test_age.py').replace('from age ', 'from shop.age ');
+      const project = new Project(undefined, { ...more, [source]: sample.read('age.py'), [`${test}/test_age.py`]: tests });
+      execFileSync('git', ['init', '-q'], { cwd: project.path });
+      makeVenv(project);
+      return check(project, ADULT, { env: NO_ENVIRONMENT, args: [source] });
+    });
+
   it('unittest under pytest', () => check('python/unittest', ADULT, { ...withPytest, cold: true }));
   it('any other command, cold', () =>
     check('python/unittest', ADULT, {

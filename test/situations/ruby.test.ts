@@ -55,6 +55,18 @@ describe('Ruby', () => {
     assert.equal(stdout, '[[5], [5, 6]]');
   });
 
+  it('hooks around a whole class, in a file named spec_*', () => {
+    const { 'lib/age.rb': source } = adults('');
+    const spec = `${MINITEST}\nrequire "minitest/hooks"\nrequire "age"
+describe "ages" do
+  include Minitest::Hooks
+  before(:all) { raise "too young" unless adult?(30) }
+  it("knows a child") { refute adult?(3) }
+end\n`;
+    const expected = { '>= → >': 'survived', 'age >= 18 → false': 'killed by crash', 'age >= 18 → true': 'killed by assertion' };
+    return check(undefined, expected, { files: { 'lib/age.rb': source, 'test/spec_age.rb': spec } });
+  });
+
   it('a minitest reporter plugin', () =>
     check(undefined, ADULT, {
       files: adults(`${MINITEST}\nrequire "minitest/reporters"\nMinitest::Reporters.use!`),

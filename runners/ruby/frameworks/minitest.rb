@@ -26,17 +26,30 @@ module CorralRunner
     def finish = ::Minitest.define_singleton_method(:run) { |*| true }
 
     def run(recorder)
-      @tests.each do |id, (suite, name)|
-        next unless recorder.wants?(id)
+      wanted = @tests.select { |id, _| recorder.wants?(id) }
+      wanted.group_by { |_, (suite, _)| suite }.each do |suite, tests|
+        # Libraries hang a class's own hooks on this method, and report their failures.
+        reporter = Reporter.new(->(result) { tests.each { |id, _| recorder.failed(id, "crash", result.failure) } })
+        suite.with_info_handler(reporter) { run_each(recorder, tests) }
+        break if recorder.finished?
+      end
+    end
 
+    private
+
+    Reporter = Struct.new(:on_failure) do
+      def prerecord(*) = nil
+      def record(result) = (on_failure.call(result) if result.failure && !result.skipped?)
+    end
+
+    def run_each(recorder, tests)
+      tests.each do |id, (suite, name)|
         recorder.start(id)
         note(recorder, id, suite.new(name).run.failure)
         recorder.finish(id)
         break if recorder.finished?
       end
     end
-
-    private
 
     def note(recorder, id, failure)
       case failure

@@ -52,7 +52,24 @@ function detect(folder: string, interpreter: Interpreter): string {
     );
   }
   const loose = TEST_FOLDERS.find((name) => isFolder(join(folder, name)) && !existsSync(join(folder, name, '__init__.py')));
-  return loose ? `python -m unittest discover -s ${loose}` : 'python -m unittest';
+  if (loose) return `python -m unittest discover -s ${loose}`;
+  const inner = onlyInnerTests(folder);
+  return inner ? `python -m unittest discover -s ${quote(inner)} -t .` : 'python -m unittest';
+}
+
+/** The tests of a project that keeps them all in one package's folder. A search from the top would import its optional parts too. */
+function onlyInnerTests(folder: string): string | undefined {
+  const names = readdirSync(folder);
+  if (names.some((name) => name.startsWith('test'))) return undefined;
+  const packages = names.filter((name) => holds(join(folder, name), ['__init__.py']));
+  const files = packages.flatMap((name) =>
+    readdirSync(join(folder, name), { recursive: true, encoding: 'utf8' }).map((path) => join(name, path)),
+  );
+  const tests = files.filter((path) => /\/test[^/]*\.py$/.test(path));
+  const inner = /^[^/]+\/tests?(?=\/)/.exec(tests[0] ?? '')?.[0];
+  return inner && tests.every((path) => path.startsWith(`${inner}/`)) && files.includes(`${inner}/__init__.py`)
+    ? inner
+    : undefined;
 }
 
 function stepFor(line: string, folder: string, interpreter: Interpreter): Step {
