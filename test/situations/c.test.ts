@@ -39,6 +39,12 @@ describe('C', () => {
     assert.deepEqual(mutantOf(verdict, '< → >=').killedBy, ['tests/strict.c::strict']);
   });
 
+  it('a rule that runs what it has built', async () => {
+    const files = { 'CMakeLists.txt': '', Makefile: 'smoke: sign.c tests/strict.c\n\t$(CC) -I. -o $@ $^\n\t./$@\n' };
+    const verdict = await check('c/cmake', SIGN, { files, cold: false });
+    assert.deepEqual(mutantOf(verdict, '< → >=').killedBy, ['Makefile::make -B smoke']);
+  });
+
   it('Meson', () => {
     const build = "project('sign', 'c')\ntest('strict', executable('strict', 'sign.c', 'tests/strict.c'))\n";
     return check('c/cmake', SIGN, { files: { 'CMakeLists.txt': '', 'meson.build': build }, cold: false });

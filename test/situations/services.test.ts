@@ -139,6 +139,11 @@ for (const name of ['saves', 'finds', 'removes']) it(name, knock).timeout(200);\
     assertRefused(verdict, 'failing-tests', /"setup": "knex migrate:latest"[^]*relation "stock" does not exist/);
   });
 
+  itInFull('take the name that their set-up asks for', () => {
+    const config = { services: [{ use: 'postgres' }], setup: `psql shop -c '${TABLE}'` };
+    return check(undefined, STOCK, { files: { ...ON_POSTGRES, ...configured(config) }, cold: false });
+  });
+
   itInFull('keep a name that was given, and say which the tests lack', async () => {
     const project = new Project(undefined, {
       ...ON_POSTGRES,

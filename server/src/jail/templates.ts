@@ -1,5 +1,5 @@
 /** Makes a jail's databases once, so that each launch has only to copy them. */
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Jail } from './jail.ts';
@@ -16,6 +16,8 @@ async function makeTemplate(
 ): Promise<{ template: string; wroteFiles: boolean }> {
   const cell = jail.takeCell();
   const [folder, keepIn] = [join(cell.exchange, 'data'), join(cell.inside.exchange, 'data')];
+  // A set-up that failed has left one.
+  rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
   try {
     const { code, output } = await jail.run(

@@ -89,7 +89,9 @@ function withCommand(line: string, home: string): Way {
   const command = isPlain ? commands.map(anew).join(' && ') : line;
   // A last step that builds too must be run once, to leave its products.
   const buildsToo = !isPlain || building.length === 0 || testing.some((each) => ONLY_BUILDS.test(programOf(each)));
-  const tests = isPlain ? testing.map(lineOf).join(' && ') : line;
+  // A rule that runs its own product does nothing once that is up to date.
+  const runsAsItBuilds = /^\t[^\n]*\.\/\$@(\s|$)/m.test(read(home, ...MAKEFILES));
+  const tests = isPlain ? testing.map(runsAsItBuilds ? anew : lineOf).join(' && ') : line;
   return {
     command,
     includes: buildsToo ? tests : undefined,
