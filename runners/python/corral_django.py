@@ -1,4 +1,4 @@
-"""Lets `manage.py test` set Django and its test database up, then runs any part of the suite on request."""
+"""Lets `manage.py test` or `python -m django test` set Django and its test database up, then runs any part of the suite on request."""
 
 from __future__ import annotations
 
@@ -36,7 +36,10 @@ def collect(args: list[str], recorder: Recorder, collected: Callable[[Suite], No
     problem = "Django ran its tests in a way of its own."
     try:
         importlib.import_module("django.test.runner").DiscoverRunner.run_suite = run_suite
-        runpy.run_path(MANAGE, run_name="__main__")
+        if "CORRAL_DJANGO_ADMIN" in os.environ:
+            runpy.run_module("django", run_name="__main__")
+        else:
+            runpy.run_path(MANAGE, run_name="__main__")
     except BaseException:
         problem = traceback.format_exc()
     recorder.fail_to_load(MANAGE, problem)

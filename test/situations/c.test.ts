@@ -45,6 +45,18 @@ describe('C', () => {
     assert.deepEqual(mutantOf(verdict, '< → >=').killedBy, ['Makefile::make -B smoke']);
   });
 
+  it('CMake, with its tests behind an option', () => {
+    const lists = `cmake_minimum_required(VERSION 3.10)
+project(sign C)
+if(SIGN_TESTS)
+  enable_testing()
+  add_executable(strict sign.c tests/strict.c)
+  target_include_directories(strict PRIVATE .)
+  add_test(NAME strict COMMAND strict)
+endif()\n`;
+    return check('c/cmake', SIGN, { files: { 'CMakeLists.txt': lists }, cold: false });
+  });
+
   it('Meson', () => {
     const build = "project('sign', 'c')\ntest('strict', executable('strict', 'sign.c', 'tests/strict.c'))\n";
     return check('c/cmake', SIGN, { files: { 'CMakeLists.txt': '', 'meson.build': build }, cold: false });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { audit } from '../../server/src/audit/audit.ts';
 import { itInFull, needsJail } from '../support/needs.ts';
@@ -188,6 +188,12 @@ describe('Python', () => {
 
   const SHOP = { '7 → 8': 'killed by assertion', 'self.save() → pass': 'killed by assertion', '< → <=': 'survived' };
   it("Django's own runner, with its database in memory", () => check('python/django', SHOP, { ...withPytest, args: ['shop'] }));
+
+  it('a Django app with settings for its tests and no manage.py', () => {
+    const project = new Project('python/django');
+    rmSync(join(project.path, 'manage.py'));
+    return check(project, SHOP, { ...withPytest, args: ['shop'] });
+  });
 
   itInFull('Django with its test database in a file, which forks would share', () => {
     const project = new Project('python/django');

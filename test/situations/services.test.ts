@@ -139,6 +139,15 @@ for (const name of ['saves', 'finds', 'removes']) it(name, knock).timeout(200);\
     assertRefused(verdict, 'failing-tests', /"setup": "knex migrate:latest"[^]*relation "stock" does not exist/);
   });
 
+  itInFull('suggest plain SQL migrations as the set-up', async () => {
+    const verdict = await new Project(undefined, { ...ON_POSTGRES, 'migrations/1.up.sql': TABLE }).audit();
+    const config = JSON.parse(`{${verdict.reasons[0].message.split(':\n').at(-1)}}`);
+    await check(undefined, STOCK, {
+      files: { ...ON_POSTGRES, 'migrations/1.up.sql': TABLE, ...configured(config) },
+      cold: false,
+    });
+  });
+
   itInFull('take the name that their set-up asks for', () => {
     const config = { services: [{ use: 'postgres' }], setup: `psql shop -c '${TABLE}'` };
     return check(undefined, STOCK, { files: { ...ON_POSTGRES, ...configured(config) }, cold: false });

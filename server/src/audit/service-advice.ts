@@ -1,9 +1,10 @@
 /** Reads from failing tests' output what they wanted of a database, and words the lines of `corral.json` that provide it. */
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { quote } from '../jail/quote.ts';
 import { SERVICE_NAMES, type ServiceName } from '../jail/service-plan.ts';
 import { KINDS, namesLackedIn, OTHER_SERVERS, type Services } from '../jail/services.ts';
+import { attempt } from '../support/attempt.ts';
 import type { Reason } from '../verdict/verdict.ts';
 
 const REFUSED = /ECONNREFUSED|[Cc]onnection refused|[Cc]an(not|'t) connect|[Cc]ould not connect|connection (to server|failed)/;
@@ -34,14 +35,18 @@ interface Place {
 const lineFor = (service: Reason['service']): string =>
   `  "services": [${JSON.stringify(service, null, 1).replace(/\n ?/g, ' ')}]`;
 
-function setupLine({ root, folder }: Place, services: Services): string | undefined {
-  const [, command] = Object.entries(MIGRATIONS).find(([file]) => existsSync(join(root, folder, file))) ?? [];
+function setupLine({ root, folder }: Place, services: Services, use: ServiceName): string | undefined {
+  const [, known] = Object.entries(MIGRATIONS).find(([file]) => existsSync(join(root, folder, file))) ?? [];
+  const holdsSql = (name: string): boolean =>
+    attempt(() => readdirSync(join(root, folder, name)))?.some((file) => file.endsWith('.up.sql')) ?? false;
+  const scripts = use === 'postgres' ? ['migrations', 'db/migrations'].find(holdsSql) : undefined;
+  const command = known ?? (scripts && `cat ${scripts}/*.up.sql | psql -v ON_ERROR_STOP=1`);
   const way = posix.relative(services.folder, folder);
   return command && `  "setup": ${JSON.stringify(way ? `cd ${quote(way)} && ${command}` : command)}`;
 }
 
 /** For a service that the jail had. */
-function lacking(output: string, services: Services, setup: string | undefined): Advice | undefined {
+function lacking(output: string, services: Services, place: Place): Advice | undefined {
   const { use, names = {} } = namesLackedIn(output) ?? {};
   const own = services.plan.databases.find((each) => each.use === use);
   if (own) {
@@ -54,14 +59,14 @@ function lacking(output: string, services: Services, setup: string | undefined):
     };
   }
   if (!services.holdData || !NO_TABLE.test(output)) return undefined;
+  const setup = setupLine(place, services, output.includes('relation "') ? 'postgres' : 'mysql');
   return {
     message: `The private database starts empty. Say in ${services.file} what makes its tables:\n${setup ?? '  "setup": "COMMAND"'}`,
   };
 }
 
 export function serviceAdvice(output: string, services: Services, place: Place): Advice | undefined {
-  const setup = setupLine(place, services);
-  const known = lacking(output, services, setup);
+  const known = lacking(output, services, place);
   if (known || !REFUSED.test(output)) return known;
   const port = Number(PORT.exec(output)?.[1]) || undefined;
   const other = OTHER_SERVERS.find((each) => each.port === port);
@@ -77,6 +82,7 @@ export function serviceAdvice(output: string, services: Services, place: Place):
   }
   const service = { use, ...(port && port !== KINDS[use].port && { port }) };
   if (services.plan.databases.some((each) => each.use === use && each.port === (port ?? KINDS[use].port))) return undefined;
+  const setup = setupLine(place, services, use);
   const tables = setup ? `,\n${setup}` : '\nIf its tables come from a command, add that too:\n  "setup": "COMMAND"';
   return {
     service,

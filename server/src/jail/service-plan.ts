@@ -2,6 +2,8 @@
 export const SERVICE_NAMES = ['postgres', 'mysql', 'redis'] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
+export const USUAL_PORTS = { postgres: 5432, mysql: 3306, redis: 6379, mongodb: 27_017 };
+
 /** Begins each complaint of the supervisor, so that it is never taken for a test's failure. */
 export const SERVICE_FAILED = 'corral-services: ';
 

@@ -8,7 +8,7 @@ import { Refusal, UsageError } from '../verdict/refusal.ts';
 import type { Launch } from './confinement.ts';
 import { isFile, realPathOf } from './paths.ts';
 import { quote } from './quote.ts';
-import { type Database, SERVICE_NAMES, type ServiceName, type ServicePlan } from './service-plan.ts';
+import { type Database, SERVICE_NAMES, type ServiceName, type ServicePlan, USUAL_PORTS } from './service-plan.ts';
 import { findProgram, installationOf, installationsOf } from './toolchain.ts';
 
 export const portSchema = z.int().min(1024).max(65_535);
@@ -51,14 +51,14 @@ interface Kind {
 export const KINDS: Record<ServiceName, Kind> = {
   postgres: {
     title: 'PostgreSQL',
-    port: 5432,
+    port: USUAL_PORTS.postgres,
     user: 'postgres',
     programs: [['postgres'], ['initdb'], ['psql'], ['pg_dump']],
     debian: 'postgresql',
   },
   mysql: {
     title: 'MySQL or MariaDB',
-    port: 3306,
+    port: USUAL_PORTS.mysql,
     user: 'root',
     programs: [
       ['mariadbd', 'mysqld'],
@@ -70,7 +70,7 @@ export const KINDS: Record<ServiceName, Kind> = {
   },
   redis: {
     title: 'Redis',
-    port: 6379,
+    port: USUAL_PORTS.redis,
     user: '',
     programs: [
       ['valkey-server', 'redis-server'],
@@ -80,7 +80,7 @@ export const KINDS: Record<ServiceName, Kind> = {
   },
 };
 /** Well-known servers that have no kind, with the command that starts each in a jail. */
-export const OTHER_SERVERS = [{ title: 'MongoDB', port: 27_017, run: 'mongod --dbpath /var/tmp --nounixsocket' }];
+export const OTHER_SERVERS = [{ title: 'MongoDB', port: USUAL_PORTS.mongodb, run: 'mongod --dbpath /var/tmp --nounixsocket' }];
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 
 /** Servers are seldom on the `PATH`, and their tools should be those that came with them. */

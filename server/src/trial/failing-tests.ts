@@ -1,14 +1,14 @@
 /** The refusals that come from the tests themselves. */
-import { KINDS, NO_SUCH_NAME, OTHER_SERVERS } from '../jail/services.ts';
+import { USUAL_PORTS } from '../jail/service-plan.ts';
+import { NO_SUCH_NAME } from '../jail/services.ts';
 import type { Step } from '../languages/language.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
 
 const MOST_SHOWN = 5;
 
-const PORTS = [...Object.values(KINDS), ...OTHER_SERVERS].map(({ port }) => port);
 /** The runners of each language read it too. */
-export const NO_DATABASE = `${NO_SUCH_NAME}|^(?=[\\s\\S]*(ECONNREFUSED|onnection refused))[\\s\\S]*(:|port )(${PORTS.join('|')})\\b`;
+export const NO_DATABASE = `${NO_SUCH_NAME}|^(?=[\\s\\S]*(ECONNREFUSED|onnection refused))[\\s\\S]*(:|port )(${Object.values(USUAL_PORTS).join('|')})\\b`;
 
 /** No second try would find the database. Each is slow too, since clients wait and retry. */
 export function lacksDatabase({ message = '' }: { message?: string | undefined }): boolean {

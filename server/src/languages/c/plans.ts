@@ -5,6 +5,7 @@ import { askHost } from '../../jail/host.ts';
 import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationOf, installationsOf } from '../../jail/toolchain.ts';
+import { unique } from '../../support/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { type Command, isSimple, lineOf, programsIn, splitCommands, valueOf } from '../shell.ts';
@@ -63,8 +64,21 @@ function testFilesIn(root: string, folder: string): string[] {
 
 type Way = Pick<Recipe, 'build' | 'tests' | 'buildFile' | 'mayCompile' | 'includes'> & { command: string };
 
-function withCMake(): Way {
-  const build = `cmake -S . -B ${BUILD_FOLDER} >/dev/null && cmake --build ${BUILD_FOLDER} --parallel 2`;
+/** The options, off by default, that a project's tests stand behind. */
+function testOptionsIn(lists: string): string[] {
+  const guards = lists.matchAll(
+    /^\s*if\s*\(\s*(\w*TEST\w*)\s*\)(?:(?!endif)[^])*?(enable_testing|add_test|add_subdirectory\s*\(\s*"?test)/gim,
+  );
+  const isOn = (name: string): boolean =>
+    name === 'BUILD_TESTING' || new RegExp(`option\\s*\\(\\s*${name}\\s+"[^"]*"\\s+ON\\b`, 'i').test(lists);
+  return unique([...guards].map(([, name = '']) => name)).filter(
+    (name) => !isOn(name) && !/FUZZ|PERF|BENCH|NETWORK|ONLINE/.test(name),
+  );
+}
+
+function withCMake(home: string): Way {
+  const options = testOptionsIn(read(home, 'CMakeLists.txt')).map((name) => ` -D${name}=ON`);
+  const build = `cmake -S . -B ${BUILD_FOLDER}${options.join('')} >/dev/null && cmake --build ${BUILD_FOLDER} --parallel 2`;
   const command = `${build} >/dev/null && cd ${BUILD_FOLDER} && ctest --output-on-failure --stop-on-failure`;
   return { command, build, tests: { ctest: BUILD_FOLDER }, buildFile: 'CMakeLists.txt' };
 }
@@ -105,7 +119,7 @@ function withCommand(line: string, home: string): Way {
 
 function detect(home: string): Way {
   const target = testTarget(home);
-  if (hasCTest(home) && (findProgram('cmake') || !target)) return withCMake();
+  if (hasCTest(home) && (findProgram('cmake') || !target)) return withCMake(home);
   if (target) return withCommand(`make ${target}`, home);
   if (hasMesonTests(home)) return withCommand(MESON, home);
   const message = `${home} has no tests for CTest or an installed Meson, and no Makefile with a test or check target. Give the command: corral audit -- "BUILD && TEST"`;

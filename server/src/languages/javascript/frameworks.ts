@@ -4,7 +4,7 @@ import { textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { type Adapted, adaptTo, argsFrom, type Framework } from '../framework.ts';
 import { type Command, lineOf, withoutFlags } from '../shell.ts';
-import { isBunTest, programOf } from './scripts.ts';
+import { isTestOf, programOf } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
 const runner = (name: string): string => quote(runnerFile(name));
@@ -20,8 +20,11 @@ const named =
 
 const vitest: Framework = {
   name: 'vitest',
-  recognise: (command) =>
-    named(/^vitest$/)({ ...command, words: command.words.filter((word, at) => at !== 1 || !/^(run|watch|dev)$/.test(word)) }),
+  recognise(command) {
+    const start = isTestOf('vp', command) ? 2 : 1;
+    const words = command.words.filter((word, at) => at !== start || !/^(run|watch|dev)$/.test(word));
+    return start === 2 || programOf(command) === 'vitest' ? argsFrom({ ...command, words }, start) : undefined;
+  },
   gates: [
     /^(--(no-)?(coverage|typecheck)(\..*)?|--(no-)?watch|-w|--run|--ui|-u|--update)$/,
     /^--(coverage\.(provider|reporter|include|exclude|extension|reportsDirectory|(thresholds|watermarks)\.(lines|functions|branches|statements))|typecheck\.(checker|tsconfig|include|exclude))$/,
@@ -108,7 +111,7 @@ const TAP_UNGATED = ['TAP_DISABLE_COVERAGE=1', 'TAP_ALLOW_EMPTY_COVERAGE=1', 'TA
 const tape = started('tape');
 const bun: Framework = {
   name: 'bun:test',
-  recognise: (command) => (isBunTest(command) ? argsFrom(command, 2) : undefined),
+  recognise: (command) => (isTestOf('bun', command) ? argsFrom(command, 2) : undefined),
   gates: [/^(--coverage|--watch|-u|--update-snapshots)$/, /^--coverage-(reporter|dir)$/],
   runner: {
     drops: [/^--(bail|parallel)(=\d+)?$/],

@@ -28,7 +28,8 @@ export function programOf({ words }: Command): string {
   return basename(valueOf(words[0] ?? '')).replace(/\.[cm]?js$/, '');
 }
 
-export const isBunTest = (command: Command): boolean => programOf(command) === 'bun' && command.words[1] === 'test';
+/** For a tool that does much else besides. */
+export const isTestOf = (tool: string, command: Command): boolean => programOf(command) === tool && command.words[1] === 'test';
 
 /** Removes what only launches another program: `npx`, `cross-env`, a coverage tool. */
 function unwrapped(command: Command): Command {
@@ -84,7 +85,7 @@ function scriptsCalled(command: Command, scripts: Record<string, string>): { nam
   const pattern = written && attempt(() => new RegExp(written));
   if (pattern) return { names: Object.keys(scripts).filter((each) => pattern.test(each)), args: [] };
   const script = name === 't' ? 'test' : valueOf(name);
-  return Object.hasOwn(scripts, script) && !isBunTest(command) && roleOf({ ...command, script: '' }) !== 'fan-out'
+  return Object.hasOwn(scripts, script) && !isTestOf('bun', command) && roleOf({ ...command, script: '' }) !== 'fan-out'
     ? { names: [script], args: args.filter((word) => word !== '--') }
     : undefined;
 }
@@ -132,7 +133,11 @@ export function roleOf(command: ScriptCommand): Role {
   ) {
     return has(/test/) ? 'fan-out' : has(/build/) ? 'build' : 'check';
   }
-  if (isBunTest(command) || TEST_PROGRAMS.test(program) || (/^(node|tsx)$/.test(program) && has(/^--test$/)))
+  if (
+    ['bun', 'vp'].some((tool) => isTestOf(tool, command)) ||
+    TEST_PROGRAMS.test(program) ||
+    (/^(node|tsx)$/.test(program) && has(/^--test$/))
+  )
     return has(/^--typecheck\.only$/) ? 'check' : 'test';
   if (CHECKERS.test(program) || CHECK_SCRIPTS.test(command.script) || (program === 'tsc' && has(/^--noEmit$/i))) return 'check';
   return BUILDERS.test(program) || BUILD_SCRIPTS.test(command.script) ? 'build' : 'unknown';

@@ -42,15 +42,23 @@ export function frameworksOf(interpreter: Interpreter): Framework[] {
     runner: { words: ({ args }) => [python, quote(runnerFile('corral_server.py')), name, ...own(args)], caches: CACHES },
   });
   const quieted = Object.entries(PLUGINS).flatMap(([name, flags]) => (hasPackage(interpreter, name) ? flags : []));
+  const inOneProcess = (args: string[]): string[] => [
+    ...args.join(' ').replace(DJANGO_WORKERS, '').split(' ').filter(Boolean),
+    '--noinput',
+  ];
+  const admin = described(
+    'django',
+    startingWith([PYTHON, /^-m$/, /^django$/, /^test$/], [/^django-admin$/, /^test$/]),
+    ['-m', 'django', 'test'],
+    inOneProcess,
+  );
   return [
     described('pytest', startingWith([/^py\.?test$/], [PYTHON, /^-m$/, /^pytest$/]), ['-m', 'pytest'], (args) => [
       ...args,
       ...quieted,
     ]),
     described('unittest', startingWith([PYTHON, /^-m$/, /^unittest$/]), ['-m', 'unittest']),
-    described('django', startingWith([PYTHON, /^(\.\/)?manage\.py$/, /^test$/]), ['manage.py', 'test'], (args) => [
-      ...args.join(' ').replace(DJANGO_WORKERS, '').split(' ').filter(Boolean),
-      '--noinput',
-    ]),
+    described('django', startingWith([PYTHON, /^(\.\/)?manage\.py$/, /^test$/]), ['manage.py', 'test'], inOneProcess),
+    { ...admin, ...(admin.runner && { runner: { ...admin.runner, env: { CORRAL_DJANGO_ADMIN: '1' } } }) },
   ];
 }

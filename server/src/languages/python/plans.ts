@@ -1,7 +1,7 @@
 /** Works out how to run a Python project's tests. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
-import { foldersUpFrom, isFolder } from '../../jail/paths.ts';
+import { basename, delimiter, dirname, join, posix, relative, resolve } from 'node:path';
+import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
@@ -41,8 +41,21 @@ function wantsPytest(folder: string): boolean {
   );
 }
 
+/** A reusable app has no `manage.py`, but settings among its tests. */
+function djangoCommand(folder: string): string | undefined {
+  if (holds(folder, ['manage.py'])) return 'python manage.py test';
+  const files = ['.', ...TEST_FOLDERS].flatMap((each) =>
+    ['test_settings.py', 'settings.py'].map((name) => posix.join(each, name)),
+  );
+  const settings = files.find((path) => textOrNothing(join(folder, path)).includes('INSTALLED_APPS'));
+  return settings && !wantsPytest(folder)
+    ? `python -m django test --settings=${settings.slice(0, -3).replaceAll('/', '.')}`
+    : undefined;
+}
+
 function detect(folder: string, interpreter: Interpreter): string {
-  if (existsSync(join(folder, 'manage.py')) && !hasPackage(interpreter, 'pytest_django')) return 'python manage.py test';
+  const django = hasPackage(interpreter, 'pytest_django') ? undefined : djangoCommand(folder);
+  if (django) return django;
   if (hasPackage(interpreter, 'pytest')) return 'pytest';
   if (wantsPytest(folder)) {
     const { executable } = interpreter;
