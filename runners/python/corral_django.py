@@ -1,4 +1,4 @@
-"""Lets `manage.py test` or `python -m django test` set Django and its test database up, then runs any part of the suite on request."""
+"""Lets Django's own test command set itself and its test database up, then runs any part of the suite on request."""
 
 from __future__ import annotations
 
