@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { Drift } from '../../server/src/workspace/drift.ts';
+import { javascript } from '../../server/src/languages/javascript/index.ts';
+import { hostFrom } from '../../server/src/proof/growth/host.ts';
 import { holds } from '../../server/src/proof/placing.ts';
 import { readSuiteOutput } from '../../server/src/commands/fakes/suite-output.ts';
 
@@ -60,4 +62,13 @@ describe('a test that is already in its file', () => {
   const source = "it('trims', () => trim(' a', 1));";
   it('is known through a formatter', () => assert.ok(holds('it(\n  "trims",\n  () => trim(" a", 1),\n)\n', { source })));
   it('is not one whose strings differ in their spaces', () => assert.ok(!holds(source.replace("' a'", "'a '"), { source })));
+});
+
+describe('a test that a proof may grow from', () => {
+  for (const start of ['', 'await ', 'void '])
+    it(`may begin with "${start}test("`, async () => {
+      const text = `${start}test('adds', () => {\n  assert.equal(add(1, 2), 3);\n});`;
+      const { whole, steps } = await hostFrom(text, 'a.test.js', javascript);
+      assert.deepEqual([whole.text, steps.map(({ action }) => action.text)], [text, ['add(1, 2)']]);
+    });
 });
