@@ -198,7 +198,7 @@ describe('the standing of a file', () => {
     await client.execute('startTest', 'half.js');
     assert.match(
       (await execa(process.execPath, ['--test'], { cwd: project.path, reject: false })).stdout,
-      /half gives what it should/,
+      /ok 1 - half gives what it should/,
     );
   });
 

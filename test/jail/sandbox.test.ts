@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { needs, works } from '../support/needs.ts';
+import { itInFull, needs, works } from '../support/needs.ts';
 import { assertGraded, assertOutcomes, assertRefused, outcomesOf, Project } from '../support/project.ts';
 
 /** Shows the system, and of the rest only what the profile allows. */
@@ -81,7 +81,7 @@ it('has its own', () => {
     ['python/unittest', 'Python'],
     ['ruby/minitest', 'Ruby'],
   ])
-    it(`does not fork loaded ${file} tests where native threads cannot be seen`, async () => {
+    itInFull(`does not fork loaded ${file} tests where native threads cannot be seen`, async () => {
       const project = new Project(template);
       const verdict = await auditWith(project, WITHOUT_PROC);
       assertGraded(verdict);

@@ -2,6 +2,9 @@ import assert from 'node:assert/strict';
 import { Drift } from '../../server/src/workspace/drift.ts';
 import { javascript } from '../../server/src/languages/javascript/index.ts';
 import { hostFrom } from '../../server/src/proof/growth/host.ts';
+import { Source } from '../../server/src/syntax/source.ts';
+import { firstTestFor } from '../../server/src/workspace/tests.ts';
+import { Project } from '../support/project.ts';
 import { holds } from '../../server/src/proof/placing.ts';
 import { readSuiteOutput } from '../../server/src/commands/fakes/suite-output.ts';
 
@@ -70,5 +73,18 @@ describe('a test that a proof may grow from', () => {
       const text = `${start}test('adds', () => {\n  assert.equal(add(1, 2), 3);\n});`;
       const { whole, steps } = await hostFrom(text, 'a.test.js', javascript);
       assert.deepEqual([whole.text, steps.map(({ action }) => action.text)], [text, ['add(1, 2)']]);
+    });
+});
+
+describe('a first test', () => {
+  for (const [manifest, line] of [
+    ['{ "description": "javascript for bootstrap" }', "const { test } = require('node:test');"],
+    ['{ "devDependencies": { "tape": "5" } }', "const test = require('tape');"],
+    ['{ "devDependencies": { "tap": "21" } }', "const { test } = require('tap');"],
+  ])
+    it(`begins with ${line}`, async () => {
+      const { path } = new Project(undefined, { 'package.json': manifest });
+      const source = new Source('half.js', Buffer.from('exports.half = (n) => n / 2;\n'));
+      assert.ok((await firstTestFor(source, path, () => undefined)).text.split('\n').includes(line));
     });
 });

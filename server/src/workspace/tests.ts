@@ -1,5 +1,6 @@
 /** Finds places in test files: a test by its id, the line where a gap's assertion belongs, and the start of a first test. */
 import { join } from 'node:path';
+import { mentions } from '../languages/editing.ts';
 import type { Parameter, TestCase } from '../languages/proving.ts';
 import { languageOf } from '../languages/registry.ts';
 import { textOrNothing } from '../jail/paths.ts';
@@ -52,7 +53,7 @@ export async function firstTestFor(source: Source, root: string, read: ReadFile)
   const manifests = language.projectFiles
     .map((name) => textOrNothing(join(root, language.homeOf(source.path, root), name)))
     .join('\n');
-  const framework = proving.frameworks.find((name) => manifests.includes(name)) ?? proving.frameworks.at(-1) ?? '';
+  const framework = proving.frameworks.find((name) => mentions(manifests, name) > 0) ?? proving.frameworks.at(-1) ?? '';
   const required = target.parameters.filter(({ optional }) => !optional);
   const result = target.results?.[0] ?? '';
   const test: TestCase = {

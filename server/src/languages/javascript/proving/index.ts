@@ -78,8 +78,8 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
       (name === 'assert' ? undefined : theirs.find(({ from }) => RUNNER_MODULES.test(from) && from !== 'chai'));
     if (origin)
       imports.unshift(importLine(origin.whole === name ? name : `{ ${name} }`, origin.from, usesModules(setting), style));
-    else if (!model && name !== 'assert' && /^(vitest|(node|bun):test)$/.test(framework))
-      imports.unshift(importLine(`{ ${name} }`, framework, usesModules(setting), style));
+    else if (!model && name !== 'assert' && /^(vitest|(node|bun):test|ava|tape?)$/.test(framework))
+      imports.unshift(importLine(/^(ava|tape)$/.test(framework) ? name : `{ ${name} }`, framework, usesModules(setting), style));
     else if (name === 'assert') imports.unshift(importLine(name, 'node:assert', usesModules(setting), style));
   }
 
@@ -153,7 +153,7 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
 
 export const proving: Proving = {
   parse: ({ path, text }) => parseScript(path, text),
-  frameworks: ['vitest', 'jest', 'mocha', 'node:test', 'ava', 'tap', 'tape', 'bun:test'],
+  frameworks: ['vitest', 'jest', 'mocha', 'ava', 'tap', 'tape', 'node:test'],
   targets: (files) => targets(files.filter(({ source }) => !isComponent(source.path))),
   literal,
   call,

@@ -136,7 +136,7 @@ function insertions(tests: WrittenTest[], imports: string[], { source, root }: P
 
 export const proving: Proving = {
   parse: ({ text }) => parse('ruby', text),
-  frameworks: ['rspec', 'minitest', 'test-unit'],
+  frameworks: ['rspec', 'test-unit', 'minitest'],
   targets,
   literal,
   call,
