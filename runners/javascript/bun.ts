@@ -33,10 +33,13 @@ function wrapped(scope: Fn, declare: Declare, chain: Chain = { rows: 1 }): Fn {
   });
 }
 
-/** A proxy keeps the body's length, by which Bun knows whether it takes `done`. */
+/** The body keeps its length, by which Bun knows whether it takes `done`. Bun 1.3 would refuse a proxy. */
 function withBody(args: unknown[], around: (run: () => unknown, given: unknown[]) => unknown): unknown[] {
-  const apply = (body: Fn, self: unknown, given: unknown[]): unknown => around(() => body.apply(self, given), given);
-  return args.map((each) => (isFunction(each) && each === args.findLast(isFunction) ? new Proxy(each, { apply }) : each));
+  const body = args.findLast(isFunction);
+  function followed(this: unknown, ...given: unknown[]): unknown {
+    return around(() => body?.apply(this, given), given);
+  }
+  return args.map((each) => (body && each === body ? Object.defineProperty(followed, 'length', { value: body.length }) : each));
 }
 
 class Follower {

@@ -22,6 +22,10 @@ test('doubles', async () => {
   expect(await double(3)).toBe(6);
 });
 
+test('calls back', (done) => {
+  double(1).then(() => done());
+});
+
 test.failing('halves', () => {
   expect(half(10)).toBe(2);
 });
