@@ -37,6 +37,7 @@ const CASES = [
   [{ test: 'NODE_ENV=test node fill.js && mocha' }, 'mocha: NODE_ENV=test node fill.js; mocha'],
   [{ test: 'knex migrate:latest --env test && mocha' }, 'mocha: knex migrate:latest --env test; mocha'],
   [{ test: 'node test/smoke.js && mocha' }, 'cold: node test/smoke.js', 'mocha: mocha'],
+  [{ test: 'node test/db.test.js && mocha' }, 'cold: node test/db.test.js', 'mocha: mocha'],
   [{ test: 'vp test --run src' }, 'vitest: vp test run src --coverage.enabled=false --typecheck.enabled=false'],
   [{ test: 'bun test --coverage src' }, 'bun:test: bun test src'],
   [{ 'test:e2e': 'playwright test', 'test:core': 'mocha core', 'test:all': 'mocha core more' }, 'mocha: mocha core more'],

@@ -23,7 +23,8 @@ const FAULT_CHECK = {
   keepsTypes: /^(boundary|regex|update|swap-method|sql-(?!drop))/,
 };
 const UNBUILT = /(Cannot find module|Failed to (load url|resolve import)) \S*\b(dist|build|lib|out)\b/;
-const PREPARES = /\b(support|fixtures?|set-?up|prepare|generate|seeds?|migrat\w+|init|reset|clean|db)\b/i;
+/** A helper's folder or a tool's subcommand, and never a file's name: a test that is taken for a set-up could kill nothing. */
+const PREPARES = /(^|\/)(support|fixtures?)\/|^(db:[\w:]+|(migrate|seed)(:[\w:]+)?)$/;
 const TS_NODE_UNCHECKED = { TS_NODE_TRANSPILE_ONLY: 'true', TS_NODE_LOG_ERROR: 'true' };
 
 function hasTypeScript(root: string, folder: string): boolean {
@@ -66,8 +67,8 @@ function isTest(command: ScriptCommand, index: number, all: ScriptCommand[]): bo
   if (/^(rm|rimraf|del|mkdir|mkdirp|cp|echo|cd|export)$/.test(programOf(command)) || command.script.startsWith('pre'))
     return false;
   const knownTestFollows = all.slice(index).some((each) => roleOf(each) === 'test');
-  const words = command.words.join(' ');
-  return !knownTestFollows || (/test|spec/.test(words) && !PREPARES.test(words));
+  const says = (pattern: RegExp): boolean => command.words.some((word) => pattern.test(word));
+  return !knownTestFollows || (says(/test|spec/) && !says(PREPARES));
 }
 
 /** Which builds run before the tests: none, those of the test script, or also the package's own build script. */
