@@ -17,11 +17,11 @@ MANAGE = "manage.py"
 
 
 def _disconnect() -> None:
-    """Each fork opens connections of its own. Django leaves open one to a database in memory, which a fork copies."""
+    """Each fork opens connections of its own, and finds the data put back. Django leaves open one to a database in memory."""
     for connection in importlib.import_module("django.db").connections.all():
-        is_private = connection.is_in_memory_db() if connection.vendor == "sqlite" else "CORRAL_PRIVATE_DATA" in os.environ
+        is_private = connection.vendor == "sqlite" or "CORRAL_PRIVATE_DATA" in os.environ
         if connection.connection is not None and not is_private:
-            raise RuntimeError(f"The database {connection.alias} is neither private nor in memory, so forks would share it.")
+            raise RuntimeError(f"The database {connection.alias} is not private, so each fork would meet what the last one left.")
         connection.close()
         if hasattr(connection, "close_pool"):
             connection.close_pool()

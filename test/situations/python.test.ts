@@ -195,9 +195,17 @@ describe('Python', () => {
     return check(project, SHOP, { ...withPytest, args: ['shop'] });
   });
 
-  itInFull('Django with its test database in a file, which forks would share', () => {
+  it('Django with its test database in a file, where a test leaves a row', () => {
     const project = new Project('python/django');
-    project.write({ 'settings.py': `${project.read('settings.py')}DATABASES["default"]["TEST"] = {"NAME": "test.db"}\n` });
-    return check(project, SHOP, { ...withPytest, args: ['shop'], path: 'cold' });
+    project.write({
+      'settings.py': `${project.read('settings.py')}DATABASES["default"]["TEST"] = {"NAME": "test.db"}\n`,
+      'shop/test_rows.py': `import unittest
+from shop.models import Item
+class Rows(unittest.TestCase):
+    def test_first(self):
+        self.assertFalse(Item.objects.create().is_scarce())
+        self.assertEqual(Item.objects.count(), 1)\n`,
+    });
+    return check(project, SHOP, { ...withPytest, args: ['shop'] });
   });
 });

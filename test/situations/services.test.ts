@@ -108,12 +108,6 @@ require('node:http').createServer(({ url }, reply) => reply.end(String(url === '
     );
   });
 
-  itInFull("Django's own runner goes cold on a database that is not put back", async () => {
-    const project = new Project('python/django');
-    project.write({ 'settings.py': project.read('settings.py').replace('"shop.db"', '"shop.db", "TEST": {"NAME": "test.db"}') });
-    await check(project, { '-= → +=': 'killed', '< → <=': 'survived' }, { ...withPytest, args: ['shop'], path: 'cold' });
-  });
-
   it('are named, with their lines, when the tests find no server', async () => {
     const verdict = await new Project(undefined, ON_POSTGRES).audit();
     assertRefused(verdict, 'failing-tests', /The tests want PostgreSQL/, /"services": \[\{ "use": "postgres" \}\]/);
