@@ -54,6 +54,15 @@ describe('awkward suites', () => {
     assert.deepEqual(verdict.notes, [{ code: 'not-loaded', message: 'No test loads lonely.js.' }]);
   });
 
+  it("says that a script's browser tests were left out", async () => {
+    const project = new Project('js/plain');
+    const manifest = JSON.parse(project.read('package.json'));
+    project.write({ 'package.json': JSON.stringify({ ...manifest, scripts: { test: 'mocha && playwright test' } }) });
+    const verdict = await project.audit();
+    assert.equal(verdict.status, 'needs-review');
+    assert.match(verdict.notes.find(({ code }) => code === 'left-out').message, /^`playwright test` needs a browser/);
+  });
+
   it('names the built copy that the tests load', async () => {
     assertRefused(await new Project('js/built-copy').audit(['src']), 'other-copy', /lib\/double\.js/);
   });

@@ -38,6 +38,8 @@ const CASES = [
   [{ test: 'knex migrate:latest --env test && mocha' }, 'mocha: knex migrate:latest --env test; mocha'],
   [{ test: 'node test/smoke.js && mocha' }, 'cold: node test/smoke.js', 'mocha: mocha'],
   [{ test: 'node test/db.test.js && mocha' }, 'cold: node test/db.test.js', 'mocha: mocha'],
+  [{ test: 'npm run e2e && mocha', e2e: 'playwright install && playwright test' }, 'mocha: mocha'],
+  [{ test: 'cypress run' }, 'cold: cypress run'],
   [{ test: 'vp test --run src' }, 'vitest: vp test run src --coverage.enabled=false --typecheck.enabled=false'],
   [{ test: 'bun test --coverage src' }, 'bun:test: bun test src'],
   [{ 'test:e2e': 'playwright test', 'test:core': 'mocha core', 'test:all': 'mocha core more' }, 'mocha: mocha core more'],

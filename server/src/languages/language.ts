@@ -204,6 +204,8 @@ export interface Step {
   folder: string;
   /** The project's own command, less whatever is not a test. */
   command: string;
+  /** The script's commands that test in a browser, and are not run. */
+  leftOut?: string[];
   /** Variables that the command is run with. */
   env?: Record<string, string>;
   /** A part of the command that is the likeliest to notice a fault in this file, and cheaper than the whole. */

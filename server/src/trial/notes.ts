@@ -1,5 +1,6 @@
 /** What the user should know about how a step's groups had to be run. */
 import type { Step } from '../languages/language.ts';
+import { unique } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import type { GroupProfile } from './profile.ts';
@@ -25,4 +26,11 @@ export function notesOn(step: Step, groups: GroupProfile[]): Reason[] {
   const restarted = groups.filter(({ reloads }) => reloads === false).map(({ name }) => name);
   const message = `Under \`${step.command}\`, ${restarted.join(', ')} cannot be loaded twice in one process, so some runs took a new one.`;
   return [...groups.flatMap(notesOnGroup), ...(restarted.length > 0 ? [{ code: 'no-reload', message }] : [])];
+}
+
+export function notesOnLeftOut(steps: Step[]): Reason[] {
+  return unique(steps.flatMap(({ leftOut = [] }) => leftOut)).map((command) => ({
+    code: 'left-out',
+    message: `\`${command}\` needs a browser and was not run, so a fault that only it would notice counts as missed.`,
+  }));
 }

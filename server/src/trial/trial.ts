@@ -9,6 +9,7 @@ import { Budget } from './budget.ts';
 import type { TrialContext } from './context.ts';
 import { Declarations } from './declarations.ts';
 import { Exposures } from './exposure.ts';
+import { notesOnLeftOut } from './notes.ts';
 import type { StepResult } from './step-result.ts';
 import { tryStep } from './step-trial.ts';
 import { Tally } from './tally.ts';
@@ -68,7 +69,11 @@ export async function runTrial(
       }
       const unloaded = files.filter((file) => !steps.some(({ loaded }) => loaded.has(file)));
       if (!next || next.answers || unloaded.length === 0) {
-        trial.notes = [...steps.flatMap(({ notes }) => notes), ...(await explainUnloaded(plan, steps, tally, unloaded))];
+        trial.notes = [
+          ...notesOnLeftOut(plan.steps),
+          ...steps.flatMap(({ notes }) => notes),
+          ...(await explainUnloaded(plan, steps, tally, unloaded)),
+        ];
         return trial;
       }
     } catch (error) {

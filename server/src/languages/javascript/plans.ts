@@ -12,7 +12,7 @@ import { lineOf, splitCommands } from '../shell.ts';
 import { adapt, adaptTestFile, adaptTogether } from './frameworks.ts';
 import { findNode, nodeToolchain } from './node.ts';
 import { copiesOf, dependsOn, manifestIn, packageOf, packagesUnder, testScriptOf } from './packages.ts';
-import { expand, programOf, roleOf, type ScriptCommand, withoutInstalls } from './scripts.ts';
+import { browserTestsIn, expand, programOf, roleOf, type ScriptCommand, withoutInstalls } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
 const CONFIGURATIONS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
@@ -78,13 +78,17 @@ function stepsIn(request: PlanRequest, building: Building): Step[] {
   const { root, folder } = request;
   const manifest = manifestIn(join(root, folder));
   const line = request.command ?? detectedCommand(join(root, folder));
-  const commands = line === undefined ? [] : withoutInstalls(expand(line, manifest?.scripts ?? {}));
-  if (line !== undefined && !commands.some((command) => roleOf(command) === 'fan-out'))
-    return stepsOf(commands, commands.filter(isTest), request, building);
-  const own = commands.filter((command) => roleOf(command) === 'test');
+  const all = line === undefined ? [] : withoutInstalls(expand(line, manifest?.scripts ?? {}));
+  const inBrowser = request.command === undefined ? browserTestsIn(all) : [];
+  const commands = all.filter((command) => !inBrowser.includes(command));
+  const fansOut = line === undefined || commands.some((command) => roleOf(command) === 'fan-out');
+  const tests = commands.filter(fansOut ? (command) => roleOf(command) === 'test' : isTest);
+  const leftOut = inBrowser.length > 0 && { leftOut: inBrowser.map(lineOf) };
   return [
-    ...stepsOf(commands, own, request, building),
-    ...dependents(request).flatMap((each) => stepsIn({ ...request, folder: each, command: undefined }, building)),
+    ...stepsOf(commands, tests, request, building).map((step) => ({ ...step, ...leftOut })),
+    ...(fansOut ? dependents(request) : []).flatMap((each) =>
+      stepsIn({ ...request, folder: each, command: undefined }, building),
+    ),
   ];
 }
 

@@ -14,6 +14,7 @@ export type Role = 'test' | 'check' | 'build' | 'fan-out' | 'unknown';
 const PACKAGE_MANAGERS = new Set(['npm', 'pnpm', 'yarn', 'bun']);
 const SEQUENCERS = new Set(['run-s', 'run-p', 'npm-run-all', 'npm-run-all2']);
 const TEST_PROGRAMS = /^(vitest|jest|_?mocha|ts-mocha|tape|tap|ava|uvu|jasmine|qunit|lab|borp|karma|node-tap|brittle)$/;
+const BROWSER_DRIVERS = /^(playwright|cypress|wdio|nightwatch|testcafe|start-server-and-test|start-test)$/;
 const CHECKERS =
   /^(eslint|prettier|standard|semistandard|ts-standard|neostandard|xo|biome|oxlint|oxfmt|dprint|jshint|tslint|stylelint|markdownlint(-cli2)?|tsd|tstyche|dtslint|attw|publint|flow|knip|depcheck|size-limit|cspell|vue-tsc|svelte-check|codecov|coveralls|licensee|installed-check|type-coverage|lockfile-lint)$/;
 const BUILDERS = /^(tsc|tsup|tsdown|rollup|esbuild|webpack|babel|swc|unbuild|microbundle|tshy|parcel|vite)$/;
@@ -122,6 +123,12 @@ export function withoutInstalls(commands: ScriptCommand[]): ScriptCommand[] {
     const install = before.findIndex((each) => each.script === command.script && installs(each));
     return roleOf(command) === 'test' || !before.slice(0, Math.max(install, 0)).some((each) => roleOf(each) === 'test');
   });
+}
+
+/** Those that drive a browser, where the script has other tests. The jail holds no browser, and each mutant would take minutes. */
+export function browserTestsIn(commands: ScriptCommand[]): ScriptCommand[] {
+  const hasOthers = commands.some((command) => roleOf(command) === 'test');
+  return commands.filter((command) => hasOthers && BROWSER_DRIVERS.test(programOf(command)));
 }
 
 export function roleOf(command: ScriptCommand): Role {
