@@ -62,6 +62,14 @@ endif()\n`;
     return check('c/cmake', SIGN, { files: { 'CMakeLists.txt': '', 'meson.build': build }, cold: false });
   });
 
+  it('takes a pointer to an array for a declaration', async () => {
+    const project = new Project('c/cmake');
+    const rows = 'typedef int cell;\nint first(void *all) {\n  cell (*rows)[4];\n  rows = all;\n  return rows[0][0];\n}\n';
+    project.write({ 'sign.c': project.read('sign.c') + rows });
+    const { mutants, notes } = await check(project, SIGN, { cold: false });
+    assert.deepEqual([notes, mutants.filter(({ original }) => original.startsWith('cell'))], [[], []]);
+  });
+
   it('skips and reports a region that a macro keeps from parsing', async () => {
     const project = new Project('c/cmake');
     const odd = '#define BEGIN {\n#define END }\nint odd(int n) BEGIN return n + 41; END\n';

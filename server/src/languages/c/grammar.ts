@@ -42,14 +42,14 @@ export function calleeOf(node: SyntaxNode | undefined): string {
   return node?.type === 'call_expression' ? (node.field('function')?.text ?? '') : '';
 }
 
-/** A statement that is one macro may declare a variable, so nothing is put around it. */
-function isMacroStatement(node: SyntaxNode): boolean {
-  return node.type === 'expression_statement' && /^[A-Z_][A-Z\d_]*(\s*\(|;)/.test(node.text);
+/** One macro, or `row (*rows)[8]`, which the grammar takes for a call. Nothing is put around either. */
+function mayDeclare(node: SyntaxNode): boolean {
+  return node.type === 'expression_statement' && /^[A-Z_][A-Z\d_]*(\s*\(|;)|^\w+\s*\(\*+\s*\w+\)\s*[[(]/.test(node.text);
 }
 
 export function holdsNoFault(node: SyntaxNode): boolean {
   const { role, parent } = node;
-  if (isNotRun(node) || isMacroStatement(node)) return true;
+  if (isNotRun(node) || mayDeclare(node)) return true;
   if (node.type === 'expression_statement')
     return /assert/i.test(calleeOf(node.parts[0])) || /^(\(void\)\s*\w+)?\s*;$/.test(node.text);
   // A table of data would take a build for each of its entries.
