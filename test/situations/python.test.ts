@@ -195,6 +195,15 @@ describe('Python', () => {
     return check(project, SHOP, { ...withPytest, args: ['shop'] });
   });
 
+  it('a Django site whose tests need settings of their own', () => {
+    const project = new Project('python/django');
+    project.write({
+      'site_config/settings/test.py': 'from settings import *\nIS_OPEN = True\n',
+      'shop/tests.py': `from django.conf import settings\nassert settings.IS_OPEN\n${project.read('shop/tests.py')}`,
+    });
+    return check(project, SHOP, { ...withPytest, args: ['shop'] });
+  });
+
   it('Django with its test database in a file, where a test leaves a row', () => {
     const project = new Project('python/django');
     project.write({

@@ -12,6 +12,7 @@ import { frameworksOf } from './frameworks.ts';
 import { editableFolders, findInterpreter, hasPackage, type Interpreter } from './interpreter.ts';
 
 export const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'manage.py'];
+const MANAGE_TEST = 'python manage.py test';
 const TEST_FOLDERS = ['tests', 'test'];
 /** A thread that a library starts as it loads would be missing after a fork. */
 const STEADY = { PYTHONHASHSEED: '0', OPENBLAS_NUM_THREADS: '1', OMP_NUM_THREADS: '1' };
@@ -43,7 +44,7 @@ function wantsPytest(folder: string): boolean {
 
 /** A reusable app has no `manage.py`, but settings among its tests. */
 function djangoCommand(folder: string): string | undefined {
-  if (holds(folder, ['manage.py'])) return 'python manage.py test';
+  if (holds(folder, ['manage.py'])) return MANAGE_TEST;
   const files = ['.', ...TEST_FOLDERS].flatMap((each) =>
     ['test_settings.py', 'settings.py'].map((name) => posix.join(each, name)),
   );
@@ -51,6 +52,21 @@ function djangoCommand(folder: string): string | undefined {
   return settings && !wantsPytest(folder)
     ? `python -m django test --settings=${settings.slice(0, -3).replaceAll('/', '.')}`
     : undefined;
+}
+
+/** The settings module that a site keeps for its tests, which `manage.py` does not choose by itself. */
+function siteTestSettings(folder: string): string | undefined {
+  const names = ['settings/test', 'settings/testing', 'settings/tests', 'test_settings', 'settings_test'];
+  const paths = ['.', ...readdirSync(folder).sort()].flatMap((each) => names.map((name) => posix.join(each, name)));
+  const derives = (path: string): boolean => /^from \S+ import \*/m.test(textOrNothing(join(folder, `${path}.py`)));
+  return paths.find((path) => /^[\w/]+$/.test(path) && derives(path))?.replaceAll('/', '.');
+}
+
+/** The likeliest first. */
+function commandsFor(folder: string, interpreter: Interpreter): string[] {
+  const command = detect(folder, interpreter);
+  const settings = command === MANAGE_TEST ? siteTestSettings(folder) : undefined;
+  return settings ? [`${command} --settings=${settings}`, command] : [command];
 }
 
 function detect(folder: string, interpreter: Interpreter): string {
@@ -104,31 +120,30 @@ export async function plans({ root, folder, command, hints }: PlanRequest): Prom
   const home = join(root, folder);
   const interpreter = await findInterpreter(home, root, hints?.python, namedInterpreter(command, home));
   const { executable, version, sites, mounts, env } = interpreter;
-  const step = stepFor(command ?? detect(home, interpreter), folder, interpreter);
+  const steps = (command ? [command] : commandsFor(home, interpreter)).map((line) => stepFor(line, folder, interpreter));
   // Named here, an editable install can be re-pointed where the project is a copy at another path.
   const editable = editableFolders(interpreter, root);
-  const programs = programsIn(step.command).filter((name) => !name.startsWith('python'));
-  return [
-    {
-      steps: [step],
-      runtime: `python ${version}`,
-      probe: { path: executable, command: `${quote(executable)} -c 'import json, socket'` },
-      toolchain: {
-        readOnly: [...mounts, ...installationsOf(programs)],
-        throwAway: [],
-        path: [dirname(executable)],
-        env: { ...STEADY, ...env, ...(editable.length > 0 && { PYTHONPATH: editable.join(delimiter) }) },
-      },
-      copiesOf: (path) => {
-        const names = path.split('/');
-        const isInPackage = existsSync(join(root, dirname(path), '__init__.py'));
-        const tails = names.map((_, index) => names.slice(index).join('/')).slice(0, isInPackage ? -1 : undefined);
-        return sites.flatMap((site) => tails.map((tail) => join(site, tail))).filter((copy) => existsSync(copy));
-      },
-      missing: {
-        sign: /ModuleNotFoundError|No module named/,
-        fix: `Install the project and its test dependencies for ${executable}, or activate the environment that has them.`,
-      },
+  const programs = steps.flatMap((step) => programsIn(step.command)).filter((name) => !name.startsWith('python'));
+  return steps.map((step, index) => ({
+    steps: [step],
+    ...(index > 0 && { answers: ({ code }) => code === 'failing-tests' }),
+    runtime: `python ${version}`,
+    probe: { path: executable, command: `${quote(executable)} -c 'import json, socket'` },
+    toolchain: {
+      readOnly: [...mounts, ...installationsOf(programs)],
+      throwAway: [],
+      path: [dirname(executable)],
+      env: { ...STEADY, ...env, ...(editable.length > 0 && { PYTHONPATH: editable.join(delimiter) }) },
     },
-  ];
+    copiesOf: (path) => {
+      const names = path.split('/');
+      const isInPackage = existsSync(join(root, dirname(path), '__init__.py'));
+      const tails = names.map((_, index) => names.slice(index).join('/')).slice(0, isInPackage ? -1 : undefined);
+      return sites.flatMap((site) => tails.map((tail) => join(site, tail))).filter((copy) => existsSync(copy));
+    },
+    missing: {
+      sign: /ModuleNotFoundError|No module named/,
+      fix: `Install the project and its test dependencies for ${executable}, or activate the environment that has them.`,
+    },
+  }));
 }
