@@ -1,7 +1,8 @@
 /** Serves node:test, which gives each test file a process of its own. It passes each request on to that process. */
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { LoadRequest, SentReply } from '../../server/src/runner/protocol.ts';
@@ -19,12 +20,20 @@ interface Launch {
 }
 
 /** Has Node find the files by its own rules. The hook notes how each was started, and ends it there. */
-function findGroups(): Map<string, Launch> {
-  const list = join(exchange, 'files');
-  writeFileSync(list, '');
+function listFiles(list: string): void {
+  const partial = join(exchange, 'files');
+  writeFileSync(partial, '');
   const NODE_OPTIONS = `--require ${JSON.stringify(HOOK)} ${process.env.NODE_OPTIONS ?? ''}`;
-  const { status } = spawnSync(program, args, { stdio: 'inherit', env: { ...process.env, NODE_OPTIONS, CORRAL_LIST: list } });
+  const { status } = spawnSync(program, args, { stdio: 'inherit', env: { ...process.env, NODE_OPTIONS, CORRAL_LIST: partial } });
   if (status !== 0) process.exit(1);
+  renameSync(partial, list);
+}
+
+/** Listing starts a process for each file, so a worker that restarts on the same code and command keeps its list. */
+function findGroups(): Map<string, Launch> {
+  const facts = [readFileSync(join(exchange, 'written'), 'utf8'), process.cwd(), process.env.NODE_OPTIONS, program, args];
+  const list = join(exchange, `files-${createHash('sha256').update(JSON.stringify(facts)).digest('hex')}`);
+  if (!existsSync(list)) listFiles(list);
   const launches = readFileSync(list, 'utf8')
     .split('\n')
     .filter(Boolean)
@@ -47,7 +56,9 @@ class Child {
     const own = ['--require', HOOK, '--test-reporter', join(__dirname, 'node-test-reporter.cjs')];
     const rest = isClean ? [...flags, file] : [...flags.filter((flag) => !FORCES_EXIT.test(flag)), KEPT];
     const env = { ...process.env, CORRAL_FILE: file };
-    this.process = spawn(process.execPath, [...own, ...rest], { stdio: ['ignore', 'ignore', 'inherit', 'pipe'], env });
+    // Node gives a test file a pipe for its output, and code may count on that kind of stream.
+    this.process = spawn(process.execPath, [...own, ...rest], { stdio: ['ignore', 'pipe', 'inherit', 'pipe'], env });
+    this.process.stdout?.resume();
     this.line = new Channel(this.process.stdio[LINE] as Socket);
     this.exited = once(this.process, 'exit');
   }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { needsJail } from '../support/needs.ts';
-import { changeOf, check, mutantOf } from '../support/project.ts';
+import { changeOf, check, mutantOf, Project } from '../support/project.ts';
 import { FRAMEWORK_CASES } from '../support/frameworks.ts';
 
 describe('JavaScript and TypeScript', () => {
@@ -12,6 +12,12 @@ describe('JavaScript and TypeScript', () => {
     const verdict = await check('js/node-test', { '>= → >': 'survived', '+ → -': 'killed by assertion' }, { cold: true });
     assert.deepEqual(mutantOf(verdict, '>= → <').killedBy, ['index.test.js::isAdult > knows an adult']);
     assert.deepEqual(mutantOf(verdict, '+ → -').killedBy, ['index.test.js::later']);
+  });
+
+  it("node:test, with code that counts on its output's being a pipe", async () => {
+    const project = new Project('js/node-test');
+    project.write({ 'index.js': `${project.read('index.js')}process.stdout._handle.setBlocking(true);\n` });
+    assert.deepEqual((await check(project, { '>= → >': 'survived' })).notes, []);
   });
 
   it('type syntax, decorators, an alias and jsdom', async () => {
