@@ -22,7 +22,9 @@ export function mysql({ port, database, programs }: Database, data: string): Ser
   const common = [
     '--no-defaults',
     `--datadir=${data}`,
-    '--innodb-log-file-size=8M',
+    // Each server knows one of these two, and `loose` lets it pass over the other.
+    '--loose-innodb-log-file-size=8M',
+    '--loose-innodb-redo-log-capacity=8M',
     '--innodb-flush-log-at-trx-commit=0',
     '--character-set-server=utf8mb4',
     ...(process.getuid?.() === 0 ? ['--user=root'] : []),

@@ -3,8 +3,9 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { itInFull, needs, needsLinux, works } from '../support/needs.ts';
-import { assertOutcomes, assertRefused, check, codesOf, Project } from '../support/project.ts';
+import { resolve } from 'node:path';
+import { FULL, itInFull, needs, needsLinux, works } from '../support/needs.ts';
+import { assertGraded, assertOutcomes, assertRefused, check, codesOf, Project } from '../support/project.ts';
 import { withPytest } from '../support/python.ts';
 
 const configured = (config) => ({ 'corral.json': JSON.stringify(config) });
@@ -47,6 +48,16 @@ const ON_POSTGRES = stock({
   clear: `db.query('DELETE FROM stock')`,
 });
 const POSTGRES = { services: [{ use: 'postgres', env: 'DATABASE_URL' }], setup: `psql "$DATABASE_URL" -c '${TABLE}'` };
+const ON_MYSQL = {
+  ...stock({
+    connect: `db = await require('mysql2/promise').createConnection(process.env.URL);`,
+    close: 'db.end()',
+    put: `db.query('INSERT INTO stock VALUES (?, ?)', [count, note])`,
+    total: `(await db.query('SELECT sum(count) AS sum FROM stock'))[0][0].sum`,
+    clear: `db.query('DELETE FROM stock')`,
+  }),
+  ...configured({ services: [{ use: 'mysql', env: 'URL' }], setup: `mysql -h 127.0.0.1 -u root test -e '${TABLE}'` }),
+};
 
 describe('private services', () => {
   needsLinux();
@@ -58,17 +69,7 @@ describe('private services', () => {
   it('PostgreSQL: bad data of one mutant does not meet the next', () =>
     check(undefined, STOCK, { files: { ...ON_POSTGRES, ...configured(POSTGRES) }, args: ['--jobs', '2'] }));
 
-  it('MariaDB', () => {
-    const files = stock({
-      connect: `db = await require('mysql2/promise').createConnection(process.env.URL);`,
-      close: 'db.end()',
-      put: `db.query('INSERT INTO stock VALUES (?, ?)', [count, note])`,
-      total: `(await db.query('SELECT sum(count) AS sum FROM stock'))[0][0].sum`,
-      clear: `db.query('DELETE FROM stock')`,
-    });
-    const config = { services: [{ use: 'mysql', env: 'URL' }], setup: `mariadb -h 127.0.0.1 -u root test -e '${TABLE}'` };
-    return check(undefined, STOCK, { files: { ...files, ...configured(config) } });
-  });
+  it('MariaDB', () => check(undefined, STOCK, { files: ON_MYSQL }));
 
   it('Redis, by a flag', () => {
     const files = stock({
@@ -133,6 +134,12 @@ for (const name of ['saves', 'finds', 'removes']) it(name, knock).timeout(200);\
     assertRefused(verdict, 'failing-tests', /"setup": "knex migrate:latest"[^]*relation "stock" does not exist/);
   });
 
+  it("suggest the package's own script as the set-up", async () => {
+    const scripts = { test: 'mocha', 'db:migrate:undo': 'false', 'db:migrate': 'true' };
+    const verdict = await new Project(undefined, { ...ON_POSTGRES, 'package.json': JSON.stringify({ scripts }) }).audit();
+    assertRefused(verdict, 'failing-tests', /"setup": "npm run db:migrate"/);
+  });
+
   itInFull('suggest plain SQL migrations as the set-up', async () => {
     const verdict = await new Project(undefined, { ...ON_POSTGRES, 'migrations/1.up.sql': TABLE }).audit();
     const config = JSON.parse(`{${verdict.reasons[0].message.split(':\n').at(-1)}}`);
@@ -191,3 +198,28 @@ for (const name of ['saves', 'finds', 'removes']) it(name, knock).timeout(200);\
     }
   });
 });
+
+if (FULL) {
+  describe('servers that Debian lacks', () => {
+    const programsOf = (name) => resolve(import.meta.dirname, '../../.tools', name, 'bin');
+    const from = (name) => ({ env: { PATH: `${programsOf(name)}:${process.env.PATH}` } });
+    needsLinux();
+    needs('.tools/mysql and .tools/mongodb', () => ['mysql', 'mongodb'].map(programsOf).every(existsSync));
+
+    it('MySQL, ahead of MariaDB on the PATH', () => {
+      const test = `it('is MySQL', async () => assert.doesNotMatch((await db.query('SELECT version() AS v'))[0][0].v, /Maria/));`;
+      const files = { ...ON_MYSQL, 'test/stock.js': ON_MYSQL['test/stock.js'] + test };
+      return check(undefined, STOCK, { files, cold: false, ...from('mysql') });
+    });
+
+    it('MongoDB, by the lines that its refusal gives', async () => {
+      const test = `const { connect } = require('node:net');
+require('../index.js');
+it('connects', (done) => { const socket = connect(27017, '127.0.0.1', () => socket.end(done)).on('error', done); });\n`;
+      const project = new Project('js/plain', { 'test/store.js': test });
+      const { reasons } = await project.audit([], from('mongodb'));
+      project.write(configured({ services: [reasons[0].service] }));
+      assertGraded(await project.audit([], from('mongodb')));
+    });
+  });
+}

@@ -39,6 +39,7 @@ const CASES = [
   [{ test: 'node test/smoke.js && mocha' }, 'cold: node test/smoke.js', 'mocha: mocha'],
   [{ test: 'node test/db.test.js && mocha' }, 'cold: node test/db.test.js', 'mocha: mocha'],
   [{ test: 'npm run e2e && mocha', e2e: 'playwright install && playwright test' }, 'mocha: mocha'],
+  [{ test: 'c8 glob -c "tsx --test" "test/**/*.ts"' }, 'node:test: tsx --test $(glob "test/**/*.ts")'],
   [{ test: 'cypress run' }, 'cold: cypress run'],
   [{ test: 'vp test --run src' }, 'vitest: vp test run src --coverage.enabled=false --typecheck.enabled=false'],
   [{ test: 'bun test --coverage src' }, 'bun:test: bun test src'],

@@ -33,7 +33,7 @@ export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Re
   if (plan?.missing.sign.test(output))
     return { code: 'missing-dependency', message: `${reason.message}\n${plan.missing.fix}`, output };
 
-  const place = { root: jail.root, folder: plan?.steps[0]?.folder ?? '.' };
+  const place = { root: jail.root, folder: plan?.steps[0]?.folder ?? '.', migration: plan?.migration };
   const wanted = jail.hasNamespaces && !jail.grants.network ? serviceAdvice(output, jail.services, place) : undefined;
   if (wanted) return { ...reason, ...wanted, message: `${reason.message}\n${wanted.message}` };
   if (jail.confines && !jail.grants.network && NETWORK.test(output)) {

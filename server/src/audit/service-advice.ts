@@ -30,17 +30,19 @@ type Advice = Pick<Reason, 'message' | 'service'>;
 interface Place {
   root: string;
   folder: string;
+  /** The command that makes its tables, where the project names one. */
+  migration?: string | undefined;
 }
 
 const lineFor = (service: Reason['service']): string =>
   `  "services": [${JSON.stringify(service, null, 1).replace(/\n ?/g, ' ')}]`;
 
-function setupLine({ root, folder }: Place, services: Services, use: ServiceName): string | undefined {
+function setupLine({ root, folder, migration }: Place, services: Services, use: ServiceName): string | undefined {
   const [, known] = Object.entries(MIGRATIONS).find(([file]) => existsSync(join(root, folder, file))) ?? [];
   const holdsSql = (name: string): boolean =>
     attempt(() => readdirSync(join(root, folder, name)))?.some((file) => file.endsWith('.up.sql')) ?? false;
   const scripts = use === 'postgres' ? ['migrations', 'db/migrations'].find(holdsSql) : undefined;
-  const command = known ?? (scripts && `cat ${scripts}/*.up.sql | psql -v ON_ERROR_STOP=1`);
+  const command = migration ?? known ?? (scripts && `cat ${scripts}/*.up.sql | psql -v ON_ERROR_STOP=1`);
   const way = posix.relative(services.folder, folder);
   return command && `  "setup": ${JSON.stringify(way ? `cd ${quote(way)} && ${command}` : command)}`;
 }

@@ -1,6 +1,6 @@
 /** The private services of a project, from its settings to the command that starts them in a jail. */
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { delimiter, dirname, isAbsolute, join, posix } from 'node:path';
 import * as z from 'zod';
 import { runnersFolder } from '../installation.ts';
 import { attempt } from '../support/attempt.ts';
@@ -87,22 +87,25 @@ const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 function programsOf(use: ServiceName): Database['programs'] {
   const { title, programs, optional, debian } = KINDS[use];
   const versions = (attempt(() => readdirSync(DEBIAN_POSTGRES)) ?? []).sort((a, b) => Number(b) - Number(a));
-  const within = (folders: string[], name: string): string | undefined => folders.map((each) => join(each, name)).find(isFile);
-  const [server] = (programs[0] ?? []).flatMap(
-    (name) =>
-      findProgram(name) ?? within(['/usr/sbin', ...versions.map((each) => join(DEBIAN_POSTGRES, each, 'bin'))], name) ?? [],
+  const within = (folders: string[], names: string[]): string | undefined =>
+    folders.flatMap((folder) => names.map((name) => join(folder, name))).find(isFile);
+  const onPath = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
+  const server = within(
+    [...onPath, '/usr/sbin', ...versions.map((each) => join(DEBIAN_POSTGRES, each, 'bin'))],
+    programs[0] ?? [],
   );
-  const find = (name: string): string | undefined =>
-    server && (within([dirname(realPathOf(server) ?? server), dirname(server)], name) ?? findProgram(name));
+  const real = server && (realPathOf(server) ?? server);
+  const find = (names: string[]): string | undefined =>
+    server && within([dirname(real ?? server), dirname(server), ...onPath], names);
   const found = programs.map((names): [string, string] => {
-    const [path, usual = ''] = [names.map(find).find(Boolean), names.at(-1)];
+    const [path, usual = ''] = [find(names), names.at(-1)];
     if (path) return [usual, path];
     throw new Refusal(
       'no-service',
       `A private ${title} needs \`${usual}\`, which is not installed. On Debian or Ubuntu: sudo apt-get install ${debian}`,
     );
   });
-  const extra = optional && find(optional);
+  const extra = optional && real?.endsWith('mariadbd') && find([optional]);
   return { ...Object.fromEntries(found), ...(extra && { [optional]: extra }) };
 }
 

@@ -196,6 +196,8 @@ export interface Plan {
   typeCheck?: { command(testFiles: string[]): string; errors: RegExp } | undefined;
   /** Judges the survivors in these files, as `trial/type-check.ts` describes. It is not asked about faults that keep every type. */
   faultCheck?: { command: string; files: RegExp; keepsTypes: RegExp } | undefined;
+  /** The project's own command that makes its database's tables. */
+  migration?: string | undefined;
   /** How output shows that a dependency is not installed, and what to do about it. */
   missing: { sign: RegExp; fix: string };
 }

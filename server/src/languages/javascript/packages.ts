@@ -19,6 +19,7 @@ export type Manifest = z.infer<typeof manifestSchema>;
 const BUILD_FOLDERS = ['dist', 'build', 'lib', 'out', 'cjs', 'esm'];
 const BUILD_BOILERPLATE_WORDS = 12;
 const NO_PLAIN_TESTS = /e2e|playwright|cypress|karma|browser|watch|debug|inspect|bench|lint|type|\b(tsc|ui|update|size)\b/i;
+const MIGRATES = /^((test|db|database)[:-])*migrat(e|ions?)([:-](test|up|latest|run|deploy))*$/;
 const WORKSPACE_DEPTH = 3;
 
 export function manifestIn(folder: string): Manifest | undefined {
@@ -44,6 +45,12 @@ export function testScriptOf(manifest: Manifest | undefined): string | undefined
   return ['test', 'test:unit', 'unit', ...others.filter((name) => name.endsWith(':all')), ...others].find(
     (name) => scripts[name] && !scripts[name].includes('no test specified'),
   );
+}
+
+/** The one for the tests' database, if there are several. */
+export function migrationScriptOf(manifest: Manifest | undefined): string | undefined {
+  const found = Object.keys(manifest?.scripts ?? {}).filter((name) => MIGRATES.test(name));
+  return found.find((name) => name.includes('test')) ?? found[0];
 }
 
 /** The nearest package with tests of its own, else the outermost package, else the root. */

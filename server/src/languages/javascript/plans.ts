@@ -11,7 +11,7 @@ import type { Plan, PlanRequest, Step } from '../language.ts';
 import { lineOf, splitCommands } from '../shell.ts';
 import { adapt, adaptTestFile, adaptTogether } from './frameworks.ts';
 import { findNode, nodeToolchain } from './node.ts';
-import { copiesOf, dependsOn, manifestIn, packageOf, packagesUnder, testScriptOf } from './packages.ts';
+import { copiesOf, dependsOn, manifestIn, migrationScriptOf, packageOf, packagesUnder, testScriptOf } from './packages.ts';
 import { browserTestsIn, expand, programOf, roleOf, type ScriptCommand, withoutInstalls } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
@@ -160,12 +160,14 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
   const node = await findNode(join(root, folder));
   const differs = (steps: Step[]): boolean => JSON.stringify(steps) !== JSON.stringify(alone);
   const guessed = differs(built) ? undefined : stepsIn(request, 'guessed');
+  const migration = migrationScriptOf(manifestIn(join(root, folder)));
   const alternatives = [alone, ...[guessed ?? built].filter(differs)];
   return alternatives.map((steps) => ({
     steps,
     ...(steps === guessed && { answers: needsBuild }),
     runtime: `node ${node.version}`,
     copiesOf: (path) => copiesOf(path, root),
+    migration: migration && `npm run ${migration}`,
     missing: {
       sign: /Cannot find (module|package) '[^./]|ERR_MODULE_NOT_FOUND.*package|Failed to resolve entry for package/,
       fix: "Install the project's dependencies, as with `npm install`, and build any that are packages of its own workspace.",

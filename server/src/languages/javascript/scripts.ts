@@ -44,6 +44,9 @@ function unwrapped(command: Command): Command {
   };
   if (program === 'cross-env' || (program === 'env' && !second.startsWith('-'))) return after([second, ...rest]);
   if (program === 'npx') return afterFlags(/^(-p|--package)$/);
+  // `glob -c "node --test" PATTERN` stands in for the patterns that Node 20 lacks.
+  const [given, ...more] = program === 'glob' && /^(-c|--cmd)$/.test(second) ? splitCommands(valueOf(rest[0] ?? '')) : [];
+  if (given && more.length === 0) return after([...given.variables, ...given.words, `$(glob ${rest.slice(1).join(' ')})`]);
   if (program === 'c8' || program === 'nyc') {
     const inner = /^(report|check-coverage)$/.test(second) ? after([]) : afterFlags(COVERAGE_FLAGS_WITH_VALUE);
     const own = command.words.slice(0, command.words.length - inner.words.length).join(' ');
