@@ -11,6 +11,8 @@ module CorralRunner
     DIED = JSON.generate({ died: true })
     THREADS = "Loading the tests starts a thread, which a fork would lose, so each mutant loads them again."
     UNSEEN = "On this system nothing shows whether a fork of the loaded tests is safe, so each mutant loads them again."
+    # By where they were started: threads that Timeout starts anew in a fork, and that only free memory for concurrent-ruby.
+    HOUSEKEEPER = %r{/(timeout|concurrent/atomic/ruby_thread_local_var)\.rb:}
     SHOWS_THREADS = File.directory?("/proc/self/task")
     REPLY = File.open(File.join(EXCHANGE, "reply"), "w+b")
 
@@ -69,7 +71,7 @@ module CorralRunner
     def why_not_fork
       return UNSEEN unless SHOWS_THREADS
 
-      THREADS unless Thread.list.reject { |thread| thread.name == "Timeout" }.one?
+      THREADS unless Thread.list.map(&:inspect).grep_v(HOUSEKEEPER).one?
     end
 
     def run(request)
