@@ -1,6 +1,6 @@
 /**
  * Sees that nothing can happen before the running test's time is up, and ends that time at once.
- * In any doubt it lets the test wait.
+ * In any doubt it lets the test wait, as long as its patience lasts.
  */
 import { performance } from 'node:perf_hooks';
 import timers from 'node:timers';
@@ -75,13 +75,15 @@ interface Expiry {
 export class HangWatch {
   private look: NodeJS.Timeout | undefined;
   private timeoutMs = 0;
+  private patienceMs = Infinity;
   private expiry: () => Expiry | undefined = () => undefined;
   private began = 0;
   private wasQuiet = false;
   private hasFired = false;
 
   /** Where the framework's timer may have another length, `sign` is in the text of its callback. */
-  watchTimeout(timeoutMs: number, sign = /^/): void {
+  watchTimeout(timeoutMs: number, sign = /^/, patienceMs = Infinity): void {
+    this.patienceMs = patienceMs;
     this.watch(timeoutMs, () => {
       const { timer, leftMs = 0 } = onlyTimerOf(timeoutMs, now() - this.began) ?? {};
       const callback = timer?._onTimeout;
@@ -130,11 +132,14 @@ export class HangWatch {
     const age = now() - this.began;
     const quiet = quietMs();
     const expiry = this.expiry();
-    const isQuiet = expiry !== undefined && quiet >= expiry.leftMs - SLACK_MS;
+    const isQuiet = expiry !== undefined && (quiet >= expiry.leftMs - SLACK_MS || age > this.patienceMs);
     if (isQuiet && this.wasQuiet) {
       this.hasFired = true;
       expiry.fire();
-    } else this.lookIn(isQuiet && !this.wasQuiet ? SLACK_MS : Math.min(quiet + Math.max(LOOK_MS, age / 8), this.timeoutMs));
+    } else
+      this.lookIn(
+        isQuiet && !this.wasQuiet ? SLACK_MS : Math.min(quiet + Math.max(LOOK_MS, age / 8), this.timeoutMs, this.patienceMs),
+      );
     this.wasQuiet = isQuiet;
   }
 }

@@ -39,6 +39,7 @@ interface Running {
   sightings: Sightings;
   began: number;
   overlaps?: true;
+  usesChild?: true;
 }
 
 /** An id must be the same object each time that it is given. */
@@ -128,7 +129,7 @@ export class Recorder {
 
   /** The framework is about to give the running test, or one of its hooks, this long. */
   noteTimeout(ms: number, sign?: RegExp): void {
-    if (this.isWatched) this.hangs.watchTimeout(ms, sign);
+    if (this.isWatched) this.hangs.watchTimeout(ms, sign, (this.request as Partial<RunRequest>).patienceMs);
   }
 
   /** The running test has until the request's deadline, and `cancel` ends it. */
@@ -166,6 +167,7 @@ export class Recorder {
         ms: now() - running.began,
         waitedMs: this.waits?.total,
         overlaps: running.overlaps,
+        usesChild: running.usesChild,
       });
     runtime.runaway = false;
     this.running.delete(id);
@@ -261,6 +263,7 @@ export class Recorder {
     for (const { sightings } of this.running.values()) sightings.add(seen);
     if (this.running.size === 0) this.sightingsOutside.add(seen);
     for (const number of elsewhere) this.elsewhere.add(number);
+    if (elsewhere.length > 0) for (const each of this.running.values()) each.usesChild = true;
     for (const number of [...here, ...elsewhere]) {
       this.all.add(number);
       for (const { reached } of this.running.values()) reached.add(number);

@@ -32,6 +32,22 @@ describe('a proof grown in JavaScript', () => {
     assert.deepEqual([fee.form, fee.edit.text], ['row', '[{ total: 5000 }, 0]']);
   });
 
+  it('is not held up by a copy that waits while a timer ticks', async () => {
+    const project = new Project(undefined, {
+      'package.json': JSON.stringify({ scripts: { test: 'mocha --exit --timeout 600000' } }),
+      'index.js': `exports.ask = (n) => new Promise((resolve) => (n === 0 ? undefined : resolve(n > 10 ? 'big' : 'small')));\n`,
+      'test/ask.js': `const assert = require('node:assert');
+const { ask } = require('../index.js');
+setInterval(() => undefined, 20);
+it('is small', async () => {
+  assert.equal(await ask(3), 'small');
+});\n`,
+    });
+    const { stderr } = await project.corral(['audit', '--json'], { env: { NODE_DEBUG: 'corral' } });
+    // A run that is stopped at its deadline reports only the test that it was in.
+    assert.match(stderr, /trace .* (?!1 )\d+ tests: timeout in .*corral copy/);
+  });
+
   it("gets behind a guard that asks a mock, and does not merely count the mock's calls", async () => {
     const verdict = await proveAndApply(new Project('/examples/signup-js'), []);
     assert.deepEqual(

@@ -79,6 +79,14 @@ describe('the strength of each test', () => {
     assert.deepEqual(verdict.mutants.find(({ cause }) => cause === 'assertion').killedBy, ['test/make.js::checks it']);
   });
 
+  it('spends little on a test that starts the program', async () => {
+    const test = `it('checks', () => require('node:assert').deepEqual(require('../all.js').all(1), [2, 3, 4]));
+      it('starts it', () => void require('node:child_process').spawnSync('node', ['-e', 'require("./all.js").all(1)']));`;
+    const files = { ...withScript('mocha'), 'all.js': 'exports.all = (x) => [x + 1, x + 2, x + 3];', 'test/all.js': test };
+    const strengths = strengthsOf(await new Project(undefined, files).audit());
+    assert.deepEqual([strengths.checks, strengths['starts it']], ['discriminating', 'not-measured, budget, passes with fakes']);
+  });
+
   it('stops at its budget', async () => {
     const sums = Array.from({ length: 120 }, (_, n) => `x + ${n + 1}`);
     const test = `const { all } = require('../all.js');

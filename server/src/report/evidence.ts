@@ -1,5 +1,4 @@
 /** Says what was measured about a test, a function or a whole verdict, and no more than that. */
-import { STRENGTH_BUDGET } from '../trial/strength.ts';
 import { groupBy, sum } from '../support/collections.ts';
 import { countCauses, countOutcomes } from '../verdict/grading.ts';
 import type { JudgedFunction, JudgedTest, Verdict } from '../verdict/verdict.ts';
@@ -10,7 +9,7 @@ const WHY: Record<NonNullable<JudgedTest['why']>, string> = {
   'no-example': 'No example got through its filters, so the property checked nothing',
   'no-call': 'No example got through to the audited code that it calls',
   'no-mutant': 'It reaches no planted fault',
-  budget: `None of its assertions failed within the budget of ${STRENGTH_BUDGET} faults`,
+  budget: 'None of its assertions failed on as many faults as its budget allows',
   'out-of-time': 'The time budget ran out before it was measured',
   partial: 'Only some functions were audited, so it was not measured',
   unsteady: 'It does not pass reliably enough to be measured',

@@ -69,6 +69,8 @@ export interface RunRequest extends Switching, Selection {
   bail: boolean;
   /** A runner may also stop at a failure whose message matches this pattern. */
   bailOn?: string | undefined;
+  /** A runner may time a test out after this long, whatever its framework allows. Never where a mutant is judged. */
+  patienceMs?: number | undefined;
   /** Also run what the plain command would after its last test. */
   toTheEnd: boolean;
   /** In a trace: work out the shadows too. A runner that cannot do that reports nothing as uninfected. */
@@ -115,6 +117,8 @@ const testResultSchema = z.object({
   waitedMs: z.number().optional(),
   /** Another test ran beside it, so each is credited with what both did. */
   overlaps: z.boolean().optional(),
+  /** It ran the audited code in a process that it started. */
+  usesChild: z.boolean().optional(),
   /** With `compares`: the mutants that would have changed no value, and for each in a comparison its closest operands. */
   uninfected: numbers.optional(),
   nearest: z.array(z.tuple([z.number(), z.number(), z.number()])).optional(),

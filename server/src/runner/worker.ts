@@ -20,6 +20,7 @@ export interface Order extends Selection {
   actsAfterLoad?: boolean | undefined;
   bail: boolean;
   bailOn?: string | undefined;
+  patienceMs?: number;
   trace: boolean;
   compares?: boolean | undefined;
   imports?: string[] | undefined;
@@ -242,6 +243,7 @@ function runFor(order: Order): Work {
     skip,
     bail,
     bailOn,
+    patienceMs: order.patienceMs,
     compares,
     imports,
     stepLimit,

@@ -81,6 +81,7 @@ export function testProfileOf(result: TestResult, elsewhere: number[]): TestProf
     nearest: new Map(nearest.map(([number, left, right]) => [number, [left, right]])),
     steps,
     waitedMs,
+    usesChild: result.usesChild,
     ms,
     exposure: 'none',
     rerunnable: true,

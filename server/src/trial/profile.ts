@@ -22,6 +22,7 @@ export interface TestProfile {
   /** Its cost in counts, which chooses the order of runs. */
   steps: number;
   waitedMs: number;
+  usesChild?: boolean | undefined;
   /** Its time, which sets only deadlines. */
   ms: number;
   exposure: Exposure;

@@ -14,9 +14,11 @@ import { type GroupProfile, judges, type Reach, type TestProfile } from './profi
 import { needsLoad, type Response, type Responses, responsesTo } from './responses.ts';
 import type { Ranked } from './schedule.ts';
 
-/** How many of the mutants that it reaches one test is tried against. One that takes a new process counts tenfold. */
-export const STRENGTH_BUDGET = 200;
+/** How many of the mutants that it reaches one test is tried against, where each run is cheap. */
+const STRENGTH_BUDGET = 200;
 const COST_OF_A_NEW_PROCESS = 10;
+/** A test that starts the whole program reaches most of it, and is about little of that. */
+const COST_OF_A_CHILD = 100;
 /** A test may assert on what loading or a shared fixture computed, without reaching that code itself. */
 const MOST_TRIED_AT_LOAD = 12;
 const SCOUTING_ROUNDS = 8;
@@ -71,7 +73,7 @@ class Measurement {
   readonly test: TestProfile;
   readonly measured: Measured;
   readonly family: string;
-  private readonly group: GroupProfile;
+  private readonly cost: number;
   private readonly own: Set<Candidate>;
   private readonly atLoad: Set<Candidate>;
   private readonly fakes: Set<Candidate>;
@@ -82,10 +84,10 @@ class Measurement {
     const isKilled = ({ result }: Candidate): boolean => result?.outcome === 'killed';
     const counted = reached.filter(({ result }) => result !== undefined);
     this.test = test;
-    this.group = group;
+    this.cost = test.usesChild ? COST_OF_A_CHILD : group.reloads === false ? COST_OF_A_NEW_PROCESS : 1;
     this.family = familyOf(test);
     this.own = new Set(reached.filter((each) => isKilled(each) && !test.uninfected.has(each.number)));
-    this.atLoad = new Set(atLoad.filter((each) => !this.own.has(each)));
+    this.atLoad = new Set(test.usesChild ? [] : atLoad.filter((each) => !this.own.has(each)));
     // Every test passes under a fake that survived.
     this.fakes = new Set(reached.filter((each) => isFake(each) && each.result?.outcome !== 'survived'));
     this.measured = {
@@ -112,7 +114,7 @@ class Measurement {
     const best = (some: Iterable<Candidate>, most = width): Candidate[] =>
       [...some].sort((a, b) => promiseOf(b, this.family) - promiseOf(a, this.family) || a.number - b.number).slice(0, most);
     if (!objectedTo && this.own.size > 0) {
-      if (this.budget > 0) return best(this.own, Math.min(width, this.budget));
+      if (this.budget > 0) return best(this.own, Math.min(width, Math.ceil(this.budget / this.cost)));
       this.measured.incomplete = 'budget';
     }
     if (!objectedTo && this.atLoad.size > 0 && this.triesAtLoad < MOST_TRIED_AT_LOAD)
@@ -123,7 +125,7 @@ class Measurement {
   note(candidate: Candidate, response: Response): void {
     const { measured } = this;
     const isOwn = this.own.delete(candidate);
-    if (isOwn) this.budget -= this.group.reloads === false ? COST_OF_A_NEW_PROCESS : 1;
+    if (isOwn) this.budget -= this.cost;
     if (isOwn && response === 'doubtful') measured.incomplete = 'unsteady';
     if (this.atLoad.delete(candidate)) this.triesAtLoad++;
     this.fakes.delete(candidate);

@@ -18,7 +18,7 @@ import type { GrowingLanguage } from './host.ts';
 import { Sightings, sightingsIn } from './sightings.ts';
 
 const debug = debuglog('corral');
-const [MOST_RESTARTS, MOST_COMPANY, LEAST_MS] = [3, 20, 30];
+const [MOST_RESTARTS, MOST_COMPANY, LEAST_MS, LEAST_PATIENCE_MS] = [3, 20, 30, 500];
 
 /** What an experiment did in one run. */
 export interface Run {
@@ -102,6 +102,8 @@ export class Lab {
     const order = unhurried(groupHolding(pool, file)?.name ?? '', { rung: 'reload', files: [file], compares: true });
     order.stepLimit = stepLimitFor(Math.max(0, ...runs.map(({ steps }) => steps)), this.language, false);
     order.deadlineMs = { ...order.deadlineMs, tests: deadlineFor(sum([...runs, ...own].map(({ ms }) => ms + LEAST_MS))) };
+    // A copy that is never answered would wait out its framework's timeout, and a few of those would use up the deadline.
+    order.patienceMs = LEAST_PATIENCE_MS + 10 * Math.max(0, ...runs.map(({ ms }) => ms));
     // Where runs share state, a test may count on what the earlier ones of its file leave.
     const skip: TestId[] = isShared ? [] : own.map(({ id }) => id);
     const [traced, atLoad] = [new Array<Traced>(), new Set<number>()];
