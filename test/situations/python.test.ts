@@ -204,6 +204,11 @@ describe('Python', () => {
     return check(project, SHOP, { ...withPytest, args: ['shop'] });
   });
 
+  itInFull('a Django site whose settings named test are for a deployment', () => {
+    const files = { 'site_config/settings/test.py': 'from settings import *\nimport os\nos.environ["VAULT"]\n' };
+    return check('python/django', SHOP, { ...withPytest, files, args: ['shop'] });
+  });
+
   it('Django with its test database in a file, where a test leaves a row', () => {
     const project = new Project('python/django');
     project.write({

@@ -5,6 +5,8 @@ import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
+import { showTest } from '../../verdict/test-id.ts';
+import type { Reason } from '../../verdict/verdict.ts';
 import { adaptTo } from '../framework.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { programsIn, splitCommands, valueOf } from '../shell.ts';
@@ -61,6 +63,9 @@ function siteTestSettings(folder: string): string | undefined {
   const derives = (path: string): boolean => /^from \S+ import \*/m.test(textOrNothing(join(folder, `${path}.py`)));
   return paths.find((path) => /^[\w/]+$/.test(path) && derives(path))?.replaceAll('/', '.');
 }
+
+/** Settings named `test` may be those of a deployment, which cannot start here. */
+const failsToStart = ({ output = '' }: Reason): boolean => output.startsWith(showTest({ file: 'manage.py', name: '' }));
 
 /** The likeliest first. */
 function commandsFor(folder: string, interpreter: Interpreter): string[] {
@@ -126,7 +131,7 @@ export async function plans({ root, folder, command, hints }: PlanRequest): Prom
   const programs = steps.flatMap((step) => programsIn(step.command)).filter((name) => !name.startsWith('python'));
   return steps.map((step, index) => ({
     steps: [step],
-    ...(index > 0 && { answers: ({ code }) => code === 'failing-tests' }),
+    ...(index > 0 && { answers: failsToStart }),
     runtime: `python ${version}`,
     probe: { path: executable, command: `${quote(executable)} -c 'import json, socket'` },
     toolchain: {
