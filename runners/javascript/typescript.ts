@@ -5,14 +5,24 @@ import type TypeScript from 'typescript';
 
 export const ts = createRequire(join(process.cwd(), 'package.json'))('typescript') as typeof TypeScript;
 
-/** The configuration that includes a file: the nearest, or one that it refers to. */
-export function configOf(
-  file: string,
-  path = ts.findConfigFile(dirname(file), (each) => ts.sys.fileExists(each)),
-  depth = 0,
-): TypeScript.ParsedCommandLine | undefined {
+type Config = TypeScript.ParsedCommandLine | undefined;
+
+function configAt(path: string | undefined): Config {
   const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic: (): void => undefined };
-  const config = path === undefined || depth > 2 ? undefined : ts.getParsedCommandLineOfConfigFile(path, undefined, host);
+  return path === undefined ? undefined : ts.getParsedCommandLineOfConfigFile(path, undefined, host);
+}
+
+export function nearestConfig(file: string): Config {
+  return configAt(ts.findConfigFile(dirname(file), (each) => ts.sys.fileExists(each)));
+}
+
+function including(file: string, config: Config, depth: number): Config {
   if (!config || config.fileNames.includes(file)) return config;
-  return config.projectReferences?.map((each) => configOf(file, ts.resolveProjectReferencePath(each), depth + 1)).find(Boolean);
+  const references = depth < 2 ? config.projectReferences : [];
+  return references?.map((each) => including(file, configAt(ts.resolveProjectReferencePath(each)), depth + 1)).find(Boolean);
+}
+
+/** The configuration that includes a file: the nearest, or one that it refers to. */
+export function configOf(file: string): Config {
+  return including(file, nearestConfig(file), 0);
 }

@@ -23,7 +23,6 @@ interface BaseRunner {
   importFile(path: string, source: string): unknown;
 }
 interface Engine {
-  collectTests(files: string[], runner: object): Promise<Task[]>;
   startTests(files: string[], runner: object): Promise<unknown>;
 }
 type Vi = Record<
@@ -83,7 +82,11 @@ class TestFile implements Tests {
     this.declared.clear();
     const importFile = (path: string, source: string): unknown =>
       this.hooks.around(path, () => this.runner.importFile(path, source));
-    [this.root] = recorder.wantsFile(file) ? await engine.collectTests([this.path], this.quiet({ importFile })) : [];
+    const collected: Task[] = [];
+    // A file that is taken from the list is collected, and not run.
+    const onBeforeRunFiles = (files: Task[]): unknown => collected.push(...files.splice(0));
+    if (recorder.wantsFile(file)) await engine.startTests([this.path], this.quiet({ importFile, onBeforeRunFiles }));
+    [this.root] = collected;
     if (!this.root) return;
     if (this.root.result?.state === 'fail') {
       recorder.failToLoad(file, this.root.result.errors?.[0]);

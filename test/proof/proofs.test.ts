@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execa } from 'execa';
 import { needsGo } from '../support/go.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertOutcomes, measured, mutantOf, cli, Project } from '../support/project.ts';
 import { proveAndApply } from '../support/proofs.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
@@ -49,6 +49,16 @@ describe('proofs for JavaScript and TypeScript', () => {
     });
     await proveAndApply(project, ['loud → false']);
     await execa('../node_modules/.bin/tsc', ['--noEmit'], { cwd: project.path });
+  });
+
+  itInFull('are held to the types that ts-jest checks, in a file that tsconfig.json leaves out', async () => {
+    const project = new Project('js/ts-jest', {
+      'src/size.ts': "export const size = (kind: 'a' | 'b'): number => (kind.length > 1 ? 2 : 1);\n",
+      'test/size.test.ts': "import { size } from '../src/size';\nit('is small', () => {\n  expect(size('a')).toBe(1);\n});\n",
+    });
+    project.write({ 'tsconfig.json': project.read('tsconfig.json').replace('{', '{ "include": ["src"],') });
+    const verdict = await project.audit(['src/size.ts'], { prove: true });
+    assert.match(mutantOf(verdict, '2 → 3').unproven, /does not pass the project's type check/);
   });
 
   it('go into a new file where the runner collects it', async () => {

@@ -8,7 +8,7 @@ import { needs, needsJail } from '../support/needs.ts';
 import { check, newFolder, Project } from '../support/project.ts';
 import { proveAndApply } from '../support/proofs.ts';
 
-const VERSIONS = ['vitest@2', 'vitest@3', 'vitest@5', 'jest@29', 'mocha@10', 'mocha@12'];
+const VERSIONS = ['vitest@1', 'vitest@2', 'vitest@3', 'vitest@5', 'jest@29', 'mocha@10', 'mocha@12'];
 const PLATFORM = `${process.platform}-${process.arch}`;
 const STATEFUL = {
   vitest: ['js/load-time', { '* → /': 'killed by assertion' }],
@@ -30,6 +30,13 @@ for (const version of VERSIONS) {
     it(STATEFUL[name][0], () => check(...STATEFUL[name], { modules, cold: false }));
   });
 }
+
+describe('vitest before 1', () => {
+  needsJail();
+  const modules = installed('vitest@0.34');
+  const expected = { '1000 → 1001': 'killed', '+ → -': 'killed' };
+  it('runs cold', () => check('js/vitest-mocks', expected, { args: ['index.js'], modules, path: 'cold' }));
+});
 
 /** A new folder, in which these are installed before the tests of the suite that asks. */
 function installed(...packages) {

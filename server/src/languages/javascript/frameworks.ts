@@ -4,6 +4,7 @@ import { textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { type Adapted, adaptTo, argsFrom, type Framework } from '../framework.ts';
 import { type Command, lineOf, withoutFlags } from '../shell.ts';
+import { installedVersionOf } from './packages.ts';
 import { isTestOf, programOf } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
@@ -35,6 +36,9 @@ const vitest: Framework = {
     caches: new RegExp(`${NODE_CACHE}|node_modules/\\.vite|/\\.corral(/|$)|/tmp/[\\w-]{21}(/|$)`),
   },
 };
+
+/** It checks types only by a command of that name, and refuses the flag. */
+const vitestBefore1: Framework = { ...vitest, plain: ({ start, args }) => [...start, 'run', ...args, '--coverage=false'] };
 
 const JEST_RUNNER: NonNullable<Framework['runner']> = {
   drops: [/^(-i|--runInBand|--detectOpenHandles|--no-cache)$/, /^(-w|--maxWorkers|--cacheDirectory)$/],
@@ -127,7 +131,7 @@ const bun: Framework = {
     caches: /\/\.bun(\/|$)/,
   },
 };
-const FRAMEWORKS = [vitest, jest, mocha, nodeTest, reactScripts, started('ava'), started('tap', TAP_UNGATED), tape, bun];
+const OTHERS = [jest, mocha, nodeTest, reactScripts, started('ava'), started('tap', TAP_UNGATED), tape, bun];
 
 /**
  * `node FILE` runs a file's node:test tests as `node --test FILE` does, except that it may heed `only`. So a file has a
@@ -140,26 +144,28 @@ export function adaptTestFile(command: Command, folder: string): Adapted | undef
   const text = isOneFile && file === words.at(-1) && !words.includes('--test') ? textOrNothing(join(folder, file)) : '';
   if (/['"]tape['"]/.test(text)) return adaptTo([{ ...tape, recognise: named(/^node$/) }], command);
   if (!/['"]node:test['"]/.test(text) || MAY_SELECT.test(text)) return undefined;
-  return { ...adapt({ ...command, words: [...words.slice(0, -1), '--test', file] }), command: lineOf(command) };
+  return { ...adapt({ ...command, words: [...words.slice(0, -1), '--test', file] }, folder), command: lineOf(command) };
 }
 
-export function adapt(command: Command): Adapted {
-  return adaptTo(FRAMEWORKS, command) ?? { command: lineOf(command) };
+export function adapt(command: Command, folder: string): Adapted {
+  const frameworks = [installedVersionOf('vitest', folder)?.startsWith('0.') ? vitestBefore1 : vitest, ...OTHERS];
+  return adaptTo(frameworks, command) ?? { command: lineOf(command) };
 }
 
 /**
  * A script may run jest once for each environment. One jest process can serve them all, which
  * saves its start-up. Undefined where the commands differ in anything else.
  */
-export function adaptTogether(commands: Command[]): Adapted | undefined {
+export function adaptTogether(commands: Command[], folder: string): Adapted | undefined {
   const ENVIRONMENT = /^--(env|testEnvironment)$/;
   const environmentOf = (command: Command): string | undefined => /--(?:env|testEnvironment)[ =](\S+)/.exec(lineOf(command))?.[1];
-  const rest = commands.map((command) => adapt({ ...command, words: withoutFlags(command.words, /^$/, ENVIRONMENT) }));
-  const [first] = commands.map(adapt);
+  const rest = commands.map((command) => adapt({ ...command, words: withoutFlags(command.words, /^$/, ENVIRONMENT) }, folder));
+  const adapted = commands.map((command) => adapt(command, folder));
+  const [first] = adapted;
   const alike = rest.every((each) => each.runner?.framework === 'jest' && each.command === rest[0]?.command);
   if (commands.length < 2 || !alike || !first?.runner || !commands.every(environmentOf)) return undefined;
   return {
-    command: commands.map((command) => adapt(command).command).join(' && '),
+    command: adapted.map(({ command }) => command).join(' && '),
     runner: { ...first.runner, env: { CORRAL_JEST_ENVIRONMENTS: commands.slice(1).map(environmentOf).join(' ') } },
   };
 }

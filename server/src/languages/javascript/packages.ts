@@ -8,6 +8,7 @@ import { messageOf, UsageError } from '../../verdict/refusal.ts';
 const names = z.record(z.string(), z.string()).catch({});
 const manifestSchema = z.object({
   name: z.string().optional().catch(undefined),
+  version: z.string().optional().catch(undefined),
   type: z.string().optional().catch(undefined),
   scripts: names,
   dependencies: names,
@@ -34,6 +35,12 @@ export function manifestIn(folder: string): Manifest | undefined {
 
 export function dependsOn(manifest: Manifest, name: string): boolean {
   return name in manifest.dependencies || name in manifest.devDependencies || name in manifest.peerDependencies;
+}
+
+export function installedVersionOf(name: string, folder: string): string | undefined {
+  return foldersUpFrom(folder)
+    .map((each) => manifestIn(join(each, 'node_modules', name)))
+    .find(Boolean)?.version;
 }
 
 /** Failing a usual name, any script of tests that needs no browser and no person. */

@@ -11,7 +11,16 @@ import type { Plan, PlanRequest, Step } from '../language.ts';
 import { lineOf, splitCommands } from '../shell.ts';
 import { adapt, adaptTestFile, adaptTogether } from './frameworks.ts';
 import { findNode, nodeToolchain } from './node.ts';
-import { copiesOf, dependsOn, manifestIn, migrationScriptOf, packageOf, packagesUnder, testScriptOf } from './packages.ts';
+import {
+  copiesOf,
+  dependsOn,
+  installedVersionOf,
+  manifestIn,
+  migrationScriptOf,
+  packageOf,
+  packagesUnder,
+  testScriptOf,
+} from './packages.ts';
 import { browserTestsIn, expand, programOf, roleOf, type ScriptCommand, withoutInstalls } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
@@ -105,18 +114,19 @@ function needsBuild({ code, output = '' }: Reason): boolean {
 
 /** A step for each of the `tests` among a script's commands. */
 function stepsOf(commands: ScriptCommand[], tests: ScriptCommand[], { root, folder }: PlanRequest, building: Building): Step[] {
-  const manifest = manifestIn(join(root, folder));
+  const home = join(root, folder);
+  const manifest = manifestIn(home);
   const prepares = (command: ScriptCommand): boolean =>
     !tests.includes(command) && (roleOf(command) === 'unknown' || (building !== 'none' && roleOf(command) === 'build'));
   const setUp = (test: ScriptCommand): string =>
-    [...(building === 'guessed' ? buildIn(join(root, folder)) : []), ...commands.slice(0, commands.indexOf(test))]
+    [...(building === 'guessed' ? buildIn(home) : []), ...commands.slice(0, commands.indexOf(test))]
       .filter(prepares)
       // Its exit status is no test's word: a compiler that minds the types still writes its output.
       .map((command) => `${lineOf(command)}; `)
       .join('');
-  const together = adaptTogether(tests);
+  const together = adaptTogether(tests, home);
   return (together ? tests.slice(0, 1) : tests).map((test) => {
-    const { command, runner } = together ?? adaptTestFile(test, join(root, folder)) ?? adapt(test);
+    const { command, runner } = together ?? adaptTestFile(test, home) ?? adapt(test, home);
     const env = {
       npm_lifecycle_event: test.script || 'test',
       npm_package_name: manifest?.name ?? '',
@@ -141,9 +151,10 @@ function stepsOf(commands: ScriptCommand[], tests: ScriptCommand[], { root, fold
 }
 
 /** Checking only the test files takes half the time, where the compiler can be asked to. */
-function typeCheckIn(folder: string): (testFiles: string[]) => string {
+function typeCheckIn(root: string, folder: string): (testFiles: string[]) => string {
+  const flags = installedVersionOf('ts-jest', join(root, folder)) ? ['--all'] : [];
   return (testFiles) =>
-    `${quote('node', runnerFile('type-errors.cjs'), ...testFiles.map((file) => relative(folder, file)))} || tsc --noEmit --pretty false --skipLibCheck`;
+    `${quote('node', runnerFile('type-errors.cjs'), ...flags, ...testFiles.map((file) => relative(folder, file)))} || tsc --noEmit --pretty false --skipLibCheck`;
 }
 
 /** The tests alone come first. A build is added only if the tests turn out to need it. */
@@ -173,7 +184,7 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
       fix: "Install the project's dependencies, as with `npm install`, and build any that are packages of its own workspace.",
     },
     typeCheck: existsSync(join(root, folder, 'tsconfig.json'))
-      ? { command: typeCheckIn(folder), errors: TYPE_ERRORS }
+      ? { command: typeCheckIn(root, folder), errors: TYPE_ERRORS }
       : undefined,
     faultCheck: hasTypeScript(root, folder) ? FAULT_CHECK : undefined,
     probe: { path: node.executable, command: 'node --version' },
