@@ -75,15 +75,15 @@ interface Expiry {
 export class HangWatch {
   private look: NodeJS.Timeout | undefined;
   private timeoutMs = 0;
-  private patienceMs = Infinity;
   private expiry: () => Expiry | undefined = () => undefined;
   private began = 0;
   private wasQuiet = false;
   private hasFired = false;
 
+  constructor(private readonly patienceMs = Infinity) {}
+
   /** Where the framework's timer may have another length, `sign` is in the text of its callback. */
-  watchTimeout(timeoutMs: number, sign = /^/, patienceMs = Infinity): void {
-    this.patienceMs = patienceMs;
+  watchTimeout(timeoutMs: number, sign = /^/): void {
     this.watch(timeoutMs, () => {
       const { timer, leftMs = 0 } = onlyTimerOf(timeoutMs, now() - this.began) ?? {};
       const callback = timer?._onTimeout;

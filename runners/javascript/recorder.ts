@@ -64,7 +64,7 @@ export class Recorder {
   private readonly lingeringBefore = countLingering();
   private readonly waits: Waits | undefined;
   private readonly reads: Reads | undefined;
-  private readonly hangs = new HangWatch();
+  private readonly hangs: HangWatch;
   private readonly connections = watchConnections();
   private readonly deadline: number;
   private isHopeless = false;
@@ -78,6 +78,7 @@ export class Recorder {
   ) {
     this.tracing = isTraced(request);
     this.deadline = now() + request.deadlineMs;
+    this.hangs = new HangWatch('patienceMs' in request ? request.patienceMs : undefined);
     this.selection = request.kind === 'call' ? {} : request;
     this.only = this.selection.tests && new Set(this.selection.tests.map(keyOf));
     this.skipped = new Set(this.selection.skip?.map(keyOf));
@@ -129,7 +130,7 @@ export class Recorder {
 
   /** The framework is about to give the running test, or one of its hooks, this long. */
   noteTimeout(ms: number, sign?: RegExp): void {
-    if (this.isWatched) this.hangs.watchTimeout(ms, sign, (this.request as Partial<RunRequest>).patienceMs);
+    if (this.isWatched) this.hangs.watchTimeout(ms, sign);
   }
 
   /** The running test has until the request's deadline, and `cancel` ends it. */

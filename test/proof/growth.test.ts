@@ -32,21 +32,28 @@ describe('a proof grown in JavaScript', () => {
     assert.deepEqual([fee.form, fee.edit.text], ['row', '[{ total: 5000 }, 0]']);
   });
 
-  it('is not held up by a copy that waits while a timer ticks', async () => {
-    const project = new Project(undefined, {
-      'package.json': JSON.stringify({ scripts: { test: 'mocha --exit --timeout 600000' } }),
-      'index.js': `exports.ask = (n) => new Promise((resolve) => (n === 0 ? undefined : resolve(n > 10 ? 'big' : 'small')));\n`,
-      'test/ask.js': `const assert = require('node:assert');
+  for (const [test, head] of [
+    ['mocha --exit --timeout 600000', 'setInterval(() => undefined, 20);'],
+    [
+      'node --test',
+      "const { it, after } = require('node:test');\nconst tick = setInterval(() => undefined, 20);\nafter(() => clearInterval(tick));",
+    ],
+  ])
+    itInFull(`is not held up by a copy that waits while a timer ticks, under ${test}`, async () => {
+      const project = new Project(undefined, {
+        'package.json': JSON.stringify({ scripts: { test } }),
+        'index.js': `exports.ask = (n) => new Promise((resolve) => (n === 0 ? undefined : resolve(n > 10 ? 'big' : 'small')));\n`,
+        'test/ask.js': `const assert = require('node:assert');
 const { ask } = require('../index.js');
-setInterval(() => undefined, 20);
+${head}
 it('is small', async () => {
   assert.equal(await ask(3), 'small');
 });\n`,
+      });
+      const { stderr } = await project.corral(['audit', '--json'], { env: { NODE_DEBUG: 'corral' } });
+      // A run that is stopped at its deadline reports only the test that it was in.
+      assert.match(stderr, /trace .* (?!1 )\d+ tests: timeout in .*corral copy/);
     });
-    const { stderr } = await project.corral(['audit', '--json'], { env: { NODE_DEBUG: 'corral' } });
-    // A run that is stopped at its deadline reports only the test that it was in.
-    assert.match(stderr, /trace .* (?!1 )\d+ tests: timeout in .*corral copy/);
-  });
 
   it("gets behind a guard that asks a mock, and does not merely count the mock's calls", async () => {
     const verdict = await proveAndApply(new Project('/examples/signup-js'), []);
