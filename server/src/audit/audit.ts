@@ -7,6 +7,7 @@ import { type UserSettings, userSettings } from '../project/user.ts';
 import { Redactor } from '../record/redaction.ts';
 import { withGaps } from '../report/gaps.ts';
 import { unique } from '../support/collections.ts';
+import { SEARCH_CUT_SHORT } from '../proof/prove.ts';
 import { Budget } from '../trial/budget.ts';
 import { DEFAULT_MIN_KILL_RATE, grade, INTERRUPTED } from '../verdict/grading.ts';
 import type { Result, Verdict } from '../verdict/verdict.ts';
@@ -115,7 +116,8 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     return withGaps(gradeInterrupted(planted, (mutant: Mutant) => decided.get(mutant.id), terms, { code: INTERRUPTED, message }));
   } finally {
     seats.close();
-    await cache?.close(options.budget.isSpent ? undefined : verdict);
+    const isCutShort = options.budget.isSpent || verdict?.mutants.some(({ unproven }) => unproven === SEARCH_CUT_SHORT);
+    await cache?.close(isCutShort ? undefined : verdict);
   }
 }
 

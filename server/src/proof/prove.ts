@@ -8,7 +8,7 @@ import { groupHolding, withPool } from '../runner/open-pool.ts';
 import { OUT_OF_TIME } from '../trial/budget.ts';
 import { surroundingsIn } from '../trial/surroundings.ts';
 import type { Trial } from '../trial/trial.ts';
-import { takeFrom, without } from '../support/collections.ts';
+import { takeFrom, unique, without } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import { mapInTurns } from '../support/turns.ts';
 import { Refusal } from '../verdict/refusal.ts';
@@ -27,6 +27,9 @@ import { SeedIndex } from './seeds.ts';
 
 const debug = debuglog('corral');
 const SEED = 1;
+/** Counts bound the search, but they cannot see what a test spends in a library, such as on hashing a password. */
+const MOST_SECONDS_A_FILE = 300;
+export const SEARCH_CUT_SHORT = 'the search ran out of time, and a larger --budget gives it more';
 
 export interface Proofs {
   proofs: Proof[];
@@ -42,10 +45,12 @@ export function joinProofs(...parts: Proofs[]): Proofs {
  * `offer` is given the first proofs while the rest are sought.
  */
 export async function prove(trial: Trial, offer: (proofs: Proofs) => void): Promise<Proofs> {
-  const [missed, { budget }] = [missedIn(trial), trial.context];
-  if (budget.isSpent) return unproven(missed, OUT_OF_TIME);
-  const context = await proofContextFor(trial, missed);
-  if (typeof context === 'string') return unproven(missed, context);
+  const missed = missedIn(trial);
+  const budget = trial.context.budget.orElse(MOST_SECONDS_A_FILE * unique(missed.map(({ file }) => file)).length);
+  if (trial.context.budget.isSpent) return unproven(missed, OUT_OF_TIME);
+  const given = await proofContextFor(trial, missed);
+  if (typeof given === 'string') return unproven(missed, given);
+  const context = { ...given, trial: { ...given.trial, budget } };
   const { jail, say } = context.trial;
   const mayInvent = isClosed(jail);
   const growth = await groundFor(trial, context).then((ground) => ground && new Growth(ground));
@@ -65,14 +70,15 @@ export async function prove(trial: Trial, offer: (proofs: Proofs) => void): Prom
     return held;
   };
   const [first] = await Promise.all([checkQuick(), unlessRefused(growth?.goOn(without(missed, claimedBy(quick))))]);
-  const open = without(missed, claimedBy(first));
+  const [open, isCutShort] = [without(missed, claimedBy(first)), budget.isSpent];
   const rest = [...((await growth?.draftsFor(open)) ?? []), ...narrowedTo(building, open)];
   const confirmed = [...first, ...(await checker.check(rest, first))];
   debug('%d ms of proving', Math.round(performance.now() - began));
   return proofsFrom(confirmed, missed, (mutant) => {
     if (context.trial.board.numberOf(mutant) === undefined)
       return 'it can be tried only by compiling it, which the search does not do';
-    return checker.rejections.get(mutant) ?? whyNone(searched?.get(mutant), growth?.tries.get(mutant) ?? 0, mayInvent);
+    const why = isCutShort ? SEARCH_CUT_SHORT : whyNone(searched?.get(mutant), growth?.tries.get(mutant) ?? 0, mayInvent);
+    return checker.rejections.get(mutant) ?? why;
   });
 }
 

@@ -17,6 +17,11 @@ export class Budget {
     return performance.now() >= this.end;
   }
 
+  /** This one if the user set it, and else one of so many seconds from now. */
+  orElse(seconds: number): Budget {
+    return this.end === Infinity ? new Budget(seconds) : this;
+  }
+
   /** Under a budget, one mutant of each line goes first, and then the rest. */
   wavesOf<Item>(items: Item[], mutantOf: (item: Item) => Mutant): Item[][] {
     if (this.end === Infinity) return [items];

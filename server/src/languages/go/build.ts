@@ -54,12 +54,13 @@ export async function build({ flags, patterns, audited, own }: Build, cell: Buil
   );
   const untested = [...subjects].filter((path) => !suites.some(({ dependencies }) => dependencies.includes(path)));
   // Every error is wanted at once, and no debugging information, which plain `go test` leaves out too.
-  const allErrors = [...subjects].map((path) => quote(`-gcflags=${path}=-e -dwarf=false`));
+  const allErrorsIn = (...own: string[]): string[] =>
+    [...new Set([...subjects, ...own])].map((path) => quote(`-gcflags=${path}=-e -dwarf=false`));
   const commands = [
-    ...suites.map(({ path }, n) =>
-      go("test -ldflags='-s -w'", '-c', '-vet=off', ...allErrors, '-o', out(`${n}.test`), quote(path.slice(0, -'.test'.length))),
-    ),
-    ...untested.map((path) => go('build', ...allErrors, '-o', '/dev/null', quote(path))),
+    ...suites
+      .map(({ path }) => path.slice(0, -'.test'.length))
+      .map((path, n) => go("test -ldflags='-s -w'", '-c', '-vet=off', ...allErrorsIn(path), '-o', out(`${n}.test`), quote(path))),
+    ...untested.map((path) => go('build', ...allErrorsIn(), '-o', '/dev/null', quote(path))),
   ];
   writeFileSync(
     join(cell.folder, 'groups.json'),

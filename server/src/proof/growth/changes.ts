@@ -16,6 +16,8 @@ import { optionsFor, text, valuesFor } from './substitutes.ts';
 
 const METHODS = ['get', 'post', 'put', 'patch', 'delete', 'options', 'head'];
 const HOOK = /^(beforeEach\b|before\b(?!\W+(all|context))|setup\b|def set_?[uU]p\b)/;
+/** An `await` that is in no function of the code's own. */
+const AWAITS = /(?<!\basync\b[^]*)\bawait\b/;
 const MOST_BORROWED = 6;
 
 export interface Change {
@@ -259,7 +261,6 @@ class Changes {
       const isState = isShared && (isAssignment || /\.mock[RI]/.test(code));
       const isRelevant = wordsIn(code).some((word) => this.clueWords.has(word));
       if (!before || !(isRelevant || isState) || whole.text.includes(code) || !this.canRead(code, before)) continue;
-      if (/\bawait\b/.test(code) && !/\bawait\b/.test(whole.text)) continue;
       const indent = indentOfNode(before);
       const adding = (splices: Splice[]): Splice[] => [
         inserting(before.start, `${hanging(rewritten(node, splices), indent)}\n${indent}`),
@@ -273,8 +274,9 @@ class Changes {
     }
   }
 
-  /** Code from another test may name one of that test's own variables. */
+  /** Code from another test may name one of that test's own variables, or wait where this one cannot. */
   private canRead(code: string, at: SyntaxNode): boolean {
+    if (AWAITS.test(code) && !at.above(this.setting.language.shape.isFunction)?.text.startsWith('async')) return false;
     const { test, origin } = this.experiment;
     const names = code.replace(/(["'`])(?:\\.|(?!\1).)*\1|\.\w+|\w+(?=[:=](?!=))/g, ' ').match(/[A-Za-z_$][\w$]*/g) ?? [];
     const isOwn = at.sourceText === test.whole.sourceText;

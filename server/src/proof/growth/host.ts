@@ -2,7 +2,6 @@
 import type { Assertion, Growing, TestParts } from '../../languages/growing.ts';
 import type { Language } from '../../languages/language.ts';
 import type { Parsed, Proving } from '../../languages/proving.ts';
-import { statementsIn } from '../../languages/shape.ts';
 import { unique } from '../../support/collections.ts';
 import { Source, type Span } from '../../syntax/source.ts';
 import type { SyntaxNode } from '../../syntax/tree.ts';
@@ -84,7 +83,9 @@ function stepsIn(list: SyntaxNode, given: string[], language: GrowingLanguage): 
       (each) => each.named && each.parent !== undefined && shape.isList(each.parent) && growing.assertionIn(each) !== undefined,
     ).length > 0;
   let scope = given;
-  return statementsIn(list, shape).flatMap((statement) => {
+  return (shape.isList(list) ? list.parts : [list]).flatMap((statement) => {
+    // A bare block keeps its variables to itself.
+    if (shape.isList(statement)) return stepsIn(statement, scope, language);
     const step = stepOf(statement, scope, language);
     const isCompound = !step.assertion && !growing.waits?.test(statement.text) && asserts(statement);
     const lists = isCompound ? statement.findAll(shape.isList, shape.isList) : [];

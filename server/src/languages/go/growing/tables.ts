@@ -15,6 +15,9 @@ const ZEROS: [RegExp, string][] = [
 
 const unwrapped = (node: SyntaxNode): SyntaxNode => (node.type === 'literal_element' ? (node.parts[0] ?? node) : node);
 
+const isFieldName = ({ parent }: SyntaxNode): boolean =>
+  parent?.parent?.type === 'keyed_element' && parent.parent.parts[0] === parent;
+
 export function entryOf(item: SyntaxNode): { key: string; value: SyntaxNode } | undefined {
   const [key, value] = item.parts;
   return item.type === 'keyed_element' && key && value
@@ -113,9 +116,15 @@ export function tableOf(body: SyntaxNode, root: SyntaxNode): Table | undefined {
             : (ZEROS.find(([pattern]) => pattern.test(own?.text ?? ''))?.[1] ?? 'nil'),
         );
       };
+      const usesWhole = ({ text: name }: SyntaxNode): boolean =>
+        statementsUnder(loop).some((each) =>
+          each.findAll(ofType('identifier'), isReference).some((node) => node.text === name && !isFieldName(node)),
+        );
       const text = statementsUnder(loop)
         .map((each) => rewritten(each, each.findAll(isReference, isReference).map(inPlace)))
         .join('\n');
+      // The loop's variables would be gone.
+      if ([key, element].some((name) => name.text !== '_' && usesWhole(name))) return undefined;
       const isUnused = (each: SyntaxNode): boolean =>
         contains(each, literal) ||
         (each.type === 'type_declaration' && mentions(text, each.parts[0]?.field('name')?.text ?? '') === 0);
