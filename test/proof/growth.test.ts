@@ -55,6 +55,24 @@ it('is small', async () => {
       assert.match(stderr, /trace .* (?!1 )\d+ tests: timeout in .*corral copy/);
     });
 
+  itInFull('does without the plan of a test that counts its assertions', async () => {
+    const project = new Project(undefined, {
+      'package.json': JSON.stringify({ scripts: { test: 'tape test/*.js' } }),
+      'index.js': `exports.greet = (send, name) => {\n  send(name.length > 5 ? 'Dear' : 'Hi');\n  return true;\n};\n`,
+      'test/greet.js': `const test = require('tape');
+const { greet } = require('../index.js');
+test('greets', async (t) => {
+  t.plan(1);
+  const sent = [];
+  const isSent = greet((word) => sent.push(word), 'Ada');
+  t.equal(isSent, true);
+});\n`,
+    });
+    const { source } = proofOf(await proveAndApply(project, ["'Hi' → ''"]), "'Hi' → ''");
+    assert.match(source, /'Hi'/);
+    assert.doesNotMatch(source, /t\.plan/);
+  });
+
   it("gets behind a guard that asks a mock, and does not merely count the mock's calls", async () => {
     const verdict = await proveAndApply(new Project('/examples/signup-js'), []);
     assert.deepEqual(

@@ -61,6 +61,21 @@ describe('proofs for JavaScript and TypeScript', () => {
     assert.match(mutantOf(verdict, '2 → 3').unproven, /does not pass the project's type check/);
   });
 
+  itInFull('are dropped if they wait for ever', async () => {
+    const project = new Project(undefined, {
+      'package.json': JSON.stringify({ scripts: { test: 'mocha --timeout 0' } }),
+      'index.js': 'exports.isBig = (n) => n > 10;\n',
+      'test/big.js': `const assert = require('node:assert');
+const { isBig } = require('../index.js');
+beforeEach(function (done) {
+  if (this.currentTest.title === 'is small') done();
+  else setInterval(() => undefined, 20);
+});
+it('is small', () => assert.equal(isBig(3), false));\n`,
+    });
+    assert.match(mutantOf(await project.audit([], { prove: true }), '> → >=').unproven, /the test written for it/);
+  });
+
   it('go into a new file where the runner collects it', async () => {
     const project = new Project('js/load-time', { 'half.js': 'export const half = (n) => n / 2;\n' });
     await proveAndApply(project, ['/ → *'], { args: ['half.js'] });

@@ -11,7 +11,7 @@ import { BASELINE_DEADLINE_MS, deadlineFor } from '../runner/limits.ts';
 import { without } from '../support/collections.ts';
 import { Source, splice } from '../syntax/source.ts';
 import { Refusal } from '../verdict/refusal.ts';
-import { filesWith, type ProofContext } from './context.ts';
+import { deadlineWith, filesWith, type ProofContext } from './context.ts';
 import { copiesBlamedBy } from './copies.ts';
 import { BY_SEARCH, bestOf, type Draft } from './drafts.ts';
 import { formatted } from './formatting.ts';
@@ -19,6 +19,8 @@ import { type Judge, Rehearsal } from './rehearsal.ts';
 
 /** Each costs a plain run of the suite. */
 const MOST_HALVINGS = 10;
+/** The project's command may have to compile first. */
+const START_MS = 180_000;
 
 export class Checker implements Judge {
   /** Why each mutant that was claimed has no proof after all. */
@@ -70,8 +72,9 @@ export class Checker implements Judge {
     let runs = 0;
     const admit = async (some: Draft[], isKnownToFail: boolean): Promise<boolean> => {
       if (!isKnownToFail && runs++ <= MOST_HALVINGS) {
-        const files = await filesWith([...others, ...held, ...some], this.context);
-        const { code, ms } = await this.run(this.commandFor(files), files);
+        const all = [...others, ...held, ...some];
+        const files = await filesWith(all, this.context);
+        const { code, ms } = await this.run(this.commandFor(files), files, undefined, deadlineWith(all, this.context, START_MS));
         if (code === 0) this.plainMs = ms;
         if (code === 0) return held.push(...some) > 0;
       }

@@ -8,12 +8,13 @@ import type { Mutant } from '../mutation/plant.ts';
 import { codeFiles } from '../project/files.ts';
 import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
+import { deadlineFor } from '../runner/limits.ts';
 import { type FastStep, hasRunner } from '../runner/open-pool.ts';
 import type { TrialContext } from '../trial/context.ts';
 import type { TestProfile } from '../trial/profile.ts';
 import type { Trial } from '../trial/trial.ts';
 import { showTest } from '../verdict/test-id.ts';
-import { compareText, groupBy, unique } from '../support/collections.ts';
+import { compareText, groupBy, sum, unique } from '../support/collections.ts';
 import { mapInTurns } from '../support/turns.ts';
 import { isMissed } from '../verdict/grading.ts';
 import type { Draft, DraftContext } from './drafts.ts';
@@ -53,6 +54,12 @@ export function filesWith(drafts: Draft[], { trial, tests }: ProofContext): Prom
       ),
     ),
   );
+}
+
+/** For a first run with drafts, any of which may wait for ever. Each is taken to cost as much as the slowest test. */
+export function deadlineWith(drafts: Draft[], { ran }: ProofContext, startMs: number): number {
+  const times = ran.map(({ ms }) => ms);
+  return startMs + deadlineFor(sum(times) + drafts.length * times.reduce((a, b) => Math.max(a, b), 0));
 }
 
 export function draftContextOf({ proving, trial, step, sources, targets, tests }: ProofContext): DraftContext {

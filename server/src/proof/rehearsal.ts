@@ -12,13 +12,15 @@ import { groupBy, unique, without } from '../support/collections.ts';
 import type { Source } from '../syntax/source.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
 import { type Claim, claimsThatHold } from './claims.ts';
-import type { ProofContext } from './context.ts';
+import { deadlineWith, type ProofContext } from './context.ts';
 import { checkLoaded, copyNumberIn, copyOf, type Dropped, withCopies } from './copies.ts';
 import { BY_SEARCH, type Draft } from './drafts.ts';
 import { canGrow, hostFrom } from './growth/host.ts';
 import { besideHost, editsAlone, hostOf, withTests } from './placing.ts';
 
 const MORE_PASSES = 3;
+/** Some frameworks start a process for each run. */
+const START_MS = 30_000;
 
 /** Told why drafts, or one claim of a draft, did not hold, and which drafts pass on the unchanged code. */
 export interface Judge {
@@ -96,6 +98,7 @@ export class Rehearsal {
     const company =
       hasCopies && pool.ready.abilities.state === 'shared' ? ran.map(({ id }) => id).filter((id) => id.file === file) : [];
     const whole = unhurried(group, { rung: 'reload', files: [file] });
+    whole.deadlineMs = { ...whole.deadlineMs, tests: deadlineWith(drafts, this.context, START_MS) };
     const { passes, order } = await pool.run(group, 'first', async (worker) => {
       const first = await worker.run(whole);
       if (hasCopies) checkLoaded(first);

@@ -2,7 +2,7 @@
 import { unique } from '../../../support/collections.ts';
 import { contains, type Span, type Splice } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { hanging, indentOfNode, mentions, rewritten } from '../../editing.ts';
+import { hanging, indentOfNode, mentions, removing, rewritten } from '../../editing.ts';
 import { type Assertion, type Growing, inserting, replacing, type TestParts } from '../../growing.ts';
 import { calleeOf, isFunction, isStatementList } from '../grammar.ts';
 import { loopOver, tableOf } from './tables.ts';
@@ -100,6 +100,15 @@ function uncaught({ body }: Pick<TestParts, 'body'>): Splice[] {
   });
 }
 
+/** A copy has another number of assertions. Only a test that ends by its plan needs one. */
+function uncounted(test: Pick<TestParts, 'body'>): Splice[] {
+  const owner = functionOf(test);
+  const endsByItself = owner.text.startsWith('async') || (owner.field('parameters')?.parts.length ?? 0) > 1;
+  const counts = ({ text }: SyntaxNode): boolean =>
+    /^expect\.(assertions|hasAssertions)\(/.test(text) || (endsByItself && /^t\.plan\(/.test(text));
+  return test.body.parts.filter(counts).map(removing);
+}
+
 /** A test in a helper, or in a loop over something else than a table, is declared many times. */
 function isInPlainGroups(whole: SyntaxNode): boolean {
   const owner = whole.parent?.parent;
@@ -127,6 +136,6 @@ export function read(root: SyntaxNode, declared?: Span): TestParts | undefined {
     body,
     given: givenTo(whole, root),
     table: tableOf(call, body, loop),
-    unchained: [...unchained({ body }), ...uncaught({ body })],
+    unchained: [...unchained({ body }), ...uncaught({ body }), ...uncounted({ body })],
   };
 }
