@@ -109,7 +109,7 @@ export class Rehearsal {
         first.tests.filter(({ id, status }) => isNew(id) && (status === 'passed' || !hasCopies)).map(({ id }) => id),
       ];
       const isAgain = (): boolean => passes.length === 1 || company.length > 0;
-      while (passes.length <= MORE_PASSES && tests.length > 0)
+      while (!first.died && passes.length <= MORE_PASSES && tests.length > 0)
         passes.push(await worker.run({ ...order, tests: [...tests, ...company], rung: isAgain() ? 'reload' : 'warm' }));
       return { passes, order };
     });
