@@ -140,11 +140,12 @@ describe('the extension in a real workbench', function () {
     assert.equal(project.read('password.test.js'), before);
     await view.getByRole('button', { name: 'Insert test' }).first().dblclick();
     await view.getByText('Its proving test is in place').first().waitFor();
-    await view
-      .getByRole('button', { name: /^Insert/ })
-      .first()
-      .click();
-    await view.getByText('19 of 19 faults caught').waitFor();
+    // The sidebar drops a click on a page that it is replacing.
+    await until('every test is in place', async () => {
+      const insert = view.getByRole('button', { name: /^Insert/ }).first();
+      await insert.click({ timeout: 2000 }).catch(() => undefined);
+      return view.getByText('19 of 19 faults caught').isVisible();
+    });
     const titles = project.read('password.test.js').match(/^test\(.*/gm);
     assert.equal(new Set(titles).size, titles.length);
     assert.equal(await page.locator('.editor-group-container').count(), 2);
