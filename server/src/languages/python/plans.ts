@@ -5,7 +5,6 @@ import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
-import { showTest } from '../../verdict/test-id.ts';
 import type { Reason } from '../../verdict/verdict.ts';
 import { adaptTo } from '../framework.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
@@ -64,8 +63,8 @@ function siteTestSettings(folder: string): string | undefined {
   return paths.find((path) => /^[\w/]+$/.test(path) && derives(path))?.replaceAll('/', '.');
 }
 
-/** Settings named `test` may be those of a deployment, which cannot start here. */
-const failsToStart = ({ output = '' }: Reason): boolean => output.startsWith(showTest({ file: 'manage.py', name: '' }));
+/** Settings named `test` may be those of a deployment, which cannot start here. No test's traceback goes back so far. */
+const failsToStart = ({ output = '' }: Reason): boolean => output.includes('in execute_from_command_line');
 
 /** The likeliest first. */
 function commandsFor(folder: string, interpreter: Interpreter): string[] {
