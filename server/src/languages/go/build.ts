@@ -6,6 +6,7 @@ import { quote } from '../../jail/quote.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { BuildCell } from '../language.ts';
 import { MUTANT_IN_ERROR } from './switches.ts';
+import { unique } from '../../support/collections.ts';
 
 const MOST_ROUNDS = 8;
 const LISTING = '{{.ImportPath}}\t{{.Dir}}\t{{.Name}}\t{{join .Imports " "}}\t{{join .Deps "\\t"}}';
@@ -55,7 +56,7 @@ export async function build({ flags, patterns, audited, own }: Build, cell: Buil
   const untested = [...subjects].filter((path) => !suites.some(({ dependencies }) => dependencies.includes(path)));
   // Every error is wanted at once, and no debugging information, which plain `go test` leaves out too.
   const allErrorsIn = (...own: string[]): string[] =>
-    [...new Set([...subjects, ...own])].map((path) => quote(`-gcflags=${path}=-e -dwarf=false`));
+    unique([...subjects, ...own]).map((path) => quote(`-gcflags=${path}=-e -dwarf=false`));
   const commands = [
     ...suites
       .map(({ path }) => path.slice(0, -'.test'.length))

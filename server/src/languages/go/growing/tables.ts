@@ -116,15 +116,12 @@ export function tableOf(body: SyntaxNode, root: SyntaxNode): Table | undefined {
             : (ZEROS.find(([pattern]) => pattern.test(own?.text ?? ''))?.[1] ?? 'nil'),
         );
       };
-      const usesWhole = ({ text: name }: SyntaxNode): boolean =>
-        statementsUnder(loop).some((each) =>
-          each.findAll(ofType('identifier'), isReference).some((node) => node.text === name && !isFieldName(node)),
-        );
-      const text = statementsUnder(loop)
-        .map((each) => rewritten(each, each.findAll(isReference, isReference).map(inPlace)))
-        .join('\n');
+      const statements = statementsUnder(loop);
+      const names = statements.flatMap((each) => each.findAll(ofType('identifier'), isReference));
       // The loop's variables would be gone.
-      if ([key, element].some((name) => name.text !== '_' && usesWhole(name))) return undefined;
+      if (names.some((name) => name.text !== '_' && [key.text, element.text].includes(name.text) && !isFieldName(name)))
+        return undefined;
+      const text = statements.map((each) => rewritten(each, each.findAll(isReference, isReference).map(inPlace))).join('\n');
       const isUnused = (each: SyntaxNode): boolean =>
         contains(each, literal) ||
         (each.type === 'type_declaration' && mentions(text, each.parts[0]?.field('name')?.text ?? '') === 0);
