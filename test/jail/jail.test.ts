@@ -9,6 +9,7 @@ import { execa } from 'execa';
 import which from 'which';
 import { whyNoJail } from '../../server/src/jail/methods.ts';
 import { needs, needsLinux } from '../support/needs.ts';
+import { copyNodeTo } from '../support/node.ts';
 import { assertOutcomes, repository } from '../support/project.ts';
 
 const NOBODY = 65534;
@@ -84,7 +85,7 @@ describe('the jail', () => {
           };
           for (const [path, text] of Object.entries(files)) writeFileSync(at(path), text, { mode: 0o755 });
           symlinkSync(canaries.secret, at('project/way-out'));
-          cpSync(process.execPath, at('bin/node'));
+          copyNodeTo(at('bin'));
           chmodSync(base, 0o755);
           execFileSync('chown', ['-hR', `${uid}:${uid}`, base]);
 

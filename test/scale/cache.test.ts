@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { Store } from '../../server/src/project/store.ts';
 import { FULL, needsJail } from '../support/needs.ts';
+import { copyNodeTo } from '../support/node.ts';
 import { measured, newFolder, until } from '../support/project.ts';
 import { Shop } from '../support/shop.ts';
 
@@ -74,7 +75,7 @@ describe('the cache', () => {
     const [empty, other] = [newFolder(), join(newFolder(), 'bin')];
     await isReused({ TERM: 'xterm' });
     assert.equal(await isReused({ TERM: 'dumb', PATH: `${empty}:${process.env.PATH}:/usr/bin` }), true);
-    cpSync(process.execPath, join(other, 'node'));
+    copyNodeTo(other);
     assert.equal(await isReused({ PATH: `${other}:${process.env.PATH}` }), false);
     shop.write({ 'test/terminal.js': 'process.env.TERM;\n' });
     assert.deepEqual([await isReused({ TERM: 'xterm' }), await isReused({ TERM: 'dumb' })], [false, false]);

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { needsJail } from '../support/needs.ts';
+import { copyNodeTo } from '../support/node.ts';
 import { assertOutcomes, check, Project, repository } from '../support/project.ts';
 
 const PLAIN = { '>= → >': 'survived', '>= → <': 'killed' };
@@ -57,8 +58,7 @@ for (const jail of ['auto', 'none']) {
     it('a toolchain under the home directory', async () => {
       const project = new Project('js/plain');
       const bin = join(project.base, 'home/.nvm/versions/node/v20/bin');
-      mkdirSync(bin, { recursive: true });
-      copyFileSync(process.execPath, join(bin, 'node'));
+      copyNodeTo(bin);
       project.write({
         'test/which.js': `it('is that Node', () => require('..') && require('node:assert').equal(process.execPath, '${bin}/node'));\n`,
       });
