@@ -10,7 +10,8 @@ import { describeChange, describeWitness, quoted } from './wording.ts';
 
 const MOST_TESTS = 3;
 const LONGEST_CODE = 72;
-const CALL = /^(?:await |defer |void )?([\w$@#.?:&>-]+)\([^]*\);?$/;
+/** Not a chain, whose first call is seldom the one that matters. */
+const CALL = /^(?![^]*\)\s*[?&]?\.)(?:await |defer |void )?([\w$@#.?:&>-]+)\([^]*\);?$/;
 
 const code = (text: string): string => quoted(text, LONGEST_CODE);
 const testsOf = ({ context, coveredBy = [] }: Miss): string[] => context?.tests ?? coveredBy;
