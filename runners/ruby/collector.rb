@@ -2,6 +2,7 @@
 
 require "socket"
 require_relative "calls"
+require_relative "forking"
 require_relative "recorder"
 require_relative "observer"
 
@@ -9,11 +10,6 @@ module CorralRunner
   # A fork that has loaded the tests, and forks again for each run.
   class Collector
     DIED = JSON.generate({ died: true })
-    THREADS = "Loading the tests starts a thread, which a fork would lose, so each mutant loads them again."
-    UNSEEN = "On this system nothing shows whether a fork of the loaded tests is safe, so each mutant loads them again."
-    # By where they were started: threads that Timeout starts anew in a fork, and that only free memory for concurrent-ruby.
-    HOUSEKEEPER = %r{/(timeout|concurrent/atomic/ruby_thread_local_var)\.rb:}
-    SHOWS_THREADS = File.directory?("/proc/self/task")
     REPLY = File.open(File.join(EXCHANGE, "reply"), "w+b")
 
     class << self
@@ -56,7 +52,7 @@ module CorralRunner
       @framework.collect(recorder = Recorder.new(request))
       reply = recorder.reply
       @framework.warm_up
-      obstacle = why_not_fork
+      obstacle = Forking.obstacle
       channel.puts TO_JSON.call(obstacle ? reply.merge(note: obstacle) : reply)
       # A fork that collects garbage copies every page, so it starts with room to spare.
       GC.start if request["mutants"].empty?
@@ -65,13 +61,6 @@ module CorralRunner
 
         channel.puts reply_of(apart { run(JSON.parse(line)) })
       end
-    end
-
-    # On macOS a gem may have started native threads or Objective-C, and either can crash a fork.
-    def why_not_fork
-      return UNSEEN unless SHOWS_THREADS
-
-      THREADS unless Thread.list.map(&:inspect).grep_v(HOUSEKEEPER).one?
     end
 
     def run(request)

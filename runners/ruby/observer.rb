@@ -9,6 +9,12 @@ module CorralRunner
     THROWN = -2
     MARK = -3
     OPAQUE = Calls::OPAQUE
+    FLASH = "ActionDispatch::Flash::FlashHash"
+    LIBRARY_READERS = {
+      "StringIO" => %w[string],
+      "ActionDispatch::TestResponse" => %w[status redirect_url body],
+      "Mail::Message" => %w[to subject]
+    }.freeze
     SIGHTINGS = File.open(File.join(EXCHANGE, "sightings"), "ab")
 
     class << self
@@ -49,9 +55,22 @@ module CorralRunner
         kind = Runtime::CLASS_OF.bind_call(value)
         return (value.size > MAX_ITEMS ? OPAQUE : { t: "list", v: value.map { |each| view(depth) { each } } }) if kind == Array
         return keyed(value, kind == Hash && value.size <= MAX_ITEMS ? "record" : "lookup", depth) if kind <= Hash
+        return keyed(value.to_hash.transform_keys(&:to_sym), "lookup", depth) if kind.name == FLASH
 
-        readers = readers_of(value, kind).first(MAX_ITEMS).map { |name| [".#{name}", view(depth) { value.public_send(name) }] }
-        { t: "instance", v: stubs_of(value, depth) + readers }
+        { t: "instance", v: stubs_of(value, depth) + read(value, readers_of(value, kind), depth) + stored(value, depth) }
+      end
+
+      def read(value, names, depth) = names.first(MAX_ITEMS).map { |name| [".#{name}", view(depth) { value.public_send(name) }] }
+
+      def record?(value) = defined?(::ActiveRecord::Persistence) && ::ActiveRecord::Persistence === value
+
+      # A row's number depends on the tests that ran before.
+      def columns_of(record) = record.attribute_names.grep_v(/(\A|_)id\z/)
+
+      # What `reload` would find, read into another object so that the test's own stays as it is.
+      def stored(value, depth)
+        row = value.class.unscoped.find_by(value.class.primary_key => value.id) if record?(value) && value.persisted?
+        row ? [[".reload", { t: "instance", v: read(row, columns_of(row), depth) }]] : []
       end
 
       def keyed(hash, tag, depth)
@@ -60,17 +79,18 @@ module CorralRunner
         { t: keys.size == hash.size ? tag : "lookup", v: pairs }
       end
 
-      # Of a library's objects only a response and a buffer are looked into.
+      # Of a library's objects only a response, a message and a buffer are looked into.
       def readers_of(value, kind)
+        return LIBRARY_READERS[kind.name] if LIBRARY_READERS.key?(kind.name)
         return %w[status headers body] if kind.name.to_s.end_with?("Response") && value.respond_to?(:status)
-        return %w[string] if kind.name == "StringIO"
         return value.members if kind < Struct
 
         names = value.instance_variables.map { |name| name[1..] } | @getters
-        names.select do |name|
+        own = names.select do |name|
           reader = kind.public_method_defined?(name) && kind.instance_method(name)
           reader && reader.arity.zero? && reader.source_location&.first&.start_with?(ROOT)
         end
+        record?(value) ? own | columns_of(value) : own
       end
 
       # Each method that RSpec has stubbed, with its calls.

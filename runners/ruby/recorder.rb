@@ -15,6 +15,11 @@ module CorralRunner
 
   def self.from_root(path) = File.expand_path(path).delete_prefix("#{ROOT}/")
 
+  # A pattern after `!` takes files away.
+  def self.files_matching(patterns)
+    patterns.reduce([]) { |files, pattern| pattern.start_with?("!") ? files - Dir[pattern[1..]] : files | Dir[pattern].sort }
+  end
+
   # Gives each test its id, numbering those that share a name.
   def self.identify(tests)
     seen = Hash.new(0)

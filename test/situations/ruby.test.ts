@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { needsJail } from '../support/needs.ts';
 import { assertRefused, check, mutantOf, Project, repository } from '../support/project.ts';
-import { needsRuby } from '../support/ruby.ts';
+import { bundled, needsRuby } from '../support/ruby.ts';
 
 const ADULT = { '>= → >': 'survived', '>= → <': 'killed by assertion' };
 const adults = (head, base = 'Minitest::Test') => ({
@@ -77,8 +77,7 @@ end\n`;
 
   it('Bundler', async () => {
     const project = new Project(undefined, { ...adults(`${MINITEST}\nBundler.require`), Gemfile: 'gem "minitest"\n' });
-    await execa('bundle', ['install', '--local'], { cwd: project.path });
-    await check(project, ADULT);
+    await check(await bundled(project), ADULT);
   });
 
   it('refuses when a gem is missing, with the fix', async () => {

@@ -16,6 +16,18 @@ describe('Ruby mutants', () => {
   ]);
   // A deleted statement leaves nothing that `ruby -w` warns of.
   mutantCases('a.rb', [['each { a; while b do c end; d }', 'a →', 'b → false', 'c → ()', 'd → nil']]);
+  mutantCases(
+    'a.rb',
+    [
+      [
+        'validates_presence_of :a\nhas_many :b\nafter_commit :c\nattr_reader :d',
+        'validates_presence_of :a →',
+        'after_commit :c →',
+      ],
+      ['before_action :authenticate\nbefore_action :find\ninclude A', 'before_action :authenticate →', 'before_action :find →'],
+    ],
+    (body) => `class A\n${body}\nend`,
+  );
 });
 
 describe('C mutants', () => {

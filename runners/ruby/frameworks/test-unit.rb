@@ -9,7 +9,7 @@ module CorralRunner
     end
 
     def collect(recorder)
-      recorder.load_each(@patterns.flat_map { |pattern| Dir[pattern] }.sort) { |path| require path }
+      recorder.load_each(CorralRunner.files_matching(@patterns)) { |path| require path }
       return recorder.fail_to_load(@patterns.first, "These are not test-unit's tests.") unless defined?(::Test::Unit::AutoRunner)
 
       require "test/unit/collector/descendant"

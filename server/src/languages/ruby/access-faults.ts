@@ -8,11 +8,16 @@ import { shape } from './shape.ts';
 
 const [FILTERS, ORDERS] = [/^(where|having|distinct)$/, /^((re)?order|limit)$/];
 
+export function authorizes(call: SyntaxNode): boolean {
+  return (
+    /^(prepend_)?before_(action|filter)$/.test(methodOf(call)) && AUTHORIZES.test(call.field('arguments')?.parts[0]?.text ?? '')
+  );
+}
+
 /** A model without the call is no relation, so `all` stands in for it. */
 function inCall(node: SyntaxNode): Fault[] {
   const [receiver, name, args] = [node.field('receiver'), methodOf(node), node.field('arguments')];
-  if (/^(prepend_)?before_(action|filter)$/.test(name) && AUTHORIZES.test(args?.parts[0]?.text ?? ''))
-    return [{ ...change(node, node, '', DROP_AUTHORIZATION), arm: 'nil' }];
+  if (authorizes(node)) return [{ ...change(node, node, '', DROP_AUTHORIZATION), arm: 'nil' }];
   const method = (name === 'not' && methodOf(receiver) === 'where' ? receiver : node)?.field('method');
   const operator = chainOperatorOf(method?.text ?? '', FILTERS, ORDERS);
   const isQuery = operator && method && (args !== undefined || name === 'distinct') && !binds(node);

@@ -62,6 +62,9 @@ export async function findInterpreter(folder: string): Promise<Interpreter> {
         RUBYLIB: runnerFile('preload'),
         RUBYOPT: '-rcorral_no_coverage',
         SEED: '0',
+        // Rails would share the tests among processes, or hand them to a server that has loaded the code already.
+        PARALLEL_WORKERS: '1',
+        DISABLE_SPRING: '1',
       },
     },
   };

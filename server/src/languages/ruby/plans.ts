@@ -1,14 +1,14 @@
 /** Works out how to run a Ruby project's tests. */
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
+import { foldersUpFrom, isFolder, isInside, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { installationsOf, joinToolchains } from '../../jail/toolchain.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import { adaptTo } from '../framework.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { programsIn, splitCommands } from '../shell.ts';
-import { FRAMEWORKS, unitRunner } from './frameworks.ts';
+import { FRAMEWORKS, RAILS_TESTS, unitRunner } from './frameworks.ts';
 import { findInterpreter } from './interpreter.ts';
 
 export const PROJECT_FILES = ['Gemfile', 'gems.rb', '.rspec'];
@@ -36,13 +36,23 @@ export function homeOf(path: string, root: string): string {
 }
 
 /** test-unit shares minitest's layout. */
-function unitStep(folder: string, home: string, start: string[], pattern: string, samples: string[]): Step {
-  const ruby = [...start, 'ruby', '-Ilib', `-I${pattern.startsWith('spec/') ? 'spec' : 'test'}`];
+function unitStep(folder: string, home: string, start: string[], patterns: string[], samples: string[]): Step {
+  const ruby = [...start, 'ruby', '-Ilib', `-I${patterns[0]?.startsWith('spec/') ? 'spec' : 'test'}`];
   const helpers = ['test_helper.rb', 'helper.rb'].map((name) => join(home, 'test', name));
   const isTestUnit = [...helpers, ...samples.slice(0, 3)].some((path) => /["']test[/-]unit["']/.test(textOrNothing(path)));
-  const loader = `Dir[${JSON.stringify(pattern)}].sort.each { |file| require "./#{file}" }`;
+  const globs = patterns.map((pattern) => `Dir[${JSON.stringify(pattern.replace(/^!/, ''))}]`);
+  const loader = `${globs.length > 1 ? `(${globs.join(' - ')})` : globs.join()}.sort.each { |file| require "./#{file}" }`;
   const command = [...ruby, '-e', quote(isTestUnit ? loader : `${loader}; require "minitest/autorun"`)].join(' ');
-  return { folder, command, runner: unitRunner(isTestUnit ? 'test-unit' : 'minitest', ruby, pattern) };
+  return { folder, command, runner: unitRunner(isTestUnit ? 'test-unit' : 'minitest', ruby, patterns) };
+}
+
+/** `rails test` itself may first build the assets, which installs packages. So its files are loaded as any others are. */
+function stepForTestFolder(folder: string, home: string, start: string[], tests: string[]): Step {
+  const named = RAKE_TESTS.exec(textOrNothing(join(home, 'Rakefile')))?.[1];
+  if (!existsSync(join(home, 'bin', 'rails')))
+    return unitStep(folder, home, start, [named?.startsWith('test/') ? named : USUAL_TESTS], tests);
+  const hasSystemTests = tests.some((path) => isInside(path, join(home, 'test', 'system')));
+  return { ...unitStep(folder, home, start, RAILS_TESTS, tests), leftOut: hasSystemTests ? ['bin/rails test:system'] : [] };
 }
 
 function detect(root: string, folder: string): Step[] {
@@ -53,12 +63,11 @@ function detect(root: string, folder: string): Step[] {
   const isMinitest = [join(home, 'spec', 'spec_helper.rb'), ...specs.slice(0, 1)].some((path) =>
     /require ["']minitest\/(autorun|spec)/.test(textOrNothing(path)),
   );
-  const named = RAKE_TESTS.exec(textOrNothing(join(home, 'Rakefile')))?.[1];
   const steps = [
     ...(specs.length === 0
       ? []
-      : [isMinitest ? unitStep(folder, home, start, 'spec/**/*_spec.rb', []) : stepFor([...start, 'rspec'].join(' '), folder)]),
-    ...(tests.length === 0 ? [] : [unitStep(folder, home, start, named?.startsWith('test/') ? named : USUAL_TESTS, tests)]),
+      : [isMinitest ? unitStep(folder, home, start, ['spec/**/*_spec.rb'], []) : stepFor([...start, 'rspec'].join(' '), folder)]),
+    ...(tests.length === 0 ? [] : [stepForTestFolder(folder, home, start, tests)]),
   ];
   if (steps.length > 0) return steps;
   throw new Refusal(

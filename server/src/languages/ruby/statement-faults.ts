@@ -2,8 +2,12 @@
 import { ofType, type SyntaxNode } from '../../syntax/tree.ts';
 import type { Fault } from '../language.ts';
 import { ASSIGNMENTS } from '../operators.ts';
+import { authorizes } from './access-faults.ts';
 import { change, force, isBoolean, swap } from './expression-faults.ts';
 import { binds, isBlock, isClause, isList, isMethod, holdsNoFault, isText, methodOf, statementsOf } from './grammar.ts';
+
+/** A validation or a callback. */
+const RULE = /^(validates?(_\w+)?|((skip|prepend)_)?(before|after|around)_\w+|normalizes|rescue_from)$/;
 
 const isJump = ofType('return', 'next', 'break');
 const isEffect = ofType('call', 'identifier', 'super', 'yield', 'assignment', 'operator_assignment', 'next', 'break');
@@ -58,9 +62,12 @@ function deletion(node: SyntaxNode, operator: string): Fault {
   return { ...change(node, node, isResult(node) ? 'nil' : isLast ? '()' : '', operator), arm: 'nil' };
 }
 
-/** Declarations in the body of a class stay: without one, its tests could only crash. */
+/** In the body of a class only rules go: without any other declaration, its tests could only crash. */
 function statement(node: SyntaxNode): Fault[] {
-  if (!node.above((each) => isMethod(each) || isBlock(each))) return [];
+  if (!node.above((each) => isMethod(each) || isBlock(each))) {
+    const isRule = RULE.test(methodOf(node)) && !node.field('receiver') && !authorizes(node) && !binds(node);
+    return isRule ? [deletion(node, 'delete-statement')] : [];
+  }
   if (node.type === 'assignment' && node.field('left')?.type === 'identifier')
     return value(node.field('right'), 'assigned-value');
   if (raises(node) || isJump(node)) {

@@ -6,6 +6,10 @@ import { mentions } from '../../editing.ts';
 import type { Assertion, Growing, TestParts } from '../../growing.ts';
 import { isBlock, isMethod, methodOf } from '../grammar.ts';
 
+/** Their blocks assert on what they select. */
+const LOOKS_INSIDE = /^assert_(select|dom)/;
+const REQUEST = /(^|[{;])\s*(get|post|put|patch|delete)[ (]/m;
+
 const isName = ofType('identifier');
 const argumentsOf = (call: SyntaxNode): SyntaxNode[] => call.field('arguments')?.parts ?? [];
 const lastOfBlock = (call: SyntaxNode): SyntaxNode[] => call.field('block')?.field('body')?.parts.slice(-1) ?? [];
@@ -37,8 +41,10 @@ export const expressionOf: Growing['expressionOf'] = (statement) => {
 export function assertionIn(statement: SyntaxNode): Assertion | undefined {
   const call = statement.type === 'assignment' ? (statement.field('right') ?? statement) : statement;
   const [method, receiver] = [methodOf(call), call.field('receiver')];
+  if (/^assert_raises?$/.test(method) && !receiver) return { actuals: lastOfBlock(call), throws: true };
+  // One with a block, such as `assert_difference`, holds the test's action, and so is no line to leave out.
   if (/^(assert|refute)/.test(method) && !receiver)
-    return method === 'assert_raises' ? { actuals: lastOfBlock(call), throws: true } : { actuals: argumentsOf(call).slice(0, 2) };
+    return call.field('block') && !LOOKS_INSIDE.test(method) ? undefined : { actuals: argumentsOf(call).slice(0, 2) };
   // An expectation of a message is set up before the action, and is part of what the test does.
   if (
     !receiver ||
@@ -52,9 +58,16 @@ export function assertionIn(statement: SyntaxNode): Assertion | undefined {
   };
 }
 
+/** What Rack's and Rails' test clients keep of a request. Only an integration test starts with no mail sent. */
+function keptOfRequests(test: string, file: string): string[] {
+  if (/\blast_response\b/.test(file)) return ['last_response'];
+  const mail = /\bIntegrationTest\b/.test(file) ? ['ActionMailer::Base.deliveries'] : [];
+  return REQUEST.test(test) ? ['response', 'flash', ...mail] : [];
+}
+
 /** A `let` is worked out when it is first read, so only those that the test names and the doubles are looked at. */
 function givenTo(whole: SyntaxNode, root: SyntaxNode): string[] {
-  const names: string[] = /\blast_response\b/.test(root.text) ? ['last_response'] : [];
+  const names = keptOfRequests(whole.text, root.text);
   for (let group = whole.parent; group; group = group.parent)
     for (const { text } of group.parts) {
       const [, name = /^subject\b/.exec(text)?.[0]] = /^(?:let!?\(|subject\(|attr_\w+ ):(\w+)/.exec(text) ?? [];

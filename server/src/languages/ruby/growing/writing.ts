@@ -1,4 +1,5 @@
 /** Writes one assertion as RSpec, minitest or its expectations would have it. */
+import type { Value } from '../../../verdict/values.ts';
 import { type Access, type Fact, isCallCount, routeOf, type Style, type WrittenCheck } from '../../growing.ts';
 import { markOf, show, showKey, showText } from '../proving/values.ts';
 
@@ -7,7 +8,12 @@ interface Dialect {
   isNil(actual: string): string;
   includes(actual: string, part: string, holds: boolean): string;
   raises(action: string, type: string, words: string | undefined): string | undefined;
+  /** Rails' own assertions on its response. */
+  hasStatus(status: string): string;
+  redirects(place: string): string;
 }
+
+const TEST_HOST = /(?<=^.)http:\/\/(www\.example\.com|test\.host)(?=\/)/;
 
 /** Ruby takes a leading brace for a block, and warns of a leading sign. */
 const calling = (method: string, args: string): string => (/^[{-]/.test(args) ? `${method}(${args})` : `${method} ${args}`);
@@ -17,6 +23,8 @@ const RSPEC: Dialect = {
   isNil: (actual) => `expect(${actual}).to be_nil`,
   includes: (actual, part, holds) => `expect(${actual}).${holds ? 'to' : 'not_to'} include(${part})`,
   raises: (action, type, words) => `expect { ${action} }.to raise_error(${type}${words ? `, /${words}/` : ''})`,
+  hasStatus: (status) => `expect(response).to have_http_status(${status})`,
+  redirects: (place) => `expect(response).to redirect_to(${place})`,
 };
 const ASSERTIONS: Dialect = {
   equals: (actual, expected) => calling('assert_equal', `${expected}, ${actual}`),
@@ -24,8 +32,11 @@ const ASSERTIONS: Dialect = {
   includes: (actual, part, holds) => `${holds ? 'assert' : 'refute'}_includes ${actual}, ${part}`,
   raises: (action, type, words) =>
     words ? `assert_match(/${words}/, assert_raises(${type}) { ${action} }.message)` : `assert_raises(${type}) { ${action} }`,
+  hasStatus: (status) => `assert_response ${status}`,
+  redirects: (place) => `assert_redirected_to ${place}`,
 };
 const EXPECTATIONS: Dialect = {
+  ...ASSERTIONS,
   equals: (actual, expected) => calling(`_(${actual}).must_equal`, expected),
   isNil: (actual) => `_(${actual}).must_be_nil`,
   includes: (actual, part, holds) => `_(${actual}).${holds ? 'must' : 'wont'}_include ${part}`,
@@ -53,6 +64,20 @@ function ofStub({ subject, path, found, check }: Fact, mark: string): string | u
   return `${expectation}.${times ? 'to' : 'not_to'} ${received}${times}`;
 }
 
+/** Where a response of Rails sends the client, which is null if it does not. Other responses have no such reader. */
+function redirectOf({ path: [first] }: Fact): Value | undefined {
+  return first?.of.t === 'instance' ? first.of.v.find(([key]) => key === '.redirect_url')?.[1] : undefined;
+}
+
+/** A redirect is told by its place, unless that holds a row's number, which depends on the tests that ran before. */
+function ofRailsResponse(fact: Fact, actual: string, dialect: Dialect, mark: string): string | undefined {
+  const [redirect, { check }] = [redirectOf(fact), fact];
+  const hasPlace = redirect?.t === 'string' && !/\/\d/.test(redirect.v);
+  if (check.kind !== 'equals') return undefined;
+  if (actual === 'response.status') return hasPlace ? undefined : dialect.hasStatus(show(check.value));
+  return hasPlace ? dialect.redirects(show(check.value, mark).replace(TEST_HOST, '')) : undefined;
+}
+
 export function write(fact: Fact, { file, host, framework }: Style): WrittenCheck | undefined {
   const { subject, path, found, check } = fact;
   const mark = markOf(file);
@@ -62,6 +87,7 @@ export function write(fact: Fact, { file, host, framework }: Style): WrittenChec
 
   function stated(): string | undefined {
     if (found.t === 'mock' || path.some(({ of }) => of.t === 'mock')) return ofStub(fact, mark);
+    if (redirectOf(fact) && /^response\.(status|redirect_url)$/.test(actual)) return ofRailsResponse(fact, actual, dialect, mark);
     switch (check.kind) {
       case 'equals':
         return check.value.t === 'null' ? dialect.isNil(actual) : dialect.equals(actual, show(check.value, mark));
@@ -70,6 +96,8 @@ export function write(fact: Fact, { file, host, framework }: Style): WrittenChec
         return dialect.includes(actual, show(check.value, mark), check.kind === 'includes');
       case 'has':
       case 'lacks':
+        // The flash is no Hash, and includes only pairs.
+        if (actual === 'flash') return check.kind === 'has' ? undefined : dialect.isNil(`flash[${showKey(check.key, mark)}]`);
         return dialect.includes(actual, showKey(check.key, mark), check.kind === 'has');
       case 'length':
         return dialect.equals(`${actual}.size`, String(check.count));

@@ -1,0 +1,39 @@
+import assert from 'node:assert/strict';
+import { itInFull, needsJail } from '../support/needs.ts';
+import { assertOutcomes, check, Project } from '../support/project.ts';
+import { proveAndApply } from '../support/proofs.ts';
+import { bundled, needsRails } from '../support/ruby.ts';
+
+const NOTE = 'app/models/note.rb';
+const RULES = { 'validates :title, presence: true →': 'killed by assertion', 'before_save :strip_title →': 'survived' };
+const notesOf = ({ notes }) => notes.map(({ message }) => message).join('\n');
+
+describe('Rails', () => {
+  needsJail();
+  needsRails();
+
+  it("forks the loaded application, leaves out the system tests, and proves with Rails' own assertions", async () => {
+    const project = await bundled(new Project('ruby/rails'));
+    const verdict = await proveAndApply(project, ['redirect_to notes_path → nil']);
+    assertOutcomes(verdict, RULES);
+    assert.deepEqual([verdict.run.suites[0].path, ...verdict.notes.map(({ code }) => code)], ['warm', 'left-out']);
+    for (const line of ['assert_redirected_to "/notes"', 'assert_equal "Saved", flash[:notice]', 'note.reload.archived'])
+      assert.ok(project.read('test/integration/notes_test.rb').includes(line), line);
+    assert.ok(verdict.gaps.some(({ message }) => /`Note\.find\(.*` is deleted/.test(message)));
+  });
+
+  itInFull('gives the outcomes of `bin/rails test` with a folder', async () => {
+    await check(await bundled(new Project('ruby/rails')), RULES, { args: [NOTE, '--', 'bin/rails test test/models'] });
+  });
+
+  itInFull('loads again for each mutant where the database is in memory', async () => {
+    const test = `require "active_record"
+require "minitest/autorun"
+ActiveRecord::Base.establish_connection(adapter: "sqlite3", database: ":memory:")
+load "db/schema.rb"
+require "./${NOTE}"
+describe(Note) { it("needs a title") { refute Note.new.valid? } }\n`;
+    const verdict = await check('ruby/rails', RULES, { files: { 'alone.rb': test }, args: [NOTE, '--', 'ruby alone.rb'] });
+    assert.match(notesOf(verdict), /database in memory/);
+  });
+});
