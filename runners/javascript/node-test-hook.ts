@@ -11,7 +11,7 @@ import { countOwnPipes } from './hangs.ts';
 import { Loader } from './loader.ts';
 import { receive, send } from './node-test-line.ts';
 import { type Follower, TestTree } from './node-test-tree.ts';
-import { Recorder } from './recorder.ts';
+import { memoryHeld, Recorder } from './recorder.ts';
 
 const OUTSIDE_TESTS = 'The test file failed outside its tests.';
 const exit = process.exit.bind(process);
@@ -63,7 +63,7 @@ class FileProcess implements Follower {
 
   private answer(): void {
     const wasLoad = this.recorder.request.kind === 'load';
-    send({ reply: { ...this.recorder.reply(), memory: process.memoryUsage.rss() }, isLast: false });
+    send({ reply: { ...this.recorder.reply(), memory: memoryHeld() }, isLast: false });
     const request = receive();
     this.recorder = new Recorder(request, wasLoad && request.kind !== 'load');
   }

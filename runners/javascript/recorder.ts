@@ -14,12 +14,18 @@ import { attach } from './runtime.ts';
 import { Waits } from './waits.ts';
 
 const [realSetImmediate, now, { stringify }] = [setImmediate, performance.now.bind(performance), JSON];
-const { getActiveResourcesInfo } = process;
+const { getActiveResourcesInfo, memoryUsage } = process;
 const HARMLESS = 1;
 const KEEPS_ALIVE = /^(Timeout|TCP|Pipe|Process|FSEvent|StatWatcher|UDP|MessagePort)/;
 
 const keyOf = ({ file, name }: TestId): string => `${file}\0${name}`;
 const countLingering = (): number => getActiveResourcesInfo.call(process).filter((type) => KEEPS_ALIVE.test(type)).length;
+
+/** Buffers that were never written to are not resident, but they count against the jail's cap until they are collected. */
+export function memoryHeld(): number {
+  const { rss, external } = memoryUsage.call(process);
+  return Math.max(rss, external);
+}
 
 export const isTraced = (request: GroupRequest): boolean => request.kind === 'trace' || ('trace' in request && request.trace);
 
@@ -233,7 +239,7 @@ export class Recorder {
       lingering: this.lingering,
       hasEndHooks: this.hasEndHooks,
       steps: this.steps,
-      memory: request.kind === 'load' ? process.memoryUsage.rss() : 0,
+      memory: request.kind === 'load' || this.hasFailure ? memoryHeld() : 0,
     };
     if (!reads) return reply;
     const read = { readSwitches: [...reads.switches], readFiles: [...reads.files] };

@@ -6,7 +6,7 @@ import { BASELINE_DEADLINE_MS } from './limits.ts';
 import { type LaunchIn, RunnerProcess, takeSightings } from './process.ts';
 import { failuresIn, type LoadRequest, type Ready, type Reply, type Request, type Selection } from './protocol.ts';
 
-/** Reloading leaks, so a runner that has grown past this is replaced. */
+/** Reloading leaks and a mutant may hoard, so a runner that has grown past this is replaced. */
 const MAX_RUNNER_MEMORY = 2 ** 30;
 
 /** `warm` uses what is loaded, `reload` loads the code with the mutants on, and `clean` takes a process that has run nothing. */
@@ -273,7 +273,7 @@ function joined(loaded: Timed | undefined, ran: Timed | undefined): Report {
     readFiles: all(({ readFiles }) => readFiles),
     lingering: total(({ lingering }) => lingering),
     steps: total(({ steps }) => steps),
-    memory: total(({ memory }) => memory),
+    memory: Math.max(...replies.map(({ memory }) => memory)),
     uninfected: ran?.reply.uninfected ?? [],
     atLoad: loaded?.reply.outside,
     uninfectedAtLoad: loaded?.reply.uninfected ?? [],
