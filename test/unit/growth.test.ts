@@ -3,7 +3,9 @@ import assert from 'node:assert/strict';
 import { rewritten } from '../../server/src/languages/editing.ts';
 import { go } from '../../server/src/languages/go/index.ts';
 import { javascript } from '../../server/src/languages/javascript/index.ts';
+import { ruby } from '../../server/src/languages/ruby/index.ts';
 import { changesTo } from '../../server/src/proof/growth/changes.ts';
+import { factsTelling } from '../../server/src/proof/growth/facts.ts';
 import { hostFrom } from '../../server/src/proof/growth/host.ts';
 import { Habits } from '../../server/src/proof/growth/inputs.ts';
 import { Source } from '../../server/src/syntax/source.ts';
@@ -59,4 +61,24 @@ describe("the search's time", () => {
   it('is limited where the user set no budget', () => assert.ok(new Budget().orElse(0).isSpent));
   it("is the user's budget otherwise", () =>
     assert.deepEqual([new Budget(3600).orElse(0).isSpent, new Budget(0).orElse(3600).isSpent], [false, true]));
+});
+
+describe('a long text', () => {
+  const page = (line) => ({ t: 'string', v: `${'<p>Welcome</p>\n'.repeat(9)}${line}` });
+  const absentFrom = (...pages) =>
+    factsTelling(...pages.map(page), () => false).flatMap(({ check }) => (check.kind === 'excludes' ? check.value.v : []));
+
+  it('is said to lack a line only if it is the same in each run', () => {
+    assert.ok(absentFrom('Saved', 'Saved', 'Failed').includes('Failed'));
+    assert.deepEqual(absentFrom('salt one', 'salt two', 'salt three'), []);
+  });
+});
+
+describe('a Ruby test', () => {
+  const actsIn = async (body) => (await hostFrom(`it "a" do\n${body}\nend`, 'a_spec.rb', ruby)).steps.map(({ acts }) => acts);
+
+  it('is looked at where it first asserts, if nothing in it has acted', async () => {
+    assert.deepEqual(await actsIn('expect(@order.state).to eq(1)\nexpect(@order.total).to eq(2)'), [true, false]);
+    assert.deepEqual(await actsIn('cancel(@order)\nexpect(@order.state).to eq(1)'), [true, false]);
+  });
 });

@@ -85,7 +85,8 @@ export function checksOnError(kind: 'throws' | 'is-error', today: ErrorValue, mu
   return [...(/^(Error|Exception)$/.test(today.name) ? [] : byName), ...(words ? [{ kind, error: today, words }] : [])];
 }
 
-function checksOn(today: Value, mutated: Value | undefined): Check[] {
+/** What an unsteady text lacks today, such as another salt, it lacks by chance. */
+function checksOn(today: Value, again: Value | undefined, mutated: Value | undefined): Check[] {
   if (today.t === 'error') return checksOnError('is-error', today, mutated);
   const [text, theirs = ''] = [textOf(today), textOf(mutated)];
   const whole: Check[] =
@@ -96,7 +97,8 @@ function checksOn(today: Value, mutated: Value | undefined): Check[] {
     const as =
       (kind: 'includes' | 'excludes') =>
       (v: string): Check => ({ kind, value: { t: today.t === 'bytes' ? 'bytes' : 'string', v } });
-    return [...whole, ...partsOnlyIn(text, theirs).map(as('includes')), ...partsOnlyIn(theirs, text).map(as('excludes'))];
+    const absent = text === textOf(again) ? partsOnlyIn(theirs, text) : [];
+    return [...whole, ...partsOnlyIn(text, theirs).map(as('includes')), ...absent.map(as('excludes'))];
   }
   if (today.t === 'list') return [...whole, { kind: 'length', count: today.v.length }];
   const keysOnlyIn = (a: Value | undefined, b: Value | undefined): string[] =>
@@ -131,7 +133,7 @@ export function factsTelling(
   function compare(found: Value, theirs: Value | undefined, path: Access[]): void {
     const isUnknown = (theirs?.t === 'opaque' && childrenOf(found).length > 0) || accumulates(found, valueAt(again, path));
     if (facts.length > MOST_FACTS || isUnknown || (theirs && keyOf(found) === keyOf(theirs))) return;
-    facts.push(...checksOn(found, theirs).map((check) => ({ path, found, check })));
+    facts.push(...checksOn(found, valueAt(again, path), theirs).map((check) => ({ path, found, check })));
     const keys = new Set(
       [found, ...(found.t === 'mock' && theirs ? [theirs] : [])].flatMap((each) => childrenOf(each).map(([key]) => key)),
     );

@@ -103,7 +103,11 @@ function stepsIn(list: SyntaxNode, given: string[], language: GrowingLanguage): 
 export function hostIn(root: SyntaxNode, language: GrowingLanguage, declared?: Span): Host | undefined {
   const parts = language.growing.read(root, declared);
   const columns = new Set(parts?.table?.rows.flatMap((row) => [...(parts.table?.cellsOf(row).keys() ?? [])]));
-  return parts && { ...parts, columns, steps: stepsIn(parts.body, [], language) };
+  const steps = parts ? stepsIn(parts.body, [], language) : [];
+  // A test that begins by asserting had its action done by a hook or a fixture.
+  const first = steps.find(({ acts, assertion }) => acts || assertion);
+  if (first && parts?.given.length) first.acts = true;
+  return parts && { ...parts, columns, steps };
 }
 
 /** The test that a runner calls by this name. */

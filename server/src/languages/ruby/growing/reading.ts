@@ -58,20 +58,28 @@ export function assertionIn(statement: SyntaxNode): Assertion | undefined {
   };
 }
 
-/** What Rack's and Rails' test clients keep of a request. Only an integration test starts with no mail sent. */
-function keptOfRequests(test: string, file: string): string[] {
-  if (/\blast_response\b/.test(file)) return ['last_response'];
-  const mail = /\bIntegrationTest\b/.test(file) ? ['ActionMailer::Base.deliveries'] : [];
-  return REQUEST.test(test) ? ['response', 'flash', ...mail] : [];
+/** The size of each table that a file makes rows in, by a factory or by its model. */
+function countsIn(file: string): string[] {
+  const made = [...file.matchAll(/\bcreate(?:_list)?[ (]:(\w+)|\b([A-Z]\w+)\.(?:create|count|find)/g)];
+  return made.map(
+    ([, factory = '', model]) => `${model ?? factory.replace(/(?:^|_)(.)/g, (_, first: string) => first.toUpperCase())}.count`,
+  );
 }
 
-/** A `let` is worked out when it is first read, so only those that the test names and the doubles are looked at. */
+/** What Rack's and Rails' test clients keep of a request, and what it may change. Only an integration test starts with no mail sent. */
+function leftByRequests(file: string): string[] {
+  if (/\blast_response\b/.test(file)) return ['last_response'];
+  const mail = /\bIntegrationTest\b/.test(file) ? ['ActionMailer::Base.deliveries'] : [];
+  return REQUEST.test(file) ? ['response', 'flash', ...mail, ...countsIn(file)] : [];
+}
+
+/** A `let` is worked out when it is first read, so only a `let!`, those that the test names and the doubles are looked at. */
 function givenTo(whole: SyntaxNode, root: SyntaxNode): string[] {
-  const names = keptOfRequests(whole.text, root.text);
+  const names = leftByRequests(root.text);
   for (let group = whole.parent; group; group = group.parent)
     for (const { text } of group.parts) {
       const [, name = /^subject\b/.exec(text)?.[0]] = /^(?:let!?\(|subject\(|attr_\w+ ):(\w+)/.exec(text) ?? [];
-      if (name && (mentions(whole.text, name) > 0 || /^attr_|double\b|spy\b/.test(text))) names.push(name);
+      if (name && (mentions(whole.text, name) > 0 || /^attr_|^let!|double\b|spy\b/.test(text))) names.push(name);
       if (/^(before\b|setup\b|def setup\b)/.test(text)) names.push(...(text.match(/@\w+(?= =)/g) ?? []));
     }
   return unique([...names, ...(whole.text.match(/(?<![\w.'"])@\w+/g) ?? [])]);
