@@ -53,6 +53,7 @@ module CorralRunner
       reply = recorder.reply
       @framework.warm_up
       obstacle = Forking.obstacle
+      Forking.close_connections unless obstacle
       channel.puts TO_JSON.call(obstacle ? reply.merge(note: obstacle) : reply)
       # A fork that collects garbage copies every page, so it starts with room to spare.
       GC.start if request["mutants"].empty?

@@ -17,8 +17,11 @@ module CorralRunner
         return UNSEEN unless SHOWS_THREADS
         return THREADS unless (Thread.list - [Thread.current]).all? { |thread| dispensable?(thread) }
 
-        DATABASE if database_in_memory?
+        DATABASE if pools.any? { |pool| IN_MEMORY.match?(pool.db_config.database.to_s) }
       end
+
+      # A fork would open its own anyway, and a private database is put back only while nothing is connected.
+      def close_connections = pools.each(&:disconnect!)
 
       private
 
@@ -26,10 +29,10 @@ module CorralRunner
       def dispensable?(thread) = thread.thread_variable_get(:fork_safe) || HOUSEKEEPER.match?(thread.inspect)
 
       # Active Record drops its connections in a fork, and opens new ones.
-      def database_in_memory?
-        return false unless defined?(::ActiveRecord::ConnectionAdapters::PoolConfig) && defined?(::SQLite3)
+      def pools
+        return [] unless defined?(::ActiveRecord::ConnectionAdapters::PoolConfig)
 
-        ObjectSpace.each_object(::ActiveRecord::ConnectionAdapters::PoolConfig).any? { |pool| IN_MEMORY.match?(pool.db_config.database.to_s) }
+        ObjectSpace.each_object(::ActiveRecord::ConnectionAdapters::PoolConfig).to_a
       end
     end
   end

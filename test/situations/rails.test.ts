@@ -26,6 +26,18 @@ describe('Rails', () => {
     await check(await bundled(new Project('ruby/rails')), RULES, { args: [NOTE, '--', 'bin/rails test test/models'] });
   });
 
+  itInFull('forks on a private PostgreSQL, with the lines that its refusal gives', async () => {
+    const project = new Project('ruby/rails', {
+      'config/database.yml': 'test:\n  adapter: postgresql\n  database: notebook_test\n',
+    });
+    await bundled(project.write({ Gemfile: project.read('Gemfile').replace('sqlite3', 'pg') }));
+    const [, lines] = /corral\.json.*\n([^]*)/.exec((await project.audit([NOTE])).reasons[0].message);
+    project.write({ 'corral.json': `{${lines}}` });
+    const { stdout, stderr } = await project.corral(['audit', NOTE, '--json', '--no-prove'], { env: { NODE_DEBUG: 'corral' } });
+    assertOutcomes(JSON.parse(stdout), RULES);
+    assert.doesNotMatch(stderr, /load anew/);
+  });
+
   itInFull('loads again for each mutant where the database is in memory', async () => {
     const test = `require "active_record"
 require "minitest/autorun"

@@ -21,7 +21,7 @@ const MIGRATIONS = {
   'prisma/schema.prisma': 'prisma migrate deploy',
   'knexfile.js': 'knex migrate:latest',
   '.sequelizerc': 'sequelize db:migrate',
-  'db/schema.rb': 'RAILS_ENV=test bundle exec rake db:schema:load',
+  'db/schema.rb': 'RAILS_ENV=test bundle exec rake db:create db:schema:load',
 };
 
 type Advice = Pick<Reason, 'message' | 'service'>;
