@@ -78,7 +78,7 @@ describe('a Ruby test', () => {
   const actsIn = async (body) => (await hostFrom(`it "a" do\n${body}\nend`, 'a_spec.rb', ruby)).steps.map(({ acts }) => acts);
 
   it('is looked at where it first asserts, if nothing in it has acted', async () => {
-    assert.deepEqual(await actsIn('expect(@order.state).to eq(1)\nexpect(@order.total).to eq(2)'), [true, false]);
-    assert.deepEqual(await actsIn('cancel(@order)\nexpect(@order.state).to eq(1)'), [true, false]);
+    assert.deepEqual(await actsIn('expect(order.state).to eq(1)\nexpect(order.total).to eq(2)'), [true, false]);
+    assert.deepEqual(await actsIn('cancel(order)\nexpect(order.state).to eq(1)'), [true, false]);
   });
 });

@@ -106,7 +106,7 @@ export function hostIn(root: SyntaxNode, language: GrowingLanguage, declared?: S
   const steps = parts ? stepsIn(parts.body, [], language) : [];
   // A test that begins by asserting had its action done by a hook or a fixture.
   const first = steps.find(({ acts, assertion }) => acts || assertion);
-  if (first && parts?.given.length) first.acts = true;
+  if (first) first.acts = true;
   return parts && { ...parts, columns, steps };
 }
 
