@@ -5,6 +5,7 @@ require_relative "calls"
 require_relative "forking"
 require_relative "recorder"
 require_relative "observer"
+require_relative "translations"
 
 module CorralRunner
   # A fork that has loaded the tests, and forks again for each run.
@@ -60,13 +61,37 @@ module CorralRunner
       while (line = channel.gets)
         return run(JSON.parse(line)) if obstacle
 
-        channel.puts reply_of(apart { run(JSON.parse(line)) })
+        channel.puts JSON.parse(line)["imports"] ? run_primed(line, channel) : run_in_fork(line)
       end
     end
 
+    # A fork that has also loaded what the baseline loaded late, for runs of chosen tests. It ends with its collector.
+    def prime(inherited)
+      near, far = UNIXSocket.pair
+      apart do
+        [near, inherited].each(&:close)
+        Translations.load
+        GC.start
+        while (line = far.gets)
+          far.puts run_in_fork(line)
+        end
+      end
+      far.close
+      near
+    end
+
+    def run_primed(line, channel)
+      (@primed ||= prime(channel)).puts line
+      @primed.gets || DIED
+    end
+
+    def run_in_fork(line) = reply_of(apart { run(JSON.parse(line)) })
+
     def run(request)
       recorder = Recorder.new(request)
+      may_load_late = request["compares"] && !Translations.loaded?
       (request["calls"] ? Calls : @framework).run(recorder)
+      recorder.late_imports = [Translations::NAME] if may_load_late && Translations.loaded?
       leave(recorder) if recorder.finished? || !request["toTheEnd"]
       @framework.finish
       pid = Process.pid

@@ -38,7 +38,7 @@ module CorralRunner
     MAX_MESSAGE = 3000
 
     attr_reader :request
-    attr_writer :stray
+    attr_writer :stray, :late_imports
 
     def initialize(request)
       @request = request
@@ -51,7 +51,7 @@ module CorralRunner
       @all = []
       @elsewhere = []
       @steps = 0
-      @failed = @finished = @stray = nil
+      @failed = @finished = @stray = @late_imports = nil
       @runtime = CorralRunner.attach(EXCHANGE)
       @runtime.start(request["mutants"], @tracing, request["stepLimit"], request["kind"] == "load")
       @runtime.announce("")
@@ -116,7 +116,7 @@ module CorralRunner
       take_steps
       @stray ||= "A loop ran away outside any test." if @runtime.runaway && !@failed
       { tests: @results.values, calls: @calls, acted: request["mutants"] & @all, outside: @outside.uniq,
-        elsewhere: @elsewhere.uniq, steps: @steps, stray: @stray }.compact
+        elsewhere: @elsewhere.uniq, steps: @steps, stray: @stray, lateImports: @late_imports }.compact
     end
 
     private

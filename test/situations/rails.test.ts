@@ -22,6 +22,21 @@ describe('Rails', () => {
     assert.ok(verdict.gaps.some(({ message }) => /`Note\.find\(.*` is deleted/.test(message)));
   });
 
+  it("reads I18n's translations ahead for chosen tests", async () => {
+    const test = (name, check) => `it("${name}") { assert_equal "Hello", I18n.t(:hello); assert ${check} }`;
+    const files = {
+      'lib/age.rb': 'def adult?(age) = age >= 18\n',
+      'en.rb': '$reader = Process.pid\n{ en: { hello: "Hello" } }\n',
+      'test/age_test.rb': `require "minitest/autorun"\nrequire "i18n"\nrequire "age"\nI18n.load_path << "en.rb"
+describe "ages" do
+  ${test('knows an adult', 'adult?(30) || ($reader == Process.pid ? false : raise)')}
+  ${test('greets', 'true')}
+end\n`,
+    };
+    // Only a run that found them read crashes. The plain command reads them itself.
+    await check(undefined, { '>= → <': 'killed by crash', '>= → >': 'survived' }, { files, args: ['lib'], cold: false });
+  });
+
   itInFull('gives the outcomes of `bin/rails test` with a folder', async () => {
     await check(await bundled(new Project('ruby/rails')), RULES, { args: [NOTE, '--', 'bin/rails test test/models'] });
   });
