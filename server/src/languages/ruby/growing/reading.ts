@@ -3,6 +3,7 @@ import { unique } from '../../../support/collections.ts';
 import type { Span } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import { mentions } from '../../editing.ts';
+import { pascalCase } from '../../escapes.ts';
 import type { Assertion, Growing, TestParts } from '../../growing.ts';
 import { isBlock, isMethod, methodOf } from '../grammar.ts';
 
@@ -61,9 +62,7 @@ export function assertionIn(statement: SyntaxNode): Assertion | undefined {
 /** The size of each table that a file makes rows in, by a factory or by its model. */
 function countsIn(file: string): string[] {
   const made = [...file.matchAll(/\bcreate(?:_list)?[ (]:(\w+)|\b([A-Z]\w+)\.(?:create|count|find)/g)];
-  return made.map(
-    ([, factory = '', model]) => `${model ?? factory.replace(/(?:^|_)(.)/g, (_, first: string) => first.toUpperCase())}.count`,
-  );
+  return made.map(([, factory = '', model]) => `${model ?? pascalCase(factory)}.count`);
 }
 
 /** What Rack's and Rails' test clients keep of a request, and what it may change. Only an integration test starts with no mail sent. */
