@@ -28,7 +28,7 @@ const BY_CODE: [RegExp, Remedy[]][] = [
   [/^unusable-in-jail$/, [GRANTS, OUTPUT]],
   [/^(nothing-planted|reaches-nothing)$/, [ANOTHER_FILE]],
   [/^(seat|needs-consent)$/, [MODELS, { title: 'Set an API key', command: 'corral.setKey' }]],
-  [/^(server-stopped|files-changed)$/, [AGAIN]],
+  [/^server-stopped$/, [AGAIN]],
 ];
 
 export function remediesFor(

@@ -4,7 +4,9 @@
 set -e
 while [ "$1" != -- ]; do
   cd "$1"
-  mount -t overlay overlay -o userxattr,lowerdir=lower,upperdir=upper,workdir=work merged
+  lower=lower
+  [ ! -e snapshot ] || lower=snapshot:lower
+  mount -t overlay overlay -o "userxattr,lowerdir=$lower,upperdir=upper,workdir=work" merged
   shift
 done
 shift

@@ -2,7 +2,7 @@
  * Preloaded into a node:test file's process, where it answers the supervisor. A clean process has the file as its main
  * program, and ends as it always does. A kept one has `node-test-kept`, and runs the file again for each request.
  */
-import { appendFileSync } from 'node:fs';
+import { realpathSync, appendFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isMainThread } from 'node:worker_threads';
 import { makeCalls } from './calls.ts';
@@ -48,7 +48,7 @@ class FileProcess implements Follower {
     for (; ; this.answer()) {
       const { request } = this.recorder;
       if (request.kind === 'load') loader.forget();
-      else if (request.kind !== 'call') loader.forgetOnly(this.path);
+      else if (request.kind !== 'call') loader.forgetOnly(realpathSync(this.path));
 
       if (request.kind === 'call') await makeCalls(request.calls, this.recorder, (file) => loader.load(file));
       else if (request.kind === 'load' && request.purpose === 'calls') ignoreErrors();
@@ -105,10 +105,12 @@ class FileProcess implements Follower {
   /** The reply must come after every listener for the exit, since those may run the audited code, or fail. */
   private reportAtExit(): void {
     const report = (hasFailed: boolean): void => {
+      const quit = !hasFailed && !this.isEnding;
+      if (quit && this.tree.running.size === 0) this.recorder.failToLoad(this.file, 'The process ended before its tests did.');
       for (const id of this.tree.running.keys())
         this.recorder.fail(id, this.thrown ?? 'The process ended during this test.', 'crash');
       this.conclude(hasFailed);
-      send({ reply: { ...this.recorder.reply(), hasEndHooks: process.listenerCount('exit') > 0 }, isLast: true });
+      send({ reply: { ...this.recorder.reply(), quit, hasEndHooks: process.listenerCount('exit') > 0 }, isLast: true });
     };
     const emit = process.emit.bind(process) as (...args: unknown[]) => boolean;
     Object.assign(process, {

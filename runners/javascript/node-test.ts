@@ -69,9 +69,9 @@ class Child {
 
   async ask(request: GroupRequest): Promise<SentReply> {
     this.line.send(request);
-    const { reply = { died: true }, isLast = true } = (await this.line.receive()) ?? {};
+    const { reply, isLast = true } = (await this.line.receive()) ?? {};
     if (isLast) await this.end();
-    return reply;
+    return reply ?? { died: true, quit: this.process.exitCode === 0 };
   }
 
   async end(): Promise<void> {

@@ -71,14 +71,14 @@ def fork(work: Callable[[], object], leads: bool = True) -> int:
 
 def reply_of(pid: int) -> Message:
     """Whatever the fork started is ended with it."""
-    os.waitpid(pid, 0)
+    _, status = os.waitpid(pid, 0)
     with suppress(OSError):
         os.killpg(pid, signal.SIGKILL)
     try:
         with open(REPLY) as file:
             return dict(json.load(file))
     except (OSError, ValueError):
-        return DIED
+        return {**DIED, "quit": status == 0}
     finally:
         with suppress(FileNotFoundError):
             os.unlink(REPLY)
@@ -176,8 +176,9 @@ class Collector:
         self._pid = fork(lambda: collect_and_serve(framework, args, request, Channel(far)))
         far.close()
         self._channel = Channel(near)
-        self.loaded = self._channel.receive() or DIED
-        self.is_alive = True
+        loaded = self._channel.receive()
+        self.is_alive = loaded is not None
+        self.loaded = loaded or reply_of(self._pid)
 
     def ask(self, request: Message) -> Message:
         self._channel.send(request)

@@ -29,7 +29,7 @@ module CorralRunner
       @channel, far = UNIXSocket.pair
       @pid = apart { load_and_serve(far, request) }
       far.close
-      @loaded = @channel.gets || DIED
+      @loaded = @channel.gets || reply_of(@pid).tap { @pid = nil }
       @account = JSON.parse(@loaded)
     end
 
@@ -112,6 +112,8 @@ module CorralRunner
         Process.setpgid(0, 0)
         yield
         exit! unless Collector.last_words
+      rescue SystemExit => e
+        exit!(e.status)
       rescue Exception => e
         warn e.full_message
         exit!
@@ -120,13 +122,13 @@ module CorralRunner
 
     # Whatever the fork started is ended with it.
     def reply_of(pid)
-      Process.wait(pid)
+      _, status = Process.wait2(pid)
       begin
         Process.kill(:KILL, -pid)
       rescue SystemCallError
         # The group has no member left.
       end
-      (REPLY.size.zero? ? DIED : REPLY.pread(REPLY.size, 0)).tap { REPLY.truncate(0) }
+      (REPLY.size.zero? ? TO_JSON.call({ died: true, quit: status.success? == true }) : REPLY.pread(REPLY.size, 0)).tap { REPLY.truncate(0) }
     end
   end
 end

@@ -81,7 +81,7 @@ describe('the standing of a file', () => {
       'fees.js',
       `${edited}exports.shipping = ((own) => (total) => (total === 50 ? 7 : own(total)))(exports.shipping);\n`,
     );
-    assert.match((await client.execute('insertProofs', 'fees.js', proofs)).refusal, /no longer prove/);
+    assert.match((await client.execute('insertProofs', 'fees.js', proofs)).refusal, /no longer holds/);
     client.edit('fees.js', edited);
     assert.equal((await client.execute('insertProofs', 'fees.js', proofs)).refusal, undefined);
     assert.match(project.read('fees.test.js'), /shipping\(50\)/);

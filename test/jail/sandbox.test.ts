@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { wayOutOf } from '../../server/src/audit/plant.ts';
 import { itInFull, needs, works } from '../support/needs.ts';
 import { assertGraded, assertOutcomes, assertRefused, outcomesOf, Project } from '../support/project.ts';
 
@@ -54,6 +55,13 @@ describe('the probe of sandbox-exec', () => {
     const rejecting = '#!/bin/sh\necho "sandbox-exec: unbound variable" >&2\nexit 65\n';
     assertRefused(await auditWith(new Project('js/plain'), rejecting), 'no-jail', /unbound variable/);
     assertRefused(await auditWith(new Project('js/plain'), '#!/bin/sh\n'), 'no-jail', /failed its probe/);
+  });
+});
+
+describe('faults in SQL', () => {
+  it('need a network of their own, which the sandbox lacks', () => {
+    assert.match(wayOutOf({ jail: 'sandbox-exec' }), /shares this machine's loopback/);
+    assert.equal(wayOutOf({ jail: 'bubblewrap' }), undefined);
   });
 });
 

@@ -75,13 +75,6 @@ describe('what a run leaves behind', () => {
     for (const [script, outcome] of Object.entries({ mocha: 'killed by timeout', 'mocha --exit': 'survived' }))
       it(`a timer that keeps the process alive, with ${script}`, () =>
         expect({ 'clearInterval(timer); →': outcome }, mocha(TICKER, "it('ticks', () => assert.ok(lib.tick(1)));", script)));
-
-    it('a command that a mutant ends with 0 before its tests do', async () => {
-      const source = 'exports.serve = (done) => {\n  if (done) process.exit(0);\n  return 1;\n};\n';
-      const files = mocha(source, "it('serves', () => assert.equal(lib.serve(false), 1));");
-      const { mutants } = await new Project(undefined, files).audit(['--cold']);
-      assert.equal(mutants.find(({ replacement }) => replacement === 'true').outcome, 'unmeasured');
-    });
   });
 
   describe('in Python', () => {

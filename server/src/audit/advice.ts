@@ -2,12 +2,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
-import { INHERITED_VARIABLES } from '../jail/launch.ts';
 import { isInside, textOrNothing } from '../jail/paths.ts';
 import { findProgram } from '../jail/toolchain.ts';
 import type { Plan } from '../languages/language.ts';
-import { FailingTests } from '../trial/failing-tests.ts';
+import { needsPassing, isPlainSwitch } from '../project/variables.ts';
 import { unique } from '../support/collections.ts';
+import { FailingTests } from '../trial/failing-tests.ts';
 import type { Refusal } from '../verdict/refusal.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
@@ -18,7 +18,6 @@ const NETWORK =
 const MISSING_PROGRAM =
   /(?:^|: )([\w.+-]+): (?:command )?not found|env: .([\w.+-]+).: No such file|spawn(?:Sync)? ([\w.+-]+) ENOENT/m;
 const MISSING_FILE = /ENOENT|[Nn]o such file|[Nn]ot found|[Cc]annot (find|open)|[Cc]an't open|Operation not permitted|\bEPERM\b/;
-const SET_IN_JAIL = /^(HOME|PATH|TMPDIR|PWD|_)$/;
 const MOST_NAMED = 3;
 
 export function advise(refusal: Refusal, jail: Jail, plan: Plan | undefined): Reason {
@@ -68,10 +67,10 @@ function withheldVariables(refusal: Refusal, { root, grants }: Jail): string[] {
   const files = refusal instanceof FailingTests ? unique(refusal.failures.map(({ id }) => join(root, id.file))) : [];
   const texts = files.map(textOrNothing);
   const words = new Set([refusal.reason.output, ...texts].join(' ').match(/\b[A-Z][A-Z\d_]+\b/g));
-  return Object.keys(process.env)
-    .filter(
-      (name) => words.has(name) && !SET_IN_JAIL.test(name) && !INHERITED_VARIABLES.test(name) && !grants.passEnv.includes(name),
-    )
+  return Object.entries(process.env)
+    .filter(([name, value = '']) => words.has(name) && needsPassing(name) && !isPlainSwitch(name, value))
+    .map(([name]) => name)
+    .filter((name) => !grants.passEnv.includes(name))
     .slice(0, MOST_NAMED);
 }
 

@@ -1,33 +1,35 @@
 /** An audit, from top to bottom: survey, plant, try, prove, critique, grade, sign. The request is read here alone. */
 import { grantsServer } from '../jail/bridges.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
-import { fromDisk, type ReadFile } from '../project/files.ts';
+import { asAudited } from '../project/contents.ts';
+import type { ReadFile } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
+import { Secrets, secretsOf } from '../project/secrets.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
+import { SEARCH_CUT_SHORT } from '../proof/prove.ts';
 import { Redactor } from '../record/redaction.ts';
 import { withGaps } from '../report/gaps.ts';
 import { unique } from '../support/collections.ts';
-import { SEARCH_CUT_SHORT } from '../proof/prove.ts';
 import { Budget } from '../trial/budget.ts';
-import { DEFAULT_MIN_KILL_RATE, grade, INTERRUPTED } from '../verdict/grading.ts';
+import { DEFAULT_MIN_KILL_RATE, INTERRUPTED } from '../verdict/grading.ts';
 import type { Result, Verdict } from '../verdict/verdict.ts';
-import { Cache } from './cache.ts';
+import { type Finished, Cache } from './cache.ts';
 import { contextsIn } from './contexts.ts';
 import { critiqueAll } from './critique.ts';
 import type { Emit } from './events.ts';
 import { type FileSet, fileSetsWithMutants } from './file-sets.ts';
 import { gradeAll, gradeInterrupted, type Terms } from './grade.ts';
 import { grantsIn, withJail } from './jail.ts';
+import { stillPass, testsRunIn } from './passing.ts';
 import { type Planted, plantAll } from './plant.ts';
 import { proveAll } from './prove.ts';
 import type { AuditRequest, Execution, Scope, SeatRequest } from './request.ts';
+import { reviewChange } from './review.ts';
 import { Seats } from './seats.ts';
 import { findKey, signAudit, type Signing } from './sign.ts';
 import { survey } from './survey.ts';
 import { tryAll } from './try.ts';
-import { watchOtherFiles } from './watch.ts';
-
-const MOST_STARTS = 3;
+import { watching } from './watch.ts';
 
 export interface Audit extends Signing {
   root: string;
@@ -44,6 +46,14 @@ interface Options {
   budget: Budget;
   proves: boolean;
   mayReuse: boolean;
+}
+
+/** What the stages work with, once the mutants are planted. */
+interface Means {
+  terms: Terms;
+  seats: Seats;
+  cache: Cache | undefined;
+  secrets: Secrets;
 }
 
 /**
@@ -68,32 +78,25 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   };
   const key = isDemo ? undefined : findKey();
 
-  // It starts again if a file changes meanwhile, so that the verdict is for one consistent content.
-  for (let starts = 1; ; starts++) {
-    const planted = await plantAll(await survey(scope), scope, execution);
-    const { project, files } = planted;
-    const changedFile = watchOtherFiles(project, files);
-    let verdict = await judge(planted, options, emit);
-    const changed = signal?.aborted ? undefined : changedFile();
-    if (changed && starts < MOST_STARTS) continue;
-    const message = `${changed} kept changing during the audit. Try again when it is at rest.`;
-    if (changed) verdict = { ...verdict, ...grade([], 0, [{ code: 'files-changed', message }]) };
-
-    const signer = key && { root: project.root, key, authority: settings.timestampAuthority, signal };
-    const signing = signer ? await signAudit(verdict, project, signer) : { verdict, warnings: [] };
-    return { root: project.root, files, settings, read: fromDisk(project.root, project.unsaved), ...signing };
-  }
+  const planted = await plantAll(await survey(scope), scope, execution);
+  const { project, files } = planted;
+  const [found, changes] = await watching(project, emit, () => judge(planted, options, emit));
+  const verdict = { ...found, notes: [...found.notes, ...changes] };
+  const signer = key && { root: project.root, key, authority: settings.timestampAuthority, signal };
+  const signing = signer ? await signAudit(verdict, project, signer) : { verdict, warnings: [] };
+  return { root: project.root, files, settings, read: asAudited(project), ...signing };
 }
 
 /** The verdict on what was planted: from the cache, from the stages, or as far as they got. */
 async function judge(planted: Planted, options: Options, emit: Emit): Promise<Verdict> {
-  const { project, files, shard, ...scope } = planted;
+  const { project, files, shard, objections, skipped, notes, since } = planted;
   const { execution, seating, proves } = options;
   const { settings, signal } = execution;
   const sets = fileSetsWithMutants(project, files, execution);
   // One shard's advice is enough.
   const seated = shard && shard.index > 1 ? { ...settings, criticModel: 'off' } : settings;
-  const seats = await Seats.open(seating, seated, unique(files.map(({ language }) => language.name)), signal);
+  const secrets = await secretsOf(project);
+  const seats = await Seats.open(seating, seated, unique(files.map(({ language }) => language.name)), secrets, signal);
   const cache = options.mayReuse && sets.length > 0 ? await Cache.open(project, settings) : undefined;
   const terms = termsOf(project, options, cache);
   emit({ type: 'planted', root: project.root, files });
@@ -103,12 +106,15 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     if (event.type === 'outcome' && !event.isProvisional) decided.set(event.mutant.id, event.result);
     emit(event);
   };
-  let verdict: Verdict | undefined;
+  let finished: Finished | undefined;
   try {
     const ids = files.map(({ source, mutants, isPartial }) => [source.path, isPartial, mutants.map(({ id }) => id)]);
-    const asked = [ids, scope, shard, project.config, terms, proves, execution.cold ?? false];
+    const asked = [ids, objections, skipped, notes, since, shard, project.config, terms, proves, execution.cold ?? false];
     const known = seats.isIdle ? await cache?.verdictFor(sets, asked) : undefined;
-    return known ?? (verdict = await runStages(planted, sets, { ...options, terms, seats, cache }, follow));
+    if (known && (await stillPass(known.testsRun, project, sets, execution, emit))) return known.verdict;
+    if (known) cache?.forgetVerdict();
+    finished = await runStages(planted, sets, { ...options, terms, seats, cache, secrets }, follow);
+    return finished.verdict;
   } catch (error) {
     if (!signal?.aborted) throw error;
     const resumes = cache ? ' The next audit goes on from here.' : '';
@@ -116,24 +122,30 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     return withGaps(gradeInterrupted(planted, (mutant: Mutant) => decided.get(mutant.id), terms, { code: INTERRUPTED, message }));
   } finally {
     seats.close();
-    const isCutShort = options.budget.isSpent || verdict?.mutants.some(({ unproven }) => unproven === SEARCH_CUT_SHORT);
-    await cache?.close(isCutShort ? undefined : verdict);
+    const isCutShort = options.budget.isSpent || finished?.verdict.mutants.some(({ unproven }) => unproven === SEARCH_CUT_SHORT);
+    await cache?.close(isCutShort ? undefined : finished);
   }
 }
 
 async function runStages(
   planted: Planted,
   sets: FileSet<PlantedFile>[],
-  { execution, seating, budget, proves, terms, seats, cache }: Options & { terms: Terms; seats: Seats; cache: Cache | undefined },
+  { execution, seating, budget, proves, terms, seats, cache, secrets }: Options & Means,
   emit: Emit,
-): Promise<Verdict> {
+): Promise<Finished> {
   const { project, files } = planted;
   const texts = files.map(({ source }) => source.text);
-  const redactor = new Redactor(project.root, terms.grants.passEnv, texts, seating.keys);
+  const redactor = new Redactor(project.root, terms.grants.passEnv, texts, seating.keys, secrets);
   const proposalsFor = seats.startGenerating(files, project);
 
   const findings = await withJail(project, sets, execution, async (jail) => {
-    const tried = await tryAll(jail, project, sets, { execution, budget, cache, measuresTests: true, dismisses: true }, emit);
+    const tried = await tryAll(
+      jail,
+      project,
+      sets,
+      { execution, budget, cache, measuresTests: true, dismisses: true, isGraded: true },
+      emit,
+    );
     const advice = critiqueAll(tried, seats, project);
     // The critic works beside the proofs, and its failure is met below.
     advice.catch(() => undefined);
@@ -143,8 +155,10 @@ async function runStages(
     return { tried, proven, contexts: await contextsIn(tried.trials), critique: await advice };
   });
   seats.close();
-  const verdict = gradeAll(planted, { ...findings, ...(await seats.account()) }, terms);
-  return withGaps(verdict.status === 'inconclusive' ? verdict : redactor.verdict(verdict));
+  const review = planted.changes && (await reviewChange(planted, planted.changes, findings.tried, execution, emit));
+  const verdict = gradeAll(planted, { ...findings, ...(await seats.account()), review }, terms);
+  const redacted = verdict.status === 'inconclusive' ? redactor.withoutSecrets(verdict, files) : redactor.verdict(verdict, files);
+  return { verdict: withGaps(redacted), testsRun: testsRunIn(findings.tried.trials) };
 }
 
 function termsOf({ folder, config }: Project, { execution, minKillRate }: Options, cache: Cache | undefined): Terms {

@@ -1,16 +1,18 @@
 /** An audit's use of the cache: the whole verdict where nothing has changed, and otherwise what each group of tests allows. */
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import * as z from 'zod';
 import { runnersFolder, version } from '../installation.ts';
 import { INHERITED_VARIABLES } from '../jail/launch.ts';
-import { textOrNothing } from '../jail/paths.ts';
 import { resolvedTools } from '../jail/tools.ts';
 import type { Plan } from '../languages/language.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
-import { type Fingerprint, fingerprintOf, stampOfToolchain } from '../project/fingerprint.ts';
+import { contentsOf, bearsOnTests } from '../project/contents.ts';
+import { stampOfRest, type Fingerprint, fingerprintOf, stampOfToolchain } from '../project/fingerprint.ts';
 import type { Project } from '../project/project.ts';
 import { type Notebook, Store } from '../project/store.ts';
+import { isTestFile } from '../project/test-files.ts';
 import type { UserSettings } from '../project/user.ts';
+import { variablesNamedBy } from '../project/variables.ts';
 import { digestOf } from '../support/hash.ts';
 import { mapInTurns } from '../support/turns.ts';
 import { OutcomeCache, type Sources } from '../trial/outcome-cache.ts';
@@ -18,11 +20,16 @@ import { Refusal } from '../verdict/refusal.ts';
 import { type Verdict, verdictSchema } from '../verdict/verdict.ts';
 import type { FileSet } from './file-sets.ts';
 import { provisionsOf } from './jail.ts';
+import { testsRunSchema } from './passing.ts';
 
 /** Raised whenever outcomes that an earlier Corral stored may be wrong. Its version alone need not change with them. */
-const FORMAT = 3;
+const FORMAT = 4;
 /** They differ from one terminal to the next, so they count only where the project's own code names them. */
 const TERMINAL_VARIABLES = ['TERM', 'COLORTERM'];
+const READS_CALENDAR = /\.([nN]ow|utcnow|today|current|Since|Until)\b|new Date\(\)|\b(time|moment|dayjs)\((NULL|0)?\)/;
+
+const finishedSchema = z.object({ verdict: verdictSchema, testsRun: testsRunSchema });
+export type Finished = z.infer<typeof finishedSchema>;
 
 export class Cache {
   private readonly store = new Store();
@@ -49,25 +56,31 @@ export class Cache {
   }
 
   /** `request` stands for all that was asked for. */
-  async verdictFor(sets: FileSet<PlantedFile>[], request: unknown): Promise<Verdict | undefined> {
+  async verdictFor(sets: FileSet<PlantedFile>[], request: unknown): Promise<Finished | undefined> {
     try {
       const surroundings = await Promise.all(sets.map(async (set) => this.surroundingsOf(await set.plans())));
       this.whole = this.store.notebook(surroundings, this.prints.rest, [...this.prints.files], request);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
     }
-    const verdict = this.whole?.get('verdict', verdictSchema);
-    return verdict && { ...verdict, mutants: verdict.mutants.map((mutant) => ({ ...mutant, cached: true })) };
+    const known = this.whole?.get('verdict', finishedSchema);
+    if (!known) return undefined;
+    const mutants = known.verdict.mutants.map((mutant) => ({ ...mutant, cached: true }));
+    return { ...known, verdict: { ...known.verdict, mutants } };
   }
 
-  /** Forgets what this audit learnt if the project changed under it. A verdict that chance had a hand in is not kept. */
-  async close(verdict: Verdict | undefined): Promise<void> {
-    const now = await fingerprintOf(this.project, this.settings.mounts ?? []);
-    if (digestOf(now.rest, [...now.files]) !== digestOf(this.prints.rest, [...this.prints.files])) this.store.discardOpened();
-    const isSteady =
-      !verdict?.notes.some(({ code }) => code === 'flaky-test') &&
-      !verdict?.mutants.some(({ outcome }) => outcome === 'unmeasured');
-    if (verdict && verdict.status !== 'inconclusive' && isSteady) this.whole?.set('verdict', verdict);
+  forgetVerdict(): void {
+    this.whole?.discard();
+  }
+
+  /** Forgets what this audit learnt if its dependencies changed under it. A verdict that chance had a hand in is not kept. */
+  async close(finished: Finished | undefined): Promise<void> {
+    if ((await stampOfRest(this.project, this.settings.mounts ?? [])) !== this.prints.rest) this.store.discardOpened();
+    const isSteady = ({ status, notes, mutants }: Verdict): boolean =>
+      status !== 'inconclusive' &&
+      !notes.some(({ code }) => code === 'flaky-test') &&
+      !mutants.some(({ outcome }) => outcome === 'unmeasured');
+    if (finished && isSteady(finished.verdict)) this.whole?.set('verdict', finished);
     this.store.prune();
   }
 
@@ -78,7 +91,16 @@ export class Cache {
     const stamp =
       this.stamps.get(plans) ??
       digestOf(
-        [FORMAT, root, version, statSync(runnersFolder).mtimeMs, jail, this.variables(), provisionsOf(config, this.settings)],
+        [
+          FORMAT,
+          root,
+          version,
+          statSync(runnersFolder).mtimeMs,
+          jail,
+          this.variables(),
+          this.today(),
+          provisionsOf(config, this.settings),
+        ],
         plans.map(({ runtime, steps }) => [runtime, steps]),
         await mapInTurns(plans.slice(0, 1), async ({ toolchain }) => [
           await stampOfToolchain(toolchain, root),
@@ -89,11 +111,21 @@ export class Cache {
     return stamp;
   }
 
+  /** Where the audited code or a test reads the calendar, an outcome may change with the date, so it is kept for a day. */
+  private today(): string | undefined {
+    const audited = new Set(this.project.subjects.map(({ source }) => source.path));
+    const texts = this.textsOf((path) => audited.has(path) || isTestFile(path));
+    return texts.some((text) => READS_CALENDAR.test(text)) ? new Date().toDateString() : undefined;
+  }
+
+  private textsOf(isWanted: (path: string) => boolean): string[] {
+    return [...contentsOf(this.project)].flatMap(([path, bytes]) => (isWanted(path) ? bytes.toString('latin1') : []));
+  }
+
   private variables(): [string, string | undefined][] {
-    const { root, files } = this.project;
-    const { passEnv = [] } = this.settings;
+    const passEnv = [...(this.settings.passEnv ?? []), ...Object.keys(variablesNamedBy(this.project).passed)];
     const terminal = new RegExp(`\\b(${TERMINAL_VARIABLES.join('|')})\\b`);
-    const readsTerminal = files.some((path) => terminal.test(textOrNothing(join(root, path))));
+    const readsTerminal = this.textsOf(bearsOnTests).some((text) => terminal.test(text));
     const counts = (name: string): boolean =>
       INHERITED_VARIABLES.test(name) && (readsTerminal || !TERMINAL_VARIABLES.includes(name));
     return Object.entries(process.env)

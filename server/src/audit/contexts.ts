@@ -37,7 +37,7 @@ function placeOf(
   file: PlantedFile,
   steps: StepResult[],
 ): Pick<MutantContext, 'part' | 'location' | 'text' | 'guard'> {
-  const { source } = file;
+  const source = file.shown;
   const textOf = (span: Span): string =>
     source
       .slice(span)

@@ -3,9 +3,10 @@ import type { PlantedFile } from '../mutation/plant.ts';
 import type { ListedMutant, Proof, ProofResult, Result } from '../verdict/verdict.ts';
 
 export type AuditEvent =
-  /** Also sent when the audit starts again, because a file changed under it. */
   | { type: 'planted'; root: string; files: PlantedFile[] }
   | { type: 'phase'; text: string }
+  /** Something that the user should know now, and not only from the verdict. */
+  | { type: 'remark'; text: string }
   /** A model's fault has joined its file. */
   | { type: 'added'; mutant: ListedMutant }
   /** These have passed every check, though more may be found. */

@@ -38,5 +38,7 @@ export function fileSetsOf<File extends Subject>(
 }
 
 export function fileSetsWithMutants(project: Project, files: PlantedFile[], detection: Detection): FileSet<PlantedFile>[] {
-  return fileSetsOf(project, files, detection).filter((set) => set.files.some(({ mutants }) => mutants.length > 0));
+  return fileSetsOf(project, files, detection).filter((set) =>
+    set.files.some(({ mutants, hasDeletion }) => mutants.length > 0 || hasDeletion),
+  );
 }

@@ -6,6 +6,7 @@ import { neverRanIn, testsReaching } from '../trial/coverage.ts';
 import { grade, gradeShard, isPseudoTested, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
 import type { JudgedMutant, MutantContext, Reason, Result, Verdict } from '../verdict/verdict.ts';
 import type { Planted } from './plant.ts';
+import type { Review } from './review.ts';
 import { stronger } from './tests.ts';
 import type { Tried } from './try.ts';
 
@@ -21,6 +22,8 @@ export interface Findings extends Pick<Verdict, 'critique' | 'producedBy' | 'not
   tried: Tried;
   proven: Proofs;
   contexts: Map<Mutant, MutantContext>;
+  /** Where only a change is audited. */
+  review?: Review | undefined;
 }
 
 type ResultOf = (mutant: Mutant) => Result | undefined;
@@ -44,9 +47,11 @@ export function gradeInterrupted(planted: Planted, resultOf: ResultOf, terms: Te
 }
 
 function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf: ResultOf, otherwise: Result): Verdict {
-  const { files, skipped, objections, since, shard } = planted;
-  const { tried, proven, critique, producedBy } = findings;
-  const { trials, refusals } = tried;
+  const { files, skipped, since, shard } = planted;
+  const { tried, proven, critique, producedBy, review } = findings;
+  const { trials } = tried;
+  const refusals = [...tried.refusals, ...(review?.refusals ?? [])];
+  const objections = [...planted.objections, ...(review?.objections ?? [])];
   const { minKillRate, grants, given, isReused } = terms;
   const judged = files.map((file) => {
     const trial = trials.find(({ context }) => context.board.files.includes(file));
@@ -84,7 +89,7 @@ function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf:
     schemaVersion: 1,
     ...graded,
     protection: protectionOf({ results: mutants, uncoveredLines, unexercisedProperties }),
-    notes: [...planted.notes, ...trials.flatMap(({ notes }) => notes), ...findings.notes],
+    notes: [...planted.notes, ...trials.flatMap(({ notes }) => notes), ...findings.notes, ...(review?.notes ?? [])],
     minKillRate,
     provenMissed: mutants.filter(({ proof }) => proof).length,
     files: judged.map(({ file }) => file),
@@ -97,6 +102,7 @@ function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf:
     producedBy,
     run: { jail: tried.jail, grants, given, suites },
     since,
+    change: review && { weakened: review.weakened },
     shard,
   };
 }

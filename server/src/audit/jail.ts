@@ -5,9 +5,11 @@ import { join } from 'node:path';
 import { Jail } from '../jail/jail.ts';
 import type { Provisions } from '../jail/services.ts';
 import type { Config } from '../project/config.ts';
+import { snapshotOnDemand, contentsOf } from '../project/contents.ts';
 import { filesIn } from '../project/files.ts';
 import type { Project, Subject } from '../project/project.ts';
 import { userFolders, type UserSettings } from '../project/user.ts';
+import { variablesNamedBy } from '../project/variables.ts';
 import { KEY_VARIABLE } from '../record/key.ts';
 import { workersInMemory } from '../runner/limits.ts';
 import { unique } from '../support/collections.ts';
@@ -34,7 +36,12 @@ export function provisionsOf({ services = [], setup, env, folder }: Config, sett
 }
 
 export async function openJail(
-  { root, unsaved, config = { folder: '.' } }: Pick<Project, 'root'> & Partial<Project>,
+  {
+    root,
+    unsaved = new Map(),
+    snapshot = snapshotOnDemand(root),
+    config = { folder: '.' },
+  }: Pick<Project, 'root'> & Partial<Project>,
   settings: UserSettings,
   signal: AbortSignal | undefined,
   gentle = false,
@@ -52,6 +59,8 @@ export async function openJail(
     hidden: Object.values(userFolders()),
     signal,
     unsaved,
+    snapshot: snapshot(),
+    variables: variablesNamedBy({ snapshot, unsaved }).passed,
     gentle,
   });
 }
@@ -76,7 +85,7 @@ export async function withJail<Value>(
   const open = (): Promise<Jail> => openJail(project, settings, signal, gentle);
   const jail = await (workers?.jail(surroundingsOf(project, sets, execution), open) ?? open()).catch(refusalIn);
   if (jail instanceof Refusal) return work(jail);
-  jail.serve(signal, project.unsaved);
+  jail.serve(signal, { unsaved: project.unsaved, snapshot: project.snapshot() });
   try {
     const value = await work(jail);
     if (workers) workers.rest();
@@ -89,14 +98,14 @@ export async function withJail<Value>(
 }
 
 /** All that a kept worker depends on, apart from the text of the audited files. */
-function surroundingsOf(
-  { root, unsaved }: Project,
-  sets: FileSet<Subject>[],
-  { settings, hints, gentle, pinned = [] }: Execution,
-): string {
+function surroundingsOf(project: Project, sets: FileSet<Subject>[], { settings, hints, gentle, pinned = [] }: Execution): string {
+  const { root } = project;
   const audited = new Set([...pinned, ...sets.flatMap(({ files }) => files.map(({ source }) => source.path))]);
-  const stampOf = (path: string): unknown =>
-    unsaved.get(path)?.toString() ?? statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
+  const contents = contentsOf(project);
+  const stampOf = (path: string): unknown => {
+    const content = contents.get(path);
+    return content ? digestOf(content) : statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
+  };
   const others = filesIn(root, (path) => !audited.has(path), true).map((path) => [path, stampOf(path)]);
-  return digestOf(root, settings, hints, gentle, others);
+  return digestOf(root, settings, hints, gentle, others, variablesNamedBy(project).passed);
 }

@@ -1,9 +1,11 @@
 /** The second stage: plants the mutants that were asked for: all, some functions', a change's, or one shard's. */
 import { grantsServer } from '../jail/bridges.ts';
+import { usesSandbox } from '../jail/methods.ts';
 import { widensAccess } from '../languages/access.ts';
 import { keeping, plant, type PlantedFile, type Planting, within } from '../mutation/plant.ts';
 import { shardOf } from '../mutation/shards.ts';
 import type { UserSettings } from '../project/user.ts';
+import { notesOnWithheld, variablesNamedBy } from '../project/variables.ts';
 import { count } from '../report/wording.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { grantsIn } from './jail.ts';
@@ -17,7 +19,7 @@ const SHARED_SERVER = {
     'The tests met a server outside the jail, whose state all runs share, so there was one worker. A private service is faster and surer.',
 };
 
-export interface Planted extends Planting, Omit<Survey, 'changes'>, Pick<Verdict, 'since' | 'shard' | 'notes'> {}
+export interface Planted extends Planting, Survey, Pick<Verdict, 'since' | 'shard' | 'notes'> {}
 
 /** What a changed test reaches is found by running it. */
 export async function plantAll(
@@ -32,8 +34,18 @@ export async function plantAll(
   );
   const { files, notes } = withheld(asked, wayOutOf(execution.settings));
   if (grantsServer(grantsIn(execution.settings))) notes.push(SHARED_SERVER);
+  const provided = [...(execution.settings.passEnv ?? []), ...Object.keys(project.config.env ?? {})];
+  notes.push(...notesOnWithheld(variablesNamedBy(project), provided));
   const passedOver = project.skipped.filter(({ path }) => changes?.files.some((change) => change.path === path) ?? true);
-  const whole = { project, files, notes, objections, skipped: [...passedOver, ...planting.skipped], since: changes?.base };
+  const whole = {
+    project,
+    files,
+    notes,
+    objections,
+    changes,
+    skipped: [...passedOver, ...planting.skipped],
+    since: changes?.base,
+  };
   const mutants = files.flatMap((file) => file.mutants.map(({ id }) => id));
   return shard ? { ...whole, files: shardOf(files, shard), shard: { ...shard, mutants } } : whole;
 }
@@ -41,7 +53,10 @@ export async function plantAll(
 /** What would let the tests reach a server outside the jail. A mount may hold a socket. */
 export function wayOutOf({ jail, allowNetwork, allowPorts = [], mounts = [] }: UserSettings): string | undefined {
   if (allowPorts.length > 0) return 'a port granted';
-  return jail === 'none' ? 'no jail' : allowNetwork ? 'the network granted' : mounts.length > 0 ? 'a path granted' : undefined;
+  if (jail === 'none') return 'no jail';
+  if (allowNetwork) return 'the network granted';
+  if (mounts.length > 0) return 'a path granted';
+  return usesSandbox(jail ?? 'auto') ? "a jail that shares this machine's loopback" : undefined;
 }
 
 function withheld(files: PlantedFile[], wayOut: string | undefined): Pick<Planted, 'files' | 'notes'> {

@@ -5,6 +5,7 @@ import { Seat } from '../models/seat.ts';
 import { fillSeats } from '../models/seating.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
 import type { Project } from '../project/project.ts';
+import { Secrets } from '../project/secrets.ts';
 import type { UserSettings } from '../project/user.ts';
 import { sum, unique } from '../support/collections.ts';
 import { type SeatName, SEATS } from '../verdict/seats.ts';
@@ -28,7 +29,13 @@ export class Seats {
     this.goal = goal;
   }
 
-  static async open(request: SeatRequest, settings: UserSettings, languages: string[], cancel?: AbortSignal): Promise<Seats> {
+  static async open(
+    request: SeatRequest,
+    settings: UserSettings,
+    languages: string[],
+    secrets: Secrets,
+    cancel?: AbortSignal,
+  ): Promise<Seats> {
     const opened = new Seats(new Router(settings, { ...process.env, ...request.keys }, cancel, request.lender), request.goal);
     const { seats, notes } = await fillSeats(settings, opened.router, languages);
     opened.notes.push(...notes.map((message) => ({ code: 'seat-empty', message })));
@@ -37,6 +44,7 @@ export class Seats {
     for (const name of SEATS) {
       const terms = {
         signal,
+        secrets,
         timeoutMs: 1000 * (settings.modelTimeout ?? DEFAULT_TIMEOUT_SECONDS),
         // Faults decide the grade, so they are the same every time.
         reusesReplies: request.cache !== false || name === 'mutant-generator',

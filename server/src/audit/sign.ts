@@ -1,6 +1,7 @@
 /** The last stage: signs a verdict and chains it into the ledger. Trouble with the disk or the authority costs that step, never the verdict. */
 import { version } from '../installation.ts';
 import { isInside } from '../jail/paths.ts';
+import { contentsOf } from '../project/contents.ts';
 import { commitOf } from '../project/git.ts';
 import { saveLastAudit } from '../project/last-audit.ts';
 import type { Project } from '../project/project.ts';
@@ -50,7 +51,7 @@ export function signAudit(verdict: Verdict, project: Project, signer: Signer): P
     ...verdict.tests.map(({ file }) => file),
     ...project.files.filter((path) => isTestFile(path) && plain.some(({ folder }) => isInside(path, folder))),
   ];
-  return sign(verdict, subjectsOf(project, verdict, judges), signer);
+  return sign(verdict, subjectsOf({ root: project.root, unsaved: contentsOf(project) }, verdict, judges), signer);
 }
 
 export async function sign(verdict: Verdict, subjects: Subject[], signer: Signer): Promise<Signing> {

@@ -20,7 +20,7 @@ async function touchesTests(change: FileChange, changes: Changes): Promise<boole
 }
 
 /** The project as it was. Files that have been added since are still there. */
-async function atBase(project: Project, changes: Changes): Promise<Project> {
+export async function atBase(project: Project, changes: Changes): Promise<Project> {
   const unsaved = new Map<string, Buffer>();
   const subjects = new Map(project.subjects.map((subject): [string, Subject | undefined] => [subject.source.path, subject]));
   for (const { path = '', was } of changes.files) {
@@ -31,11 +31,17 @@ async function atBase(project: Project, changes: Changes): Promise<Project> {
   return { ...project, unsaved, subjects: [...subjects.values()].filter((each) => each !== undefined) };
 }
 
-async function reachOfChangedTests(project: Project, changes: Changes, execution: Execution): Promise<Reached> {
+/** The changes to tests, their helpers and their settings. */
+export async function changesToTests(project: Project, changes: Changes): Promise<FileChange[]> {
   const sources = new Set(project.subjects.map(({ source }) => source.path));
   const touched: FileChange[] = [];
   for (const change of changes.files)
     if (!sources.has(change.path ?? '') && (await touchesTests(change, changes))) touched.push(change);
+  return touched;
+}
+
+async function reachOfChangedTests(project: Project, changes: Changes, execution: Execution): Promise<Reached> {
+  const touched = await changesToTests(project, changes);
   const [now, before] = [touched.flatMap(({ path }) => path ?? []), touched.flatMap(({ was }) => was ?? [])];
   const reached = await reachOfTests(project, now, execution);
   if (before.length === 0) return reached;
@@ -61,7 +67,9 @@ export async function plantChanges(project: Project, changes: Changes, execution
   for (const file of planting.files) {
     const { source, outline } = file;
     const change = changeOf.get(source.path);
-    const lines = change ? [...(await changes.lines(change)).added] : [];
+    const changed = change && (await changes.lines(change));
+    const lines = [...(changed?.added ?? [])];
+    const hasDeletion = changed !== undefined && changed.removed.size > 0;
     const isChosen = (span: Span): boolean => {
       const { start, end } = source.locate(span);
       const owner = functionAt(outline.functions, { start: span.start, end: Math.max(span.end, span.start + 1) })?.name ?? null;
@@ -70,7 +78,7 @@ export async function plantChanges(project: Project, changes: Changes, execution
       );
     };
     const chosen = isInDoubt(file) || file.mutants.every(({ fault }) => isChosen(fault)) ? file : only(file, isChosen);
-    if (chosen.mutants.length > 0) files.push(chosen);
+    if (chosen.mutants.length > 0 || hasDeletion) files.push({ ...chosen, hasDeletion });
   }
   return { files, skipped: planting.skipped };
 }

@@ -34,6 +34,7 @@ export interface TryOptions {
   /** Runs only these test files, as given here, and none of the others. */
   focus?: { files: Map<string, Buffer>; others: string[]; passedOver: TestId[] | undefined } | undefined;
   ignoresText?: boolean;
+  isGraded?: boolean;
   /** A replay does neither. */
   measuresTests: boolean;
   dismisses: boolean;
@@ -43,7 +44,16 @@ export async function tryAll(
   jail: Jail | Refusal | undefined,
   project: Project,
   sets: FileSet<PlantedFile>[],
-  { execution: { settings, workers, cold = false }, budget, cache, focus, ignoresText, measuresTests, dismisses }: TryOptions,
+  {
+    execution: { settings, workers, cold = false },
+    budget,
+    cache,
+    focus,
+    ignoresText,
+    isGraded,
+    measuresTests,
+    dismisses,
+  }: TryOptions,
   emit: Emit,
 ): Promise<Tried> {
   if (!jail || jail instanceof Refusal) return { jail: 'unused', trials: [], refusals: jail ? [jail.reason] : [] };
@@ -73,6 +83,7 @@ export async function tryAll(
         leftOut: focus?.others,
         passedOver: focus?.passedOver,
         ignoresText,
+        isGraded,
       };
       const dismissed = new Map(files.flatMap((file) => (dismisses ? [...dismissalsIn(file, project.config)] : [])));
       const trial = await withServices(jail, plans[0]?.toolchain, () => runTrial(setup, plans, dismissed, cold));

@@ -4,6 +4,7 @@ import { type Audit, audit } from '../audit/audit.ts';
 import type { AuditRequest } from '../audit/request.ts';
 import type { Shard } from '../mutation/shards.ts';
 import { renderText } from '../report/text.ts';
+import { maskedAt } from '../syntax/mask.ts';
 import { MOST_SHARDS } from '../verdict/verdict.ts';
 import { exitCodeOf } from './exit.ts';
 import { type ModelFlags, modelSettingsFrom, offeringToPull, withModelFlags } from './models.ts';
@@ -55,7 +56,8 @@ function secondsFrom(text: string): number {
 
 export function printAudit({ verdict, files, settings }: Audit, json: boolean | undefined, verbose = false): void {
   if (json) return printJson(verdict);
-  const sources = new Map(files.map(({ source }) => [source.path, source]));
+  const masks = new Map(verdict.files.map(({ path, masked }) => [path, masked]));
+  const sources = new Map(files.map(({ source }) => [source.path, maskedAt(source, masks.get(source.path))]));
   process.stdout.write(`\n${renderText(verdict, { colour: useColour, tone: settings.tone, sources, verbose })}`);
 }
 

@@ -1,16 +1,12 @@
 /** `corral check`. */
-import { realpathSync } from 'node:fs';
-import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { type CheckedGap, checkGaps, describePartial } from '../commands/check-gaps.ts';
-import { findRoot } from '../project/root.ts';
-import { userSettings } from '../project/user.ts';
 import { renderReason } from '../report/parts.ts';
 import { count, printable } from '../report/wording.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import { auditsOf } from '../workspace/history.ts';
 import { EXIT } from './exit.ts';
-import { type Invocation, type JailFlags, JSON_FLAG, settingsFrom, withJailFlags } from './options.ts';
+import { requestHere, type Invocation, type JailFlags, JSON_FLAG, withJailFlags } from './options.ts';
 import { colours as c, printJson, withProgress } from './terminal.ts';
 
 function renderGap(gap: CheckedGap): string {
@@ -26,7 +22,7 @@ function renderGap(gap: CheckedGap): string {
   return `${printable(`${file}:${location.start.line}`)} ${word}, gap ${id}\n  ${printable(detail)}`;
 }
 
-export function addCheck(program: Command, { testCommand: command, signal }: Invocation): void {
+export function addCheck(program: Command, invocation: Invocation): void {
   const declared = program
     .command('check')
     .description("try the last audit's gaps against the tests as they now stand")
@@ -35,10 +31,8 @@ export function addCheck(program: Command, { testCommand: command, signal }: Inv
   withJailFlags(declared)
     .option(...JSON_FLAG)
     .action(async (ids: string[], flags: JailFlags & { json?: boolean }) => {
-      const cwd = realpathSync(process.cwd());
-      const root = findRoot(cwd);
-      const audits = auditsOf(root, ids);
-      const request = { root, folder: relative(root, cwd) || '.', command, signal, settings: userSettings(settingsFrom(flags)) };
+      const request = requestHere(flags, invocation);
+      const audits = auditsOf(request.root, ids);
       const result = await withProgress((emit) => checkGaps(audits, request, emit));
       process.exitCode = result.closed ? EXIT.done : EXIT.needsReview;
       if (flags.json) return printJson(result);

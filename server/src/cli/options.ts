@@ -1,8 +1,12 @@
 /** Flags that several commands share. */
+import { realpathSync } from 'node:fs';
+import { relative } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { GapRequest } from '../commands/check-gaps.ts';
 import { JAIL_CHOICES, type JailChoice } from '../jail/methods.ts';
 import { SERVICE_NAMES, type ServiceName } from '../jail/service-plan.ts';
-import type { UserSettings } from '../project/user.ts';
+import { findRoot } from '../project/root.ts';
+import { userSettings, type UserSettings } from '../project/user.ts';
 
 /** What every command is given, besides its own arguments. */
 export interface Invocation {
@@ -72,4 +76,11 @@ export function withJailFlags(command: Command): Command {
 
 export function settingsFrom({ jail, jobs, passEnv, mount, allowNetwork, allowPort, service }: JailFlags): UserSettings {
   return { jail, jobs, passEnv, mounts: mount, allowNetwork, allowPorts: allowPort, services: service };
+}
+
+/** For a command that runs the tests of the project that the user is in. */
+export function requestHere(flags: JailFlags, { testCommand: command, signal }: Invocation): GapRequest {
+  const cwd = realpathSync(process.cwd());
+  const root = findRoot(cwd);
+  return { root, folder: relative(root, cwd) || '.', command, signal, settings: userSettings(settingsFrom(flags)) };
 }

@@ -44,6 +44,7 @@ class Progress {
 
   show(event: AuditEvent): void {
     if (event.type === 'phase') this.phase = event.text;
+    else if (event.type === 'remark') this.print(event.text);
     else if (event.type === 'outcome') this.outcomes.set(event.mutant.id, event);
     else if (event.type === 'added') this.total++;
     else if (event.type === 'proven') for (const { id } of event.proofs) this.proofs.add(id);
@@ -52,13 +53,18 @@ class Progress {
       this.proofs.clear();
       this.clock = new TimeLeft();
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
-      process.stderr.write(`Planted ${count(this.total, 'fault')} in ${count(event.files.length, 'file')}.\n`);
+      this.print(`Planted ${count(this.total, 'fault')} in ${count(event.files.length, 'file')}.`);
     }
   }
 
   end(): void {
     clearInterval(this.timer);
     this.redraw?.clear();
+  }
+
+  private print(line: string): void {
+    this.redraw?.clear();
+    process.stderr.write(`${printable(line)}\n`);
   }
 
   /** A provisional result has about half of its runs still to come. */

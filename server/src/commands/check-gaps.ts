@@ -7,7 +7,7 @@ import { count } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { nameIn } from '../verdict/test-id.ts';
-import type { Gap, Reason, Verdict } from '../verdict/verdict.ts';
+import type { ListedMutant, Gap, Reason, Verdict } from '../verdict/verdict.ts';
 import { type Check, check, type CheckRequest } from './check.ts';
 
 export interface CheckedGap extends Pick<Gap, 'id' | 'file' | 'location' | 'message'> {
@@ -35,10 +35,10 @@ function chosen(verdict: Verdict, ids: string[]): ShownGap[] {
   return all.filter(({ id }) => ids.length === 0 || ids.includes(id));
 }
 
-type Request = Omit<CheckRequest, 'mutants' | 'files' | 'notes'>;
+export type GapRequest = Omit<CheckRequest, 'mutants' | 'files' | 'notes'>;
 
 /** `audits` gives each with the ids of its gaps that are wanted. With no id, it is all of them. */
-export async function checkGaps(audits: Map<Verdict, string[]>, request: Request, emit: Emit): Promise<CheckedGaps> {
+export async function checkGaps(audits: Map<Verdict, string[]>, request: GapRequest, emit: Emit): Promise<CheckedGaps> {
   const all: CheckedGaps[] = [];
   for (const [verdict, ids] of audits) all.push(await checkAudit(verdict, ids, request, emit));
   return {
@@ -50,18 +50,19 @@ export async function checkGaps(audits: Map<Verdict, string[]>, request: Request
   };
 }
 
-/** With no command, it runs the one that the audit was given. */
-async function checkAudit(verdict: Verdict, ids: string[], request: Request, emit: Emit): Promise<CheckedGaps> {
-  const [gaps, { files, run }] = [chosen(verdict, ids), verdict];
-  const given = request.command === undefined ? run.given : undefined;
+/** A request to try some of a verdict's mutants. With no command of its own, it has the one that the audit was given. */
+export function requestAbout(verdict: Verdict, mutants: ListedMutant[], request: GapRequest): CheckRequest {
+  const given = request.command === undefined ? verdict.run.given : undefined;
   if (given && [REDACTED, ELIDED].some((mark) => given.command.includes(mark)))
-    throw new UsageError(
-      "A secret or a path was left out of the last audit's test command. Give it again: corral check -- COMMAND",
-    );
-  const { results, refusals, notes } = await check(
-    { ...request, ...given, files, notes: verdict.notes, mutants: gaps.flatMap(({ members }) => members) },
-    emit,
-  );
+    throw new UsageError("A secret or a path was left out of the last audit's test command. Give it again, after `--`.");
+  return { ...request, ...given, files: verdict.files, notes: verdict.notes, mutants };
+}
+
+async function checkAudit(verdict: Verdict, ids: string[], request: GapRequest, emit: Emit): Promise<CheckedGaps> {
+  const { files } = verdict;
+  const gaps = chosen(verdict, ids);
+  const mutants = gaps.flatMap(({ members }) => members);
+  const { results, refusals, notes } = await check(requestAbout(verdict, mutants, request), emit);
   const changed = files.filter(({ path, sha256 }) => fromDisk(request.root)(path)?.sha256 !== sha256).map(({ path }) => path);
   const checked = gaps.map((gap) => judgeGap(gap, results, changed.includes(gap.file) && refusals.length === 0));
   return { closed: checked.every(({ state }) => state === 'closed'), gaps: checked, changed, refusals, notes };

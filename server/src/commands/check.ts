@@ -10,9 +10,12 @@ import { widensAccess } from '../languages/access.ts';
 import { keeping, plantAgain, type PlantedFile, plantFile } from '../mutation/plant.ts';
 import { fromDisk } from '../project/files.ts';
 import { openProject, type Subject } from '../project/project.ts';
+import { secretsOf } from '../project/secrets.ts';
 import { isTestFile } from '../project/test-files.ts';
 import { joinProofs, recheck } from '../proof/prove.ts';
 import { unique } from '../support/collections.ts';
+import { standsFor } from '../syntax/mask.ts';
+import { ONLY_BY_TEXT } from '../trial/cold-path.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { TestId } from '../verdict/test-id.ts';
 import type { ListedMutant, Proof, Reason, Result, Verdict } from '../verdict/verdict.ts';
@@ -40,6 +43,8 @@ export interface Check {
   results: Map<string, Result>;
   /** The ids of the mutants whose proof still holds. */
   proven: Set<string>;
+  /** By id, why the others' do not. */
+  unproven: Map<string, string>;
   refusals: Reason[];
   /** Such as that a test is flaky, or reads the code's text. */
   notes: Reason[];
@@ -53,7 +58,7 @@ async function replant(subject: Subject, { mutants, files }: CheckRequest): Prom
   const own = mutants.filter(({ file }) => file === path);
   if (files.some((each) => each.path === path && each.sha256 === sha256)) return plantAgain(subject, own);
   const file = keeping(await plantFile({ ...subject, plantsNoise: true }), (mutant) =>
-    own.some(({ id, original }) => id === mutant.id && original === mutant.original),
+    own.some(({ id, original }) => id === mutant.id && standsFor(original, subject.source.slice(mutant.fault))),
   );
   return { ...file, failingFakes: [], nonsenseFakes: [] };
 }
@@ -64,7 +69,7 @@ export async function check(request: CheckRequest, emit: Emit, goOn?: (trial: Tr
   const isSafe = (mutant: ListedMutant): boolean =>
     !(widensAccess(mutant) && wayOutOf(settings)) && !(mutant.origin === 'model' && settings.jail === 'none');
   const mutants = request.mutants.filter((mutant) => isSafe(mutant) && fromDisk(root)(mutant.file));
-  const found: Check = { results: new Map(), proven: new Set(), refusals: [], notes: [] };
+  const found: Check = { results: new Map(), proven: new Set(), unproven: new Map(), refusals: [], notes: [] };
   if (mutants.length === 0) return found;
   const project = openProject(join(root, folder), unique(mutants.map(({ file }) => join(root, file))), buffers);
   const files = await Promise.all(project.subjects.map((subject) => replant(subject, { ...request, mutants })));
@@ -94,10 +99,20 @@ export async function check(request: CheckRequest, emit: Emit, goOn?: (trial: Tr
       }
       found.notes.push(...trial.notes.filter(({ code }) => code === 'flaky-test' || code === 'reads-text'));
       for (const [{ id }, result] of trial.tally.results) found.results.set(id, result);
+      if ([...trial.tally.results.values()].includes(ONLY_BY_TEXT))
+        found.notes.push({
+          code: 'reads-text',
+          message: "A test reads the source's text. That closes no gap: a test has to run the code.",
+        });
       const { results } = proofs.length > 0 ? await recheck(trial, proofs) : joinProofs();
-      for (const [{ id }, { proof }] of results) if (proof) found.proven.add(id);
+      for (const [{ id }, { proof, unproven }] of results) {
+        if (proof) found.proven.add(id);
+        else if (unproven) found.unproven.set(id, unproven);
+      }
       await goOn?.(trial);
     }
   });
-  return found;
+  const secrets = await secretsOf(project);
+  const hide = (reason: Reason): Reason => secrets.hideIn(reason);
+  return { ...found, refusals: found.refusals.map(hide), notes: found.notes.map(hide) };
 }

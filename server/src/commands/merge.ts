@@ -1,4 +1,6 @@
 /** Joins the verified records of all shards into the verdict that one run would have given. */
+import { joinCritiques } from '../audit/critique.ts';
+import { stronger } from '../audit/tests.ts';
 import type { VerifiedRecord } from '../record/record.ts';
 import type { Subject } from '../record/statement.ts';
 import { withGaps } from '../report/gaps.ts';
@@ -8,8 +10,6 @@ import { grade, isPseudoTested, SHARD_REASON } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { SEATS } from '../verdict/seats.ts';
 import type { JudgedMutant, JudgedTest, Proof, Protection, Verdict } from '../verdict/verdict.ts';
-import { joinCritiques } from '../audit/critique.ts';
-import { stronger } from '../audit/tests.ts';
 
 export interface Part {
   /** What the user called it. */
@@ -138,6 +138,7 @@ export function merge(given: Part[]): { verdict: Verdict; subjects: Subject[]; c
   const verdict: Verdict = {
     ...first,
     ...grade(mutants, first.minKillRate, [], objections, first.since !== undefined),
+    change: first.change && { weakened: verdicts.flatMap(({ change }) => change?.weakened ?? []) },
     protection: protectionFrom(
       verdicts.map(({ protection }) => protection),
       mutants,

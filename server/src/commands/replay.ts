@@ -1,10 +1,17 @@
 /** Runs a verified record's own mutants and proofs again, with no model, and compares the outcomes. */
 import { join } from 'node:path';
+import type { Emit } from '../audit/events.ts';
+import { fileSetsWithMutants } from '../audit/file-sets.ts';
+import { withJail } from '../audit/jail.ts';
+import { wayOutOf } from '../audit/plant.ts';
+import type { Execution } from '../audit/request.ts';
+import { tryAll } from '../audit/try.ts';
 import { staysInside } from '../jail/paths.ts';
 import { widensAccess } from '../languages/access.ts';
 import { languageOf } from '../languages/registry.ts';
 import { plantAgain, type PlantedFile } from '../mutation/plant.ts';
 import { readConfig } from '../project/config.ts';
+import { snapshotOnDemand } from '../project/contents.ts';
 import { codeFiles, fromDisk } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
@@ -16,12 +23,6 @@ import { Source } from '../syntax/source.ts';
 import { isMissed } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { JudgedMutant, Outcome, Reason, Verdict } from '../verdict/verdict.ts';
-import type { Emit } from '../audit/events.ts';
-import { fileSetsWithMutants } from '../audit/file-sets.ts';
-import { withJail } from '../audit/jail.ts';
-import type { Execution } from '../audit/request.ts';
-import { wayOutOf } from '../audit/plant.ts';
-import { tryAll } from '../audit/try.ts';
 
 export interface ReplayRequest extends Pick<Execution, 'command' | 'signal'> {
   root: string;
@@ -83,11 +84,12 @@ export async function replay({ verdict }: VerifiedRecord, request: ReplayRequest
     subjects: files,
     skipped: [],
     unsaved: new Map(),
+    snapshot: snapshotOnDemand(root),
   };
   const execution = { settings, signal, command: given?.command, cold: verdict.run.suites.every(({ path }) => path === 'cold') };
   const sets = fileSetsWithMutants(project, files, execution);
   const { results, proven } = await withJail(project, sets, execution, async (jail) => {
-    const options = { execution, measuresTests: false, dismisses: false };
+    const options = { execution, measuresTests: false, dismisses: false, isGraded: true };
     const { trials, refusals: refused } = await tryAll(jail, project, sets, options, emit);
     refusals.push(...refused);
     emit({ type: 'phase', text: 'Checking the proving tests' });

@@ -3,11 +3,12 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync, utimesS
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { type Area, Checkpoint, overwrite } from './checkpoint.ts';
-import { ProjectCopy } from './copy.ts';
 import type { Confinement, Launch } from './confinement.ts';
+import { ProjectCopy } from './copy.ts';
 import { invocationOf, makeLayer } from './launch.ts';
 import { isInside, realPathOf } from './paths.ts';
 import { RunningProcess } from './process.ts';
+import { quote } from './quote.ts';
 
 /** A layer shows what has changed, but a copy must be searched for it before each run. */
 const TOO_LARGE_TO_WATCH = /\/(node_modules|site-packages|\.git)$/;
@@ -44,16 +45,25 @@ export class Cell {
     this.launches++;
     this.placed.clear();
     for (const name of ['tmp', 'home', 'staging']) mkdirSync(join(this.current, name), { recursive: true });
+    const { root, scratch, snapshot, snapshotFolder, unsaved } = this.confinement;
     if (this.copy) this.copy.restore();
-    else makeLayer(join(this.current, 'project'), this.confinement.root);
-    for (const [path, content] of new Map([...this.confinement.unsaved, ...(launch.files ?? [])]))
+    else makeLayer(join(this.current, 'project'), root, snapshotFolder);
+    // A copy is made from the disk, so what the user has changed there is put back.
+    const putBack = (this.copy && snapshot?.changed()) ?? [];
+    for (const [path, content] of new Map([...putBack, ...unsaved, ...(launch.files ?? [])]))
       this.place(path, content, launch.writtenAt);
-    const { root, scratch } = this.confinement;
     for (const [path, text] of launch.toolchain.standIns ?? [])
       if (isInside(path, root) && realPathOf(path) === path) this.place(relative(root, path), Buffer.from(text));
     const { ordinal, base, current, exchange, inside, copy } = this;
     return new RunningProcess(
-      invocationOf(launch, this.confinement, { ordinal, base, current, exchange, inside, copy: copy?.path }),
+      invocationOf(this.withoutAddedFiles(launch), this.confinement, {
+        ordinal,
+        base,
+        current,
+        exchange,
+        inside,
+        copy: copy?.path,
+      }),
       scratch,
     );
   }
@@ -61,7 +71,7 @@ export class Cell {
   /** Changes files that were placed for the running process. */
   rewrite(files: ReadonlyMap<string, Buffer>): void {
     for (const [path, content] of files) {
-      const target = join(this.writableProject, path);
+      const target = this.targetOf(path);
       overwrite(target, content, Math.max(Date.now(), lstatSync(target).mtimeMs + 1000) / 1000);
       this.placed.set(target, lstatSync(target).ctimeMs);
     }
@@ -70,7 +80,7 @@ export class Cell {
   /** Whether these files are still as they were placed, so that no test has swapped one for a link. */
   holds(paths: Iterable<string>): boolean {
     return [...paths].every((path) => {
-      const target = join(this.writableProject, path);
+      const target = this.targetOf(path);
       return realPathOf(target) === target && lstatSync(target).ctimeMs === this.placed.get(target);
     });
   }
@@ -112,6 +122,23 @@ export class Cell {
     return this.copy?.path ?? join(this.current, 'project', 'upper');
   }
 
+  /** Where a file is placed. A link within the project stays a link, and the file that it names gets the content. */
+  private targetOf(path: string): string {
+    const { root } = this.confinement;
+    const real = realPathOf(join(root, path));
+    return join(this.writableProject, real && isInside(real, root) ? relative(root, real) : path);
+  }
+
+  /** Files that the user has made since the snapshot are removed from this view. In an overlay only the process itself can do that. */
+  private withoutAddedFiles(launch: Launch): Launch {
+    const { snapshot, scratch } = this.confinement;
+    const isWanted = (path: string): boolean =>
+      isInside(scratch.path, join(this.confinement.root, path)) ||
+      [...this.placed.keys()].some((each) => isInside(each, join(this.writableProject, path)));
+    const added = (snapshot?.added() ?? []).filter((path) => !isWanted(path)).map((path) => join(this.inside.root, path));
+    return added.length === 0 ? launch : { ...launch, command: `rm -rf ${quote(...added)}; ${launch.command}` };
+  }
+
   private discardLastLaunch(): void {
     try {
       // The kernel leaves an overlay's work folder closed to its owner.
@@ -126,7 +153,7 @@ export class Cell {
   }
 
   private place(path: string, content: Buffer, writtenAt = Date.now()): void {
-    const target = join(this.writableProject, path);
+    const target = this.targetOf(path);
     const original = statSync(join(this.confinement.root, path), { throwIfNoEntry: false });
     mkdirSync(dirname(target), { recursive: true });
     rmSync(target, { force: true });

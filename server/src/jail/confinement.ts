@@ -3,6 +3,7 @@ import type { Grants } from '../verdict/verdict.ts';
 import type { Tools } from './enclosure.ts';
 import type { Scratch } from './scratch.ts';
 import type { ServicePlan } from './service-plan.ts';
+import { Snapshot } from './snapshot.ts';
 import type { Toolchain } from './toolchain.ts';
 
 export interface Sandbox {
@@ -27,6 +28,12 @@ export interface Confinement {
   scratch: Scratch;
   /** Contents that stand in for the project's files in every launch. */
   unsaved: ReadonlyMap<string, Buffer>;
+  /** What the project's own files are to hold, whatever is done to them meanwhile. */
+  snapshot?: Snapshot | undefined;
+  /** A folder with those files, which an overlay puts over the project. */
+  snapshotFolder?: string | undefined;
+  /** Variables of the user's shell that the tests see without a grant. */
+  variables?: Record<string, string> | undefined;
   /** Whether processes run at low priority. */
   gentle: boolean;
 }

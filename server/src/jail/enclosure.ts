@@ -42,10 +42,11 @@ function bubblewrap(bwrap: string, mountsOverlays: boolean, { mounts, cwd, netwo
         return ['--symlink', mount.source, mount.target];
       case 'empty':
         return ['--tmpfs', mount.target];
-      case 'overlay':
-        return mountsOverlays
-          ? ['--overlay-src', mount.source, '--overlay', join(mount.layer, 'upper'), join(mount.layer, 'work'), mount.target]
-          : ['--bind', join(mount.layer, 'merged'), mount.target];
+      case 'overlay': {
+        if (!mountsOverlays) return ['--bind', join(mount.layer, 'merged'), mount.target];
+        const sources = [mount.source, mount.snapshot].flatMap((folder) => (folder ? ['--overlay-src', folder] : []));
+        return [...sources, '--overlay', join(mount.layer, 'upper'), join(mount.layer, 'work'), mount.target];
+      }
     }
   };
   return [

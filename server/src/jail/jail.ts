@@ -10,10 +10,12 @@ import { grantsServer, openBridges } from './bridges.ts';
 import { Cell } from './cell.ts';
 import type { Confinement, Launch, Method, Sandbox } from './confinement.ts';
 import { type JailChoice, methods, sandboxProgram, whyNoJail } from './methods.ts';
+import { isFile } from './paths.ts';
 import type { Exit, RunningProcess } from './process.ts';
 import { probedSandbox } from './sandbox.ts';
 import { Scratch } from './scratch.ts';
 import { type Provisions, Services } from './services.ts';
+import { Snapshot } from './snapshot.ts';
 import { NO_TOOLCHAIN } from './toolchain.ts';
 
 const debug = debuglog('corral');
@@ -22,13 +24,15 @@ const NO_OWN_NETWORK =
   'A private service needs a jail with a network of its own: Linux, without --allow-network or --jail none. Otherwise start the server yourself, with data that you can lose, and grant it with --allow-port.';
 const NO_GRANTS: Grants = { passEnv: [], mounts: [], network: false };
 
-export interface JailOptions {
+/** What a jail shows of a project in place of the disk. */
+export type ProjectView = Partial<Pick<Confinement, 'unsaved' | 'snapshot'>>;
+
+export interface JailOptions extends ProjectView, Pick<Confinement, 'variables'> {
   root: string;
   choice: JailChoice;
   grants: Grants;
   hidden: string[];
   provisions?: Provisions | undefined;
-  unsaved?: ReadonlyMap<string, Buffer> | undefined;
   gentle?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
@@ -45,22 +49,39 @@ export class Jail {
   private readonly spareCells: Cell[] = [];
   private cellsMade = 0;
   private closed = false;
+  /** The one whose files are in the overlay. */
+  private firstSnapshot: Snapshot | undefined;
 
   private constructor(confinement: Confinement, signal: AbortSignal | undefined) {
     this.confinement = confinement;
-    this.serve(signal, confinement.unsaved);
+    this.serve(signal, confinement);
   }
 
   /** Hands the jail to an audit. One that was kept warm serves several in turn. */
-  serve(signal: AbortSignal | undefined, unsaved: ReadonlyMap<string, Buffer>): void {
+  serve(signal: AbortSignal | undefined, { snapshot, unsaved = new Map() }: ProjectView): void {
+    const { confinement } = this;
+    if (snapshot && !this.firstSnapshot && confinement.method.layer === 'overlay') {
+      confinement.snapshotFolder = confinement.scratch.newFolder();
+      snapshot.writeTo(confinement.snapshotFolder);
+    }
+    this.firstSnapshot ??= snapshot;
+    const saved = snapshot === this.firstSnapshot ? [] : [...(snapshot?.contents ?? [])];
+    const savedSince = saved.filter(([path, bytes]) => !this.firstSnapshot?.read(path)?.equals(bytes));
+    confinement.unsaved = new Map([...savedSince, ...unsaved]);
+    confinement.snapshot = snapshot;
     this.signal = signal;
-    this.confinement.unsaved = unsaved;
     signal?.addEventListener('abort', () => this.signal === signal && this.running.forEach((process) => process.stop()));
   }
 
   /** A file of the project, as its processes meet it. */
   read(path: string): Buffer {
-    return this.confinement.unsaved.get(path) ?? readFileSync(join(this.root, path));
+    const { unsaved, snapshot } = this.confinement;
+    return unsaved.get(path) ?? snapshot?.read(path) ?? readFileSync(join(this.root, path));
+  }
+
+  /** Whether the project has this file, as its processes meet it. */
+  has(path: string): boolean {
+    return this.confinement.snapshot?.read(path) !== undefined || isFile(join(this.root, path));
   }
 
   static async open(options: JailOptions): Promise<Jail> {
@@ -95,11 +116,14 @@ export class Jail {
     hidden,
     signal,
     unsaved = new Map(),
+    snapshot,
+    variables,
     gentle = false,
   }: JailOptions): Promise<Jail> {
     if (process.platform === 'win32') throw new Refusal('no-jail', whyNoJail());
     const scratch = new Scratch();
-    const jailWith = (method: Method): Jail => new Jail({ root, method, grants, hidden, scratch, unsaved, gentle }, signal);
+    const jailWith = (method: Method): Jail =>
+      new Jail({ root, method, grants, hidden, scratch, unsaved, snapshot, variables, gentle }, signal);
     if (choice === 'none') return jailWith({ tools: undefined, layer: 'copy' });
     const probing = (method: Method, launch: Launch): Promise<Exit> => {
       // A copy is costly, so its tools are first tried on an empty folder.

@@ -59,6 +59,7 @@ function environment(place: Place, { toolchain, env }: Launch, home: string, tem
     HOME: home,
     TMPDIR: temporary,
     PATH: path,
+    ...place.variables,
     ...Object.fromEntries(inherited),
     ...Object.fromEntries(caches),
     ...toolchain.env,
@@ -140,7 +141,13 @@ function mounts(place: Place, toolchain: Toolchain): Mount[] {
   const visible = [...shown, ...readOnly];
   const showsThrough = (path: string): boolean =>
     visible.some((folder) => isInside(path, folder)) && !(place.copy && isInside(path, root));
-  const overlay = (source: string, layer: string): Mount => ({ kind: 'overlay', source, target: source, layer });
+  const overlay = (source: string, layer: string, snapshot?: string): Mount => ({
+    kind: 'overlay',
+    source,
+    target: source,
+    layer,
+    snapshot,
+  });
   const readOnlyMount = (source: string): Mount => ({ kind: 'read-only', source, target: source });
   return inMountOrder([
     { kind: 'writable', source: join(place.current, 'tmp'), target: '/tmp' },
@@ -154,7 +161,9 @@ function mounts(place: Place, toolchain: Toolchain): Mount[] {
     ...throwAway.map((path) =>
       method.layer === 'overlay' ? overlay(path, makeLayer(layerFor(path), path)) : readOnlyMount(path),
     ),
-    place.copy ? { kind: 'writable', source: place.copy, target: root } : overlay(root, join(place.current, 'project')),
+    place.copy
+      ? { kind: 'writable', source: place.copy, target: root }
+      : overlay(root, join(place.current, 'project'), place.snapshotFolder),
     ...[...(toolchain.standIns ?? [])]
       .filter(([path]) => !isInside(path, root) && visible.some((folder) => isInside(path, folder)))
       .map(([target, text]) => fileAt(place, target, text)),
@@ -185,10 +194,11 @@ function fileAt(place: Place, target: string, text: string): Mount {
   return { kind: 'read-only', source, target };
 }
 
-export function makeLayer(layer: string, source: string): string {
+export function makeLayer(layer: string, source: string, snapshot?: string): string {
   if (existsSync(layer)) return layer;
   for (const part of ['upper', 'work', 'merged']) mkdirSync(join(layer, part), { recursive: true });
   // Mount options cannot hold every character of a path, so they name this link.
   symlinkSync(source, join(layer, 'lower'));
+  if (snapshot) symlinkSync(snapshot, join(layer, 'snapshot'));
   return layer;
 }

@@ -3,8 +3,8 @@ import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:
 import { join } from 'node:path';
 import { runnersFolder } from '../installation.ts';
 import { Refusal } from '../verdict/refusal.ts';
-import type { Tools } from './enclosure.ts';
 import type { Method } from './confinement.ts';
+import type { Tools } from './enclosure.ts';
 import { findProgram } from './toolchain.ts';
 
 export const JAIL_CHOICES = ['auto', 'bubblewrap', 'util-linux', 'sandbox-exec', 'none'] as const;
@@ -16,10 +16,15 @@ export const OPT_OUT = 'To run them unjailed, in a copy of the project, pass --j
 const PROFILED_UNSHARE = '/usr/local/libexec/corral/unshare';
 
 export function sandboxProgram(choice: JailChoice): string | undefined {
-  if (choice !== 'sandbox-exec' && !(choice === 'auto' && process.platform === 'darwin')) return undefined;
+  if (!usesSandbox(choice)) return undefined;
   const program = findProgram('sandbox-exec');
   if (!program) throw new Refusal('no-jail', `The tests cannot be jailed. ${whyNoJail({ ...THIS_MACHINE, platform: 'darwin' })}`);
   return program;
+}
+
+/** The sandbox of macOS has no network of its own. */
+export function usesSandbox(choice: JailChoice): boolean {
+  return choice === 'sandbox-exec' || (choice === 'auto' && process.platform === 'darwin');
 }
 
 export function methods(choice: JailChoice, root: string): Method[] {

@@ -6,8 +6,8 @@ import { isInside } from './paths.ts';
 
 export type Mount =
   | { kind: 'read-only' | 'writable' | 'link'; source: string; target: string }
-  /** `source` with the changes in `layer`'s `upper` folder on top. */
-  | { kind: 'overlay'; source: string; target: string; layer: string }
+  /** `source`, then the files of `snapshot`, and on top the changes in `layer`'s `upper` folder. */
+  | { kind: 'overlay'; source: string; target: string; layer: string; snapshot?: string | undefined }
   | { kind: 'empty'; target: string };
 
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store', '/sys/devices/system/cpu'];

@@ -32,6 +32,8 @@ export interface Language {
   readsFile?(name: string): RegExp;
   /** About as many steps as plain code takes in a quarter of a second. No loop is stopped before that. */
   stepFloor: number;
+  /** What begins a comment that runs to the end of its line. */
+  lineComment: string;
   shape: Shape;
   /** `isNoise` tells the callees that the project calls noise. */
   outline(source: Source, isNoise?: (callee: string) => boolean): Promise<Outline>;

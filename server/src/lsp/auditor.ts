@@ -6,17 +6,17 @@ import { count } from '../report/wording.ts';
 import { WorkerCache } from '../runner/worker-cache.ts';
 import { sum, unique } from '../support/collections.ts';
 import { hasNoChange } from '../verdict/grading.ts';
-import { answerFor, refusalFor } from './answers.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import { rangeOf } from '../workspace/drift.ts';
-import { placeInTest } from '../workspace/tests.ts';
 import { runningLayer } from '../workspace/layer.ts';
 import type { Standing } from '../workspace/standing.ts';
+import { placeInTest } from '../workspace/tests.ts';
+import { answerFor, refusalFor } from './answers.ts';
+import type { Editor } from './editor.ts';
 import type { AuditAnswer, AuditOptions } from './messages.ts';
 import { seatingFor } from './seating.ts';
 import { targetOf } from './target.ts';
 import { TestMarks } from './test-marks.ts';
-import type { Editor } from './editor.ts';
 
 const REPORT_MS = 150;
 
@@ -33,7 +33,7 @@ class Follower {
   ) {}
 
   follow(event: AuditEvent): void {
-    if (event.type === 'phase') this.progress.report(event.text);
+    if (event.type === 'phase' || event.type === 'remark') this.progress.report(event.text);
     else if (event.type === 'planted') {
       this.tried.clear();
       this.total = sum(event.files.map(({ mutants }) => mutants.length));

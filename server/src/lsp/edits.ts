@@ -11,14 +11,12 @@ import { checkWritable, type Edit } from '../project/writing.ts';
 import { editsFor } from '../proof/apply.ts';
 import { Source } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
+import { holdingFor, proofsOf, type Running } from '../workspace/checking.ts';
 import { rangeOf } from '../workspace/drift.ts';
-import { count } from '../report/wording.ts';
-import { proofsOf, proofsThatHold, type Running } from '../workspace/checking.ts';
 import { isMiss, type Mark, type Standing } from '../workspace/standing.ts';
 import { firstTestFor } from '../workspace/tests.ts';
-import { causeOf } from './answers.ts';
-import type { EditAnswer, Preview } from './messages.ts';
 import type { Editor } from './editor.ts';
+import type { EditAnswer, Preview } from './messages.ts';
 
 function marksProvenBy({ placed }: Standing, ids: string[]): Mark[] {
   return placed.marks.filter((mark) => isMiss(mark) && ids.includes(mark.mutant.proof ?? ''));
@@ -34,7 +32,7 @@ export async function previewProofs(editor: Editor, standing: Standing, ids: str
   }));
 }
 
-/** `running` is asked for only where the file has been edited since its audit, and the proofs must be checked again. */
+/** `running` is asked for only where the project has been edited since its audit, and the proofs must be checked again. */
 export async function insertProofs(
   editor: Editor,
   standing: Standing,
@@ -45,20 +43,12 @@ export async function insertProofs(
   const marks = marksProvenBy(standing, ids);
   if (marks.length === 0 && standing.placed.marks.some(({ mutant }) => ids.includes(mutant.proof ?? ''))) return { uris: [] };
   if (marks.length === 0) throw new UsageError('The code that this test is for has been edited since its audit. Audit it again.');
-  const wanted = proofsOf(marks);
-  const proofs = await proofsThatHold(standing, marks, running);
-  if (!Array.isArray(proofs))
-    throw new UsageError(`The code has changed, and the test could not be checked again. ${causeOf(proofs)}`);
-  if (proofs.length === 0) throw new UsageError('Since your edit, this test no longer proves what it did. Audit the file again.');
+  const { proofs, refusals } = await holdingFor(root, marks, running, editor.buffers());
+  if (proofs.length === 0)
+    throw new UsageError(refusals[0] ? `${refusals[0]} Audit the file again.` : 'Your tests already catch these faults.');
   const edits = await editsFor(root, proofs, readerFor(editor, root));
   const uris = await apply(editor, root, edits, 'Insert proving test');
-  const lost = wanted.length - proofs.length;
-  const refusal =
-    lost > 0
-      ? {
-          refusal: `${count(lost, 'test no longer proves', 'tests no longer prove')} anything since your edit. The others are in place.`,
-        }
-      : {};
+  const refusal = refusals[0] ? { refusal: `${refusals.join(' ')} The others are in place.` } : {};
 
   const [{ after } = { after: undefined }] = edits;
   const { source = '', edit, name = '' } = proofs.find(({ file }) => file === after?.path) ?? {};

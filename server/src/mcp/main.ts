@@ -24,7 +24,7 @@ function reporterFor({ mcpReq: { _meta: meta, notify } }: ServerContext): Emit {
   return (event) => {
     if (event.type === 'planted') total = sum(event.files.map(({ mutants }) => mutants.length));
     if (event.type === 'outcome') tried.add(event.mutant.id);
-    if (event.type === 'phase') phase = event.text;
+    if (event.type === 'phase' || event.type === 'remark') phase = event.text;
     if (progressToken === undefined || (event.type !== 'phase' && performance.now() - reportedAt < REPORT_MS)) return;
     reportedAt = performance.now();
     const message = `${phase}: ${tried.size}${total > 0 ? ` of ${total}` : ''} tried`;

@@ -8,6 +8,7 @@ import { declarationIn } from '../trial/declarations.ts';
 import { fileIn, nameIn } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { proofsOf } from '../workspace/checking.ts';
+import { shownSourceOf } from '../workspace/layer.ts';
 import type { SignedGap } from '../workspace/signed-gaps.ts';
 import { isKill, isMiss } from '../workspace/standing.ts';
 import type { Reply, ShownGap } from './shapes.ts';
@@ -47,7 +48,7 @@ export async function inFull(signed: SignedGap): Promise<ShownGap> {
   const source = id && (await sourceOfTest(signed.standing.root, id));
   return {
     ...briefly(signed),
-    ...(lead && { diff: plainDiff(lead.mutant, lead.layer.source) }),
+    ...(lead && { diff: plainDiff(lead.mutant, shownSourceOf(lead.layer)) }),
     ...(id && source && { nearestTest: { id, source } }),
     ...(proofs.length > 0 && { proof: clipped(proofs.map(addedBy).join('\n'), ROOM.code) }),
   };

@@ -16,7 +16,7 @@ import { hasNoChange, isMissed } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { Proof } from '../verdict/verdict.ts';
 import { changedTestFiles, testFilesFor } from '../workspace/changed-tests.ts';
-import { checkMarks, proofsOf, proofsThatHold, type Running } from '../workspace/checking.ts';
+import { holdingFor, checkMarks, proofsOf, type Running } from '../workspace/checking.ts';
 import { type SignedGap, signedGaps } from '../workspace/signed-gaps.ts';
 import { isMiss, type Standing } from '../workspace/standing.ts';
 import { Workspace } from '../workspace/workspace.ts';
@@ -106,11 +106,9 @@ export class Tools {
     const proofs: Proof[] = [];
     for (const [standing, own] of groupBy(chosen, (each) => each.standing)) {
       const marks = own.flatMap((each) => each.marks).filter(isMiss);
-      const holding = await proofsThatHold(standing, marks, () => this.running(signal));
-      if (!Array.isArray(holding)) throw new UsageError(describeProblem(holding));
-      if (holding.length < proofsOf(marks).length)
-        throw new UsageError(`Since ${standing.path} was edited, a proof no longer holds. Call audit again.`);
-      proofs.push(...holding);
+      const holding = await holdingFor(this.root, marks, () => this.running(signal));
+      if (holding.refusals.length > 0) throw new UsageError(`${holding.refusals.join(' ')} Call audit again.`);
+      proofs.push(...holding.proofs);
     }
     const edits = await editsFor(this.root, unique(proofs), fromDisk(this.root));
     writeEdits(this.root, edits);

@@ -4,11 +4,11 @@ import type { FunctionOutline, Outline } from '../languages/language.ts';
 import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts';
 import { sited } from '../mutation/siting.ts';
 import { type Config, matcherOf } from '../project/config.ts';
+import { unique } from '../support/collections.ts';
+import { shortId } from '../support/hash.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import { contains, Source, splice, type Splice } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
-import { unique } from '../support/collections.ts';
-import { shortId } from '../support/hash.ts';
 import type { Work } from '../verdict/seats.ts';
 import { faultsQuestion, MOST_FAULTS, type ProposedFault } from './prompts.ts';
 import type { Seat } from './seat.ts';
@@ -128,7 +128,8 @@ export async function proposeFaults(
     const fault = spliceFor(source, target, line, each.replacement);
     // A line of an inner function is that function's business.
     const isOwn = fault && (functionAt(outline.functions, fault) ?? target).start <= target.start;
-    const essence = fault && isOwn ? await parsedEssence(file, target, fault) : undefined;
+    const holdsCredential = fault && file.shown.slice(fault) !== source.slice(fault);
+    const essence = fault && isOwn && !holdsCredential ? await parsedEssence(file, target, fault) : undefined;
     if (!fault || essence === undefined || seen.has(essence)) continue;
     seen.add(essence);
     const [original, { replacement }, operator] = [source.slice(fault), fault, 'model-fault'];

@@ -1,6 +1,7 @@
 /** A model at work in a seat: it asks, checks and stores each reply, and keeps the account that goes into the record. */
 import { setTimeout as pause } from 'node:timers/promises';
 import * as z from 'zod';
+import { Secrets } from '../project/secrets.ts';
 import { unique } from '../support/collections.ts';
 import { sha256Hex } from '../support/hash.ts';
 import { addWork, noWork, type SeatName, type SeatRecord, type Work } from '../verdict/seats.ts';
@@ -32,6 +33,8 @@ export interface SeatOptions {
   timeoutMs: number;
   signal: AbortSignal;
   reusesReplies: boolean;
+  /** These are masked in every question. */
+  secrets?: Secrets;
   /** A model that may not answer in this one's place. */
   opposite: Model | undefined;
 }
@@ -54,7 +57,9 @@ export class Seat {
   }
 
   /** Undefined where the request came to nothing, which is recorded. Throws only when the audit is cancelled. */
-  async ask<Reply>({ item, language, system, user, reply }: Question<Reply>): Promise<Replied<Reply> | undefined> {
+  async ask<Reply>(question: Question<Reply>): Promise<Replied<Reply> | undefined> {
+    const { item, language, system, reply } = question;
+    const user = this.options.secrets?.hide(question.user) ?? question.user;
     if (system.length + user.length > this.model.room) return this.fail(item, "it does not fit in the model's context");
     const schema: Prompt['schema'] = z.toJSONSchema(reply);
     delete schema.$schema;

@@ -2,11 +2,15 @@
 import { widensAccess } from '../languages/access.ts';
 import { FAILING_FAKE, type Fault, type FunctionOutline, NONSENSE_FAKE, type Outline } from '../languages/language.ts';
 import type { Noise, NoiseKind } from '../languages/noise.ts';
+import { credentialsIn } from '../project/credentials.ts';
 import type { Subject } from '../project/project.ts';
-import { contains, Source, type Span, splice, type Splice } from '../syntax/source.ts';
-import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
+import { Secrets } from '../project/secrets.ts';
+import { groupBy } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import { giveWay } from '../support/turns.ts';
+import { maskedSource, standsFor } from '../syntax/mask.ts';
+import { contains, Source, type Span, splice, type Splice } from '../syntax/source.ts';
+import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
 import type { ListedMutant, Skipped } from '../verdict/verdict.ts';
 import { sited } from './siting.ts';
 
@@ -16,12 +20,16 @@ export interface Mutant extends ListedMutant {
 
 export interface PlantedFile extends Subject {
   outline: Outline;
+  /** The source with its credentials masked. A mutant's `original` and `replacement` are masked too, but its `fault` is not. */
+  shown: Source;
   mutants: Mutant[];
   /** These two measure the tests, and are in no list of mutants. */
   failingFakes: Mutant[];
   nonsenseFakes: Mutant[];
   /** The kind of each fault that was left out as noise. */
   noise: NoiseKind[];
+  /** A change deleted code from it, so its tests are run even if it has no mutant. */
+  hasDeletion?: boolean;
   /** Only some of its functions are audited, and its outline holds only those. */
   isPartial?: true;
 }
@@ -33,6 +41,8 @@ export interface Planting {
 
 export async function plant(subjects: Subject[]): Promise<Planting> {
   const planting: Planting = { files: [], skipped: [] };
+  // One scan of all the files costs less than one of each.
+  await credentialsIn(subjects.map(({ source }) => source));
   for (const subject of subjects) {
     const { path } = subject.source;
     try {
@@ -54,6 +64,9 @@ export async function plant(subjects: Subject[]): Promise<Planting> {
 export async function plantFile(subject: Subject): Promise<PlantedFile> {
   const { source, language } = subject;
   const outline = await language.outline(source, subject.isNoise);
+  const [credentials = []] = await credentialsIn([source]);
+  const shown = maskedSource(source, credentials);
+  const secrets = new Secrets(credentials.map((each) => source.slice(each)));
   await giveWay();
   const noiseAround = (span: Span): Noise[] => outline.noise.filter((each) => contains(each, span));
   const nameRank = ranker();
@@ -88,8 +101,8 @@ export async function plantFile(subject: Subject): Promise<PlantedFile> {
         file: source.path,
         function: owner,
         location: source.locate(fault),
-        original,
-        replacement,
+        original: shown.slice(fault),
+        replacement: secrets.hide(replacement),
         origin,
         operator,
         fault,
@@ -97,9 +110,11 @@ export async function plantFile(subject: Subject): Promise<PlantedFile> {
     })
     .sort((a, b) => a.fault.start - b.fault.start);
   const isPlanted = (span: Span): boolean => subject.plantsNoise === true || noiseAround(span).length === 0;
-  const planted = all.filter(({ fault }) => isPlanted(fault));
+  const isInCredential = (span: Span): boolean => credentials.some(({ literal }) => contains(literal, span));
+  const planted = all.filter(({ fault }) => isPlanted(fault) && (fault.origin === 'fake' || !isInCredential(fault)));
   return {
     ...subject,
+    shown,
     outline: { ...outline, functions: outline.functions.filter(isPlanted), statements: outline.statements.filter(isPlanted) },
     mutants: planted.filter((each) => !isGauge(each)),
     failingFakes: planted.filter(({ operator }) => operator === FAILING_FAKE),
@@ -148,12 +163,19 @@ export function only(file: PlantedFile, isIn: (span: Span) => boolean): PlantedF
 export async function plantAgain(subject: Subject, recorded: ListedMutant[]): Promise<PlantedFile> {
   const { source } = subject;
   const file = await plantFile({ ...subject, plantsNoise: true });
-  const keyOf = ({ start, end, replacement }: Splice): string => `${start} ${end} ${replacement}`;
-  const faults = new Map(file.mutants.map(({ fault }) => [keyOf(fault), fault]));
+  const keyOf = ({ start, end }: Span): string => `${start} ${end}`;
+  const faults = groupBy(
+    file.mutants.map(({ fault }) => fault),
+    keyOf,
+  );
   const mutants = recorded.map(async (mutant): Promise<Mutant> => {
     const { location, replacement, operator, origin } = mutant;
     const change = { start: source.offsetAt(location.start), end: source.offsetAt(location.end), replacement, operator };
-    const fault = faults.get(keyOf(change)) ?? (origin === 'model' ? await sited(subject, file.outline, change) : change);
+    const here = faults.get(keyOf(change)) ?? [];
+    const known =
+      here.find((each) => each.replacement === replacement) ??
+      here.find((each) => each.operator === operator && standsFor(replacement, each.replacement));
+    const fault = known ?? (origin === 'model' ? await sited(subject, file.outline, change) : change);
     return { ...listed(mutant), fault };
   });
   return { ...narrowed(file, () => false), mutants: await Promise.all(mutants) };

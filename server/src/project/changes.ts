@@ -17,6 +17,14 @@ export interface FileChange {
   was: string | undefined;
 }
 
+export interface ChangedLines {
+  /** The numbers of the lines that are new or changed, and at the base those of the lines that are gone or changed. */
+  added: Set<number>;
+  removed: Set<number>;
+  /** The text of both. */
+  texts: string[];
+}
+
 const linesIn = (source: Source | undefined): string[] => (source ? linesOf(source.text) : []);
 const filledLinesIn = (source: Source | undefined): Set<string> => new Set(linesIn(source).filter((line) => line.trim()));
 
@@ -66,17 +74,19 @@ export class Changes {
     return path === undefined ? undefined : fromDisk(root, unsaved)(path);
   }
 
-  /** The numbers of the lines that are new or changed, and the text of those that went. Line ends make no difference. */
-  async lines({ path, was }: FileChange): Promise<{ added: Set<number>; texts: string[] }> {
+  /** Line ends make no difference. */
+  async lines({ path, was }: FileChange): Promise<ChangedLines> {
     const [before, now] = [linesIn(await this.before(was)), linesIn(this.now(path))];
     const parts = diffArrays(before, now, { timeout: LONGEST_DIFF_MS }) ?? [{ value: now, added: true, removed: false }];
-    const added = new Set<number>();
-    let line = 1;
-    for (const part of parts.filter(({ removed }) => !removed)) {
-      if (part.added) for (const index of part.value.keys()) added.add(line + index);
-      line += part.value.length;
-    }
-    return { added, texts: parts.filter((part) => part.added || part.removed).flatMap(({ value }) => value) };
+    const numbersOf = (side: 'added' | 'removed', other: 'added' | 'removed'): Set<number> => {
+      const isOwn = parts.filter((part) => !part[other]).flatMap((part) => part.value.map(() => part[side]));
+      return new Set(isOwn.flatMap((own, index) => (own ? index + 1 : [])));
+    };
+    return {
+      added: numbersOf('added', 'removed'),
+      removed: numbersOf('removed', 'added'),
+      texts: parts.filter((part) => part.added || part.removed).flatMap(({ value }) => value),
+    };
   }
 
   /** git sees a rename only once it is staged. */

@@ -4,9 +4,9 @@ import { join, posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { foldersUpFrom, isFile, textOrNothing } from '../jail/paths.ts';
 import { languageOf, languages } from '../languages/registry.ts';
-import { Source } from '../syntax/source.ts';
 import { attempt } from '../support/attempt.ts';
 import { compareText } from '../support/collections.ts';
+import { Source } from '../syntax/source.ts';
 import { trackedThoughIgnored } from './git.ts';
 
 export const INSTALLED = new Set(languages.flatMap((language) => language.installed?.folders ?? []));
@@ -18,7 +18,7 @@ interface Rules {
 }
 
 export function codeFiles(root: string): string[] {
-  return filesIn(root, (path) => languageOf(path) !== undefined, false);
+  return filesIn(root, (path) => languageOf(path) !== undefined, true);
 }
 
 /** Paths from the root, in order. Hidden folders, installed dependencies and what git ignores are left out. */
@@ -56,6 +56,8 @@ export type ReadFile = (path: string) => Source | undefined;
 
 /** Reads the project's files by their paths from the root. Those in `unsaved` stand in for what the disk has. */
 export function fromDisk(root: string, unsaved?: ReadonlyMap<string, Buffer>): ReadFile {
-  return (path) =>
-    isFile(join(root, path)) ? new Source(path, unsaved?.get(path) ?? readFileSync(join(root, path))) : undefined;
+  return (path) => {
+    const bytes = unsaved?.get(path) ?? (isFile(join(root, path)) ? readFileSync(join(root, path)) : undefined);
+    return bytes && new Source(path, bytes);
+  };
 }

@@ -1,15 +1,15 @@
 /** What a project's tests could read, boiled down so that any change to it shows. */
 import { createHash } from 'node:crypto';
-import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Toolchain } from '../jail/toolchain.ts';
 import { digestOf } from '../support/hash.ts';
 import { giveWay, mapInTurns } from '../support/turns.ts';
-import { filesIn, INSTALLED } from './files.ts';
+import { contentsOf } from './contents.ts';
+import { INSTALLED } from './files.ts';
 import type { Project } from './project.ts';
 import { userFolders } from './user.ts';
 
-const LARGEST_READ = 4 * 2 ** 20;
 /** A tool's own cache changes nothing that its source does not. */
 const UNREAD = /^(\.git|\.cache|\.vite|\.vite-temp|__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|\.DS_Store)$/;
 /** Installing or removing a package changes a folder no deeper than this in a toolchain. */
@@ -66,32 +66,22 @@ export interface Fingerprint {
   rest: string;
 }
 
-export async function fingerprintOf({ root, unsaved, subjects }: Project, mounts: string[]): Promise<Fingerprint> {
-  const held = new Map([...unsaved, ...subjects.map(({ source }) => [source.path, source.bytes] as const)]);
+export async function fingerprintOf(project: Project, mounts: string[]): Promise<Fingerprint> {
+  const audited = project.subjects.map(({ source }) => [source.path, source.bytes] as const);
   const files = new Map<string, string>();
-  const own = Object.values(userFolders());
-  const taken = new Set(own);
-  for (const path of filesIn(root, () => true, false)) {
+  for (const [path, content] of new Map([...contentsOf(project), ...audited])) {
     await giveWay();
-    const file = join(root, path);
-    if (own.some((folder) => file.startsWith(`${folder}/`))) continue;
-    const content = held.get(path) ?? smallContentOf(file);
-    if (content) taken.add(file);
     // A verdict that is being saved beside the code is no input to the next one.
-    if (content && !(/^[^/]*\.json$/.test(path) && OWN_OUTPUT.test(content.toString('latin1', 0, 80))))
-      files.set(path, digestOf(content));
+    const isOwnOutput = /^[^/]*\.json$/.test(path) && OWN_OUTPUT.test(content.toString('latin1', 0, 80));
+    if (!isOwnOutput) files.set(path, digestOf(content));
   }
-  const mounted = await mapInTurns(mounts, async (path) => [path, stampOf(path), await stampOfTree(path)]);
-  return {
-    files,
-    rest: digestOf(await stampOfTree(root, (path) => taken.has(path)), mounted),
-  };
+  return { files, rest: await stampOfRest(project, mounts) };
 }
 
-function smallContentOf(file: string): Buffer | undefined {
-  try {
-    return lstatSync(file).size <= LARGEST_READ ? readFileSync(file) : undefined;
-  } catch {
-    return undefined;
-  }
+/** Of all that the project's snapshot does not hold, and that can therefore change under an audit. */
+export async function stampOfRest({ root, snapshot }: Project, mounts: string[]): Promise<string> {
+  const hidden = [...snapshot().contents.keys(), ...snapshot().added()].map((path) => join(root, path));
+  const skipped = new Set([...hidden, ...Object.values(userFolders())]);
+  const mounted = await mapInTurns(mounts, async (path) => [path, stampOf(path), await stampOfTree(path)]);
+  return digestOf(await stampOfTree(root, (path) => skipped.has(path)), mounted);
 }

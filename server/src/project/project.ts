@@ -3,16 +3,18 @@ import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, posix, relative, resolve } from 'node:path';
 import { foldersUpFrom, isInside, realPathOf } from '../jail/paths.ts';
+import { Snapshot } from '../jail/snapshot.ts';
 import type { Language } from '../languages/language.ts';
 import { languageOf, languages } from '../languages/registry.ts';
-import { withLineEnds } from '../syntax/line-ends.ts';
-import { Source, withoutMark } from '../syntax/source.ts';
 import { attempt } from '../support/attempt.ts';
 import { compareText, groupBy, unique } from '../support/collections.ts';
+import { withLineEnds } from '../syntax/line-ends.ts';
+import { Source, withoutMark } from '../syntax/source.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import { CANNOT_AUDIT, type Skipped } from '../verdict/verdict.ts';
 import { readBounded } from './bounded.ts';
 import { baseOf, calleeMatcherOf, type Config, matcherOf, readConfig } from './config.ts';
+import { snapshotOnDemand } from './contents.ts';
 import { filesIn } from './files.ts';
 import { otherLanguageOf } from './other-languages.ts';
 import { findRoot, isProject } from './root.ts';
@@ -51,6 +53,8 @@ export interface Project {
   skipped: Skipped[];
   /** The files that an editor holds with changes that are not saved, by path. */
   unsaved: Map<string, Buffer>;
+  /** Its own files, as they were when this was first called. */
+  snapshot: () => Snapshot;
 }
 
 /** `buffers` has the text of each file that is open in an editor, by its real path. `rules` stand in for `corral.json`. */
@@ -78,6 +82,7 @@ export function openProject(cwd: string, paths: string[], buffers = new Map<stri
     subjects: [],
     skipped: [],
     unsaved: unsavedIn(root, buffers),
+    snapshot: snapshotOnDemand(root),
   };
   const chosen = targets.length > 0 ? targets.map((target) => relative(root, target) || '.') : [wholeProject(project, start)];
   const named = chosen.filter((path) => !statSync(join(root, path)).isDirectory());
@@ -146,7 +151,7 @@ export function isGenerated({ text }: Source): boolean {
 }
 
 /** Each in its file's own encoding. */
-function unsavedIn(root: string, buffers: Map<string, string>): Map<string, Buffer> {
+export function unsavedIn(root: string, buffers: Map<string, string>): Map<string, Buffer> {
   const unsaved = new Map<string, Buffer>();
   for (const [file, buffer] of buffers) {
     const saved = isInside(file, root) ? savedSource(relative(root, file), file) : undefined;

@@ -1,7 +1,7 @@
 /** Works out the edits that put proofs into a project. */
 import { staysInside } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
-import { fromDisk, type ReadFile } from '../project/files.ts';
+import type { ReadFile } from '../project/files.ts';
 import type { Edit } from '../project/writing.ts';
 import { groupBy } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
@@ -22,15 +22,7 @@ export function proofsOf({ mutants, gaps = [], proofs }: Verdict, ids: string[])
   return proofs.filter(({ kills }) => ids.length === 0 || kills.some((id) => wanted.includes(id)));
 }
 
-/** Refuses if a source has changed, since its proofs pin what it did then. */
-export function checkUnchanged(root: string, verdict: Verdict, proofs: Proof[]): void {
-  const proven = new Set(verdict.mutants.filter(({ proof }) => proofs.some(({ id }) => id === proof)).map(({ file }) => file));
-  const changed = verdict.files.find(({ path, sha256 }) => proven.has(path) && fromDisk(root)(path)?.sha256 !== sha256);
-  if (changed)
-    throw new UsageError(`${changed.path} has changed since the audit, so its proofs may no longer hold. Audit it again.`);
-}
-
-/** A changed test file is no matter: the tests are placed afresh. */
+/** The proofs must be known to hold for the files as they stand. */
 export async function editsFor(root: string, proofs: Proof[], read: ReadFile): Promise<Edit[]> {
   const edits: Edit[] = [];
   for (const [path, own] of groupBy(proofs, ({ file }) => file)) {

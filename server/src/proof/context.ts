@@ -1,22 +1,20 @@
 /** What it takes to write and check tests for a trial's missed mutants. */
-import { join } from 'node:path';
-import { isFile } from '../jail/paths.ts';
 import type { Plan } from '../languages/language.ts';
 import type { Parsed, Proving, Target } from '../languages/proving.ts';
 import { languageOf } from '../languages/registry.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { codeFiles } from '../project/files.ts';
-import { Source } from '../syntax/source.ts';
-import { unlessTooDeep } from '../syntax/tree.ts';
 import { deadlineFor } from '../runner/limits.ts';
 import { type FastStep, hasRunner } from '../runner/open-pool.ts';
+import { compareText, groupBy, sum, unique } from '../support/collections.ts';
+import { mapInTurns } from '../support/turns.ts';
+import { Source } from '../syntax/source.ts';
+import { unlessTooDeep } from '../syntax/tree.ts';
 import type { TrialContext } from '../trial/context.ts';
 import type { TestProfile } from '../trial/profile.ts';
 import type { Trial } from '../trial/trial.ts';
-import { showTest } from '../verdict/test-id.ts';
-import { compareText, groupBy, sum, unique } from '../support/collections.ts';
-import { mapInTurns } from '../support/turns.ts';
 import { isMissed } from '../verdict/grading.ts';
+import { showTest } from '../verdict/test-id.ts';
 import type { Draft, DraftContext } from './drafts.ts';
 import { withTests } from './placing.ts';
 
@@ -110,7 +108,7 @@ export async function proofContextFor(
   const isTestFile = (path: string): boolean =>
     language.extensions.some((each) => path.endsWith(each)) &&
     !path.startsWith('..') &&
-    isFile(join(jail.root, path)) &&
+    jail.has(path) &&
     !board.files.some(({ source }) => source.path === path);
   const own = codeFiles(jail.root);
   const [isOwn, builtAs] = [new Set(own), new Map<string, string>()];

@@ -5,19 +5,19 @@ import type { Proving } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
 import { groupHolding, withPool } from '../runner/open-pool.ts';
-import { OUT_OF_TIME } from '../trial/budget.ts';
-import { surroundingsIn } from '../trial/surroundings.ts';
-import type { Trial } from '../trial/trial.ts';
 import { takeFrom, unique, without } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import { mapInTurns } from '../support/turns.ts';
-import { Refusal } from '../verdict/refusal.ts';
+import { OUT_OF_TIME } from '../trial/budget.ts';
+import { surroundingsIn } from '../trial/surroundings.ts';
+import type { Trial } from '../trial/trial.ts';
+import { UsageError, Refusal } from '../verdict/refusal.ts';
 import type { Proof, ProofResult } from '../verdict/verdict.ts';
 import { Caller } from './caller.ts';
 import { Checker } from './checker.ts';
+import { filesWith, draftContextOf, type ProofContext, proofContextFor, missedIn } from './context.ts';
 import { BY_SEARCH, type Draft, draftTests, narrowedTo } from './drafts.ts';
 import { Evaluator } from './evaluator.ts';
-import { draftContextOf, type ProofContext, proofContextFor, missedIn } from './context.ts';
 import { Designs } from './growth/designs.ts';
 import { type Ground, Growth } from './growth/grow.ts';
 import { canGrow } from './growth/host.ts';
@@ -152,6 +152,10 @@ async function search(context: ProofContext, missed: Mutant[]): Promise<Map<Muta
   return allSought;
 }
 
+function unlessUsageError(error: unknown): undefined {
+  if (!(error instanceof UsageError)) throw error;
+}
+
 /** Puts a record's proofs before the checker again. */
 export async function recheck(trial: Trial, proofs: Proof[]): Promise<Proofs> {
   const missed = missedIn(trial).filter(({ id }) => proofs.some(({ kills }) => kills.includes(id)));
@@ -159,7 +163,12 @@ export async function recheck(trial: Trial, proofs: Proof[]): Promise<Proofs> {
   if (typeof context === 'string') return unproven(missed, context);
   const drafts = draftsFrom(proofs, missed).filter(({ author }) => author === BY_SEARCH || context.trial.jail.confines);
   const checker = new Checker(context);
-  const held = await checker.recheck(drafts);
+  const unplaceable = await mapInTurns(drafts, async (draft) => {
+    const isGone = draft.test.host !== undefined && !context.tests.some(({ source }) => source.path === draft.file);
+    return isGone || !(await filesWith([draft], context).catch(unlessUsageError)) ? [draft] : [];
+  });
+  checker.reject(unplaceable.flat(), 'the test that it adds to has changed or is gone');
+  const held = await checker.recheck(without(drafts, unplaceable.flat()));
   return proofsFrom(
     held,
     missed,

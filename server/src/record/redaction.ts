@@ -1,10 +1,12 @@
-/** Takes this machine's paths and the user's secrets out of a verdict that is about to be signed. Audited source is left as it is. */
+/** Takes this machine's paths and the user's secrets out of a verdict that is about to be signed. In audited source only credentials are masked. */
 import { homedir } from 'node:os';
 import { basename, join, relative } from 'node:path';
 import { isInside } from '../jail/paths.ts';
 import { escapePattern } from '../languages/patterns.ts';
+import type { PlantedFile } from '../mutation/plant.ts';
+import { Secrets } from '../project/secrets.ts';
 import { SEATS } from '../verdict/seats.ts';
-import type { JudgedMutant, Reason, Verdict } from '../verdict/verdict.ts';
+import type { Location, MutantContext, Proof, JudgedMutant, Reason, Verdict } from '../verdict/verdict.ts';
 
 export const REDACTED = '[redacted]';
 /** What stands for the folders above a path that is neither in the project nor under the home folder. */
@@ -23,7 +25,13 @@ export class Redactor {
   private readonly secrets: string[];
 
   /** `publicText` is the audited source: a value that stands in it is no secret. */
-  constructor(root: string, passEnv: string[], publicText: string[], moreSecrets: Record<string, string | undefined> = {}) {
+  constructor(
+    root: string,
+    passEnv: string[],
+    publicText: string[],
+    moreSecrets: Record<string, string | undefined> = {},
+    private readonly credentials = new Secrets(),
+  ) {
     this.root = root;
     const start = root.split('/').length > 3 ? '' : '(?<=^|[^\\w.~-]|(?:^|\\s)-\\w)';
     this.rootPrefix = new RegExp(`${start}${escapePattern(root)}/`, 'g');
@@ -34,11 +42,39 @@ export class Redactor {
       .sort((a, b) => b.length - a.length);
   }
 
-  verdict(verdict: Verdict): Verdict {
+  /** Masks the project's credentials, and no more. That is enough for a verdict that is only shown to the user. */
+  withoutSecrets(verdict: Verdict, files: PlantedFile[]): Verdict {
+    const { credentials } = this;
+    const hide = (text: string): string => credentials.hide(text);
+    const maskedIn = (path: string): Location[] | undefined => {
+      const { source } = files.find((file) => file.source.path === path) ?? {};
+      const locations = source && credentials.spansIn(source.text).map((span) => source.locate(span));
+      return locations?.length ? locations : undefined;
+    };
+    const inContext = ({ text, guard, nearest, ...rest }: MutantContext): MutantContext => ({
+      ...rest,
+      text: hide(text),
+      guard: guard && { ...guard, text: hide(guard.text) },
+      nearest: nearest?.map((operand) => ({ ...operand, text: hide(operand.text) })),
+    });
+    return {
+      ...verdict,
+      reasons: verdict.reasons.map((each) => credentials.hideIn(each)),
+      notes: verdict.notes.map((each) => credentials.hideIn(each)),
+      files: verdict.files.map((file) => ({ ...file, masked: maskedIn(file.path) })),
+      mutants: verdict.mutants.map((mutant) => ({
+        ...mutant,
+        original: hide(mutant.original),
+        replacement: hide(mutant.replacement),
+        context: mutant.context && inContext(mutant.context),
+      })),
+    };
+  }
+
+  verdict(given: Verdict, files: PlantedFile[] = []): Verdict {
+    const verdict = this.withoutSecrets(given, files);
     const { run, tests, proofs, mutants } = verdict;
-    const unfit = new Set(
-      proofs.filter(({ source, imports }) => [source, ...imports].some((text) => this.name(text) !== text)).map(({ id }) => id),
-    );
+    const unfit = new Set(proofs.filter((proof) => !this.allows(proof)).map(({ id }) => id));
     const kept = mutants.map((mutant) => this.mutant(mutant, unfit));
     const producedBy = { ...verdict.producedBy };
     for (const name of SEATS) {
@@ -80,9 +116,14 @@ export class Redactor {
     };
   }
 
+  /** Whether a written test holds nothing that would have to be hidden. */
+  allows({ source, imports }: Pick<Proof, 'source' | 'imports'>): boolean {
+    return [source, ...imports].every((text) => this.name(text) === text);
+  }
+
   /** For a test's name or a result, in which other text that starts with a slash is data, such as a URL's path. */
   name(text: string): string {
-    const hidden = this.secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+    const hidden = this.secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), this.credentials.hide(text));
     return hidden
       .replace(ABSOLUTE_PATH, (path) => (this.isPersonal(path) ? this.path(path, '.') : path))
       .replace(this.rootPrefix, './');
@@ -115,7 +156,11 @@ export class Redactor {
   private mutant(mutant: JudgedMutant, unfitProofs: Set<string>): JudgedMutant {
     const { killedBy, reason, outcome, witness, proof, unproven, context } = mutant;
     const proven = unfitProofs.has(proof ?? '')
-      ? { proof: undefined, witness: undefined, unproven: 'its test would hold a path of this machine or a granted value' }
+      ? {
+          proof: undefined,
+          witness: undefined,
+          unproven: 'its test would hold a credential, a granted value or a path of this machine',
+        }
       : {
           witness: witness && {
             call: this.name(witness.call),

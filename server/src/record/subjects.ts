@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { staysInside } from '../jail/paths.ts';
 import { readBounded } from '../project/bounded.ts';
 import type { Project } from '../project/project.ts';
-import { withEachLineEnd } from '../syntax/line-ends.ts';
-import { Source } from '../syntax/source.ts';
 import { attempt } from '../support/attempt.ts';
 import { compareText, unique } from '../support/collections.ts';
 import { sha256Hex } from '../support/hash.ts';
+import { withEachLineEnd } from '../syntax/line-ends.ts';
+import { maskedAt } from '../syntax/mask.ts';
+import { Source } from '../syntax/source.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { isProjectPath, type Subject } from './statement.ts';
 
@@ -25,7 +26,12 @@ function contentOf(root: string, path: string): Buffer | undefined {
     : undefined;
 }
 
-export function subjectsOf({ root, unsaved }: Project, { files }: Verdict, testFiles: string[]): Subject[] {
+/** `unsaved` has the contents that the tests met, where the disk may hold others. */
+export function subjectsOf(
+  { root, unsaved }: Pick<Project, 'root' | 'unsaved'>,
+  { files }: Verdict,
+  testFiles: string[],
+): Subject[] {
   const subject = (name: string, sha256: string, role: SubjectState['role']): Subject => ({
     name,
     digest: { sha256 },
@@ -55,12 +61,12 @@ export function compareSubjects(root: string, subjects: Subject[]): SubjectState
   });
 }
 
-/** The sources that are here exactly as they were audited, by path. */
+/** The sources that are here exactly as they were audited, by path, with their credentials masked. */
 export function auditedSources(root: string, { files }: Verdict): Map<string, Source> {
   return new Map(
-    files.flatMap(({ path, sha256 }) => {
+    files.flatMap(({ path, sha256, masked }) => {
       const content = contentOf(root, path);
-      return content && sha256Hex(content) === sha256 ? [[path, new Source(path, content)]] : [];
+      return content && sha256Hex(content) === sha256 ? [[path, maskedAt(new Source(path, content), masked)]] : [];
     }),
   );
 }

@@ -70,6 +70,7 @@ function neededInput(miss: Miss): string {
 
 function messageOf(lead: Miss): string {
   const [test] = testsOf(lead);
+  if (lead.reason) return `No test notices if ${changeInPlace(lead)}: ${lead.reason}.`;
   switch (kindOf(lead)) {
     case 'unreached':
       return `${unreached(lead)}.${nearestTestOf(lead)}`;

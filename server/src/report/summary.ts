@@ -51,11 +51,12 @@ export function summarise(verdict: Verdict, tone: Tone = 'courteous'): string {
   );
 }
 
-function describeStrengths(tallies: FunctionTally[], { mutants }: Verdict): string {
+function describeStrengths(tallies: FunctionTally[], { mutants, reasons, notes }: Verdict): string {
   const { killed } = countOutcomes(mutants);
   const accidents = mutants.filter(isAccident).length;
   const caught = describeCatch(mutants);
   if (killed > 0 && accidents === killed) return `${caught}, but only by crashing or hanging: no assertion objected.`;
+  if ([...reasons, ...notes].some(({ code }) => code === 'guard-removed')) return `${caught}, but this change removes a guard.`;
   const guarded = tallies.filter(({ isGuarded }) => isGuarded).map(({ name }) => quoted(name ?? ''));
   const rest = guarded.length > MOST_GUARDED_NAMED ? [count(guarded.length - MOST_GUARDED_NAMED, 'more function')] : [];
   const names = listOf([...guarded.slice(0, MOST_GUARDED_NAMED), ...rest]);
@@ -80,7 +81,8 @@ function unaudited({ skipped }: Verdict): string[] {
 }
 
 /** With no missed mutant, what else keeps the code from being fully guarded. */
-function lesserGap({ tests, files, mutants, protection }: Verdict): string[] {
+function lesserGap({ tests, files, mutants, protection, reasons, notes }: Verdict): string[] {
+  if ([...reasons, ...notes].some(({ code }) => code === 'guard-removed')) return ['Check that this is intended.'];
   const [idle, unrun] = [tests.find(isUnexercisedProperty), files.find(({ uncoveredLines }) => uncoveredLines.length > 0)];
   if (idle) return [`The property ${quoted(idle.name)} in ${idle.file} was never exercised.`];
   if (unrun) return [`No test runs ${unrun.path}:${unrun.uncoveredLines[0]}.`];

@@ -1,7 +1,7 @@
 /** The verdict as text, for a terminal. */
 import picocolors from 'picocolors';
-import type { Source } from '../syntax/source.ts';
 import { compareText, groupBy } from '../support/collections.ts';
+import type { Source } from '../syntax/source.ts';
 import { hasNoChange, isSuspect } from '../verdict/grading.ts';
 import type { JudgedTest, Verdict } from '../verdict/verdict.ts';
 import { describeFinding, seatRows } from './advice.ts';
@@ -26,7 +26,8 @@ export interface TextOptions {
 }
 
 export function renderText(verdict: Verdict, { colour, tone, sources, verbose = false }: TextOptions): string {
-  if (hasNoChange(verdict)) return `${printable([verdict.reasons[0]?.message, ...describeSkips(verdict)].join('\n'))}\n`;
+  if (hasNoChange(verdict))
+    return `${printable([verdict.reasons[0]?.message, ...verdict.notes.map(({ message }) => `Note: ${message}`), ...describeSkips(verdict)].join('\n'))}\n`;
   const c = picocolors.createColors(colour);
   const sections = [
     renderGaps(gapsIn(verdict), { sources, verbose }, c),
@@ -125,6 +126,12 @@ function conclusion(verdict: Verdict, c: Colours): string[] {
   const rows = killRate === null ? [] : [...evidenceRows(verdict), ...seatRows(verdict)];
   if (proofs.length > 0)
     rows.push(['Proven', `${provenMissed} missed, by ${count(proofs.length, 'proof')}. Read them with: corral apply --dry-run`]);
+  const reused = verdict.mutants.filter(({ cached }) => cached).length;
+  if (reused > 0 && killRate !== null)
+    rows.push([
+      'Reused',
+      `${reused} of ${count(verdict.mutants.length, 'outcome')}, from an earlier audit. The tests still pass.`,
+    ]);
   if (provenance)
     rows.push(['Signed', provenance.time + (provenance.sequence === null ? '' : `, as record ${provenance.sequence}`)]);
   return [renderHeadline(verdict, c), ...renderRows(rows), ...reasons.flatMap((reason) => renderReason(reason, c))];

@@ -4,10 +4,11 @@ import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout as pause } from 'node:timers/promises';
 import { debuglog } from 'node:util';
 import type { Cell } from '../jail/cell.ts';
-import type { Jail } from '../jail/jail.ts';
 import type { Launch } from '../jail/confinement.ts';
+import type { Jail } from '../jail/jail.ts';
 import type { Exit, RunningProcess } from '../jail/process.ts';
 import type { ServiceReply, ServiceRequest } from '../jail/service-plan.ts';
 import { parseJson } from '../support/attempt.ts';
@@ -22,6 +23,7 @@ import { ServiceLine } from './service-line.ts';
 const debug = debuglog('corral');
 const START_DEADLINE_MS = 600_000;
 const SWEEP_DEADLINE_MS = 60_000;
+const LAST_WORDS_MS = 5000;
 
 export type LaunchIn = (cell: Cell) => Launch;
 
@@ -33,8 +35,13 @@ interface Connection {
 }
 
 /** Has switched code record what it reaches from the moment that a process starts. */
-export function prepareExchange({ exchange }: Cell): void {
-  for (const [name, text] of Object.entries({ state: '1 0\n', hits: '', current: '', sightings: '' })) {
+export function prepareExchange({ exchange }: Cell, mutants: number[] = []): void {
+  for (const [name, text] of Object.entries({
+    state: `${[1, 0, ...mutants].join(' ')}\n`,
+    hits: '',
+    current: '',
+    sightings: '',
+  })) {
     rmSync(join(exchange, name), { force: true, recursive: true });
     writeFileSync(join(exchange, name), text);
   }
@@ -106,8 +113,13 @@ export class RunnerProcess {
     this.jail.checkOpen();
 
     const sent = line === undefined ? undefined : replySchema.safeParse(parseJson(line)).data;
+    // A process that closes its line is about to end, and its status tells how.
+    if (line === undefined) await Promise.race([process.exited, pause(LAST_WORDS_MS, undefined, { ref: false })]);
     if (!sent) await this.stop();
-    const reply = sent && !sent.died ? sent : this.deathOf(request, sent ? { output: process.output } : await process.exited);
+    const reply =
+      sent && !sent.died
+        ? sent
+        : this.deathOf(request, sent ? { output: process.output, code: sent.quit ? 0 : null } : await process.exited);
     if (debug.enabled) logCost(began, describe(request, reply));
     return reply;
   }
@@ -162,14 +174,14 @@ export class RunnerProcess {
     return launch;
   }
 
-  private deathOf(request: Request, { stopped, output }: Pick<Exit, 'stopped' | 'output'>): Reply {
+  private deathOf(request: Request, { stopped, output, code }: Pick<Exit, 'stopped' | 'output' | 'code'>): Reply {
     this.jail.checkOpen();
     const timedOut = stopped === 'deadline' || stopped === 'flood';
     const [running = ''] = readFileSync(join(this.cell.exchange, 'current'), 'utf8').split('\n');
     const id = testIdSchema.safeParse(parseJson(running)).data ?? { file: 'group' in request ? request.group : '', name: '' };
     const message = `${timedOut ? 'The tests did not finish.' : 'The test process ended early.'}\n${output.slice(-4000)}`;
     const tests = [{ id, status: 'failed', cause: timedOut ? 'timeout' : 'crash', message }];
-    return replySchema.parse({ tests, died: true, acted: 'mutants' in request ? request.mutants : [] });
+    return replySchema.parse({ tests, died: true, quit: code === 0, acted: 'mutants' in request ? request.mutants : [] });
   }
 
   private async start(): Promise<Connection> {

@@ -137,6 +137,8 @@ export const replySchema = z.object({
   stray: z.string().optional(),
   /** The process that ran the tests ended before they did. */
   died: z.boolean().optional(),
+  /** It ended in mid-test with status 0, which the plain command may take for a pass. */
+  quit: z.boolean().optional(),
   /** The runner no longer holds the group, so it did nothing. */
   unloaded: z.boolean().optional(),
   /** Something that the user should know about how the runner had to work. */

@@ -5,16 +5,19 @@ import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Notebook } from '../project/store.ts';
 import { BASELINE_DEADLINE_MS, deadlineFor } from '../runner/limits.ts';
+import { endOfLineAt, linesOf } from '../syntax/line-ends.ts';
 import { splice } from '../syntax/source.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { type Result, resultSchema } from '../verdict/verdict.ts';
 import { UNTRIED } from './budget.ts';
 import { causeOf, neverStarted, ranNothing, showsPasses } from './command-output.ts';
 import type { TrialContext } from './context.ts';
+import { QUITS_UNNOTICED } from './early-exit.ts';
 import { noTests } from './failing-tests.ts';
 import { storedOr } from './outcome-cache.ts';
 import type { TestProfile } from './profile.ts';
 import { failuresNeeded } from './repeats.ts';
+import { traceCommand, runSwitched } from './switched-command.ts';
 
 const CLOSING_PASSES = 3;
 const FAILINGS = {
@@ -23,6 +26,8 @@ const FAILINGS = {
   asked: 'fails',
 };
 const measured = resultSchema.refine(({ outcome }) => outcome !== 'unmeasured');
+
+export const ONLY_BY_TEXT: Result = { outcome: 'survived', reason: 'only a test that reads the source text fails on it' };
 
 type Edits = readonly (readonly [PlantedFile, string])[];
 
@@ -38,6 +43,7 @@ export class ColdPath {
   private baseline: Promise<Exit> | undefined;
   private notebook: Notebook | undefined;
   private controlled: Promise<void> | undefined;
+  private switchedRun: Promise<Set<number> | undefined> | undefined;
   private readonly noticed = new Map<PlantedFile, Promise<boolean>>();
   /** How often the command has passed, with a mutant or without. */
   private passes = 0;
@@ -126,9 +132,8 @@ export class ColdPath {
 
     for (let failures = 1; !budget.isSpent; failures++) {
       const exit = await this.run(files, deadline, nearest && `${nearest} && ${this.step.command}`);
-      if (exit.code === 0 && !showsPasses(exit.output) && (await this.showsTests()))
-        return { outcome: 'unmeasured', reason: 'the command ended without a failure, but before its tests did' };
-      if (exit.code === 0) return { outcome: 'survived' };
+      if (exit.code === 0)
+        return !showsPasses(exit.output) && (await this.showsTests()) ? QUITS_UNNOTICED : { outcome: 'survived' };
       if (neverStarted(exit.output)) return { outcome: 'unmeasured', reason: exit.output.slice(0, 200) };
       if (invalidSigns.some((sign) => sign?.test(exit.output))) return { outcome: 'invalid' };
 
@@ -141,11 +146,34 @@ export class ColdPath {
           outcome: 'unmeasured',
           reason: 'the tests then failed with no mutant too, perhaps on data that was left in the granted server',
         };
-      if (failures >= Math.max(needed, jail.meetsServer ? 2 : 1)) return { outcome: 'killed', cause };
+      if (failures >= Math.max(needed, jail.meetsServer ? 2 : 1))
+        return this.context.ignoresText && !(await this.failsByBehaviour(file, mutant, deadline))
+          ? ONLY_BY_TEXT
+          : { outcome: 'killed', cause };
       if (exit.stopped === 'deadline' && (await this.run(this.edited([]), deadline)).stopped)
         return { outcome: 'unmeasured', reason: 'the tests overran their deadline with no mutant too' };
     }
     return UNTRIED;
+  }
+
+  /**
+   * Whether the tests also fail on the mutant where the source's text does not give it away. Switched code has the same text
+   * with the mutant on and off. Where the tests cannot pass on that, they must not mind a comment on the mutant's line,
+   * and must fail on the spliced file though it carries its original text in a comment.
+   */
+  private async failsByBehaviour(file: PlantedFile, mutant: Mutant, deadlineMs: number): Promise<boolean> {
+    const { board, language } = this.context;
+    const number = board.numberOf(mutant);
+    this.switchedRun ??= traceCommand(this.context, this.step);
+    if (number !== undefined && (await this.switchedRun)?.has(number))
+      return (await this.limit(() => runSwitched(this.context, this.step, [number], deadlineMs))).code !== 0;
+    const { text } = file.source;
+    const lineEnd = endOfLineAt(text, mutant.fault.end);
+    const remark = text[lineEnd - 1] === '\\' ? '' : ` ${language.lineComment} unchanged`;
+    if (await this.fails(this.edited([[file, splice(text, { start: lineEnd, end: lineEnd, replacement: remark })]])))
+      return false;
+    const commented = linesOf(text).map((line) => `${language.lineComment} ${line.replace(/\\$/, '\\ .')}`);
+    return this.fails(this.edited([[file, [splice(text, mutant.fault), ...commented, ''].join('\n')]]));
   }
 
   /** The fewest that any test has had which the output names, or else any test at all. */

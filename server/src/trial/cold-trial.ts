@@ -1,29 +1,11 @@
 /** Tries every mutant of a step on the cold rung, but for those that a run of the switched code shows no test to reach. */
-import { hitsIn, prepareExchange } from '../runner/process.ts';
 import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
-import { buildRunner } from '../runner/build.ts';
-import { BASELINE_DEADLINE_MS } from '../runner/limits.ts';
-import { refusalIn } from '../verdict/refusal.ts';
 import type { Result } from '../verdict/verdict.ts';
 import type { ColdPath } from './cold-path.ts';
 import type { TrialContext } from './context.ts';
 import type { StepResult } from './step-result.ts';
-
-/** The numbers that the plain command reaches in the switched code, or undefined where it does not pass on that. */
-export async function traceCommand(context: TrialContext, step: Step): Promise<Set<number> | undefined> {
-  const { jail, board, toolchain } = context;
-  // A compiler must first weed out the mutants that it rejects. If it cannot, the trace fails and all are tried.
-  await buildRunner(context, step).catch(refusalIn);
-  const cell = jail.takeCell();
-  prepareExchange(cell);
-  const env = { ...step.env, ...step.traceEnv, CORRAL_EXCHANGE: cell.inside.exchange };
-  const launch = { ...step, toolchain, env, files: board.switchedFiles(cell.inside.exchange) };
-  const exit = await jail.run(launch, BASELINE_DEADLINE_MS, cell);
-  const reached = new Set(hitsIn(cell));
-  jail.returnCell(cell);
-  return exit.code === 0 ? reached : undefined;
-}
+import { traceCommand } from './switched-command.ts';
 
 export async function tryCold(
   context: TrialContext,

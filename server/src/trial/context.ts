@@ -22,6 +22,8 @@ export interface TrialContext extends SwitchedProject {
   passedOver?: TestId[] | undefined;
   /** A test earns nothing by reading the code's text, where in an audit it would be given the spliced file. */
   ignoresText?: boolean | undefined;
+  /** The outcomes will be graded, so the tests must also pass with no switches in. */
+  isGraded?: boolean | undefined;
   workers?: WorkerCache | undefined;
   outcomes?: OutcomeCache | undefined;
   /** Tells the user what is going on. */

@@ -1,6 +1,4 @@
 /** Matches the tests that a runner reported to their places in the test files. */
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
 import { staysInside } from '../jail/paths.ts';
 import type { DeclaredTest } from '../languages/declared-test.ts';
@@ -28,11 +26,9 @@ export class Declarations {
   sourceOf(path: string): Source | undefined {
     const { jail, language, sources } = this;
     if (sources.has(path)) return sources.get(path);
-    const stats = language.extensions.some((each) => path.endsWith(each))
-      ? statSync(join(jail.root, path), { throwIfNoEntry: false })
-      : undefined;
-    const isReadable = stats?.isFile() && stats.size <= MAX_SOURCE_BYTES && staysInside(path, jail.root);
-    return sources.set(path, isReadable ? new Source(path, jail.read(path)) : undefined).get(path);
+    const isCode = language.extensions.some((each) => path.endsWith(each)) && jail.has(path) && staysInside(path, jail.root);
+    const bytes = isCode ? jail.read(path) : undefined;
+    return sources.set(path, bytes && bytes.length <= MAX_SOURCE_BYTES ? new Source(path, bytes) : undefined).get(path);
   }
 
   testsIn(path: string): Promise<DeclaredTest[]> {

@@ -17,13 +17,15 @@ import { BlindSpots } from './blind-spots.ts';
 import { UNTRIED } from './budget.ts';
 import type { ColdPath } from './cold-path.ts';
 import type { TrialContext } from './context.ts';
+import { QUITS_UNNOTICED } from './early-exit.ts';
 import { FailingTests, noTests } from './failing-tests.ts';
 import { notesOn } from './notes.ts';
 import { orderFor } from './orders.ts';
-import { killIn, outcomeOf } from './outcome.ts';
+import { firstKill, killIn, outcomeOf } from './outcome.ts';
 import { type GroupProfile, judges, type SetAside, spareUninfected } from './profile.ts';
 import { type Case, type Ranked, Schedule } from './schedule.ts';
 import type { StepResult } from './step-result.ts';
+import { checkUnswitched } from './unswitched.ts';
 
 export interface FastRequest {
   context: TrialContext;
@@ -109,6 +111,7 @@ async function tryIn(
   const reached = new Set([...startup, ...spots.reachedAtEnd, ...profiles.flatMap(({ reach }) => [...reach.keys()])]);
   if (!sawSabotage && profiles.some(({ reach }) => reach.size > 0))
     throw new Refusal('control-failed', 'a planted failure was not seen');
+  if (context.isGraded) await checkUnswitched(context, step, profiles);
   if (groups.length < profiling.length) {
     // The tests that were left out might reach or kill any mutant.
     schedule.voidFlakyKills();
@@ -147,7 +150,9 @@ async function tryIn(
     const result = each && outcomeOf(each.standings);
     // Only the command's output tells a model's unknown name from a crash that the tests have earned.
     const mayBeNonsense = mutant.origin === 'model' && typeof result === 'object' && result.cause === 'crash';
-    if (typeof result === 'object' && !mayBeNonsense && (result.outcome === 'killed' || !each?.needsCold))
+    if (each && firstKill(each.standings)?.quit)
+      settle(file, mutant, afterQuitting(await cold.try(file, mutant).catch(unmeasured), result));
+    else if (typeof result === 'object' && !mayBeNonsense && (result.outcome === 'killed' || !each?.needsCold))
       settle(file, mutant, result);
     else if (result) await tryCold(file, mutant);
   });
@@ -175,6 +180,12 @@ async function seesSabotage(worker: Worker, group: GroupProfile, { language }: T
     failuresIn(await worker.run({ ...order, actsAfterLoad })).length > 0;
   const hasTests = group.state === 'forked' && [...group.reach.values()].some(({ scope }) => scope === 'test');
   return (hasTests && (await isSeen(true))) || isSeen(false);
+}
+
+/** Frameworks differ in what they make of a process that ends with 0 in mid-test, so the project's own command decides. */
+function afterQuitting(plain: Result, fast: Result | string | undefined): Result {
+  if (plain.outcome === 'survived') return QUITS_UNNOTICED;
+  return plain.outcome === 'killed' && typeof fast === 'object' ? fast : plain;
 }
 
 function unmeasured(error: unknown): Result {

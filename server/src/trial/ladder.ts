@@ -111,5 +111,7 @@ function isDecisive(weight: Weight): weight is Decisive {
 }
 
 function moveFor(weight: Decisive, stage: Stage): Move {
-  return weight.kind === 'kill' ? advance({ at: 'killed', test: weight.failure.id, cause: weight.failure.cause, stage }) : weight;
+  if (weight.kind !== 'kill') return weight;
+  const { id, cause, quit } = weight.failure;
+  return advance({ at: 'killed', test: id, cause, stage, ...(quit && { quit }) });
 }

@@ -37,6 +37,8 @@ export interface Failure {
   stop?: 'steps' | 'clock' | 'death' | undefined;
   /** The loop that was stopped cannot end. */
   isStuck?: boolean | undefined;
+  /** The process ended by itself, with status 0. */
+  quit?: boolean | undefined;
   /** No other test ran before it. */
   wasFirst: boolean;
   keptDetour: boolean;
@@ -66,7 +68,13 @@ export const standingSchema = z.discriminatedUnion('at', [
   z.object({ at: z.enum(['search', 'alone', 'batch', 'suspect', 'survived', 'cold']) }),
   /** No test failed, but a first look at this one ran out of steps. It gets the whole limit unless another group kills. */
   z.object({ at: z.literal('stopped'), test: testIdSchema }),
-  z.object({ at: z.literal('killed'), test: testIdSchema, cause: causeSchema, stage: z.enum(STAGES) }),
+  z.object({
+    at: z.literal('killed'),
+    test: testIdSchema,
+    cause: causeSchema,
+    stage: z.enum(STAGES),
+    quit: z.boolean().optional(),
+  }),
   z.object({ at: z.literal('unmeasured'), reason: z.string() }),
 ]);
 export type Standing = z.infer<typeof standingSchema>;

@@ -95,10 +95,24 @@ export class GroupRuns {
     const acted = wish.mutants.every((number) => report.acted.includes(number));
     if (!failure) return isSpotless(this.group, wish, report) ? { kind: 'passed', acted } : { kind: 'unclear' };
     const { id, cause = 'unknown', runaway, stuck: isStuck, reached } = failure;
+    // A runner that lists the test files again can meet one that the user has made since the audit began.
+    const known = [...this.group.tests.values()];
+    if (id.name !== '' && !known.some((test) => test.id.file === id.file)) return { kind: 'unclear' };
     const stop: Failure['stop'] = runaway ? 'steps' : cause === 'timeout' ? 'clock' : report.died ? 'death' : undefined;
     const wasFirst = report.tests.find(({ status }) => status !== 'skipped') === failure;
     const keptDetour = report.died === true || reachesAll(reached, detour);
-    return { kind: 'failed', acted, id, test: this.group.tests.get(showTest(id)), cause, stop, isStuck, wasFirst, keptDetour };
+    return {
+      kind: 'failed',
+      acted,
+      id,
+      test: this.group.tests.get(showTest(id)),
+      cause,
+      stop,
+      isStuck,
+      quit: report.quit,
+      wasFirst,
+      keptDetour,
+    };
   }
 
   /** With no mutant on, one overrun says more about the machine than about a test. */

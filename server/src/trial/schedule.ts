@@ -152,6 +152,7 @@ export class Schedule {
   }
 
   private announce({ mutant, standings, needsCold }: Case): void {
+    if (firstKill(standings)?.quit) return;
     const result = outcomeOf(standings);
     const awaitsBatch = result === 'open' && standings.every((each) => !each || each.at === 'batch' || each.at === 'survived');
     if (awaitsBatch) this.context.announce(mutant, { outcome: 'survived' }, true);

@@ -8,6 +8,7 @@ import type { Reason } from '../verdict/verdict.ts';
 import { Budget } from './budget.ts';
 import type { TrialContext } from './context.ts';
 import { Declarations } from './declarations.ts';
+import { explainEarlyExits } from './early-exit.ts';
 import { Exposures } from './exposure.ts';
 import { notesOnLeftOut } from './notes.ts';
 import type { StepResult } from './step-result.ts';
@@ -36,7 +37,16 @@ export function contextFor({ files, codeFiles, budget = new Budget(), ...setup }
   const declarations = new Declarations(setup.jail, setup.language);
   const exposures = new Exposures(setup.language, declarations, codeFiles, files);
   const silent = (): void => undefined;
-  return { say: silent, announce: silent, ...setup, budget, board: new Switchboard(files), toolchain, declarations, exposures };
+  return {
+    say: silent,
+    announce: silent,
+    ...setup,
+    budget,
+    board: new Switchboard(files),
+    toolchain,
+    declarations,
+    exposures,
+  };
 }
 
 /** The trial's workers stay warm until `closeTrial`. */
@@ -65,6 +75,7 @@ export async function runTrial(
         const open = context.budget.wavesOf(tally.open(), ([, mutant]) => mutant).flat();
         const found = await tryStep({ ...context, announce }, step, open, coldOnly);
         steps.push(found);
+        await explainEarlyExits(found);
         for (const [mutant, result] of found.results) tally.record(mutant, result);
       }
       const unloaded = files.filter((file) => !steps.some(({ loaded }) => loaded.has(file)));

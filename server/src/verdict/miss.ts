@@ -2,7 +2,8 @@
 import type { Gap, JudgedMutant, ListedMutant, Location, Position } from './verdict.ts';
 
 /** One with no context, as in an old record or a running audit, is grouped by its lines. */
-export type Miss = ListedMutant & Partial<Pick<JudgedMutant, 'outcome' | 'context' | 'proof' | 'witness' | 'coveredBy'>>;
+export type Miss = ListedMutant &
+  Partial<Pick<JudgedMutant, 'outcome' | 'reason' | 'context' | 'proof' | 'witness' | 'coveredBy'>>;
 
 const ERASING = /^(delete-|swallow-|return-value|assigned-value)/;
 

@@ -45,7 +45,7 @@ export const resultSchema = z.object({
   outcome: z.enum(['killed', 'survived', 'uncovered', 'invalid', 'ignored', 'unmeasured']),
   cause: causeSchema.optional(),
   killedBy: z.array(z.string()).optional(),
-  /** Why a mutant is `ignored` or `unmeasured`. */
+  /** Why a mutant is `ignored` or `unmeasured`, or how a survivor got past the tests. */
   reason: z.string().optional(),
 });
 
@@ -130,6 +130,8 @@ const proof = z.object({
   name: z.string(),
   subject: z.string(),
   imports: z.array(z.string()),
+  /** A digest of the project's code and tests when it was checked. If they have changed, it is checked again before it is written. */
+  restsOn: z.string().optional(),
   /** A record from before these were added has only new tests. */
   form: z.enum(['assertion', 'variant', 'row', 'new-test']).optional(),
   /** The test that it grew from. A variant goes next to that: before it, if that must set shared state right again. */
@@ -193,6 +195,8 @@ export const verdictSchema = z.object({
       sha256: z.string(),
       /** Only the functions listed for it were audited. */
       partial: z.boolean().optional(),
+      /** Where it holds credentials. Reports show asterisks there. */
+      masked: z.array(locationSchema).optional(),
       executableLines: z.int().optional(),
       uncoveredLines: z.array(z.int()),
       protection,
@@ -230,6 +234,8 @@ export const verdictSchema = z.object({
   }),
   /** The merge base, where only what changed since then was audited. */
   since: z.string().optional(),
+  /** For a change: the ids of the mutants that were caught at the merge base, and are missed now. */
+  change: z.object({ weakened: z.array(z.string()) }).optional(),
   /** For a part of an audit: which part, and the ids of the mutants of all parts. */
   shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(MOST_SHARDS), mutants: z.array(z.string()) }).optional(),
   provenance: provenanceSchema.optional(),

@@ -2,10 +2,10 @@
 import { posix } from 'node:path';
 import type { Emit } from '../audit/events.ts';
 import { type Check, check, type CheckRequest } from '../commands/check.ts';
+import { type Holding, proofsThatHold } from '../commands/holding.ts';
 import { mentions } from '../languages/editing.ts';
 import { languageOf } from '../languages/registry.ts';
 import { unique, without } from '../support/collections.ts';
-import { linesOf } from '../syntax/line-ends.ts';
 import { isMissed } from '../verdict/grading.ts';
 import { fileIn, showTest, type TestId } from '../verdict/test-id.ts';
 import type { Proof, Reason, Result } from '../verdict/verdict.ts';
@@ -143,10 +143,12 @@ export function proofsOf(marks: Mark[]): Proof[] {
   return all.filter(({ id }) => marks.some(({ mutant }) => mutant.proof === id));
 }
 
-/** The proofs of these marks of one file. If it has been edited since its audit, only those that pass the checker again. */
-export async function proofsThatHold({ root, text }: Standing, marks: Mark[], running: () => Running): Promise<Proof[] | Reason> {
-  const proofs = proofsOf(marks);
-  if (marks.every(({ layer }) => linesOf(layer.source.text).join() === linesOf(text).join())) return proofs;
-  const { proven, refusals } = await check({ ...requestFor(root, marks, running()), proofs }, () => undefined);
-  return refusals[0] ?? proofs.filter(({ kills }) => marks.every(({ mutant: { id } }) => !kills.includes(id) || proven.has(id)));
+/** The proofs of these marks, sorted by whether they may be written now. `running` is asked for only if tests have to run. */
+export function holdingFor(root: string, marks: Mark[], running: () => Running, buffers?: Map<string, string>): Promise<Holding> {
+  return proofsThatHold(
+    proofsOf(marks),
+    { root, buffers },
+    () => requestFor(root, marks, running()),
+    () => undefined,
+  );
 }

@@ -1,10 +1,11 @@
 /** What one audit found in one file. A file's marks are a stack of these, since an audit may take a single function. */
 import type { PlantedFile } from '../mutation/plant.ts';
 import type { ReadFile } from '../project/files.ts';
+import { maskedAt } from '../syntax/mask.ts';
+import type { Source } from '../syntax/source.ts';
 import { ILL_TYPED } from '../trial/type-check.ts';
 import { isSuspect } from '../verdict/grading.ts';
 import { fileIn } from '../verdict/test-id.ts';
-import type { Source } from '../syntax/source.ts';
 import type {
   JudgedFunction,
   JudgedMutant,
@@ -48,6 +49,11 @@ export interface Layer {
   isCancelled?: boolean;
   /** Set once the audit is over. */
   verdict?: Verdict;
+}
+
+/** The audited text as it may be shown to others, with its credentials masked. */
+export function shownSourceOf({ source, verdict }: Layer): Source {
+  return maskedAt(source, verdict?.files.find(({ path }) => path === source.path)?.masked);
 }
 
 export function runningLayer({ source, outline, mutants, isPartial }: PlantedFile): Layer {

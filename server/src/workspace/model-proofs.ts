@@ -1,10 +1,13 @@
 /** Has the test-writer take one gap. What passes the checker joins the file's proofs, unsigned, until its next audit. */
+import { join } from 'node:path';
 import { writeTests } from '../audit/model-tests.ts';
 import type { SeatRequest } from '../audit/request.ts';
 import { Seats } from '../audit/seats.ts';
 import { check } from '../commands/check.ts';
 import { languageOf } from '../languages/registry.ts';
 import { SeatRefusal } from '../models/model.ts';
+import { openProject } from '../project/project.ts';
+import { secretsOf } from '../project/secrets.ts';
 import { joinProofs } from '../proof/prove.ts';
 import { Redactor } from '../record/redaction.ts';
 import type { Proof, Reason } from '../verdict/verdict.ts';
@@ -21,10 +24,12 @@ export async function proveWithModel(
 ): Promise<Proof[] | Reason> {
   const { root, path, text } = standing;
   const settings = { ...running.settings, mutantModel: 'off', criticModel: 'off' };
-  const seats = await Seats.open({ ...seating, cache: false }, settings, [languageOf(path)?.name ?? ''], running.signal);
+  const project = openProject(root, [join(root, path)], running.buffers);
+  const secrets = await secretsOf(project);
+  const seats = await Seats.open({ ...seating, cache: false }, settings, [languageOf(path)?.name ?? ''], secrets, running.signal);
   const seat = seats.filled['test-writer'];
   if (!seat) throw new SeatRefusal(NO_WRITER);
-  const redactor = new Redactor(root, settings.passEnv ?? [], [text], seating.keys);
+  const redactor = new Redactor(root, settings.passEnv ?? [], [text], seating.keys, secrets);
   let written = joinProofs();
   const { refusals, results } = await check(
     requestFor(root, marks, running),

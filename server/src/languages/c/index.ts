@@ -27,6 +27,7 @@ export const c: Language = {
   },
   readsFile: (name) => new RegExp(`^(?!\\s*(#|//|/?\\*)).*["/]${name}"`, 'm'),
   stepFloor: 60_000_000,
+  lineComment: '//',
   shape,
   outline,
   testsIn,

@@ -1,9 +1,9 @@
 /** Go, in modules and workspaces. */
 import type { Language } from '../language.ts';
+import { growing } from './growing/index.ts';
 import { outline } from './outline.ts';
 import { homeOf, plans } from './plans.ts';
 import { FOR_ANOTHER_SYSTEM } from './platforms.ts';
-import { growing } from './growing/index.ts';
 import { proving } from './proving/index.ts';
 import { shape } from './shape.ts';
 import { cold, companions, switched } from './switches.ts';
@@ -26,6 +26,7 @@ export const go: Language = {
   readsFile: (name) =>
     new RegExp(`^(//go:embed .*(\\b${name}|\\*\\.go)|(?!\\s*//).*((["/]${name}|\\*\\.go)"|\\bparser\\.ParseDir\\())`, 'm'),
   stepFloor: 30_000_000,
+  lineComment: '//',
   shape,
   outline,
   testsIn,

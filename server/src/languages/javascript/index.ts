@@ -1,10 +1,10 @@
 /** JavaScript and TypeScript, with or without JSX, and in Vue and Svelte files. */
 import type { Language } from '../language.ts';
 import { COMPONENTS } from './components.ts';
+import { growing } from './growing/index.ts';
 import { outline } from './outline.ts';
 import { homeOf, isCompiled } from './packages.ts';
 import { plans } from './plans.ts';
-import { growing } from './growing/index.ts';
 import { proving } from './proving/index.ts';
 import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
@@ -38,6 +38,7 @@ export const javascript: Language = {
   // As with rewire, which reads a module's private names.
   readsFile: () => /\b__(get|GetDependency)__\(/,
   stepFloor: 60_000_000,
+  lineComment: '//',
   shape,
   outline,
   testsIn,

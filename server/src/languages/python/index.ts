@@ -1,8 +1,8 @@
 /** Python 3.9 and newer. */
 import type { Language } from '../language.ts';
+import { growing } from './growing/index.ts';
 import { outline } from './outline.ts';
 import { homeOf, plans, PROJECT_FILES } from './plans.ts';
-import { growing } from './growing/index.ts';
 import { proving } from './proving/index.ts';
 import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
@@ -25,6 +25,7 @@ export const python: Language = {
     chance: /\b(random|secrets)\.\w+\(|\b(urandom|uuid4|randint|randrange|shuffle|Faker)\(/,
   },
   stepFloor: 5_000_000,
+  lineComment: '#',
   shape,
   outline,
   testsIn,

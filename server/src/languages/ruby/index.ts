@@ -1,8 +1,8 @@
 /** Ruby 3.0 and newer. */
 import type { Language } from '../language.ts';
+import { growing } from './growing/index.ts';
 import { outline } from './outline.ts';
 import { hasTests, homeOf, plans, PROJECT_FILES } from './plans.ts';
-import { growing } from './growing/index.ts';
 import { proving } from './proving/index.ts';
 import { shape } from './shape.ts';
 import { cold, switched } from './switches.ts';
@@ -26,6 +26,7 @@ export const ruby: Language = {
   readsFile: (name) =>
     new RegExp(`^(?!.*\\b(require|load|require_relative)\\b)[^#\\n]*(\\b${name}["']|\\*\\.rb["']|\\bsource_location\\b)`, 'm'),
   stepFloor: 8_000_000,
+  lineComment: '#',
   shape,
   outline,
   testsIn,

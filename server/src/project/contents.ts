@@ -1,0 +1,48 @@
+/** The contents of a project's own files, read once for all who need them. */
+import { Snapshot } from '../jail/snapshot.ts';
+import { languageOf } from '../languages/registry.ts';
+import { digestOf } from '../support/hash.ts';
+import { withLineEnds } from '../syntax/line-ends.ts';
+import { withoutMark } from '../syntax/source.ts';
+import { filesIn, type ReadFile, fromDisk } from './files.ts';
+import { isTestMatter, isTestConfiguration } from './test-files.ts';
+import { userFolders } from './user.ts';
+
+/** In a repository with more files than this, only the code, the tests and their settings are kept. */
+const MOST_FILES = 5000;
+
+/** Whether the file is code, a test's data or a setting of the tests. */
+export function bearsOnTests(path: string): boolean {
+  return languageOf(path) !== undefined || isTestMatter(path) || isTestConfiguration(path);
+}
+
+export function snapshotOnDemand(root: string): () => Snapshot {
+  let snapshot: Snapshot | undefined;
+  const take = (): Snapshot => {
+    const corrals = Object.values(userFolders());
+    const own = filesIn(root, (path) => !corrals.some((folder) => `${root}/${path}`.startsWith(`${folder}/`)), false);
+    return new Snapshot(root, own.length > MOST_FILES ? own.filter(bearsOnTests) : own);
+  };
+  return () => (snapshot ??= take());
+}
+
+interface Contents {
+  snapshot: () => Snapshot;
+  unsaved: ReadonlyMap<string, Buffer>;
+}
+
+/** By path, with an editor's unsaved changes. */
+export function contentsOf({ snapshot, unsaved }: Contents): Map<string, Buffer> {
+  return new Map([...snapshot().contents, ...unsaved]);
+}
+
+/** Reads files as an audit meets them. */
+export function asAudited(project: Contents & { root: string }): ReadFile {
+  return fromDisk(project.root, contentsOf(project));
+}
+
+/** Changes whenever the content of any code, test or test setting does. Line ends and a byte-order mark do not count. */
+export function digestOfCode(project: Contents): string {
+  const files = [...contentsOf(project)].filter(([path]) => bearsOnTests(path));
+  return digestOf(files.map(([path, bytes]) => [path, digestOf(withLineEnds(withoutMark(bytes.toString()), '\n'))]));
+}

@@ -1,0 +1,29 @@
+/** Hides pieces of a text behind asterisks. The text keeps its length and its lines, so every position in it still holds. */
+import type { Location } from '../verdict/verdict.ts';
+import { type Span, Source } from './source.ts';
+
+const MASK = '*';
+
+export function masked(text: string, spans: Span[]): string {
+  if (spans.length === 0) return text;
+  const units = text.split('');
+  for (const { start, end } of spans)
+    for (let at = start; at < end; at++) if (text[at] !== '\n' && text[at] !== '\r') units[at] = MASK;
+  return units.join('');
+}
+
+export function maskedSource(source: Source, spans: Span[]): Source {
+  return spans.length === 0 ? source : new Source(source.path, Buffer.from(masked(source.text, spans)));
+}
+
+export function maskedAt(source: Source, locations: Location[] = []): Source {
+  return maskedSource(
+    source,
+    locations.map(({ start, end }) => ({ start: source.offsetAt(start), end: source.offsetAt(end) })),
+  );
+}
+
+/** Whether `shown` is `text`, with or without masks. */
+export function standsFor(shown: string, text: string): boolean {
+  return shown.length === text.length && shown.split('').every((unit, at) => unit === MASK || unit === text[at]);
+}
