@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import {
+  INSERT_COMMAND,
   MUTANT_REQUEST,
   type MutantTexts,
   NEAREST_TEST_REQUEST,
@@ -14,15 +15,21 @@ import { rangeFrom, reveal } from './fixes.ts';
 import type { Server } from './server.ts';
 
 const SCHEME = 'corral';
+/** The manifest shows an Insert button for documents of this scheme. */
+const PROOF_SCHEME = 'corral-proof';
 
 export class Documents implements vscode.Disposable {
   private readonly server: Server;
   private readonly texts = new Map<string, string>();
+  /** By the query of its right-hand side: the arguments that insert what a preview shows. */
+  private readonly previewed = new Map<string, [uri: string, ids: string[]]>();
   private readonly listeners = vscode.Disposable.from(
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: (uri) =>
-        this.texts.get(uri.query) ?? 'This is from an earlier session. Open it again from Corral.',
-    }),
+    ...[SCHEME, PROOF_SCHEME].map((scheme) =>
+      vscode.workspace.registerTextDocumentContentProvider(scheme, {
+        provideTextDocumentContent: (uri) =>
+          this.texts.get(uri.query) ?? 'This is from an earlier session. Open it again from Corral.',
+      }),
+    ),
   );
 
   constructor(server: Server) {
@@ -45,14 +52,21 @@ export class Documents implements vscode.Disposable {
     if (previews.length === 0) void vscode.window.showInformationMessage('That test is in place, or its code has changed.');
     for (const { uri: file, before, after } of previews) {
       const name = posix.basename(vscode.Uri.parse(file).path);
-      await vscode.commands.executeCommand(
-        'vscode.diff',
-        this.hold(name, before),
-        this.hold(name, after),
-        `${name} ↔ with its proof`,
-        { preview: previews.length === 1 },
-      );
+      const proposed = this.hold(name, after).with({ scheme: PROOF_SCHEME });
+      this.previewed.set(proposed.query, [uri, ids]);
+      await vscode.commands.executeCommand('vscode.diff', this.hold(name, before), proposed, `${name} ↔ with its proof`, {
+        preview: previews.length === 1,
+      });
     }
+  }
+
+  /** For the button in a preview's title bar. */
+  async insertPreviewed(): Promise<void> {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const args = tab?.input instanceof vscode.TabInputTextDiff ? this.previewed.get(tab.input.modified.query) : undefined;
+    if (!tab || !args) return;
+    await vscode.window.tabGroups.close(tab);
+    await vscode.commands.executeCommand(INSERT_COMMAND, ...args);
   }
 
   async openNearestTest(uri: string, id: string): Promise<void> {

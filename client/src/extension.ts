@@ -15,9 +15,9 @@ import { Auditing } from './audit.ts';
 import { checkSavedTest } from './checks.ts';
 import { Documents } from './documents.ts';
 import { promptToDismiss, reveal } from './fixes.ts';
+import { Indicators } from './indicators.ts';
 import { Models } from './models.ts';
 import { Server } from './server.ts';
-import { Indicators } from './indicators.ts';
 import { openProjectSettings, runDoctor, runPin } from './tasks.ts';
 import { VerdictView } from './view/provider.ts';
 import { writeWithModel } from './writing.ts';
@@ -63,7 +63,8 @@ export function activate(context: vscode.ExtensionContext): void {
     'corral.grant': (needs: Grants) => auditing.grant(needs),
     [OPEN_NEAREST_TEST]: (uri: string, id: string) => documents.openNearestTest(uri, id),
     [PREVIEW_PROOFS]: (uri: string, ids: string[]) => documents.previewProofs(uri, ids),
-    [WRITE_WITH_MODEL]: (uri: string, gap: string) => writeWithModel(services, uri, gap),
+    [WRITE_WITH_MODEL]: (uri: string, gap: string | null) => writeWithModel(services, uri, gap),
+    'corral.insertPreviewed': () => documents.insertPreviewed(),
     'corral.showOutput': () => output.show(true),
     [DISMISS_PROMPT]: promptToDismiss,
     [SHOW_MUTANT]: (uri: string, id: string) => documents.showMutant(uri, id),

@@ -1,12 +1,14 @@
 /** Choosing models, keeping API keys in the editor's secret storage, and asking before code goes to a cloud. */
 import * as vscode from 'vscode';
-import { MODELS_REQUEST, type PoolModel, PULL_PROGRESS, PULL_REQUEST } from '../../server/src/lsp/messages.ts';
+import { OFFERS_REQUEST, MODELS_REQUEST, type PoolModel, PULL_PROGRESS, PULL_REQUEST } from '../../server/src/lsp/messages.ts';
+import type { Offer } from '../../server/src/models/offers.ts';
 import { lentModels } from './lending.ts';
 import { plain } from './remedies.ts';
 import type { Server } from './server.ts';
 import { storeSetting, userSettings } from './settings.ts';
 
 const CONSENTED = 'consentedModels';
+const QUICK_FIX_WRITER = 'quickFixWriter';
 const KEYS = {
   Anthropic: 'ANTHROPIC_API_KEY',
   OpenAI: 'OPENAI_API_KEY',
@@ -15,7 +17,7 @@ const KEYS = {
 };
 const SEATS = [
   { setting: 'mutantModel', label: 'mutant-generator', detail: 'Plants faults that need an understanding of the code' },
-  { setting: 'writerModel', label: 'test-writer', detail: 'Writes the tests that the search cannot' },
+  { setting: 'writerModel', label: 'test-writer', detail: 'Writes the missing tests, in every audit' },
   { setting: 'criticModel', label: 'test-critic', detail: "Reads your tests and gives advice. Never the writer's model" },
 ] as const;
 
@@ -43,7 +45,7 @@ export class Models {
 
   async askConsent(models: string[]): Promise<boolean> {
     const detail =
-      'Functions of the audited files, tests that reach them, and the output of failed test runs may leave this machine. You are asked once for each model.';
+      'The audited files, the tests that reach them, and the output of failed test runs may leave this machine. You are asked once for each model.';
     if (!(await vscode.window.showWarningMessage(`Send code to ${models.join(' and ')}?`, { modal: true, detail }, 'Send')))
       return false;
     await this.context.globalState.update(CONSENTED, [...this.consented, ...models]);
@@ -78,14 +80,29 @@ export class Models {
       const name = seat && (await this.pick(pool, `The ${seat.label} seat`));
       if (!seat || !name) return;
       await storeSetting(seat.setting, name);
+      if (seat.setting === 'writerModel') await this.forgetWriter();
     }
   }
 
-  /** The one in the test-writer's seat. If that is empty, the user picks one for this test alone, so that no audit starts to use it. */
+  /** The one in the test-writer's seat. If that is empty, the user picks one for the quick fix, once. No audit starts to use it. */
   async writer(): Promise<string | undefined> {
     const { models = 'off', writerModel = models } = userSettings();
-    const pool = async (): Promise<Item[]> => (await this.poolItems()).filter(({ value }) => value !== 'off');
-    return writerModel === 'off' ? this.pick(pool(), 'Which model should write the test?') : writerModel;
+    if (writerModel !== 'off') return writerModel;
+    const chosen =
+      this.context.globalState.get<string>(QUICK_FIX_WRITER) ??
+      (await this.pick(this.writerItems(), 'Which model should write tests?'));
+    await this.context.globalState.update(QUICK_FIX_WRITER, chosen);
+    return chosen;
+  }
+
+  /** The quick fix then asks again. */
+  async forgetWriter(): Promise<void> {
+    await this.context.globalState.update(QUICK_FIX_WRITER, undefined);
+  }
+
+  private async writerItems(): Promise<Item[]> {
+    const items = (await this.poolItems()).filter(({ value }) => value !== 'auto' && value !== 'off');
+    return [...items, { label: 'No model', value: 'off', description: "Corral's own search, which finds only simple tests" }];
   }
 
   private async pick(pool: Promise<Item[]>, title: string): Promise<string | undefined> {
@@ -123,12 +140,16 @@ export class Models {
       .request<PoolModel[]>(MODELS_REQUEST, { settings: userSettings() })
       .catch((error: unknown) => error as Error);
     const pool = found instanceof Error ? [] : found;
+    const offers = await this.server.request<Offer[]>(OFFERS_REQUEST, { settings: userSettings(), keys: await this.keys() });
     return [
       ...(await lentModels()).map(({ name, title }) => ({
         label: title,
         value: `editor:${name}`,
         description: `${name}, from the editor`,
       })),
+      ...offers
+        .filter(({ isLocal }) => !isLocal)
+        .map(({ name, title }) => ({ label: title.replace(/,$/, ''), value: name, description: name })),
       {
         label: 'auto',
         value: 'auto',

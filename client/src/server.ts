@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import {
+  DISMISS_HARMLESS_COMMAND,
   ADD_SERVICE_COMMAND,
   ASK_MODEL_REQUEST,
   AUDIT_COMMAND,
@@ -21,7 +22,14 @@ import { saveAndReveal } from './fixes.ts';
 import { runOptionsFor } from './folders.ts';
 import { askLentModel, lentModels } from './lending.ts';
 
-const EDITS = [INSERT_COMMAND, DISMISS_COMMAND, RESTORE_COMMAND, FIRST_TEST_COMMAND, ADD_SERVICE_COMMAND];
+const EDITS = [
+  INSERT_COMMAND,
+  DISMISS_COMMAND,
+  DISMISS_HARMLESS_COMMAND,
+  RESTORE_COMMAND,
+  FIRST_TEST_COMMAND,
+  ADD_SERVICE_COMMAND,
+];
 
 export class Server {
   /** A lens asked for an audit; a quick fix made its edit; a file's marks changed. */

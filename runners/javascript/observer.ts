@@ -15,10 +15,6 @@ const ELEMENT = ['textContent', 'className', 'value', 'checked', 'disabled', 'hi
 
 type Fields = Record<string, unknown>;
 type Entry = [key: string, read: () => unknown];
-interface Element {
-  children: { length: number };
-  textContent: string | null;
-}
 
 const isFunction = (value: unknown): value is (...args: unknown[]) => unknown => typeof value === 'function';
 const entriesOf = (value: Fields, keys: string[], dot = ''): Entry[] => keys.map((key) => [dot + key, () => value[key]]);
@@ -39,15 +35,6 @@ function callsOf(value: Fields): Entry[] | undefined {
         (index) => `.mock.calls[${index}].arguments`,
       )
     : each('.mock.calls.length', mock.calls, (index) => `.mock.calls[${index}]`);
-}
-
-/** The texts that Testing Library could find on the page. */
-function textsOnScreen(): Value {
-  const { document } = globalThis as { document?: { querySelectorAll(selector: string): Iterable<Element> } };
-  const leaves = [...(document?.querySelectorAll('body *') ?? [])].filter(({ children }) => children.length === 0);
-  const texts = leaves.map(({ textContent }) => textContent?.trim().replace(/\s+/g, ' ') ?? '');
-  const single = texts.filter((text) => text !== '' && texts.indexOf(text) === texts.lastIndexOf(text));
-  return { t: 'lookup', v: single.map((text) => [text, { t: 'boolean', v: true }]) };
 }
 
 function accessorsOf(value: object): string[] {
@@ -91,7 +78,6 @@ class Look {
       return value.length > LIMITS.items
         ? all('instance', entriesOf(value, ['length']))
         : { t: 'list', v: Array.from(value, (each) => this.at(() => each, depth + 1)) };
-    if (isFunction(value.getByText) && isFunction(value.debug)) return textsOnScreen();
     if (value.nodeType === 1) return all('instance', entriesOf(value, ELEMENT));
     if (/^(Map|Headers|URLSearchParams)$/.test(value[Symbol.toStringTag as never] as string)) {
       const pairs = [...(value as unknown as Map<unknown, unknown>)];

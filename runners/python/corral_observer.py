@@ -6,7 +6,6 @@ import enum
 import functools
 import inspect
 import os
-import pathlib
 import sys
 import types
 from collections.abc import Iterable, Mapping
@@ -51,19 +50,6 @@ def _parts_of_response(response: Any) -> list[Entry]:
     return entries + _attributes(response, [name for name in ("data", "text", "content") if hasattr(response, name)][:1])
 
 
-def _output_of(capture: Any) -> types.SimpleNamespace:
-    """Reading empties it, so what was read is put back."""
-    out, err = capture.readouterr()
-    sys.stdout.write(out)
-    sys.stderr.write(err)
-    return types.SimpleNamespace(out=out, err=err)
-
-
-def _files_in(folder: pathlib.Path) -> list[Entry]:
-    files = sorted(each for each in folder.iterdir() if each.is_file())
-    return [(f'.joinpath("{each.name}").read_text()', each.read_text) for each in files if '"' not in each.name]
-
-
 class Look:
     """One look at one subject. It calls no mock, and looks into no library's objects but the few that it knows."""
 
@@ -98,13 +84,6 @@ class Look:
             keys = [key for key in value.keys() if type(key) is str]  # noqa: SIM118
             is_literal = kind is dict and len(keys) == len(value) <= MAX_ITEMS
             return every("record" if is_literal else "lookup", [(key, functools.partial(value.__getitem__, key)) for key in keys])
-        if isinstance(value, pathlib.Path):
-            return every(
-                "instance",
-                _files_in(value) if value.is_dir() else [(".exists()", value.exists), (".read_text()", value.read_text)],
-            )
-        if kind.__name__ == "CaptureFixture":
-            return every("instance", [(".readouterr()", lambda: _output_of(value))])
         if kind.__name__ in ("ExceptionInfo", "_AssertRaisesContext"):
             return every("instance", _attributes(value, ["value" if hasattr(value, "value") else "exception"]))
         if kind.__name__ == "StringIO":

@@ -57,7 +57,7 @@ module CorralRunner
         return keyed(value, kind == Hash && value.size <= MAX_ITEMS ? "record" : "lookup", depth) if kind <= Hash
         return keyed(value.to_hash.transform_keys(&:to_sym), "lookup", depth) if kind.name == FLASH
 
-        { t: "instance", v: stubs_of(value, depth) + read(value, readers_of(value, kind), depth) + stored(value, depth) }
+        { t: "instance", v: stubs_of(value, depth) + read(value, readers_of(value, kind), depth)  }
       end
 
       def read(value, names, depth) = names.first(MAX_ITEMS).map { |name| [".#{name}", view(depth) { value.public_send(name) }] }
@@ -66,12 +66,6 @@ module CorralRunner
 
       # A row's number depends on the tests that ran before.
       def columns_of(record) = record.attribute_names.grep_v(/(\A|_)id\z/)
-
-      # What `reload` would find, read into another object so that the test's own stays as it is.
-      def stored(value, depth)
-        row = value.class.unscoped.find_by(value.class.primary_key => value.id) if record?(value) && value.persisted?
-        row ? [[".reload", { t: "instance", v: read(row, columns_of(row), depth) }]] : []
-      end
 
       def keyed(hash, tag, depth)
         keys = hash.keys.select { |key| Symbol === key || String === key }

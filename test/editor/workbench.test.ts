@@ -176,7 +176,7 @@ describe('the extension in a real workbench', function () {
     const { page } = bench;
     await bench.notification('Needs review').waitFor();
     await page.locator('.view-line').getByText('settle').first().click({ force: true });
-    await quickFix('Write a test with a model');
+    await quickFix('Write and prove a test for this gap');
     await page.locator('.quick-input-list-entry', { hasText: 'scripted/one' }).click();
     await page
       .locator('.monaco-dialog-box', { hasText: 'Send code to editor:scripted/one?' })
@@ -185,10 +185,9 @@ describe('the extension in a real workbench', function () {
     await page.waitForSelector('.tab.active[aria-label*="with its proof"]');
     await bench.screenshot('model-test');
     assert.doesNotMatch(project.read('test/ledger.js'), /settle/);
-    await bench.notification('passes today').getByRole('button', { name: 'Insert test' }).click();
-    await until('the test is saved', () =>
-      /when the total has cents[^]*assert\.equal\(paid, 5\.5\)/.test(project.read('test/ledger.js')),
-    );
+    await bench.notification('passes today').waitFor();
+    await page.locator('.editor-actions').getByRole('button', { name: 'Insert' }).click();
+    await until('the test is saved', () => project.read('test/ledger.js').includes("it('charges the exact total'"));
     assert.deepEqual((await project.audit()).gaps, []);
   });
 

@@ -73,6 +73,20 @@ describe('cloud backends', () => {
     assert.deepEqual([critique.state, critique.findings.length], ['done', 1]);
   });
 
+  it("waits as long as Gemini's error body asks, and does not count that against the model", async () => {
+    const details = [{ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: '3s' }];
+    let busyUntil;
+    const { c, env } = await vendors(({ send }) => {
+      busyUntil ??= Date.now() + 2900;
+      return Date.now() < busyUntil ? void send([{ error: { code: 429, message: 'Quota', details } }], 429) : { faults: [] };
+    });
+    const { producedBy } = await new Project('js/ledger').audit(['--mutant-model', 'gemini-c'], { env });
+    assert.deepEqual(producedBy['mutant-generator'].failures, []);
+    const { body } = c.requests.at(-1);
+    assert.ok(body.max_tokens >= 25_000);
+    assert.equal(body.response_format.json_schema.schema.properties.faults.items.properties.line.enum, undefined);
+  });
+
   it('aborts its requests when cancelled', async () => {
     let closed = 0;
     const { a, env } = await vendors(({ response }) => void response.on('close', () => closed++));

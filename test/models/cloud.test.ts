@@ -23,7 +23,7 @@ describe('cloud seats', () => {
       a.prompts.find(({ user }) => user.includes('gateway')).user,
       /must guarantee:\n```\n\/\/ Charges the exact total/,
     );
-    assert.match(b.prompts[0].user, /No test calls `settle`[^]*nearest test:\n```\nit\('adds'[^]*Write no assertions/);
+    assert.match(b.prompts[0].user, /10: module\.exports[^]*it\('adds'[^]*Gap 1[^]*No test calls `settle`[^]*Line 7:\n- /);
     assert.deepEqual(
       planted(verdict).map(({ outcome, proof }) => [outcome, Boolean(proof)]),
       [
@@ -60,7 +60,7 @@ describe('cloud seats', () => {
     await project.corral(['apply']);
     assert.match(
       project.read('test/ledger.js'),
-      /\{ total, settle \}[^]*\nit\('sets sent when the total has cents', [^]*assert\.deepEqual\(sent, \[5\.5\]\)/,
+      /\{ total, settle \}[^]*\}\);\n\nit\('charges the exact total', [^]*\}\);\n\nit\('runs'/,
     );
     await execa(`${repository}/test/frameworks/node_modules/.bin/mocha`, { cwd: project.path });
   });
@@ -72,40 +72,6 @@ describe('cloud seats', () => {
       await project.audit(['--mutant-model', 'claude-a', ...flags], { env });
     const goals = a.prompts.map(({ user }) => /guarantee:\n```\n(.*)/.exec(user)?.[1]);
     assert.deepEqual(goals.sort(), ['Charges once', 'Never negative', 'Never negative', undefined]);
-  });
-
-  async function feedbackOn(...attempts) {
-    const { b, env } = await vendors(({ vendor }) => ({ when: 'it is tried', code: attempts[vendor.prompts.length - 1] }));
-    const verdict = await new Project('js/ledger').audit(['--writer-model', 'gpt-b'], { prove: true, env });
-    assert.deepEqual(
-      verdict.proofs.filter(({ author }) => author !== 'search'),
-      [],
-    );
-    const last = verdict.mutants.find(({ unproven }) => unproven?.includes('tried, but')).unproven;
-    return [...b.prompts.slice(1).map(({ user }) => /rejected because:\n```\n([^]*?)\n```/.exec(user)[1]), last];
-  }
-
-  it('asks once for a gap, and then again with the measured reason', async () => {
-    const [failed, unreached, same, more] = await feedbackOn(
-      "it('crashes', () => { missing(); });",
-      'total([7]);',
-      "it('adds too', () => { total([1, 2]); });",
-    );
-    assert.match(failed, /fails on the unchanged code[^]*missing is not defined/);
-    assert.match(unreached, /never gets to the changed code/);
-    assert.match(same, /just what the nearest test does/);
-    assert.equal(more, undefined);
-  });
-
-  it('accepts no test that reads the source, or that silences the others', async () => {
-    const [peeks, reads, alone] = await feedbackOn(
-      "it('peeks', () => { assert.ok(settle.toString().includes('charge')); });",
-      "it('reads', () => { assert.match(require('fs').readFileSync('ledger' + '.js', 'utf8'), /return gateway/); });",
-      "it.only('alone', () => { assert.equal(settle({ charge: (x) => x }, [1]), 1); });",
-    );
-    assert.match(peeks, /reads the source text/);
-    assert.match(reads, /never gets to the changed code/);
-    assert.match(alone, /holds no plain mocha test/);
   });
 
   it("tries a model's faults on the fast path, on the line that it copied, and as the cold path would", async () => {
@@ -158,7 +124,7 @@ describe('cloud seats', () => {
   async function provesItsOwnFault(template, fault, test, moreEnv) {
     const { env } = await vendors(({ seat }) =>
       seat === 'writer'
-        ? { when: 'it is odd', code: test }
+        ? { tests: [{ gaps: [1], before: null, ...test }] }
         : { faults: fault.map((each) => ({ ...each, original: '', breaks: '' })) },
     );
     const verdict = await new Project(template).audit(THREE_SEATS.slice(0, 4), { prove: true, env: { ...env, ...moreEnv } });
@@ -173,8 +139,7 @@ describe('cloud seats', () => {
         { line: 3, replacement: '    if len(password) < 8 or password.startswith(" "):' },
         { line: 3, replacement: '    if nothing_by_this_name:' },
       ];
-      const test =
-        'import pytest\nfrom your_module import is_strong\n\nclass TestIt:\n    def test_space(self):\n        assert is_strong(" Sunflower7!")\n';
+      const test = { file: 'test_password.py', code: 'def test_space():\n    assert is_strong(" Sunflower7!")' };
       assert.deepEqual(await provesItsOwnFault('/examples/password-py', faults, test, withPytest.env), [
         ['survived', 'proven'],
         ['invalid', undefined],
@@ -190,8 +155,9 @@ describe('cloud seats', () => {
         { line: 2, replacement: 'if b <= 0 {' },
         { line: 2, replacement: 'if b == "" {' },
       ];
-      const test =
-        'package main\nimport ("fmt"; "testing")\nfunc TestDivide(t *testing.T) {\n    if _, err := Divide(4, -2); err != nil {\n        t.Fatal(err)\n    }\n}';
+      const code =
+        'func TestNegative(t *testing.T) {\n    if _, err := Divide(4, -2); err != nil {\n        t.Fatal(err)\n    }\n}';
+      const test = { file: 'divide_test.go', code, imports: ['import ("fmt"; "testing")'] };
       assert.deepEqual(await provesItsOwnFault('/examples/divide-go', faults, test), [
         ['survived', 'proven'],
         ['invalid', undefined],

@@ -115,23 +115,28 @@ export function ollama(models, think) {
   });
 }
 
+/** The writer's reply for test/projects/js/ledger. */
+export const SETTLES = {
+  tests: [
+    {
+      gaps: [1],
+      file: 'test/ledger.js',
+      before: "it('runs', () => {",
+      code: "it('charges the exact total', () => {\n  assert.equal(settle({ charge: (amount) => amount }, [2, 3.5]), 5.5);\n});",
+      imports: ["const { settle, total } = require('../ledger.js');"],
+    },
+  ],
+  harmless: [],
+  risks: [{ gap: 1, risk: 'A customer could be charged the wrong amount.' }],
+};
+
 /** A sound model for test/projects/js/ledger. */
 export function sensible({ seat, user }) {
   if (seat === 'critic') {
     const number = Number(/Test (\d+):\n`+\nit\('runs'/.exec(user)?.[1]);
     return { findings: [{ test: number, quote: 'total([])', reason: 'It asserts nothing' }] };
   }
-  if (seat === 'writer')
-    return {
-      when: 'The total has cents',
-      code: `const { settle } = require('./wherever');
-describe('settle', () => {
-    it('tells the gateway the total', () => {
-        const sent = [];
-        settle({ charge: (amount) => sent.push(amount) }, [2, 3.5]);
-    });
-});`,
-    };
+  if (seat === 'writer') return SETTLES;
   const fault = (line, replacement) => ({ line, original: '', replacement, breaks: 'It is wrong' });
   return user.includes('gateway')
     ? { faults: [fault(2, 'return gateway.charge(Math.round(total(items)));')] }

@@ -1,5 +1,7 @@
 /** What a file's standing and a signed record both show. */
 import {
+  DISMISS_HARMLESS_COMMAND,
+  WRITE_WITH_MODEL,
   DISMISS_PROMPT,
   INSERT_COMMAND,
   OPEN_NEAREST_TEST,
@@ -7,6 +9,7 @@ import {
   SHOW_MUTANT,
 } from '../../../server/src/lsp/messages.ts';
 import type { Earlier, ShownFault, ShownGap, ShownTest } from '../../../server/src/lsp/view-model.ts';
+import { count } from '../../../server/src/report/wording.ts';
 import type { Buttons } from './buttons.ts';
 import { markup, type Markup, prose } from './markup.ts';
 
@@ -25,8 +28,8 @@ function fault({ id, place, outcome, before, after, witness, remark }: ShownFaul
 }
 
 /** Only what `isLive`, and not a record's account of it, can be acted on. */
-export function gap(
-  { id, kind, message, place, faults, size, proofs, isProvisional, hasNearestTest }: ShownGap,
+function gap(
+  { id, kind, message, place, faults, size, proofs, isProvisional, hasNearestTest, opinion, isHarmless, partProof }: ShownGap,
   on: Buttons,
   isLive: boolean,
 ): Markup {
@@ -39,6 +42,8 @@ export function gap(
         'primary',
       ),
     proofs.length > 0 && on.button('Preview', { command: PREVIEW_PROOFS, args }),
+    isHarmless && on.button('Dismiss as harmless', { command: DISMISS_HARMLESS_COMMAND, args: [place.uri, id] }),
+    proofs.length === 0 && !isProvisional && on.button('Write a test', { command: WRITE_WITH_MODEL, args: [place.uri, id] }),
     hasNearestTest && on.button('Nearest test', { command: OPEN_NEAREST_TEST, args: [place.uri, id] }),
   ];
   const written = proofs.map(
@@ -46,8 +51,21 @@ export function gap(
       markup`<p class="quiet">${title}${author !== 'search' && `, by ${author}`}:</p><pre tabindex="0">${added}</pre>`,
   );
   return markup`<article class="gap"><p>${on.link(place)} <span class="quiet">${isProvisional && 'provisional, '}${KINDS[kind]}</span></p><p>${prose(message)}</p>
+    ${opinion && markup`<p class="quiet">${prose(opinion)}</p>`}${partProof && markup`<p class="quiet">The proof ${partProof}.</p>`}
     <p class="row">${buttons}</p>
     <details id="gap ${id}"><summary>${size === 1 ? 'Its fault' : `Its ${size} faults`}${proofs.length > 0 && (proofs.length > 1 ? ' and its proofs' : ' and its proof')}</summary>${faults.map((each) => fault(each, on, isLive))}${more(size - faults.length)}${written}</details></article>`;
+}
+
+/** Those that a model thinks harmless are folded away at the end. */
+export function gapList(all: ShownGap[], on: Buttons, isLive: boolean): Markup {
+  const harmless = all.filter(({ isHarmless }) => isHarmless);
+  const [first] = harmless;
+  const others = all.filter(({ isHarmless }) => !isHarmless).map((each) => gap(each, on, isLive));
+  if (!first) return markup`${others}`;
+  const dismissAll =
+    isLive && on.button('Dismiss all as harmless', { command: DISMISS_HARMLESS_COMMAND, args: [first.place.uri, null] });
+  return markup`${others}<details id="harmless"><summary>${count(harmless.length, 'gap')} that a model thinks harmless</summary>
+    <p class="quiet">They count in the grade until you dismiss them.</p><p class="row">${dismissAll}</p>${harmless.map((each) => gap(each, on, isLive))}</details>`;
 }
 
 export function tests(all: ShownTest[], on: Buttons): Markup {

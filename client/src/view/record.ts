@@ -5,7 +5,7 @@ import { STATUS_WORDS } from '../../../server/src/report/wording.ts';
 import { percent } from '../../../server/src/verdict/grading.ts';
 import type { Buttons } from './buttons.ts';
 import { markup, type Markup, prose } from './markup.ts';
-import { gap, more, records, tests } from './parts.ts';
+import { gapList, more, records, tests } from './parts.ts';
 
 const UNVERIFIED = {
   tampered: 'Tampered',
@@ -36,7 +36,7 @@ function verdict(view: ShownVerdict, on: Buttons): Markup {
     <header><h1 class="${status}">${STATUS_WORDS[status]}</h1><span class="rate">${percent(view.killRate)}</span></header>
     ${meter(view)}<p class="quiet">${caught} of ${caught + missed} faults caught. The bar is ${percent(view.bar)}.</p>
     <p class="summary">${prose(view.summary)}</p>${view.reasons.map((each) => markup`<p class="reason">${prose(each)}</p>`)}
-    ${gaps.length > 0 && markup`<h2>Gaps, worst first</h2>${gaps.map((each) => gap(each, on, false))}`}${more(view.moreGaps)}
+    ${gaps.length > 0 && markup`<h2>Gaps, worst first</h2>${gapList(gaps, on, false)}`}${more(view.moreGaps)}
     ${view.tests.length > 0 && markup`<h2>Weak tests</h2>${tests(view.tests, on)}`}
     ${critic && markup`<h2>Advice from ${critic}</h2><p class="quiet">${view.critique}. Advice changes no grade.</p>${tests(view.advice, on)}`}
     <details id="functions"><summary><h2>Functions</h2></summary>${view.functions.map(tally)}${more(view.moreFunctions)}</details>

@@ -1,11 +1,11 @@
 /** Draws the workspace: every audited file with its standing, and the gaps of the one that is shown. */
-import { AUDIT_COMMAND, INSERT_COMMAND, RESTORE_COMMAND } from '../../../server/src/lsp/messages.ts';
+import { WRITE_WITH_MODEL, AUDIT_COMMAND, INSERT_COMMAND, RESTORE_COMMAND } from '../../../server/src/lsp/messages.ts';
 import type { FileRow, ShownFile, WorkspaceView } from '../../../server/src/lsp/view-model.ts';
 import { count, describeFiles } from '../../../server/src/report/wording.ts';
 import { percent } from '../../../server/src/verdict/grading.ts';
 import type { Buttons } from './buttons.ts';
 import { markup, type Markup, prose } from './markup.ts';
-import { gap, more, records, tests } from './parts.ts';
+import { gapList, more, records, tests } from './parts.ts';
 
 const totalOf = ({ caught, missed, stale, waiting }: FileRow): number => caught + missed + stale + waiting;
 const isStale = ({ stale, edited }: FileRow): boolean => stale + edited > 0;
@@ -41,7 +41,8 @@ function shownFile(file: ShownFile, isRunning: boolean, on: Buttons): Markup {
     ${file.isCancelled && !isRunning && markup`<section class="banner warn"><h2>Cancelled</h2><p>These gaps are provisional. The next audit goes on from here.</p>${on.button('Go on', { command: AUDIT_COMMAND, args: [uri] })}</section>`}
     ${shownGaps.length > 0 && markup`<h2>Gaps, worst first</h2>`}
     ${shownGaps.filter((each) => each.proofs.length > 0).length > 1 && markup`<p class="row">${on.button(`Insert all ${proofs.length} proofs`, { command: INSERT_COMMAND, args: [uri, proofs] })}</p>`}
-    ${shownGaps.map((each) => gap(each, on, true))}${more(file.gaps - shownGaps.length)}
+    ${shownGaps.filter((each) => each.proofs.length === 0 && !each.isHarmless && !each.isProvisional).length > 1 && markup`<p class="row">${on.button('Write tests for this file', { command: WRITE_WITH_MODEL, args: [uri, null] })}</p>`}
+    ${gapList(shownGaps, on, true)}${more(file.gaps - shownGaps.length)}
     ${settled.length > 0 && markup`<h2>Settled, and not signed</h2>`}
     ${settled.map(({ place, change, how, dismissed }) => markup`<article class="test"><p>${on.link(place)} ${prose(change)}</p><p class="quiet">${how} ${dismissed !== undefined && on.button('Undo', { command: RESTORE_COMMAND, args: [uri, dismissed] }, 'link')}</p></article>`)}
     ${weakTests.length > 0 && markup`<h2>Weak tests</h2>${tests(weakTests, on)}`}

@@ -25,6 +25,7 @@ type request struct {
 	Kind, Group  string
 	Mutants      []int
 	Bail, Trace  bool
+	Subtests     bool
 	StepLimit    int64
 	DeadlineMs   int
 	Tests, Skip  []testID
@@ -45,6 +46,8 @@ type testResult struct {
 	Ms          float64         `json:"ms,omitempty"`
 	Examples    *int            `json:"examples,omitempty"`
 	Observation json.RawMessage `json:"observation,omitempty"`
+	// The status of each, by its name under this test.
+	Subtests map[string]string `json:"subtests,omitempty"`
 }
 
 type reply struct {

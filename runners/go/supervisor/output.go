@@ -21,6 +21,7 @@ var (
 	started = regexp.MustCompile(`=== RUN +([^/\s]+)$`)
 	paused  = regexp.MustCompile(`=== (PAUSE|CONT) +([^/\s]+)$`)
 	ended   = regexp.MustCompile(`--- (PASS|FAIL|SKIP): ([^/\s]+) \(([\d.]*)`)
+	subtest = regexp.MustCompile(`--- (PASS|FAIL|SKIP): ([^/\s]+)/(\S+) \(`)
 	// A run of testing/quick, and a fuzz test's seed that passed.
 	drawn  = regexp.MustCompile(`^=== EXAMPLES (\d+)$`)
 	seeded = regexp.MustCompile(`--- PASS: (Fuzz[^/\s]*)/`)
@@ -46,10 +47,11 @@ type transcript struct {
 	// The test that last started or failed, which a panic is blamed on, and what has been printed since.
 	last, text, accident string
 	runaway              bool
+	listsSubtests        bool
 }
 
 func (s *suite) read(output io.Reader, r request, failed bool) reply {
-	t := &transcript{suite: s, results: map[string]*testResult{}, reached: map[string]map[int]bool{}, outside: map[int]bool{}, running: map[string]bool{}}
+	t := &transcript{suite: s, listsSubtests: r.Subtests, results: map[string]*testResult{}, reached: map[string]map[int]bool{}, outside: map[int]bool{}, running: map[string]bool{}}
 	lines := bufio.NewScanner(output)
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() {
@@ -116,7 +118,20 @@ func (t *transcript) countExamples(name string, count int) {
 	*result.Examples += count
 }
 
+func (t *transcript) noteSubtest(line string) {
+	if match := subtest.FindStringSubmatch(line); match != nil {
+		result := t.result(match[2])
+		if result.Subtests == nil {
+			result.Subtests = map[string]string{}
+		}
+		result.Subtests[match[3]] = status[match[1]]
+	}
+}
+
 func (t *transcript) follow(line string) {
+	if t.listsSubtests {
+		t.noteSubtest(line)
+	}
 	if len(t.text) < maxMessage && !strings.HasPrefix(line, "=== ") {
 		t.text += line + "\n"
 	}
@@ -178,5 +193,5 @@ func (t *transcript) conclude(failed bool) {
 	if t.accident == "" {
 		t.accident = "crash"
 	}
-	*t.result(name) = testResult{ID: t.suite.idOf(name), Status: "failed", Cause: t.accident, Runaway: t.runaway, Message: t.text}
+	*t.result(name) = testResult{ID: t.suite.idOf(name), Status: "failed", Cause: t.accident, Runaway: t.runaway, Message: t.text, Subtests: t.result(name).Subtests}
 }

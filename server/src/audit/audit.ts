@@ -6,7 +6,6 @@ import type { ReadFile } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
 import { Secrets, secretsOf } from '../project/secrets.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
-import { SEARCH_CUT_SHORT } from '../proof/prove.ts';
 import { Redactor } from '../record/redaction.ts';
 import { withGaps } from '../report/gaps.ts';
 import { unique } from '../support/collections.ts';
@@ -45,6 +44,7 @@ interface Options {
   minKillRate: number | undefined;
   budget: Budget;
   proves: boolean;
+  isThorough: boolean;
   mayReuse: boolean;
 }
 
@@ -74,6 +74,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
     minKillRate,
     budget,
     proves: prove !== false,
+    isThorough: request.thorough ?? isDemo ?? false,
     mayReuse,
   };
   const key = isDemo ? undefined : findKey();
@@ -109,7 +110,19 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
   let finished: Finished | undefined;
   try {
     const ids = files.map(({ source, mutants, isPartial }) => [source.path, isPartial, mutants.map(({ id }) => id)]);
-    const asked = [ids, objections, skipped, notes, since, shard, project.config, terms, proves, execution.cold ?? false];
+    const asked = [
+      ids,
+      objections,
+      skipped,
+      notes,
+      since,
+      shard,
+      project.config,
+      terms,
+      proves,
+      options.isThorough,
+      execution.cold ?? false,
+    ];
     const known = seats.isIdle ? await cache?.verdictFor(sets, asked) : undefined;
     if (known && (await stillPass(known.testsRun, project, sets, execution, emit))) return known.verdict;
     if (known) cache?.forgetVerdict();
@@ -122,18 +135,18 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     return withGaps(gradeInterrupted(planted, (mutant: Mutant) => decided.get(mutant.id), terms, { code: INTERRUPTED, message }));
   } finally {
     seats.close();
-    const isCutShort = options.budget.isSpent || finished?.verdict.mutants.some(({ unproven }) => unproven === SEARCH_CUT_SHORT);
-    await cache?.close(isCutShort ? undefined : finished);
+    await cache?.close(options.budget.isSpent ? undefined : finished);
   }
 }
 
 async function runStages(
   planted: Planted,
   sets: FileSet<PlantedFile>[],
-  { execution, seating, budget, proves, terms, seats, cache, secrets }: Options & Means,
+  { execution, seating, budget, proves, isThorough, terms, seats, cache, secrets }: Options & Means,
   emit: Emit,
 ): Promise<Finished> {
   const { project, files } = planted;
+  const began = performance.now();
   const texts = files.map(({ source }) => source.text);
   const redactor = new Redactor(project.root, terms.grants.passEnv, texts, seating.keys, secrets);
   const proposalsFor = seats.startGenerating(files, project);
@@ -149,7 +162,8 @@ async function runStages(
     const advice = critiqueAll(tried, seats, project);
     // The critic works beside the proofs, and its failure is met below.
     advice.catch(() => undefined);
-    const proven = await proveAll(tried, { proves, seats, proposalsFor, redactor, project }, emit);
+    const searchSeconds = isThorough ? Infinity : (performance.now() - began) / 1000;
+    const proven = await proveAll(tried, { proves, seats, proposalsFor, redactor, project, searchSeconds }, emit);
     const critic = seats.filled['test-critic'];
     if (critic) emit({ type: 'phase', text: `Waiting for the advice of ${critic.model.name}` });
     return { tried, proven, contexts: await contextsIn(tried.trials), critique: await advice };

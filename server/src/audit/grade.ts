@@ -1,6 +1,7 @@
 /** The sixth stage: builds the verdict from what was planted and what was found. */
 import { functionAt, listed, type Mutant, type PlantedFile } from '../mutation/plant.ts';
-import { joinProofs, type Proofs } from '../proof/prove.ts';
+import { digestOfCode } from '../project/contents.ts';
+import { type Proofs, joinProofs } from '../proof/proofs.ts';
 import { compareText, groupBy, sum, unique } from '../support/collections.ts';
 import { neverRanIn, testsReaching } from '../trial/coverage.ts';
 import { grade, gradeShard, isPseudoTested, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
@@ -100,7 +101,7 @@ function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf:
     proofs: proven.proofs,
     critique,
     producedBy,
-    run: { jail: tried.jail, grants, given, suites },
+    run: { jail: tried.jail, grants, given, suites, code: digestOfCode(planted.project) },
     since,
     change: review && { weakened: review.weakened },
     shard,

@@ -1,183 +1,197 @@
-/** Has the test-writer take the gaps that have no proof. It gives a set-up, and Corral writes the assertions where it can. */
+/** Has the test-writer close the gaps of each file: one question, the checker, and at most two more questions about what is left. */
 import pLimit from 'p-limit';
-import { mentions } from '../languages/editing.ts';
-import { type TestReply, type TestTask, testQuestion } from '../models/prompts.ts';
-import type { Seat } from '../models/seat.ts';
-import { TestRequest } from '../models/writer.ts';
-import type { Mutant } from '../mutation/plant.ts';
+import { Seat, type Replied } from '../models/seat.ts';
+import { type OpenGap, fitted, type Fitted } from '../models/writer-fit.ts';
+import { materialFor } from '../models/writer-material.ts';
+import { type AskedGap, writerQuestion, type WriterReply } from '../models/writer-question.ts';
+import { draftsIn, type Read } from '../models/writer-reply.ts';
+import { type Mutant, type PlantedFile, linesChangedBy } from '../mutation/plant.ts';
 import { Checker } from '../proof/checker.ts';
-import { missedIn, type ProofContext, proofContextFor } from '../proof/context.ts';
+import { type CheckContext, fileAt, checkContextFor } from '../proof/context.ts';
 import type { Draft } from '../proof/drafts.ts';
-import { exampleFor, growFrom, type Shortfall } from '../proof/growth/given.ts';
-import type { Ground } from '../proof/growth/grow.ts';
-import { draftsFrom, groundFor, joinProofs, type Proofs, proofsFrom } from '../proof/prove.ts';
-import type { Redactor } from '../record/redaction.ts';
-import { plainDiff } from '../report/diff.ts';
+import { type Proofs, joinProofs, proofsFrom } from '../proof/proofs.ts';
+import { Redactor } from '../record/redaction.ts';
 import { gapsAmong } from '../report/gaps.ts';
-import { groupBy } from '../support/collections.ts';
+import { count, clipped } from '../report/wording.ts';
+import { without, unique, groupBy } from '../support/collections.ts';
+import { linesOf } from '../syntax/line-ends.ts';
 import type { Trial } from '../trial/trial.ts';
-import type { Gap } from '../verdict/verdict.ts';
+import type { Gap, Opinion } from '../verdict/verdict.ts';
 import { contextsIn } from './contexts.ts';
-import type { Seats } from './seats.ts';
+import { Seats } from './seats.ts';
 
-const ATTEMPTS = 3;
-const LONGEST_FEEDBACK = 700;
-const FOR_OTHERS = 'its test catches only other faults';
-const SHORTFALLS: Record<Shortfall['kind'], string> = {
-  failed: 'it fails on the unchanged code',
-  unreached: 'it never gets to the changed code',
-  uninfected: 'it runs the changed code, but with an input for which the bug changes no value',
-  unseen: 'it runs the changed code, but nothing that it can see differs with the bug',
-};
+const ROUNDS = 3;
+const LONGEST_OUTPUT = 1500;
+const LONGEST_OPINION = 400;
 
-interface OpenGap extends Gap {
-  members: Mutant[];
+/** The gaps among these mutants, worst first. */
+export async function gapsOfTrial(trial: Trial, missed: Mutant[]): Promise<Gap[]> {
+  const contexts = await contextsIn([trial]);
+  const misses = missed.map((each) => ({ ...each, ...trial.tally.results.get(each), context: contexts.get(each) }));
+  return gapsAmong(misses, []);
 }
 
-/** What came of one reply. It is `valid` if it ran on the unchanged code. */
-interface Attempt {
-  held: Draft[];
-  isValid: boolean;
-  problem: string;
-  output?: string | undefined;
+function faultsOf(members: Mutant[], { shown }: PlantedFile): AskedGap['faults'] {
+  return members.map((mutant) => {
+    const { before, after } = linesChangedBy(mutant, shown);
+    const marked = (sign: string, text: string): string[] =>
+      text.trim() === '' ? [] : linesOf(text).map((line) => `${sign} ${line}`);
+    return { line: mutant.location.start.line, diff: [...marked('-', before), ...marked('+', after)].join('\n') };
+  });
 }
 
-class TestWriting {
+/** The start of an output names the failure, and its end often the cause. */
+function shortened(output: string): string {
+  const half = LONGEST_OUTPUT / 2;
+  return output.length <= LONGEST_OUTPUT ? output : `${output.slice(0, half)}\n…\n${output.slice(-half)}`;
+}
+
+class Writing {
   readonly held: Draft[] = [];
-  readonly problems = new Map<Mutant, string>();
-  private readonly oneAtATime = pLimit(1);
+  readonly opinions = new Map<Mutant, Opinion>();
+  readonly checker: Checker;
   private readonly author: string;
-  private readonly names: Set<string>;
+  /** The questions of several files wait side by side, but the checker has all the workers. */
+  private readonly oneAtATime = pLimit(1);
 
   constructor(
-    private readonly context: ProofContext,
-    private readonly ground: Ground | undefined,
+    private readonly context: CheckContext,
     private readonly seat: Seat,
     private readonly redactor: Redactor,
-    private readonly others: Draft[],
   ) {
     this.author = `${seat.model.provider}:${seat.model.name}`;
-    this.names = new Set(others.map(({ test }) => test.name));
+    this.checker = new Checker(context);
   }
 
-  /** The gaps of one function, in turn: a test for one often closes the next. */
-  async work(gaps: OpenGap[]): Promise<void> {
-    const isOpen = ({ members }: OpenGap): boolean => !this.held.some(({ claims }) => members.some((each) => claims.has(each)));
-    for (const gap of gaps) {
-      const request = await this.requestFor(gap);
-      const task = await request?.task();
-      for (let attempt = 0; request && task && attempt < ATTEMPTS && isOpen(gap); attempt++) {
-        const rejected = await this.attempt(
-          request,
-          task,
-          gaps.filter(isOpen).flatMap(({ members }) => members),
-        );
-        const problem = rejected?.problem.split('\n')[0] ?? 'the model gave no usable reply';
-        for (const mutant of gap.members) this.problems.set(mutant, isOpen(gap) ? problem : FOR_OTHERS);
-        // The same prompt would only bring the same reply.
-        if (!rejected || rejected.test === task.rejected?.test) break;
-        task.rejected = rejected;
-      }
+  async closeGaps(file: PlantedFile, gaps: OpenGap[]): Promise<void> {
+    const material = await materialFor(file, gaps, this.context);
+    let open = gaps;
+    for (let round = 0; round < ROUNDS && open.length > 0 && !this.context.trial.budget.isSpent; round++) {
+      this.context.trial.say(`Asking ${this.seat.model.name} about ${count(open.length, 'gap')} of ${file.source.path}`);
+      const accepted = this.held.map(({ test }) => test.name);
+      const answers = await Promise.all(fitted({ ...material, accepted }, open, this.seat.model).map((each) => this.ask(each)));
+      const answered = answers.flat();
+      await this.oneAtATime(() => this.check(answered, gaps));
+      // The same question would only bring the same reply.
+      const hasNews = (gap: OpenGap): boolean => answered.some((each) => each.gaps.includes(gap));
+      open = open.filter(hasNews).flatMap((gap) => this.leftOf(gap, answered, file));
     }
   }
 
-  private async requestFor({ members, message }: OpenGap): Promise<TestRequest | undefined> {
-    const { context, ground } = this;
-    const [lead] = members;
-    const source = context.sources.find((each) => each.source.path === lead?.file)?.source;
-    if (!lead || !source) return undefined;
-    const example = ground && context.trial.board.numberOf(lead) !== undefined ? await exampleFor(members, ground) : undefined;
-    return new TestRequest(context, { message, diff: plainDiff(lead, source) }, lead, example);
-  }
-
-  private async attempt(request: TestRequest, task: TestTask, open: Mutant[]): Promise<TestTask['rejected']> {
-    const replied = await this.seat.ask(testQuestion(task));
-    if (!replied) return undefined;
-    const { held, isValid, problem, output = '' } = await this.oneAtATime(() => this.judge(request, replied.reply, open));
-    this.held.push(...held);
-    replied.credit({ proposed: 1, valid: Number(isValid), proven: Number(held.length > 0) });
-    const said = this.redactor.prose(output).slice(0, LONGEST_FEEDBACK);
-    return { test: replied.reply.code.slice(0, 2 * LONGEST_FEEDBACK), problem: `${problem}\n${said}`.trim() };
-  }
-
-  private async judge(request: TestRequest, reply: TestReply, open: Mutant[]): Promise<Attempt> {
-    if (!request.example || !this.ground) return this.checkAsWritten(request, reply.code, open);
-    const experiment = await request.asExperiment(reply, request.example);
-    if (typeof experiment === 'string') return { held: [], isValid: false, problem: experiment };
-    const grown = await growFrom(experiment, open, this.ground);
-    if (Array.isArray(grown)) {
-      const checker = new Checker(this.context);
-      const held = await checker.check(
-        grown.map((each) => ({ ...each, author: this.author })),
-        [...this.others, ...this.held],
-      );
-      const [problem = FOR_OTHERS, output] = [checker.rejections.get(request.mutant), [...checker.outputs.values()][0]];
-      return { held, isValid: true, problem, output };
-    }
-    // Its own assertions may look where Corral cannot.
-    const asserts = grown.kind === 'unseen' && experiment.test.steps.some(({ assertion }) => assertion);
-    const { held } = asserts ? await this.checkAsWritten(request, reply.code, open) : { held: [] };
-    return { held, isValid: grown.kind !== 'failed', problem: SHORTFALLS[grown.kind], output: grown.output };
-  }
-
-  private async checkAsWritten(request: TestRequest, text: string, open: Mutant[]): Promise<Attempt> {
-    const test = await request.adopt(text, (name) => this.freeName(name, request));
-    if (typeof test === 'string') return { held: [], isValid: false, problem: test };
-    const checker = new Checker(this.context);
-    const claims = new Map(open.map((each) => [each, undefined]));
-    const held = await checker.recheck([{ file: request.setting.path, test, author: this.author, claims }]);
-    return {
-      held,
-      isValid: checker.passed.has(test),
-      problem: checker.rejections.get(request.mutant) ?? '',
-      output: checker.outputs.get(test),
+  private async ask(question: Fitted): Promise<Answered[]> {
+    const replied = await this.seat.ask(writerQuestion(question.task));
+    if (!replied) return [];
+    const read = await draftsIn(replied.reply, question, this.author, (path) => fileAt(path, this.context)?.text ?? '');
+    const note = (number: number, harmless: boolean, text: string): void => {
+      const opinion = { by: this.author, harmless, text: clipped(text.replace(/\s+/g, ' ').trim(), LONGEST_OPINION) };
+      for (const mutant of question.gaps[number - 1]?.members ?? [])
+        if (opinion.text) (harmless ? this.harmless : this.opinions).set(mutant, opinion);
     };
+    for (const { gap, risk } of replied.reply.risks) note(gap, false, risk);
+    for (const { gap, reason } of replied.reply.harmless) note(gap, true, reason);
+    return [{ ...read, gaps: question.gaps, replied }];
   }
 
-  /** A name that shadows no test, and that does not depend on which reply came first. */
-  private freeName(name: string, { setting, mutant }: TestRequest): string {
-    const text = setting.isNew ? '' : (setting.model?.source.text ?? '');
-    const isIdentifier = /^\w+$/.test(name);
-    const isTaken = this.names.has(name) || (isIdentifier ? mentions(text, name) > 0 : text.includes(name));
-    const free = isTaken ? `${name}${isIdentifier ? '_' : ' '}${mutant.id.slice(0, 4)}` : name;
-    this.names.add(free);
-    return free;
+  readonly harmless = new Map<Mutant, Opinion>();
+
+  private async check(answers: Answered[], gaps: OpenGap[]): Promise<void> {
+    const { findings } = this.checker;
+    const all = answers.flatMap(({ drafts }) => drafts);
+    const fit = all.filter(({ test }) => this.redactor.allows(test));
+    findings.reject(without(all, fit), 'holds a credential or a path of this machine');
+    if (fit.length > 0) this.context.trial.say(`Checking ${count(fit.length, 'test')} that ${this.seat.model.name} wrote`);
+    const open = gaps.flatMap(({ members }) => members).filter((mutant) => !this.isProven(mutant));
+    const held = await this.checker.check(fit, open, this.held);
+    this.held.push(...held);
+    for (const { drafts, strays, replied } of answers)
+      replied.credit({
+        proposed: drafts.length + strays.length,
+        valid: drafts.filter(({ test }) => findings.passing.has(test.source)).length,
+        proven: drafts.filter(({ test }) => held.some((each) => each.test.name === test.name)).length,
+      });
+  }
+
+  isProven(mutant: Mutant): boolean {
+    return this.held.some(({ claims }) => claims.has(mutant));
+  }
+
+  /** The gap with only the faults that are neither caught nor called harmless, and with what came of each test for it. */
+  private leftOf(gap: OpenGap, answers: Answered[], file: PlantedFile): OpenGap[] {
+    const drafts = answers
+      .flatMap((each) => each.drafts)
+      .filter(({ claims }) => gap.members.some((mutant) => claims.has(mutant)));
+    // To call a gap harmless and write a test for it is to call only some of its faults harmless. So that test has to hold.
+    if (
+      drafts.length > 0 &&
+      !gap.members.some((mutant) => this.isProven(mutant)) &&
+      drafts.some(({ test }) => this.checker.findings.rejections.has(test.source))
+    )
+      for (const mutant of gap.members) this.harmless.delete(mutant);
+    const members = gap.members.filter((mutant) => !this.isProven(mutant) && !this.harmless.has(mutant));
+    if (members.length === 0) return [];
+    const strays = answers.flatMap((each) => each.strays).filter((stray) => stray.gaps.includes(gap));
+    const attempts = [
+      ...drafts.map((draft) => ({ code: draft.test.source, result: this.resultOf(draft, members) })),
+      ...strays.map(({ code }) => ({
+        code,
+        result: 'It was for a file that you were not shown. Use one of the test files above.',
+      })),
+    ];
+    const silence = { code: '', result: 'Your last reply had no test for this gap, and did not call it harmless.' };
+    return [{ ...gap, members, faults: faultsOf(members, file), attempts: attempts.length > 0 ? attempts : [silence] }];
+  }
+
+  private resultOf(draft: Draft, members: Mutant[]): string {
+    const { findings } = this.checker;
+    const rejection = findings.rejections.get(draft.test.source);
+    if (rejection) return `It ${rejection.why}.\n${shortened(this.redactor.prose(rejection.output ?? ''))}`.trim();
+    const sentences = members.map((mutant) => {
+      const { line } = mutant.location.start;
+      return findings.missOf(draft, mutant) === 'not-reached'
+        ? `It never reaches the fault on line ${line}.`
+        : `It reaches line ${line}, and still passes with the fault there.`;
+    });
+    const isAccepted = this.held.some(({ test }) => test.name === draft.test.name);
+    return [
+      isAccepted ? 'It was accepted, but misses the faults shown here.' : 'It passes on the unchanged code.',
+      ...unique(sentences),
+    ].join(' ');
   }
 }
 
-/** Those with no proof at all go first, worst first. */
-async function openGaps(trial: Trial, { results }: Proofs): Promise<OpenGap[]> {
-  const [missed, contexts] = [missedIn(trial), await contextsIn([trial])];
-  const misses = missed.map((each) => ({
-    ...each,
-    ...trial.tally.results.get(each),
-    ...results.get(each),
-    context: contexts.get(each),
-  }));
-  return gapsAmong(misses, [])
-    .map((gap) => ({
-      ...gap,
-      members: gap.mutants.flatMap((id) => missed.filter((each) => each.id === id && !results.get(each)?.proof)),
-    }))
-    .filter(({ members }) => members.length > 0)
-    .sort((a, b) => Number(a.proofs.length > 0) - Number(b.proofs.length > 0));
+interface Answered extends Read {
+  gaps: OpenGap[];
+  replied: Replied<WriterReply>;
 }
 
-export async function writeTests(seats: Seats, seat: Seat, trial: Trial, searched: Proofs, redactor: Redactor): Promise<Proofs> {
-  const gaps = seats.take(seat.name, await openGaps(trial, searched));
-  const taken = gaps.flatMap(({ members }) => members);
-  const context = await proofContextFor(trial, taken);
-  if (typeof context === 'string') return joinProofs();
-  const others = draftsFrom(searched.proofs, missedIn(trial));
-  const writing = new TestWriting(context, await groundFor(trial, context), seat, redactor, others);
-  await Promise.all([...groupBy(gaps, (gap) => `${gap.file}::${gap.function}`).values()].map((own) => writing.work(own)));
-
-  // Each has held alone. They must also hold together, and beside the tests of the search.
-  const place = ({ claims }: Draft): number => Math.min(...[...claims.keys()].map((each) => taken.indexOf(each)));
-  const [checker, written] = [new Checker(context), writing.held.sort((a, b) => place(a) - place(b))];
-  const held = written.length + others.length < 2 ? written : await checker.checkTogether(written, others);
-  return proofsFrom(held, taken, (mutant) => {
-    const why = checker.rejections.get(mutant) ?? writing.problems.get(mutant) ?? FOR_OTHERS;
-    return [searched.results.get(mutant)?.unproven, `${seat.model.name} tried, but ${why}`].filter(Boolean).join('; ');
+/** `missed` are the trial's mutants that want a proof. */
+export async function writeTests(seats: Seats, seat: Seat, trial: Trial, missed: Mutant[], redactor: Redactor): Promise<Proofs> {
+  const byFile = groupBy(await gapsOfTrial(trial, missed), ({ file }) => file);
+  const files = seats.take(
+    seat.name,
+    trial.context.board.files.filter(({ source }) => byFile.has(source.path)),
+  );
+  const taken = missed.filter((mutant) => files.some(({ source }) => source.path === mutant.file));
+  if (taken.length === 0) return joinProofs();
+  const writing = new Writing(checkContextFor(trial, taken), seat, redactor);
+  const closing = files.map((file) => {
+    const gaps = (byFile.get(file.source.path) ?? []).map((gap): OpenGap => {
+      const members = taken.filter(({ id }) => gap.mutants.includes(id));
+      return { kind: gap.kind, message: gap.message, tests: gap.tests, members, faults: faultsOf(members, file), attempts: [] };
+    });
+    return writing.closeGaps(file, gaps);
   });
+  await Promise.all(closing);
+
+  const { name } = seat.model;
+  const proofs = proofsFrom(writing.held, taken, (mutant) => {
+    if (writing.harmless.has(mutant)) return `${name} thinks it harmless`;
+    const failure = seat.record().failures?.findLast(({ item }) => item === mutant.file);
+    const why = writing.checker.explain(mutant);
+    if (why) return `${name} tried, but ${why}`;
+    return failure ? `${name} gave nothing: ${failure.problem}` : `${name} wrote no test for it`;
+  });
+  for (const [mutant, result] of proofs.results)
+    result.opinion = (result.proof ? undefined : writing.harmless.get(mutant)) ?? writing.opinions.get(mutant);
+  return proofs;
 }

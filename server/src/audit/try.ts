@@ -3,14 +3,14 @@ import type { Jail } from '../jail/jail.ts';
 import { withServices } from '../jail/templates.ts';
 import type { Plan } from '../languages/language.ts';
 import { dismissalsIn } from '../mutation/dismissals.ts';
-import type { PlantedFile } from '../mutation/plant.ts';
+import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Project } from '../project/project.ts';
 import type { Budget } from '../trial/budget.ts';
 import { closeTrial, runTrial, type Trial, type TrialSetup } from '../trial/trial.ts';
 import { illTypedSurvivors } from '../trial/type-check.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { TestId } from '../verdict/test-id.ts';
-import type { Reason } from '../verdict/verdict.ts';
+import type { Result, Reason } from '../verdict/verdict.ts';
 import { advise } from './advice.ts';
 import type { Cache } from './cache.ts';
 import type { Emit } from './events.ts';
@@ -35,6 +35,8 @@ export interface TryOptions {
   focus?: { files: Map<string, Buffer>; others: string[]; passedOver: TestId[] | undefined } | undefined;
   ignoresText?: boolean;
   isGraded?: boolean;
+  /** By id: outcomes that still hold, so that those mutants are not tried again. */
+  known?: Map<string, Result> | undefined;
   /** A replay does neither. */
   measuresTests: boolean;
   dismisses: boolean;
@@ -51,6 +53,7 @@ export async function tryAll(
     focus,
     ignoresText,
     isGraded,
+    known,
     measuresTests,
     dismisses,
   }: TryOptions,
@@ -85,8 +88,16 @@ export async function tryAll(
         ignoresText,
         isGraded,
       };
-      const dismissed = new Map(files.flatMap((file) => (dismisses ? [...dismissalsIn(file, project.config)] : [])));
-      const trial = await withServices(jail, plans[0]?.toolchain, () => runTrial(setup, plans, dismissed, cold));
+      const settled = new Map<Mutant, Result>();
+      for (const file of files) {
+        for (const mutant of file.mutants) {
+          const result = known?.get(mutant.id);
+          if (result) settled.set(mutant, result);
+        }
+        for (const [mutant, reason] of dismisses ? dismissalsIn(file, project.config) : [])
+          settled.set(mutant, { outcome: 'ignored', reason });
+      }
+      const trial = await withServices(jail, plans[0]?.toolchain, () => runTrial(setup, plans, settled, cold));
       say('Measuring each test');
       const judging = measuresTests ? judgeTests(trial) : Promise.resolve({ tests: [], unexercised: [] });
       const checking = dismisses ? illTypedSurvivors(trial) : Promise.resolve([]);

@@ -7,8 +7,9 @@ import { renderText } from '../report/text.ts';
 import { maskedAt } from '../syntax/mask.ts';
 import { MOST_SHARDS } from '../verdict/verdict.ts';
 import { exitCodeOf } from './exit.ts';
-import { type ModelFlags, modelSettingsFrom, offeringToPull, withModelFlags } from './models.ts';
+import { suggestWriter, type ModelFlags, modelSettingsFrom, offeringToPull, withModelFlags } from './models.ts';
 import {
+  THOROUGH_FLAG,
   ALL_FAULTS_FLAG,
   type Invocation,
   type JailFlags,
@@ -29,6 +30,7 @@ interface Flags extends JailFlags, ModelFlags {
   minKillRate?: number;
   budget?: number;
   cold?: boolean;
+  thorough?: boolean;
   allFaults?: boolean;
   verbose?: boolean;
   prove: boolean;
@@ -73,6 +75,7 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .option(...ALL_FAULTS_FLAG)
     .option(...VERBOSE_FLAG)
     .option('--no-prove', 'do not write proving tests')
+    .option(...THOROUGH_FLAG)
     .option('--no-cache', 'ignore earlier results')
     .option('--since <ref>', 'only what changed since the merge base with this ref')
     .option('--shard <i/n>', 'the i-th of n parts; corral merge joins their records', shardFrom)
@@ -111,11 +114,13 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
         since,
         shard,
         allFaults,
+        thorough: flags.thorough,
         settings: { ...settingsFrom(flags), ...modelSettingsFrom(flags) },
         signal,
       };
       const result = await offeringToPull(() => auditWithProgress(request), pull, signal);
       printAudit(result, json, verbose);
+      if (prove && !json) await suggestWriter(result.verdict, result.settings, signal);
       if (record !== undefined) writeRecord(record, result);
       process.exitCode = exitCodeOf(result.verdict);
     });

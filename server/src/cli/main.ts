@@ -9,6 +9,7 @@ import { addApply } from './apply.ts';
 import { addAudit } from './audit.ts';
 import { addCheck } from './check.ts';
 import { addDemo } from './demo.ts';
+import { addDismiss } from './dismiss.ts';
 import { addDoctor } from './doctor.ts';
 import { EXIT } from './exit.ts';
 import { addFakes } from './fakes.ts';
@@ -18,6 +19,7 @@ import { addLog } from './log.ts';
 import { addMcp } from './mcp.ts';
 import { addMerge } from './merge.ts';
 import { addPin } from './pin.ts';
+import { addProve } from './prove.ts';
 import { addScorecard } from './scorecard.ts';
 import { addShow } from './show.ts';
 import { addVerify } from './verify.ts';
@@ -39,8 +41,10 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
   for (const add of [
     addAudit,
     addList,
+    addProve,
     addApply,
     addCheck,
+    addDismiss,
     addShow,
     addVerify,
     addKey,

@@ -2,11 +2,14 @@
 import { createInterface } from 'node:readline/promises';
 import { type Command, Option } from 'commander';
 import { createLogUpdate } from 'log-update';
+import { quote } from '../jail/quote.ts';
 import { MissingModel } from '../models/model.ts';
+import { writersOnOffer } from '../models/offers.ts';
 import { Router } from '../models/router.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
-import { printable } from '../report/wording.ts';
+import { count, printable } from '../report/wording.ts';
 import { percent } from '../verdict/grading.ts';
+import type { Verdict } from '../verdict/verdict.ts';
 
 export type ModelFlags = Pick<UserSettings, 'models' | 'mutantModel' | 'writerModel' | 'criticModel'>;
 
@@ -22,6 +25,20 @@ export function withModelFlags(command: Command): Command {
 export function modelSettingsFrom({ models, mutantModel, writerModel, criticModel }: ModelFlags): ModelFlags {
   const others = models === 'off' ? models : undefined;
   return { models, mutantModel: mutantModel ?? others, writerModel: writerModel ?? others, criticModel: criticModel ?? others };
+}
+
+/** Where gaps have no proof and no writer is seated: the one command that would use a model which the user has. */
+export async function suggestWriter(verdict: Verdict, settings: UserSettings, signal: AbortSignal): Promise<void> {
+  const unproven = (verdict.gaps ?? []).filter(({ proofs }) => proofs.length === 0);
+  if (unproven.length === 0 || verdict.killRate === null || verdict.producedBy['test-writer'] || verdict.run.jail === 'none')
+    return;
+  const [offer] = await writersOnOffer(new Router(settings, process.env, signal));
+  if (!offer) return;
+  const destination = offer.isLocal ? '' : ' That sends the source and its tests to the model.';
+  console.log(
+    printable(`\n${offer.title} could write tests for the ${count(unproven.length, 'gap')} with no proof.${destination}`),
+  );
+  console.log(printable(`  corral prove --writer-model ${quote(offer.name)}`));
 }
 
 async function agrees(question: string, signal: AbortSignal): Promise<boolean> {

@@ -27,7 +27,7 @@ export interface CheckedGaps {
   notes: Reason[];
 }
 
-function chosen(verdict: Verdict, ids: string[]): ShownGap[] {
+export function chosenGaps(verdict: Verdict, ids: string[]): ShownGap[] {
   const all = gapsIn(verdict);
   const unknown = ids.find((id) => !all.some((gap) => gap.id === id));
   if (unknown !== undefined)
@@ -60,7 +60,7 @@ export function requestAbout(verdict: Verdict, mutants: ListedMutant[], request:
 
 async function checkAudit(verdict: Verdict, ids: string[], request: GapRequest, emit: Emit): Promise<CheckedGaps> {
   const { files } = verdict;
-  const gaps = chosen(verdict, ids);
+  const gaps = chosenGaps(verdict, ids);
   const mutants = gaps.flatMap(({ members }) => members);
   const { results, refusals, notes } = await check(requestAbout(verdict, mutants, request), emit);
   const changed = files.filter(({ path, sha256 }) => fromDisk(request.root)(path)?.sha256 !== sha256).map(({ path }) => path);

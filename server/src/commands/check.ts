@@ -9,10 +9,10 @@ import { tryAll } from '../audit/try.ts';
 import { widensAccess } from '../languages/access.ts';
 import { keeping, plantAgain, type PlantedFile, plantFile } from '../mutation/plant.ts';
 import { fromDisk } from '../project/files.ts';
-import { openProject, type Subject } from '../project/project.ts';
+import { type Project, openProject, type Subject } from '../project/project.ts';
 import { secretsOf } from '../project/secrets.ts';
 import { isTestFile } from '../project/test-files.ts';
-import { joinProofs, recheck } from '../proof/prove.ts';
+import { recheck, joinProofs } from '../proof/proofs.ts';
 import { unique } from '../support/collections.ts';
 import { standsFor } from '../syntax/mask.ts';
 import { ONLY_BY_TEXT } from '../trial/cold-path.ts';
@@ -33,6 +33,10 @@ export interface CheckRequest extends Execution {
   testFiles?: string[];
   /** Of those files' tests, the ones to leave out. Then only kills are sure. */
   passedOver?: TestId[] | undefined;
+  /** By id: outcomes that still hold, so that only the tests' baseline is run. */
+  known?: Map<string, Result> | undefined;
+  /** What is found will be signed. */
+  isGraded?: boolean;
   /** These are put before the checker again. */
   proofs?: Proof[];
   buffers?: Map<string, string>;
@@ -64,7 +68,11 @@ async function replant(subject: Subject, { mutants, files }: CheckRequest): Prom
 }
 
 /** `goOn` is given each trial while its jail is open. */
-export async function check(request: CheckRequest, emit: Emit, goOn?: (trial: Trial) => Promise<void>): Promise<Check> {
+export async function check(
+  request: CheckRequest,
+  emit: Emit,
+  goOn?: (trial: Trial, project: Project) => Promise<void>,
+): Promise<Check> {
   const { root, folder, settings, testFiles, proofs = [], buffers } = request;
   const isSafe = (mutant: ListedMutant): boolean =>
     !(widensAccess(mutant) && wayOutOf(settings)) && !(mutant.origin === 'model' && settings.jail === 'none');
@@ -85,7 +93,15 @@ export async function check(request: CheckRequest, emit: Emit, goOn?: (trial: Tr
       jail,
       project,
       sets,
-      { execution: request, focus, ignoresText: true, measuresTests: false, dismisses: false },
+      {
+        execution: request,
+        focus,
+        known: request.known,
+        isGraded: request.isGraded ?? false,
+        ignoresText: true,
+        measuresTests: false,
+        dismisses: false,
+      },
       emit,
     );
     found.refusals.push(...refusals);
@@ -109,7 +125,7 @@ export async function check(request: CheckRequest, emit: Emit, goOn?: (trial: Tr
         if (proof) found.proven.add(id);
         else if (unproven) found.unproven.set(id, unproven);
       }
-      await goOn?.(trial);
+      await goOn?.(trial, project);
     }
   });
   const secrets = await secretsOf(project);

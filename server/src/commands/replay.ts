@@ -15,7 +15,7 @@ import { snapshotOnDemand } from '../project/contents.ts';
 import { codeFiles, fromDisk } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
-import { joinProofs, type Proofs, recheck } from '../proof/prove.ts';
+import { type Proofs, recheck, joinProofs } from '../proof/proofs.ts';
 import type { VerifiedRecord } from '../record/record.ts';
 import { ELIDED, REDACTED } from '../record/redaction.ts';
 import { withEachLineEnd } from '../syntax/line-ends.ts';

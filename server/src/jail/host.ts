@@ -16,6 +16,19 @@ export async function askHost(program: string, args: string[], cwd: string, env?
   return { ok: !result.failed, stdout: result.stdout, complaint: result.stderr || (result.shortMessage ?? '') };
 }
 
+/** For a question that may take minutes. Only the signal ends it. */
+export async function askHostWithInput(
+  program: string,
+  args: string[],
+  cwd: string,
+  input: string,
+  signal: AbortSignal,
+): Promise<Answer> {
+  const options = { cwd, env: { CORRAL_SIGNING_KEY: undefined, PWD: cwd }, reject: false, input, cancelSignal: signal };
+  const result = await execa(program, args, options);
+  return { ok: !result.failed, stdout: result.stdout, complaint: result.stderr };
+}
+
 /** Undefined if the program fails. */
 export async function askHostForBytes(program: string, args: string[], cwd: string): Promise<Buffer | undefined> {
   const { failed, stdout } = await execa(program, args, { ...optionsFor(cwd), encoding: 'buffer', stripFinalNewline: false });

@@ -15,10 +15,7 @@ export interface Growing {
   namesFor(list: SyntaxNode): string[];
   /** A statement that holds assertions and must stay whole, since it waits for them. */
   waits?: RegExp;
-  /** Undefined for a node whose parts are no list of values or entries. */
-  collectionOf(node: SyntaxNode): { takesEntries: boolean } | undefined;
   entryOf(item: SyntaxNode): { key: string; value: SyntaxNode } | undefined;
-  entry(key: string, value: string, collection: SyntaxNode): string | undefined;
   /** Other things that a mock could be told to do. */
   mockChanges?(node: SyntaxNode): (Splice & { phrase: string })[];
   /** A literal, with the quotes of this file. */
@@ -48,8 +45,6 @@ export interface TestParts {
   /** Expressions that can be looked at from its start: fixtures, and the variables around it. */
   given: string[];
   table?: Table | undefined;
-  /** Takes out the assertions that cannot simply be left out: those that hang on a call, as supertest's do, or stand in a handler. */
-  unchained?: Splice[];
 }
 
 export interface Table {
@@ -58,9 +53,8 @@ export interface Table {
   cellsOf(row: SyntaxNode): Map<string, SyntaxNode>;
   /** Gives a cell to a row that leaves it out. */
   addCell?(row: SyntaxNode, column: string, text: string): Splice | undefined;
-  /** The test with this row alone, and the test with no table and the row's values in place. */
+  /** The test with this row alone. */
   only(row: string): Splice[];
-  flattened(row: SyntaxNode): Splice[] | undefined;
 }
 
 export interface Assertion {
@@ -94,7 +88,7 @@ export interface Access {
 }
 
 export type Check =
-  | { kind: 'equals' | 'includes' | 'excludes'; value: Value }
+  | { kind: 'equals'; value: Value }
   | { kind: 'has' | 'lacks'; key: string }
   | { kind: 'length'; count: number }
   /** The subject throws it, or in a language that returns its errors, is it. */
@@ -133,15 +127,6 @@ export function isCallCount(access: Access | undefined): boolean {
 export function routeOf(path: Access[], keyed: (key: string, of: Value) => string): string {
   const isCode = (key: string, { t }: Value): boolean => (t === 'instance' || t === 'mock') && key.startsWith('.');
   return path.map(({ of, key }) => (typeof key === 'number' ? `[${key}]` : isCode(key, of) ? key : keyed(key, of))).join('');
-}
-
-/** Puts a row's values where a test reads them. */
-export function substitutions(scope: SyntaxNode, cells: Map<string, SyntaxNode>, skip: (node: SyntaxNode) => boolean): Splice[] {
-  const isReference = (node: SyntaxNode): boolean => node.named && node.end - node.start < 60 && cells.has(node.text);
-  return scope
-    .findAll(isReference, isReference)
-    .filter((node) => !skip(node))
-    .map(({ start, end, text }) => ({ start, end, replacement: cells.get(text)?.text ?? text }));
 }
 
 export const replacing = ({ start, end }: Span, replacement: string): Splice => ({ start, end, replacement });

@@ -220,7 +220,7 @@ export interface Step {
   compile?: string;
   /** Variables that let switched code report what it reaches under that command. */
   traceEnv?: Record<string, string>;
-  runner?: Runner;
+  runner?: Runner | undefined;
 }
 
 /** A process that speaks the protocol of `runner/protocol.ts`. */

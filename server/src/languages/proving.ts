@@ -3,7 +3,6 @@ import type { Source } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Call, ErrorValue, Value } from '../verdict/values.ts';
 import type { Proof } from '../verdict/verdict.ts';
-import type { DeclaredTest } from './declared-test.ts';
 import type { Insertion } from './editing.ts';
 
 export interface Proving {
@@ -30,17 +29,8 @@ export interface Proving {
   canHold?(testFile: string, source: string): boolean;
   /** Undefined where the test file's style cannot express it. */
   write(test: TestCase, setting: TestSetting): WrittenTest | undefined;
-  /** The imports that a test file lacks in order to call this. */
-  importsOf(target: Target, setting: TestSetting): string[];
-  /** The first plain test in what a model wrote, under a name that `rename` has cleared, with the imports that it needs. */
-  adopt(
-    reply: Parsed,
-    declared: DeclaredTest[],
-    setting: TestSetting,
-    rename: (name: string) => string,
-  ): Omit<WrittenTest, 'subject'> | undefined;
-  /** Code that looks at the text of a function, one of whose names the pattern matches, and not at what it does. */
-  readsSource(names: string): RegExp;
+  /** Splits an import statement into the lines that `insertions` takes, one for each name. Default: it is one line. */
+  importsIn?(statement: string): ImportLine[];
   /** The text of a new test file. */
   fileWith(test: WrittenTest): string;
   /** What to add to a test file for it to hold the tests, given the lines of their imports. */
@@ -49,6 +39,12 @@ export interface Proving {
   formatter?(path: string, folders: string[]): string | undefined;
   show(value: Value): string;
   showCall(call: Call, target: Target): string;
+}
+
+export interface ImportLine {
+  line: string;
+  /** The name by which code uses it. Undefined if that is not known, or it is imported for its effect. */
+  name: string | undefined;
 }
 
 export interface Parsed {
@@ -125,7 +121,7 @@ export interface TestSetting {
 }
 
 /** All that is needed to place a test again after its file has changed. It is stored in the verdict. */
-export interface WrittenTest extends Pick<Proof, 'form' | 'host' | 'edit' | 'precedesHost'> {
+export interface WrittenTest extends Pick<Proof, 'form' | 'host' | 'edit' | 'precedesHost' | 'insertions'> {
   /** What the runner calls it, or the end of that. */
   name: string;
   /** The function that it is about, which finds its block. */

@@ -7,11 +7,14 @@ import {
   type Diagnostic,
   type Position,
 } from 'vscode-languageserver';
+import { isHarmless } from '../report/gaps.ts';
 import { describeChange } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
 import { type GapMark, gapMarksOf } from '../workspace/gap-marks.ts';
 import { type FunctionMark, isMiss, type Mark, type Standing, tallyOf } from '../workspace/standing.ts';
 import {
+  WRITE_COMMAND,
+  DISMISS_HARMLESS_COMMAND,
   AUDIT_COMMAND,
   DISMISS_PROMPT,
   INSERT_COMMAND,
@@ -59,6 +62,15 @@ function insertion(
   return proofs.length > 0 ? [{ title, command: INSERT_COMMAND, arguments: [uri, proofs] }] : [];
 }
 
+/** Corral's own extension asks for a model and previews the test. Another editor uses the seated writer, and then offers the insertion. */
+function writing(uri: string, gap: string, gapsInFile: number, isRich: boolean): Command[] {
+  const command = isRich ? WRITE_WITH_MODEL : WRITE_COMMAND;
+  return [
+    { title: 'Write and prove a test for this gap', command, arguments: [uri, gap] },
+    ...(gapsInFile > 1 ? [{ title: 'Write and prove tests for this file', command, arguments: [uri, null] }] : []),
+  ];
+}
+
 /** `isRich` says that the editor is Corral's own extension, which has the commands that prompt and show. */
 export function codeActions(
   uri: string,
@@ -82,9 +94,10 @@ export function codeActions(
     ...(isRich && here.length > 0
       ? [{ title: 'Preview the proving test', command: PREVIEW_PROOFS, arguments: [uri, here] }]
       : []),
-    ...(isRich && gap?.marks[0].layer.verdict && gap.gap.proofs.length === 0
-      ? [{ title: 'Write a test with a model', command: WRITE_WITH_MODEL, arguments: [uri, gap.gap.id] }]
+    ...(gap && isHarmless(gap.gap)
+      ? [{ title: 'Dismiss as harmless, with the reason given', command: DISMISS_HARMLESS_COMMAND, arguments: [uri, gap.gap.id] }]
       : []),
+    ...(gap?.marks[0].layer.verdict ? writing(uri, gap.gap.id, gapMarksOf(marks).length, isRich) : []),
     ...(isRich && gap?.gap.tests.length
       ? [{ title: 'Open the nearest test', command: OPEN_NEAREST_TEST, arguments: [uri, gap.gap.id] }]
       : []),

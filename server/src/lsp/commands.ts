@@ -1,22 +1,27 @@
 /** The commands that any LSP editor can execute. */
-import { ErrorCodes, type ExecuteCommandParams, ResponseError, type WorkDoneProgressReporter } from 'vscode-languageserver';
 import pLimit from 'p-limit';
+import { ErrorCodes, type ExecuteCommandParams, ResponseError, type WorkDoneProgressReporter } from 'vscode-languageserver';
 import * as z from 'zod';
+import type { Emit } from '../audit/events.ts';
 import { type Check, doctor } from '../commands/doctor.ts';
 import { pin } from '../commands/pin.ts';
 import { serviceSchema } from '../jail/services.ts';
 import { userSettingsSchema } from '../project/user.ts';
+import { isHarmless } from '../report/gaps.ts';
 import { renderCheck } from '../report/parts.ts';
 import { count } from '../report/wording.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { gapMarksOf } from '../workspace/gap-marks.ts';
-import { proveWithModel } from '../workspace/model-proofs.ts';
+import { proveMarks } from '../workspace/model-proofs.ts';
+import type { Standing } from '../workspace/standing.ts';
 import { refusalFor, refused } from './answers.ts';
 import type { Auditor } from './auditor.ts';
 import type { Checker } from './checker.ts';
-import { addService, dismiss, insertProofs, restore, startTest } from './edits.ts';
-import type { Standing } from '../workspace/standing.ts';
+import { pathOf, type Editor } from './editor.ts';
+import { dismissHarmless, addService, dismiss, insertProofs, restore, startTest } from './edits.ts';
 import {
+  DISMISS_HARMLESS_COMMAND,
+  WRITE_PROGRESS,
   ADD_SERVICE_COMMAND,
   AUDIT_COMMAND,
   type AuditOptions,
@@ -35,13 +40,13 @@ import {
   type WriteAnswer,
 } from './messages.ts';
 import { seatingFor } from './seating.ts';
-import { pathOf, type Editor } from './editor.ts';
 
 export const COMMANDS = [
   AUDIT_COMMAND,
   CANCEL_COMMAND,
   INSERT_COMMAND,
   DISMISS_COMMAND,
+  DISMISS_HARMLESS_COMMAND,
   RESTORE_COMMAND,
   FIRST_TEST_COMMAND,
   CHECK_COMMAND,
@@ -106,18 +111,24 @@ async function editNow(editor: Editor, uri: string, make: (standing: Standing) =
 async function writeTest(
   { editor, checker }: Services,
   uri: string,
-  id: string,
+  id: string | null,
   options: AuditOptions,
   signal: AbortSignal,
 ): Promise<WriteAnswer> {
   try {
     const standing = editor.standingAt(uri);
-    const { marks } = (standing && gapMarksOf(standing).find(({ gap }) => gap.id === id)) ?? {};
-    if (!standing || !marks?.[0].layer.verdict)
+    const gaps = (standing ? gapMarksOf(standing) : []).filter(({ gap }) => (id === null ? !isHarmless(gap) : gap.id === id));
+    const marks = gaps.flatMap((each) => each.marks);
+    if (!standing || marks.length === 0 || marks.some(({ layer }) => !layer.verdict))
       throw new UsageError('That gap is not from a finished audit of this code. Audit the file again.');
-    const proofs = await proveWithModel(standing, marks, { ...checker.running(options), signal }, seatingFor(editor, options));
+    const follow: Emit = (event) => {
+      if (event.type === 'phase') void editor.connection.sendNotification(WRITE_PROGRESS, event.text);
+    };
+    const found = await proveMarks(standing, marks, { ...checker.running(options), signal }, seatingFor(editor, options), follow);
     editor.publishSoon(standing);
-    return Array.isArray(proofs) ? { state: 'written', proofs: proofs.map((each) => each.id) } : refused(proofs);
+    if (!('proofs' in found)) return refused(found);
+    if (found.proofs.length === 0) return refused({ code: 'unproven', message: found.summary });
+    return { state: 'written', proofs: found.proofs.map((each) => each.id), summary: found.summary };
   } catch (error) {
     return signal.aborted ? { state: 'cancelled' } : refusalFor(error);
   }
@@ -167,7 +178,7 @@ export async function execute(
     );
   }
   if (request.command === WRITE_COMMAND) {
-    const [uri, id, options = {}] = parsed(z.tuple([z.string(), z.string(), optionsSchema]), request);
+    const [uri, id, options = {}] = parsed(z.tuple([z.string(), z.string().nullable(), optionsSchema]), request);
     return isTrusted ? writeTest(services, uri, id, options, cancel.signal) : refused({ code: 'untrusted', message: UNTRUSTED });
   }
   if (request.command === ADD_SERVICE_COMMAND) {
@@ -177,6 +188,10 @@ export async function execute(
   if (request.command === RESTORE_COMMAND) {
     const [uri, id] = parsed(z.tuple([z.string(), z.string()]), request);
     return edit(editor, uri, (standing) => restore(editor, standing, id));
+  }
+  if (request.command === DISMISS_HARMLESS_COMMAND) {
+    const [uri, id] = parsed(z.tuple([z.string(), z.string().nullable()]), request);
+    return edit(editor, uri, (standing) => dismissHarmless(editor, standing, id));
   }
   if (request.command === DISMISS_COMMAND) {
     const [uri, id, reason] = parsed(z.tuple([z.string(), z.string(), z.string().trim().min(1)]), request);

@@ -1,6 +1,6 @@
 /** A source file's marks as diagnostics, and as what the extension draws in the gutter and the status bar. */
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
-import { describeGap } from '../report/gaps.ts';
+import { isHarmless, describeGap } from '../report/gaps.ts';
 import { PROVISIONAL } from '../report/wording.ts';
 import { groupBy } from '../support/collections.ts';
 import { type GapMark, gapMarksOf } from '../workspace/gap-marks.ts';
@@ -12,7 +12,13 @@ const source = 'Corral';
 function onGap({ gap, marks, range }: GapMark): Diagnostic {
   const proviso = marks.every(({ mutant }) => mutant.isProvisional) ? PROVISIONAL : '';
   const message = proviso + describeGap(gap, marks[0].mutant);
-  return { range, severity: DiagnosticSeverity.Warning, source, code: gap.kind, message };
+  return {
+    range,
+    severity: isHarmless(gap) ? DiagnosticSeverity.Hint : DiagnosticSeverity.Warning,
+    source,
+    code: gap.kind,
+    message,
+  };
 }
 
 /** A line that never ran stops saying so once a new test kills a fault on it. */

@@ -5,14 +5,16 @@ import { diffLines } from 'diff';
 import { parse } from 'jsonc-parser';
 import { CreateFile, type Range, TextDocumentEdit, TextEdit, type WorkspaceEdit } from 'vscode-languageserver';
 import type { Service } from '../jail/services.ts';
-import { type Config, CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
+import { withDismissals, type Config, CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
 import { fromDisk, type ReadFile } from '../project/files.ts';
 import { checkWritable, type Edit } from '../project/writing.ts';
 import { editsFor } from '../proof/apply.ts';
+import { isHarmless, describeOpinion } from '../report/gaps.ts';
 import { Source } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { holdingFor, proofsOf, type Running } from '../workspace/checking.ts';
 import { rangeOf } from '../workspace/drift.ts';
+import { gapMarksOf } from '../workspace/gap-marks.ts';
 import { isMiss, type Mark, type Standing } from '../workspace/standing.ts';
 import { firstTestFor } from '../workspace/tests.ts';
 import type { Editor } from './editor.ts';
@@ -69,7 +71,17 @@ export async function dismiss(editor: Editor, marks: Standing, id: string, reaso
     throw new UsageError(
       layer ? 'Wait for the audit to finish, then dismiss the fault.' : 'That fault is no longer known. Audit the file again.',
     );
-  return editSettings(editor, marks, 'Dismiss fault', (text) => withSetting(text, ['dismissed', -1], { id, reason }));
+  return editSettings(editor, marks, 'Dismiss fault', (text) => withDismissals(text, [{ id, reason }]));
+}
+
+/** Dismisses a gap that a model thinks harmless, with its reason. With no id, it is all such gaps of the file. */
+export function dismissHarmless(editor: Editor, standing: Standing, id: string | null): Promise<EditAnswer> {
+  const gaps = gapMarksOf(standing).filter(({ gap }) => isHarmless(gap) && (id === null || gap.id === id));
+  if (gaps.length === 0) throw new UsageError('No model has called that gap harmless.');
+  const dismissals = gaps
+    .flatMap(({ marks }) => marks)
+    .flatMap(({ mutant }) => (mutant.opinion ? { id: mutant.id, reason: describeOpinion(mutant.opinion) } : []));
+  return editSettings(editor, standing, 'Dismiss as harmless', (text) => withDismissals(text, dismissals));
 }
 
 export function restore(editor: Editor, standing: Standing, id: string): Promise<EditAnswer> {

@@ -22,6 +22,9 @@ export const FIRST_TEST_COMMAND = 'corral.server.startTest';
 /** With a test file's URI and optional `AuditOptions`. It tries the open gaps against that file, and answers with a `CheckAnswer`. */
 export const CHECK_COMMAND = 'corral.server.check';
 /** With the audited file's URI, a gap's id and optional `AuditOptions`. It has the test-writer take that gap, and answers with a `WriteAnswer`. */
+/** With a file's URI, and a gap's id or null for all of its gaps that a model thinks harmless. */
+export const DISMISS_HARMLESS_COMMAND = 'corral.server.dismissHarmless';
+/** With a file's URI, a gap's id or null for all, and optional `AuditOptions`. */
 export const WRITE_COMMAND = 'corral.server.writeTest';
 /** These two take a folder's URI and optional `AuditOptions`, and answer with a `Report`. */
 export const DOCTOR_COMMAND = 'corral.server.doctor';
@@ -37,6 +40,10 @@ export const PREVIEW_PROOFS = 'corral.previewProofs';
 
 /** Requests of the extension. With a folder's URI and `ViewOptions`, for a `RecordView`. */
 export const VIEW_REQUEST = 'corral/view';
+/** With `AuditOptions`, for the writers that this machine offers. */
+export const OFFERS_REQUEST = 'corral/offers';
+/** A notification, with what `WRITE_COMMAND` is doing. */
+export const WRITE_PROGRESS = 'corral/writeProgress';
 /** With `StandingOptions`, for a `WorkspaceView`. */
 export const STANDING_REQUEST = 'corral/standing';
 /** With a file's URI and a gap's id, for a `Place`. */
@@ -94,7 +101,7 @@ export type AuditAnswer =
   | { state: 'refused'; reason: Reason; text: string; models?: string[] | undefined; cause?: string; failing?: Place[] }
   | { state: 'cancelled' | 'unchanged' };
 
-export type WriteAnswer = { state: 'written'; proofs: string[] } | Exclude<AuditAnswer, { state: 'done' }>;
+export type WriteAnswer = { state: 'written'; proofs: string[]; summary: string } | Exclude<AuditAnswer, { state: 'done' }>;
 
 export interface Asking {
   name: string;

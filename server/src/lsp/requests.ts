@@ -1,5 +1,6 @@
 /** The requests that only Corral's own extension makes. */
 import { type CancellationToken, ErrorCodes, ResponseError } from 'vscode-languageserver';
+import { writersOnOffer } from '../models/offers.ts';
 import { Router } from '../models/router.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { splice } from '../syntax/source.ts';
@@ -7,8 +8,11 @@ import { UsageError } from '../verdict/refusal.ts';
 import { rangeOf } from '../workspace/drift.ts';
 import { gapMarksOf } from '../workspace/gap-marks.ts';
 import { placeInTest } from '../workspace/tests.ts';
+import type { Editor } from './editor.ts';
 import { previewProofs, readerFor } from './edits.ts';
 import {
+  OFFERS_REQUEST,
+  type AuditOptions,
   MODELS_REQUEST,
   MUTANT_REQUEST,
   type MutantTexts,
@@ -23,7 +27,6 @@ import {
 import { workspaceViewOf } from './standing-view.ts';
 import type { Place, StandingOptions, ViewOptions } from './view-model.ts';
 import { viewOf } from './view.ts';
-import type { Editor } from './editor.ts';
 
 export function abortedBy(token: CancellationToken): AbortController {
   const cancel = new AbortController();
@@ -84,6 +87,9 @@ export function serveRequests(editor: Editor): void {
     const standing = editor.standingAt(uri);
     return standing ? plainly(() => previewProofs(editor, standing, ids)) : [];
   });
+  connection.onRequest(OFFERS_REQUEST, ({ settings = {}, keys }: AuditOptions) =>
+    plainly(() => writersOnOffer(new Router(userSettings(settings), { ...process.env, ...keys }, undefined))),
+  );
   connection.onRequest(MUTANT_REQUEST, ({ uri, id }: { uri: string; id: string }) => mutantTexts(editor, uri, id));
   connection.onRequest(MODELS_REQUEST, ({ settings }: { settings: UserSettings }, token: CancellationToken) =>
     plainly(async () => {

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import { diffOf } from '../report/diff.ts';
 import { describeTest } from '../report/evidence.ts';
+import { describeOpinion, isHarmless, describePartProof } from '../report/gaps.ts';
 import { addedBy, describeProof } from '../report/proofs.ts';
 import { describeChange, describeFiles, describeWitness, STATUS_WORDS } from '../report/wording.ts';
 import { groupBy, unique } from '../support/collections.ts';
@@ -37,6 +38,9 @@ function gapOf({ gap, marks, range }: GapMark, placeAt: (range: Range) => Place)
     place: placeAt(range),
     isProvisional: marks.every(({ mutant }) => mutant.isProvisional),
     hasNearestTest: gap.tests.length > 0,
+    opinion: gap.opinion && describeOpinion(gap.opinion),
+    isHarmless: isHarmless(gap),
+    partProof: describePartProof(marks.map(({ mutant }) => mutant)),
     proofs: proofs.map((proof) => ({ id: proof.id, title: describeProof(proof), added: addedBy(proof), author: proof.author })),
     faults: marks.slice(0, MOST_FAULTS).map(({ mutant, range: own }) => ({
       id: mutant.id,

@@ -39,6 +39,11 @@ export interface ShownGap {
   size: number;
   isProvisional?: boolean;
   hasNearestTest?: boolean;
+  /** A model's, as a whole sentence that says so. */
+  opinion?: string | undefined;
+  isHarmless?: boolean;
+  /** Such as "catches 4 of its 6 faults". */
+  partProof?: string | undefined;
   proofs: { id: string; title: string; added: string; author: string }[];
 }
 

@@ -11,20 +11,20 @@ import { auditedSources } from '../record/subjects.ts';
 import { describeCritique, describeFinding } from '../report/advice.ts';
 import { diffOf } from '../report/diff.ts';
 import { describeTest, evidenceRows } from '../report/evidence.ts';
-import { gapsIn } from '../report/gaps.ts';
+import { describeOpinion, isHarmless, describePartProof, gapsIn } from '../report/gaps.ts';
 import { addedBy, describeProof } from '../report/proofs.ts';
 import { describeAnchor, describeSubjects, isCurrent, provenanceRows } from '../report/record.ts';
 import { functionTalliesOf, summarise } from '../report/summary.ts';
 import { renderText } from '../report/text.ts';
 import { describeFiles, describeWitness } from '../report/wording.ts';
-import type { Source } from '../syntax/source.ts';
 import { groupBy } from '../support/collections.ts';
+import type { Source } from '../syntax/source.ts';
 import { countCauses, countOutcomes, isSuspect, percent } from '../verdict/grading.ts';
 import { BadRecord } from '../verdict/refusal.ts';
 import type { JudgedMutant, Location } from '../verdict/verdict.ts';
 import { rangeOf } from '../workspace/drift.ts';
-import type { Earlier, Place, RecordView, ShownFault, ShownVerdict, ViewOptions } from './view-model.ts';
 import type { Editor } from './editor.ts';
+import type { Earlier, Place, RecordView, ShownFault, ShownVerdict, ViewOptions } from './view-model.ts';
 
 const MOST_FUNCTIONS = 200;
 const MOST_GAPS = 100;
@@ -102,7 +102,10 @@ async function shown(
     notes: verdict.notes.map(({ message }) => message),
     evidence: evidenceRows(verdict),
     stale: files.every(isCurrent) ? undefined : describeSubjects(files).replace(/^stale: /, ''),
-    gaps: gaps.slice(0, MOST_GAPS).map(({ id, kind, message, file, spot, members, proofs }) => ({
+    gaps: gaps.slice(0, MOST_GAPS).map(({ id, kind, message, file, spot, members, proofs, opinion }) => ({
+      opinion: opinion && describeOpinion(opinion),
+      isHarmless: isHarmless({ opinion }),
+      partProof: describePartProof(members),
       id,
       kind,
       message,

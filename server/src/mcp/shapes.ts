@@ -26,6 +26,7 @@ const gap = z.object({
   state: z.enum(['open', 'closed', 'applied', 'changed', 'dismissed', 'unmeasured']),
   why: z.string().optional(),
   hasProof: z.boolean(),
+  opinion: z.string().optional().describe("A model's opinion, which is no measurement"),
   diff: z.string().optional().describe('One fault that the tests miss'),
   nearestTest: z.object({ id: z.string(), source: z.string() }).optional(),
   proof: z.string().optional().describe('What apply would add'),

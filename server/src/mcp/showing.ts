@@ -1,9 +1,12 @@
 /** Shows gaps to an agent, in pages that keep a reply under about 2,000 tokens. */
 import { languageOf } from '../languages/registry.ts';
+import { credentialsIn } from '../project/credentials.ts';
 import { fromDisk } from '../project/files.ts';
 import { plainDiff } from '../report/diff.ts';
+import { describeOpinion } from '../report/gaps.ts';
 import { addedBy } from '../report/proofs.ts';
 import { clipped, printable } from '../report/wording.ts';
+import { maskedSource } from '../syntax/mask.ts';
 import { declarationIn } from '../trial/declarations.ts';
 import { fileIn, nameIn } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
@@ -29,17 +32,27 @@ export function stateOf({ gap, marks }: SignedGap): Pick<ShownGap, 'state' | 'wh
 }
 
 export function briefly(signed: SignedGap): ShownGap {
-  const { id, file, location, message } = signed.gap;
+  const { id, file, location, message, opinion } = signed.gap;
   const shift = signed.marks.map(({ range, mutant }) => range.start.line + 1 - mutant.location.start.line)[0] ?? 0;
   const hasProof = proofsOf(signed.marks.filter(isMiss)).length > 0;
-  return { id, file, line: location.start.line + shift, message, ...stateOf(signed), hasProof };
+  return {
+    id,
+    file,
+    line: location.start.line + shift,
+    message,
+    ...stateOf(signed),
+    hasProof,
+    ...(opinion && { opinion: describeOpinion(opinion) }),
+  };
 }
 
 async function sourceOfTest(root: string, id: string): Promise<string | undefined> {
   const language = languageOf(fileIn(id));
   const source = language && fromDisk(root)(fileIn(id));
   const declared = source && (await declarationIn(source, nameIn(id), language));
-  return declared && clipped(source.slice(declared), ROOM.code);
+  if (!declared) return undefined;
+  const [credentials = []] = await credentialsIn([source]);
+  return clipped(maskedSource(source, credentials).slice(declared), ROOM.code);
 }
 
 export async function inFull(signed: SignedGap): Promise<ShownGap> {
@@ -71,9 +84,9 @@ export async function pageOf<Each extends { gap: { id: string } }>(
   return { gaps, total: all.length };
 }
 
-function lineFor({ id, file, line, state, message, why, hasProof }: ShownGap): string {
+function lineFor({ id, file, line, state, message, why, hasProof, opinion }: ShownGap): string {
   const marks = [state !== 'open' && state, hasProof && 'has a proof'].filter(Boolean).join(', ');
-  return `${id} ${file}:${line}${marks && ` (${marks})`} ${why ?? message}`;
+  return `${id} ${file}:${line}${marks && ` (${marks})`} ${why ?? message}${opinion ? ` ${opinion}` : ''}`;
 }
 
 export function textOf({ result: { gaps, total, problems = [] }, headline, next }: Reply): string {

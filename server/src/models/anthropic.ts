@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { UsageError } from '../verdict/refusal.ts';
 import { boundedFetch, failureOf } from './http.ts';
 import { type Answer, CHECK_DEADLINE_MS, type Environment, familyOf, type Model, ModelFailure, type Prompt } from './model.ts';
-import { addressIn, CLOUD_CONCURRENCY, CLOUD_REPLY_TOKENS, CLOUD_ROOM, keyIn, NO_TIMEOUT_MS, refusalFor } from './vendor.ts';
+import { CLOUD_ROOMS, addressIn, CLOUD_CONCURRENCY, CLOUD_REPLY_TOKENS, keyIn, NO_TIMEOUT_MS, refusalFor } from './vendor.ts';
 
 const KEY = 'ANTHROPIC_API_KEY';
 
@@ -50,7 +50,7 @@ export async function anthropicModel(name: string, env: Environment, signal: Abo
     id: (info as Partial<typeof info>).id ?? name,
     family: familyOf(name),
     isLocal: false,
-    room: CLOUD_ROOM,
+    ...CLOUD_ROOMS,
     ask: (prompt, begin) => limit(() => ask(prompt, begin()).catch((error: unknown) => Promise.reject(failureOf(error)))),
   };
 }

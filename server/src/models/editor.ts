@@ -1,6 +1,7 @@
 /** A model that the editor lends, through its Language Model API. */
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import { CHARACTERS_PER_TOKEN, familyOf, type Model, ModelFailure, type Prompt } from './model.ts';
+import { CLOUD_ROOMS } from './vendor.ts';
 
 export interface LentModel {
   /** As "vendor/id". */
@@ -33,6 +34,7 @@ export async function editorModel(name: string, lender: Lender | undefined): Pro
     // The editor does not say where its model runs.
     isLocal: false,
     room: lent.maxInputTokens * CHARACTERS_PER_TOKEN,
+    longReply: { room: lent.maxInputTokens * CHARACTERS_PER_TOKEN, tokens: CLOUD_ROOMS.longReply.tokens },
     async ask(prompt, begin) {
       const text = await lender.ask(name, prompt, begin()).catch((error: unknown) => {
         throw new ModelFailure(`the editor said: ${messageOf(error)}`);

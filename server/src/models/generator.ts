@@ -4,6 +4,7 @@ import type { FunctionOutline, Outline } from '../languages/language.ts';
 import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts';
 import { sited } from '../mutation/siting.ts';
 import { type Config, matcherOf } from '../project/config.ts';
+import { TOUCHES_CORRAL } from '../proof/placeable.ts';
 import { unique } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import { linesOf } from '../syntax/line-ends.ts';
@@ -16,7 +17,6 @@ import type { Seat } from './seat.ts';
 const LONGEST_REPLACEMENT = 600;
 const LONGEST_GOAL = 1500;
 /** Code that a model wrote may not touch the machinery that judges it. */
-export const TOUCHES_CORRAL = /__corral|\bcorral[A-Z_.]|CORRAL_|\/corral\b/;
 
 export interface Proposal {
   file: PlantedFile;

@@ -1,5 +1,6 @@
 /** The `fetch` that every client is given, and the reading of what goes wrong with it. */
 import { EnvHttpProxyAgent, fetch as plainFetch } from 'undici';
+import { parseJson } from '../support/attempt.ts';
 import { messageOf } from '../verdict/refusal.ts';
 import { ModelFailure } from './model.ts';
 
@@ -30,8 +31,22 @@ export function boundedFetch(signal?: AbortSignal, mostBytes = MAX_BODY_BYTES): 
         else controller.enqueue(chunk);
       },
     });
-    return new Response((body as ReadableStream<Uint8Array> | null)?.pipeThrough(counter), { status, headers: [...headers] });
+    const response = new Response((body as ReadableStream<Uint8Array> | null)?.pipeThrough(counter), {
+      status,
+      headers: [...headers],
+    });
+    return status >= 400 ? inUsualForm(response) : response;
   };
+}
+
+/** Gemini wraps an error in an array, which the client discards, and says only in the body how long to wait. */
+async function inUsualForm(response: Response): Promise<Response> {
+  const text = await response.text();
+  const value = parseJson(text);
+  const headers = new Headers(response.headers);
+  const [, seconds] = /"retryDelay": *"([\d.]+)s"/.exec(text) ?? [];
+  if (seconds && !headers.has('retry-after')) headers.set('retry-after', seconds);
+  return new Response(Array.isArray(value) ? JSON.stringify(value[0]) : text, { status: response.status, headers });
 }
 
 export function statusOf(error: unknown): number | undefined {

@@ -1,14 +1,14 @@
 /** What every backend offers: one model that answers a prompt with JSON. */
 import { UsageError } from '../verdict/refusal.ts';
 
-export const PROVIDERS = ['ollama', 'anthropic', 'openai', 'gemini', 'openrouter', 'editor'] as const;
+export const PROVIDERS = ['ollama', 'anthropic', 'openai', 'gemini', 'openrouter', 'editor', 'agent'] as const;
 export type Provider = (typeof PROVIDERS)[number] | 'gateway';
 /** Variables such as keys and addresses: the process's own, with an editor's stored keys on top. */
 export type Environment = Record<string, string | undefined>;
 
 /** Code runs to about three characters a token. Less is assumed, since a prompt that does not fit is refused. */
 export const CHARACTERS_PER_TOKEN = 2.5;
-export const MAX_REPLY_CHARACTERS = 65_536;
+export const MAX_REPLY_CHARACTERS = 262_144;
 export const CHECK_DEADLINE_MS = 20_000;
 
 export interface Prompt {
@@ -16,6 +16,8 @@ export interface Prompt {
   user: string;
   /** A closed JSON schema for the reply. */
   schema: Record<string, unknown>;
+  /** The reply may be as long as a file's tests. */
+  isLong?: boolean | undefined;
 }
 
 export interface Answer {
@@ -35,6 +37,10 @@ export interface Model {
   isLocal: boolean;
   /** How long a prompt may be, in characters. */
   room: number;
+  /** The same for a question that wants a long reply, and how many tokens that reply may have. */
+  longReply: { room: number; tokens: number };
+  /** For an agent's command: the model that it was told to use, which may be a short name. Empty if it chooses by itself. */
+  alias?: string;
   /** Waits for its turn, then calls `begin`, whose signal ends the request. Throws a `ModelFailure`. */
   ask(prompt: Prompt, begin: () => AbortSignal): Promise<Answer>;
   /** Something about how it ran that the user should know. */
@@ -75,7 +81,16 @@ function plainName(name: string): string {
     .replace(/[.:_]/g, '-');
 }
 
-export function isSameModel(a: Pick<Model, 'id' | 'name'>, b: Pick<Model, 'id' | 'name'>): boolean {
+type Identity = Pick<Model, 'id' | 'name' | 'alias'> & Partial<Pick<Model, 'family'>>;
+
+/** An agent may use any model of its family that its alias fits. */
+function mayUse({ alias, family }: Identity, other: Identity): boolean {
+  const otherName = plainName(other.alias ?? other.name);
+  return alias !== undefined && family === (other.family ?? familyOf(other.name)) && otherName.includes(plainName(alias));
+}
+
+export function isSameModel(a: Identity, b: Identity): boolean {
+  if (mayUse(a, b) || mayUse(b, a)) return true;
   return [a.id, a.name].some((each) => [b.id, b.name].map(plainName).includes(plainName(each)));
 }
 

@@ -6,8 +6,10 @@ import { boundedFetch } from './http.ts';
 import { type Answer, CHECK_DEADLINE_MS, MAX_REPLY_CHARACTERS, ModelFailure, type Prompt } from './model.ts';
 
 export const REPLY_TOKENS = 768;
+/** A file's tests get this share of the context. */
+export const longReplyTokensOf = (contextTokens: number): number => Math.max(REPLY_TOKENS, Math.floor(contextTokens / 4));
 /** One size for every request, since a change of size reloads the model. */
-const MOST_CONTEXT = 8192;
+const MOST_CONTEXT = 16_384;
 const USUAL_CONTEXT = 4096;
 
 const remote = { remote_host: z.string().optional() };
@@ -80,7 +82,7 @@ export class OllamaHost {
 
   async chat(
     { name, family, contextTokens, thinks }: InstalledModel,
-    { system, user, schema }: Prompt,
+    { system, user, schema, isLong }: Prompt,
     signal: AbortSignal,
   ): Promise<Answer> {
     const request: ChatRequest & { stream: true; truncate: false; shift: false } = {
@@ -94,7 +96,12 @@ export class OllamaHost {
       // Otherwise a prompt that is too long is cut in silence, instructions first.
       truncate: false,
       shift: false,
-      options: { num_ctx: contextTokens, num_predict: REPLY_TOKENS, temperature: 0.2, seed: 1 },
+      options: {
+        num_ctx: contextTokens,
+        num_predict: isLong ? longReplyTokensOf(contextTokens) : REPLY_TOKENS,
+        temperature: 0.2,
+        seed: 1,
+      },
       // gpt-oss cannot be kept from thinking, and takes only a level.
       ...(thinks && { think: /^gpt-?oss$/.test(family) && 'low' }),
     };

@@ -11,7 +11,7 @@ import {
   ModelFailure,
   type Prompt,
 } from './model.ts';
-import { OllamaHost, REPLY_TOKENS, type InstalledModel } from './ollama-host.ts';
+import { longReplyTokensOf, OllamaHost, REPLY_TOKENS, type InstalledModel } from './ollama-host.ts';
 
 interface PooledHost {
   host: OllamaHost;
@@ -84,6 +84,8 @@ export class OllamaPool {
   }
 
   private modelOf(model: InstalledModel): PooledModel {
+    const roomBeside = (replyTokens: number): number => Math.floor((model.contextTokens - replyTokens) * CHARACTERS_PER_TOKEN);
+    const tokens = longReplyTokensOf(model.contextTokens);
     return {
       provider: 'ollama',
       name: model.name,
@@ -91,7 +93,8 @@ export class OllamaPool {
       family: model.family || familyOf(model.name),
       isLocal: model.isLocal,
       bytes: model.bytes,
-      room: Math.floor((model.contextTokens - REPLY_TOKENS) * CHARACTERS_PER_TOKEN),
+      room: roomBeside(REPLY_TOKENS),
+      longReply: { room: roomBeside(tokens), tokens },
       ask: (prompt, begin) => this.ask(model, prompt, begin),
       remark: () => (this.onCpu.get(model.weights) ? `${model.name} ran on the CPU, which is slow.` : undefined),
     };

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { boundedFetch, causeOf, failureOf, statusOf } from './http.ts';
 import { type Answer, CHECK_DEADLINE_MS, type Environment, familyOf, type Model, ModelFailure, type Prompt } from './model.ts';
-import { addressIn, CLOUD_CONCURRENCY, CLOUD_REPLY_TOKENS, CLOUD_ROOM, keyIn, NO_TIMEOUT_MS, refusalFor } from './vendor.ts';
+import { CLOUD_ROOMS, addressIn, CLOUD_CONCURRENCY, CLOUD_REPLY_TOKENS, keyIn, NO_TIMEOUT_MS, refusalFor } from './vendor.ts';
 
 const VENDORS = {
   openai: { key: 'OPENAI_API_KEY', address: 'OPENAI_BASE_URL', usual: 'https://api.openai.com/v1' },
@@ -59,6 +59,15 @@ function withoutOpenAiHeaders(apiKey: string): Record<string, string | null> {
   return { ...Object.fromEntries(names.map((name) => [name.trim().toLowerCase(), null])), authorization: `Bearer ${apiKey}` };
 }
 
+/** Gemini takes an `enum` only of strings. */
+function withoutNumericEnums(schema: Prompt['schema']): Prompt['schema'] {
+  const isNumeric = (key: string, value: unknown): boolean =>
+    key === 'enum' && Array.isArray(value) && typeof value[0] === 'number';
+  return JSON.parse(
+    JSON.stringify(schema, (key, value: unknown) => (isNumeric(key, value) ? undefined : value)),
+  ) as Prompt['schema'];
+}
+
 export async function openAiModel(
   vendor: Vendor,
   name: string,
@@ -86,6 +95,9 @@ export async function openAiModel(
     throw refusalFor(error, name, baseURL, key);
   });
 
+  // A model with a lower limit refuses this one. Its own then applies.
+  let replyTokens: number | undefined = CLOUD_REPLY_TOKENS;
+
   async function complete({ system, user, schema }: Prompt, signal: AbortSignal): Promise<Answer> {
     const completion = await client.chat.completions.create(
       {
@@ -94,8 +106,11 @@ export async function openAiModel(
           { role: 'system', content: system },
           { role: 'user', content: user },
         ],
-        response_format: { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
-        [vendor === 'openai' || REASONS.test(name) ? 'max_completion_tokens' : 'max_tokens']: CLOUD_REPLY_TOKENS,
+        response_format: {
+          type: 'json_schema',
+          json_schema: { name: 'reply', strict: true, schema: /gemini/.test(name) ? withoutNumericEnums(schema) : schema },
+        },
+        [vendor === 'openai' || REASONS.test(name) ? 'max_completion_tokens' : 'max_tokens']: replyTokens,
       },
       { signal },
     );
@@ -132,6 +147,10 @@ export async function openAiModel(
     try {
       if (!needsResponses) return await complete(prompt, signal);
     } catch (error) {
+      if (statusOf(error) === 400 && replyTokens && /max_(completion_|output_)?tokens|context length/i.test(causeOf(error))) {
+        replyTokens = undefined;
+        return ask(prompt, signal);
+      }
       if (![400, 404].includes(statusOf(error) ?? 0) || !causeOf(error).includes('v1/responses')) throw error;
       needsResponses = true;
     }
@@ -145,7 +164,7 @@ export async function openAiModel(
     id,
     family: familyOf(name),
     isLocal: false,
-    room: CLOUD_ROOM,
+    ...CLOUD_ROOMS,
     ask: (prompt, begin) => limit(() => ask(prompt, begin()).catch((error: unknown) => Promise.reject(failureOf(error)))),
   };
 }

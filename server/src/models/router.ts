@@ -1,6 +1,7 @@
 /** From a model's name to its backend. The clients are loaded only here, and only when a seat needs one. */
 import type { UserSettings } from '../project/user.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
+import { agentModel } from './agent.ts';
 import { editorModel, type Lender } from './editor.ts';
 import { type Environment, type Model, type Provider, PROVIDERS } from './model.ts';
 import type { OllamaPool } from './ollama-pool.ts';
@@ -43,6 +44,11 @@ export class Router {
     this.signal = signal;
   }
 
+  /** Whether the user has said where Ollama is. */
+  get namesOllama(): boolean {
+    return Boolean(this.hosts?.length ?? this.env.OLLAMA_HOST);
+  }
+
   pool(): Promise<OllamaPool> {
     return (this.opening ??= import('./ollama-pool.ts').then(({ OllamaPool, hostsFrom }) =>
       OllamaPool.open(hostsFrom(this.hosts, this.env), this.signal),
@@ -58,6 +64,7 @@ export class Router {
   async model(given: string): Promise<Model> {
     const { provider, name } = routeOf(given, this.env);
     if (provider === 'ollama') return (await this.pool()).named(name);
+    if (provider === 'agent') return agentModel(name, this.env);
     if (provider === 'editor') return editorModel(name, this.lender);
     if (provider === 'anthropic') return (await import('./anthropic.ts')).anthropicModel(name, this.env, this.signal);
     return (await import('./openai.ts')).openAiModel(provider, name, this.env, this.signal);

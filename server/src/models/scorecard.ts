@@ -24,7 +24,7 @@ export interface Score extends Work {
 /** From 0 to 1. A request that failed counts against the model, as a useless reply does. */
 export function scoreOf(seat: SeatName, { requests, failures, proposed, valid, proven, contradicted }: Work): number {
   if (seat === 'mutant-generator') return (valid + 2 * proven) / (3 * Math.max(proposed + failures, requests));
-  if (seat === 'test-writer') return (valid + 3 * proven) / (4 * requests);
+  if (seat === 'test-writer') return (valid + 3 * proven) / (4 * Math.max(proposed + failures, requests));
   // Silence earns half: it may be right.
   return (proven + 0.5) / (proven + contradicted + proposed - valid + failures + 1);
 }

@@ -10,7 +10,8 @@ import { type Answer, isSameModel, type Model, ModelFailure, type Prompt } from 
 import { parseReply, storedReply, storeReply } from './replies.ts';
 
 const RETRIES = 2;
-const LONGEST_PAUSE_MS = 20_000;
+/** A limit of requests a minute is worth waiting for. A day's quota is not. */
+const LONGEST_PAUSE_MS = 70_000;
 /** After this many requests in a row that hang, the rest are not sent. */
 const MOST_HANGS = 3;
 
@@ -21,6 +22,7 @@ export interface Question<Reply> {
   system: string;
   user: string;
   reply: z.ZodType<Reply>;
+  isLong?: boolean;
 }
 
 export interface Replied<Reply> {
@@ -48,6 +50,8 @@ export class Seat {
   private readonly failures: { item: string; problem: string }[] = [];
   private readonly answeredAs: string[] = [];
   private hangs = 0;
+  /** A server that asks one request to wait means all of them. */
+  private pausedUntil = 0;
 
   constructor(name: SeatName, { model, why }: Choice, options: SeatOptions) {
     this.name = name;
@@ -58,10 +62,11 @@ export class Seat {
 
   /** Undefined where the request came to nothing, which is recorded. Throws only when the audit is cancelled. */
   async ask<Reply>(question: Question<Reply>): Promise<Replied<Reply> | undefined> {
-    const { item, language, system, reply } = question;
+    const { item, language, system, reply, isLong } = question;
     const user = this.options.secrets?.hide(question.user) ?? question.user;
-    if (system.length + user.length > this.model.room) return this.fail(item, "it does not fit in the model's context");
-    const schema: Prompt['schema'] = z.toJSONSchema(reply);
+    if (system.length + user.length > (isLong ? this.model.longReply : this.model).room)
+      return this.fail(item, "it does not fit in the model's context");
+    const schema: Prompt['schema'] = z.toJSONSchema(reply, { override: ({ jsonSchema }) => void delete jsonSchema.default });
     delete schema.$schema;
     const key = sha256Hex(JSON.stringify([this.model.id, system, user]));
     const stored = this.options.reusesReplies ? reply.safeParse(storedReply(key)).data : undefined;
@@ -70,16 +75,16 @@ export class Seat {
     const credit = (work: Partial<Work>): void =>
       void this.work.set(language, addWork(this.work.get(language) ?? noWork(), work));
     try {
-      const parsed = parseReply((await this.send({ system, user, schema }, credit)).text, reply);
+      const parsed = parseReply((await this.send({ system, user, schema, isLong }, credit)).text, reply);
+      credit({ requests: 1 });
       storeReply(key, parsed);
       return { reply: parsed, credit };
     } catch (error) {
       this.options.signal.throwIfAborted();
       if (!(error instanceof ModelFailure)) throw error;
-      credit({ failures: 1 });
+      // A busy server says nothing about the model.
+      if (error.retryAfterMs === undefined) credit({ requests: 1, failures: 1 });
       return this.fail(item, error.message);
-    } finally {
-      credit({ requests: 1 });
     }
   }
 
@@ -108,6 +113,7 @@ export class Seat {
 
   private async send(prompt: Prompt, credit: (work: Partial<Work>) => void): Promise<Answer> {
     for (let retries = 0; ; retries++) {
+      await pause(Math.max(0, this.pausedUntil - performance.now()), undefined, { signal: this.options.signal });
       try {
         const answer = await this.sendOnce(prompt, credit);
         const { opposite } = this.options;
@@ -119,7 +125,7 @@ export class Seat {
       } catch (error) {
         const wait = error instanceof ModelFailure ? error.retryAfterMs : undefined;
         if (wait === undefined || wait > LONGEST_PAUSE_MS || retries === RETRIES) throw error;
-        await pause(wait, undefined, { signal: this.options.signal });
+        this.pausedUntil = Math.max(this.pausedUntil, performance.now() + wait);
       }
     }
   }

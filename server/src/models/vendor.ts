@@ -5,8 +5,9 @@ import type { Environment } from './model.ts';
 
 export const CLOUD_CONCURRENCY = 4;
 /** Reasoning counts against this, so it is far above the length of any reply. */
-export const CLOUD_REPLY_TOKENS = 8192;
-export const CLOUD_ROOM = 48_000;
+export const CLOUD_REPLY_TOKENS = 48_000;
+/** A long question leaves room for its reply in a window of 128,000 tokens. */
+export const CLOUD_ROOMS = { room: 48_000, longReply: { room: 200_000, tokens: 24_000 } };
 /** The longest that a timer can wait. The seat keeps the deadline, where a vendor's library would stop at ten minutes. */
 export const NO_TIMEOUT_MS = 2 ** 31 - 1;
 

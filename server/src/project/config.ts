@@ -7,7 +7,7 @@ import * as z from 'zod';
 import { foldersUpFrom } from '../jail/paths.ts';
 import { serviceSchema, variableSchema } from '../jail/services.ts';
 import { escapePattern } from '../languages/patterns.ts';
-import { readSettings } from './settings-file.ts';
+import { parseSettings, readSettings } from './settings-file.ts';
 
 export const CONFIG_FILE = 'corral.json';
 
@@ -81,4 +81,11 @@ export function withSetting(text: string | undefined, path: JSONPath, value: unk
     before,
     modify(before, path, value, { formattingOptions: { insertSpaces: indent !== '\t', tabSize: indent.length } }),
   );
+}
+
+/** The same with more mutants dismissed. One that already is keeps its reason. */
+export function withDismissals(text: string | undefined, dismissals: NonNullable<Config['dismissed']>): string {
+  const { dismissed = [] } = parseSettings(text ?? '{}', CONFIG_FILE, configSchema);
+  const added = dismissals.filter(({ id }) => !dismissed.some((each) => each.id === id));
+  return added.reduce((result, each) => withSetting(result, ['dismissed', -1], each), text ?? '');
 }

@@ -43,7 +43,7 @@ export const userSettingsSchema = z.strictObject({
     .int()
     .min(1)
     .optional()
-    .describe('How many functions, gaps or batches of tests each seat takes in an audit. Default 50.'),
+    .describe('How many functions, files or batches of tests each seat takes in an audit. Default 50.'),
   tone: z.enum(['courteous', 'plain']).optional().describe('"plain" drops the manners from a verdict\'s summary.'),
   timestampAuthority: z
     .url({ protocol: /^https?$/ })

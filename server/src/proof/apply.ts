@@ -2,8 +2,11 @@
 import { staysInside } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
 import type { ReadFile } from '../project/files.ts';
+import { isTestMatter } from '../project/test-files.ts';
 import type { Edit } from '../project/writing.ts';
 import { groupBy } from '../support/collections.ts';
+import { Source } from '../syntax/source.ts';
+import { unlessTooDeep } from '../syntax/tree.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { Proof, Verdict } from '../verdict/verdict.ts';
 import { withTests } from './placing.ts';
@@ -22,22 +25,30 @@ export function proofsOf({ mutants, gaps = [], proofs }: Verdict, ids: string[])
   return proofs.filter(({ kills }) => ids.length === 0 || kills.some((id) => wanted.includes(id)));
 }
 
+/** Zero where the grammar cannot say. */
+export async function errorCountIn(source: Source): Promise<number> {
+  const proving = languageOf(source.path)?.proving;
+  if (!proving || proving.hasOpaqueSyntax) return 0;
+  const root = await proving.parse(source).catch(unlessTooDeep);
+  return root ? root.findAll(({ broken }) => broken).length : 1;
+}
+
 /** The proofs must be known to hold for the files as they stand. */
 export async function editsFor(root: string, proofs: Proof[], read: ReadFile): Promise<Edit[]> {
   const edits: Edit[] = [];
   for (const [path, own] of groupBy(proofs, ({ file }) => file)) {
-    const language = languageOf(path);
-    const proving = language?.proving;
-    if (!proving || !staysInside(path, root)) throw new UsageError(`${path} is not a test file of this project.`);
+    const proving = languageOf(path)?.proving;
+    if (!(proving ?? isTestMatter(path)) || !staysInside(path, root))
+      throw new UsageError(`${path} is not a test file of this project.`);
     const before = read(path);
-    if (before && !proving.hasOpaqueSyntax && (await proving.parse(before)).findAll(({ broken }) => broken).length > 0)
+    if (before && (await errorCountIn(before)) > 0)
       throw new UsageError(`${path} does not parse, so no test can be placed in it. Mend it first.`);
     const unwritable = own.find(({ source, imports }) => before?.canEncode([...imports, source].join('\n')) === false);
     if (unwritable)
       throw new UsageError(
         `${path} is not UTF-8, and the test for mutant ${unwritable.kills[0]} has a character that cannot be written in it. Convert it to UTF-8.`,
       );
-    const after = await withTests(language, path, before, own);
+    const after = await withTests(path, before, own);
     if (after.text !== before?.text) edits.push({ before, after });
   }
   return edits;

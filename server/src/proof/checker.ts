@@ -1,153 +1,71 @@
 /**
- * The one judge of a proving test, whoever wrote it. It must hold in a rehearsal and pass the type check, and the project's
- * own command must pass with it in place. A model's test must also fail on the spliced file: reading the source tells it
- * nothing under switches, and reading the switches tells it nothing there.
+ * The one judge of a proving test, whoever wrote it. It must pass on the unchanged code, fail on a fault and pass the type
+ * check, and the project's own command must pass with it in place.
  */
-import { join } from 'node:path';
-import type { Exit } from '../jail/process.ts';
-import type { WrittenTest } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
-import { BASELINE_DEADLINE_MS, deadlineFor } from '../runner/limits.ts';
-import { without } from '../support/collections.ts';
-import { Source, splice } from '../syntax/source.ts';
-import { Refusal } from '../verdict/refusal.ts';
-import { deadlineWith, filesWith, type ProofContext } from './context.ts';
-import { copiesBlamedBy } from './copies.ts';
-import { BY_SEARCH, bestOf, type Draft } from './drafts.ts';
+import { hasRunner } from '../runner/open-pool.ts';
+import { mapInTurns } from '../support/turns.ts';
+import { CheckFindings } from './check-findings.ts';
+import { type CheckContext, fileAt } from './context.ts';
+import { type Draft, priceOf, withoutNamesakes } from './drafts.ts';
 import { formatted } from './formatting.ts';
-import { type Judge, Rehearsal } from './rehearsal.ts';
+import { OwnCommand } from './own-command.ts';
+import { problemWith } from './placeable.ts';
+import { Rehearsal } from './rehearsal.ts';
 
-/** Each costs a plain run of the suite. */
-const MOST_HALVINGS = 10;
-/** The project's command may have to compile first. */
-const START_MS = 180_000;
+export class Checker {
+  readonly findings = new CheckFindings();
+  private readonly command: OwnCommand;
+  private readonly checked: Draft[] = [];
 
-export class Checker implements Judge {
-  /** Why each mutant that was claimed has no proof after all. */
-  readonly rejections = new Map<Mutant, string>();
-  /** The tests that pass on the unchanged code, and what the runner said of those that do not. */
-  readonly passed = new Set<WrittenTest>();
-  readonly outputs = new Map<WrittenTest, string>();
-  private plainMs = 0;
-
-  constructor(private readonly context: ProofContext) {}
-
-  /** The best of the drafts that hold, each with only the claims that held, as the project's formatter lays it out. */
-  async check(drafts: Draft[], others: Draft[] = []): Promise<Draft[]> {
-    return this.confirm(await formatted(await this.rehearse(drafts, others), this.context), others);
+  constructor(private readonly context: CheckContext) {
+    this.command = new OwnCommand(context, this.findings);
   }
 
-  /** The same for tests that are to stay as they are. */
-  async recheck(drafts: Draft[]): Promise<Draft[]> {
-    return this.confirm(await this.rehearse(drafts, []), []);
-  }
-
-  private async confirm(drafts: Draft[], others: Draft[]): Promise<Draft[]> {
-    const confirmed: Draft[] = [];
-    for (const draft of await this.checkTogether(drafts, others))
-      confirmed.push(...(draft.author === BY_SEARCH ? [draft] : await this.checkSpliced(draft)));
-    return confirmed;
-  }
-
-  /** The best drafts of those that hold on workers and pass the type check. `others` have the names that are taken. */
-  private async rehearse(drafts: Draft[], others: Draft[]): Promise<Draft[]> {
-    if (drafts.length === 0) return [];
-    const rehearsal = new Rehearsal(this.context, drafts, this);
-    const running = rehearsal.run().catch((error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-      return this.reject(drafts, 'the test written for it could not be run', error.reason.output);
+  /**
+   * The drafts that hold, each with the mutants that it is credited with. A model's draft may also catch `open` mutants that it does
+   * not claim. The `others` have held before, and stay in place.
+   */
+  async check(drafts: Draft[], open: Mutant[], others: Draft[] = []): Promise<Draft[]> {
+    this.checked.push(...drafts);
+    const placeable = await mapInTurns(drafts, async (draft) => ((await this.canPlace(draft)) ? [draft] : []));
+    const ranked = placeable.flat().sort((a, b) => priceOf(a) - priceOf(b));
+    const [catchers, typed] = await Promise.all([this.catchersAmong(ranked, open), this.command.wellTyped(ranked)]);
+    const credited = typed.flatMap((draft): Draft[] => {
+      const caught = open.filter((mutant) => catchers.get(mutant) === draft);
+      return caught.length > 0 ? [{ ...draft, claims: new Map(caught.map((each) => [each, draft.claims.get(each)])) }] : [];
     });
-    // A model's test usually fails, and then the slow check is not needed.
-    if (drafts.some(({ author }) => author !== BY_SEARCH) && (await running).length === 0) return [];
-    const [held, typed] = await Promise.all([running, this.checkTypes(drafts, rehearsal)]);
-    return bestOf(
-      held.filter(({ test }) => typed.some((draft) => draft.test === test)),
-      others,
-    );
+    return this.command.passingTogether(await formatted(withoutNamesakes(credited, others), this.context), others);
   }
 
-  /** Those of the drafts with which the project's own command still passes, once the others are in place too. */
-  async checkTogether(drafts: Draft[], others: Draft[]): Promise<Draft[]> {
-    const held: Draft[] = [];
-    let runs = 0;
-    const admit = async (some: Draft[], isKnownToFail: boolean): Promise<boolean> => {
-      if (!isKnownToFail && runs++ <= MOST_HALVINGS) {
-        const all = [...others, ...held, ...some];
-        const files = await filesWith(all, this.context);
-        const { code, ms } = await this.run(this.commandFor(files), files, undefined, deadlineWith(all, this.context, START_MS));
-        if (code === 0) this.plainMs = ms;
-        if (code === 0) return held.push(...some) > 0;
-      }
-      const [first, second] = [some.slice(0, some.length >> 1), some.slice(some.length >> 1)];
-      if (first.length > 0) await admit(second, await admit(first, false));
-      return false;
-    };
-    if (drafts.length > 0) await admit(drafts, false);
-    this.reject(without(drafts, held), "the project's own command does not pass with the test written for it");
-    return held;
+  /** Why the last draft that claimed this mutant is no proof for it. Undefined if none claimed it. */
+  explain(mutant: Mutant): string | undefined {
+    const draft = this.checked.findLast(({ claims }) => claims.has(mutant));
+    return draft && this.findings.explain(draft, mutant);
   }
 
-  reject(drafts: Draft[], why: string, output?: string): Draft[] {
-    for (const { test } of drafts) if (output) this.outputs.set(test, output);
-    for (const { claims } of drafts) for (const mutant of claims.keys()) this.rejections.set(mutant, why);
-    return [];
+  private async canPlace(draft: Draft): Promise<boolean> {
+    const original = fileAt(draft.file, this.context);
+    const problem = await problemWith(draft, original);
+    if (problem) this.findings.reject([draft], problem);
+    return problem === undefined;
   }
 
-  rejectClaim(mutant: Mutant): void {
-    this.rejections.set(mutant, 'the test written for it does not fail on it');
-  }
-
-  notePassed({ test }: Draft): void {
-    this.passed.add(test);
-  }
-
-  private async checkSpliced(draft: Draft): Promise<Draft[]> {
-    const { trial } = this.context;
-    const claims: Draft['claims'] = new Map();
-    const files = await filesWith([draft], this.context);
-    for (const [mutant, witness] of draft.claims) {
-      const { code, stopped, output } = await this.run(this.commandFor(files), files, mutant, deadlineFor(this.plainMs));
-      if (code !== 0 && !stopped && !trial.language.cold.signs.invalid?.test(output)) claims.set(mutant, witness);
-      else this.rejectClaim(mutant);
+  private async catchersAmong(drafts: Draft[], open: Mutant[]): Promise<Map<Mutant, Draft>> {
+    const { context } = this;
+    const { step, trial } = context;
+    const { passing, catchers } = hasRunner(step)
+      ? await new Rehearsal({ ...context, step }, open, this.findings).run(drafts)
+      : { passing: drafts, catchers: new Map<Mutant, Draft>() };
+    const needsSplice = (mutant: Mutant): boolean => !hasRunner(step) || trial.board.numberOf(mutant) === undefined;
+    for (const draft of passing) {
+      const claimed = [...draft.claims.keys()].filter(
+        (mutant) => open.includes(mutant) && needsSplice(mutant) && !catchers.has(mutant),
+      );
+      const caught = claimed.length > 0 ? await this.command.caughtBy(draft, claimed) : [];
+      for (const mutant of caught ?? []) catchers.set(mutant, draft);
+      if (caught) this.findings.passing.add(draft.test.source);
     }
-    return claims.size > 0 ? [{ ...draft, claims }] : [];
-  }
-
-  private commandFor(files: Source[]): string {
-    const { step } = this.context;
-    return step.only?.(files.map(({ path }) => this.context.runsAs(path))) ?? step.command;
-  }
-
-  private run(command: string, tests: Source[], mutant?: Mutant, deadlineMs = BASELINE_DEADLINE_MS): Promise<Exit> {
-    const { trial, step } = this.context;
-    const mutated = ({ path, text }: Source, { fault }: Mutant): string =>
-      trial.language.cold.unchecked(splice(text, fault), path);
-    const sources = trial.board.files.map(({ source }) =>
-      mutant?.file === source.path ? new Source(source.path, source.encode(mutated(source, mutant))) : source,
-    );
-    const files = new Map([...sources, ...tests].map(({ path, bytes }) => [path, bytes]));
-    return trial.jail.run({ command, folder: step.folder, env: step.env ?? {}, toolchain: trial.toolchain, files }, deadlineMs);
-  }
-
-  private async checkTypes(drafts: Draft[], rehearsal: Rehearsal): Promise<Draft[]> {
-    const { plan, step } = this.context;
-    if (!plan.typeCheck) return drafts;
-    const files = await rehearsal.files();
-    const { output } = await this.run(plan.typeCheck.command(files.map(({ path }) => path)), files);
-    const errors = [...output.matchAll(plan.typeCheck.errors)].map(([place, path = '', line]) => {
-      const file = files.find((each) => each.path === join(step.folder, path));
-      const copies = file ? copiesBlamedBy(place, new Map([[file.path, file.bytes]])) : [];
-      return { path: file?.path, copies, line: file?.text.split('\n')[Number(line) - 1]?.trim() ?? '' };
-    });
-    const isFaulty = ({ file, test }: Draft, number: number): boolean =>
-      errors.some(({ path, line, copies }) => {
-        const isOwn =
-          line.length > 0 &&
-          [test.edit?.becomes ?? '', test.edit?.text ?? test.source, ...test.imports].some((text) => text.includes(line));
-        return path === file && isOwn && (test.host ? copies.includes(number) : line.length > 4);
-      });
-    const faulty = drafts.filter(isFaulty);
-    this.reject(faulty, "the test written for it does not pass the project's type check", output);
-    return without(drafts, faulty);
+    return catchers;
   }
 }

@@ -1,61 +1,74 @@
 /** What it takes to write and check tests for a trial's missed mutants. */
-import type { Plan } from '../languages/language.ts';
+import type { Step, Plan } from '../languages/language.ts';
 import type { Parsed, Proving, Target } from '../languages/proving.ts';
 import { languageOf } from '../languages/registry.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { codeFiles } from '../project/files.ts';
 import { deadlineFor } from '../runner/limits.ts';
 import { type FastStep, hasRunner } from '../runner/open-pool.ts';
-import { compareText, groupBy, sum, unique } from '../support/collections.ts';
+import { without, compareText, groupBy, sum, unique } from '../support/collections.ts';
 import { mapInTurns } from '../support/turns.ts';
 import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import type { TrialContext } from '../trial/context.ts';
-import type { TestProfile } from '../trial/profile.ts';
+import type { GroupProfile, TestProfile } from '../trial/profile.ts';
+import type { StepResult } from '../trial/step-result.ts';
 import type { Trial } from '../trial/trial.ts';
 import { isMissed } from '../verdict/grading.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { Draft, DraftContext } from './drafts.ts';
 import { withTests } from './placing.ts';
 
-export interface ProofContext {
+/** What the checker needs. It works with any test command. */
+export interface CheckContext {
   /** Its code holds only the mutants that are to be proven. */
   trial: TrialContext;
   plan: Plan;
+  /** It has a runner only if the trial could use that. */
+  step: Step;
+  /** The groups of tests as the baseline ran them. There are none on the cold path. */
+  groups: GroupProfile[];
+  /** The ids of the tests that exist. */
+  known: Set<string>;
+  ran: TestProfile[];
+  /** The file that the runner loads for a test file: itself, or what a build makes of it. */
+  runsAs(path: string): string;
+  /** The test files that the runner named, as the user has them. */
+  testFiles: string[];
+}
+
+/** What the built-in search needs besides. */
+export interface ProofContext extends CheckContext {
   step: FastStep;
   proving: Proving;
   sources: Parsed[];
   /** What a test could call in them. */
   targets: Target[];
-  /** The test files as the user has them, and the ids of their tests. */
   tests: Parsed[];
-  known: Set<string>;
-  /** The file that the runner loads for a test file: itself, or what a build makes of it. */
-  runsAs(path: string): string;
-  /** Those of the tests that the baseline ran. */
-  ran: TestProfile[];
   /** Whether the tests run a function of this name in a target's file. */
   isRun(target: Target, member: string): boolean;
 }
 
+/** Undefined for a file that does not exist yet. */
+export function fileAt(path: string, { trial: { jail } }: CheckContext): Source | undefined {
+  return jail.has(path) ? new Source(path, jail.read(path)) : undefined;
+}
+
 /** Each test file as it would stand with these drafts in place. */
-export function filesWith(drafts: Draft[], { trial, tests }: ProofContext): Promise<Source[]> {
-  const byFile = [...groupBy(drafts, ({ file }) => file)];
-  const textOf = (path: string): Source | undefined => tests.find(({ source }) => source.path === path)?.source;
-  return Promise.all(
-    byFile.map(([path, own]) =>
+export function filesWith(drafts: Draft[], context: CheckContext): Promise<Source[]> {
+  return mapInTurns(
+    groupBy(drafts, ({ file }) => file),
+    ([path, own]) =>
       withTests(
-        trial.language,
         path,
-        textOf(path),
+        fileAt(path, context),
         own.map(({ test }) => test),
       ),
-    ),
   );
 }
 
 /** For a first run with drafts, any of which may wait for ever. Each is taken to cost as much as the slowest test. */
-export function deadlineWith(drafts: Draft[], { ran }: ProofContext, startMs: number): number {
+export function deadlineWith(drafts: Draft[], { ran }: CheckContext, startMs: number): number {
   const times = ran.map(({ ms }) => ms);
   return startMs + deadlineFor(sum(times) + drafts.length * times.reduce((a, b) => Math.max(a, b), 0));
 }
@@ -84,57 +97,67 @@ export function sourceOfBuilt(path: string, own: string[]): string | undefined {
   return own.filter(isSource).sort((a, b) => likeness(b) - likeness(a))[0];
 }
 
-/** The context, or the reason that there can be none. */
-export async function proofContextFor(
-  { context: given, plan, steps, tally }: Trial,
-  missed: Mutant[],
-): Promise<ProofContext | string> {
-  const { jail, language } = given;
-  const { step, fast, context = given } = steps.find((each) => each.fast) ?? {};
-  const { proving } = language;
-  if (missed.length === 0 || !proving) return `Corral cannot write tests in ${language.name}`;
-  if (!step || !hasRunner(step) || !fast) return 'tests are written only for a framework that Corral has a runner for';
+/** By the path of its source, each test file that ran as the output of a build. */
+function builtFilesAmong(files: string[], own: string[]): Map<string, string> {
+  const builtAs = new Map<string, string>();
+  for (const path of files.filter((each) => languageOf(each))) {
+    const origin = sourceOfBuilt(path, own);
+    if (origin !== undefined && (!own.includes(path) || /\.[cm]?ts$/.test(origin))) builtAs.set(origin, path);
+  }
+  return builtAs;
+}
 
+/** Of a plan's steps it takes one that loads the code, and has a runner if any does. */
+export function checkContextFor({ plan, steps }: Trial, missed: Mutant[]): CheckContext {
+  const scoreOf = ({ fast, loaded }: StepResult): number => 2 * Number(loaded.size > 0) + Number(fast !== undefined);
+  const { step, fast, context } = steps.reduce((best, each) => (scoreOf(each) > scoreOf(best) ? each : best));
+  const { jail } = context;
   const wanted = new Set(missed);
   const board = context.board.narrowedTo((each) => wanted.has(each));
-  const ids = fast.groups.flatMap(({ group }) => [...group.tests.values(), ...group.setAside].map(({ id }) => id));
-  const run = new Set(
-    [...tally.results].flatMap(([{ file, function: name }, { outcome }]) =>
-      outcome === 'killed' ? (name?.split(/[.#:]/).map((part) => `${file} ${part}`) ?? []) : [],
-    ),
-  );
-  const [known, files] = [new Set(ids.map(showTest)), ids.map(({ file }) => file)];
-  const parse = async (source: Source): Promise<Parsed> => ({ source, root: await proving.parse(source) });
-  const isTestFile = (path: string): boolean =>
-    language.extensions.some((each) => path.endsWith(each)) &&
-    !path.startsWith('..') &&
-    jail.has(path) &&
-    !board.files.some(({ source }) => source.path === path);
+  const groups = fast?.groups.map(({ group }) => group) ?? [];
+  const ids = groups.flatMap(({ tests, setAside }) => [...tests.values(), ...setAside].map(({ id }) => id));
   const own = codeFiles(jail.root);
-  const [isOwn, builtAs] = [new Set(own), new Map<string, string>()];
-  for (const path of unique(files).filter((each) => languageOf(each))) {
-    const origin = sourceOfBuilt(path, own);
-    if (origin !== undefined && (!isOwn.has(path) || /\.[cm]?ts$/.test(origin))) builtAs.set(origin, path);
-  }
-  const built = new Set(builtAs.values());
-  const paths = unique([...files.filter((path) => !built.has(path)), ...builtAs.keys(), ...(step.runner.testFiles ?? [])])
-    .filter(isTestFile)
-    .sort(compareText);
-  if (known.size > 0 && builtAs.size === 0 && files.every((path) => languageOf(path) && !isOwn.has(path)))
-    return 'the tests that ran are the output of a build, and their source was not found';
-  const tests = await mapInTurns(paths, (path) => parse(new Source(path, jail.read(path))).catch(unlessTooDeep));
-  const sources = await mapInTurns(board.files, ({ source }) => parse(source));
+  const ranFiles = unique(ids.map(({ file }) => file));
+  const builtAs = builtFilesAmong(ranFiles, own);
+  const named = [...without(ranFiles, builtAs.values()), ...builtAs.keys(), ...(step.runner?.testFiles ?? [])];
+  const isAudited = (path: string): boolean => board.files.some(({ source }) => source.path === path);
   return {
     trial: { ...context, board },
     plan,
+    step: fast ? step : { ...step, runner: undefined },
+    groups,
+    known: new Set(ids.map(showTest)),
+    ran: groups.flatMap(({ tests }) => [...tests.values()]),
+    runsAs: (path) => builtAs.get(path) ?? path,
+    testFiles: unique(named)
+      .filter((path) => own.includes(path) && !isAudited(path))
+      .sort(compareText),
+  };
+}
+
+/** The context, or the reason that there can be none. */
+export async function proofContextFor(trial: Trial, missed: Mutant[]): Promise<ProofContext | string> {
+  const context = checkContextFor(trial, missed);
+  const { step, testFiles, ran } = context;
+  const { jail, language, board } = context.trial;
+  const { proving } = language;
+  if (!proving || !hasRunner(step)) return 'with this test command, only a model can write a test';
+  if (testFiles.length === 0 && ran.length > 0 && ran.every(({ id }) => languageOf(id.file)))
+    return 'the tests that ran are the output of a build, and their source was not found';
+
+  const killed = [...trial.tally.results].flatMap(([mutant, { outcome }]) => (outcome === 'killed' ? mutant : []));
+  const run = new Set(killed.flatMap(({ file, function: name }) => name?.split(/[.#:]/).map((part) => `${file} ${part}`) ?? []));
+  const parse = async (source: Source): Promise<Parsed> => ({ source, root: await proving.parse(source) });
+  const paths = testFiles.filter((path) => languageOf(path) === language);
+  const tests = await mapInTurns(paths, (path) => parse(new Source(path, jail.read(path))).catch(unlessTooDeep));
+  const sources = await mapInTurns(board.files, ({ source }) => parse(source));
+  return {
+    ...context,
     step,
     proving,
     sources,
     targets: proving.targets(sources, jail.root),
     tests: tests.filter((each) => each !== undefined),
-    known,
-    runsAs: (path) => builtAs.get(path) ?? path,
     isRun: ({ file }, member) => run.has(`${file} ${member}`),
-    ran: fast.groups.flatMap(({ group }) => [...group.tests.values()]),
   };
 }

@@ -67,7 +67,7 @@ export function expectationFrom(today: Observation, mutated: Observation): Expec
   const isComparable = !mutated.threw && mutated.drained === today.drained;
   const part = differingPart(result, isComparable ? mutated.result : undefined, []);
   if (part) return { kind: 'equals', ...part };
-  for (const [argument, value] of today.args?.entries() ?? []) {
+  for (const [argument, value] of today.result.t === 'opaque' ? [] : (today.args?.entries() ?? [])) {
     const changed = childrenOf(value).length > 0 ? differingPart(value, mutated.args?.[argument], []) : undefined;
     if (changed) return { kind: 'equals', argument, ...changed };
   }

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { mentions } from '../languages/editing.ts';
 import type { Expectation, Parsed, Proving, Target, TestCase, TestSetting, WrittenTest } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
-import { groupBy, unique, without } from '../support/collections.ts';
+import { groupBy, unique } from '../support/collections.ts';
 import { wordsIn } from '../support/words.ts';
 import type { Source } from '../syntax/source.ts';
 import { keyOf, type Observation } from '../verdict/values.ts';
@@ -35,26 +35,18 @@ export function narrowedTo(drafts: Draft[], mutants: Mutant[]): Draft[] {
     .filter(({ claims }) => claims.size > 0);
 }
 
-/** Gives each mutant to one draft: the one that costs least for all that it still catches. No two tests get one name. */
-export function bestOf(drafts: Draft[], others: Draft[]): Draft[] {
-  const chosen: Draft[] = [];
-  const priceOf = ({ cost = 0, claims }: Draft): number => (cost + 2) / Math.sqrt(claims.size);
-  const groupOf = ({ test }: Draft): string => /^.*(?= > )/.exec(test.host ?? '')?.[0] ?? '';
-  const clashes = (a: Draft, b: Draft): boolean =>
-    a.test.form === 'variant' && a.file === b.file && a.test.name === b.test.name && groupOf(a) === groupOf(b);
-  for (let left = drafts.filter((each) => !others.some((other) => clashes(each, other))); left.length > 0;) {
-    const best = left.reduce((a, b) => (a.cost !== undefined && priceOf(b) < priceOf(a) ? b : a));
-    chosen.push(best);
-    const rest = left.filter((each) => each !== best && !clashes(each, best));
-    left = narrowedTo(
-      rest,
-      without(
-        rest.flatMap(({ claims }) => [...claims.keys()]),
-        best.claims.keys(),
-      ),
-    );
-  }
-  return chosen;
+/** Where several drafts catch a mutant, it goes to the one that is easiest to read for all that it claims. */
+export function priceOf({ cost, claims }: Draft): number {
+  return cost === undefined ? 0 : (cost + 2) / Math.sqrt(claims.size);
+}
+
+/** Two copies of tests may have been given one name. The first stays. */
+export function withoutNamesakes(drafts: Draft[], others: Draft[]): Draft[] {
+  const keyOfName = ({ file, test }: Draft): string => `${file} ${/^.*(?= > )/.exec(test.host ?? '')?.[0]} ${test.name}`;
+  const all = [...others, ...drafts];
+  return drafts.filter(
+    (draft) => draft.test.form !== 'variant' || all.find((each) => keyOfName(each) === keyOfName(draft)) === draft,
+  );
 }
 
 export interface DraftContext {

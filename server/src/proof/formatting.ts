@@ -3,13 +3,16 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { foldersUpFrom } from '../jail/paths.ts';
 import { quote } from '../jail/quote.ts';
-import { rewritten } from '../languages/editing.ts';
+import { dedented, indentAt } from '../languages/editing.ts';
 import type { Parsed } from '../languages/proving.ts';
+import { languageOf } from '../languages/registry.ts';
 import { groupBy } from '../support/collections.ts';
-import { Source } from '../syntax/source.ts';
-import { filesWith, type ProofContext } from './context.ts';
+import { withLineEnds } from '../syntax/line-ends.ts';
+import { type Span, Source } from '../syntax/source.ts';
+import { type CheckContext, fileAt, filesWith } from './context.ts';
 import type { Draft } from './drafts.ts';
 import { canGrow } from './growth/host.ts';
+import { sourceOfPieces } from './insertion.ts';
 import { essenceOf, hostOf, sourceAfter } from './placing.ts';
 
 const DEADLINE_MS = 60_000;
@@ -17,15 +20,13 @@ const DEADLINE_MS = 60_000;
 /** A formatter may also add parentheses, and quote keys or not. */
 const tokensOf = (code: string): string => essenceOf(code).replace(/[()'"\\]/g, '');
 
-async function runFormatter(
-  { trial: { jail, toolchain }, step, proving }: ProofContext,
-  file: Source,
-): Promise<Parsed | undefined> {
-  const command = proving.formatter?.(
+async function runFormatter({ trial: { jail, toolchain }, step }: CheckContext, file: Source): Promise<Parsed | undefined> {
+  const proving = languageOf(file.path)?.proving;
+  const command = proving?.formatter?.(
     posix.relative(step.folder, file.path),
     foldersUpFrom(join(jail.root, step.folder), jail.root),
   );
-  if (!command) return undefined;
+  if (!proving || !command) return undefined;
   const cell = jail.takeCell();
   try {
     writeFileSync(join(cell.exchange, 'unformatted'), file.text);
@@ -42,31 +43,55 @@ async function runFormatter(
   }
 }
 
-async function laidOut(draft: Draft, formatted: Parsed, { trial: { language }, tests }: ProofContext): Promise<Draft> {
+/** The neighbouring nodes of the formatted file that say what this code says. */
+function spanOf(code: string, { root }: Parsed): Span | undefined {
+  const wanted = tokensOf(code);
+  const isWithin = ({ start, end }: Span): boolean => end - start < 3 * code.length;
+  const firsts = root.findAll(
+    (node) => node.named && isWithin(node) && tokensOf(node.text) !== '' && wanted.startsWith(tokensOf(node.text)),
+  );
+  for (const { start, parent } of firsts) {
+    const ends = parent?.children.map(({ end }) => end).filter((end) => end > start && isWithin({ start, end })) ?? [];
+    const end = ends.findLast((each) => tokensOf(root.sourceText.slice(start, each)) === wanted);
+    if (end !== undefined) return { start, end };
+  }
+  return undefined;
+}
+
+async function laidOut(draft: Draft, formatted: Parsed, context: CheckContext): Promise<Draft> {
+  const { language } = context.trial;
   const take = (code: string): string => {
-    const wanted = tokensOf(code);
-    const isAsLong = ({ start, end }: { start: number; end: number }): boolean => end - start >= wanted.length;
-    const [same] = formatted.root.findAll(
-      (node) =>
-        node.named &&
-        isAsLong(node) &&
-        node.end - node.start < 3 * code.length &&
-        tokensOf(node.text) === wanted &&
-        !language.shape.isList(node),
-      (node) => !isAsLong(node),
-    );
-    return same ? rewritten(same) : code;
+    const span = spanOf(code, formatted);
+    if (!span) return code;
+    const text = dedented(formatted.source, span);
+    return code.trimEnd().endsWith(',') ? text : text.replace(/,$/, '');
   };
   const { test } = draft;
+  if (test.insertions) {
+    // In a file that the formatter would indent anew, its layout would stand out.
+    const insertions = test.insertions.map(({ before, code }) => {
+      const span = spanOf(code, formatted);
+      const indent = /^[ \t]*/.exec(code)?.[0] ?? '';
+      return {
+        before,
+        code:
+          span && indentAt(formatted.source, span) === indent ? indent + withLineEnds(formatted.source.slice(span), '\n') : code,
+      };
+    });
+    return { ...draft, test: { ...test, insertions, source: sourceOfPieces(insertions) } };
+  }
   if (!test.edit) return { ...draft, test: { ...test, source: take(test.source) } };
   const edit = { ...test.edit, text: take(test.edit.text), ...(test.edit.becomes && { becomes: take(test.edit.becomes) }) };
-  const file = tests.find(({ source }) => source.path === draft.file);
-  const host = file && canGrow(language) ? await hostOf(test, file, language) : undefined;
+  const source = fileAt(draft.file, context);
+  const host =
+    source && canGrow(language)
+      ? await hostOf(test, { source, root: await language.proving.parse(source) }, language)
+      : undefined;
   return { ...draft, test: { ...test, edit, source: (host && sourceAfter(host, { ...test, edit }, language)) ?? test.source } };
 }
 
 /** Where there is no formatter, or it fails, they stay as they are. */
-export async function formatted(drafts: Draft[], context: ProofContext): Promise<Draft[]> {
+export async function formatted(drafts: Draft[], context: CheckContext): Promise<Draft[]> {
   const byFile = [...groupBy(drafts, ({ file }) => file).values()].map(async (own) => {
     const [file] = await filesWith(own, context);
     const result = file && (await runFormatter(context, file));

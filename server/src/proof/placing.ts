@@ -12,13 +12,15 @@ import {
 import { inserting, replacing, type TestParts } from '../languages/growing.ts';
 import type { Language } from '../languages/language.ts';
 import type { Parsed, WrittenTest } from '../languages/proving.ts';
-import { unique } from '../support/collections.ts';
+import { languageOf } from '../languages/registry.ts';
+import { without, unique } from '../support/collections.ts';
 import { endOfLineAt } from '../syntax/line-ends.ts';
 import { contains, Source, type Splice } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import { canGrow, type GrowingLanguage, type Host, hostNamed } from './growth/host.ts';
+import { type Piece, spliceFor } from './insertion.ts';
 
 const STRING_OR_LAYOUT = /(["'])((?:\\.|(?!\1).)*)\1|[\s,;]/g;
 
@@ -30,7 +32,8 @@ export function essenceOf(code: string): string {
 }
 
 /** A line is looked for in as much of the text as its host, with a few more such lines, could fill. */
-export function holds(text: string, { source, edit, form, name }: WrittenTest): boolean {
+export function holds(text: string, { source, edit, form, name, insertions }: WrittenTest): boolean {
+  if (insertions) return insertions.every(({ code }) => essenceOf(text).includes(essenceOf(code)));
   if (!edit || form === 'row') return essenceOf(text).includes(essenceOf(edit?.text ?? source));
   return text
     .split(name)
@@ -113,16 +116,58 @@ async function grownSplices(test: WrittenTest, file: Parsed, language: GrowingLa
   );
 }
 
+/** In a file of a language that Corral does not know, they go at the top. */
+async function withImports(source: Source, imports: string[]): Promise<Source> {
+  const proving = languageOf(source.path)?.proving;
+  const missing = imports.filter((line) => !source.text.includes(line));
+  const top = /^#!.*\n/.exec(source.text)?.[0].length ?? 0;
+  const splices = proving
+    ? asSplices(proving.insertions([], imports, { source, root: await proving.parse(source) }))
+    : missing.map((line) => inserting(top, `${line}\n`));
+  const text = spliceAll(source.text, splices);
+  return new Source(source.path, source.encode(source.text === '' ? text.replace(/\n+$/, '\n') : text));
+}
+
+/** Adds tests as a model wrote them. A helper that several of them share goes in once. */
+async function withInsertions(file: Source, tests: WrittenTest[]): Promise<Source> {
+  const missing = tests.filter((test) => !holds(file.text, test));
+  const present = essenceOf(file.text);
+  const isThere = ({ code }: Piece): boolean => code.trim().includes('\n') && present.includes(essenceOf(code));
+  const pieces = new Map(missing.flatMap(({ insertions = [] }) => insertions).map((each) => [JSON.stringify(each), each]));
+  const start = file.text === '' ? await withImports(file, unique(missing.flatMap(({ imports }) => imports))) : file;
+  const splices = [...pieces.values()].flatMap((piece) => {
+    const splice = isThere(piece) ? [] : spliceFor(start, piece);
+    if (!splice) throw new UsageError(`${file.path} has no line ${JSON.stringify(piece.before)} to put a test before.`);
+    return splice;
+  });
+  const placed = new Source(file.path, file.encode(spliceAll(start.text, splices)));
+  return withImports(placed, unique(missing.flatMap(({ imports }) => imports)));
+}
+
 /** `file` is undefined if it does not exist yet. What is already there is not added again. */
 export async function withTests(
-  language: Language,
   path: string,
   file: Source | undefined,
   tests: WrittenTest[],
   more: { splices: Splice[]; imports: string[] } = { splices: [], imports: [] },
 ): Promise<Source> {
-  const { proving } = language;
-  if (!proving) throw new UsageError(`${path} is not a test file of this project.`);
+  const asWritten = tests.filter(({ insertions }) => insertions);
+  const built = without(tests, asWritten);
+  const first = built.length + more.splices.length > 0 ? await withBuiltTests(path, file, built, more) : file;
+  const head = asWritten.flatMap(({ imports }) => imports).find((line) => line.startsWith('package '));
+  const source = first ?? new Source(path, Buffer.from(head ? `${head}\n` : ''));
+  return asWritten.length > 0 ? withInsertions(source, asWritten) : source;
+}
+
+async function withBuiltTests(
+  path: string,
+  file: Source | undefined,
+  tests: WrittenTest[],
+  more: { splices: Splice[]; imports: string[] },
+): Promise<Source> {
+  const language = languageOf(path);
+  const proving = language?.proving;
+  if (!language || !proving) throw new UsageError(`${path} is not a test file of this project.`);
   const source = file ?? new Source(path, Buffer.from(tests[0] ? proving.fileWith(tests[0]) : ''));
   const present = essenceOf(source.text);
   const distinct = new Map(tests.map((test) => [essenceOf(test.source), test]));

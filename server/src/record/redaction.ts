@@ -182,6 +182,7 @@ export class Redactor {
         },
       }),
       reason: why,
+      opinion: mutant.opinion && { ...mutant.opinion, text: this.name(mutant.opinion.text) },
       ...proven,
     };
   }

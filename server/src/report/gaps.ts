@@ -3,9 +3,9 @@ import { unique } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import { type Group, groupIntoGaps } from '../verdict/gaps.ts';
 import { isMissed } from '../verdict/grading.ts';
-import { kindOf, type Miss } from '../verdict/miss.ts';
+import { isCalledHarmless, kindOf, type Miss } from '../verdict/miss.ts';
 import { nameIn } from '../verdict/test-id.ts';
-import type { Gap, JudgedFunction, JudgedMutant, Location, Verdict } from '../verdict/verdict.ts';
+import type { Opinion, Gap, JudgedFunction, JudgedMutant, Location, Verdict } from '../verdict/verdict.ts';
 import { describeChange, describeWitness, quoted } from './wording.ts';
 
 const MOST_TESTS = 3;
@@ -96,7 +96,28 @@ function gapOf(group: Group): Gap {
     mutants: group.map((each) => each.id),
     tests: unique(group.flatMap(testsOf)).slice(0, MOST_TESTS),
     proofs: unique(group.flatMap(({ proof }) => proof ?? [])),
+    opinion: opinionOn(group),
   };
+}
+
+function opinionOn(group: Group): Opinion | undefined {
+  const opinions = group.flatMap(({ opinion }) => opinion ?? []);
+  return group.every(isCalledHarmless) ? opinions[0] : opinions.find(({ harmless }) => !harmless);
+}
+
+export function isHarmless({ opinion }: Pick<Gap, 'opinion'>): boolean {
+  return opinion?.harmless === true;
+}
+
+/** Such as "In the opinion of ollama:qwen3: The cookie could lose its Secure flag." */
+export function describeOpinion({ by, harmless, text }: Opinion): string {
+  return `${harmless ? 'Harmless, in' : 'In'} the opinion of ${by}: ${text}`;
+}
+
+/** Such as "catches 4 of its 6 faults". Undefined unless the gap is proven in part. */
+export function describePartProof(members: Pick<Miss, 'proof'>[]): string | undefined {
+  const caught = members.filter(({ proof }) => proof).length;
+  return caught > 0 && caught < members.length ? `catches ${caught} of its ${members.length} faults` : undefined;
 }
 
 /** Worst first. */
@@ -138,7 +159,8 @@ export function placeOf({ file, spot: { start } }: ShownGap): string {
   return `${file}:${start.line}:${start.column}`;
 }
 
-/** Its message, and the witness of its first fault if there is one. */
-export function describeGap({ message }: Gap, { witness }: Miss): string {
-  return witness ? `${message} With one fault, ${describeWitness(witness)}.` : message;
+/** Its message, the witness of its first fault and a model's opinion, where there are those. */
+export function describeGap({ message, opinion }: Gap, { witness }: Miss): string {
+  const more = [witness && `With one fault, ${describeWitness(witness)}.`, opinion && describeOpinion(opinion)];
+  return [message, ...more].filter(Boolean).join(' ');
 }

@@ -6,9 +6,9 @@ import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
 import { seatRows } from './advice.ts';
 import { diffOf } from './diff.ts';
 import { describeTest, evidenceRows } from './evidence.ts';
-import { gapsIn, placeOf, type ShownGap } from './gaps.ts';
-import { addedBy, describeProof } from './proofs.ts';
+import { describeOpinion, describePartProof, isHarmless, gapsIn, placeOf, type ShownGap } from './gaps.ts';
 import { renderHeadline } from './parts.ts';
+import { addedBy, describeProof } from './proofs.ts';
 import { summarise } from './summary.ts';
 import type { TextOptions } from './text.ts';
 import { count, describeSkips, describeWitness, printable } from './wording.ts';
@@ -52,12 +52,13 @@ function sectionOf(gap: ShownGap, { proofs }: Verdict, sources: TextOptions['sou
   const tests = proofs.filter(({ id }) => gap.proofs.includes(id));
   return [
     `<details><summary><code>${plain(placeOf(gap))}</code> ${prose(message)}</summary>`,
+    ...(gap.opinion ? [prose(describeOpinion(gap.opinion))] : []),
     ...members.slice(0, MOST_FAULTS).flatMap((mutant) => miss(mutant, sources)),
     ...(members.length > MOST_FAULTS ? [`And ${count(members.length - MOST_FAULTS, 'more fault')}.`] : []),
     ...tests
       .slice(0, MOST_FAULTS)
       .flatMap((proof) => [
-        `${plain(describeProof(proof))}, in <code>${plain(proof.file)}</code>, is proven to catch it:`,
+        `${plain(describeProof(proof))}, in <code>${plain(proof.file)}</code>, ${describePartProof(members) ?? 'is proven to catch it'}:`,
         fenced('', [addedBy(proof)]),
       ]),
     '</details>',
@@ -67,12 +68,18 @@ function sectionOf(gap: ShownGap, { proofs }: Verdict, sources: TextOptions['sou
 function gapSections(verdict: Verdict, sources: TextOptions['sources']): string[] {
   const [gaps, sections] = [gapsIn(verdict), [] as string[]];
   let room = ROOM_FOR_GAPS;
+  const firstHarmless = gaps.findIndex(isHarmless);
   for (const gap of gaps) {
     const section = sectionOf(gap, verdict, sources);
     if ((room -= section.length) < 0) break;
     sections.push(section);
   }
   const left = gaps.length - sections.length;
+  if (firstHarmless !== -1 && firstHarmless < sections.length) {
+    const folded = sections.splice(firstHarmless);
+    const summary = `${count(folded.length, 'gap')} that a model thinks harmless. They still count in the grade.`;
+    sections.push([`<details><summary>${summary}</summary>`, ...folded, '</details>'].join('\n\n'));
+  }
   return gaps.length > 0
     ? ['### Gaps, worst first', ...sections, ...(left > 0 ? [`The HTML report has ${count(left, 'more gap')}.`] : [])]
     : [];

@@ -2,7 +2,8 @@
 import type { Proof } from '../verdict/verdict.ts';
 
 /** Such as `One more assertion in "cancels an order"`. */
-export function describeProof({ form, name }: Proof): string {
+export function describeProof({ form, name, insertions }: Proof): string {
+  if (insertions) return `"${name}"`;
   if (form === 'assertion') return `One more assertion in "${name}"`;
   return form === 'row' ? `One more row for "${name}"` : 'A new test';
 }

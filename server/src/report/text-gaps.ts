@@ -1,9 +1,10 @@
 /** The gaps of a text verdict: the worst in full, the next in a line each, and with `--verbose` every fault of all. */
+import { without } from '../support/collections.ts';
 import type { Source } from '../syntax/source.ts';
 import type { JudgedMutant } from '../verdict/verdict.ts';
 import { diffOf } from './diff.ts';
 import { describeFakes } from './evidence.ts';
-import { placeOf, type ShownGap } from './gaps.ts';
+import { describePartProof, describeOpinion, isHarmless, placeOf, type ShownGap } from './gaps.ts';
 import type { Colours } from './parts.ts';
 import { count, describeWitness, printable } from './wording.ts';
 
@@ -32,10 +33,13 @@ function fault(mutant: JudgedMutant, source: Source | undefined, c: Colours): st
 
 function heading(gap: ShownGap, c: Colours): string[] {
   const fakes = gap.faked && describeFakes(gap.faked);
-  const facts = [count(gap.members.length, 'fault'), ...(gap.proofs.length > 0 ? ['proven'] : []), `gap ${gap.id}`];
+  const part = describePartProof(gap.members);
+  const proven = part ? `a proof ${part}` : 'proven';
+  const facts = [count(gap.members.length, 'fault'), ...(gap.proofs.length > 0 ? [proven] : []), `gap ${gap.id}`];
   return [
     `${c.cyan(printable(placeOf(gap)))} ${c.yellow(gap.kind)} ${c.dim(printable(facts.join(', ')))}`,
     `  ${printable(gap.message)}${fakes ? ` ${fakes}.` : ''}`,
+    ...(gap.opinion ? [c.dim(`  ${printable(describeOpinion(gap.opinion))}`)] : []),
   ];
 }
 
@@ -62,11 +66,20 @@ export function renderGaps(
       title,
       ...gaps.flatMap((gap) => ['', ...heading(gap, c), ...gap.members.flatMap((each) => fault(each, sources.get(gap.file), c))]),
     ];
-  const left = gaps.length - MOST_LISTED;
+  const harmless = gaps.filter(isHarmless);
+  const others = without(gaps, harmless);
+  const left = others.length - MOST_LISTED;
+  const folded = `${count(harmless.length, 'gap is', 'gaps are')} harmless in the opinion of ${harmless[0]?.opinion?.by}, and still counted. Read why with: corral show --verbose. If you agree: corral dismiss --harmless`;
   return [
     title,
-    ...gaps.slice(0, MOST_IN_FULL).flatMap((gap) => inBrief(gap, sources.get(gap.file), c)),
-    ...gaps.slice(MOST_IN_FULL, MOST_LISTED).map((gap) => `${c.cyan(printable(placeOf(gap)))} ${printable(gap.message)}`),
+    ...others.slice(0, MOST_IN_FULL).flatMap((gap) => inBrief(gap, sources.get(gap.file), c)),
+    ...others
+      .slice(MOST_IN_FULL, MOST_LISTED)
+      .map(
+        (gap) =>
+          `${c.cyan(printable(placeOf(gap)))} ${printable([gap.message, gap.opinion && describeOpinion(gap.opinion)].filter(Boolean).join(' '))}`,
+      ),
     ...(left > 0 ? [c.dim(`And ${count(left, 'more gap')}. See all with: corral show --verbose`)] : []),
+    ...(harmless.length > 0 ? [c.dim(printable(folded))] : []),
   ];
 }

@@ -71,6 +71,8 @@ export interface RunRequest extends Switching, Selection {
   bailOn?: string | undefined;
   /** A runner may time a test out after this long, whatever its framework allows. Never where a mutant is judged. */
   patienceMs?: number | undefined;
+  /** Report `subtests`, where the framework has those. */
+  subtests?: boolean | undefined;
   /** Also run what the plain command would after its last test. */
   toTheEnd: boolean;
   /** In a trace: work out the shadows too. A runner that cannot do that reports nothing as uninfected. */
@@ -104,6 +106,8 @@ const testResultSchema = z.object({
   id: testIdSchema,
   status: z.enum(['passed', 'failed', 'skipped']),
   cause: causeSchema.optional(),
+  /** Parts of it that have names, but cannot be run by themselves: the status of each. */
+  subtests: z.record(z.string(), z.enum(['passed', 'failed', 'skipped'])).optional(),
   /** The step limit stopped it. Any other timeout is a clock's. */
   runaway: z.boolean().optional(),
   /** That loop was seen to be one that cannot end, so a higher limit would change nothing. */

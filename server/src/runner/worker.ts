@@ -21,6 +21,7 @@ export interface Order extends Selection {
   bail: boolean;
   bailOn?: string | undefined;
   patienceMs?: number;
+  subtests?: boolean;
   trace: boolean;
   compares?: boolean | undefined;
   imports?: string[] | undefined;
@@ -244,6 +245,7 @@ function runFor(order: Order): Work {
     bail,
     bailOn,
     patienceMs: order.patienceMs,
+    subtests: order.subtests,
     compares,
     imports,
     stepLimit,

@@ -68,3 +68,8 @@ export function takeFrom<Item>(items: Item[], test: (item: Item) => boolean): It
   items.push(...all.filter((item) => !test(item)));
   return without(all, items);
 }
+
+export function halves<Item>(items: readonly Item[]): Item[][] {
+  const middle = Math.ceil(items.length / 2);
+  return [items.slice(0, middle), items.slice(middle)];
+}

@@ -1,12 +1,8 @@
 /** Forms and settles batches of survivors. How a batch is run is the caller's business, so all of this is pure. */
+import { halves } from '../support/collections.ts';
 
 /** Runs the members together. Gives those that were seen to act, or undefined if anything failed. */
 export type RunTogether<Member> = (members: Member[]) => Promise<Member[] | undefined>;
-
-function halves<Member>(members: Member[]): Member[][] {
-  const middle = Math.ceil(members.length / 2);
-  return [members.slice(0, middle), members.slice(middle)];
-}
 
 /** Parts the members into as few batches as it can find that pass a rehearsal. One that passes none is a batch by itself. */
 export async function formBatches<Member>(members: Member[], rehearse: RunTogether<Member>): Promise<Member[][]> {

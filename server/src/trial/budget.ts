@@ -17,9 +17,14 @@ export class Budget {
     return performance.now() >= this.end;
   }
 
-  /** This one if the user set it, and else one of so many seconds from now. */
-  orElse(seconds: number): Budget {
-    return this.end === Infinity ? new Budget(seconds) : this;
+  /** One that also ends so many seconds from now. */
+  within(seconds: number): Budget {
+    return new Budget(Math.min(seconds, (this.end - performance.now()) / 1000));
+  }
+
+  /** One with this share of the time that is left. */
+  part(share: number): Budget {
+    return new Budget((share * (this.end - performance.now())) / 1000);
   }
 
   /** Under a budget, one mutant of each line goes first, and then the rest. */

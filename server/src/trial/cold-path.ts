@@ -209,7 +209,10 @@ export class ColdPath {
   /** Every audited file is pinned, so that saving one in mid-audit changes nothing. */
   private edited(edits: Edits): Map<string, Buffer> {
     const { language, board } = this.context;
-    const files = new Map(board.files.map(({ source }) => [source.path, source.bytes]));
+    const files = new Map([
+      ...board.files.map(({ source }) => [source.path, source.bytes] as const),
+      ...(this.context.extraFiles ?? []),
+    ]);
     for (const [{ source }, text] of edits) files.set(source.path, source.encode(language.cold.unchecked(text, source.path)));
     return files;
   }

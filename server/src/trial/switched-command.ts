@@ -1,21 +1,22 @@
 /** Runs the project's own command on the switched code, with no runner. */
 import type { Exit } from '../jail/process.ts';
 import type { Step } from '../languages/language.ts';
-import { type SwitchedProject, buildRunner } from '../runner/build.ts';
+import { switchedFilesIn, type SwitchedProject, buildRunner } from '../runner/build.ts';
 import { BASELINE_DEADLINE_MS } from '../runner/limits.ts';
 import { prepareExchange, hitsIn } from '../runner/process.ts';
 import { refusalIn } from '../verdict/refusal.ts';
 
 export async function runSwitched(
-  { jail, board, toolchain }: SwitchedProject,
+  project: SwitchedProject,
   step: Step,
   mutants: number[],
   deadlineMs: number,
 ): Promise<Exit & { reached: Set<number> }> {
+  const { jail, toolchain } = project;
   const cell = jail.takeCell();
   prepareExchange(cell, mutants);
   const env = { ...step.env, ...step.traceEnv, CORRAL_EXCHANGE: cell.inside.exchange };
-  const exit = await jail.run({ ...step, toolchain, env, files: board.switchedFiles(cell.inside.exchange) }, deadlineMs, cell);
+  const exit = await jail.run({ ...step, toolchain, env, files: switchedFilesIn(cell, project) }, deadlineMs, cell);
   const reached = new Set(hitsIn(cell));
   jail.returnCell(cell);
   return { ...exit, reached };

@@ -4,7 +4,7 @@ import type { Language, Plan } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
 import { Refusal } from '../verdict/refusal.ts';
-import type { Reason } from '../verdict/verdict.ts';
+import type { Result, Reason } from '../verdict/verdict.ts';
 import { Budget } from './budget.ts';
 import type { TrialContext } from './context.ts';
 import { Declarations } from './declarations.ts';
@@ -49,22 +49,17 @@ export function contextFor({ files, codeFiles, budget = new Budget(), ...setup }
   };
 }
 
-/** The trial's workers stay warm until `closeTrial`. */
-export async function runTrial(
-  setup: TrialSetup,
-  plans: Plan[],
-  dismissed: Map<Mutant, string>,
-  coldOnly: boolean,
-): Promise<Trial> {
+/** The `known` mutants are not tried. The trial's workers stay warm until `closeTrial`. */
+export async function runTrial(setup: TrialSetup, plans: Plan[], known: Map<Mutant, Result>, coldOnly: boolean): Promise<Trial> {
   const { files } = setup;
   const unlisted = new Set(files.flatMap(({ failingFakes }) => failingFakes));
   for (const [index, plan] of plans.entries()) {
     const next = plans[index + 1];
     const trial: Trial = { context: contextFor(setup, plan), plan, tally: new Tally(files), steps: [], notes: [] };
     const { context, tally, steps } = trial;
-    for (const [mutant, reason] of dismissed) {
-      tally.record(mutant, { outcome: 'ignored', reason });
-      context.announce(mutant, { outcome: 'ignored', reason }, false);
+    for (const [mutant, result] of known) {
+      tally.record(mutant, result);
+      context.announce(mutant, result, false);
     }
     try {
       for (const step of plan.steps) {
@@ -72,7 +67,12 @@ export async function runTrial(
           const awaitsStep = step !== plan.steps.at(-1) && result.outcome !== 'killed' && result.outcome !== 'invalid';
           if (!unlisted.has(mutant)) context.announce(mutant, tally.with(mutant, result), isProvisional || awaitsStep);
         };
-        const open = context.budget.wavesOf(tally.open(), ([, mutant]) => mutant).flat();
+        const open = context.budget
+          .wavesOf(
+            tally.open().filter(([, mutant]) => !known.has(mutant)),
+            ([, mutant]) => mutant,
+          )
+          .flat();
         const found = await tryStep({ ...context, announce }, step, open, coldOnly);
         steps.push(found);
         await explainEarlyExits(found);

@@ -1,7 +1,7 @@
 /** Groups missed mutants into gaps, each of which one new test or assertion would close, and ranks those by what is at stake. */
 import { compareScores, compareText, groupBy, joinOverlapping } from '../support/collections.ts';
 import { setsInFile } from './kinship.ts';
-import { comparePositions, erasedBy, isUnreached, kindOf, type Miss, skippedBy } from './miss.ts';
+import { isCalledHarmless, comparePositions, erasedBy, isUnreached, kindOf, type Miss, skippedBy } from './miss.ts';
 import type { Location, MutantContext } from './verdict.ts';
 
 /** The first speaks for the rest. */
@@ -16,6 +16,7 @@ function scoreAsLead(miss: Miss, isPseudoTested: boolean): number[] {
   const { origin, operator, outcome, original, location, witness, context } = miss;
   const erased = origin === 'fake' && isPseudoTested ? location : erasedBy(miss);
   return [
+    Number(!isCalledHarmless(miss)),
     linesIn(erased ?? skippedBy(miss)),
     Number(skippedBy(miss) !== undefined),
     erased ? original.length : 0,
@@ -32,7 +33,7 @@ function scoreAsLead(miss: Miss, isPseudoTested: boolean): number[] {
 
 function scoreAsGap(members: Miss[]): number[] {
   const stake = STAKES.findLastIndex((each) => members.some(({ context }) => (context?.stake ?? 'other') === each));
-  return [stake, Number(members.some(({ proof }) => proof)), members.length];
+  return [Number(!members.every(isCalledHarmless)), stake, Number(members.some(({ proof }) => proof)), members.length];
 }
 
 /** Worst first. `isPseudoTested` says whether the tests pass under every fake of a miss's function. */

@@ -3,11 +3,15 @@ import type { Gap, JudgedMutant, ListedMutant, Location, Position } from './verd
 
 /** One with no context, as in an old record or a running audit, is grouped by its lines. */
 export type Miss = ListedMutant &
-  Partial<Pick<JudgedMutant, 'outcome' | 'reason' | 'context' | 'proof' | 'witness' | 'coveredBy'>>;
+  Partial<Pick<JudgedMutant, 'outcome' | 'reason' | 'context' | 'proof' | 'opinion' | 'witness' | 'coveredBy'>>;
 
 const ERASING = /^(delete-|swallow-|return-value|assigned-value)/;
 
 export const comparePositions = (a: Position, b: Position): number => a.line - b.line || a.column - b.column;
+
+export function isCalledHarmless({ opinion, proof }: Miss): boolean {
+  return opinion?.harmless === true && proof === undefined;
+}
 
 export function isUnreached({ outcome, context }: Miss): boolean {
   return outcome === 'uncovered' || context?.part === 'block';

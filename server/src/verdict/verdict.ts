@@ -51,7 +51,16 @@ export const resultSchema = z.object({
 
 /** A call, and what it does today and under the mutant, such as `return 60000`. */
 const witness = z.object({ call: z.string(), today: z.string(), mutated: z.string() });
+/** A model's words. They are never part of the grade. */
+const opinion = z.object({
+  by: z.string(),
+  /** It thinks that no test is worth writing. */
+  harmless: z.boolean(),
+  text: z.string(),
+});
+
 const proofResult = z.object({
+  opinion: opinion.optional(),
   proof: z.string().optional(),
   witness: witness.optional(),
   /** Why a missed mutant has no proof. It never means that the mutant is equivalent. */
@@ -90,6 +99,8 @@ const gap = z.object({
   /** The nearest tests, best first. */
   tests: z.array(z.string()),
   proofs: z.array(z.string()),
+  /** It is `harmless` only if the model thinks so of every fault of the gap. */
+  opinion: opinion.optional(),
 });
 
 const mutant = listedMutant
@@ -134,6 +145,8 @@ const proof = z.object({
   restsOn: z.string().optional(),
   /** A record from before these were added has only new tests. */
   form: z.enum(['assertion', 'variant', 'row', 'new-test']).optional(),
+  /** For a model's test: its pieces as they were written, each with the line of the file that it goes before, or null for the end. */
+  insertions: z.array(z.object({ before: z.string().nullable(), code: z.string() })).optional(),
   /** The test that it grew from. A variant goes next to that: before it, if that must set shared state right again. */
   host: z.string().optional(),
   precedesHost: z.boolean().optional(),
@@ -229,6 +242,8 @@ export const verdictSchema = z.object({
     suites: z.array(
       z.object({ folder: z.string(), command: z.string(), path: z.enum(['warm', 'cold']), toolchain: z.string().optional() }),
     ),
+    /** A digest of the project's code and tests. */
+    code: z.string().optional(),
     /** The user's own test command, where it was not detected. */
     given: z.object({ folder: z.string(), command: z.string() }).optional(),
   }),
@@ -259,5 +274,6 @@ export type Finding = z.infer<typeof finding>;
 export type Skipped = Verdict['skipped'][number];
 export type Grants = Verdict['run']['grants'];
 export type Proof = z.infer<typeof proof>;
+export type Opinion = z.infer<typeof opinion>;
 export type ProofResult = z.infer<typeof proofResult>;
 export type ShownWitness = z.infer<typeof witness>;

@@ -1,57 +1,57 @@
-/** Has the test-writer take one gap. What passes the checker joins the file's proofs, unsigned, until its next audit. */
-import { join } from 'node:path';
-import { writeTests } from '../audit/model-tests.ts';
+/** Seeks proofs for some of a file's gaps. What is found joins its standing, unsigned, until its next audit. */
+import type { Emit } from '../audit/events.ts';
 import type { SeatRequest } from '../audit/request.ts';
-import { Seats } from '../audit/seats.ts';
-import { check } from '../commands/check.ts';
-import { languageOf } from '../languages/registry.ts';
-import { SeatRefusal } from '../models/model.ts';
-import { openProject } from '../project/project.ts';
-import { secretsOf } from '../project/secrets.ts';
-import { joinProofs } from '../proof/prove.ts';
-import { Redactor } from '../record/redaction.ts';
+import { type Found, seekProofs } from '../commands/prove.ts';
+import { describeOpinion } from '../report/gaps.ts';
+import { unique } from '../support/collections.ts';
 import type { Proof, Reason } from '../verdict/verdict.ts';
-import { requestFor, type Running } from './checking.ts';
-import type { Mark, Standing } from './standing.ts';
+import { type Running, requestFor } from './checking.ts';
+import { type Mark, Standing } from './standing.ts';
 
-const NO_WRITER = 'No model is in the test-writer seat. Choose one. It works only where there is a jail.';
+export interface Proved {
+  proofs: Proof[];
+  /** A sentence on how it went. */
+  summary: string;
+}
 
-export async function proveWithModel(
+function summaryOf(marks: Mark[], { results }: Found): string {
+  const found = marks.flatMap(({ mutant }) => results.get(mutant.id) ?? []);
+  const caught = found.filter(({ proof }) => proof).length;
+  const harmless = found.find(({ proof, opinion }) => !proof && opinion?.harmless)?.opinion;
+  if (found.length === 0) return 'The tests catch this already.';
+  if (caught === 0) return harmless ? describeOpinion(harmless) : `No test was proven: ${found[0]?.unproven}.`;
+  const share =
+    caught < found.length ? `${caught} of the ${found.length} faults` : caught === 1 ? 'the fault' : `all ${caught} faults`;
+  return `This passes today, and catches ${share}.`;
+}
+
+export async function proveMarks(
   standing: Standing,
   marks: Mark[],
   running: Running,
   seating: SeatRequest,
-): Promise<Proof[] | Reason> {
-  const { root, path, text } = standing;
-  const settings = { ...running.settings, mutantModel: 'off', criticModel: 'off' };
-  const project = openProject(root, [join(root, path)], running.buffers);
-  const secrets = await secretsOf(project);
-  const seats = await Seats.open({ ...seating, cache: false }, settings, [languageOf(path)?.name ?? ''], secrets, running.signal);
-  const seat = seats.filled['test-writer'];
-  if (!seat) throw new SeatRefusal(NO_WRITER);
-  const redactor = new Redactor(root, settings.passEnv ?? [], [text], seating.keys, secrets);
-  let written = joinProofs();
-  const { refusals, results } = await check(
-    requestFor(root, marks, running),
-    () => undefined,
-    async (trial) => {
-      written = joinProofs(written, await writeTests(seats, seat, trial, joinProofs(), redactor));
-    },
-  ).finally(() => seats.close());
+  emit: Emit,
+): Promise<Proved | Reason> {
+  const layers = unique(marks.map(({ layer }) => layer));
+  const request = {
+    ...requestFor(standing.root, marks, running),
+    mutants: marks.map(({ mutant }) => mutant),
+    verdicts: layers.flatMap(({ verdict }) => verdict ?? []),
+    seating: { ...seating, cache: false },
+  };
+  const found = await seekProofs(request, emit);
+  if (found.refusals[0]) return found.refusals[0];
 
-  for (const [{ id }, result] of written.results) {
-    const { layer } = marks.find(({ mutant }) => mutant.id === id) ?? {};
-    const signed = layer?.mutants.get(id);
-    if (!layer || !signed || !result.proof) continue;
-    layer.mutants.set(id, { ...signed, unproven: undefined, ...result });
-    layer.proofs = [...new Set([...layer.proofs, ...written.proofs])];
+  const proofs = found.proofs.filter((proof) => found.redactor.allows(proof));
+  for (const { layer, mutant } of marks) {
+    const signed = layer.mutants.get(mutant.id);
+    const result = found.results.get(mutant.id);
+    const isProven = proofs.some(({ id }) => id === result?.proof);
+    if (!signed || !result || (signed.proof && !isProven)) continue;
+    layer.mutants.set(mutant.id, { ...signed, witness: undefined, ...result, proof: isProven ? result.proof : undefined });
   }
+  for (const layer of layers)
+    layer.proofs = [...layer.proofs.filter((old) => !proofs.some(({ id }) => id === old.id)), ...proofs];
   standing.forget();
-  if (written.proofs.length > 0) return written.proofs;
-  const [failure, tried] = [seat.record().failures?.[0], [...written.results.values()][0]?.unproven];
-  const isCaught = results.size > 0 && [...results.values()].every(({ outcome }) => outcome === 'killed');
-  const why = failure
-    ? `${seat.model.name} gave nothing: ${failure.problem}`
-    : (tried ?? (isCaught ? 'The tests catch this already' : 'Corral cannot check a new test for this suite'));
-  return refusals[0] ?? { code: 'unproven', message: `No test was proven. ${why}.` };
+  return { proofs, summary: summaryOf(marks, found) };
 }

@@ -1,9 +1,17 @@
-// Gives the editor one language model, which has one reply: a set-up for test/projects/js/ledger.
+// Gives the editor one language model, which has one reply: a test for test/projects/js/ledger.
 const vscode = require('vscode');
 
 const REPLY = {
-  when: 'the total has cents',
-  code: "it('charges', () => {\n  const paid = settle({ charge: (amount) => amount }, [2, 3.5]);\n});",
+  tests: [
+    {
+      gaps: [1],
+      file: 'test/ledger.js',
+      before: null,
+      code: "it('charges the exact total', () => {\n  assert.equal(settle({ charge: (amount) => amount }, [2, 3.5]), 5.5);\n});",
+      imports: ["const { settle } = require('../ledger.js');"],
+    },
+  ],
+  risks: [{ gap: 1, risk: 'A customer could be charged the wrong amount.' }],
 };
 const MODEL = {
   name: 'Scripted model',

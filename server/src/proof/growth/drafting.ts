@@ -2,9 +2,9 @@
 import { mentions } from '../../languages/editing.ts';
 import type { WrittenTest } from '../../languages/proving.ts';
 import type { Mutant } from '../../mutation/plant.ts';
-import { wordsIn } from '../../support/words.ts';
 import { groupBy } from '../../support/collections.ts';
 import { giveWay } from '../../support/turns.ts';
+import { wordsIn } from '../../support/words.ts';
 import type { ShownWitness } from '../../verdict/verdict.ts';
 import { BY_SEARCH, type Draft } from '../drafts.ts';
 import { type Experiment, operandsIn } from './experiment.ts';
@@ -19,6 +19,9 @@ import { asAssertion, asRow, asVariant } from './writing.ts';
 const [ALTERNATIVES, MOST_ASSERTIONS] = [2, 3];
 /** How much worse an assertion may read, if it saves writing another. */
 const WORTH_SHARING = 0.8;
+/** Two words are taken for one if they begin with the same few letters. */
+const STEM = 4;
+const FILLER = /^(test|should|with|when|that|expect|assert|returns?|equals?|true|false|self|this)$/;
 
 export interface Option {
   traced: Traced;
@@ -26,8 +29,6 @@ export interface Option {
   findings: Finding[] | undefined;
   claims: Map<Mutant, ShownWitness | undefined>;
   cost: number;
-  /** The steps that a copy can do without, each by itself. Undefined until they have been sought. */
-  needless?: number[];
 }
 
 /** Undefined unless the row would fail on the mutant, once it expects what the code does today. */
@@ -42,7 +43,7 @@ function witnessOfRow(
     const shown = (text: string): string => `be ${language.proving.show(valueIn(text))}`;
     if (today && theirs && today !== theirs && today === later && !(passed && mutated.passed))
       return {
-        witness: { call: `${node.text} ${experiment.phrases.join(' and ')}`, today: shown(today), mutated: shown(theirs) },
+        witness: { call: `${node.text} ${experiment.change}`, today: shown(today), mutated: shown(theirs) },
       };
   }
   return passed && !mutated.passed ? {} : undefined;
@@ -66,8 +67,9 @@ function shared(found: Map<Mutant, Finding[]>): Map<Finding, Map<Mutant, ShownWi
   return chosen;
 }
 
-/** `unchanged` is the run of the test that the experiment was made from. */
-export function optionsIn(traced: Traced, judging: Judging, unchanged: Traced | undefined): Option[] {
+/** `all` holds the run of the test that the experiment was made from. */
+export function optionsIn(traced: Traced, judging: Judging, all: Traced[]): Option[] {
+  const unchanged = all.find(({ experiment }) => experiment.kind === 'host' && experiment.origin === traced.experiment.origin);
   const [{ experiment, mutated }, { language }] = [traced, judging];
   if (mutated.size === 0) return [];
   if (experiment.kind === 'row') {
@@ -86,14 +88,15 @@ export function optionsIn(traced: Traced, judging: Judging, unchanged: Traced | 
       new Map(
         [...mutated].map(([mutant, run]) => [
           mutant,
-          findingsIn(traced, run, judging, unchanged).filter((each) => !isEvasion(each, mutant)),
+          findingsIn(traced, run, judging, unchanged).filter(
+            (each) => !isEvasion(each, mutant) && fitsItsTest(each, experiment, judging.topicOf(mutant)),
+          ),
         ]),
       ),
     ),
   ];
   const groups = groupBy(chosen, ([finding]) =>
     experiment.kind === 'host' ||
-    finding.isOld ||
     finding.fact.check.kind === 'throws' ||
     (finding.isResult && language.growing.observer.isCompiled)
       ? finding
@@ -112,7 +115,7 @@ export function optionsIn(traced: Traced, judging: Judging, unchanged: Traced | 
 }
 
 /** The best few of each kind for each of these mutants. */
-export function stillWanted(options: Option[], open: Mutant[]): Option[] {
+function stillWanted(options: Option[], open: Mutant[]): Option[] {
   const [wanted, served] = [new Set(open), new Map<string, number>()];
   return options
     .filter(({ claims }) => [...claims.keys()].some((mutant) => wanted.has(mutant)))
@@ -125,20 +128,21 @@ export function stillWanted(options: Option[], open: Mutant[]): Option[] {
     });
 }
 
-/** A test that is named for the one thing that it checks should not be made to check another. */
-function isBesideThePoint({ written }: Finding, { test, origin }: Experiment): boolean {
-  const title = wordsIn(origin.host.title.text);
-  const isNamed = (code: string): boolean => /[.[]/.test(code) && title.includes(wordsIn(code).at(-1) ?? '');
+/**
+ * A changed copy needs an outcome that its name can tell. An assertion joins only a test whose name speaks of the faulty code,
+ * and not one that is named for the one thing that it checks.
+ */
+function fitsItsTest({ written, fact, isResult }: Finding, { test, origin, kind }: Experiment, topic: string): boolean {
+  if (kind === 'copy') return outcomeOf(fact, isResult) !== undefined;
+  const title = wordsIn(origin.host.title.text).filter((word) => word.length >= STEM && !FILLER.test(word));
+  const isNamed = (word: string): boolean => word.length >= STEM && title.some((each) => each.startsWith(word.slice(0, STEM)));
+  const endsWithName = (code: string): boolean => /[.[]/.test(code) && isNamed(wordsIn(code).at(-1) ?? '');
   const assertions = test.steps.flatMap(({ assertion }) => assertion ?? []);
-  const isNarrow = assertions.some(({ throws, actuals }) => throws === true || actuals.some(({ text }) => isNamed(text)));
-  return isNarrow && !test.table && !isNamed(written.actual);
+  const isNarrow = assertions.some(({ throws, actuals }) => throws === true || actuals.some(({ text }) => endsWithName(text)));
+  return isNarrow && !test.table ? endsWithName(written.actual) : wordsIn(`${topic} ${written.text}`).some(isNamed);
 }
 
-/** A copy is tried without all the lines that it seems not to need, and whole. */
-async function testsFor(
-  { traced, findings, needless }: Option,
-  { styleOf, language }: Judging,
-): Promise<(WrittenTest | undefined)[]> {
+async function testsFor({ traced, findings }: Option, { styleOf, language }: Judging): Promise<(WrittenTest | undefined)[]> {
   const { experiment, passed, sightings } = traced;
   const style = styleOf(experiment);
   if (!findings) {
@@ -146,20 +150,14 @@ async function testsFor(
     return row === undefined ? [] : [asRow(experiment, row, language)];
   }
   const { steps } = experiment.test;
-  if (experiment.kind === 'host') {
-    const assertions = [...steps.keys()].filter((index) => steps[index]?.assertion);
-    const apart = findings.filter(
-      (finding) => outcomeOf(finding.fact, finding.isResult) && isBesideThePoint(finding, experiment),
-    );
-    const copies = await Promise.all(apart.map((finding) => asVariant(experiment, [finding], assertions, style, language)));
-    return [...copies, ...findings.map((finding) => asAssertion(experiment, finding, style, language))];
-  }
+  if (experiment.kind === 'host') return findings.map((finding) => asAssertion(experiment, finding, style, language));
   const calleeAt = (index: number): string | undefined => steps[index]?.action?.text.split('(')[0];
   const repeats = [...steps.keys()].filter(
     (index) =>
       steps[index]?.assertion ?? (steps[index]?.bound.length === 0 && calleeAt(index) === calleeAt(findings[0]?.step ?? -1)),
   );
-  return Promise.all([needless ?? repeats, []].map((dropped) => asVariant(experiment, findings, dropped, style, language)));
+  // A copy is tried without the calls that only repeat its last, and whole.
+  return Promise.all([repeats, []].map((dropped) => asVariant(experiment, findings, dropped, style, language)));
 }
 
 export async function draftsFrom(options: Option[], open: Mutant[], judging: Judging): Promise<Draft[]> {

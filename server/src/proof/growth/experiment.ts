@@ -18,8 +18,7 @@ export interface Origin {
   host: Host;
   /** Its runs in the baseline: one, or one for each row. */
   runs: TestProfile[];
-  /** What the file's tests read in their assertions, and the methods that they call to look at an object. */
-  readings: string[];
+  /** The methods that the file's tests call to look at an object. */
   getters: string[];
 }
 
@@ -31,11 +30,7 @@ export interface Experiment {
   /** For a row: the one that it was made from. */
   after?: SyntaxNode | undefined;
   /** What was changed, in words for a name. */
-  phrases: string[];
-  /** For a row that was made a test of its own: what to call it while nothing is changed. */
-  label?: string;
-  /** Those that its file lacks. */
-  imports?: string[];
+  change?: string | undefined;
   cost: number;
 }
 
@@ -49,10 +44,7 @@ export interface Operand {
 /** What is looked at after a step. */
 export function subjectsAt({ origin }: Experiment, { scope }: Step, { growing }: GrowingLanguage): string[] {
   if (growing.observer.isCompiled) return scope;
-  const names = unique([...scope, ...origin.host.given]).slice(0, MOST_SUBJECTS);
-  const isReadable = (reading: string): boolean =>
-    names.some((name) => reading.startsWith(name) && /^[.[?]/.test(reading.slice(name.length)));
-  return [...names, ...origin.readings.filter(isReadable).slice(0, MOST_SUBJECTS / 2)];
+  return unique([...scope, ...origin.host.given]).slice(0, MOST_SUBJECTS);
 }
 
 export function operandsIn({ origin, test }: Experiment, { shape }: GrowingLanguage): Operand[] {

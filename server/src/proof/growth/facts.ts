@@ -3,7 +3,12 @@ import { type Access, type Check, type Fact, isCallCount } from '../../languages
 import { childrenOf, type ErrorValue, keyOf, type Value } from '../../verdict/values.ts';
 import { isLiteral, tellingWords } from '../difference.ts';
 
-const [SHORT_TEXT, LONGEST_WHOLE, MOST_FACTS] = [70, 400, 60];
+const LONGEST_WHOLE = 400;
+const LONGEST_TEXT = 70;
+const MOST_FACTS = 60;
+/** A check that reaches deeper into a value, or past the first calls of a mock, pins details. */
+const DEEPEST = 2;
+const MOST_CALLS = 3;
 const BRITTLE = /^\.?(content-length|etag|date|expires|last-modified|set-cookie|stack|className)$/i;
 const UNSTEADY = new RegExp(
   [
@@ -50,9 +55,6 @@ export function holds({ path, check }: Pick<Fact, 'path' | 'check'>, whole: Valu
   switch (check.kind) {
     case 'equals':
       return keyOf(value) === keyOf(check.value);
-    case 'includes':
-    case 'excludes':
-      return textOf(value)?.includes(textOf(check.value) ?? '') === (check.kind === 'includes');
     case 'has':
     case 'lacks':
       return isKeyed(value) && (childOf(value, check.key) !== undefined) === (check.kind === 'has');
@@ -64,18 +66,6 @@ export function holds({ path, check }: Pick<Fact, 'path' | 'check'>, whole: Valu
   }
 }
 
-/** Short lines of one text, or a few words of its long ones, that the other lacks. */
-function partsOnlyIn(text: string, other: string): string[] {
-  const lines = text.split('\n');
-  const pieces = lines.flatMap((line) =>
-    line.length <= SHORT_TEXT ? line : (line.match(/(?:[\w'-]+[^\w'-]{0,3}){0,3}[\w'-]+/g) ?? []),
-  );
-  const pairs = lines.slice(1).map((line, index) => `${lines[index]}\n${line}`);
-  return [...pieces.map((each) => each.trim()), ...pairs.filter(({ length }) => length <= SHORT_TEXT)]
-    .filter((part) => /\w/.test(part) && !other.includes(part) && !UNSTEADY.test(part))
-    .slice(0, 3);
-}
-
 export function checksOnError(kind: 'throws' | 'is-error', today: ErrorValue, mutated: Value | undefined): Check[] {
   if (today.native) return [];
   const byName = today.name.split(' ').map((name): Check => ({ kind, error: { ...today, name } }));
@@ -85,21 +75,13 @@ export function checksOnError(kind: 'throws' | 'is-error', today: ErrorValue, mu
   return [...(/^(Error|Exception)$/.test(today.name) ? [] : byName), ...(words ? [{ kind, error: today, words }] : [])];
 }
 
-/** What an unsteady text lacks today, such as another salt, it lacks by chance. */
-function checksOn(today: Value, again: Value | undefined, mutated: Value | undefined): Check[] {
+function checksOn(today: Value, mutated: Value | undefined): Check[] {
   if (today.t === 'error') return checksOnError('is-error', today, mutated);
-  const [text, theirs = ''] = [textOf(today), textOf(mutated)];
+  if ((textOf(today)?.length ?? 0) > LONGEST_TEXT) return [];
   const whole: Check[] =
     isLiteral(today) && keyOf(today).length <= LONGEST_WHOLE && !UNSTEADY.test(keyOf(today))
       ? [{ kind: 'equals', value: today }]
       : [];
-  if (text !== undefined && (whole.length === 0 || text.length > SHORT_TEXT)) {
-    const as =
-      (kind: 'includes' | 'excludes') =>
-      (v: string): Check => ({ kind, value: { t: today.t === 'bytes' ? 'bytes' : 'string', v } });
-    const absent = text === textOf(again) ? partsOnlyIn(theirs, text) : [];
-    return [...whole, ...partsOnlyIn(text, theirs).map(as('includes')), ...absent.map(as('excludes'))];
-  }
   if (today.t === 'list') return [...whole, { kind: 'length', count: today.v.length }];
   const keysOnlyIn = (a: Value | undefined, b: Value | undefined): string[] =>
     a && isKeyed(a) && isKeyed(b) ? childrenOf(a).flatMap(([key]) => (key && !childOf(b, key) ? String(key) : [])) : [];
@@ -133,10 +115,13 @@ export function factsTelling(
   function compare(found: Value, theirs: Value | undefined, path: Access[]): void {
     const isUnknown = (theirs?.t === 'opaque' && childrenOf(found).length > 0) || accumulates(found, valueAt(again, path));
     if (facts.length > MOST_FACTS || isUnknown || (theirs && keyOf(found) === keyOf(theirs))) return;
-    facts.push(...checksOn(found, valueAt(again, path), theirs).map((check) => ({ path, found, check })));
+    facts.push(...checksOn(found, theirs).map((check) => ({ path, found, check })));
     const keys = new Set(
       [found, ...(found.t === 'mock' && theirs ? [theirs] : [])].flatMap((each) => childrenOf(each).map(([key]) => key)),
     );
+    const depth = path.filter(({ of }) => of.t !== 'mock' && of.t !== 'tuple').length;
+    if (depth >= DEEPEST && found.t !== 'mock') return;
+    if (found.t === 'mock' && found.v.filter(([key]) => /\d/.test(key)).length > MOST_CALLS) return;
     // Beside an error, the other results mean nothing.
     const hasFailed = found.t === 'tuple' && found.v.at(-1)?.t === 'error';
     for (const key of keys) {
@@ -153,7 +138,7 @@ export function factsTelling(
 /** A short, positive check of a value near the surface costs least. */
 export function costOfFact({ path, check }: Found, written: string): number {
   const isEmpty = check.kind === 'equals' && /^(null|undefined)$/.test(check.value.t);
-  const kinds: Partial<Record<Check['kind'], number>> = { excludes: 1.2, lacks: 0.8, has: 1.2, length: 0.8, includes: 0.3 };
+  const kinds: Partial<Record<Check['kind'], number>> = { lacks: 0.8, has: 1.2, length: 0.8 };
   const isInsideCall = path.slice(0, -1).some(({ of }, at) => of.t === 'mock' && path[at + 1]?.of.t !== 'mock');
   const isVague = 'error' in check && (check.words !== undefined || check.error.name === '');
   return (

@@ -2,9 +2,9 @@
 import type { Fact, Style, WrittenCheck } from '../../languages/growing.ts';
 import type { Proving } from '../../languages/proving.ts';
 import type { Mutant } from '../../mutation/plant.ts';
-import type { Surroundings } from '../../trial/surroundings.ts';
-import type { ShownWitness } from '../../verdict/verdict.ts';
+import { type Surroundings, topicOf } from '../../trial/surroundings.ts';
 import { childrenOf, type Value } from '../../verdict/values.ts';
+import type { ShownWitness } from '../../verdict/verdict.ts';
 import type { ProofContext } from '../context.ts';
 import { type Experiment, subjectsAt } from './experiment.ts';
 import { checksOnError, costOfFact, factsTelling, holds, valueAt } from './facts.ts';
@@ -20,8 +20,6 @@ export interface Finding {
   fact: Fact;
   /** Its subject is what the step's own call gives. */
   isResult: boolean;
-  /** It held before the test was changed. */
-  isOld: boolean;
   written: WrittenCheck;
   witness: ShownWitness;
   cost: number;
@@ -32,6 +30,8 @@ export interface Judging {
   styleOf: (experiment: Experiment) => Style;
   /** Tells the fields that only the types keep private. */
   isHidden: (field: string) => boolean;
+  /** The words that a test of a mutant would have in its name. */
+  topicOf: (mutant: Mutant) => string;
   /** For a mutant in code that no test gets into, the condition that keeps them out. */
   guardOf: (mutant: Mutant) => string | undefined;
 }
@@ -48,6 +48,10 @@ export function judgingIn(
     language,
     styleOf: ({ origin, test }) => ({ file: origin.file, host: test.whole.text, framework, sources, root }),
     isHidden: (field) => hidden.has(field),
+    topicOf: (mutant) => {
+      const { part, file } = surroundings.get(mutant) ?? {};
+      return part && file ? topicOf(mutant, part, file) : '';
+    },
     guardOf: (mutant) => {
       const { part, file } = surroundings.get(mutant) ?? {};
       return part?.guard && file?.source.slice(part.guard);
@@ -83,7 +87,7 @@ function witnessOf(
         ? [`hold ${check.count}`, `hold ${theirs ? childrenOf(theirs).length : 0} items`]
         : check.kind === 'equals'
           ? [`be ${part}`, otherwise]
-          : check.kind === 'has' || check.kind === 'includes'
+          : check.kind === 'has'
             ? ['hold it', `lack ${part}`]
             : ['lack it', `hold ${part}`];
   return { call: actual, today, mutated: mutatedText };
@@ -104,23 +108,21 @@ export function findingsIn(
   const [findings, style] = [new Array<Finding>(), styleOf(experiment)];
   const consider = (step: number, fact: Fact, isResult: boolean, theirs: Value | undefined, extra: number): void => {
     const written = language.growing.write(fact, style);
-    if (!written || written.text.includes(style.root)) return;
+    if (!written || written.text.includes(style.root) || heldBefore(fact)) return;
     const witness = witnessOf(fact, written, theirs, step === theyFailAt ? theirError : undefined, language.proving);
-    const isOld = heldBefore(fact);
     findings.push({
       step,
       fact,
       isResult,
-      isOld,
       written,
       witness,
-      cost: costOfFact(fact, written.text.replace(fact.subject, '')) + extra + 1.2 * Number(isOld) + 0.02 * step,
+      cost: costOfFact(fact, written.text.replace(fact.subject, '')) + extra + 0.02 * step,
     });
   };
 
   // A changed test should show what the change does.
   const heldBefore = (fact: Fact): boolean =>
-    experiment.phrases.length > 0 &&
+    experiment.change !== undefined &&
     unchanged !== undefined &&
     unchanged.experiment.test.steps.some((step, index) =>
       unchanged.sightings
@@ -151,12 +153,13 @@ export function findingsIn(
         .map((texts) => texts[visit])
         .map((text) => (text === undefined ? undefined : valueIn(text)));
       const steady = [...new Set([...ours, ...again.sightings.at(index, at)])].map(valueIn);
-      const { host, readings } = experiment.origin;
-      const isNamed = host.whole.text.includes(subject) || readings.some((reading) => reading.startsWith(subject));
       // A result with no name has to be given one, or its call made again.
-      const awkwardness = at === RESULT && experiment.kind === 'host' ? 0.8 : isOwn ? 0 : isNamed ? 0.2 : 0.5;
+      const awkwardness = at === RESULT && experiment.kind === 'host' ? 0.8 : isOwn ? 0 : 0.2;
+      // What else a test could see, such as a fixture's state, is seldom what it is about.
+      const isWorthChecking = (fact: Omit<Fact, 'subject'>): boolean =>
+        isOwn || subject.endsWith('response') || fact.path.some(({ of }) => of.t === 'mock');
       for (const fact of value ? factsTelling(value, steady.at(-1), other, isHidden) : [])
-        if (steady.every((each) => holds(fact, each)))
+        if (isWorthChecking(fact) && steady.every((each) => holds(fact, each)))
           consider(index, { ...fact, subject }, at === RESULT, other, awkwardness + Number(isCutShort));
     }
     if (isCutShort) break;

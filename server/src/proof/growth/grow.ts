@@ -1,189 +1,114 @@
-/** Grows proofs from the tests that exist, in rounds. Each watches some experiments, and keeps what they show. */
+/** Grows proofs from the tests that exist: it watches them as they stand and with one value changed, and keeps what they show. */
 import type { Mutant } from '../../mutation/plant.ts';
-import { groupBy, sum, takeFrom, unique, without } from '../../support/collections.ts';
-import { giveWay } from '../../support/turns.ts';
+import { without, groupBy, unique } from '../../support/collections.ts';
+import { mapInTurns } from '../../support/turns.ts';
 import { LONG_WAIT_MS } from '../../trial/profile.ts';
 import type { Surroundings } from '../../trial/surroundings.ts';
 import type { ProofContext } from '../context.ts';
 import type { Draft } from '../drafts.ts';
 import type { Witness } from '../search.ts';
-import { type Cut, cutsFor, noteCuts } from './cuts.ts';
-import type { Designs, History } from './designs.ts';
-import { draftsFrom, type Option, optionsIn, stillWanted } from './drafting.ts';
+import { Designs } from './designs.ts';
+import { optionsIn, draftsFrom } from './drafting.ts';
 import type { Experiment } from './experiment.ts';
 import { type Judging, judgingIn } from './findings.ts';
 import type { GrowingLanguage } from './host.ts';
-import { type Choose, Lab, type Traced } from './lab.ts';
-import { INFECTS, nearnessTo, varied, weightOf } from './steering.ts';
+import { type Traced, Lab } from './lab.ts';
+import { mayInfect, varied } from './steering.ts';
 
-const ROUNDS = 3;
-/** In a round: for each part of the code, and in all. */
-const CHANGES = { least: 6, most: 40, all: 400 };
+/** How many changed tests are tried: for each part of the code, and in all. */
+const CHANGES = { least: 4, most: 24, all: 160 };
 const TRIES_PER_MUTANT = 24;
 const MOST_CALLS = 2;
-/** Fewer are not worth a round of their own. */
-const LEAST_CUTS = 4;
 
-export interface Ground {
+export interface Setting {
   context: ProofContext;
   language: GrowingLanguage;
-  designs: Designs;
   surroundings: Map<Mutant, Surroundings>;
   /** Unless it may, it makes up no input. */
   mayVary: boolean;
 }
 
+/** A row that was not changed is in the suite already, one that crashes today pins nothing, and no one wants a slow test. */
+function canTell({ experiment: { kind, change }, sightings, results }: Traced): boolean {
+  const isQuick = results.every(({ waitedMs = 0 }) => waitedMs < LONG_WAIT_MS);
+  return isQuick && !sightings.crashed && (kind !== 'row' || change !== undefined);
+}
+
 export class Growth {
-  /** How many experiments each mutant has been tried on. */
+  /** How many experiments each mutant has been tried on, and why some have had none. */
   readonly tries = new Map<Mutant, number>();
-  readonly history: History = { tried: new Set(), traced: [], served: new Set() };
-  /** What a compiler said of each experiment that it turned down. */
-  readonly complaints = new Map<Experiment, string>();
-  private readonly options: Option[] = [];
+  readonly obstacles = new Map<Mutant, string>();
+  private readonly designs: Designs;
   private readonly judging: Judging;
-  /** The mutants that the last round came nearer to, and found nothing for. */
-  private nearer: Mutant[] = [];
-  /** By mutant: experiments that wait for the next round. */
-  private readonly waiting = new Map<Mutant, Experiment[]>();
 
-  /** It starts from the `given` experiments, and by default from the nearest tests. */
-  constructor(
-    private readonly ground: Ground,
-    private readonly given?: Experiment[],
-  ) {
-    this.judging = judgingIn(ground.context, ground.language, ground.surroundings);
+  constructor(private readonly setting: Setting) {
+    this.designs = new Designs(setting.context, setting.language);
+    this.judging = judgingIn(setting.context, setting.language, setting.surroundings);
   }
 
-  /**
-   * The edits that the tests allow as they stand, or with a row more. The copies that it finds wait for `draftsFor`.
-   * It seeks none for the `served`, but tries the search's `witnesses` as rows.
-   */
-  async begin(open: Mutant[], served: Mutant[] = [], witnesses = new Map<Mutant, Witness[]>()): Promise<Draft[]> {
-    const { designs } = this.ground;
-    for (const mutant of served) this.history.served.add(mutant);
-    for (const [mutant, own] of witnesses) {
-      await giveWay();
-      this.waiting.set(mutant, (await Promise.all(own.map((each) => designs.asRows(each)))).flat().slice(0, MOST_CALLS));
+  /** The `served` mutants have a direct call already, and want only a row. The search's `witnesses` are tried as rows. */
+  async draftsFor(open: Mutant[], served: Mutant[], witnesses: Map<Mutant, Witness[]>): Promise<Draft[]> {
+    const wanted = await this.design(open, served, witnesses);
+    const traced = await this.run(wanted);
+    const options = traced.flatMap((each) => optionsIn(each, this.judging, traced));
+
+    const failing = traced
+      .filter((each) => each.experiment.kind === 'row' && !each.passed && canTell(each))
+      .map(({ experiment }) => experiment);
+    const again = new Map<Mutant, Experiment[]>();
+    for (const mutant of without(
+      open,
+      options.flatMap(({ claims }) => [...claims.keys()]),
+    )) {
+      const rows = failing.filter((row) => wanted.get(mutant)?.includes(row));
+      again.set(mutant, (await mapInTurns(rows, (row) => this.designs.withOtherExpectations(row))).flat());
     }
-    await this.round(open);
-    for (const { traced, claims, findings } of stillWanted(this.options, open)) {
-      const unserved = findings ? [] : without([...claims.keys()], served);
-      const copy = unserved.length > 0 ? await designs.outOfTable(traced.experiment) : undefined;
-      for (const mutant of unserved) if (copy) this.waiting.set(mutant, [copy, ...(this.waiting.get(mutant) ?? [])]);
-    }
-    const edits = takeFrom(this.options, ({ traced }) => traced.experiment.kind !== 'copy');
-    return draftsFrom(edits, open, this.judging);
+    for (const each of await this.run(again)) options.push(...optionsIn(each, this.judging, traced));
+    return draftsFrom(options, open, this.judging);
   }
 
-  /** The mutants that a copy has been found for. */
-  private get promised(): Mutant[] {
-    return this.options.flatMap(({ claims }) => [...claims.keys()]);
-  }
-
-  /** Further rounds, which also find the lines that each copy can do without. */
-  async goOn(open: Mutant[]): Promise<void> {
-    for (let round = 1; round < ROUNDS && !this.ground.context.trial.budget.isSpent; round++) {
-      const sought = without(open, this.promised).filter((mutant) => round === 1 || this.nearer.includes(mutant));
-      await this.round(sought, open);
-    }
-  }
-
-  draftsFor(open: Mutant[]): Promise<Draft[]> {
-    return draftsFrom(this.options, open, this.judging);
-  }
-
-  private async round(open: Mutant[], unproven: Mutant[] = []): Promise<void> {
-    const { context, language, mayVary } = this.ground;
-    const wanted = await this.design(open);
-    const cuts = mayVary ? await cutsFor(stillWanted(this.options, unproven), language) : [];
-    const experiments = unique([...wanted.values()].flat());
-    for (const each of experiments) this.history.tried.add(each);
-    if (experiments.length === 0 && cuts.length < LEAST_CUTS) return;
-    const mutants = unique([...wanted.keys(), ...cuts.flatMap(({ option }) => [...option.claims.keys()])]);
-    const lab = new Lab(context, language, [...experiments, ...cuts.map(({ experiment }) => experiment)]);
-    const all = await lab.run(mutants, this.chooser(wanted, cuts));
-    for (const [experiment, output] of lab.complaints) this.complaints.set(experiment, output);
-    noteCuts(cuts, all, this.judging);
-    await this.learn(
-      all.filter(({ experiment }) => this.history.tried.has(experiment)),
-      [...wanted.keys()],
-    );
-  }
-
-  private async design(open: Mutant[]): Promise<Map<Mutant, Experiment[]>> {
-    const { context, surroundings, designs, mayVary } = this.ground;
+  private async design(open: Mutant[], served: Mutant[], witnesses: Map<Mutant, Witness[]>): Promise<Map<Mutant, Experiment[]>> {
+    const { context, surroundings, mayVary } = this.setting;
     const switched = [...surroundings].filter(
       ([mutant]) => open.includes(mutant) && context.trial.board.numberOf(mutant) !== undefined,
     );
     const parts = [...groupBy(switched, ([{ file }, { part }]) => `${file} ${part.start} ${part.end}`).values()];
     const share = Math.max(CHANGES.least, Math.min(CHANGES.most, Math.floor(CHANGES.all / parts.length)));
-    const wanted = new Map(this.waiting);
-    this.waiting.clear();
+    const wanted = new Map<Mutant, Experiment[]>();
     for (const sought of parts) {
-      await giveWay();
-      const standing = this.given ?? (await designs.asTheyStand(sought));
-      const seeds = this.history.tried.size === 0 ? standing : [];
-      // A given test is first seen to run.
-      const changed = mayVary && seeds !== this.given ? await designs.variationsFor(sought, standing, share, this.history) : [];
-      for (const [mutant] of sought) wanted.set(mutant, [...(wanted.get(mutant) ?? []), ...seeds, ...changed]);
+      const standing = await this.designs.asTheyStand(sought);
+      const seeds = sought.every(([mutant]) => served.includes(mutant))
+        ? standing.filter(({ kind }) => kind === 'row')
+        : standing;
+      const changed = mayVary ? await this.designs.variationsOf(seeds, sought, share) : [];
+      for (const [mutant, { nearest }] of sought) {
+        const calls = await mapInTurns(witnesses.get(mutant) ?? [], (witness) => this.designs.asRows(witness));
+        wanted.set(mutant, [...calls.flat().slice(0, MOST_CALLS), ...standing.filter(({ kind }) => kind === 'host'), ...changed]);
+        if (standing.length === 0 && nearest[0])
+          this.obstacles.set(mutant, `the built-in search cannot read or copy the nearest test, "${nearest[0].test.id.name}"`);
+      }
     }
     return wanted;
   }
 
-  private chooser(wanted: Map<Mutant, Experiment[]>, cuts: Cut[]): Choose {
-    const { board } = this.ground.context.trial;
-    return (mutant, all, actsAtLoad) => {
-      const own = wanted.get(mutant);
-      if (!own)
-        return all.filter((each) =>
-          cuts.some(({ experiment, option }) => experiment === each.experiment && option.claims.has(mutant)),
-        );
-      const nearness = nearnessTo(mutant, board);
-      const rank = ({ experiment }: Traced): number =>
-        experiment.cost + (own.includes(experiment) ? own.indexOf(experiment) / 100 : 1);
+  private async run(wanted: Map<Mutant, Experiment[]>): Promise<Traced[]> {
+    const { context, language } = this.setting;
+    const experiments = unique([...wanted.values()].flat());
+    if (experiments.length === 0 || context.trial.budget.isSpent) return [];
+    const lab = new Lab(context, language, experiments);
+    const traced = await lab.run([...wanted.keys()], (mutant, all, actsAtLoad) => {
+      const own = wanted.get(mutant) ?? [];
       const able = all.filter(
-        (each) =>
-          this.history.tried.has(each.experiment) &&
-          canTell(each) &&
-          (actsAtLoad ? own.includes(each.experiment) : nearness(each) === INFECTS),
+        (each) => canTell(each) && (actsAtLoad ? own.includes(each.experiment) : mayInfect(mutant, each, context.trial.board)),
       );
-      const ranked = varied(able.sort((a, b) => rank(a) - rank(b)));
-      const chosen = ranked.filter(
-        (_, index) => sum(ranked.slice(0, index).map(({ results }) => weightOf(results))) < TRIES_PER_MUTANT,
-      );
+      const rankOf = ({ experiment }: Traced): number => experiment.cost + Number(!own.includes(experiment));
+      const chosen = varied(able.sort((a, b) => rankOf(a) - rankOf(b))).slice(0, TRIES_PER_MUTANT);
       this.tries.set(mutant, (this.tries.get(mutant) ?? 0) + chosen.length);
       return chosen;
-    };
-  }
-
-  private async learn(traced: Traced[], sought: Mutant[]): Promise<void> {
-    const [{ board }, earlier] = [this.ground.context.trial, this.history.traced];
-    const unchanged = [...earlier, ...traced].filter(
-      ({ experiment }) => experiment.phrases.length === 0 && experiment.kind !== 'row',
-    );
-    const options: Option[] = [];
-    for (const each of traced) {
-      await giveWay();
-      const before = unchanged.find(({ experiment }) => experiment.origin === each.experiment.origin);
-      options.push(...optionsIn(each, this.judging, before));
-    }
-    const unserved = without(
-      sought,
-      options.flatMap(({ claims }) => [...claims.keys()]),
-    );
-    this.nearer = unserved.filter((mutant) => {
-      const nearest = (some: Traced[]): number =>
-        Math.max(0, ...some.filter(({ sightings }) => !sightings.crashed).map(nearnessTo(mutant, board)));
-      return nearest(traced) > nearest(earlier);
     });
-    earlier.push(...traced);
-    this.options.push(...options);
+    for (const [mutant, own] of wanted)
+      if (own.length > 0 && own.every((each) => lab.complaints.has(each)))
+        this.obstacles.set(mutant, 'the copies that the built-in search made of the nearest tests did not compile');
+    return traced;
   }
-}
-
-/** A row that was not changed is in the suite already, one that crashes today pins nothing, and no one wants a slow test. */
-function canTell({ experiment: { kind, phrases }, sightings, results }: Traced): boolean {
-  return (
-    results.every(({ waitedMs = 0 }) => waitedMs < LONG_WAIT_MS) && !sightings.crashed && (kind !== 'row' || phrases.length > 0)
-  );
 }

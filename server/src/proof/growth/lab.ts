@@ -1,6 +1,6 @@
 /** Runs one round of experiments: each on the code, the likeliest on each mutant, and on the code again those that differed. */
 import { debuglog } from 'node:util';
-import { asSplices, spliceAll } from '../../languages/editing.ts';
+import { spliceAll } from '../../languages/editing.ts';
 import type { Mutant } from '../../mutation/plant.ts';
 import { deadlineFor, stepLimitFor } from '../../runner/limits.ts';
 import { groupHolding } from '../../runner/open-pool.ts';
@@ -80,10 +80,8 @@ export class Lab {
             language,
           ),
         );
-        const imports = unique(own.flatMap(([, each]) => each.imports ?? []));
-        const importing = imports.length > 0 ? asSplices(language.proving.insertions([], imports, file)) : [];
         const { trailer = '', files = [] } = language.growing.observer.support?.(file, this.context.trial.jail.root) ?? {};
-        const text = language.cold.unchecked(spliceAll(source.text, [...splices, ...importing]) + trailer, source.path);
+        const text = language.cold.unchecked(spliceAll(source.text, splices) + trailer, source.path);
         return [
           [source.path, source.encode(text)],
           ...[...files].map(([path, each]): [string, Buffer] => [path, Buffer.from(each)]),

@@ -53,11 +53,7 @@ export function outcomeOf(fact: Fact, isResult: boolean): string | undefined {
       return 'fails';
     case 'has':
     case 'lacks':
-      return `${subject === 'screen' ? { has: 'shows', lacks: 'hides' }[check.kind] : { has: 'sets', lacks: 'omits' }[check.kind]} ${describing(`"${check.key}"`)}`;
-    case 'includes':
-      return noun === undefined || /^(result|got|output|res|actual|text|body|data)$/.test(noun) ? undefined : `sets ${noun}`;
-    case 'excludes':
-      return undefined;
+      return `${{ has: 'sets', lacks: 'omits' }[check.kind]} ${describing(`"${check.key}"`)}`;
     case 'length':
       return `gives ${check.count} ${noun ?? 'items'}`;
     case 'equals': {
@@ -69,14 +65,6 @@ export function outcomeOf(fact: Fact, isResult: boolean): string | undefined {
       return value === 'nothing' ? `leaves ${noun} empty` : `sets ${noun}${value ? ` to ${value}` : ''}`;
     }
   }
-}
-
-/** A sentence needs a verb, and a function's name does not. */
-export function titleOf({ fact, isResult }: { fact: Fact; isResult: boolean }, phrases: string[], isSentence: boolean): string {
-  const change = phrases.join(' and ').replace(/ and (when|for|with) /g, ' and ');
-  const outcome = outcomeOf(fact, isResult);
-  if (outcome !== undefined || !isSentence) return [outcome ?? '', change].join(' ').trim();
-  return change.startsWith('for ') ? change.replace('for', 'handles') : `works ${change}`;
 }
 
 /** The words of a host's name that say what it is about. Of a long name that is the first, if the test calls something of that name. */

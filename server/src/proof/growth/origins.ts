@@ -1,12 +1,12 @@
 /** Reads the project's tests as origins of experiments, each once. */
 import { hanging, indentOfNode, mentions, rewritten } from '../../languages/editing.ts';
 import type { Parsed } from '../../languages/proving.ts';
-import { withLineEnds } from '../../syntax/line-ends.ts';
 import { groupBy, unique } from '../../support/collections.ts';
+import { withLineEnds } from '../../syntax/line-ends.ts';
 import type { TestProfile } from '../../trial/profile.ts';
 import type { ProofContext } from '../context.ts';
 import type { Origin } from './experiment.ts';
-import { actionIn, GETTER, type GrowingLanguage, type Host, hostIn, isCall } from './host.ts';
+import { GETTER, type GrowingLanguage, type Host, hostIn, isCall } from './host.ts';
 
 const [LONGEST_TEST, LONGEST_READING, MOST_GETTERS] = [40_000, 70, 12];
 
@@ -43,16 +43,9 @@ async function originsIn(
     ...ownGetters,
     ...ranked(calls.filter(({ name, args }) => args.length === 0 && GETTER.test(name)).map(({ name }) => name)),
   ]);
-  const readings = actuals.filter(
-    (each) =>
-      each.text.length <= LONGEST_READING &&
-      !/\n|\bawait\b|readouterr|^screen\b|[=<>]/.test(each.text) &&
-      !actionIn(each, language),
-  );
   return hosts.map((each) => ({
     ...each,
     file,
-    readings: ranked(readings.map(({ text }) => text)),
     getters: getters.slice(0, MOST_GETTERS),
   }));
 }

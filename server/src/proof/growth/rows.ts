@@ -6,7 +6,7 @@ import type { SyntaxNode } from '../../syntax/tree.ts';
 import type { Value } from '../../verdict/values.ts';
 import { isLiteral } from '../difference.ts';
 import { type Experiment, operandsIn } from './experiment.ts';
-import type { GrowingLanguage, Host } from './host.ts';
+import type { GrowingLanguage } from './host.ts';
 import { type Sightings, valueIn } from './sightings.ts';
 
 type Role = 'input' | 'expectation' | 'title';
@@ -59,32 +59,12 @@ export function rowFor(experiment: Experiment, today: Sightings | undefined, lan
     if (value && roleOf(column, experiment) === 'expectation')
       splices.set(column, isWritable ? setting(experiment, column, show(value)) : undefined);
   }
-  const change = experiment.phrases.join(' and ');
+  const { change = '' } = experiment;
   for (const [column, cell] of cellsFor(experiment, 'title'))
     if (language.shape.isText(cell)) {
-      const title =
-        !today && change.startsWith('with') ? `${cell.text.slice(1, -1)} ${change}` : change.replace(/^(when|for) /, '');
+      const title = change.replace(/^(when|for) /, '');
       splices.set(column, setting(experiment, column, show({ t: 'string', v: title })));
     }
   const [row, all] = [experiment.test.table?.rows[0], [...splices.values()]];
   return row && all.every((each) => each !== undefined) ? rewritten(row, all.flat()) : undefined;
-}
-
-/** The test branches on a cell, or writes to one, so its values cannot simply be put in their places. */
-export function steersByRow({ columns, steps, body }: Host, { growing }: GrowingLanguage): boolean {
-  return body
-    .findAll((node) => node.named && node.end - node.start < 60 && columns.has(node.text))
-    .some((cell) => {
-      if (steps.some(({ assertion, node }) => assertion && contains(node, cell))) return false;
-      const isHeader = (node: SyntaxNode): boolean =>
-        node.role === 'condition' || /switch|case|range_clause/.test(node.parent?.type ?? '');
-      const target = cell.parent?.type === 'expression_list' ? cell.parent : cell;
-      const isAssigned = target.role === 'left' && /assign/.test(target.parent?.type ?? '');
-      return (
-        isAssigned ||
-        isHeader(cell) ||
-        cell.above(isHeader) !== undefined ||
-        (growing.observer.isCompiled && cell.parent?.parent?.type === 'var_spec')
-      );
-    });
 }

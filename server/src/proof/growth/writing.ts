@@ -13,7 +13,7 @@ import { anchorOf, sourceAfter } from '../placing.ts';
 import type { Experiment, Origin } from './experiment.ts';
 import type { Finding } from './findings.ts';
 import { type GrowingLanguage, type Host, hostFrom, isCall, type Step } from './host.ts';
-import { describing, titleOf, topicOf } from './names.ts';
+import { outcomeOf, describing, topicOf } from './names.ts';
 
 const DIRECTIVE = /@ts-|eslint|noqa|type:|nolint|rubocop/;
 
@@ -153,12 +153,6 @@ async function tidied(text: string, style: Style, language: GrowingLanguage): Pr
   return tidier !== undefined && tidier !== test?.whole.text ? tidied(tidier, style, language) : test;
 }
 
-/** A compiler may refuse an import that only a dropped line needed. */
-function stillUsed(imports: string[], { whole }: Host): string[] {
-  const namesIn = (line: string): string[] => line.match(/\b(?!import|from|const|require|as\b)\w+/g) ?? [];
-  return imports.filter((line) => line.startsWith('require') || namesIn(line).some((name) => mentions(whole.text, name) > 0));
-}
-
 /** A write to a variable that other tests read. */
 function writesSharedState({ steps }: Host, { host }: Origin): boolean {
   return steps.some(
@@ -175,13 +169,10 @@ export async function asVariant(
   style: Style,
   language: GrowingLanguage,
 ): Promise<WrittenTest | undefined> {
-  const { origin, test, phrases } = experiment;
+  const { origin, test, change } = experiment;
   const [lead] = findings;
   const step = test.steps[lead?.step ?? -1];
   if (!lead || !step) return undefined;
-  // The case that a host's name speaks of may lie in a step that the copy does not get to.
-  const isCutShort = test.steps.slice(lead.step + 1).some(({ acts }) => acts);
-  const label = experiment.label ?? (isCutShort ? '' : (/\b(when|if|for|with) [^'"`]*/.exec(origin.host.title.text)?.[0] ?? ''));
   const { growing } = language;
   const { node, action, assertion } = step;
   const results = findings.filter(({ isResult }) => isResult);
@@ -212,7 +203,7 @@ export async function asVariant(
     copy,
     {
       topic: topicOf(origin.host.title.text, origin.host.body.text),
-      text: titleOf(lead, phrases.length > 0 ? phrases : [label], language.shape.isText(copy.title)),
+      text: `${outcomeOf(lead.fact, lead.isResult)} ${change}`,
     },
     origin.file,
   );
@@ -220,7 +211,7 @@ export async function asVariant(
     ...placementOn(origin, 'variant'),
     name: named.name,
     source: rewritten(copy.whole, named.splices),
-    imports: unique([...stillUsed(experiment.imports ?? [], copy), ...findings.flatMap(({ written }) => written.imports)]),
+    imports: unique(findings.flatMap(({ written }) => written.imports)),
     ...(writesSharedState(copy, origin) && { precedesHost: true }),
   };
 }

@@ -67,14 +67,6 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   return { name, subject: target.name, source, imports };
 }
 
-const adopt: Proving['adopt'] = ({ source, root }, _declared, _setting, rename) => {
-  const test = root.parts.find((each) => isFunction(each) && /^(static\s+)?void\s+\w+\s*\(\s*(void)?\s*\)/.test(each.text));
-  if (!test) return undefined;
-  const name = rename(nameOf(test).text);
-  const imports = root.parts.filter((each) => /^#include\s*</.test(each.text)).map(({ text }) => text.trim());
-  return { name, source: `static void ${name}(void) ${source.slice(test.field('body') ?? test)}`, imports };
-};
-
 /** The calls follow the last one of a test function, in the same form. Failing that they come first among `main`'s statements. */
 function callInsertions(names: string[], main: SyntaxNode, { source, root }: Parsed): Insertion[] {
   const own = root.findAll(isFunction).map((each) => nameOf(each).text);
@@ -95,7 +87,6 @@ function callInsertions(names: string[], main: SyntaxNode, { source, root }: Par
 function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Insertion[] {
   const { source, root } = file;
   const [main, text] = [mainOf(root), tests.map((test) => test.source).join('\n\n')];
-  if (!main) return [[source.text.length, `\n\n${text}\n`]];
   const includes = root.parts.filter(ofType('preproc_include'));
   const added = imports
     .filter((line) => !source.text.includes(line))
@@ -103,6 +94,8 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
       const after = includes.findLast((each) => each.text.includes('<') === line.includes('<')) ?? includes.at(-1);
       return after ? [endOfLineAt(source.text, after.start), `\n${line}`] : [0, `${line}\n`];
     });
+  if (tests.length === 0) return added;
+  if (!main) return [...added, [source.text.length, `\n\n${text}\n`]];
   // A comment that stands right above `main` is about it.
   const before = main.parent?.children[main.parent.children.indexOf(main) - 1];
   const start =
@@ -136,9 +129,6 @@ export const proving: Proving = {
   impure: /\b(time|clock|rand|random|getenv|getpid|gettimeofday|clock_gettime|localtime)\s*\(/,
   newTestFile: (source, neighbour) => neighbour ?? source.replace(/\.[ch]$/, '_test.c'),
   write,
-  importsOf,
-  adopt,
-  readsSource: () => /\b(__FILE__|__LINE__|fopen|popen|system|dlsym|getenv|corral\w*)\b/,
   fileWith: ({ imports, source }) => `${imports.join('\n')}\n\n${source}\n`,
   insertions,
   show,

@@ -4,7 +4,6 @@ import { join, posix } from 'node:path';
 import { runnersFolder } from '../../../installation.ts';
 import { unique } from '../../../support/collections.ts';
 import { wordsIn } from '../../../support/words.ts';
-import { ofType } from '../../../syntax/tree.ts';
 import { camelCase, pascalCase } from '../../escapes.ts';
 import { type Growing, inserting, type Observer, replacing } from '../../growing.ts';
 import { isFunction } from '../grammar.ts';
@@ -15,7 +14,6 @@ import { entryOf } from './tables.ts';
 import { write } from './writing.ts';
 
 const KNOWN_ERROR = /^(?:var |\t)(Err\w+) += (?:errors\.New|fmt\.Errorf)\(/gm;
-const isCollection = ofType('literal_value', 'argument_list');
 
 /** The observer, and what it is to know of the package: its errors by the names that this file would use, and the test's types. */
 const support: Observer['support'] = ({ source, root: tree }, root) => {
@@ -68,16 +66,7 @@ export const growing: Growing = {
   expressionOf,
   bindingsOf,
   namesFor,
-  collectionOf: (node) =>
-    isCollection(node)
-      ? {
-          takesEntries:
-            node.type === 'literal_value' && !node.parent?.field('type')?.text.startsWith('[') && node.parts.every(entryOf),
-        }
-      : undefined,
   entryOf,
-  entry: (key, value, { parts, parent }) =>
-    `${parts[0]?.text.startsWith('"') || /map/i.test(parent?.field('type')?.text ?? '') ? showText(key) : key}: ${value}`,
   literal: (value) => (value.t === 'error' ? (value.name.split(' ')[0] ?? '') : show(value)),
   observer,
   write,

@@ -1,8 +1,8 @@
 /** Reads the table of a Go test: a slice or a map of structs, and the loop over it. */
 import { onceFor } from '../../../support/collections.ts';
-import { contains, type Splice } from '../../../syntax/source.ts';
+import { contains } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { followingItem, hanging, indentOfNode, mentions, removing, rewritten } from '../../editing.ts';
+import { followingItem } from '../../editing.ts';
 import { replacing, type Table } from '../../growing.ts';
 import { calleeOf, statementsOf } from '../grammar.ts';
 
@@ -102,35 +102,5 @@ export function tableOf(body: SyntaxNode, root: SyntaxNode): Table | undefined {
       return last?.type === 'keyed_element' && !deeper ? followingItem(last, `${name}: ${text}`) : undefined;
     },
     only: (row) => [isLocal ? replacing(rows, `{${row}}`) : replacing(list, `${type.text}{${row}}`)],
-    flattened(row) {
-      const cells = new Map(allCells(row).map(([column, cell, own]) => [column, { cell, own }]));
-      const isReference = (node: SyntaxNode): boolean => node.type === 'selector_expression' && cells.has(node.text);
-      const inPlace = (node: SyntaxNode): Splice => {
-        const { cell, own } = cells.get(node.text) ?? {};
-        const entry = node.parent?.parent;
-        if (!cell && entry?.type === 'keyed_element') return removing(entry);
-        return replacing(
-          node,
-          cell
-            ? hanging(rewritten(cell), indentOfNode(node))
-            : (ZEROS.find(([pattern]) => pattern.test(own?.text ?? ''))?.[1] ?? 'nil'),
-        );
-      };
-      const statements = statementsUnder(loop);
-      const names = statements.flatMap((each) => each.findAll(ofType('identifier'), isReference));
-      // The loop's variables would be gone.
-      if (names.some((name) => name.text !== '_' && [key.text, element.text].includes(name.text) && !isFieldName(name)))
-        return undefined;
-      const text = statements.map((each) => rewritten(each, each.findAll(isReference, isReference).map(inPlace))).join('\n');
-      const isUnused = (each: SyntaxNode): boolean =>
-        contains(each, literal) ||
-        (each.type === 'type_declaration' && mentions(text, each.parts[0]?.field('name')?.text ?? '') === 0);
-      return [
-        replacing(loop, hanging(text, indentOfNode(loop))),
-        ...statementsOf(body)
-          .filter((each) => each !== loop && isUnused(each))
-          .map(removing),
-      ];
-    },
   };
 }

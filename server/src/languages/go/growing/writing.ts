@@ -31,20 +31,6 @@ function compare({ check, found }: Fact, got: string): Comparison | undefined {
         testify: `Equal${value.t === 'int' ? 'Values' : ''}(t, ${wanted}, ${asText})`,
       };
     }
-    case 'includes':
-    case 'excludes': {
-      const [part, holds] = [
-        showText('v' in check.value && typeof check.value.v === 'string' ? check.value.v : ''),
-        check.kind === 'includes',
-      ];
-      const testify = `${holds ? '' : 'Not'}Contains(t, ${asText}, ${part})`;
-      return {
-        failure: `${holds ? '!' : ''}strings.Contains(${asText}, ${part})`,
-        wanted: `${holds ? 'it to hold' : 'no'} ${part}`,
-        testify,
-        imports: ['"strings"'],
-      };
-    }
     case 'length':
       return {
         failure: `len(${got}) != ${check.count}`,

@@ -6,8 +6,8 @@ import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType } from '../../../syntax/tree.ts';
 import { type Insertion, mentions } from '../../editing.ts';
 import { pascalCase } from '../../escapes.ts';
-import { escapePattern } from '../../patterns.ts';
 import {
+  type ImportLine,
   joinSteps,
   type Parsed,
   type Proving,
@@ -105,23 +105,6 @@ function importsOf({ file }: Pick<Target, 'file'>, { root, model, isNew, subject
   return !isNew && packageOf(model) !== packageOf(subject) ? [showText(importPathOf(root, file) ?? '')] : [];
 }
 
-const adopt: Proving['adopt'] = ({ source, root }, declared, { subject }, rename) => {
-  const test = declared.find(({ nameSpan }) => /^Test(?!Main$)/.test(source.slice(nameSpan)));
-  if (!test) return undefined;
-  const name = rename(source.slice(test.nameSpan));
-  const text = `func ${name}${source.slice({ start: test.nameSpan.end, end: test.end })}`.replace(/^( {4})+/gm, (run) =>
-    '\t'.repeat(run.length / 4),
-  );
-  const stated = root.findAll(ofType('import_spec')).map((spec) => spec.field('path')?.text.slice(1, -1) ?? '');
-  // An import that is not used does not compile, and a model guesses the path of the code itself.
-  const paths = [...new Set(['testing', 'errors', 'reflect', 'time', ...Object.values(LIBRARIES), ...stated])].filter(
-    (path) =>
-      posix.basename(path) !== packageOf(subject) &&
-      new RegExp(`(?<![\\w.])${escapePattern(posix.basename(path))}\\.[A-Z]`).test(text),
-  );
-  return { name, source: text, imports: [`package ${packageOf(subject)}`, ...paths.sort().map(showText)] };
-};
-
 /** gofmt keeps each group of imports in order. */
 function importInsertions(wanted: string[], { source, root }: Parsed): Insertion[] {
   const specs = root.findAll(ofType('import_spec'));
@@ -162,6 +145,16 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
   return [...importInsertions(paths, file), ...placed];
 }
 
+/** A path may come with or without `import`, its quotes or a group's brackets. */
+function importsIn(statement: string): ImportLine[] {
+  if (/^\s*package\b/.test(statement)) return [{ line: statement.trim(), name: undefined }];
+  const text = statement.includes('"') ? statement.replace(/^\s*import\b/, '') : `"${statement.trim()}"`;
+  return [...text.matchAll(/(?:([\w.]+) +)?"([^"]+)"/g)].map(([line, alias, path = '']) => {
+    const name = alias ?? /([^/]+?)([./]v\d+)?$/.exec(path)?.[1] ?? '';
+    return { line, name: /^[A-Za-z]\w*$/.test(name) ? name : undefined };
+  });
+}
+
 export const proving: Proving = {
   parse: ({ text }) => parseGo(text),
   frameworks: ['go test'],
@@ -173,9 +166,7 @@ export const proving: Proving = {
   newTestFile: (source) => source.replace(/\.go$/, '').replace(FOR_ONE_PLATFORM, '$&_cases') + '_test.go',
   canHold: (testFile, source) => posix.dirname(testFile) === posix.dirname(source),
   write,
-  importsOf,
-  adopt,
-  readsSource: () => /"(runtime|runtime\/debug|go\/\w+|embed|os\/exec)"|\.go"/,
+  importsIn,
   fileWith: ({ source, imports: [clause, ...paths] }) => `${clause}\n\n${importBlock(paths)}\n\n${source}\n`,
   insertions,
   formatter: () => 'gofmt',

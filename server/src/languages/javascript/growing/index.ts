@@ -1,16 +1,15 @@
 /** How a proof grows from a JavaScript test. */
 import { withShould } from '../../../support/words.ts';
-import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
+import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { camelCase } from '../../escapes.ts';
 import { type Growing, inserting, type Observer, replacing } from '../../growing.ts';
 import { calleeOf } from '../grammar.ts';
 import { punctuationOf } from '../proving/style.ts';
-import { isName, show, showText } from '../proving/values.ts';
+import { show, showText } from '../proving/values.ts';
 import { argumentsOf, assertionIn, bindingsOf, expressionOf, namesFor, read } from './reading.ts';
 import { write } from './writing.ts';
 
 const OBSERVER = '__corral__.observer';
-const isCollection = ofType('object', 'array', 'arguments');
 
 const observer: Observer = {
   watch: ({ body }, experiment, getters) => [
@@ -51,12 +50,10 @@ export const growing: Growing = {
   bindingsOf,
   namesFor,
   waits: /^await (\w+\.)?waitFor\b/,
-  collectionOf: (node) => (isCollection(node) ? { takesEntries: node.type === 'object' } : undefined),
   entryOf(item) {
     const [key, value] = item.type === 'shorthand_property_identifier' ? [item, item] : [item.field('key'), item.field('value')];
     return key && value && { key: key.text.replace(/^['"]|['"]$/g, ''), value };
   },
-  entry: (key, value, collection) => `${isName(key) ? key : showText(key, markOf(collection))}: ${value}`,
   mockChanges,
   literal: (value, { root }) => show(value, punctuationOf(root).mark),
   observer,

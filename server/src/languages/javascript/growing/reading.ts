@@ -1,9 +1,9 @@
 /** Reads a JavaScript test as steps that a proof can grow from. */
 import { unique } from '../../../support/collections.ts';
-import { contains, type Span, type Splice } from '../../../syntax/source.ts';
+import { contains, type Span } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { hanging, indentOfNode, mentions, removing, rewritten } from '../../editing.ts';
-import { type Assertion, type Growing, inserting, replacing, type TestParts } from '../../growing.ts';
+import { mentions } from '../../editing.ts';
+import type { Assertion, Growing, TestParts } from '../../growing.ts';
 import { calleeOf, isFunction, isStatementList } from '../grammar.ts';
 import { loopOver, tableOf } from './tables.ts';
 
@@ -69,44 +69,7 @@ function givenTo(whole: SyntaxNode, root: SyntaxNode): string[] {
     (name) => !/^(vi|jest|it|test|expect|describe|(before|after)\w+)$/.test(name),
   );
   const isUsed = (name: string): boolean => mentions(whole.text, name) > 0;
-  const hasScreen = /\bscreen\b[^]*testing-library/.test(root.text);
-  return [...(hasScreen ? ['screen'] : []), ...names.filter(isUsed), ...names.filter((name) => !isUsed(name))];
-}
-
-/** `request(app).get('/').expect(200, done)` becomes `const response = await request(app).get('/')`, or as much as is missing. */
-function unchained(test: Pick<TestParts, 'body'>): Splice[] {
-  const splices = test.body.parts.flatMap((statement) => {
-    const first = statement.findAll((node) => isCall(node) && /\)\s*\.expect$/.test(calleeOf(node)), isFunction).at(-1);
-    const request = first?.field('function')?.field('object');
-    if (!request) return [];
-    const end = { start: request.end, end: statement.end - Number(statement.text.endsWith(';')) };
-    const isAwaited = /\bawait\s*$/.test(statement.sourceText.slice(statement.start, request.start));
-    return [replacing(end, ''), ...(isAwaited ? [] : [replacing({ start: statement.start, end: request.start }, 'await ')])];
-  });
-  const owner = functionOf(test);
-  const parameters = owner.field('parameters') ?? owner.field('parameter');
-  if (splices.length === 0 || owner.text.startsWith('async') || !parameters) return splices;
-  const isCallback = /^\(?(done|cb)\b/.test(parameters.text);
-  return [...splices, inserting(owner.start, 'async '), ...(isCallback ? [replacing(parameters, '()')] : [])];
-}
-
-/** `try { await act() } catch (error) { expect(error)… }` becomes its first block, less any line that only fails. */
-function uncaught({ body }: Pick<TestParts, 'body'>): Splice[] {
-  return body.parts.flatMap((statement) => {
-    const checks = statement.field('finalizer') ? [] : (statement.field('handler')?.field('body')?.parts ?? []);
-    const acts = statement.field('body')?.parts.filter((each) => !assertionIn(each) && !/^(throw|fail)\b/.test(each.text)) ?? [];
-    const text = hanging(acts.map((each) => rewritten(each)).join('\n'), indentOfNode(statement));
-    return checks.length > 0 && checks.every(assertionIn) ? replacing(statement, text) : [];
-  });
-}
-
-/** A copy has another number of assertions. Only a test that ends by its plan needs one. */
-function uncounted(test: Pick<TestParts, 'body'>): Splice[] {
-  const owner = functionOf(test);
-  const endsByItself = owner.text.startsWith('async') || (owner.field('parameters')?.parts.length ?? 0) > 1;
-  const counts = ({ text }: SyntaxNode): boolean =>
-    /^expect\.(assertions|hasAssertions)\(/.test(text) || (endsByItself && /^t\.plan\(/.test(text));
-  return test.body.parts.filter(counts).map(removing);
+  return [...names.filter(isUsed), ...names.filter((name) => !isUsed(name))];
 }
 
 /** A test in a helper, or in a loop over something else than a table, is declared many times. */
@@ -136,6 +99,5 @@ export function read(root: SyntaxNode, declared?: Span): TestParts | undefined {
     body,
     given: givenTo(whole, root),
     table: tableOf(call, body, loop),
-    unchained: [...unchained({ body }), ...uncaught({ body }), ...uncounted({ body })],
   };
 }

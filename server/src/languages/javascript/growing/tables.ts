@@ -1,8 +1,6 @@
 /** Reads the table of a JavaScript test: the argument of `each`, or the list of a loop around the test or inside it. */
-import type { Splice } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { hanging, indentOfNode, removing, rewritten } from '../../editing.ts';
-import { replacing, substitutions, type Table } from '../../growing.ts';
+import { replacing, type Table } from '../../growing.ts';
 import { calleeOf, isStatementList } from '../grammar.ts';
 
 export interface Loop {
@@ -59,13 +57,6 @@ function cellsFor(pattern: SyntaxNode, value: SyntaxNode | undefined): [string, 
   return [[pattern.text, value], ...pairs.map(([key, cell]): [string, SyntaxNode] => [`${pattern.text}.${key}`, cell]), ...items];
 }
 
-function inPlace(scope: SyntaxNode, cells: Map<string, SyntaxNode>): Splice[] {
-  return substitutions(scope, cells, ({ role }) => role === 'key' || role === 'property').map((splice) => {
-    const [name] = scope.findAll(({ type, start }) => type === 'shorthand_property_identifier' && start === splice.start);
-    return name ? { ...splice, replacement: `${name.text}: ${splice.replacement}` } : splice;
-  });
-}
-
 export function tableOf(test: SyntaxNode, body: SyntaxNode, around: Loop | undefined): Table | undefined {
   const each = test.field('function')?.type === 'call_expression' ? test.field('function') : undefined;
   const loop = around ?? body.parts.map(loopAt).find(Boolean);
@@ -87,19 +78,5 @@ export function tableOf(test: SyntaxNode, body: SyntaxNode, around: Loop | undef
     rows: array.parts.filter(({ type }) => type !== 'spread_element'),
     cellsOf,
     only: (row) => [replacing(declaration ? array : list, `[${row}]`)],
-    flattened(row) {
-      const cells = cellsOf(row);
-      const [verb, declared] = [
-        each?.field('function')?.field('object'),
-        body.parent?.field('parameters') ?? body.parent?.field('parameter'),
-      ];
-      if (each) return verb && declared && [replacing(each, verb.text), replacing(declared, '()'), ...inPlace(body, cells)];
-      if (!loop) return undefined;
-      const statements = loop.body.parts.map((statement) => rewritten(statement, inPlace(statement, cells))).join('\n');
-      return [
-        replacing(loop.statement, hanging(statements, indentOfNode(loop.statement))),
-        ...(declaration ? [removing(declaration)] : []),
-      ];
-    },
   };
 }

@@ -2,7 +2,7 @@
 import type { ErrorValue } from '../../../verdict/values.ts';
 import { mentions } from '../../editing.ts';
 import { type Access, type Fact, isCallCount, routeOf, type Style, type WrittenCheck } from '../../growing.ts';
-import { type Assertions, assertionsIn, isDeep, STANDARD_ERRORS } from '../proving/assertions.ts';
+import { assertionsIn, isDeep, STANDARD_ERRORS } from '../proving/assertions.ts';
 import { binds, importLine, importsOf } from '../proving/imports.ts';
 import { punctuationOf } from '../proving/style.ts';
 import { isName, show, showText } from '../proving/values.ts';
@@ -26,14 +26,6 @@ function ofMock({ subject, path, found, check }: Fact, mark: string): string | u
   return position === last.of.v.length - 1
     ? `${expectation}.toHaveBeenLastCalledWith(${args})`
     : `${expectation}.toHaveBeenNthCalledWith(${[position, args].filter(Boolean).join(', ')})`;
-}
-
-function onScreen({ check }: Fact, { file: { source } }: Style, assertions: Assertions, mark: string): string | undefined {
-  if (check.kind !== 'has' && check.kind !== 'lacks') return undefined;
-  const query = `screen.${check.kind === 'has' ? 'get' : 'query'}ByText(${showText(check.key, mark)})`;
-  if (source.text.includes('toBeInTheDocument'))
-    return `expect(${query})${check.kind === 'has' ? '' : '.not'}.toBeInTheDocument()`;
-  return check.kind === 'has' ? assertions.exists(query) : assertions.equals(query, 'null', false);
 }
 
 /** By its class where the test file has that or can take it from a package, and else by a few words. */
@@ -67,18 +59,12 @@ export function write(fact: Fact, style: Style): WrittenCheck | undefined {
   const actual = expressionFor(subject, path, mark);
 
   function stated(): string | undefined {
-    if (subject === 'screen') return onScreen(fact, style, assertions, mark);
     switch (check.kind) {
       case 'equals':
         return (
           (assertions.hasMockMatchers ? ofMock(fact, mark) : undefined) ??
           assertions.equals(actual, show(check.value, mark), isDeep(check.value))
         );
-      case 'includes':
-      case 'excludes':
-        return check.value.t === 'string'
-          ? assertions.includes(actual, show(check.value, mark), check.kind === 'includes')
-          : undefined;
       case 'has':
       case 'lacks':
         return found.t === 'lookup'

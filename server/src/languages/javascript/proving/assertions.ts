@@ -12,7 +12,6 @@ export interface Assertions {
   ending?: string;
   hasMockMatchers?: true;
   equals(actual: string, expected: string, isDeep: boolean): string;
-  exists(actual: string): string;
   includes(actual: string, part: string, holds: boolean): string;
   hasProperty(actual: string, key: string, holds: boolean): string;
   hasLength(actual: string, length: number): string;
@@ -30,7 +29,6 @@ function nodeStyle(object: string, text: string, extra: Partial<Assertions>): As
   return {
     ...extra,
     equals: (actual, expected, isDeep) => `${object}.${isDeep ? deep : equal}(${actual}, ${expected})`,
-    exists: (actual) => `${object}.ok(${actual})`,
     includes: (actual, part, holds) => `${object}.ok(${holds ? '' : '!'}${actual}.includes(${part}))`,
     hasProperty: (actual, key, holds) => `${object}.ok(${holds ? `${key} in ${actual}` : `!(${key} in ${actual})`})`,
     hasLength: (actual, length) => `${object}.${equal}(${actual}.length, ${length})`,
@@ -46,7 +44,6 @@ const JEST: Assertions = {
   hasMockMatchers: true,
   equals: (actual, expected, isDeep) =>
     `expect(${actual}).${{ undefined: 'toBeUndefined()', null: 'toBeNull()' }[expected] ?? `${isDeep ? 'toEqual' : 'toBe'}(${expected})`}`,
-  exists: (actual) => `expect(${actual}).toBeTruthy()`,
   includes: (actual, part, holds) => `expect(${actual})${holds ? '' : '.not'}.toContain(${part})`,
   hasProperty: (actual, key, holds) =>
     `expect(${actual})${holds ? '' : '.not'}.toHaveProperty(${key.includes('.') ? `[${key}]` : key})`,
@@ -58,7 +55,6 @@ const JEST: Assertions = {
 const CHAI: Assertions = {
   needs: 'expect',
   equals: (actual, expected, isDeep) => `expect(${actual}).to.${isDeep ? 'eql' : 'equal'}(${expected})`,
-  exists: (actual) => `expect(${actual}).to.exist`,
   includes: (actual, part, holds) => `expect(${actual}).to${holds ? '' : '.not'}.include(${part})`,
   hasProperty: (actual, key, holds) => `expect(${actual}).to${holds ? '' : '.not'}.have.property(${key})`,
   hasLength: (actual, length) => `expect(${actual}).to.have.lengthOf(${length})`,
@@ -71,7 +67,6 @@ function onContext([equal, deep, ok]: string[], throws: Assertions['throws'], en
     context: 't',
     ...(ending && { ending }),
     equals: (actual, expected, isDeep) => `t.${isDeep ? deep : equal}(${actual}, ${expected})`,
-    exists: (actual) => `t.${ok}(${actual})`,
     includes: (actual, part, holds) => `t.${equal}(${actual}.includes(${part}), ${holds})`,
     hasProperty: (actual, key, holds) => `t.${equal}(${key} in ${actual}, ${holds})`,
     hasLength: (actual, length) => `t.${equal}(${actual}.length, ${length})`,

@@ -1,11 +1,11 @@
 /** How a test file names a function of the source, and the import that it needs if it cannot yet. */
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { groupBy } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { groupBy } from '../../../support/collections.ts';
 import { indentAt, type Insertion, mentions } from '../../editing.ts';
-import type { Parsed, Target, TestSetting } from '../../proving.ts';
+import type { ImportLine, Parsed, Target, TestSetting } from '../../proving.ts';
 import { isFunction } from '../grammar.ts';
 
 const USUAL_WIDTH = 80;
@@ -129,8 +129,9 @@ export function importInsertions(lines: string[], { source, root }: Parsed): Ins
   const [joined, apart]: [Insertion[], string[]] = [[], []];
   const bound = new Set<string>();
   for (const line of lines) {
-    const [, brace, name = '', from] = /^\w+ (\{ )?([\w$]+).*?['"](.*)['"]/.exec(line) ?? [];
-    if (binds(imports, name) || bound.has(name)) continue;
+    const [, brace, from] = /^\w+ (\{ (?=[\w$]+ \}))?.*?['"](.*)['"]/.exec(line) ?? [];
+    const name = importsIn(line)[0]?.name ?? line;
+    if (binds(imports, name) || bound.has(name) || source.text.includes(line)) continue;
     bound.add(name);
     const last = brace ? imports.find((each) => each.from === from && each.names)?.names?.parts.at(-1) : undefined;
     if (last) joined.push([last.end, `,${last.parent?.text.includes('\n') ? `\n${indentAt(source, last)}` : ' '}${name}`]);
@@ -153,4 +154,12 @@ export function mergeImports(lines: string[]): string[] {
       ? pattern.replace('{}', () => `{\n  ${names.join(',\n  ')},\n}`)
       : joined;
   });
+}
+
+export function importsIn(statement: string): ImportLine[] {
+  const line = statement.trim().replace(/\s+/g, ' ');
+  const [, head = '', list, tail = ''] = /^(import|import type|const|var|let) \{(.*)\} ((?:from|=) .*)$/.exec(line) ?? [];
+  if (list === undefined) return [{ line, name: /^(?:import(?: \* as)?|const|var|let) ([\w$]+) (?:from|=) /.exec(line)?.[1] }];
+  const items = list.split(',').flatMap((item) => item.trim() || []);
+  return items.map((item) => ({ line: `${head} { ${item} } ${tail}`, name: /[\w$]+$/.exec(item)?.[0] }));
 }

@@ -10,9 +10,8 @@ import { indentAt, indented, type Insertion, mentions, mostMentioning } from '..
 import type { Parsed, Proving, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { isComponent } from '../components.ts';
 import { parseScript } from '../grammar.ts';
-import { adopt, readsSource } from './adopt.ts';
 import { type Assertions, assertionsIn, isDeep, STANDARD_ERRORS } from './assertions.ts';
-import { binds, importInsertions, importLine, importsOf, mergeImports, referTo, usesModules } from './imports.ts';
+import { importsIn, binds, importInsertions, importLine, importsOf, mergeImports, referTo, usesModules } from './imports.ts';
 import { styleOf } from './style.ts';
 import { targets } from './targets.ts';
 import { call, isName, literal, show, showCall, showSteps, showText } from './values.ts';
@@ -169,9 +168,7 @@ export const proving: Proving = {
     );
   },
   write,
-  importsOf: (target, setting) => referTo(target, setting, styleOf(setting.model, setting.framework)).imports,
-  adopt: (reply, declared, setting, rename) => adopt(reply, declared, setting, rename, styleOf(setting.model, setting.framework)),
-  readsSource,
+  importsIn,
   fileWith: ({ imports, source }) => `${[mergeImports(imports).join('\n'), source].filter(Boolean).join('\n\n')}\n`,
   insertions,
   formatter(path, folders) {

@@ -1,15 +1,13 @@
 /** How a proof grows from a Python test. */
-import { ofType } from '../../../syntax/tree.ts';
 import { wordsIn } from '../../../support/words.ts';
 import { indentOfNode } from '../../editing.ts';
 import { type Growing, inserting, type Observer, replacing } from '../../growing.ts';
 import { markOf } from '../proving/style.ts';
-import { show, showText } from '../proving/values.ts';
+import { show } from '../proving/values.ts';
 import { assertionIn, bindingsOf, expressionOf, namesFor, read } from './reading.ts';
 import { write } from './writing.ts';
 
 const OBSERVER = '__corral_observer__';
-const isCollection = ofType('dictionary', 'list', 'set', 'tuple', 'argument_list');
 
 const observer: Observer = {
   watch({ body }, experiment, getters) {
@@ -33,16 +31,11 @@ export const growing: Growing = {
   expressionOf,
   bindingsOf,
   namesFor,
-  collectionOf: (node) => (isCollection(node) ? { takesEntries: /^(dictionary|argument_list)$/.test(node.type) } : undefined),
   entryOf(item) {
     const [key, value] = [item.field('key') ?? item.field('name'), item.field('value')];
     return /^(pair|keyword_argument)$/.test(item.type) && key && value
       ? { key: key.text.replace(/^['"]|['"]$/g, ''), value }
       : undefined;
-  },
-  entry(key, value, collection) {
-    if (collection.type === 'dictionary') return `${showText(key, markOf(collection.above(({ parent }) => !parent)))}: ${value}`;
-    return /^[A-Za-z]\w*$/.test(key) ? `${key}=${value}` : undefined;
   },
   mockChanges,
   literal: (value, { root }) => show(value, markOf(root)),

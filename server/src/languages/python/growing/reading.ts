@@ -2,8 +2,7 @@
 import { unique } from '../../../support/collections.ts';
 import type { Span } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
-import { removing } from '../../editing.ts';
-import { type Assertion, type Growing, replacing, substitutions, type Table, type TestParts } from '../../growing.ts';
+import { type Assertion, type Growing, replacing, type Table, type TestParts } from '../../growing.ts';
 import { calleeOf, isFunction, isScope } from '../grammar.ts';
 
 const ASSERTING_CALL = /^(self\.)?assert\w*$|\.assert_\w+$/;
@@ -74,19 +73,6 @@ function tableOf(test: SyntaxNode, decorators: SyntaxNode[], root: SyntaxNode): 
     rows: rows.parts.filter((row) => !/\bmarks=|^\*/.test(row.text)),
     cellsOf,
     only: (row) => [replacing(list, `[${row}]`)],
-    flattened(row) {
-      const [body, parameters] = [test.field('body'), test.field('parameters')];
-      const kept = parametersOf(test).filter((each) => !columns.includes(nameOf(each)));
-      const isLabel = ({ role }: SyntaxNode): boolean => role === 'attribute' || role === 'name';
-      return (
-        body &&
-        parameters && [
-          removing(decorator),
-          replacing(parameters, `(${kept.map(({ text }) => text).join(', ')})`),
-          ...substitutions(body, cellsOf(row), isLabel),
-        ]
-      );
-    },
   };
 }
 

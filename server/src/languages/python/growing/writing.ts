@@ -42,12 +42,10 @@ export function write(fact: Fact, { file, host, framework }: Style): WrittenChec
           ofMock(fact, mark) ?? (isSingleton ? stating('Is', actual, 'is', expected) : stating('Equal', actual, '==', expected))
         );
       }
-      case 'includes':
       case 'has':
-        return stating('In', 'key' in check ? showText(check.key, mark) : show(check.value, mark), 'in', actual);
-      case 'excludes':
+        return stating('In', showText(check.key, mark), 'in', actual);
       case 'lacks':
-        return stating('NotIn', 'key' in check ? showText(check.key, mark) : show(check.value, mark), 'not in', actual);
+        return stating('NotIn', showText(check.key, mark), 'not in', actual);
       case 'length':
         return stating('Equal', `len(${actual})`, '==', String(check.count));
       case 'throws':

@@ -5,9 +5,10 @@ import { quote } from '../../../jail/quote.ts';
 import { groupBy, unique, without } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import type { SyntaxNode } from '../../../syntax/tree.ts';
-import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
+import { indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
 import { pascalCase, snakeCase } from '../../escapes.ts';
 import {
+  type ImportLine,
   joinSteps,
   type Parsed,
   type Proving,
@@ -113,25 +114,6 @@ function importsOf({ file, name }: Target, { root, model, isNew }: TestSetting):
   return names.imports;
 }
 
-const adopt: Proving['adopt'] = ({ source, root }, declared, { subject }, rename) => {
-  const test = declared.find(({ nameSpan }) => source.slice(nameSpan).startsWith('test'));
-  if (!test) return undefined;
-  const given = source.slice(test.nameSpan);
-  const name = rename(given);
-  const text = dedented(source, test).replace(`def ${given}`, `def ${name}`);
-  const stated = root.parts.filter(isImport).flatMap((node) => {
-    const from = node.field('module_name')?.text;
-    const names = node.children.filter(({ role }) => role === 'name').map((each) => each.text);
-    return names.map((each) => (from ? `from ${from} import ${each}` : `import ${each}`));
-  });
-  // A model guesses where the code lives, so those imports are Corral's to supply.
-  const isNeeded = (line: string): boolean => {
-    const bound = line.split(' ').at(-1) ?? '';
-    return mentions(text, bound) > 0 && !new RegExp(`^(async def|def|class) ${bound}\\b`, 'm').test(subject.source.text);
-  };
-  return { name, source: text, imports: [...new Set([...stated, 'import pytest'])].filter(isNeeded) };
-};
-
 /** A name joins the file's import from that module; a module goes before the first `from`, and anything else after the last import. */
 function importInsertion(line: string, { source, root }: Parsed): Insertion {
   const firstCode = root.parts.findIndex((part) => !isImport(part) && !isDocstring(part));
@@ -191,6 +173,12 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
   return [...mergeImports(missing).map((line) => importInsertion(line, file)), ...placed];
 }
 
+function importsIn(statement: string): ImportLine[] {
+  const [, head, list = ''] = /^(from \S+ import|import) (.*)$/.exec(statement.trim().replace(/[\s()\\]+/g, ' ')) ?? [];
+  const items = list.split(',').flatMap((item) => item.trim() || []);
+  return items.map((item) => ({ line: `${head} ${item}`, name: / as (\w+)$/.exec(item)?.[1] ?? /^\w+/.exec(item)?.[0] }));
+}
+
 export const proving: Proving = {
   parse: ({ text }) => parsePython(text),
   frameworks: ['pytest', 'unittest'],
@@ -205,9 +193,7 @@ export const proving: Proving = {
       `test_${posix.basename(source.replace(/\/__init__\.py$/, '.py')).replace(/^_+/, '')}`,
     ),
   write,
-  importsOf,
-  adopt,
-  readsSource: () => /\b(inspect|dis|ast|linecache|subprocess|traceback)\b|__(code|file|spec|loader)__|\b_getframe\b/,
+  importsIn,
   fileWith,
   insertions,
   formatter(path, folders) {

@@ -1,6 +1,5 @@
 /** How a proof grows from a Ruby test. */
 import { withShould, wordsIn } from '../../../support/words.ts';
-import { ofType } from '../../../syntax/tree.ts';
 import { type Growing, inserting, type Observer, replacing } from '../../growing.ts';
 import { methodOf } from '../grammar.ts';
 import { markOf, show, showText } from '../proving/values.ts';
@@ -8,7 +7,6 @@ import { assertionIn, bindingsOf, expressionOf, namesFor, read } from './reading
 import { write } from './writing.ts';
 
 const OBSERVER = '::CorralRunner::Observer';
-const isCollection = ofType('hash', 'array', 'argument_list');
 
 const observer: Observer = {
   watch: ({ whole, body }, experiment, getters) => [
@@ -26,14 +24,9 @@ export const growing: Growing = {
   expressionOf,
   bindingsOf,
   namesFor,
-  collectionOf: (node) => (isCollection(node) ? { takesEntries: node.type !== 'array' } : undefined),
   entryOf(item) {
     const [key, value] = [item.field('key'), item.field('value')];
     return item.type === 'pair' && key && value ? { key: key.text.replace(/^[:'"]|['"]$/g, ''), value } : undefined;
-  },
-  entry(key, value, { parts }) {
-    const quoted = parts.find((pair) => pair.field('key')?.type === 'string');
-    return /^[a-z]\w*$/.test(key) && !quoted ? `${key}: ${value}` : `${showText(key, quoted?.text[0] ?? "'")} => ${value}`;
   },
   mockChanges(node) {
     const [value, mock = 'the stub'] = [node.field('arguments')?.parts[0], /(?:receive|stubs)\(:(\w+)/.exec(node.text)?.[1]];

@@ -3,7 +3,6 @@ import { unique } from '../../../support/collections.ts';
 import type { Span } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import { mentions } from '../../editing.ts';
-import { pascalCase } from '../../escapes.ts';
 import type { Assertion, Growing, TestParts } from '../../growing.ts';
 import { isBlock, isMethod, methodOf } from '../grammar.ts';
 
@@ -59,17 +58,10 @@ export function assertionIn(statement: SyntaxNode): Assertion | undefined {
   };
 }
 
-/** The size of each table that a file makes rows in, by a factory or by its model. */
-function countsIn(file: string): string[] {
-  const made = [...file.matchAll(/\bcreate(?:_list)?[ (]:(\w+)|\b([A-Z]\w+)\.(?:create|count|find)/g)];
-  return made.map(([, factory = '', model]) => `${model ?? pascalCase(factory)}.count`);
-}
-
-/** What Rack's and Rails' test clients keep of a request, and what it may change. Only an integration test starts with no mail sent. */
+/** What Rack's and Rails' test clients keep of a request. */
 function leftByRequests(file: string): string[] {
   if (/\blast_response\b/.test(file)) return ['last_response'];
-  const mail = /\bIntegrationTest\b/.test(file) ? ['ActionMailer::Base.deliveries'] : [];
-  return REQUEST.test(file) ? ['response', 'flash', ...mail, ...countsIn(file)] : [];
+  return REQUEST.test(file) ? ['response'] : [];
 }
 
 /** A `let` is worked out when it is first read, so only a `let!`, those that the test names and the doubles are looked at. */

@@ -91,13 +91,8 @@ export function write(fact: Fact, { file, host, framework }: Style): WrittenChec
     switch (check.kind) {
       case 'equals':
         return check.value.t === 'null' ? dialect.isNil(actual) : dialect.equals(actual, show(check.value, mark));
-      case 'includes':
-      case 'excludes':
-        return dialect.includes(actual, show(check.value, mark), check.kind === 'includes');
       case 'has':
       case 'lacks':
-        // The flash is no Hash, and includes only pairs.
-        if (actual === 'flash') return check.kind === 'has' ? undefined : dialect.isNil(`flash[${showKey(check.key, mark)}]`);
         return dialect.includes(actual, showKey(check.key, mark), check.kind === 'has');
       case 'length':
         return dialect.equals(`${actual}.size`, String(check.count));

@@ -1,10 +1,10 @@
 /** Writes an RSpec example or a minitest test in the style of the file that will hold it. */
 import { posix } from 'node:path';
-import { likeTitlesIn } from '../../../support/words.ts';
 import { groupBy } from '../../../support/collections.ts';
+import { likeTitlesIn } from '../../../support/words.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import { parse, type SyntaxNode } from '../../../syntax/tree.ts';
-import { dedented, indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
+import { indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
 import { pascalCase, snakeCase } from '../../escapes.ts';
 import {
   joinSteps,
@@ -84,15 +84,6 @@ function write(test: TestCase, setting: TestSetting): WrittenTest | undefined {
   return { name, subject: test.target.name, source, imports: importsOf(test.target, setting) };
 }
 
-const adopt: Proving['adopt'] = ({ source }, [test], _setting, rename) => {
-  if (!test) return undefined;
-  const given = source.slice(test.nameSpan);
-  const isTitle = /^["']/.test(given);
-  if (!isTitle && !given.startsWith('test_')) return undefined;
-  const name = rename(isTitle ? given.slice(1, -1) : given);
-  return { name, source: dedented(source, test).replace(given, () => (isTitle ? showText(name, '"') : name)), imports: [] };
-};
-
 const isMethod = ({ source }: WrittenTest): boolean => source.startsWith('def ');
 
 /** A class for methods, or a group for examples. */
@@ -148,9 +139,6 @@ export const proving: Proving = {
       posix.basename(neighbour).replace(/^(test_)?.*?(_test|_spec)?\.rb$/, `$1${posix.basename(source, '.rb')}$2.rb`),
     ),
   write,
-  importsOf,
-  adopt,
-  readsSource: () => /\b(source_location|RubyVM|TracePoint|caller|Ripper|Open3|system|File\.read\w*)\b|\$corral|`/,
   fileWith: (test) => `${test.imports.join('\n')}\n\n${standalone([test])}\n`,
   insertions,
   show: (value) => show(value),
