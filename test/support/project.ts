@@ -77,7 +77,7 @@ export class Project {
   async audit(args = [], { prove = false, cache = false, ...options } = {}) {
     if (!cache) rmSync(join(this.env.CORRAL_HOME, 'cache/outcomes'), { recursive: true, force: true });
     const before = this.contents();
-    const run = await this.corral(['audit', '--json', ...(prove ? [] : ['--no-prove']), ...args], options);
+    const run = await this.corral(['audit', '--json', prove ? '--thorough' : '--no-prove', ...args], options);
     assert.ok([0, 1, 3].includes(run.exitCode), run.stderr);
     const verdict = JSON.parse(run.stdout);
     assert.equal(run.exitCode, { certified: 0, 'needs-review': 1, inconclusive: 3 }[verdict.status]);

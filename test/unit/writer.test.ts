@@ -47,7 +47,10 @@ describe("a model's insertion", () => {
 
   it('may not replace a test of the same name, or end one early', async () => {
     const problemOf = (before, code) => problemWith({ file: 't.py', test: testOf(before, code) }, sourceOf('t.py', PYTHON));
-    assert.match(await problemOf('class TestB:', METHOD.replace('new', 'a')), /name of a test that is already there/);
+    assert.match(
+      await problemOf('class TestB:', METHOD.replace('new', 'a').replace('pass', 'run()')),
+      /name of a test that is already there/,
+    );
     assert.match(await problemOf('        pass', '        return'), /cut an existing test short/);
     assert.equal(await problemOf('class TestB:', METHOD), undefined);
   });

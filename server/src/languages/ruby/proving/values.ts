@@ -49,8 +49,19 @@ export function literal(node: SyntaxNode): Value | undefined {
   }
 }
 
+/** The class of the nearest `describe Account` around the node. */
+function describedClassAt(node: SyntaxNode): string | undefined {
+  const describedBy = (call: SyntaxNode): string | undefined => {
+    const first = call.field('method')?.text === 'describe' ? call.field('arguments')?.parts[0] : undefined;
+    return first?.type === 'constant' || first?.type === 'scope_resolution' ? first.text : undefined;
+  };
+  const group = node.above((each) => describedBy(each) !== undefined);
+  return group && describedBy(group);
+}
+
 export const call: Proving['call'] = (node) => {
-  const [method, receiver] = [node.field('method')?.text, node.field('receiver')?.text];
+  const [method, written] = [node.field('method')?.text, node.field('receiver')?.text];
+  const receiver = written === 'described_class' ? describedClassAt(node) : written;
   if (node.type !== 'call' || method === undefined) return undefined;
   const args = (node.field('arguments')?.parts ?? []).map((each) =>
     each.type === 'pair' ? { keyword: each.field('key')?.text, node: each.field('value') ?? each } : { node: each },
