@@ -39,16 +39,37 @@ export function countOwnPipes(): void {
   ownPipes ??= countPipes();
 }
 
-/** The one timer of this length that was set in the last `ageMs`, with the time that it has left. */
-function onlyTimerOf(lengthMs: number, ageMs: number): { timer: Timer; leftMs: number } | undefined {
+/** The pending timers of this length, and the time on their clock. */
+function timersOf(lengthMs: number): { pending: Timer[]; at: number } {
   const marker = setTimeout(() => undefined, lengthMs);
   const own = marker as unknown as Partial<Timer>;
-  const [at, found] = [own._idleStart ?? NaN, [] as Timer[]];
-  for (let each = own._idleNext; each && each !== own; each = each._idleNext)
-    if (each._onTimeout && (each._idleStart ?? 0) >= at - ageMs - STALL_MS) found.push(each);
+  const pending: Timer[] = [];
+  for (let each = own._idleNext; each && each !== own; each = each._idleNext) if (each._onTimeout) pending.push(each);
+  const at = own._idleStart ?? NaN;
   clearTimeout(marker);
-  const [timer] = found;
-  return timer && found.length === 1 ? { timer, leftMs: (timer._idleStart ?? 0) + lengthMs - at } : undefined;
+  return { pending, at };
+}
+
+/** The one timer of this length that was set in the last `ageMs`, with the time that it has left. */
+function onlyTimerOf(lengthMs: number, ageMs: number): { timer: Timer; leftMs: number } | undefined {
+  const { pending, at } = timersOf(lengthMs);
+  const [timer, second] = pending.filter(({ _idleStart = 0 }) => _idleStart >= at - ageMs - STALL_MS);
+  return timer && !second ? { timer, leftMs: (timer._idleStart ?? 0) + lengthMs - at } : undefined;
+}
+
+/**
+ * After each response Node's HTTP server sets a timer for the end of the second, only to forget the text of its Date header.
+ * A hung request would wait for that one. This fires it now, and says whether there was one.
+ */
+function fireDateHeaderTimer(dueInMs: number): boolean {
+  for (let lengthMs = Math.floor(dueInMs); lengthMs <= 1000; lengthMs++) {
+    const timer = timersOf(lengthMs).pending.find(({ _onTimeout }) => _onTimeout?.name === 'resetCache');
+    if (!timer || !String(timer._onTimeout).includes('utcCache')) continue;
+    timer._onTimeout?.();
+    clearTimeout((timer as unknown as NodeJS.Timeout).ref());
+    return true;
+  }
+  return false;
 }
 
 /** How long until anything can happen in this process. */
@@ -131,6 +152,7 @@ export class HangWatch {
   private check(): void {
     const age = now() - this.began;
     const quiet = quietMs();
+    if (quiet > LOOK_MS && fireDateHeaderTimer(quiet)) return this.lookIn(SLACK_MS);
     const expiry = this.expiry();
     const isQuiet = expiry !== undefined && (quiet >= expiry.leftMs - SLACK_MS || age > this.patienceMs);
     if (isQuiet && this.wasQuiet) {

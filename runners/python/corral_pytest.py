@@ -6,13 +6,14 @@ import importlib
 import os
 from collections.abc import Generator
 from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable
 
 import pytest
 from _pytest.config import default_plugins
 from corral_properties import gave_up, steady
-from corral_recorder import EXCHANGE, NO_TESTS, Recorder, Suite, TestId, from_root, unique_id
+from corral_recorder import EXCHANGE, NO_TESTS, Message, Recorder, Suite, TestId, from_root, unique_id
 
 # Imported here once, rather than in every fork.
 for _name in (*(f"_pytest.{plugin}" for plugin in default_plugins), "pdb", "unittest.mock", "importlib.metadata"):
@@ -40,6 +41,16 @@ def _finish(session: pytest.Session) -> None:
     session.config._ensure_unconfigure()
     if session.exitstatus != pytest.ExitCode.OK:
         raise RuntimeError("A hook failed the session.")
+
+
+def _set_up(session: Any, tests: dict[TestId, Any], fixtures: list[Message]) -> None:
+    """pytest keeps the error of a fixture that fails, and raises it in each test that needs that fixture."""
+    for fixture in fixtures:
+        with suppress(BaseException):
+            item = tests[TestId(**fixture["test"])]
+            session._setupstate.setup(session)
+            item._request.getfixturevalue(fixture["name"])
+            item._initrequest()
 
 
 class Plugin:
@@ -76,7 +87,7 @@ class Plugin:
         files = {path: from_root(path) for path in {item.path for item in session.items}}
         for item in session.items:
             tests[unique_id(files[item.path], item.nodeid.partition("::")[2] or item.name, tests)] = item
-        self._collected(Suite(lambda recorder: self._run(session, tests, recorder), lambda: _finish(session)))
+        self._collected(Suite(partial(self._run, session, tests), partial(_finish, session), partial(_set_up, session, tests)))
 
     def _run(self, session: pytest.Session, tests: dict[TestId, pytest.Item], recorder: Recorder) -> None:
         self.recorder = recorder
@@ -96,7 +107,10 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, None]:
-        with nullcontext() if fixturedef.scope == "function" else self.recorder.shared():
+        recorder = self.recorder
+        is_watched = fixturedef.scope == "session" and recorder.tracing and bool(self._test.name)
+        watch = recorder.session_fixtures.watch(fixturedef.argname, self._test._asdict()) if is_watched else nullcontext()
+        with nullcontext() if fixturedef.scope == "function" else recorder.shared(), watch:
             yield
 
     @pytest.hookimpl(hookwrapper=True)

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Callable, NamedTuple
 
+from corral_fixtures import SessionFixtures
 from corral_infection import Infection, Sightings
 from corral_reads import Reads
 from corral_runtime import attach
@@ -40,6 +41,8 @@ class Suite(NamedTuple):
     run: Callable[[Recorder], None]
     #: Does what the framework does after its last test, and raises if that fails.
     finish: Callable[[], None] = lambda: None
+    #: Sets up these fixtures of the session, unless they are there already.
+    set_up: Callable[[list[Message]], None] = lambda _fixtures: None
 
 
 NO_TESTS = Suite(lambda _recorder: None)
@@ -69,6 +72,7 @@ class Recorder:
         self.request = request
         self.tracing = request["kind"] == "trace" or bool(request.get("trace"))
         self.stray: str | None = None
+        self.session_fixtures = SessionFixtures()
         tests, files = request.get("tests"), request.get("files")
         self._only = None if tests is None else {TestId(**test) for test in tests}
         self._files = None if files is None else set(files)
@@ -176,6 +180,7 @@ class Recorder:
         self._credit()
         self._take_steps()
         stray = self.stray or ("A loop ran away outside any test." if self._runtime.runaway and not self._failed else None)
+        fixtures = self.session_fixtures.worth_sharing()
         return {
             "tests": list(self._results.values()),
             "calls": self._calls,
@@ -186,6 +191,7 @@ class Recorder:
             "readFiles": sorted(self._read),
             "steps": self._steps,
             **({"stray": stray} if stray else {}),
+            **({"sessionFixtures": fixtures} if fixtures else {}),
         }
 
     def _note_hang(self) -> None:

@@ -102,6 +102,8 @@ def finish(suite: Suite, recorder: Recorder) -> int:
 
 def run_and_leave(suite: Suite, request: Message) -> NoReturn:
     recorder, known = Recorder(request), set(sys.modules)
+    if "fixtures" in request:
+        suite.set_up(request["fixtures"]["list"])
     suite.run(recorder)
     late = {"lateImports": libraries_since(known)} if request.get("compares") else {}
     lingering = finish(suite, recorder) if request.get("toTheEnd") and not recorder.finished else 0
@@ -122,16 +124,22 @@ def run_in_fork(suite: Suite, request: Message) -> Message:
 
 
 class Primed:
-    """A fork of a collector that has also imported the libraries that its tests import late. It ends with its collector."""
+    """A fork of a collector that has done what each run would do first. It ends with its collector.
 
-    def __init__(self, suite: Suite, names: list[str], inherited: Channel) -> None:
+    It imports the libraries that the tests import late, and sets up the fixtures of the session.
+    """
+
+    def __init__(self, suite: Suite, names: list[str], fixtures: list[Message], inherited: Channel) -> None:
         near, far = socket.socketpair()
 
         def serve() -> None:
             near.close()
             inherited.close()
             channel = Channel(far)
-            if import_libraries(names) and not why_not_fork():
+            if not import_libraries(names):
+                return
+            suite.set_up(fixtures)
+            if not why_not_fork():
                 gc.freeze()
                 channel.send({"ready": True})
                 while request := channel.receive():
@@ -143,7 +151,7 @@ class Primed:
         self._is_ready = self._channel.receive() is not None
 
     def ask(self, request: Message) -> Message | None:
-        """None where those imports cannot be made ahead."""
+        """None where that cannot be done ahead."""
         if not self._is_ready:
             return None
         self._channel.send(request)
@@ -157,13 +165,18 @@ def collect_and_serve(framework: Framework, args: list[str], request: Message, c
         obstacle = why_not_fork()
         channel.send({**recorder.reply(), **({"note": obstacle} if obstacle else {})})
         gc.freeze()
-        primed: Primed | None = None
+        primed: dict[bool, Primed] = {}
         while each := channel.receive():
             if obstacle:
                 run_and_leave(suite, each)
-            if each.get("imports"):
-                primed = primed or Primed(suite, each["imports"], channel)
-            channel.send((primed and each.get("imports") and primed.ask(each)) or run_in_fork(suite, each))
+            imports = each.get("imports", [])
+            fixtures = each["fixtures"]["list"] if each.get("fixtures", {}).get("areShared") else []
+            reply = None
+            if imports or fixtures:
+                if bool(fixtures) not in primed:
+                    primed[bool(fixtures)] = Primed(suite, imports, fixtures, channel)
+                reply = primed[bool(fixtures)].ask(each)
+            channel.send(reply or run_in_fork(suite, each))
         _exit(0)
 
     framework(args, recorder, serve)

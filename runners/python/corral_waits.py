@@ -63,7 +63,7 @@ def _cannot_wake(loop: Any, deadline: float) -> bool:
         return False
     # The loop always listens on a pair of sockets of its own, for other threads.
     others = [key.fd for key in selector.get_map().values() if key.fd != loop._ssock.fileno()]
-    if _has_children() or _has_alarm() or not _only_hear_each_other(others) or not _others_are_idle():
+    if has_children() or _has_alarm() or not _only_hear_each_other(others) or not _others_are_idle():
         return False
     return not selector.select(SETTLING_SECONDS) and _others_are_idle() and not loop._ready
 
@@ -81,7 +81,7 @@ def _others_are_idle() -> bool:
     return all(each.f_code.co_name == "_worker" and "work_item" not in each.f_locals for each in tops)
 
 
-def _has_children() -> bool:
+def has_children() -> bool:
     with suppress(ChildProcessError):
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
         return True

@@ -103,7 +103,7 @@ describe('the jail', () => {
           const env = {
             HOME: at('home'),
             CORRAL_HOME: at('project/state'),
-            CANARY: 'tweet',
+            CANARY: 'a private value',
             PATH: `${at('bin')}:/usr/sbin:/usr/bin:/bin`,
           };
           const { stdout, stderr } = await execa(program, rest, { cwd: at('project'), env, reject: false });

@@ -181,6 +181,16 @@ describe("a model's test is proven", () => {
     assert.equal(project.read(test.file), `from tax import gross\n\n\n${test.code}\n`);
   });
 
+  it('for a fault that acts as the code loads', () =>
+    assertCloses(
+      new Project(undefined, {
+        'tax.py': 'def gross(net, rate=2):\n    return net * rate\n',
+        'test_tax.py': 'from tax import gross\n\n\ndef test_scales():\n    assert gross(3, 5) == 15\n',
+      }),
+      '2 → 3',
+      [{ file: 'test_tax.py', code: 'def test_doubles_by_default():\n    assert gross(3) == 6' }],
+    ));
+
   it('in shared examples', () =>
     assertCloses(
       new Project(undefined, {

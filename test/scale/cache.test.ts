@@ -63,6 +63,8 @@ describe('the cache', () => {
     const audit = async () => reusedIn(await shop.audit([], { cache: true }));
     assert.deepEqual(await audit(), []);
     assert.deepEqual(await audit(), ['src/price.js', 'src/stock.js']);
+    shop.write({ 'src/stock.js': `// What is on the shelf.\n${shop.read('src/stock.js')}` });
+    assert.deepEqual(await audit(), ['src/price.js', 'src/stock.js']);
     shop.edit('src/stock.js', 'count < 5', 'count <= 4');
     assert.deepEqual(await audit(), ['src/price.js']);
     shop.write({ 'node_modules/tool/index.js': '2' });

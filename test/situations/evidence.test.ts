@@ -99,6 +99,26 @@ describe('the strength of each test', () => {
     );
   });
 
+  it('spends few runs by default, and still names a test that asserts nothing', async () => {
+    const sums = Array.from({ length: 30 }, (_, n) => `x + ${n + 1}`);
+    const test = `const { all } = require('../all.js');
+      it('checks', () => require('node:assert').deepEqual(all(1), Array.from({ length: 30 }, (_, n) => n + 2)));
+      it('only calls', () => void all(1));
+      it('checks too little', () => require('node:assert').ok([all(1)]));`;
+    const files = { ...withScript('mocha'), 'all.js': `exports.all = (x) => [${sums}];`, 'test/all.js': test };
+    const strengthsWith = async (project, args) => (await project.audit(args)).tests.map(({ strength }) => strength);
+    const project = new Project(undefined, files);
+    assert.deepEqual(await strengthsWith(project, ['--thorough']), [
+      'discriminating',
+      'tautological-or-weak',
+      'tautological-or-weak',
+    ]);
+    project.write({ 'test/all.js': test.replace(/.*only calls.*/, '') });
+    assert.deepEqual(await strengthsWith(project, []), ['discriminating', 'not-measured']);
+    project.write({ 'test/all.js': test.replace(/.*too little.*/, '') });
+    assert.deepEqual(await strengthsWith(project, []), ['discriminating', 'tautological-or-weak']);
+  });
+
   it('does not wait for a mutant to hang each test in turn', async () => {
     const files = {
       ...withScript('mocha --timeout 400'),

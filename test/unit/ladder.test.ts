@@ -268,6 +268,19 @@ const ALONE = {
     [['search clean all', failed('a', { wasFirst: false })]],
     'killed by a: assertion',
   ],
+  'in a suite of many files, only the near ones meet a mutant alone': [
+    { state: 'forked', scope: 'load', nearFiles: ['t'], others: 1 },
+    [['search reload a,other 0', passed()]],
+    'batch',
+  ],
+  'unless it does not act there': [
+    { state: 'forked', scope: 'load', nearFiles: ['t'], others: 1 },
+    [
+      ['search reload a,other 0', passed({ acted: false })],
+      ['search clean all', passed()],
+    ],
+    'survived',
+  ],
   'a group that waits long is not rehearsed': [
     { tests: { a: { waitedMs: 1000 } } },
     [['search clean all', passed()]],

@@ -156,7 +156,7 @@ async function runStages(
       jail,
       project,
       sets,
-      { execution, budget, cache, measuresTests: true, dismisses: true, isGraded: true },
+      { execution, budget, cache, measuresTests: true, dismisses: true, isGraded: true, isThorough },
       emit,
     );
     const advice = critiqueAll(tried, seats, project);

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { FunctionOutline } from '../languages/language.ts';
 import { escapePattern } from '../languages/patterns.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
-import type { Declaration } from '../trial/declarations.ts';
+import { Declarations, type Declaration } from '../trial/declarations.ts';
 import type { TestProfile } from '../trial/profile.ts';
 import { type Measured, measureStrength } from '../trial/strength.ts';
 import type { Trial } from '../trial/trial.ts';
@@ -12,6 +12,9 @@ import { showTest } from '../verdict/test-id.ts';
 import type { JudgedTest } from '../verdict/verdict.ts';
 
 const ORDER: JudgedTest['strength'][] = ['unexercised', 'tautological-or-weak', 'not-measured', 'discriminating'];
+
+/** Some word of an assertion, in any framework. A false match only makes a test wait its turn with the others. */
+const ASSERTS = /assert|expect|should|must|refute|raises|verify|\.(Error|Fatal|Fail)|\b(t|require)\.\w+\(/i;
 
 export interface JudgedTests {
   tests: JudgedTest[];
@@ -25,7 +28,7 @@ type Facts = Pick<TestProfile, 'id' | 'skipped' | 'examples' | 'reached'> & {
 };
 
 /** The trial's workers must still be warm. Each assertion that is found is added to the trial's tally. */
-export async function judgeTests({ context, tally, steps }: Trial): Promise<JudgedTests> {
+export async function judgeTests({ context, tally, steps }: Trial, isThorough: boolean): Promise<JudgedTests> {
   const facts: Facts[] = [];
   const { results } = tally;
   // A few functions say little about a test. They are still searched for an assertion if the grade hangs on one.
@@ -35,7 +38,12 @@ export async function judgeTests({ context, tally, steps }: Trial): Promise<Judg
   for (const { fast, context: own } of steps) {
     if (!fast) continue;
     const groups = fast.groups.filter(({ group }) => group.reach.size > 0);
-    const measurements = isSkipped ? [] : await Promise.all(groups.map((each) => measureStrength(own, results, fast.pool, each)));
+    const measuring = (isSkipped ? [] : groups).map(async (ranked) => {
+      const all = [...ranked.group.tests.values()];
+      const inFull = isThorough || !hasAssertion ? all : await withoutAssertion(all, context.declarations);
+      return measureStrength(own, results, fast.pool, ranked, new Set(inFull));
+    });
+    const measurements = await Promise.all(measuring);
     for (const [index, { group }] of groups.entries())
       for (const test of group.tests.values()) facts.push({ ...test, isSkipped, measured: measurements[index]?.get(test) });
     for (const { id, why } of fast.groups.flatMap(({ group }) => group.setAside))
@@ -54,6 +62,17 @@ export async function judgeTests({ context, tally, steps }: Trial): Promise<Judg
     if (isUnexercisedProperty(test)) unexercised.push(...functionsCalledIn(declaration, files));
   }
   return { tests, unexercised };
+}
+
+/** The tests that reach the audited code, and whose text has no assertion. */
+async function withoutAssertion(tests: TestProfile[], declarations: Declarations): Promise<TestProfile[]> {
+  const found: TestProfile[] = [];
+  for (const test of tests.filter(({ reached }) => reached.size > 0)) {
+    const declaration = await declarations.of(test.id);
+    const body = declaration?.source.slice({ start: declaration.nameSpan.end, end: declaration.end });
+    if (body !== undefined && !ASSERTS.test(body)) found.push(test);
+  }
+  return found;
 }
 
 function judge(facts: Facts, declaration: Declaration | undefined, callsAuditedCode: () => boolean): JudgedTest {

@@ -35,6 +35,8 @@ export interface TryOptions {
   focus?: { files: Map<string, Buffer>; others: string[]; passedOver: TestId[] | undefined } | undefined;
   ignoresText?: boolean;
   isGraded?: boolean;
+  /** Measures the strength of every test, however many runs that takes. */
+  isThorough?: boolean;
   /** By id: outcomes that still hold, so that those mutants are not tried again. */
   known?: Map<string, Result> | undefined;
   /** A replay does neither. */
@@ -53,6 +55,7 @@ export async function tryAll(
     focus,
     ignoresText,
     isGraded,
+    isThorough = false,
     known,
     measuresTests,
     dismisses,
@@ -99,7 +102,7 @@ export async function tryAll(
       }
       const trial = await withServices(jail, plans[0]?.toolchain, () => runTrial(setup, plans, settled, cold));
       say('Measuring each test');
-      const judging = measuresTests ? judgeTests(trial) : Promise.resolve({ tests: [], unexercised: [] });
+      const judging = measuresTests ? judgeTests(trial, isThorough) : Promise.resolve({ tests: [], unexercised: [] });
       const checking = dismisses ? illTypedSurvivors(trial) : Promise.resolve([]);
       const [tests, illTyped] = await Promise.all([judging.finally(() => closeTrial(trial)), checking]);
       for (const [mutant, result] of illTyped) {

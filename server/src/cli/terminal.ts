@@ -76,6 +76,8 @@ class Progress {
   }
 
   private draw(): void {
+    // Proving tries no faults of its own.
+    if (this.total === 0) return this.redraw ? this.redraw(this.phase) : this.print(this.phase);
     const done = this.outcomes.size;
     const misses = [...this.outcomes.values()].filter(({ result }) => isMissed(result));
     const line = `${this.phase}: ${done}/${this.total} tried, ${misses.length} missed${this.proofs.size > 0 ? `, ${count(this.proofs.size, 'proof')}` : ''}${this.timeLeft()}`;

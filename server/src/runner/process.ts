@@ -231,5 +231,6 @@ function describe(request: Exclude<Request, EndRequest>, reply: Reply): string {
   const manner = 'anew' in request && request.anew ? ' anew' : 'toTheEnd' in request && request.toTheEnd ? ' to the end' : '';
   const result = failure ? `${failure.runaway ? 'runaway' : failure.cause} in ${showTest(failure.id)}` : (reply.stray ?? 'ok');
   const said = failure?.message ? ` (${failure.message.replace(/\s+/g, ' ').slice(0, 300)})` : '';
-  return `${request.kind}${manner} ${request.group} [${request.mutants.join()}] ${reply.tests.length} tests: ${result}${said}`;
+  const start = 'fixtures' in request && request.fixtures?.areShared ? ' after fixtures' : '';
+  return `${request.kind}${manner} ${request.group}${start} [${request.mutants.join()}] ${reply.tests.length} tests: ${result}${said}`;
 }

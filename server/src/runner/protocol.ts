@@ -26,6 +26,10 @@ const abilitiesSchema = z.object({
 
 const numbers = z.array(z.number());
 
+/** A fixture that lasts for the whole session, with the test that first asked for it. */
+const sessionFixtureSchema = z.object({ name: z.string(), test: testIdSchema });
+export type SessionFixture = z.infer<typeof sessionFixtureSchema>;
+
 export const readySchema = z.object({
   abilities: abilitiesSchema,
   /** The tests of a group share a process. `path` is the file or folder that holds them, unless they are the whole suite. */
@@ -79,6 +83,8 @@ export interface RunRequest extends Switching, Selection {
   compares?: boolean | undefined;
   /** The `lateImports` of the baseline, which a runner that forks may make once for all runs of chosen tests. */
   imports?: string[] | undefined;
+  /** `sessionFixtures` to set up before the first test. With `areShared` a runner that forks does that once, for all such runs. */
+  fixtures?: { list: SessionFixture[]; areShared: boolean } | undefined;
 }
 
 export interface CallRequest extends Switching {
@@ -157,6 +163,8 @@ export const replySchema = z.object({
   readFiles: z.array(z.string()).default([]),
   /** With `compares`: the libraries that were first imported as the tests ran. */
   lateImports: z.array(z.string()).optional(),
+  /** In a trace: the session's fixtures, if they took long to set up and changed nothing but the process's own memory. */
+  sessionFixtures: z.array(sessionFixtureSchema).optional(),
   /** How many timers, sockets or threads the request added that would keep the plain command from ending. */
   lingering: z.number().default(0),
   /** Code waits to run when the runner ends. */

@@ -4,7 +4,15 @@ import type { Jail } from '../jail/jail.ts';
 import type { Call } from '../verdict/values.ts';
 import { BASELINE_DEADLINE_MS } from './limits.ts';
 import { type LaunchIn, RunnerProcess, takeSightings } from './process.ts';
-import { failuresIn, type LoadRequest, type Ready, type Reply, type Request, type Selection } from './protocol.ts';
+import {
+  type RunRequest,
+  failuresIn,
+  type LoadRequest,
+  type Ready,
+  type Reply,
+  type Request,
+  type Selection,
+} from './protocol.ts';
 
 /** Reloading leaks and a mutant may hoard, so a runner that has grown past this is replaced. */
 const MAX_RUNNER_MEMORY = 2 ** 30;
@@ -25,6 +33,7 @@ export interface Order extends Selection {
   trace: boolean;
   compares?: boolean | undefined;
   imports?: string[] | undefined;
+  fixtures?: RunRequest['fixtures'];
   stepLimit: number;
   deadlineMs: { load: number; tests: number };
 }
@@ -70,8 +79,8 @@ export class Worker {
   private readonly main: RunnerProcess;
   /** For clean runs, where those take a process of their own. */
   private spare: RunnerProcess | undefined;
-  /** How each group was last loaded. */
-  private readonly loads = new Map<string, string>();
+  /** How each group was last loaded, and the mutants that acted as it was. */
+  private readonly loads = new Map<string, { key: string; acted: number[] }>();
   private files: { atStart: Checkpoint; afterLoad?: Checkpoint; loadWroteData?: boolean } | undefined;
 
   /** `caches` matches the files that the framework keeps for itself. */
@@ -176,7 +185,7 @@ export class Worker {
     const isPlain = rung === 'warm' || (state === 'forked' && actsAfterLoad);
     const wanted = { ...load, mutants: isPlain ? [] : load.mutants, anew: state === 'shared' && rung === 'clean' };
     const key = JSON.stringify([wanted.mutants, wanted.purpose, wanted.files]);
-    const isHeld = this.loads.get(load.group) === key && (state === 'forked' || rung === 'warm');
+    const isHeld = this.loads.get(load.group)?.key === key && (state === 'forked' || rung === 'warm');
 
     const isReady = isHeld && (await this.putBack('afterLoad', rung === 'warm'));
     let ran = isReady ? await timed(() => this.main.ask(work)) : undefined;
@@ -193,7 +202,7 @@ export class Worker {
       if (state !== 'new') {
         loaded = await timed(() => this.main.ask({ ...wanted, anew: wanted.anew || needsItsFiles }));
         if (failuresIn(loaded.reply).length > 0) this.loads.delete(load.group);
-        else this.loads.set(load.group, key);
+        else this.loads.set(load.group, { key, acted: loaded.reply.acted });
         files.afterLoad = this.main.cell.checkpoint(this.caches);
         files.loadWroteData = (await this.main.askServices({ save: 'afterLoad', isForked: state === 'forked' })) !== 'same';
       }
@@ -202,6 +211,7 @@ export class Worker {
     }
     this.visited.add((this.group = load.group));
     const report = joined(loaded, ran);
+    if (!loaded) report.acted.push(...(this.loads.get(load.group)?.acted ?? []));
     if (!this.main.isUsed || (report.died && state === 'shared') || report.memory > MAX_RUNNER_MEMORY) await this.restart();
     return report;
   }
@@ -248,6 +258,7 @@ function runFor(order: Order): Work {
     subtests: order.subtests,
     compares,
     imports,
+    fixtures: order.fixtures,
     stepLimit,
     toTheEnd,
     deadlineMs: deadlineMs.tests,

@@ -5,7 +5,7 @@ import { groupBy, unique } from '../support/collections.ts';
 import { formBatches, type RunTogether, settleBatch } from './batches.ts';
 import type { TrialContext } from './context.ts';
 import { carryOut, isSpotless, notePasses, orderFor, type Wish } from './orders.ts';
-import { type GroupProfile, judges, waitsLong } from './profile.ts';
+import { nearTestsOf, type GroupProfile, judges, waitsLong } from './profile.ts';
 
 /** A runner holds only so many groups at once. */
 const MOST_REHEARSED = 8;
@@ -54,7 +54,7 @@ export class Confirmation<Own extends Member> {
 
   private isWorthRehearsing(members: Own[]): boolean {
     const isCheap = (group: GroupProfile): boolean =>
-      group.state === 'shared' || 2 * this.reaching(group, members).length < group.tests.size;
+      group.state === 'shared' || group.nearFiles !== undefined || 2 * this.reaching(group, members).length < group.tests.size;
     return this.cohort.some(isCheap) && !members.some(({ waitsIn }) => waitsIn.some(waitsLong));
   }
 
@@ -68,7 +68,7 @@ export class Confirmation<Own extends Member> {
     const reports = new Map<GroupProfile, Report>();
     for (const group of unique(members.flatMap(({ waitsIn }) => waitsIn)).slice(0, MOST_REHEARSED)) {
       const wish: Wish = isWide
-        ? { rung: group.reloads === false ? 'clean' : 'reload', mutants, patient: false }
+        ? { rung: group.reloads === false ? 'clean' : 'reload', mutants, patient: false, tests: nearTestsOf(group) }
         : { rung: 'warm', mutants, patient: false, tests: this.reaching(group, members) };
       const report = await carryOut(worker, group, this.context.language, wish);
       if (!isSpotless(group, wish, report)) return void worker.forgetLoad(group.name);

@@ -48,14 +48,20 @@ function sharesState({ group }: Pairing, { rung }: Run): boolean {
   return group.meetsServer === true || (group.state === 'shared' && rung !== 'clean');
 }
 
+/** Where runs share no state, a control would only repeat the baseline, or one that has run for another mutant. */
+function knownControl({ group }: Pairing, run: Run, { id, test }: Failure): TestProfile['alone'] {
+  const passedInBaseline = { detour: [] };
+  if (!test) return id.name === '' && group.state === 'forked' ? passedInBaseline : undefined;
+  if (!run.tests) return passedInBaseline;
+  return group.state === 'shared' ? undefined : test.alone;
+}
+
 function verify(pairing: Pairing, attempts: readonly Attempt[], run: Run, failure: Failure): Weight {
   const { test, stop } = failure;
   const [isShared, isAlone] = [sharesState(pairing, run), run.tests !== undefined];
   const control: Run = { ...run, purpose: 'control' };
   const controls = resultsOf(attempts, control);
-  // Where no state is shared, a control would only repeat the baseline, or one that has run for another mutant.
-  const alone = pairing.group.state === 'shared' ? undefined : test?.alone;
-  const known = isShared || stop ? undefined : isAlone ? alone : test && { detour: [] };
+  const known = isShared || stop ? undefined : knownControl(pairing, run, failure);
   const doubt = (mayFlake: boolean, isSpoilt: boolean): Weight =>
     test && mayFlake && !test.investigated ? { kind: 'investigate', test } : { kind: 'doubt', test, isSpoilt };
 

@@ -24,6 +24,7 @@ import { orderFor } from './orders.ts';
 import { firstKill, killIn, outcomeOf } from './outcome.ts';
 import { type GroupProfile, judges, type SetAside, spareUninfected } from './profile.ts';
 import { type Case, type Ranked, Schedule } from './schedule.ts';
+import { findShortcuts } from './shortcuts.ts';
 import type { StepResult } from './step-result.ts';
 import { checkUnswitched } from './unswitched.ts';
 
@@ -92,6 +93,7 @@ async function tryIn(
         ]);
         if (!sawSabotage && profile.reach.size > 0 && (await seesSabotage(worker, profile, context))) sawSabotage = true;
         await spots.note(profile, report, worker);
+        await findShortcuts(worker, profile, report, context);
         if (spots.isAloof(profile, report)) rememberAloof(loads, profile);
         return profile;
       }));
@@ -102,16 +104,21 @@ async function tryIn(
     if (group.reach.size > 0) for (const test of group.tests.values()) test.exposure = await context.exposures.of(test, board);
     spareUninfected(group, board.gates);
     pool.noteLoadTime(group.name, group.state === 'shared' ? group.ms.load : 0);
-    const ranked = { group, rank, notebook: notebooks?.ofOutcomes(group) };
-    await schedule.search(ranked);
-    return [ranked];
+    return [{ group, rank, notebook: notebooks?.ofOutcomes(group) }];
   });
-  const groups = (await Promise.all(profiling)).flat();
-  const profiles = groups.map(({ group }) => group);
+  const searching = profiling.map(async (profiled) => {
+    for (const ranked of await profiled) await schedule.search(ranked);
+  });
+  const checking = Promise.all(profiling).then(async (profiled) => {
+    const profiles = profiled.flat().map(({ group }) => group);
+    // It has a process of its own, but takes a worker's turn so as to stay within the jobs.
+    if (context.isGraded) await pool.run('', 'first', () => checkUnswitched(context, step, profiles));
+    return { groups: profiled.flat(), profiles };
+  });
+  const [{ groups, profiles }] = await Promise.all([checking, ...searching]);
   const reached = new Set([...startup, ...spots.reachedAtEnd, ...profiles.flatMap(({ reach }) => [...reach.keys()])]);
   if (!sawSabotage && profiles.some(({ reach }) => reach.size > 0))
     throw new Refusal('control-failed', 'a planted failure was not seen');
-  if (context.isGraded) await checkUnswitched(context, step, profiles);
   if (groups.length < profiling.length) {
     // The tests that were left out might reach or kill any mutant.
     schedule.voidFlakyKills();

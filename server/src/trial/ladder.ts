@@ -6,7 +6,7 @@ import type { Rung } from '../runner/worker.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { resultsOf, type Search, weigh, type Weight } from './evidence.ts';
 import type { Attempt, Move, Pairing, Run, Stage, Standing } from './moves.ts';
-import { judges, type TestProfile, waitsLong, waitsOf } from './profile.ts';
+import { nearTestsOf, judges, type TestProfile, waitsLong, waitsOf } from './profile.ts';
 import { tiersOf } from './tiers.ts';
 
 /** After this many tests that could not say, the search gives way to the whole group. */
@@ -37,6 +37,13 @@ function wholeGroup(pairing: Pairing, at: Exclude<Stage, 'search'>, attempts: re
   // A fork costs no more when it runs to the end, and only a clean process shows what its end makes of the state.
   const needsClean = reloads === false || (hasEndHooks && pairing.writes) || waitsLong(pairing.group);
   const mayReload = at === 'alone' && state === 'shared' && !needsClean;
+  // The other test files seldom notice anything, so they meet the mutant in a batch.
+  const near = mayReload || (at === 'alone' && state === 'forked') ? nearTestsOf(pairing.group) : undefined;
+  if (near) {
+    const weight = weigh(pairing, attempts, { rung: 'reload', tests: near, patient: true });
+    if (isDecisive(weight)) return moveFor(weight, at);
+    if (weight.kind === 'passed' && weight.acted) return afterFlakyTests(pairing, attempts, 'batch');
+  }
   for (const rung of mayReload ? (['reload', 'clean'] as const) : (['clean'] as const)) {
     const weight = weigh(pairing, attempts, { rung, tests: undefined, patient: true });
     if (isDecisive(weight)) return moveFor(weight, at);
@@ -57,8 +64,8 @@ function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
   // A mutant that changes shared state can be masked by another in a batch, so it also meets the whole group alone.
   const goesAlone = writes || reach.scope !== 'test' || usable.length < reaching.length;
   const tiers = tiersOf(usable, group.state);
-  const share = isShared ? 0 : usable.length / [...group.tests.values()].filter(judges).length;
-  const isWhole = share === 1 && tiers.length === 1;
+  const share = isShared ? 0 : usable.length / (nearTestsOf(group) ?? [...group.tests.values()].filter(judges)).length;
+  const isWhole = share === 1 && tiers.length === 1 && !group.nearFiles;
   const [doubted, stopped] = [[] as (TestProfile | undefined)[], [] as (TestProfile | undefined)[]];
   let acted = false;
 

@@ -1,8 +1,8 @@
 /** Turns a wish to run some of a group's tests into an order for a worker, with limits from the group's profile. */
 import type { Language } from '../languages/language.ts';
 import { deadlineFor, stepLimitFor } from '../runner/limits.ts';
-import type { Order, Report, Rung, Worker } from '../runner/worker.ts';
 import { failuresIn, passesIn } from '../runner/protocol.ts';
+import type { Order, Report, Rung, Worker } from '../runner/worker.ts';
 import { sum } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { type GroupProfile, judges, leftOut, type TestProfile } from './profile.ts';
@@ -35,14 +35,25 @@ export function orderFor(group: GroupProfile, language: Language, wish: Wish): O
     mutants,
     actsAfterLoad: mutants.every((number) => group.reach.get(number)?.scope !== 'load'),
     tests: tests?.map(({ id }) => id),
-    files,
+    files: files ?? (areAllNear(group, tests) ? group.nearFiles : undefined),
     imports: tests && group.lateImports,
+    fixtures: tests && fixturesFor(group, mutants),
     skip: tests ? group.setAside.map(({ id }) => id) : leftOut(group),
     bail,
     trace,
     stepLimit: stepLimitFor(steps, language, patient),
     deadlineMs: { load: deadlineFor(group.ms.load), tests: deadlineFor(costOf(group.ms.tests, ({ ms }) => ms)) },
   };
+}
+
+function areAllNear({ nearFiles = [] }: GroupProfile, tests: TestProfile[] = []): boolean {
+  return tests.length > 0 && tests.every(({ id }) => nearFiles.includes(id.file));
+}
+
+/** A mutant that may act in a session's fixture, and is not on from the load, needs the fixtures set up in its own run. */
+function fixturesFor({ sessionFixtures, reach }: GroupProfile, mutants: number[]): Order['fixtures'] {
+  const areShared = mutants.every((number) => reach.get(number)?.scope !== 'group');
+  return sessionFixtures && { list: sessionFixtures, areShared };
 }
 
 /** Every pass counts against a test's being flaky, whatever was switched on. */

@@ -1,18 +1,22 @@
 /**
  * Reuses what one group of tests did to one mutant, while nothing that the group could load has changed. That is the
  * whole project, less those audited files and other test files that it neither loads nor names, even indirectly.
- * An edit anywhere in a loaded file counts: under a mutant, a test may run code that it otherwise does not.
+ * An edit to any code of a loaded file counts: under a mutant, a test may run code that it otherwise does not.
+ * An edit to an audited file's plain comments does not.
  */
 import { posix } from 'node:path';
 import type * as z from 'zod';
 import type { Step } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
+import { withoutPlainComments } from '../mutation/code-text.ts';
+import type { PlantedFile } from '../mutation/plant.ts';
 import { CONFIG_FILE } from '../project/config.ts';
 import type { Fingerprint } from '../project/fingerprint.ts';
 import { Mentions } from '../project/mentions.ts';
 import type { Notebook, Store } from '../project/store.ts';
 import type { SwitchedProject } from '../runner/build.ts';
 import type { Group } from '../runner/protocol.ts';
+import { onceFor } from '../support/collections.ts';
 import { digestOf } from '../support/hash.ts';
 import type { GroupProfile } from './profile.ts';
 
@@ -24,6 +28,8 @@ export interface GroupNotebooks {
   ofLoads(group: Group): Notebook;
   ofOutcomes(group: GroupProfile): Notebook;
 }
+
+const codeHashOf = onceFor((file: PlantedFile) => digestOf(withoutPlainComments(file)));
 
 export class OutcomeCache {
   /** `surroundings` stands for the toolchain, the grants and Corral itself. */
@@ -62,7 +68,8 @@ export class OutcomeCache {
         ),
       ofOutcomes: ({ name, path = '', reach, setAside }): Notebook => {
         const loaded = board.files.filter((file) => reach.has(board.loadProbeOf(file)) || board.isPlain(file));
-        const hashes = hashesOf([...loaded.map(({ source }) => source.path), path]);
+        const code = new Map(loaded.map((file) => [file.source.path, codeHashOf(file)]));
+        const hashes = hashesOf([...code.keys(), path]).map(([each, hash]) => [each, code.get(each) ?? hash]);
         return this.store.notebook(
           this.surroundings,
           step,

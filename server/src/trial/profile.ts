@@ -1,5 +1,5 @@
 /** What the baseline measured of one group of tests, and what its runs have shown of those tests since. */
-import type { Abilities, Group } from '../runner/protocol.ts';
+import type { SessionFixture, Abilities, Group } from '../runner/protocol.ts';
 import { sum } from '../support/collections.ts';
 import type { TestId } from '../verdict/test-id.ts';
 
@@ -56,6 +56,10 @@ export interface GroupProfile extends Group {
   reach: Map<number, Reach>;
   atLoad: number[];
   lateImports?: string[] | undefined;
+  /** In a group of many files: those that have to do with the audited code. Runs of their tests load no other. */
+  nearFiles?: string[] | undefined;
+  /** Runs of chosen tests start with these set up. */
+  sessionFixtures?: SessionFixture[] | undefined;
   /** The whole group's cost. */
   steps: number;
   ms: { load: number; tests: number };
@@ -85,6 +89,11 @@ export interface SetAside {
 
 export function judges({ skipped, flaky }: TestProfile): boolean {
   return !skipped && flaky === undefined;
+}
+
+/** The tests that judge in the group's `nearFiles`. Undefined where it has no others worth leaving out. */
+export function nearTestsOf({ tests, nearFiles }: GroupProfile): TestProfile[] | undefined {
+  return nearFiles && [...tests.values()].filter((test) => judges(test) && nearFiles.includes(test.id.file));
 }
 
 export function waitsOf(tests: Iterable<TestProfile>): number {

@@ -23,7 +23,7 @@ export class GroupRuns {
     const wish = { ...run, mutants: [mutant], trace: run.detour !== undefined };
     const report = await this.run(wish);
     // What keeps a process alive would go on running beside later mutants.
-    if (run.rung === 'reload' && !run.tests && report.lingering > this.group.lingering) await this.worker.restart();
+    if (run.rung === 'reload' && run.tests?.length !== 1 && report.lingering > this.group.lingering) await this.worker.restart();
     return this.resultOf(wish, report, run.detour);
   }
 

@@ -4,10 +4,10 @@
  */
 import * as z from 'zod';
 import type { Mutant } from '../mutation/plant.ts';
-import { append } from '../support/collections.ts';
-import { causeSchema, type Result } from '../verdict/verdict.ts';
 import type { Pool } from '../runner/pool.ts';
+import { append } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
+import { causeSchema, type Result } from '../verdict/verdict.ts';
 import type { TrialContext } from './context.ts';
 import { storedOr } from './outcome-cache.ts';
 import { type GroupProfile, judges, type Reach, type TestProfile } from './profile.ts';
@@ -22,6 +22,9 @@ const COST_OF_A_CHILD = 100;
 /** A test may assert on what loading or a shared fixture computed, without reaching that code itself. */
 const MOST_TRIED_AT_LOAD = 12;
 const SCOUTING_ROUNDS = 8;
+/** Unless the audit is thorough, a group gets one run for every five mutants that it reaches, but at least `LEAST_RUNS`. */
+const RUNS_PER_MUTANT = 1 / 5;
+const LEAST_RUNS = 30;
 /** Each hang costs a whole timeout. A mutant that has hung this many tests, with no objection, is taken to hang the rest. */
 const MOST_HANGS = 3;
 const settled = z.array(z.tuple([z.string(), z.enum([...causeSchema.options, 'passed'])]));
@@ -122,6 +125,13 @@ class Measurement {
     return passesWithFakes ? best(this.fakes) : [];
   }
 
+  /** Claims nothing that it has not yet seen. */
+  giveUp(why: 'budget' | 'out-of-time'): void {
+    if (this.own.size + this.atLoad.size > 0) this.measured.incomplete = why;
+    if (this.fakes.size > 0) this.measured.passesWithFakes = false;
+    for (const untried of [this.own, this.atLoad, this.fakes]) untried.clear();
+  }
+
   note(candidate: Candidate, response: Response): void {
     const { measured } = this;
     const isOwn = this.own.delete(candidate);
@@ -139,34 +149,33 @@ class Measurement {
   }
 }
 
+/** The tests in `inFull` are measured to the end. The others share a number of runs, and what is left of them is not measured. */
 export async function measureStrength(
   context: TrialContext,
   results: Results,
   pool: Pool,
   { group, notebook }: Ranked,
+  inFull: ReadonlySet<TestProfile>,
 ): Promise<Map<TestProfile, Measured>> {
-  const measurements = begin(group, candidatesIn(context, results, group));
+  const candidates = candidatesIn(context, results, group);
+  const measurements = begin(group, candidates);
   let pending = [...measurements.values()];
+  let runsLeft = Math.max(LEAST_RUNS, Math.floor(RUNS_PER_MUTANT * candidates.size));
   for (let round = 0; pending.length > 0; round++) {
     if (context.budget.isSpent) {
-      for (const { measured } of pending) Object.assign(measured, { incomplete: 'out-of-time', passesWithFakes: false });
+      for (const each of pending) each.giveUp('out-of-time');
       break;
     }
-    const width = Math.ceil(2 ** (round / 2 - 1));
-    const asked = new Map<Candidate, TestProfile[]>();
-    const scouted = new Set<string>();
-    pending = pending.filter((measurement) => {
-      // At first one row of a table finds out what works, and the others wait to follow it.
-      const isScouting = round < SCOUTING_ROUNDS && measurement.isRow && !measurement.hasLead;
-      if (isScouting && scouted.has(measurement.family)) return true;
-      const next = measurement.next(width);
-      if (isScouting && next.length > 0) scouted.add(measurement.family);
-      for (const candidate of next)
-        if ((asked.get(candidate)?.length ?? 0) < mostAtOnce(candidate)) append(asked, candidate, measurement.test);
-      return next.length > 0;
-    });
+    if (runsLeft === 0) for (const each of pending) if (!inFull.has(each.test)) each.giveUp('budget');
+    const planned = planRound(pending, round);
+    pending = planned.pending;
+    const isOwed = ([, tests]: Ask): boolean => tests.some((test) => inFull.has(test));
+    const mostTestsFirst = planned.asks.filter((ask) => !isOwed(ask)).sort(([, a], [, b]) => b.length - a.length);
+    const granted = mostTestsFirst.slice(0, runsLeft);
+    runsLeft -= granted.length;
+    const asked = [...planned.asks.filter(isOwed), ...granted];
     const answers = await Promise.all(
-      [...asked].map(async ([candidate, tests]) => {
+      asked.map(async ([candidate, tests]) => {
         const keys = tests.map(({ id }) => showTest(id));
         if (alwaysHangs(candidate)) return { candidate, responses: keys.map((key): Responses[0] => [key, 'timeout']) };
         const ask = (): Promise<Responses> =>
@@ -182,6 +191,27 @@ export async function measureStrength(
       for (const [id, response] of responses) measurements.get(id)?.note(candidate, response);
   }
   return new Map([...measurements.values()].map(({ test, measured }) => [test, measured]));
+}
+
+/** One run: a mutant, and the tests that are to meet it. */
+type Ask = [Candidate, TestProfile[]];
+
+/** The runs of one round, and the tests that are not yet measured. */
+function planRound(measurements: Measurement[], round: number): { asks: Ask[]; pending: Measurement[] } {
+  const width = Math.ceil(2 ** (round / 2 - 1));
+  const asked = new Map<Candidate, TestProfile[]>();
+  const scouted = new Set<string>();
+  const pending = measurements.filter((measurement) => {
+    // At first one row of a table finds out what works, and the others wait to follow it.
+    const isScouting = round < SCOUTING_ROUNDS && measurement.isRow && !measurement.hasLead;
+    if (isScouting && scouted.has(measurement.family)) return true;
+    const next = measurement.next(width);
+    if (isScouting && next.length > 0) scouted.add(measurement.family);
+    for (const candidate of next)
+      if ((asked.get(candidate)?.length ?? 0) < mostAtOnce(candidate)) append(asked, candidate, measurement.test);
+    return next.length > 0;
+  });
+  return { asks: [...asked], pending };
 }
 
 function candidatesIn({ board }: TrialContext, results: Results, group: GroupProfile): Map<number, Candidate> {

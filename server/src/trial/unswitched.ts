@@ -30,7 +30,9 @@ interface Code {
 }
 
 export function reachingTestsOf(groups: GroupProfile[]): ReachingTests {
-  return groups.filter(({ reach }) => reach.size > 0).map((group) => ({ group: group.name, skip: leftOut(group) }));
+  return groups
+    .filter(({ reach }) => reach.size > 0)
+    .map((group) => ({ group: group.name, files: group.nearFiles, skip: leftOut(group) }));
 }
 
 /** Returns the tests that fail. */
