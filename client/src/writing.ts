@@ -20,7 +20,11 @@ async function request({ server, models }: Services, uri: string, gap: string | 
       progress.report({ message: plain(text) }),
     );
     const params = { command: WRITE_COMMAND, arguments: [uri, gap, options] };
-    return server.request<WriteAnswer>('workspace/executeCommand', params, cancellation).finally(() => listener.dispose());
+    try {
+      return await server.request<WriteAnswer>('workspace/executeCommand', params, cancellation);
+    } finally {
+      listener.dispose();
+    }
   });
 }
 

@@ -174,13 +174,11 @@ describe('a proof grown in Python', () => {
   needsJail();
   needsPytest();
 
-  it('looks at mocks, output, files and errors, and adds a row', async () => {
+  it('looks at mocks and errors, and adds a row', async () => {
     const project = new Project('python/orders');
     await proveAndApply(project, ['mail.send(order["email"], subject="cancelled") → pass', '>= → >'], withPytest);
     const text = project.read('test_orders.py');
     assert.match(text, / {4}mail\.send\.assert_called_once_with\("ada@example\.com", subject="cancelled"\)\n/);
-    assert.match(text, / {4}assert capsys\.readouterr\(\)\.out == "cancelled 1\\n"\n/);
-    assert.match(text, / {4}assert tmp_path\.joinpath\("receipt\.txt"\)\.read_text\(\) == "1"\n/);
     assert.match(text, / {4}assert caught\.value\.state == "shipped"\n/);
     assert.match(text, / {8}\(\{"total": 5000\}, 0\),\n/);
   });
@@ -212,5 +210,16 @@ describe('a proof grown in Ruby', () => {
     assert.match(text, /expect\(mail\)\.to have_received\(:deliver\)\.with\("ada@example\.com"\)/);
     assert.match(text, /expect \{ orders\.cancel\(1\) \}\.to raise_error\(RangeError\)/);
     assert.match(text, /Object\.new\.extend\(Halving\)/);
+  });
+
+  it('calls a plain class whose specs are one-liners on a subject', async () => {
+    const project = new Project(undefined, {
+      'lib/account.rb':
+        'class Account\n  def initialize(balance)\n    @balance = balance\n  end\n\n  def overdrawn?\n    @balance < 0\n  end\nend\n',
+      'spec/account_spec.rb':
+        "require 'account'\n\nRSpec.describe Account do\n  subject { described_class.new(50) }\n\n  it { is_expected.not_to be_overdrawn }\nend\n",
+    });
+    await proveAndApply(project, ['< → <=']);
+    assert.match(project.read('spec/account_spec.rb'), /Account\.new\(0\)\n +expect\(account\.overdrawn\?\)\.to be\(false\)/);
   });
 });

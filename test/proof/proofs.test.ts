@@ -190,9 +190,11 @@ describe('corral apply', () => {
 
   it('refuses if the source has changed, or the mutant is unknown', async () => {
     assert.equal((await project.corral(['apply', 'nonsense'])).exitCode, 2);
-    const { exitCode, stderr } = await project.write({ 'password.js': `${original['password.js']}\n` }).corral(['apply']);
-    assert.deepEqual([exitCode, tests()], [2, original['password.test.js']]);
-    assert.match(stderr, /password\.js has changed/);
+    const { exitCode, stderr } = await project
+      .write({ 'password.js': 'export const isStrong = () => true;\n' })
+      .corral(['apply']);
+    assert.deepEqual([exitCode, tests()], [1, original['password.test.js']]);
+    assert.match(stderr, /no longer holds: .* has changed/);
   });
 });
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { itInFull, needsJail } from '../support/needs.ts';
-import { assertOutcomes, check, mutantOf, Project } from '../support/project.ts';
+import { assertOutcomes, check, Project } from '../support/project.ts';
 
 const withVitest = (plugin, from) => ({
   'package.json': JSON.stringify({ type: 'module', scripts: { test: 'vitest run' } }),
@@ -56,8 +56,8 @@ describe('components', () => {
   needsJail();
 
   for (const [name, files] of Object.entries({ Vue: VUE, Svelte: SVELTE })) {
-    (name === 'Vue' ? it : itInFull)(`${name}: the script and the template are audited, and a gap is proven`, async () => {
-      const verdict = await new Project(undefined, files).audit([], { prove: true });
+    (name === 'Vue' ? it : itInFull)(`${name}: the script and the template are audited`, async () => {
+      const verdict = await new Project(undefined, files).audit();
       assertOutcomes(verdict, {
         '* → /': 'killed',
         '>= → <': 'killed',
@@ -70,7 +70,6 @@ describe('components', () => {
         ['warm'],
       );
       assert.ok(!verdict.mutants.some(({ original }) => /77|\$props/.test(original)));
-      assert.ok(mutantOf(verdict, "'plain' → ''").proof);
     });
 
     itInFull(`${name}: the cold path agrees`, () => check(undefined, {}, { files, cold: true }));

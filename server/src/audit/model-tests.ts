@@ -12,8 +12,9 @@ import type { Draft } from '../proof/drafts.ts';
 import { type Proofs, joinProofs, proofsFrom } from '../proof/proofs.ts';
 import { Redactor } from '../record/redaction.ts';
 import { gapsAmong } from '../report/gaps.ts';
-import { count, clipped } from '../report/wording.ts';
+import { count } from '../report/wording.ts';
 import { without, unique, groupBy } from '../support/collections.ts';
+import { clipped } from '../support/words.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { Gap, Opinion } from '../verdict/verdict.ts';
@@ -48,7 +49,9 @@ function shortened(output: string): string {
 
 class Writing {
   readonly held: Draft[] = [];
-  readonly opinions = new Map<Mutant, Opinion>();
+  /** What the model says could go wrong, and why it thinks that nothing could. A gap may have both, for different faults. */
+  readonly risks = new Map<Mutant, Opinion>();
+  readonly harmless = new Map<Mutant, Opinion>();
   readonly checker: Checker;
   private readonly author: string;
   /** The questions of several files wait side by side, but the checker has all the workers. */
@@ -85,14 +88,12 @@ class Writing {
     const note = (number: number, harmless: boolean, text: string): void => {
       const opinion = { by: this.author, harmless, text: clipped(text.replace(/\s+/g, ' ').trim(), LONGEST_OPINION) };
       for (const mutant of question.gaps[number - 1]?.members ?? [])
-        if (opinion.text) (harmless ? this.harmless : this.opinions).set(mutant, opinion);
+        if (opinion.text) (harmless ? this.harmless : this.risks).set(mutant, opinion);
     };
     for (const { gap, risk } of replied.reply.risks) note(gap, false, risk);
     for (const { gap, reason } of replied.reply.harmless) note(gap, true, reason);
     return [{ ...read, gaps: question.gaps, replied }];
   }
-
-  readonly harmless = new Map<Mutant, Opinion>();
 
   private async check(answers: Answered[], gaps: OpenGap[]): Promise<void> {
     const { findings } = this.checker;
@@ -192,6 +193,6 @@ export async function writeTests(seats: Seats, seat: Seat, trial: Trial, missed:
     return failure ? `${name} gave nothing: ${failure.problem}` : `${name} wrote no test for it`;
   });
   for (const [mutant, result] of proofs.results)
-    result.opinion = (result.proof ? undefined : writing.harmless.get(mutant)) ?? writing.opinions.get(mutant);
+    result.opinion = (result.proof ? undefined : writing.harmless.get(mutant)) ?? writing.risks.get(mutant);
   return proofs;
 }

@@ -29,7 +29,10 @@ export const JSON_FLAG = ['--json', 'print one JSON document'] as const;
 
 export const ALL_FAULTS_FLAG = ['--all-faults', 'plant faults in logging and other noise too'] as const;
 
-export const THOROUGH_FLAG = ['--thorough', 'give the built-in search for proofs all the time that it can use'] as const;
+export const THOROUGH_FLAG = [
+  '--thorough',
+  "measure every test's strength, and give the built-in search for proofs all the time that it can use",
+] as const;
 export const VERBOSE_FLAG = ['--verbose', 'list every gap, and every missed fault under it'] as const;
 
 export const KEY_FLAG = ['--key <pem>', "the signer's public key (default: your own)", collect] as const;

@@ -26,7 +26,7 @@ export async function proofsThatHold(
   request: () => CheckRequest,
   emit: Emit,
 ): Promise<Holding> {
-  const now = digestOfCode({ snapshot: snapshotOnDemand(root), unsaved: unsavedIn(root, buffers ?? new Map()) });
+  const now = digestOfCode({ snapshot: snapshotOnDemand(root), unsaved: unsavedIn(root, buffers ?? new Map<string, string>()) });
   if (proofs.every(({ restsOn }) => restsOn === now)) return { proofs, needless: [], refusals: [] };
 
   emit({ type: 'phase', text: 'The project has changed since the audit. Checking the proofs again' });

@@ -104,7 +104,7 @@ export class Tools {
       if (proofsOf(signed.marks).length === 0) throw new UsageError(`Gap ${id} has no proof, so nothing was written. ${message}`);
     }
     const proofs: Proof[] = [];
-    for (const [standing, own] of groupBy(chosen, (each) => each.standing)) {
+    for (const own of groupBy(chosen, (each) => each.standing).values()) {
       const marks = own.flatMap((each) => each.marks).filter(isMiss);
       const holding = await holdingFor(this.root, marks, () => this.running(signal));
       if (holding.refusals.length > 0) throw new UsageError(`${holding.refusals.join(' ')} Call audit again.`);

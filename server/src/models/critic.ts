@@ -6,7 +6,9 @@ import type { Finding, JudgedTest } from '../verdict/verdict.ts';
 import { critiqueQuestion } from './prompts.ts';
 import type { Seat } from './seat.ts';
 
-const MOST_IN_A_BATCH = 8;
+/** A small model keeps track of a few tests at a time. A large one is asked less often. */
+const LEAST_IN_A_BATCH = 8;
+const ROOM_FOR_A_TEST = 1200;
 const ROOM_FOR_WORDS = 1000;
 const LEAST_QUOTE = 6;
 
@@ -25,10 +27,11 @@ export interface Review {
 /** Tests of one file, as many at a time as fit. */
 export function batchesOf(readings: TestToReview[], room: number): TestToReview[][] {
   const batches: TestToReview[][] = [];
+  const most = Math.max(LEAST_IN_A_BATCH, Math.floor(room / ROOM_FOR_A_TEST));
   for (const reading of readings) {
     const last = batches.at(-1) ?? [];
     const size = [...last, reading].reduce((total, { start, end }) => total + end - start + 30, ROOM_FOR_WORDS);
-    if (last[0]?.source === reading.source && last.length < MOST_IN_A_BATCH && size <= room) last.push(reading);
+    if (last[0]?.source === reading.source && last.length < most && size <= room) last.push(reading);
     else batches.push([reading]);
   }
   return batches;

@@ -154,6 +154,7 @@ export async function withTests(
   const asWritten = tests.filter(({ insertions }) => insertions);
   const built = without(tests, asWritten);
   const first = built.length + more.splices.length > 0 ? await withBuiltTests(path, file, built, more) : file;
+  // A new file may have to begin with the name of its package, which a model gives among the imports.
   const head = asWritten.flatMap(({ imports }) => imports).find((line) => line.startsWith('package '));
   const source = first ?? new Source(path, Buffer.from(head ? `${head}\n` : ''));
   return asWritten.length > 0 ? withInsertions(source, asWritten) : source;

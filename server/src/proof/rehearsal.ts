@@ -32,6 +32,10 @@ const MORE_PASSES = 2;
 const START_MS = 30_000;
 const FAILS = 'does not pass on the unchanged code';
 const UPSETS = 'upsets the other tests of its file';
+/** Shared examples are reported under the file that holds them, but run only when another file includes them. */
+const SHARED_EXAMPLES = /(^|\/)(support|shared\w*)\//;
+/** In these files a test that crashes ends the whole process. */
+const CRASH_IS_FATAL = /\.go$/;
 
 export interface Rehearsed {
   /** The drafts whose tests pass on the unchanged code. */
@@ -141,7 +145,7 @@ export class Rehearsal {
     const order = unhurried(group, {
       rung: 'reload',
       subtests: true,
-      files: declaresTests && (isNew || !/(^|\/)(support|shared\w*)\//.test(path)) ? [file] : undefined,
+      files: declaresTests && (isNew || !SHARED_EXAMPLES.test(path)) ? [file] : undefined,
       skip: context.groups.flatMap(leftOut).filter((id) => id.file !== file || id.name !== ''),
     });
     return { ...order, deadlineMs: { ...order.deadlineMs, tests: deadlineWith(drafts, context, START_MS) } };
@@ -200,7 +204,7 @@ export class Rehearsal {
     // A process that died, or a test with a failing row, cannot say how the others do.
     for (const [draft, { results, subtests }] of owned) {
       const failure = results.find((each) => subtests.some((name) => each.subtests?.[name] === 'failed'));
-      const fatal = first.died || subtests.length > 0 || failures.some(({ id }) => id.file.endsWith('.go'));
+      const fatal = first.died || subtests.length > 0 || failures.some(({ id }) => CRASH_IS_FATAL.test(id.file));
       const crash =
         fatal && subtests.length === 0
           ? results.find(({ status, cause }) => status === 'failed' && cause !== 'assertion')

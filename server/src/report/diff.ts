@@ -1,9 +1,9 @@
 /** A mutant as the few lines that it changes. */
 import { linesChangedBy } from '../mutation/plant.ts';
+import { clipped } from '../support/words.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import type { Source } from '../syntax/source.ts';
 import type { ListedMutant } from '../verdict/verdict.ts';
-import { clipped } from './wording.ts';
 
 const MOST_LINES = 4;
 const WIDEST_LINE = 160;

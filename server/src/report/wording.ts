@@ -91,7 +91,3 @@ export function describeSkips({ skipped, files, since }: Verdict): string[] {
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, (character) => (character === '\r' ? '' : '\uFFFD'));
 }
-
-export function clipped(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
-}

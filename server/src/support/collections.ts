@@ -62,13 +62,6 @@ export function joinOverlapping<Item extends object>(items: readonly Item[], set
   return [...groupBy(items, rootOf).values()];
 }
 
-/** Takes the items that pass the test out of a list. */
-export function takeFrom<Item>(items: Item[], test: (item: Item) => boolean): Item[] {
-  const all = items.splice(0);
-  items.push(...all.filter((item) => !test(item)));
-  return without(all, items);
-}
-
 export function halves<Item>(items: readonly Item[]): Item[][] {
   const middle = Math.ceil(items.length / 2);
   return [items.slice(0, middle), items.slice(middle)];

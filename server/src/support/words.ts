@@ -32,3 +32,7 @@ export function likeTitlesIn(file: string, title: string): string {
   const isUsual = 2 * titles.filter((each) => each.endsWith('should')).length > titles.length;
   return isUsual && /^(handles|returns|sets|rejects|accepts|updates|covers) /.test(title) ? withShould(title) : title;
 }
+
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
+}

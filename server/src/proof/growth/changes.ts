@@ -1,4 +1,7 @@
-/** The small changes that are made to what a test gives the code: a number at a boundary, a flag, an empty text, and what a mock gives. */
+/**
+ * The small changes that are made to what a test gives the code: a number at a boundary, a flag, an empty text, the text that the
+ * code compares that very field with, and what a mock gives.
+ */
 import { removing } from '../../languages/editing.ts';
 import { replacing } from '../../languages/growing.ts';
 import type { Proving } from '../../languages/proving.ts';
@@ -11,11 +14,14 @@ import type { Surroundings } from '../../trial/surroundings.ts';
 import { type Value, numberValue } from '../../verdict/values.ts';
 import type { Experiment } from './experiment.ts';
 import { type GrowingLanguage, isCall } from './host.ts';
-import { labelOf } from './inputs.ts';
+import { lastWordOf, labelOf } from './inputs.ts';
 import { describing } from './names.ts';
 import { cellsFor } from './rows.ts';
 
 const MOST_NUMBERS = 8;
+const LONGEST_TEXT = 40;
+const COMPARES = /^([=!]==?|[<>]=?)$/;
+const LENGTH_OF = /^len\((.+)\)$|^(.+)\.(?:length|size)$/;
 /** Lower is tried first, and reads better. */
 const COSTS = { onTheBoundary: 0.8, constant: 1, flag: 1.2, besideConstant: 1.5, mock: 1.6, zero: 2, empty: 2.2 };
 /** A value whose name the faulty code also uses is the likelier to matter. */
@@ -32,6 +38,8 @@ export interface Change {
 export interface Clues {
   words: Set<string>;
   numbers: number[];
+  /** For `order.state === 'shipped'`, the name `order.state` with the text `shipped`. */
+  comparisons: { name: string; text: Value }[];
   /** How far the nearest test is from a boundary. */
   shift: number | undefined;
 }
@@ -47,6 +55,22 @@ function codeAround({ part, tree: { root } }: Surroundings): SyntaxNode[] {
   return [own, ...definitions.filter(({ text }) => !text.includes('\n'))];
 }
 
+/** The texts that a comparison tells apart: the one that it names, or those on both sides of a length. */
+function textsComparedIn({ parts: [left, right] }: SyntaxNode, literal: Proving['literal']): Clues['comparisons'] {
+  const value = right && literal(right);
+  if (left && value?.t === 'string') return [{ name: left.text, text: value }];
+  const [, called, owner] = LENGTH_OF.exec(left?.text ?? '') ?? [];
+  const name = called ?? owner;
+  const length = value?.t === 'int' ? Number(value.v) : 0;
+  if (!name || length < 1 || length > LONGEST_TEXT) return [];
+  return [length, length + 1, length - 1].map((each) => ({ name, text: { t: 'string', v: 'a'.repeat(each) } }));
+}
+
+function comparisonsIn(code: SyntaxNode, literal: Proving['literal']): Clues['comparisons'] {
+  const isComparison = ({ children }: SyntaxNode): boolean => children.length === 3 && COMPARES.test(children[1]?.text ?? '');
+  return code.findAll(isComparison).flatMap((each) => textsComparedIn(each, literal));
+}
+
 export function cluesIn(all: Surroundings[], { literal }: Proving): Clues {
   const code = unique(all.flatMap(codeAround));
   const values = code.flatMap((each) => each.findAll(({ named }) => named)).flatMap((node) => literal(node) ?? []);
@@ -55,13 +79,17 @@ export function cluesIn(all: Surroundings[], { literal }: Proving): Clues {
   return {
     words: new Set(code.flatMap(({ text }) => wordsIn(text)).filter(({ length }) => length > 2)),
     numbers: unique(numbers).slice(0, MOST_NUMBERS),
+    comparisons: code.flatMap((each) => comparisonsIn(each, literal)),
     shift: left === undefined || right === undefined ? undefined : right - left,
   };
 }
 
-function valuesInPlaceOf(old: Value | undefined, { numbers, shift }: Clues): [Value, cost: number][] {
+function valuesInPlaceOf(old: Value | undefined, label: string, { numbers, shift, comparisons }: Clues): [Value, cost: number][] {
   if (old?.t === 'boolean') return [[{ t: 'boolean', v: !old.v }, COSTS.flag]];
-  if (old?.t === 'string') return [[{ t: 'string', v: '' }, COSTS.empty]];
+  if (old?.t === 'string') {
+    const compared = comparisons.filter(({ name }) => lastWordOf(name).toLowerCase() === lastWordOf(label).toLowerCase());
+    return [...compared.map(({ text }): [Value, number] => [text, COSTS.onTheBoundary]), [{ t: 'string', v: '' }, COSTS.empty]];
+  }
   if (old?.t !== 'int' && old?.t !== 'float') return [];
   const costing = (cost: number, candidates: number[]): [Value, number][] =>
     candidates.map((each) => [numberValue(Number(each.toPrecision(12))), cost]);
@@ -106,7 +134,7 @@ export function changesTo(
     };
     region.walk((node) => {
       const label = (node === region && column ? describing(column) : labelOf(node, language, parametersOf)) || column;
-      for (const [value, cost] of label ? valuesInPlaceOf(proving.literal(node), clues) : []) {
+      for (const [value, cost] of label ? valuesInPlaceOf(proving.literal(node), label, clues) : []) {
         const code = growing.literal(value, experiment.origin.file);
         if (code !== node.text) add(replacing(node, code), `when ${label} is ${describing(code)}`, cost);
       }

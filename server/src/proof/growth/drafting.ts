@@ -132,12 +132,15 @@ function stillWanted(options: Option[], open: Mutant[]): Option[] {
  * A changed copy needs an outcome that its name can tell. An assertion joins only a test whose name speaks of the faulty code,
  * and not one that is named for the one thing that it checks.
  */
-function fitsItsTest({ written, fact, isResult }: Finding, { test, origin, kind }: Experiment, topic: string): boolean {
+function fitsItsTest({ written, fact, isResult, step }: Finding, { test, origin, kind }: Experiment, topic: string): boolean {
   if (kind === 'copy') return outcomeOf(fact, isResult) !== undefined;
+  // A test that expects an error is about what that error says.
+  const { assertion, bound = [] } = test.steps[step] ?? {};
+  if (assertion?.throws && bound.some(({ text }) => fact.subject.startsWith(text))) return true;
   const title = wordsIn(origin.host.title.text).filter((word) => word.length >= STEM && !FILLER.test(word));
   const isNamed = (word: string): boolean => word.length >= STEM && title.some((each) => each.startsWith(word.slice(0, STEM)));
   const endsWithName = (code: string): boolean => /[.[]/.test(code) && isNamed(wordsIn(code).at(-1) ?? '');
-  const assertions = test.steps.flatMap(({ assertion }) => assertion ?? []);
+  const assertions = test.steps.flatMap((each) => each.assertion ?? []);
   const isNarrow = assertions.some(({ throws, actuals }) => throws === true || actuals.some(({ text }) => endsWithName(text)));
   return isNarrow && !test.table ? endsWithName(written.actual) : wordsIn(`${topic} ${written.text}`).some(isNamed);
 }

@@ -14,6 +14,8 @@ import { RESULT, type Sightings, valueIn } from './sightings.ts';
 
 /** Steps that follow the first one to differ seldom show it better. */
 const MOST_STEPS = 3;
+/** A handler's result is what it writes to its response, which has one of these names. */
+const RESPONSE = /^(w|rec|rr|res|resp|recorder)$|response$/;
 
 export interface Finding {
   step: number;
@@ -157,7 +159,7 @@ export function findingsIn(
       const awkwardness = at === RESULT && experiment.kind === 'host' ? 0.8 : isOwn ? 0 : 0.2;
       // What else a test could see, such as a fixture's state, is seldom what it is about.
       const isWorthChecking = (fact: Omit<Fact, 'subject'>): boolean =>
-        isOwn || subject.endsWith('response') || fact.path.some(({ of }) => of.t === 'mock');
+        isOwn || RESPONSE.test(subject) || fact.path.some(({ of }) => of.t === 'mock');
       for (const fact of value ? factsTelling(value, steady.at(-1), other, isHidden) : [])
         if (isWorthChecking(fact) && steady.every((each) => holds(fact, each)))
           consider(index, { ...fact, subject }, at === RESULT, other, awkwardness + Number(isCutShort));

@@ -6,7 +6,7 @@ import type { GrowingLanguage } from './host.ts';
 const WRAPS = /^(literal_element|expression_list|parenthesized\w*|as_expression)$/;
 const MOCK_GIVES = /(\w+)\)?(?:\s*=\s*\w+\.fn\(\))?\W+(?:mock[A-Z]\w*|and_return|returns)\W*$/;
 
-const lastWordOf = (text: string): string => /([\w-]+)\W*$/.exec(text)?.[1] ?? '';
+export const lastWordOf = (text: string): string => /([\w-]+)\W*$/.exec(text)?.[1] ?? '';
 
 /** For a value that a function returns, as a stub's is: the name of that function. */
 function ownerOfResult(node: SyntaxNode, { growing }: GrowingLanguage): string | undefined {

@@ -8,7 +8,8 @@ import type { ProofContext } from '../context.ts';
 import type { Origin } from './experiment.ts';
 import { GETTER, type GrowingLanguage, type Host, hostIn, isCall } from './host.ts';
 
-const [LONGEST_TEST, LONGEST_READING, MOST_GETTERS] = [40_000, 70, 12];
+const LONGEST_TEST = 40_000;
+const MOST_GETTERS = 12;
 
 /** A line of a long string that stands further left than its test would change if the test were moved. */
 function canBeCopied({ whole }: Host): boolean {

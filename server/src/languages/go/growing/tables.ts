@@ -4,19 +4,9 @@ import { contains } from '../../../syntax/source.ts';
 import { ofType, type SyntaxNode } from '../../../syntax/tree.ts';
 import { followingItem } from '../../editing.ts';
 import { replacing, type Table } from '../../growing.ts';
-import { calleeOf, statementsOf } from '../grammar.ts';
-
-const ZEROS: [RegExp, string][] = [
-  [/^string$/, '""'],
-  [/^bool$/, 'false'],
-  [/^(u?int\d*|float\d+|byte|rune|time\.Duration)$/, '0'],
-  [/^time\.Time$/, 'time.Time{}'],
-];
+import { statementsOf } from '../grammar.ts';
 
 const unwrapped = (node: SyntaxNode): SyntaxNode => (node.type === 'literal_element' ? (node.parts[0] ?? node) : node);
-
-const isFieldName = ({ parent }: SyntaxNode): boolean =>
-  parent?.parent?.type === 'keyed_element' && parent.parent.parts[0] === parent;
 
 export function entryOf(item: SyntaxNode): { key: string; value: SyntaxNode } | undefined {
   const [key, value] = item.parts;
@@ -66,15 +56,6 @@ function literalNamedBy(list: SyntaxNode, scopes: SyntaxNode[]): SyntaxNode | un
   const statements = scopes.flatMap((scope) => (scope.parent ? statementsOf(scope) : scope.parts));
   const declaration = statements.find(({ text }) => new RegExp(`^(var )?${list.text.replace(/\W/g, '')} :?=`).test(text));
   return (list.type === 'identifier' ? declaration : list)?.findAll(ofType('composite_literal'))[0];
-}
-
-/** The statements of the loop, out of their subtest. */
-function statementsUnder(loop: SyntaxNode): SyntaxNode[] {
-  return statementsOf(loop.field('body')).flatMap((statement) => {
-    const [call] = statement.parts;
-    if (calleeOf(call) === 't.Run') return statementsOf(call?.field('arguments')?.parts[1]?.field('body'));
-    return /^(\w+) := \1$/.test(statement.text) ? [] : statement;
-  });
 }
 
 export function tableOf(body: SyntaxNode, root: SyntaxNode): Table | undefined {

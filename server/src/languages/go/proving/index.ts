@@ -11,7 +11,6 @@ import {
   joinSteps,
   type Parsed,
   type Proving,
-  type Target,
   type TestCase,
   type TestSetting,
   type WrittenTest,
@@ -99,10 +98,6 @@ function write(test: TestCase, { root, model, isNew, subject }: TestSetting): Wr
   );
   const paths = ['testing', ...libraries, ...(isExternal ? [importPathOf(root, target.file) ?? ''] : [])];
   return { name, subject: target.name, source, imports: [`package ${own}`, ...paths.sort().map(showText)] };
-}
-
-function importsOf({ file }: Pick<Target, 'file'>, { root, model, isNew, subject }: TestSetting): string[] {
-  return !isNew && packageOf(model) !== packageOf(subject) ? [showText(importPathOf(root, file) ?? '')] : [];
 }
 
 /** gofmt keeps each group of imports in order. */

@@ -62,7 +62,7 @@ const CHAI: Assertions = {
 };
 
 /** For a framework whose assertions are methods of a test's `t`. */
-function onContext([equal, deep, ok]: string[], throws: Assertions['throws'], ending?: string): Assertions {
+function onContext([equal, deep]: string[], throws: Assertions['throws'], ending?: string): Assertions {
   return {
     context: 't',
     ...(ending && { ending }),
@@ -81,9 +81,9 @@ const avaThrows: Assertions['throws'] = (body, pattern, awaited) => {
   return awaited ? `await t.throwsAsync(${body}${expected})` : `t.throws(() => ${body}${expected})`;
 };
 const OWN: Record<string, Assertions> = {
-  ava: onContext(['is', 'deepEqual', 'truthy'], avaThrows),
-  tap: onContext(['equal', 'strictSame', 'ok'], tapThrows, 't.end()'),
-  tape: onContext(['equal', 'deepEqual', 'ok'], tapThrows, 't.end()'),
+  ava: onContext(['is', 'deepEqual'], avaThrows),
+  tap: onContext(['equal', 'strictSame'], tapThrows, 't.end()'),
+  tape: onContext(['equal', 'deepEqual'], tapThrows, 't.end()'),
 };
 
 export function assertionsIn(text: string, framework: string): Assertions {

@@ -12,7 +12,6 @@ import {
   joinSteps,
   type Parsed,
   type Proving,
-  type Target,
   type TestCase,
   type TestSetting,
   type WrittenTest,
@@ -106,12 +105,6 @@ function write(test: TestCase, { root, model, isNew, framework }: TestSetting): 
   const annotation = /^\s*def test.*\) -> None:/m.test(text) ? ' -> None' : '';
   const source = [`def ${name}(${isUnittest ? 'self' : ''})${annotation}:`, ...body.map((line) => indent + line)].join('\n');
   return { name, subject: test.target.name, source, imports: [...new Set(names.imports)] };
-}
-
-function importsOf({ file, name }: Target, { root, model, isNew }: TestSetting): string[] {
-  const names = new Names(isNew ? undefined : model?.root);
-  names.of(moduleOf(root, file), name);
-  return names.imports;
 }
 
 /** A name joins the file's import from that module; a module goes before the first `from`, and anything else after the last import. */
