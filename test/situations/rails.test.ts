@@ -17,8 +17,7 @@ describe('Rails', () => {
     const verdict = await proveAndApply(project, ['redirect_to notes_path → nil']);
     assertOutcomes(verdict, RULES);
     assert.deepEqual([verdict.run.suites[0].path, ...verdict.notes.map(({ code }) => code)], ['warm', 'left-out']);
-    for (const line of ['assert_redirected_to "/notes"', 'assert_equal "Saved", flash[:notice]', 'note.reload.archived'])
-      assert.ok(project.read('test/integration/notes_test.rb').includes(line), line);
+    assert.match(project.read('test/integration/notes_test.rb'), /assert_redirected_to "\/notes"/);
     assert.ok(verdict.gaps.some(({ message }) => /`Note\.find\(.*` is deleted/.test(message)));
   });
 

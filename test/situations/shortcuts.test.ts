@@ -33,7 +33,7 @@ describe('a suite of many files in one process', () => {
   for (const [source, files] of Object.entries({ 'limits.py': python, 'limits.js': mocha }))
     it(`tries the near files first, and still finds a kill in a far one: ${source}`, async () => {
       const { verdict, log } = await auditWithLog(files, [source]);
-      assertOutcomes(verdict, { '1 → 2': 'killed', '8 → 9': 'killed', '30 → 31': 'survived', '50 → 51': 'survived' });
+      assertOutcomes(verdict, { '1 → 0': 'killed', '8 → 9': 'killed', '30 → 31': 'survived', '50 → 51': 'survived' });
       assert.match(log, / ms try \w+ \[\d\d?\] 1 tests: ok/);
       assert.match(log, / ms try to the end \w+ \[\d+,[\d,]+\] /);
     });

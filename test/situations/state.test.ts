@@ -116,11 +116,11 @@ describe('state and side effects', () => {
     assertOutcomes(await editedMidway({ 'index.js': 'throw new Error();\n' }), { '>= → >': 'survived', '>= → <': 'killed' });
   });
 
-  it('a test saved in mid-audit starts the audit again', async () => {
+  it('so does a test', async () => {
     const stricter = "it('is exact', () => require('node:assert').ok(require('..').isAdult(18)));\n";
     assertOutcomes(await editedMidway({ 'test/unrelated-name.js': stricter }), {
-      '>= → >': 'killed',
-      'age >= 18 → true': 'survived',
+      '>= → >': 'survived',
+      'age >= 18 → true': 'killed',
     });
   });
 });

@@ -47,6 +47,7 @@ describe('credentials', () => {
       "const errors = { password: 'Too short to be safe' };",
       "const headers = { authorization: 'Bearer ' + token };",
       "pick('password', 'username');",
+      "const grade = score >= 50 ? 'pass' : 'fail';",
       "const secret = read('secret') || 'JWT_SECRET';",
       "const routes = { password: '/account/password' };",
     ];

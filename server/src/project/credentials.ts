@@ -25,6 +25,8 @@ const HOLDERS = [
   String.raw`\(\s*["']([A-Z][A-Z\d_]+|[Aa]uthorization|[Xx]-[\w-]+)["'](?:,\s*(?:default=)?|\)\s*\{)`,
   String.raw`#\s*define\s+(\w+)`,
 ].map((holder) => new RegExp(holder + WRAPPER));
+/** In `ok ? "pass" : "fail"`, the first text is no name for the second. */
+const OTHER_BRANCH = /\s\?\s+(["'`])[^\n]*\1\s+:\s*$/;
 const SETTING = /^[ \t]*(?:export +)?([\w.-]+)[ \t]*[=:][ \t]*([^\s"'#$<]\S*)[ \t]*\r?$/dgm;
 
 export interface Credential extends Span {
@@ -71,7 +73,7 @@ function literalsIn(text: string): Span[] {
 function heldByName(text: string, literals: Span[], isTestData: boolean): Credential[] {
   return literals.flatMap((literal) => {
     const lead = text.slice(Math.max(0, literal.start - LONGEST_LEAD), literal.start);
-    if (!/pass|pwd|secret|key|token|cred|salt|auth|bearer|dsn|pat\b/i.test(lead)) return [];
+    if (!/pass|pwd|secret|key|token|cred|salt|auth|bearer|dsn|pat\b/i.test(lead) || OTHER_BRANCH.test(lead)) return [];
     const inside = { start: literal.start + 1, end: literal.end - 1 };
     const value = text.slice(inside.start, inside.end);
     const isHeld = HOLDERS.some((holder) => isCredential(holder.exec(lead)?.[1] ?? '', value, isTestData));

@@ -30,9 +30,10 @@ async function unreachedExits(file: PlantedFile, { context, reached }: Found): P
   const calls = (await shape.parse(file.source)).findAll((node) => EXIT_CALL.test(shape.calleeOf(node)));
   return calls.flatMap((call) => {
     const guard = call.above(isIf)?.field('condition');
-    // In `exit if done`, the probe of the call is one past that of the whole statement.
-    const probe = context.board.probeBefore(file, call.start + 1);
-    return guard && probe !== undefined && !reached.has(probe) ? { probe, guard } : [];
+    // In `exit(0) if done` the call has no probe of its own, but a switch in its argument serves as one.
+    const inside = file.mutants.filter(({ fault }) => contains(call, fault)).map((each) => context.board.numberOf(each));
+    const probe = [context.board.probeBefore(file, call.start), ...inside].find((each) => each && !reached.has(each));
+    return guard && probe ? { probe, guard } : [];
   });
 }
 
