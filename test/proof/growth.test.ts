@@ -85,6 +85,14 @@ test('greets', async (t) => {
     );
   });
 
+  it('is not sought once the time for that is up, unless the audit is thorough', async () => {
+    const options = { prove: true, env: { CORRAL_SEARCH_SECONDS: '0.000001' } };
+    const hurried = await new Project('js/orders').audit([], options);
+    assert.deepEqual(hurried.proofs, []);
+    assert.match(mutantOf(hurried, '>= → >').unproven, /ran out of time, and --thorough gives it more/);
+    assert.ok(mutantOf(await new Project('js/orders').audit(['--thorough'], options), '>= → >').proof);
+  });
+
   it('puts a call that the search found into the table that makes such calls', async () => {
     const project = new Project(undefined, {
       'package.json': '{ "scripts": { "test": "node --test" } }',

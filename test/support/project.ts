@@ -21,6 +21,9 @@ export const cli = join(repository, 'dist/server/cli.cjs');
 const folders = [];
 process.on('exit', () => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
 
+/** So that no proof depends on how busy the machine is. */
+export const UNHURRIED = { CORRAL_SEARCH_SECONDS: '600' };
+
 export function newFolder() {
   folders.push(realpathSync(mkdtempSync(join(tmpdir(), 'corral-case-'))));
   return folders.at(-1);
@@ -32,7 +35,7 @@ export class Project {
     this.base = newFolder();
     this.path = join(this.base, name);
     this.temporary = join(this.base, 'tmp');
-    this.env = { CORRAL_HOME: join(this.base, 'corral-home'), TMPDIR: this.temporary };
+    this.env = { CORRAL_HOME: join(this.base, 'corral-home'), TMPDIR: this.temporary, ...UNHURRIED };
     for (const folder of [this.path, this.temporary]) mkdirSync(folder);
     symlinkSync(modules, join(this.base, 'node_modules'));
     if (template)
@@ -77,7 +80,7 @@ export class Project {
   async audit(args = [], { prove = false, cache = false, ...options } = {}) {
     if (!cache) rmSync(join(this.env.CORRAL_HOME, 'cache/outcomes'), { recursive: true, force: true });
     const before = this.contents();
-    const run = await this.corral(['audit', '--json', prove ? '--thorough' : '--no-prove', ...args], options);
+    const run = await this.corral(['audit', '--json', ...(prove ? [] : ['--no-prove']), ...args], options);
     assert.ok([0, 1, 3].includes(run.exitCode), run.stderr);
     const verdict = JSON.parse(run.stdout);
     assert.equal(run.exitCode, { certified: 0, 'needs-review': 1, inconclusive: 3 }[verdict.status]);

@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { chromium } from 'playwright-core';
 import which from 'which';
 import { needs } from './needs.ts';
-import { newFolder, repository, until } from './project.ts';
+import { newFolder, repository, until, UNHURRIED } from './project.ts';
 
 const prefix = process.env.CODE_SERVER_PREFIX ?? join(repository, '.tools/code-server');
 const [node, entry] = [join(prefix, 'bin/node'), join(prefix, 'share/code-server/out/node/entry.js')];
@@ -61,7 +61,7 @@ export class Workbench {
     ];
     bench.home = join(home, 'corral');
     bench.extensions = join(home, 'extensions');
-    const variables = { ...process.env, EXTENSIONS_GALLERY: '{}', CORRAL_HOME: bench.home, ...env };
+    const variables = { ...process.env, EXTENSIONS_GALLERY: '{}', CORRAL_HOME: bench.home, ...UNHURRIED, ...env };
     const files = install ? await Promise.all([(packaged ??= vsix()), ...others.map((each) => vsix(each))]) : [];
     if (install) await execa(node, [...common, ...files.flatMap((file) => ['--install-extension', file])], { env: variables });
 

@@ -34,7 +34,8 @@ export interface ProvingMeans {
 
 function searchBudgetFor(trial: Trial, missed: Mutant[], { searchSeconds }: ProvingMeans): Budget {
   const files = unique(missed.map(({ file }) => file)).length;
-  const seconds = Math.min(Math.max(searchSeconds, LEAST_SEARCH_SECONDS), MOST_SEARCH_SECONDS * files);
+  const usual = Math.min(Math.max(searchSeconds, LEAST_SEARCH_SECONDS), MOST_SEARCH_SECONDS * files);
+  const seconds = Number(process.env.CORRAL_SEARCH_SECONDS) || usual;
   return trial.context.budget.within(searchSeconds === Infinity ? Infinity : SHARE_FOR_FINDING * seconds);
 }
 

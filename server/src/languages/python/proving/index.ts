@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { quote } from '../../../jail/quote.ts';
-import { groupBy, unique, without } from '../../../support/collections.ts';
+import { unique, without } from '../../../support/collections.ts';
 import { endOfLineAt } from '../../../syntax/line-ends.ts';
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { indentAt, indented, type Insertion, mentions, mostMentioning } from '../../editing.ts';
@@ -16,8 +16,9 @@ import {
   type TestSetting,
   type WrittenTest,
 } from '../../proving.ts';
-import { isDocstring, parsePython } from '../grammar.ts';
-import { binds, indentOf, isImport, markOf, Names } from './style.ts';
+import { parsePython } from '../grammar.ts';
+import { importInsertions } from './imports.ts';
+import { binds, indentOf, markOf, Names } from './style.ts';
 import { targets } from './targets.ts';
 import { call, literal, show, showSteps, showText } from './values.ts';
 
@@ -25,7 +26,6 @@ import { call, literal, show, showSteps, showText } from './values.ts';
 const KEYWORD =
   /^(and|as|assert|async|await|break|class|continue|def|del|else|for|from|global|if|import|in|is|lambda|not|or|pass|raise|return|self|try|while|with|yield)$/;
 const FORMATTER_SETTINGS = ['pyproject.toml', 'ruff.toml', '.ruff.toml', '.pre-commit-config.yaml'];
-const FROM_IMPORT = /^from (\S+) import (\w+(?:, \w+)*)$/;
 
 function moduleOf(root: string, file: string): string {
   const names = file.replace(/(\/__init__)?\.py$/, '').split('/');
@@ -107,29 +107,6 @@ function write(test: TestCase, { root, model, isNew, framework }: TestSetting): 
   return { name, subject: test.target.name, source, imports: [...new Set(names.imports)] };
 }
 
-/** A name joins the file's import from that module; a module goes before the first `from`, and anything else after the last import. */
-function importInsertion(line: string, { source, root }: Parsed): Insertion {
-  const firstCode = root.parts.findIndex((part) => !isImport(part) && !isDocstring(part));
-  const head = root.parts.slice(0, firstCode === -1 ? undefined : firstCode);
-  const [, module, names = ''] = FROM_IMPORT.exec(line) ?? [];
-  const same = head.filter((part) => module !== undefined && part.field('module_name')?.text === module);
-  const last = same.length === 1 ? same[0]?.children.findLast(({ role }) => role === 'name') : undefined;
-  if (last)
-    return [last.end, `, ${names}`.replaceAll(' ', last.parent?.text.includes('\n') ? `\n${indentAt(source, last)}` : ' ')];
-  const plain = head.findLast(({ type }) => type === 'import_statement');
-  const firstFrom = head.find(({ type }) => type === 'import_from_statement');
-  if (module === undefined && !plain && firstFrom) return [firstFrom.start, `${line}\n\n`];
-  const after = same.at(-1) ?? (module === undefined ? plain : undefined) ?? head.at(-1);
-  return after ? [endOfLineAt(source.text, after.end), `\n${line}`] : [root.parts[0]?.start ?? 0, `${line}\n`];
-}
-
-/** One line for each module. */
-function mergeImports(lines: string[]): string[] {
-  return [...groupBy(lines, (line) => FROM_IMPORT.exec(line)?.[1] ?? line).values()].map((same) =>
-    same.map((line, at) => (at === 0 ? line : FROM_IMPORT.exec(line)?.[2])).join(', '),
-  );
-}
-
 function isMethod({ source }: WrittenTest): boolean {
   return /^(async )?def \w+\(self\b/m.test(source);
 }
@@ -163,7 +140,7 @@ function insertions(tests: WrittenTest[], imports: string[], file: Parsed): Inse
   const missing = unique([...(homeless[0] ? ['import unittest'] : []), ...imports]).filter(
     (line) => !binds(root, line.split(' ').at(-1) ?? ''),
   );
-  return [...mergeImports(missing).map((line) => importInsertion(line, file)), ...placed];
+  return [...importInsertions(missing, file), ...placed];
 }
 
 function importsIn(statement: string): ImportLine[] {
