@@ -183,9 +183,10 @@ describe('the extension in a real workbench', function () {
       .getByRole('button', { name: 'Send' })
       .click();
     await page.waitForSelector('.tab.active[aria-label*="with its proof"]');
-    await bench.screenshot('model-test');
     assert.doesNotMatch(project.read('test/ledger.js'), /settle/);
     await bench.notification('passes today').waitFor();
+    await page.locator('.view-line').getByText('charges').first().waitFor();
+    await bench.screenshot('model-test');
     await page.locator('.editor-actions').getByRole('button', { name: 'Insert' }).click();
     await until('the test is saved', () => project.read('test/ledger.js').includes("it('charges the exact total'"));
     assert.deepEqual((await project.audit()).gaps, []);

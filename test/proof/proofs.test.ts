@@ -193,7 +193,7 @@ describe('corral apply', () => {
     const { exitCode, stderr } = await project
       .write({ 'password.js': 'export const isStrong = () => true;\n' })
       .corral(['apply']);
-    assert.deepEqual([exitCode, tests()], [1, original['password.test.js']]);
+    assert.deepEqual([exitCode, tests()], [2, original['password.test.js']]);
     assert.match(stderr, /no longer holds: .* has changed/);
   });
 });

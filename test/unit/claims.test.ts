@@ -1,65 +1,49 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
-import { claimsThatHold, roundsOf } from '../../server/src/proof/claims.ts';
+import { CheckFindings } from '../../server/src/proof/check-findings.ts';
+import { catchersOf } from '../../server/src/proof/claims.ts';
 
-const claimOn = (mutant, more = {}) => ({
-  tests: [{ file: 't', name: `t${mutant}` }],
-  company: [],
-  mutant,
-  reached: [mutant],
-  ...more,
-});
+const MUTANT = { file: 'a.js', fault: { start: 0, end: 1 } };
+const board = { numberOf: () => 7, files: [{ source: { path: 'a.js' }, outline: { writes: [] } }] };
 
-/** Tries the claims on a worker whose tests fail as `fails` says. Gives the mutants that held, and those that had a load to themselves. */
-async function tried(claims, fails, state = 'shared') {
-  const [sinceLoad, alone] = [[], []];
-  const worker = {
-    forgetLoad: () => sinceLoad.splice(0),
-    async run({ rung, mutants, tests: [id] }) {
-      if (rung === 'reload') {
-        sinceLoad.length = 0;
-        alone.push(...mutants);
-      }
-      const status = fails(id.name, mutants[0], sinceLoad) ? 'failed' : 'passed';
-      sinceLoad.push(...mutants);
-      return { acted: mutants, tests: [{ id, status, cause: 'assertion' }] };
-    },
-  };
-  let last = Promise.resolve();
-  const pool = { ready: { abilities: { state } }, run: (_group, _urgency, task) => (last = last.then(() => task(worker))) };
-  const held = await claimsThatHold(pool, { group: 'g', rung: 'reload', mutants: [] }, claims);
-  return { held: [...held].map(({ mutant }) => mutant).sort(), alone };
+/** A model's draft with one test of this name. */
+function runnable(name, { claims = true, reached = [7], atLoad = [] } = {}) {
+  const draft = { test: { name, source: name, insertions: [] }, claims: new Map(claims ? [[MUTANT]] : []) };
+  const order = { group: 'g', rung: 'warm', mutants: [], tests: [{ file: 't', name }] };
+  return { draft, order, own: [`t::${name}`], subtests: [], reached: new Set(reached), atLoad: new Set(atLoad) };
 }
 
-describe('the claims of proving tests', () => {
-  const onItsOwn = (name, mutant) => name === `t${mutant}`;
+/** The name of the test that is credited, on a worker whose tests fail as `fails` says. */
+async function catcherAmong(runnables, fails) {
+  let runs = 0;
+  const worker = {
+    async run({ rung, mutants, tests }) {
+      const statusOf = ({ name }) => (fails({ name, rung, isOn: mutants.length > 0, run: runs }) ? 'failed' : 'passed');
+      runs++;
+      return { acted: mutants, tests: tests.map((id) => ({ id, status: statusOf(id) })) };
+    },
+  };
+  const pool = { ready: { abilities: { state: 'shared' } }, run: (_group, _urgency, task) => task(worker) };
+  const catchers = await catchersOf([MUTANT], runnables, { pool, board, findings: new CheckFindings() });
+  return catchers.get(MUTANT)?.test.name;
+}
 
-  it('are each in one round, where no two run the same code', () =>
-    fc.assert(
-      fc.property(fc.array(fc.record({ reached: fc.uniqueArray(fc.nat(12), { maxLength: 3 }) })), (claims) => {
-        const rounds = roundsOf(claims);
-        assert.deepEqual(new Set(rounds.flat()), new Set(claims));
-        assert.equal(rounds.flat().length, claims.length);
-        for (const reached of rounds.map((round) => round.flatMap((claim) => claim.reached)))
-          assert.equal(new Set(reached).size, reached.length);
-      }),
-    ));
+describe('a fault is credited', () => {
+  it('to the test that claims it, before another that also catches it', async () =>
+    assert.equal(await catcherAmong([runnable('other', { claims: false }), runnable('own')], ({ isOn }) => isOn), 'own'));
 
-  it('share a load, but for writers and mutants that act at load', async () => {
-    const claims = [claimOn(1), claimOn(2, { writes: true }), claimOn(3), claimOn(4, { actsAtLoad: true })];
-    assert.deepEqual(await tried(claims, onItsOwn), { held: [1, 2, 3, 4], alone: [2, 4] });
+  it('to another test of the model, where its own misses it', async () => {
+    const runnables = [runnable('own'), runnable('other', { claims: false })];
+    assert.equal(await catcherAmong(runnables, ({ name, isOn }) => isOn && name === 'other'), 'other');
   });
 
-  it('have a fork each, where the runner forks', async () => {
-    assert.deepEqual(await tried([claimOn(1), claimOn(2)], onItsOwn, 'forked'), { held: [1, 2], alone: [1, 2] });
+  it('to a test that catches it only on a new load', async () =>
+    assert.equal(await catcherAmong([runnable('own')], ({ rung, isOn }) => isOn && rung === 'reload'), 'own'));
+
+  it('to no test that also fails without it, or fails only once', async () => {
+    assert.equal(await catcherAmong([runnable('own')], () => true), undefined);
+    assert.equal(await catcherAmong([runnable('own')], ({ run }) => run === 1), undefined);
   });
 
-  it('do not hold if the test fails by itself with no mutant', async () => {
-    assert.deepEqual((await tried([claimOn(1, { writes: true })], () => true)).held, []);
-  });
-
-  it('do not hold on what an earlier mutant left', async () => {
-    const fails = (name, mutant, earlier) => (name === 't2' ? earlier.includes(1) : onItsOwn(name, mutant));
-    assert.deepEqual(await tried([claimOn(1), claimOn(2), claimOn(3)], fails), { held: [1, 3], alone: [2] });
-  });
+  it('to no test that does not reach it', async () =>
+    assert.equal(await catcherAmong([runnable('own', { reached: [] })], ({ isOn }) => isOn), undefined));
 });

@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
-import { languageOf } from '../../server/src/languages/registry.ts';
 import { withTests } from '../../server/src/proof/placing.ts';
 import { Source } from '../../server/src/syntax/source.ts';
 
-const placed = async (path, text, tests) =>
-  (await withTests(languageOf(path), path, new Source(path, Buffer.from(text)), tests)).text;
+const placed = async (path, text, tests) => (await withTests(path, new Source(path, Buffer.from(text)), tests)).text;
 
 describe('several tests placed at once', () => {
   it('go into their own blocks, each once, with one import line for a module', async () => {

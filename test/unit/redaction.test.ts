@@ -78,7 +78,8 @@ describe('redaction', () => {
       reason: outcome === 'ignored' ? name : prose,
     });
     const both = (name, prose) => ['ignored', 'unmeasured'].map((outcome) => mutant(name, prose, outcome));
-    assert.deepEqual(redacted({ mutants: both(ABSOLUTE, ABSOLUTE) }).mutants, both(NAMED, SPOKEN));
+    const { mutants } = JSON.parse(JSON.stringify(redacted({ mutants: both(ABSOLUTE, ABSOLUTE) })));
+    assert.deepEqual(mutants, both(NAMED, SPOKEN));
   });
 
   it("keeps a URL's path in a test's name", () => {

@@ -16,8 +16,8 @@ export interface Prompt {
   user: string;
   /** A closed JSON schema for the reply. */
   schema: Record<string, unknown>;
-  /** The reply may be as long as a file's tests. */
-  isLong?: boolean | undefined;
+  /** For a question whose reply may be long, such as the tests of a file: the most that it can need. */
+  replyTokens?: number | undefined;
 }
 
 export interface Answer {

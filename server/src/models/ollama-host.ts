@@ -82,7 +82,7 @@ export class OllamaHost {
 
   async chat(
     { name, family, contextTokens, thinks }: InstalledModel,
-    { system, user, schema, isLong }: Prompt,
+    { system, user, schema, replyTokens }: Prompt,
     signal: AbortSignal,
   ): Promise<Answer> {
     const request: ChatRequest & { stream: true; truncate: false; shift: false } = {
@@ -98,7 +98,7 @@ export class OllamaHost {
       shift: false,
       options: {
         num_ctx: contextTokens,
-        num_predict: isLong ? longReplyTokensOf(contextTokens) : REPLY_TOKENS,
+        num_predict: Math.min(replyTokens ?? REPLY_TOKENS, longReplyTokensOf(contextTokens)),
         temperature: 0.2,
         seed: 1,
       },

@@ -22,7 +22,7 @@ export interface Question<Reply> {
   system: string;
   user: string;
   reply: z.ZodType<Reply>;
-  isLong?: boolean;
+  replyTokens?: number;
 }
 
 export interface Replied<Reply> {
@@ -62,9 +62,9 @@ export class Seat {
 
   /** Undefined where the request came to nothing, which is recorded. Throws only when the audit is cancelled. */
   async ask<Reply>(question: Question<Reply>): Promise<Replied<Reply> | undefined> {
-    const { item, language, system, reply, isLong } = question;
+    const { item, language, system, reply, replyTokens } = question;
     const user = this.options.secrets?.hide(question.user) ?? question.user;
-    if (system.length + user.length > (isLong ? this.model.longReply : this.model).room)
+    if (system.length + user.length > (replyTokens ? this.model.longReply : this.model).room)
       return this.fail(item, "it does not fit in the model's context");
     const schema: Prompt['schema'] = z.toJSONSchema(reply, { override: ({ jsonSchema }) => void delete jsonSchema.default });
     delete schema.$schema;
@@ -75,7 +75,7 @@ export class Seat {
     const credit = (work: Partial<Work>): void =>
       void this.work.set(language, addWork(this.work.get(language) ?? noWork(), work));
     try {
-      const parsed = parseReply((await this.send({ system, user, schema, isLong }, credit)).text, reply);
+      const parsed = parseReply((await this.send({ system, user, schema, replyTokens }, credit)).text, reply);
       credit({ requests: 1 });
       storeReply(key, parsed);
       return { reply: parsed, credit };

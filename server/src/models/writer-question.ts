@@ -49,6 +49,9 @@ export interface WriterTask {
   accepted: string[];
 }
 
+/** Room for a long test. A small model that runs on past this has lost its way. */
+const MOST_TOKENS_PER_GAP = 768;
+
 const KINDS: Record<Gap['kind'], string> = {
   unreached: 'no test runs this code',
   'needs-input': 'tests run it, but never with an input for which the fault matters',
@@ -85,7 +88,7 @@ export function writerQuestion(task: WriterTask): Question<WriterReply> {
   return {
     item: source.path,
     language,
-    isLong: true,
+    replyTokens: MOST_TOKENS_PER_GAP * gaps.length,
     reply: writerReply,
     system: `You write the missing tests for ${language} code. They are run by ${runBy}. ${rulesFor(FORM)}`,
     user: parts.filter(Boolean).join(''),
