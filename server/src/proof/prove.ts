@@ -20,11 +20,14 @@ import { Growth } from './growth/grow.ts';
 import { canGrow } from './growth/host.ts';
 import { type Proofs, joinProofs, unproven, proofsFrom } from './proofs.ts';
 import { Random } from './random.ts';
-import { type Sought, Search } from './search.ts';
+import { type Witness, type Sought, Search } from './search.ts';
 import { SeedIndex } from './seeds.ts';
 
 const debug = debuglog('corral');
 const SEED = 1;
+/** Most of the time goes to growing the tests that exist, since those proofs read better than direct calls. */
+const SHARE_FOR_CALLS = 0.2;
+const LEAST_CALL_SECONDS = 1;
 export const SEARCH_CUT_SHORT = 'the built-in search ran out of time, and --thorough gives it more';
 
 /** The trial's own workers must be closed: proving starts others, whose code holds only the missed mutants. */
@@ -42,7 +45,7 @@ export async function searchForProofs(trial: Trial, missed: Mutant[], budget: Bu
 
   const searched = mayVary ? await search(context, missed).catch(refusalIn) : undefined;
   const sought = searched instanceof Refusal ? undefined : searched;
-  const witnesses = new Map([...(sought ?? [])].map(([mutant, each]) => [mutant, each.witnesses]));
+  const witnesses = new Map([...(sought ?? [])].map(([mutant, each]) => [mutant, each.witnesses.filter(hasInput)]));
   const called = draftTests(witnesses, draftContextOf(context));
   // A test that builds an object from literals is a last resort, since the suite's own set-up reads better.
   const served = called.flatMap(({ builds, claims }) => (builds ? [] : [...claims.keys()]));
@@ -70,6 +73,11 @@ export async function searchForProofs(trial: Trial, missed: Mutant[], budget: Bu
     if (!nearest) return 'no test comes near it, and it cannot be called with plain values';
     return growth?.obstacles.get(mutant) ?? `no small change to "${nearest.test.id.name}" makes it matter`;
   });
+}
+
+/** What a new object answers when it has been given nothing is seldom a rule that anyone meant. */
+function hasInput({ trace: { call } }: Witness): boolean {
+  return call.steps.length === 1 || call.steps.some(({ args }) => args?.some(Boolean));
 }
 
 /** Only the jail makes a made-up input harmless. An assertion makes up none. */
@@ -105,7 +113,7 @@ async function search(context: ProofContext, missed: Mutant[]): Promise<Map<Muta
     const evaluator = new Evaluator(pool, (file) => (groupHolding(pool, file) ?? pool.ready.groups[0])?.name ?? '');
     return new Search(evaluator, callers, random, impureProbes(board, proving), jail.root).run(
       [...allSought.values()],
-      budget.part(0.5),
+      budget.within(Math.max(LEAST_CALL_SECONDS, SHARE_FOR_CALLS * budget.secondsLeft)),
     );
   });
   return allSought;

@@ -1,8 +1,9 @@
 /** Looks for witnesses: calls whose result differs between the code and a mutant. Seeded, and bounded by counts. */
-import type { Budget } from '../trial/budget.ts';
+import pLimit from 'p-limit';
 import type { Expectation } from '../languages/proving.ts';
 import { append, groupBy } from '../support/collections.ts';
 import { mapInTurns } from '../support/turns.ts';
+import type { Budget } from '../trial/budget.ts';
 import { type Call, keyOf, type Observation } from '../verdict/values.ts';
 import type { Caller } from './caller.ts';
 import { costOfExpectation, expectationFrom } from './difference.ts';
@@ -11,6 +12,8 @@ import type { Random } from './random.ts';
 import type { Focus } from './seeds.ts';
 
 const ROUNDS = 7;
+const SHARE_FOR_FINDING = 0.6;
+const AT_ONCE = 4;
 const CALLS_PER_MUTANT = 60;
 const MOST_CALLS_PER_ROUND = 5000;
 const TRIES_PER_ROUND = 200;
@@ -51,6 +54,12 @@ export interface Sought {
   witnesses: Witness[];
 }
 
+/** A few at a time, so that none begins once the budget is spent. */
+async function eachWithin(budget: Budget, all: Sought[], task: (sought: Sought) => Promise<void>): Promise<void> {
+  const inTurn = pLimit(AT_ONCE);
+  await Promise.all(all.map((sought) => inTurn(() => (budget.isSpent ? undefined : task(sought)))));
+}
+
 export class Search {
   private readonly seen = new Set<string>();
   private readonly atLoad = new Set<number>();
@@ -71,19 +80,21 @@ export class Search {
     this.callers = callers;
   }
 
+  /** Looks for witnesses in the first part of the budget, and makes them simpler in the rest. */
   async run(allSought: Sought[], budget: Budget): Promise<void> {
+    const finding = budget.part(SHARE_FOR_FINDING);
     let candidates = this.callers.flatMap((caller) => caller.seeds().map((call) => ({ caller, call })));
-    for (let round = 0; round < ROUNDS && !budget.isSpent; round++) {
+    for (let round = 0; round < ROUNDS && !finding.isSpent; round++) {
       const traces = await this.trace(candidates, round === 0);
       const open = allSought.filter(({ witnesses }) => (witnesses[0]?.cost ?? Infinity) > (round < 2 ? 0 : DEAREST));
-      await Promise.all(open.map((sought) => this.pursue(sought, traces)));
+      await eachWithin(finding, open, (sought) => this.pursue(sought, traces));
       const wanted = allSought.filter(({ witnesses }) => round < 1 || (witnesses[0]?.cost ?? Infinity) > DEAREST);
       candidates = await this.propose(wanted);
     }
-    await this.shrink(allSought);
+    await this.shrink(allSought, budget);
     // One test can often serve several mutants, so each is shown the others' best calls.
     const leads = [...new Set(allSought.flatMap(({ witnesses }) => witnesses[0]?.trace ?? []))];
-    await Promise.all(allSought.map((sought) => this.pursue(sought, leads, WORTH_SHARING)));
+    await eachWithin(budget, allSought, (sought) => this.pursue(sought, leads, WORTH_SHARING));
     await this.dropUnsteady(allSought);
   }
 
@@ -189,9 +200,9 @@ export class Search {
     sought.witnesses = sought.witnesses.sort((a, b) => a.cost - b.cost).slice(0, allowance > 0 ? undefined : KEPT_WITNESSES);
   }
 
-  private async shrink(allSought: Sought[]): Promise<void> {
+  private async shrink(allSought: Sought[], budget: Budget): Promise<void> {
     const shrunk = new Set<Trace>();
-    for (let round = 0; round < SHRINKING.rounds; round++) {
+    for (let round = 0; round < SHRINKING.rounds && !budget.isSpent; round++) {
       const leads = allSought.flatMap((sought) =>
         sought.witnesses[0] && !shrunk.has(sought.witnesses[0].trace) ? [{ sought, trace: sought.witnesses[0].trace }] : [],
       );

@@ -17,14 +17,18 @@ export class Budget {
     return performance.now() >= this.end;
   }
 
+  get secondsLeft(): number {
+    return (this.end - performance.now()) / 1000;
+  }
+
   /** One that also ends so many seconds from now. */
   within(seconds: number): Budget {
-    return new Budget(Math.min(seconds, (this.end - performance.now()) / 1000));
+    return new Budget(Math.min(seconds, this.secondsLeft));
   }
 
   /** One with this share of the time that is left. */
   part(share: number): Budget {
-    return new Budget((share * (this.end - performance.now())) / 1000);
+    return new Budget(share * this.secondsLeft);
   }
 
   /** Under a budget, one mutant of each line goes first, and then the rest. */

@@ -136,7 +136,8 @@ export function changesTo(
       const label = (node === region && column ? describing(column) : labelOf(node, language, parametersOf)) || column;
       for (const [value, cost] of label ? valuesInPlaceOf(proving.literal(node), label, clues) : []) {
         const code = growing.literal(value, experiment.origin.file);
-        if (code !== node.text) add(replacing(node, code), `when ${label} is ${describing(code)}`, cost);
+        const isIdle = cost === COSTS.empty && !wordsIn(label ?? '').some((word) => clues.words.has(word));
+        if (code !== node.text && !isIdle) add(replacing(node, code), `when ${label} is ${describing(code)}`, cost);
       }
       for (const { phrase, ...splice } of growing.mockChanges?.(node) ?? []) add(splice, phrase, COSTS.mock);
       // A cell is worked out as its file loads, where an error would stop every test.

@@ -21,6 +21,8 @@ const [ALTERNATIVES, MOST_ASSERTIONS] = [2, 3];
 const WORTH_SHARING = 0.8;
 /** Two words are taken for one if they begin with the same few letters. */
 const STEM = 4;
+/** A copy that only "sets" a field or "calls" a mock reads as an accident of its input. */
+const TELLING_OUTCOME = /^(throws|fails|succeeds|returns|responds|omits|leaves|gives|does not call)/;
 const FILLER = /^(test|should|with|when|that|expect|assert|returns?|equals?|true|false|self|this)$/;
 
 export interface Option {
@@ -133,7 +135,7 @@ function stillWanted(options: Option[], open: Mutant[]): Option[] {
  * and not one that is named for the one thing that it checks.
  */
 function fitsItsTest({ written, fact, isResult, step }: Finding, { test, origin, kind }: Experiment, topic: string): boolean {
-  if (kind === 'copy') return outcomeOf(fact, isResult) !== undefined;
+  if (kind === 'copy') return TELLING_OUTCOME.test(outcomeOf(fact, isResult) ?? '');
   // A test that expects an error is about what that error says.
   const { assertion, bound = [] } = test.steps[step] ?? {};
   if (assertion?.throws && bound.some(({ text }) => fact.subject.startsWith(text))) return true;

@@ -148,6 +148,8 @@ export function findingsIn(
     for (const [at, subject] of step.acts ? subjects : []) {
       const [ours, theirs] = [today.at(index, at), mutated.sightings.at(index, at)];
       const isOwn = at === RESULT || step.bound.some(({ text }) => subject.startsWith(text));
+      // Reading a large object is slow, and of one that is not the step's own only the mocks are of use.
+      if (!isOwn && !RESPONSE.test(subject) && !ours.some((text) => text.includes('"mock"'))) continue;
       const visit = ours.findIndex((text, each) => text !== theirs[each]);
       if (visit === -1 || (theirs[visit] === undefined && !(isCutShort && isOwn)) || again.sightings.at(index, at).length === 0)
         continue;

@@ -1,5 +1,6 @@
 /** Runs one round of experiments: each on the code, the likeliest on each mutant, and on the code again those that differed. */
 import { debuglog } from 'node:util';
+import pLimit from 'p-limit';
 import { spliceAll } from '../../languages/editing.ts';
 import type { Mutant } from '../../mutation/plant.ts';
 import { deadlineFor, stepLimitFor } from '../../runner/limits.ts';
@@ -138,20 +139,24 @@ export class Lab {
         await pool.run(order.group, asked.rung === 'warm' ? 'first' : 'later', (worker) => worker.observe(asked)),
       );
     };
+    // The budget is looked at as each mutant's turn comes, so none waits in the pool.
+    const inTurn = pLimit(this.context.trial.jobs);
     await Promise.all(
-      mutants.map(async (mutant) => {
-        const number = this.context.trial.board.numberOf(mutant) ?? 0;
-        const chosen = this.context.trial.budget.isSpent ? [] : choose(mutant, traced, atLoad.has(number));
-        if (chosen.length === 0) return;
-        const runs = await run(chosen, {
-          mutants: [number],
-          ...(atLoad.has(number) && { rung: 'reload', actsAfterLoad: false }),
-        });
-        for (const each of chosen) {
-          const own = runs.get(each.experiment);
-          if (own && (own.passed !== each.passed || !own.sightings.equals(each.sightings))) each.mutated.set(mutant, own);
-        }
-      }),
+      mutants.map((mutant) =>
+        inTurn(async () => {
+          const number = this.context.trial.board.numberOf(mutant) ?? 0;
+          const chosen = this.context.trial.budget.isSpent ? [] : choose(mutant, traced, atLoad.has(number));
+          if (chosen.length === 0) return;
+          const runs = await run(chosen, {
+            mutants: [number],
+            ...(atLoad.has(number) && { rung: 'reload', actsAfterLoad: false }),
+          });
+          for (const each of chosen) {
+            const own = runs.get(each.experiment);
+            if (own && (own.passed !== each.passed || !own.sightings.equals(each.sightings))) each.mutated.set(mutant, own);
+          }
+        }),
+      ),
     );
     const differing = traced.filter(({ mutated }) => mutated.size > 0);
     const controls = differing.length > 0 ? await run(differing, {}) : undefined;
