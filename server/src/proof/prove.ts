@@ -11,6 +11,7 @@ import { Budget, OUT_OF_TIME } from '../trial/budget.ts';
 import { surroundingsIn } from '../trial/surroundings.ts';
 import type { Trial } from '../trial/trial.ts';
 import { refusalIn, Refusal } from '../verdict/refusal.ts';
+import { keyOf } from '../verdict/values.ts';
 import { Caller } from './caller.ts';
 import { Checker } from './checker.ts';
 import { proofContextFor, draftContextOf, type ProofContext } from './context.ts';
@@ -45,7 +46,7 @@ export async function searchForProofs(trial: Trial, missed: Mutant[], budget: Bu
 
   const searched = mayVary ? await search(context, missed).catch(refusalIn) : undefined;
   const sought = searched instanceof Refusal ? undefined : searched;
-  const witnesses = new Map([...(sought ?? [])].map(([mutant, each]) => [mutant, each.witnesses.filter(hasInput)]));
+  const witnesses = new Map([...(sought ?? [])].map(([mutant, each]) => [mutant, each.witnesses.filter(showsARule)]));
   const called = draftTests(witnesses, draftContextOf(context));
   // A test that builds an object from literals is a last resort, since the suite's own set-up reads better.
   const served = called.flatMap(({ builds, claims }) => (builds ? [] : [...claims.keys()]));
@@ -75,9 +76,12 @@ export async function searchForProofs(trial: Trial, missed: Mutant[], budget: Bu
   });
 }
 
-/** What a new object answers when it has been given nothing is seldom a rule that anyone meant. */
-function hasInput({ trace: { call } }: Witness): boolean {
-  return call.steps.length === 1 || call.steps.some(({ args }) => args?.some(Boolean));
+/** It is seldom a rule that anyone meant where a new object is given nothing, or where a method hands back a made-up argument. */
+function showsARule({ trace: { call, today } }: Witness): boolean {
+  if (call.steps.length === 1) return true;
+  const given = call.steps.flatMap(({ args = [] }) => args).filter((each) => each !== null);
+  const last = call.steps.at(-1)?.args ?? [];
+  return given.length > 0 && !last.some((each) => keyOf(each) === keyOf(today.result));
 }
 
 /** Only the jail makes a made-up input harmless. An assertion makes up none. */

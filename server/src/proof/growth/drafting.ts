@@ -1,8 +1,9 @@
 /** Makes drafts of what a round of experiments found: for each mutant the best few, since the checker may turn one down. */
 import { mentions } from '../../languages/editing.ts';
+import type { Fact } from '../../languages/growing.ts';
 import type { WrittenTest } from '../../languages/proving.ts';
 import type { Mutant } from '../../mutation/plant.ts';
-import { groupBy } from '../../support/collections.ts';
+import { unique, groupBy } from '../../support/collections.ts';
 import { giveWay } from '../../support/turns.ts';
 import { wordsIn } from '../../support/words.ts';
 import type { ShownWitness } from '../../verdict/verdict.ts';
@@ -130,12 +131,20 @@ function stillWanted(options: Option[], open: Mutant[]): Option[] {
     });
 }
 
+/** Such as `response[2]`, or a whole list that mixes kinds. A reader cannot tell what it is about. */
+function pinsByPosition({ path, found }: Fact): boolean {
+  if (path.some(({ of }) => of.t === 'mock')) return false;
+  const isMixed = found.t === 'list' && unique(found.v.map(({ t }) => t)).length > 1;
+  return isMixed || path.some(({ key, of }) => typeof key === 'number' && of.t === 'list');
+}
+
 /**
  * A changed copy needs an outcome that its name can tell. An assertion joins only a test whose name speaks of the faulty code,
  * and not one that is named for the one thing that it checks.
  */
 function fitsItsTest({ written, fact, isResult, step }: Finding, { test, origin, kind }: Experiment, topic: string): boolean {
   if (kind === 'copy') return TELLING_OUTCOME.test(outcomeOf(fact, isResult) ?? '');
+  if (pinsByPosition(fact)) return false;
   // A test that expects an error is about what that error says.
   const { assertion, bound = [] } = test.steps[step] ?? {};
   if (assertion?.throws && bound.some(({ text }) => fact.subject.startsWith(text))) return true;
