@@ -55,22 +55,20 @@ it('is small', async () => {
       assert.match(stderr, /trace .* (?!1 )\d+ tests: timeout in .*corral copy/);
     });
 
-  itInFull('does without the plan of a test that counts its assertions', async () => {
+  itInFull('holds where the test counts its assertions', async () => {
     const project = new Project(undefined, {
       'package.json': JSON.stringify({ scripts: { test: 'tape test/*.js' } }),
-      'index.js': `exports.greet = (send, name) => {\n  send(name.length > 5 ? 'Dear' : 'Hi');\n  return true;\n};\n`,
-      'test/greet.js': `const test = require('tape');
-const { greet } = require('../index.js');
-test('greets', async (t) => {
+      'index.js': `exports.fee = (rates, total) => (total >= 50 ? 0 : rates());\n`,
+      'test/fee.js': `const test = require('tape');
+const { fee } = require('../index.js');
+test('charges', async (t) => {
   t.plan(1);
-  const sent = [];
-  const isSent = greet((word) => sent.push(word), 'Ada');
-  t.equal(isSent, true);
+  const result = fee(() => 5, 10);
+  t.equal(result, 5);
 });\n`,
     });
-    const { source } = proofOf(await proveAndApply(project, ["'Hi' → ''"]), "'Hi' → ''");
-    assert.match(source, /'Hi'/);
-    assert.doesNotMatch(source, /t\.plan/);
+    const { source } = proofOf(await proveAndApply(project, ['>= → >']), '>= → >');
+    assert.match(source, /, 50\)/);
   });
 
   it("gets behind a guard that asks a mock, and does not merely count the mock's calls", async () => {
@@ -131,16 +129,16 @@ for (const [title, expected] of [
     for (const line of new Project('js/orders').read('orders.test.js').split('\n')) assert.ok(added.includes(line), line);
   });
 
-  itInFull('says so when its host is gone, and writes nothing', async () => {
+  itInFull('says so when its host is gone, and is left out', async () => {
     const project = new Project('js/orders');
     await project.audit([], { prove: true });
     const renamed = project.read('orders.test.js').replace('cancels an open order', 'cancels');
     project.write({ 'orders.test.js': renamed });
     assert.match(
       (await project.corral(['apply'])).stderr,
-      /grows from "Orders > cancels an open order" in orders\.test\.js, which has changed/,
+      /"cancels an open order" for orders\.test\.js no longer holds: .* adds to a test that has changed/,
     );
-    assert.equal(project.read('orders.test.js'), renamed);
+    assert.doesNotMatch(project.read('orders.test.js'), /toHaveBeenCalledWith/);
   });
 
   it('is only an assertion without a jail, and keeps CRLF', async () => {

@@ -19,6 +19,8 @@ const DEFINITION = /^(?:export )?(?:async )?(?:def|function|const|let|var|class|
 /** One that interpolates nothing, so no name is used in it. */
 const PLAIN_STRING = /(["'])(?:\\.|(?!\1)[^{\n])*\1/g;
 const TITLE = /(["'`])((?:\\.|(?!\1).){3,})\1/;
+/** A row, or a call whose first argument is a text. In an added assertion no text is a title, so its first line names it. */
+const BEGINS_WITH_TITLE = /^\s*([[{("'`]|[\w.]+[( ]\s*["'`])/;
 
 function pieceOf({ before, code }: Entry): Piece {
   const unfenced = withLineEnds(code, '\n').replace(/^\s*```\w*\n|\n\s*```\s*$/g, '');
@@ -74,7 +76,8 @@ async function nameOf(entries: Entry[], file: string): Promise<string> {
   const [declared] = (await languageOf(file)?.testsIn(source).catch(unlessTooDeep)) ?? [];
   const written = declared && declared.nameSpan.end > declared.nameSpan.start ? source.slice(declared.nameSpan) : undefined;
   const named = /\b(test_?\w+|Test\w+) *\(/.exec(source.text)?.[1];
-  const name = written?.replace(/^(["'`])(.*)\1$/s, '$2') ?? named ?? TITLE.exec(source.text)?.[2];
+  const title = BEGINS_WITH_TITLE.test(source.text) ? TITLE.exec(source.text)?.[2] : undefined;
+  const name = written?.replace(/^(["'`])(.*)\1$/s, '$2') ?? named ?? title;
   return clipped(name ?? linesOf(source.text)[0] ?? '', 200);
 }
 
