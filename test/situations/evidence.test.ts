@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { needsGo } from '../support/go.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertGraded, codesOf, mutantOf, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 
@@ -27,7 +27,7 @@ describe('the strength of each test', () => {
   needsJail();
 
   for (const [framework, script] of Object.entries(FRAMEWORKS)) {
-    it(`under ${framework}`, async () => {
+    (framework === 'mocha' || framework === 'vitest' ? it : itInFull)(`under ${framework}`, async () => {
       const verdict = await new Project('js/strength', { ...withScript(script), ...SET_UP }).audit();
       assertGraded(verdict);
       assert.deepEqual(strengthsOf(verdict), {
@@ -150,7 +150,7 @@ describe('properties', () => {
   needsJail();
 
   for (const framework of ['mocha', 'jest', 'vitest']) {
-    it(`fast-check under ${framework}`, async () => {
+    (framework === 'mocha' ? it : itInFull)(`fast-check under ${framework}`, async () => {
       const verdict = await new Project('js/properties', { ...withScript(FRAMEWORKS[framework]), ...SET_UP }).audit();
       assertGraded(verdict);
       const { 'has a fixed seed and does not shrink': seeded, ...others } = strengthsOf(verdict);
