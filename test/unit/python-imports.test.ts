@@ -24,6 +24,13 @@ describe('an import that a Python proof needs', () => {
       'from shop import LIMIT, Cart, price, total, weigh\n',
     ));
 
+  it('gets a line of its own in a file that has one name a line', () =>
+    check(
+      'from shop import Cart\nfrom shop import total\n',
+      ['from shop import price'],
+      'from shop import Cart\nfrom shop import price\nfrom shop import total\n',
+    ));
+
   it('starts a block where the file has none of its kind', () =>
     check(
       '"""Tests."""\n\nfrom shop import Cart\n',

@@ -24,10 +24,13 @@ function sectionOf(line: string): number {
 }
 
 /** In a block, each `import` goes before each `from`. */
-const orderOfLine = (line: string): string => `${Number(line.startsWith('from'))} ${moduleOf(line).toLowerCase()}`;
+const orderOfLine = (line: string): string => `${Number(line.startsWith('from'))} ${line.replace(/^\w+ /, '').toLowerCase()}`;
 /** Constants go first, then classes, then the rest. */
 const orderOfName = (name: string): string =>
   `${/^[A-Z][A-Z\d_]+\b/.test(name) ? 0 : /^[A-Z]/.test(name) ? 1 : 2} ${name.toLowerCase()}`;
+
+const orderOfLineAndName = (line: string): string =>
+  orderOfLine(line.replace(FROM_IMPORT, (_, module: string, name: string) => `from ${module} ${orderOfName(name)}`));
 
 function sortedBy(texts: string[], order: (text: string) => string): string[] {
   return texts.toSorted((a, b) => (order(a) < order(b) ? -1 : 1));
@@ -87,15 +90,17 @@ function merged(lines: string[]): string[] {
 export function importInsertions(lines: string[], file: Parsed): Insertion[] {
   const blocks = blocksOf(file);
   const imports = blocks.flat();
+  const modules = imports.flatMap((each) => each.field('module_name')?.text ?? []);
+  const hasOneNameALine = new Set(modules).size < modules.length && !imports.some(({ text }) => text.includes(','));
   const insertions: Insertion[] = [];
   const ownLines: string[] = [];
-  for (const line of sortedBy(lines, (each) => `${orderOfLine(each)} ${orderOfName(FROM_IMPORT.exec(each)?.[2] ?? '')}`)) {
-    const insertion = intoStatement(line, imports, file);
+  for (const line of sortedBy(lines, hasOneNameALine ? orderOfLine : orderOfLineAndName)) {
+    const insertion = hasOneNameALine ? undefined : intoStatement(line, imports, file);
     if (insertion) insertions.push(insertion);
     else ownLines.push(line);
   }
   const homeless: string[] = [];
-  for (const line of merged(ownLines)) {
+  for (const line of hasOneNameALine ? ownLines : merged(ownLines)) {
     const insertion = intoBlock(line, blocks, file);
     if (insertion) insertions.push(insertion);
     else homeless.push(line);
