@@ -123,7 +123,6 @@ class Writing {
       .filter(({ claims }) => gap.members.some((mutant) => claims.has(mutant)));
     // To call a gap harmless and write a test for it is to call only some of its faults harmless. So that test has to hold.
     if (
-      drafts.length > 0 &&
       !gap.members.some((mutant) => this.isProven(mutant)) &&
       drafts.some(({ test }) => this.checker.findings.rejections.has(test.source))
     )

@@ -39,7 +39,7 @@ function searchBudgetFor(trial: Trial, missed: Mutant[], { searchSeconds }: Prov
   return trial.context.budget.within(searchSeconds === Infinity ? Infinity : SHARE_FOR_FINDING * seconds);
 }
 
-/** `others` are proofs that the project has already been offered. */
+/** The writer goes first. The built-in search gets the mutants that it neither proved nor called harmless. */
 export async function proveTrial(trial: Trial, proving: ProvingMeans, emit: Emit): Promise<Proofs> {
   const { seats, redactor, project } = proving;
   const writer = seats.filled['test-writer'];

@@ -56,7 +56,7 @@ export interface AuditRequest extends Scope, Execution, SeatRequest {
   budget?: number | undefined;
   /** Default: true. */
   prove?: boolean | undefined;
-  /** Gives the built-in search for proofs all the time that it can use. */
+  /** Measures every test's strength, and gives the built-in search for proofs all the time that it can use. */
   thorough?: boolean | undefined;
   /** The project is about to be thrown away, so its verdict is neither signed nor kept. */
   isDemo?: boolean;

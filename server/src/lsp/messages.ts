@@ -21,10 +21,9 @@ export const ADD_SERVICE_COMMAND = 'corral.server.addService';
 export const FIRST_TEST_COMMAND = 'corral.server.startTest';
 /** With a test file's URI and optional `AuditOptions`. It tries the open gaps against that file, and answers with a `CheckAnswer`. */
 export const CHECK_COMMAND = 'corral.server.check';
-/** With the audited file's URI, a gap's id and optional `AuditOptions`. It has the test-writer take that gap, and answers with a `WriteAnswer`. */
 /** With a file's URI, and a gap's id or null for all of its gaps that a model thinks harmless. */
 export const DISMISS_HARMLESS_COMMAND = 'corral.server.dismissHarmless';
-/** With a file's URI, a gap's id or null for all, and optional `AuditOptions`. */
+/** With a file's URI, a gap's id or null for all, and optional `AuditOptions`. It seeks proofs, and answers with a `WriteAnswer`. */
 export const WRITE_COMMAND = 'corral.server.writeTest';
 /** These two take a folder's URI and optional `AuditOptions`, and answer with a `Report`. */
 export const DOCTOR_COMMAND = 'corral.server.doctor';

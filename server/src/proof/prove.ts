@@ -62,7 +62,8 @@ export async function searchForProofs(trial: Trial, missed: Mutant[], budget: Bu
   return proofsFrom(held, missed, (mutant) => {
     if (board.numberOf(mutant) === undefined)
       return 'it can be tried only by compiling it, which the built-in search does not do';
-    if (checker.explain(mutant)) return checker.explain(mutant) ?? '';
+    const whyRejected = checker.explain(mutant);
+    if (whyRejected) return whyRejected;
     if (failure)
       return `the search's own code could not be built or run with these tests (${linesOf(failure.reason.output ?? failure.message)[0]})`;
     if (isCutShort) return SEARCH_CUT_SHORT;

@@ -95,9 +95,10 @@ export class GroupRuns {
     const acted = wish.mutants.every((number) => report.acted.includes(number));
     if (!failure) return isSpotless(this.group, wish, report) ? { kind: 'passed', acted } : { kind: 'unclear' };
     const { id, cause = 'unknown', runaway, stuck: isStuck, reached } = failure;
+    const test = this.group.tests.get(showTest(id));
     // A runner that lists the test files again can meet one that the user has made since the audit began.
-    const known = [...this.group.tests.values()];
-    if (id.name !== '' && !known.some((test) => test.id.file === id.file)) return { kind: 'unclear' };
+    const isOfNewFile = !test && id.name !== '' && ![...this.group.tests.values()].some((each) => each.id.file === id.file);
+    if (isOfNewFile) return { kind: 'unclear' };
     const stop: Failure['stop'] = runaway ? 'steps' : cause === 'timeout' ? 'clock' : report.died ? 'death' : undefined;
     const wasFirst = report.tests.find(({ status }) => status !== 'skipped') === failure;
     const keptDetour = report.died === true || reachesAll(reached, detour);
@@ -105,7 +106,7 @@ export class GroupRuns {
       kind: 'failed',
       acted,
       id,
-      test: this.group.tests.get(showTest(id)),
+      test,
       cause,
       stop,
       isStuck,

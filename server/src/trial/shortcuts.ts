@@ -10,7 +10,7 @@ import type { TrialContext } from './context.ts';
 import { carryOut, isSpotless, reachesAll, type Wish } from './orders.ts';
 import { type GroupProfile, judges, nearTestsOf } from './profile.ts';
 
-/** Leaving files out saves little where the rest hold more than this share of the tests. */
+/** Leaving files out saves little where the near ones hold more than this share of the tests. */
 const MOST_NEAR = 2 / 3;
 
 export async function findShortcuts(worker: Worker, group: GroupProfile, baseline: Report, context: TrialContext): Promise<void> {
