@@ -56,6 +56,7 @@ type reply struct {
 	Acted   []int         `json:"acted,omitempty"`
 	Outside []int         `json:"outside,omitempty"`
 	Steps   int           `json:"steps"`
+	Quit    bool          `json:"quit,omitempty"`
 }
 
 func must(err error) {

@@ -48,6 +48,8 @@ type transcript struct {
 	last, text, accident string
 	runaway              bool
 	listsSubtests        bool
+	// The binary printed the line with which it ends a run that passed.
+	hasEnded bool
 }
 
 func (s *suite) read(output io.Reader, r request, failed bool) reply {
@@ -129,6 +131,7 @@ func (t *transcript) noteSubtest(line string) {
 }
 
 func (t *transcript) follow(line string) {
+	t.hasEnded = t.hasEnded || strings.HasSuffix(line, "PASS")
 	if t.listsSubtests {
 		t.noteSubtest(line)
 	}
@@ -177,13 +180,14 @@ func (t *transcript) noteAccident(line string) {
 	}
 }
 
-// conclude accounts for a binary that failed without a test having said so, or through a panic.
+// conclude accounts for a binary that failed without a test having said so, or through a panic, or that ended with 0 in mid-test.
 func (t *transcript) conclude(failed bool) {
 	objected := false
 	for _, result := range t.Tests {
 		objected = objected || result.Status == "failed"
 	}
-	if !failed || (objected && t.accident == "") {
+	t.Quit = !failed && !t.hasEnded && len(t.running) > 0
+	if !(failed || t.Quit) || (objected && t.accident == "") {
 		return
 	}
 	name := t.last
