@@ -8,6 +8,7 @@ import type { RunRequest, SentReady, SentReply, TestResult } from '../../server/
 import type { TestId } from '../../server/src/verdict/test-id.ts';
 import type { Call } from '../../server/src/verdict/values.ts';
 import { abort, exchange, type GroupRequest, inRoot, serve } from '../javascript/channel.ts';
+import { withRetests } from '../javascript/retests.ts';
 import { type Answer, answersIn, linesFor } from './calls.ts';
 import { type Ending, findTests, type Program, run, type Test } from './programs.ts';
 
@@ -112,7 +113,10 @@ async function main(): Promise<void> {
   if (recipe.mayCompile) process.env.PATH = `${built('once')}:${process.env.PATH}`;
   const tests = findTests(recipe);
   const ready = { abilities: { state: 'new' }, groups: [{ name: 'tests' }], startup: reachedByBuildAlone() } satisfies SentReady;
-  await serve(ready, (request) => answer(tests, request));
+  await serve(
+    ready,
+    withRetests((request) => answer(tests, request)),
+  );
 }
 
 main().catch(abort);

@@ -2,8 +2,9 @@
 import type { SentReply } from '../../server/src/runner/protocol.ts';
 import { type Import, makeCalls } from './calls.ts';
 import type { GroupRequest } from './channel.ts';
-import { countOwnPipes } from './hangs.ts';
+import { countOwnPipes } from './idling.ts';
 import { Recorder } from './recorder.ts';
+import { withRetests } from './retests.ts';
 
 /** What a framework's adapter does. */
 export interface Tests {
@@ -19,7 +20,7 @@ export interface Line {
 
 export function answererFor(tests: Tests): (request: GroupRequest) => Promise<SentReply> {
   let last: GroupRequest | undefined;
-  return async (request) => {
+  return withRetests(async (request) => {
     if (!last && request.kind !== 'load') return { unloaded: true };
     if (!last) countOwnPipes();
     const recorder = new Recorder(request, last?.kind === 'load' && request.kind !== 'load');
@@ -28,7 +29,7 @@ export function answererFor(tests: Tests): (request: GroupRequest) => Promise<Se
     else if (request.kind === 'call') await makeCalls(request.calls, recorder, (file) => tests.importFile(file));
     else await tests.run(recorder);
     return recorder.reply();
-  };
+  });
 }
 
 /** Until the line closes. */

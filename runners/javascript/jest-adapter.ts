@@ -6,6 +6,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { TestId } from '../../server/src/verdict/test-id.ts';
 import { abort, fromRoot } from './channel.ts';
+import { clockOfProcess } from './clock.ts';
 import { serveGroup, type Tests } from './group.ts';
 import { type ProjectConfig, shared } from './jest-shared.ts';
 import { namer, type Recorder } from './recorder.ts';
@@ -15,7 +16,6 @@ interface Test {
   name: string;
   mode?: string;
   concurrent?: boolean;
-  timeout?: number;
   fn: () => unknown;
   errors: unknown[];
 }
@@ -40,7 +40,7 @@ interface Event {
   name: string;
   test?: Test;
   describeBlock?: Block;
-  hook?: { type: string; timeout?: number };
+  hook?: { type: string };
   error?: unknown;
   runtimeGlobals?: { expect: Expect };
 }
@@ -48,7 +48,7 @@ interface Expect {
   getState(): { snapshotState: { clear(): void; save(): unknown } };
 }
 interface Environment {
-  global: Record<symbol, unknown>;
+  global: Record<symbol, unknown> & { Date: DateConstructor };
   fakeTimersModern?: { useRealTimers(): void; useFakeTimers(): void };
   handleTestEvent?(event: Event, state: State): unknown;
 }
@@ -183,8 +183,6 @@ class TestFile implements Tests {
       });
     }
     const { recorder } = this;
-    if (name === 'hook_start' || name === 'test_fn_start')
-      recorder?.noteTimeout((hook ?? test)?.timeout ?? this.state.testTimeout);
     if (name === 'hook_failure' && hook && isSharedHook(hook) && describeBlock) {
       for (const id of testsIn(describeBlock).flatMap((each) => this.running.get(each) ?? [])) recorder?.fail(id, error, 'crash');
     }
@@ -244,6 +242,7 @@ export default async function adapter(
   const { serving } = shared;
   if (!serving) throw new Error('No request is waiting.');
   const { line, label } = serving;
+  clockOfProcess()?.addRealm(environment.global);
   const circusRequire = createRequire(serving.circus);
   const loaded = circusRequire(serving.circus) as Circus & { default?: Circus };
   const [major = 0, minor = 0] = (

@@ -1,6 +1,6 @@
 /** Loaded with `--require`: lets mocha read its options and find its files, then takes over the run. */
-import { createRequire } from 'node:module';
 import { realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import type Mocha from 'mocha';
 import type { TestId } from '../../server/src/verdict/test-id.ts';
@@ -131,7 +131,6 @@ class Suites implements Tests {
       if (idOf(test) !== current) endCurrent();
       current = idOf(test);
       if (current !== undefined) recorder.start(current);
-      recorder.noteTimeout(test.timeout(), /_timeoutError/);
     });
     runner.on('pending', (test) => {
       if (idOf(test) !== current) endCurrent();

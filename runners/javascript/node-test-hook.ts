@@ -2,14 +2,15 @@
  * Preloaded into a node:test file's process, where it answers the supervisor. A clean process has the file as its main
  * program, and ends as it always does. A kept one has `node-test-kept`, and runs the file again for each request.
  */
-import { realpathSync, appendFileSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isMainThread } from 'node:worker_threads';
 import { makeCalls } from './calls.ts';
 import { fromRoot } from './channel.ts';
-import { countOwnPipes } from './hangs.ts';
+import { countOwnPipes } from './idling.ts';
 import { Loader } from './loader.ts';
 import { receive, send } from './node-test-line.ts';
+import { listTestFiles } from './node-test-listing.ts';
 import { type Follower, TestTree } from './node-test-tree.ts';
 import { memoryHeld, Recorder } from './recorder.ts';
 
@@ -134,11 +135,8 @@ function ignoreErrors(): void {
   for (const event of ['uncaughtException', 'unhandledRejection']) process.removeAllListeners(event).on(event, () => undefined);
 }
 
-const { CORRAL_LIST, CORRAL_FILE, NODE_TEST_CONTEXT } = process.env;
-if (isMainThread && CORRAL_LIST && NODE_TEST_CONTEXT) {
-  appendFileSync(CORRAL_LIST, `${JSON.stringify({ file: process.argv[1], flags: process.execArgv })}\n`);
-  process.exit(0);
-}
+const { CORRAL_LIST, CORRAL_FILE } = process.env;
+if (isMainThread && CORRAL_LIST) listTestFiles(CORRAL_LIST);
 // A test's own children inherit this hook, and must not take the line for theirs.
 delete process.env.CORRAL_FILE;
 export const fileProcess = isMainThread && CORRAL_FILE ? new FileProcess(CORRAL_FILE) : undefined;

@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import type { LoadRequest, SentReply } from '../../server/src/runner/protocol.ts';
 import { abort, Channel, exchange, fromRoot, type GroupRequest, serve } from './channel.ts';
 import { type Answer, LINE } from './node-test-line.ts';
+import { withRetests } from './retests.ts';
 
 const HOOK = join(__dirname, 'node-test-hook.cjs');
 const KEPT = join(__dirname, 'node-test-kept.cjs');
@@ -19,7 +20,7 @@ interface Launch {
   flags: string[];
 }
 
-/** Has Node find the files by its own rules. The hook notes how each was started, and ends it there. */
+/** Has Node find the files by its own rules. The hook notes how each would be started. */
 function listFiles(list: string): void {
   const partial = join(exchange, 'files');
   writeFileSync(partial, '');
@@ -29,7 +30,7 @@ function listFiles(list: string): void {
   renameSync(partial, list);
 }
 
-/** Listing starts a process for each file, so a worker that restarts on the same code and command keeps its list. */
+/** A worker that restarts on the same code and command keeps its list. */
 function findGroups(): Map<string, Launch> {
   const facts = [readFileSync(join(exchange, 'written'), 'utf8'), process.cwd(), process.env.NODE_OPTIONS, program, args];
   const list = join(exchange, `files-${createHash('sha256').update(JSON.stringify(facts)).digest('hex')}`);
@@ -85,7 +86,7 @@ const launches = findGroups();
 const groups = [...launches.keys()].map((name) => ({ name, path: name }));
 let child: Child | undefined;
 
-serve({ abilities: { state: 'shared' }, groups }, async (request) => {
+async function answer(request: GroupRequest): Promise<SentReply> {
   const launch = launches.get(request.group);
   if (!launch) throw new Error(`There is no test file ${request.group}.`);
   if (request.kind === 'load' && !child?.serves(request)) {
@@ -93,4 +94,6 @@ serve({ abilities: { state: 'shared' }, groups }, async (request) => {
     child = new Child(launch, request);
   }
   return child?.isAlive && child.load.group === request.group ? child.ask(request) : { unloaded: true };
-}).catch(abort);
+}
+
+serve({ abilities: { state: 'shared' }, groups }, withRetests(answer)).catch(abort);

@@ -9,6 +9,7 @@ import type { SentReply } from '../../server/src/runner/protocol.ts';
 import { abort, exchange, fromRoot, type GroupRequest, serve } from './channel.ts';
 import { FILES, type Launch } from './followed.ts';
 import { isTraced } from './recorder.ts';
+import { withRetests } from './retests.ts';
 import { attach } from './runtime.ts';
 
 const HOOK = join(__dirname, 'processes-hook.cjs');
@@ -84,8 +85,9 @@ function answer(request: GroupRequest, { file, argv = [], env = process.env }: L
 
 const launches = findLaunches();
 const groups = [...launches].map(([name, { file }]) => ({ name, ...(file && { path: name }) }));
-serve({ abilities: { state: 'new' }, groups }, (request) => {
+const answerForGroup = withRetests((request) => {
   const launch = launches.get(request.group);
   if (!launch) throw new Error(`There is no test file ${request.group}.`);
   return Promise.resolve(answer(request, launch));
-}).catch(abort);
+});
+serve({ abilities: { state: 'new' }, groups }, answerForGroup).catch(abort);

@@ -1,5 +1,6 @@
 /** Keeps the account of one request, the same way for every framework. */
 import { performance } from 'node:perf_hooks';
+import timers from 'node:timers';
 import { setImmediate } from 'node:timers';
 import type { RunRequest, Selection, SentReply, TestResult } from '../../server/src/runner/protocol.ts';
 import type { TestId } from '../../server/src/verdict/test-id.ts';
@@ -7,7 +8,7 @@ import type { Cause } from '../../server/src/verdict/verdict.ts';
 import { type GroupRequest, root } from './channel.ts';
 import { watchConnections } from './connections.ts';
 import { causeOf, describeError } from './errors.ts';
-import { HangWatch } from './hangs.ts';
+import { IdleWatch } from './idling.ts';
 import { Sightings } from './infection.ts';
 import { type Reads, watchReads } from './reads.ts';
 import { attach } from './runtime.ts';
@@ -15,6 +16,8 @@ import { Waits } from './waits.ts';
 
 const [realSetImmediate, now, { stringify }] = [setImmediate, performance.now.bind(performance), JSON];
 const { getActiveResourcesInfo, memoryUsage } = process;
+const { setTimeout, clearTimeout } = timers;
+const OVERRUN = 'The test would wait past the deadline.';
 const HARMLESS = 1;
 const KEEPS_ALIVE = /^(Timeout|TCP|Pipe|Process|FSEvent|StatWatcher|UDP|MessagePort)/;
 
@@ -70,9 +73,9 @@ export class Recorder {
   private readonly lingeringBefore = countLingering();
   private readonly waits: Waits | undefined;
   private readonly reads: Reads | undefined;
-  private readonly hangs: HangWatch;
+  private readonly idling: IdleWatch;
+  private readonly deadlines = new Map<TestId, NodeJS.Timeout>();
   private readonly connections = watchConnections();
-  private readonly deadline: number;
   private isHopeless = false;
   private steps = 0;
   private stray: string | undefined;
@@ -83,16 +86,17 @@ export class Recorder {
     followsLoad = false,
   ) {
     this.tracing = isTraced(request);
-    this.deadline = now() + request.deadlineMs;
-    this.hangs = new HangWatch('patienceMs' in request ? request.patienceMs : undefined);
+    this.idling = new IdleWatch(request, () => this.failRunning(OVERRUN, 'timeout'));
     this.selection = request.kind === 'call' ? {} : request;
     this.only = this.selection.tests && new Set(this.selection.tests.map(keyOf));
     this.skipped = new Set(this.selection.skip?.map(keyOf));
-    this.waits = request.kind === 'trace' ? new Waits() : undefined;
+    // Only a baseline has no step limit.
+    this.waits = request.kind === 'trace' && (request.stepLimit === 0 || request.compares) ? new Waits() : undefined;
     this.reads = this.tracing ? watchReads(this.runtime) : undefined;
     if (followsLoad) this.credit();
     else void [this.runtime.takeReached(), this.runtime.takeHitsElsewhere(), this.runtime.takeSightings()];
     this.runtime.begin(request.mutants, this.tracing, request.stepLimit);
+    if ('timedAfterSteps' in request && request.timedAfterSteps) this.runtime.limitProcessorTime(request.timedAfterSteps);
     if ('compares' in request && request.compares) this.runtime.compareMutants();
     this.runtime.announce('');
   }
@@ -127,25 +131,21 @@ export class Recorder {
     if (this.tracing) this.credit();
     if (this.running.size === 0) this.takeSteps();
     if (this.running.size === 0) this.waits?.restart();
-    this.hangs.stop();
+    this.idling.start();
     this.running.set(id, { reached: new Set(), sightings: new Sightings(), began: this.tracing ? now() : 0 });
     if (this.running.size > 1) for (const each of this.running.values()) each.overlaps = true;
     this.runtime.examples = undefined;
     this.runtime.announce(stringify(id));
   }
 
-  /** The framework is about to give the running test, or one of its hooks, this long. */
-  noteTimeout(ms: number, sign?: RegExp): void {
-    if (this.isWatched) this.hangs.watchTimeout(ms, sign);
-  }
-
-  /** The running test has until the request's deadline, and `cancel` ends it. */
+  /** For a framework with no timeout: the running test has as long as the request does, and then `cancel` ends it. */
   noteNoTimeout(id: TestId, cancel: () => void): void {
-    if (!this.isWatched) return;
-    this.hangs.watchDeadline(this.deadline - now(), () => {
-      this.fail(id, 'Nothing can happen before the deadline.', 'timeout');
+    if (this.request.stepLimit === 0) return;
+    const expire = (): void => {
+      this.fail(id, OVERRUN, 'timeout');
       cancel();
-    });
+    };
+    this.deadlines.set(id, setTimeout(expire, this.request.deadlineMs).unref());
   }
 
   /** A test that has failed stays failed. Each test has the whole step limit to itself. */
@@ -158,11 +158,8 @@ export class Recorder {
     this.results.set(id, result);
     if (!running) return;
     if (result.status === 'passed') this.connections.refused = undefined;
-    this.hangs.stop();
-    if (this.hangs.takeFired() && result.cause !== 'timeout') {
-      this.results.delete(id);
-      this.noteStray("A timer that was taken for the framework's was not.");
-    }
+    if (this.running.size === 1) this.idling.stop();
+    clearTimeout(this.deadlines.get(id));
     const [steps, { examples }] = [this.takeSteps(), runtime];
     if (this.tracing)
       Object.assign(result, {
@@ -206,8 +203,8 @@ export class Recorder {
     this.hasFailure = true;
   }
 
-  failRunning(error: unknown): void {
-    for (const id of this.running.keys()) this.fail(id, error, 'crash');
+  failRunning(error: unknown, cause: Cause = 'crash'): void {
+    for (const id of this.running.keys()) this.fail(id, error, cause);
   }
 
   failToLoad(file: string, error: unknown): void {
@@ -247,20 +244,14 @@ export class Recorder {
     return { ...reply, ...read, uninfected, outside: [...this.outside], elsewhere: [...this.elsewhere] };
   }
 
-  /** A baseline has no limits. A control is watched too, and so vouches for the watch. */
-  private get isWatched(): boolean {
-    return this.running.size === 1 && this.request.stepLimit > 0;
-  }
-
   private describe(error: unknown): string {
     const [text, { refused }] = [describeError(error), this.connections];
     return refused && !text.includes(refused) ? `${text}\nMeanwhile: ${refused}` : text;
   }
 
   private takeSteps(): number {
-    const { steps } = this.runtime;
+    const steps = this.runtime.takeSteps();
     this.steps += steps;
-    this.runtime.steps = 0;
     return steps;
   }
 

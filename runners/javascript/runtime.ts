@@ -16,6 +16,15 @@ const [IDLE, TO_REPORT, ON] = [0, 1, 2];
 
 /** For this many steps before the limit, loops are checked for being stuck. One must last half of them to count. */
 const LAST_STEPS = 100_000;
+/** A loop that allocates takes seconds to reach the step limit. It is stopped after this much processor time, which is read every so many steps. */
+const MOST_PROCESSOR_MS = 250;
+const STEPS_BETWEEN_READINGS = 200_000;
+const { cpuUsage } = process;
+
+function processorMs(): number {
+  const { user, system } = cpuUsage.call(process);
+  return (user + system) / 1000;
+}
 
 /** What is known of one run of a loop: the values that steered an earlier turn, which is renewed ever more seldom. */
 interface Turns {
@@ -42,6 +51,9 @@ export class Runtime {
   /** Truly private, since jest 30 walks every property of a global, and would visit each byte. */
   readonly #states = new Uint8Array(MOST_NUMBERS);
   private limit = NO_LIMIT;
+  /** The steps after which a test's processor time counts, and the reading at that point. */
+  private timedAfter = NO_LIMIT;
+  private timedSinceMs: number | undefined;
   private readonly shadows = new Infection();
   private infection: Infection | undefined;
   private top = 0;
@@ -90,7 +102,27 @@ export class Runtime {
 
   /** Once the limit is passed it keeps throwing, so that code which catches the error cannot loop on. */
   checkSteps(): boolean {
-    return this.steps <= this.limit || this.stopLoop(false);
+    if (this.steps > this.limit) this.stopLoop(false);
+    if (this.steps > this.limit - LAST_STEPS) return true;
+    this.timedSinceMs ??= processorMs();
+    if (processorMs() - this.timedSinceMs > MOST_PROCESSOR_MS) this.stopLoop(false);
+    this.wary = Math.min(this.steps + STEPS_BETWEEN_READINGS, this.limit - LAST_STEPS);
+    return false;
+  }
+
+  /** Until the next request. */
+  limitProcessorTime(afterSteps: number): void {
+    this.timedAfter = afterSteps;
+    this.takeSteps();
+  }
+
+  /** The steps since the last call. The limits then apply afresh. */
+  takeSteps(): number {
+    const { steps } = this;
+    this.steps = 0;
+    this.wary = Math.min(this.timedAfter, this.limit - LAST_STEPS);
+    this.timedSinceMs = undefined;
+    return steps;
   }
 
   /** `values` are all that decides whether a loop goes on. */
@@ -127,7 +159,7 @@ export class Runtime {
 
   /** The mutants stay on until the next request, since what this one started may still be on its way. */
   pause(): void {
-    this.limit = this.wary = NO_LIMIT;
+    this.limit = this.wary = this.timedAfter = NO_LIMIT;
   }
 
   noteExamples(count: number): void {
@@ -166,7 +198,9 @@ export class Runtime {
   private arm(mutants: number[], tracing: boolean, stepLimit: number): void {
     for (const number of this.mutants) this.#states[number] = IDLE;
     [this.mutants, this.tracing, this.limit] = [new Set(mutants), tracing, stepLimit || NO_LIMIT];
-    [this.steps, this.wary, this.runaway, this.infection] = [0, this.limit - LAST_STEPS, false, undefined];
+    this.runaway = false;
+    this.infection = undefined;
+    this.limitProcessorTime(NO_LIMIT);
     this.#states.fill(this.watchesAll ? TO_REPORT : IDLE, 1, this.top);
     for (const number of mutants) this.#states[number] = TO_REPORT;
     for (const number of mutants) this.watchTwinsOf(number);

@@ -8,14 +8,13 @@ import { namer, type Recorder } from './recorder.ts';
 interface Task {
   name: string;
   mode: string;
-  timeout?: number;
   tasks?: Task[];
   result?: { state?: string; errors?: unknown[] };
 }
 interface BaseRunner {
   snapshotClient: { clear(): void };
   workerState: {
-    config: { testTimeout: number; snapshotOptions: { snapshotEnvironment: { resolvePath(path: string): Promise<string> } } };
+    config: { snapshotOptions: { snapshotEnvironment: { resolvePath(path: string): Promise<string> } } };
   };
   moduleRunner?: { mocker?: { reset?(): void } };
   onBeforeRunTask(test: Task): unknown;
@@ -113,7 +112,6 @@ class TestFile implements Tests {
         if (recorder.finished) test.mode = 'skip';
         else if (test.mode === 'run' || test.mode === 'queued') recorder.start(idOf(test));
         else recorder.end(idOf(test), 'skipped');
-        recorder.noteTimeout(test.timeout ?? runner.workerState.config.testTimeout, /makeTimeout|rejectTimeout/);
         return runner.onBeforeRunTask(test);
       },
       onAfterRunTask(test: Task): unknown {

@@ -53,6 +53,11 @@ def _set_up(session: Any, tests: dict[TestId, Any], fixtures: list[Message]) -> 
             item._initrequest()
 
 
+def _tear_down(session: Any, kept: object) -> None:
+    with suppress(BaseException):
+        session._setupstate.teardown_exact(kept)
+
+
 class Plugin:
     def __init__(self, recorder: Recorder, collected: Callable[[Suite], None]) -> None:
         self.recorder, self._collected = recorder, collected
@@ -87,12 +92,15 @@ class Plugin:
         files = {path: from_root(path) for path in {item.path for item in session.items}}
         for item in session.items:
             tests[unique_id(files[item.path], item.nodeid.partition("::")[2] or item.name, tests)] = item
-        self._collected(Suite(partial(self._run, session, tests), partial(_finish, session), partial(_set_up, session, tests)))
+        run, set_up = partial(self._run, session, tests), partial(_set_up, session, tests)
+        self._collected(Suite(run, partial(_finish, session), set_up, partial(_tear_down, session, None)))
 
     def _run(self, session: pytest.Session, tests: dict[TestId, pytest.Item], recorder: Recorder) -> None:
         self.recorder = recorder
         chosen = [(test, item) for test, item in tests.items() if recorder.wants(test)]
-        for (self._test, item), (_, following) in zip(chosen, [*chosen[1:], (None, None)]):
+        # pytest tears down what the next test does not share. With the session itself as the next, its fixtures stay.
+        last = session if recorder.request.get("tests") and recorder.request["bail"] else None
+        for (self._test, item), following in zip(chosen, [*(each for _, each in chosen[1:]), last]):
             if not recorder.wants_messages:
                 vars(item).update(repr_failure=_say_nothing, _repr_failure_py=_say_nothing)
             recorder.start(self._test)
@@ -101,8 +109,7 @@ class Plugin:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
             recorder.end(self._test)
             if recorder.finished:
-                with suppress(BaseException):
-                    session._setupstate.teardown_exact(None)
+                _tear_down(session, session)
                 return
 
     @pytest.hookimpl(hookwrapper=True)

@@ -15,7 +15,7 @@ from corral_fixtures import SessionFixtures
 from corral_infection import Infection, Sightings
 from corral_reads import Reads
 from corral_runtime import attach
-from corral_waits import count_waits, stop_hung_loops
+from corral_waits import count_waits, watch_waits
 
 EXCHANGE = os.environ["CORRAL_EXCHANGE"]
 ROOT = os.environ["CORRAL_ROOT"]
@@ -43,6 +43,8 @@ class Suite(NamedTuple):
     finish: Callable[[], None] = lambda: None
     #: Sets up these fixtures of the session, unless they are there already.
     set_up: Callable[[list[Message]], None] = lambda _fixtures: None
+    #: Tears down the fixtures of the session, which a run of chosen tests leaves in place for its retests.
+    tear_down: Callable[[], None] = lambda: None
 
 
 NO_TESTS = Suite(lambda _recorder: None)
@@ -74,7 +76,7 @@ class Recorder:
         self.stray: str | None = None
         self.session_fixtures = SessionFixtures()
         tests, files = request.get("tests"), request.get("files")
-        self._only = None if tests is None else {TestId(**test) for test in tests}
+        self._only = None if tests is None else {TestId(test["file"], test["name"]): test for test in tests}
         self._files = None if files is None else set(files)
         self._skip = {TestId(**test) for test in request.get("skip", ())}
         self._results: dict[TestId, Message] = {}
@@ -98,7 +100,7 @@ class Recorder:
             count_waits(self._note_wait)
         # A baseline has no limits. A control is watched too, and so vouches for the watch.
         if request["kind"] in ("try", "trace") and request["stepLimit"]:
-            stop_hung_loops(self._note_hang, request["deadlineMs"])
+            watch_waits(self._note_hang, request["deadlineMs"], bool(request.get("jumps")))
 
     @property
     def finished(self) -> bool:
@@ -114,6 +116,15 @@ class Recorder:
 
     def wants(self, test: TestId) -> bool:
         return (self._only is None or test in self._only) and test not in self._skip and self.wants_file(test.file)
+
+    def retests(self) -> list[Message]:
+        """The requests for running the first test that failed again, with the mutants off and on."""
+        failed = next((test for test, result in self._results.items() if result["status"] == "failed"), None)
+        if failed is None or self._results[failed]["cause"] == "timeout":
+            return []
+        states = (self._only or {}).get(failed, {}).get("retests", [])
+        again = {**self.request, "kind": "trace", "tests": [failed._asdict()]}
+        return [again if state == "on" else {**again, "mutants": []} for state in states]
 
     def start(self, test: TestId) -> None:
         self._credit()
@@ -195,7 +206,7 @@ class Recorder:
         }
 
     def _note_hang(self) -> None:
-        self.fail(self._current, "timeout", "An event loop had nothing left to wait for.")
+        self.fail(self._current, "timeout", "The test would wait past the deadline.")
 
     def _note_wait(self, seconds: float) -> None:
         self._waited += max(float(seconds), 0.0)

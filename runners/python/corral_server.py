@@ -19,12 +19,13 @@ import sys
 import threading
 import traceback
 import types
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib.machinery import ModuleSpec
 from typing import Callable, NoReturn
 
 import corral_observer
 from corral_calls import make_calls
+from corral_clock import noting_real_clocks
 from corral_libraries import import_libraries, libraries_since
 from corral_recorder import EXCHANGE, Framework, Message, Recorder, Suite, to_json
 
@@ -100,15 +101,35 @@ def finish(suite: Suite, recorder: Recorder) -> int:
     return lingering
 
 
+def retest(suite: Suite, requests: list[Message]) -> list[Message]:
+    """Stops at the first run that does not do as it should."""
+    results: list[Message] = []
+    for request in requests:
+        recorder = Recorder(request)
+        suite.run(recorder)
+        tests = recorder.reply()["tests"][:1]
+        results += tests
+        if not tests or tests[0]["status"] != ("failed" if request["mutants"] else "passed"):
+            break
+    return results
+
+
 def run_and_leave(suite: Suite, request: Message) -> NoReturn:
     recorder, known = Recorder(request), set(sys.modules)
     if "fixtures" in request:
         suite.set_up(request["fixtures"]["list"])
-    suite.run(recorder)
+    is_control_of_jumps = request.get("jumps") and recorder.tracing and not request["mutants"]
+    with noting_real_clocks() if is_control_of_jumps else nullcontext([]) as readings:
+        suite.run(recorder)
+    if readings:
+        recorder.stray = f"A test calls {readings[0]}(), which does not jump."
     late = {"lateImports": libraries_since(known)} if request.get("compares") else {}
     lingering = finish(suite, recorder) if request.get("toTheEnd") and not recorder.finished else 0
+    reply = {**recorder.reply(), **late, "lingering": lingering}
+    reply["retests"] = retest(suite, recorder.retests())
+    suite.tear_down()
     with _open(REPLY, "w") as file:
-        file.write(to_json({**recorder.reply(), **late, "lingering": lingering}))
+        file.write(to_json(reply))
     _exit(0)
 
 

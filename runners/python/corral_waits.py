@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import os
+import signal
 import sys
 import time
 from _socket import SO_ACCEPTCONN, SOL_SOCKET
 from _socket import socket as _socket
 from _thread import get_ident
 from contextlib import suppress
-from functools import update_wrapper
+from functools import cache, update_wrapper
 from typing import Any, Callable
 
+from corral_clock import Clock
 from corral_runtime import Runaway
 
 #: Bytes may be on their way from one socket to another.
@@ -53,19 +56,18 @@ def count_waits(note: Callable[[float], None]) -> None:
     loop_class.call_later = counted_call_later
 
 
-def _cannot_wake(loop: Any, deadline: float) -> bool:
-    """Whether nothing can happen in the loop before the run's deadline."""
-    if loop._ready or loop._stopping or not _is_stock(loop) or loop._signal_handlers:
-        return False
+def _seconds_to_next_timer(loop: Any) -> float:
+    due = min((timer.when() for timer in loop._scheduled if not timer.cancelled()), default=math.inf)
+    return float(due - loop.time())
+
+
+def _only_timers_are_pending(loop: Any) -> bool:
     selector = loop._selector
-    seconds_left = deadline - _CLOCK[0]()
-    if any(timer.when() - loop.time() < seconds_left for timer in loop._scheduled if not timer.cancelled()):
-        return False
     # The loop always listens on a pair of sockets of its own, for other threads.
     others = [key.fd for key in selector.get_map().values() if key.fd != loop._ssock.fileno()]
     if has_children() or _has_alarm() or not _only_hear_each_other(others) or not _others_are_idle():
         return False
-    return not selector.select(SETTLING_SECONDS) and _others_are_idle() and not loop._ready
+    return not selector.select(SETTLING_SECONDS if others else 0) and _others_are_idle() and not loop._ready
 
 
 def _is_stock(loop: Any) -> bool:
@@ -106,22 +108,68 @@ def _only_hear_each_other(descriptors: list[int]) -> bool:
 
 def _has_alarm() -> bool:
     """One of the test's own. That of pytest-timeout would only fail the test later."""
-    signal = sys.modules["signal"]
     is_timeout = getattr(signal.getsignal(signal.SIGALRM), "__module__", None) == "pytest_timeout"
     return signal.getitimer(signal.ITIMER_REAL)[0] > 0 and not is_timeout
 
 
-def stop_hung_loops(on_hang: Callable[[], None], deadline_ms: float) -> None:
-    """An event loop with nothing pending would only wait to be killed."""
-    loop_class = _loop_class()
-    if not loop_class or not hasattr(os, "waitid"):
-        return
-    run_once, deadline = loop_class._run_once, _CLOCK[0]() + deadline_ms / 1000
+class _Waits:
+    """Skips waits during which nothing else can happen, and stops those that would last past the deadline."""
 
-    def checked_run_once(loop: Any) -> None:
-        if _cannot_wake(loop, deadline):
-            on_hang()
+    def __init__(self, jumps: bool) -> None:
+        self.on_hang: Callable[[], None] = lambda: None
+        self._deadline = math.inf
+        self._clock = Clock() if jumps else None
+        if jumps:
+            self._watch_sleep()
+        if loop_class := _loop_class():
+            self._watch_loops(loop_class)
+
+    def allow(self, seconds: float) -> None:
+        self._deadline = self._now() + seconds
+
+    def _now(self) -> float:
+        return _CLOCK[0]() + (self._clock.seconds_ahead if self._clock else 0)
+
+    def _skip(self, seconds: float) -> None:
+        if self._now() + seconds > self._deadline:
+            self.on_hang()
             raise Runaway
-        run_once(loop)
+        if self._clock:
+            self._clock.seconds_ahead += seconds
 
-    loop_class._run_once = checked_run_once
+    def _watch_sleep(self) -> None:
+        sleep, skip = time.sleep, self._skip
+
+        class SkippedSleep:
+            def __call__(self, seconds: float) -> None:
+                is_alone = _others_are_idle() and not has_children() and not _has_alarm()
+                if is_alone and isinstance(seconds, (int, float)) and seconds > 0:
+                    skip(seconds)
+                else:
+                    sleep(seconds)
+
+        vars(time)["sleep"] = update_wrapper(SkippedSleep(), sleep)
+
+    def _watch_loops(self, loop_class: Any) -> None:
+        run_once = loop_class._run_once
+
+        def watched_run_once(loop: Any) -> None:
+            if not (loop._ready or loop._stopping) and _is_stock(loop) and not loop._signal_handlers:
+                seconds = _seconds_to_next_timer(loop)
+                shortest = SETTLING_SECONDS if self._clock else self._deadline - self._now()
+                if seconds > shortest and _only_timers_are_pending(loop):
+                    self._skip(max(0, _seconds_to_next_timer(loop)))
+            run_once(loop)
+
+        loop_class._run_once = watched_run_once
+
+
+_waits_of_process = cache(_Waits)
+
+
+def watch_waits(on_hang: Callable[[], None], deadline_ms: float, jumps: bool) -> None:
+    """A test that would wait past the deadline is stopped at once. With `jumps`, shorter waits take no time either."""
+    if hasattr(os, "waitid"):
+        waits = _waits_of_process(jumps)
+        waits.on_hang = on_hang
+        waits.allow(deadline_ms / 1000)

@@ -92,17 +92,27 @@ module CorralRunner
       may_load_late = request["compares"] && !Translations.loaded?
       (request["calls"] ? Calls : @framework).run(recorder)
       recorder.late_imports = [Translations::NAME] if may_load_late && Translations.loaded?
-      leave(recorder) if recorder.finished? || !request["toTheEnd"]
+      leave(recorder.reply.merge(retests: retest(recorder.retests))) if recorder.finished? || !request["toTheEnd"]
       @framework.finish
       pid = Process.pid
       Collector.last_words = lambda do |error|
         recorder.stray = "The run did not end well: #{CorralRunner.text(error)}" if error && !(error.is_a?(SystemExit) && error.success?)
-        leave(recorder) if Process.pid == pid
+        leave(recorder.reply) if Process.pid == pid
       end
     end
 
-    def leave(recorder)
-      REPLY.pwrite(TO_JSON.call(recorder.reply), 0)
+    # Stops at the first run that does not do as it should.
+    def retest(requests)
+      requests.each_with_object([]) do |request, results|
+        @framework.run(recorder = Recorder.new(request))
+        result = recorder.reply[:tests].first
+        results << result if result
+        break results unless result && result[:status] == (request["mutants"].empty? ? "passed" : "failed")
+      end
+    end
+
+    def leave(reply)
+      REPLY.pwrite(TO_JSON.call(reply), 0)
       exit!
     end
 

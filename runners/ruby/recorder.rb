@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "json"
+require_relative "clock"
 require_relative "runtime"
 
 module CorralRunner
@@ -43,7 +44,7 @@ module CorralRunner
     def initialize(request)
       @request = request
       @tracing = request["kind"] == "trace" || request["trace"]
-      @only, @skip = [request["tests"], request["skip"] || []].map { |ids| ids&.to_h { |id| [TestId.new(id["file"], id["name"]), true] } }
+      @only, @skip = [request["tests"], request["skip"] || []].map { |ids| ids&.to_h { |id| [TestId.new(id["file"], id["name"]), id] } }
       @files = request["files"]
       @results = {}
       @calls = []
@@ -55,6 +56,17 @@ module CorralRunner
       @runtime = CorralRunner.attach(EXCHANGE)
       @runtime.start(request["mutants"], @tracing, request["stepLimit"], request["kind"] == "load")
       @runtime.announce("")
+      @waited = @skipped = 0
+      Clock.watch(request["jumps"]) { |*sleep| note_sleep(*sleep) } if request["jumps"] || (request["kind"] == "trace" && request["compares"])
+    end
+
+    # The requests for running the first test that failed again, with the mutants off and on.
+    def retests
+      test, result = @results.find { |_, each| each[:status] == "failed" }
+      return [] if !test || result[:cause] == "timeout"
+
+      again = request.merge("kind" => "trace", "tests" => [{ "file" => test.file, "name" => test.name }])
+      (@only&.dig(test, "retests") || []).map { |state| state == "on" ? again : again.merge("mutants" => []) }
     end
 
     def finished? = @finished
@@ -77,6 +89,8 @@ module CorralRunner
       take_steps
       @reached = []
       @began = now if @tracing
+      @waited = 0
+      @current = test
       @results[test] = { id: test.to_h, status: "passed" }
       @runtime.announce(TO_JSON.call(test.to_h))
     end
@@ -86,7 +100,7 @@ module CorralRunner
       credit
       failed(test, "timeout", "A loop ran away.") if @runtime.runaway
       steps = take_steps
-      @results[test].merge!(reached: @reached.uniq, steps: steps, ms: now - @began) if @tracing
+      @results[test].merge!(reached: @reached.uniq, steps: steps, ms: now - @began, waitedMs: 1000 * @waited.to_f) if @tracing
       @reached = @outside
       @runtime.runaway = false
     end
@@ -122,6 +136,15 @@ module CorralRunner
     private
 
     def now = CLOCK.call(Process::CLOCK_MONOTONIC, :float_millisecond)
+
+    def note_sleep(seconds, skipped)
+      @waited += seconds
+      @skipped += seconds if skipped
+      return unless @current && 1000 * @skipped > request["deadlineMs"]
+
+      failed(@current, "timeout", "The test would wait past the deadline.")
+      raise Runaway
+    end
 
     def take_steps = @runtime.steps.tap { |steps| @steps, @runtime.steps = @steps + steps, 0 }
 

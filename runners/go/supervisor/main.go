@@ -28,7 +28,8 @@ type request struct {
 	Subtests     bool
 	StepLimit    int64
 	DeadlineMs   int
-	Tests, Skip  []testID
+	Tests        []chosenTest
+	Skip         []testID
 	Files, Paths []string
 	Calls        json.RawMessage
 }
@@ -52,6 +53,7 @@ type testResult struct {
 
 type reply struct {
 	Tests   []*testResult `json:"tests,omitempty"`
+	Retests []*testResult `json:"retests,omitempty"`
 	Calls   []*testResult `json:"calls,omitempty"`
 	Acted   []int         `json:"acted,omitempty"`
 	Outside []int         `json:"outside,omitempty"`
@@ -101,6 +103,7 @@ func main() {
 			}
 		} else {
 			answer = suites[next.Group].run(next)
+			answer.Retests = suites[next.Group].retest(next, answer)
 		}
 		must(out.Encode(answer))
 	}

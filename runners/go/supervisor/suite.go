@@ -71,7 +71,7 @@ func (s *suite) selection(r request) []string {
 	var names []string
 	for name, file := range s.fileOf {
 		id := s.idOf(name)
-		if own.MatchString(name) && (r.Tests == nil || has(r.Tests, id)) && (r.Files == nil || has(r.Files, file)) && !has(r.Skip, id) {
+		if own.MatchString(name) && (r.Tests == nil || r.chosen(id) != nil) && (r.Files == nil || has(r.Files, file)) && !has(r.Skip, id) {
 			names = append(names, name)
 		}
 	}

@@ -44,6 +44,8 @@ module CorralRunner
 
     def run(recorder)
       @recorder = recorder
+      forget_last_run if @has_run
+      @has_run = true
       groups = world.ordered_example_groups
       groups.flat_map(&:descendants).each { |group| world.filtered_examples[group].select! { |each| recorder.wants?(@ids[each]) } }
       groups.flat_map(&:descendants).each { |group| group.instance_variable_set(:@descendant_filtered_examples, nil) }
@@ -69,6 +71,17 @@ module CorralRunner
     private
 
     def world = RSpec.world
+
+    # An example keeps its failure, and so could never pass again.
+    def forget_last_run
+      world.wants_to_quit = false
+      @ids.each_key do |example|
+        next unless example.execution_result.status
+
+        example.instance_variable_set(:@exception, nil)
+        example.metadata[:execution_result] = RSpec::Core::Example::ExecutionResult.new
+      end
+    end
 
     def cause_of(error) = error.class.ancestors.any? { |type| OBJECTION.match?(type.name) } ? "assertion" : "crash"
 

@@ -15,17 +15,19 @@ module CorralRunner
       require "test/unit/collector/descendant"
       require "test/unit/ui/testrunnermediator"
       ::Test::Unit::AutoRunner.need_auto_run = false
-      @suite = ::Test::Unit::Collector::Descendant.new.collect
-      CorralRunner.identify(tests_in(@suite)) { |test| name_of(test) }.each { |id, test| @ids[test] = id }
+      @suite = new_suite
     end
 
     def warm_up = nil
     def finish = nil
 
     def run(recorder)
-      prune(@suite, recorder)
+      # A suite is used up by its run.
+      suite = @suite || new_suite
+      @suite = nil
+      prune(suite, recorder)
       current = nil
-      mediator = ::Test::Unit::UI::TestRunnerMediator.new(@suite)
+      mediator = ::Test::Unit::UI::TestRunnerMediator.new(suite)
       mediator.add_listener(::Test::Unit::TestCase::STARTED_OBJECT) { |test| recorder.start(current = @ids[test]) }
       mediator.add_listener(::Test::Unit::TestResult::FAULT) { |fault| note(recorder, current, fault) }
       mediator.add_listener(::Test::Unit::TestCase::FINISHED_OBJECT) do
@@ -37,6 +39,12 @@ module CorralRunner
     end
 
     private
+
+    def new_suite
+      ::Test::Unit::Collector::Descendant.new.collect.tap do |suite|
+        CorralRunner.identify(tests_in(suite)) { |test| name_of(test) }.each { |id, test| @ids[test] = id }
+      end
+    end
 
     def suite?(test) = test.is_a?(::Test::Unit::TestSuite)
     def tests_in(suite) = suite.tests.flat_map { |test| suite?(test) ? tests_in(test) : test }

@@ -23,7 +23,7 @@ import { provisionsOf } from './jail.ts';
 import { testsRunSchema } from './passing.ts';
 
 /** Raised whenever outcomes that an earlier Corral stored may be wrong. Its version alone need not change with them. */
-const FORMAT = 4;
+const FORMAT = 5;
 /** They differ from one terminal to the next, so they count only where the project's own code names them. */
 const TERMINAL_VARIABLES = ['TERM', 'COLORTERM'];
 const READS_CALENDAR = /\.([nN]ow|utcnow|today|current|Since|Until)\b|new Date\(\)|\b(time|moment|dayjs)\((NULL|0)?\)/;

@@ -9,7 +9,8 @@ import { searchForProofs } from '../proof/prove.ts';
 import { Redactor } from '../record/redaction.ts';
 import { count } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
-import { Budget } from '../trial/budget.ts';
+import { spendOn } from '../support/costs.ts';
+import { secondsForExtras, Budget } from '../trial/budget.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { Emit } from './events.ts';
 import { tryProposals } from './model-faults.ts';
@@ -35,7 +36,7 @@ export interface ProvingMeans {
 function searchBudgetFor(trial: Trial, missed: Mutant[], { searchSeconds }: ProvingMeans): Budget {
   const files = unique(missed.map(({ file }) => file)).length;
   const usual = Math.min(Math.max(searchSeconds, LEAST_SEARCH_SECONDS), MOST_SEARCH_SECONDS * files);
-  const seconds = Number(process.env.CORRAL_SEARCH_SECONDS) || usual;
+  const seconds = secondsForExtras(usual);
   return trial.context.budget.within(searchSeconds === Infinity ? Infinity : SHARE_FOR_FINDING * seconds);
 }
 
@@ -44,13 +45,15 @@ export async function proveTrial(trial: Trial, proving: ProvingMeans, emit: Emit
   const { seats, redactor, project } = proving;
   const writer = seats.filled['test-writer'];
   const missed = missedIn(trial);
-  const written = writer ? await writeTests(seats, writer, trial, missed, redactor) : joinProofs();
+  const written = writer ? await spendOn('writer', () => writeTests(seats, writer, trial, missed, redactor)) : joinProofs();
   const isLeft = (mutant: Mutant): boolean =>
     !written.results.get(mutant)?.proof && !written.results.get(mutant)?.opinion?.harmless;
   const left = missed.filter(isLeft);
 
   if (left.length > 0) emit({ type: 'phase', text: 'Looking for proving tests' });
-  const found = await searchForProofs(trial, left, searchBudgetFor(trial, left, proving), draftsFrom(written.proofs, missed));
+  const found = await spendOn('proofs', () =>
+    searchForProofs(trial, left, searchBudgetFor(trial, left, proving), draftsFrom(written.proofs, missed)),
+  );
   const { proofs, results } = joinProofs(written, found);
   const restsOn = digestOfCode(project);
   const stamped = proofs.map((proof) => ({ ...proof, restsOn }));

@@ -3,6 +3,8 @@ import { posix } from 'node:path';
 import type { FunctionOutline } from '../languages/language.ts';
 import { escapePattern } from '../languages/patterns.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
+import { spendOn } from '../support/costs.ts';
+import { Budget, secondsForExtras } from '../trial/budget.ts';
 import { Declarations, type Declaration } from '../trial/declarations.ts';
 import type { TestProfile } from '../trial/profile.ts';
 import { type Measured, measureStrength } from '../trial/strength.ts';
@@ -16,6 +18,11 @@ const ORDER: JudgedTest['strength'][] = ['unexercised', 'tautological-or-weak', 
 /** Some word of an assertion, in any framework. A false match only makes a test wait its turn with the others. */
 const ASSERTS = /assert|expect|should|must|refute|raises|verify|\.(Error|Fatal|Fail)|\b(t|require)\.\w+\(/i;
 
+/** Unless the audit is thorough, only the nearest groups get runs for strength, and only for this share of the trial's time. */
+const NEAREST_GROUPS = 3;
+const SHARE_OF_THE_TRIAL = 1 / 8;
+const LEAST_SECONDS = 1.5;
+
 export interface JudgedTests {
   tests: JudgedTest[];
   /** The functions that an unexercised property calls. */
@@ -28,7 +35,12 @@ type Facts = Pick<TestProfile, 'id' | 'skipped' | 'examples' | 'reached'> & {
 };
 
 /** The trial's workers must still be warm. Each assertion that is found is added to the trial's tally. */
-export async function judgeTests({ context, tally, steps }: Trial, isThorough: boolean): Promise<JudgedTests> {
+export async function judgeTests(
+  { context, tally, steps }: Trial,
+  isThorough: boolean,
+  trialSeconds: number,
+): Promise<JudgedTests> {
+  const time = new Budget(secondsForExtras(Math.max(LEAST_SECONDS, SHARE_OF_THE_TRIAL * trialSeconds)));
   const facts: Facts[] = [];
   const { results } = tally;
   // A few functions say little about a test. They are still searched for an assertion if the grade hangs on one.
@@ -38,10 +50,11 @@ export async function judgeTests({ context, tally, steps }: Trial, isThorough: b
   for (const { fast, context: own } of steps) {
     if (!fast) continue;
     const groups = fast.groups.filter(({ group }) => group.reach.size > 0);
-    const measuring = (isSkipped ? [] : groups).map(async (ranked) => {
+    const measuring = (isSkipped ? [] : groups).map(async (ranked, index) => {
       const all = [...ranked.group.tests.values()];
       const inFull = isThorough || !hasAssertion ? all : await withoutAssertion(all, context.declarations);
-      return measureStrength(own, results, fast.pool, ranked, new Set(inFull));
+      const allowance = { inFull: new Set(inFull), time: index < NEAREST_GROUPS ? time : new Budget(0) };
+      return spendOn('strength', () => measureStrength(own, results, fast.pool, ranked, allowance));
     });
     const measurements = await Promise.all(measuring);
     for (const [index, { group }] of groups.entries())

@@ -7,7 +7,7 @@ import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Project } from '../project/project.ts';
 import type { Budget } from '../trial/budget.ts';
 import { closeTrial, runTrial, type Trial, type TrialSetup } from '../trial/trial.ts';
-import { illTypedSurvivors } from '../trial/type-check.ts';
+import { TypeCheck } from '../trial/type-check.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { TestId } from '../verdict/test-id.ts';
 import type { Result, Reason } from '../verdict/verdict.ts';
@@ -100,10 +100,14 @@ export async function tryAll(
         for (const [mutant, reason] of dismisses ? dismissalsIn(file, project.config) : [])
           settled.set(mutant, { outcome: 'ignored', reason });
       }
-      const trial = await withServices(jail, plans[0]?.toolchain, () => runTrial(setup, plans, settled, cold));
+      const began = performance.now();
+      const types = dismisses ? new TypeCheck() : undefined;
+      const trial = await withServices(jail, plans[0]?.toolchain, () => runTrial({ ...setup, types }, plans, settled, cold));
       say('Measuring each test');
-      const judging = measuresTests ? judgeTests(trial, isThorough) : Promise.resolve({ tests: [], unexercised: [] });
-      const checking = dismisses ? illTypedSurvivors(trial) : Promise.resolve([]);
+      const judging = measuresTests
+        ? judgeTests(trial, isThorough, (performance.now() - began) / 1000)
+        : Promise.resolve({ tests: [], unexercised: [] });
+      const checking = types?.illTypedSurvivors(trial) ?? Promise.resolve([]);
       const [tests, illTyped] = await Promise.all([judging.finally(() => closeTrial(trial)), checking]);
       for (const [mutant, result] of illTyped) {
         trial.tally.record(mutant, result);

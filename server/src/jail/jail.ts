@@ -1,8 +1,8 @@
 /** Finds a way to jail a project on this machine, by trying each, and owns every process started in it. */
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { debuglog } from 'node:util';
 import pLimit from 'p-limit';
+import { logCost } from '../support/costs.ts';
 import { afterRunning } from '../support/deadline.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Grants } from '../verdict/verdict.ts';
@@ -18,7 +18,6 @@ import { type Provisions, Services } from './services.ts';
 import { Snapshot } from './snapshot.ts';
 import { NO_TOOLCHAIN } from './toolchain.ts';
 
-const debug = debuglog('corral');
 const PROBE_DEADLINE_MS = 60_000;
 const NO_OWN_NETWORK =
   'A private service needs a jail with a network of its own: Linux, without --allow-network or --jail none. Otherwise start the server yourself, with data that you can lose, and grant it with --allow-port.';
@@ -218,7 +217,7 @@ export class Jail {
     const cancel = afterRunning(deadlineMs, () => process.stop('deadline'));
     const exit = await process.exited;
     cancel();
-    debug('%d ms, exit %s: %s', Math.round(exit.ms), exit.stopped ?? exit.code, launch.command);
+    logCost(performance.now() - exit.ms, `command, exit ${exit.stopped ?? exit.code}: ${launch.command}`);
     if (!cell) this.returnCell(used);
     this.checkOpen();
     return exit;

@@ -4,11 +4,16 @@ import { append } from '../support/collections.ts';
 
 const WORD = /[\w-]+(\.(test|spec)\b)?/g;
 
+/** A Ruby constant such as `LineItem` loads `line_item.rb`, so case and separators do not count. */
+function wordsIn(text: string): string[] {
+  return [...new Set(text.match(WORD))].map((word) => word.replace(/[_-]/g, '').toLowerCase());
+}
+
 /** The words by which code could refer to a file. */
 function namesOf(path: string): string[] {
   const { name, dir } = posix.parse(path);
-  const own = name.match(WORD)?.slice(0, 1) ?? [];
-  return /^(index|__init__)$/.test(name) ? [...own, posix.basename(dir)] : own;
+  const own = wordsIn(name).slice(0, 1);
+  return /^(index|__init__)$/.test(name) ? [...own, ...wordsIn(posix.basename(dir))] : own;
 }
 
 export class Mentions {
@@ -30,9 +35,17 @@ export class Mentions {
     return [...found];
   }
 
+  /** The `targets`, and those of the files that name them, however indirectly. */
+  leadingTo(targets: string[], files: string[]): Set<string> {
+    const namers = new Map<string, string[]>();
+    for (const path of files) for (const other of this.namedBy(path)) append(namers, other, path);
+    const found = new Set(targets);
+    for (const path of found) for (const other of namers.get(path) ?? []) found.add(other);
+    return found;
+  }
+
   namedBy(path: string): string[] {
-    const named =
-      this.named.get(path) ?? [...new Set(this.read(path).match(WORD))].flatMap((word) => this.byName.get(word) ?? []);
+    const named = this.named.get(path) ?? wordsIn(this.read(path)).flatMap((word) => this.byName.get(word) ?? []);
     this.named.set(path, named);
     return named;
   }

@@ -1,6 +1,7 @@
 /** The cache on disk: notebooks of checksummed lines, each named by all that its entries depend on. One that fails only makes an audit slower. */
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type * as z from 'zod';
 import { attempt } from '../support/attempt.ts';
 import { digestOf } from '../support/hash.ts';
@@ -33,8 +34,10 @@ export class Notebook {
 
   /** Written at once, so that an interrupted audit keeps what it learnt. The leading break ends a line that a crash cut short. */
   set(key: string, value: unknown): void {
-    if (!this.isDiscarded)
-      attempt(() => appendFileSync(this.file, `\n${this.sealed(JSON.stringify([key, value]))}`, { mode: 0o600 }));
+    if (this.isDiscarded || isDeepStrictEqual(this.entries.get(key), value)) return;
+    // An entry that was read is out of date now. This one is not kept in its place, since it is for later audits.
+    this.entries.delete(key);
+    attempt(() => appendFileSync(this.file, `\n${this.sealed(JSON.stringify([key, value]))}`, { mode: 0o600 }));
   }
 
   discard(): void {

@@ -14,6 +14,7 @@ import { type Report, type Order, unhurried, Worker } from '../runner/worker.ts'
 import { groupBy, without, halves, unique } from '../support/collections.ts';
 import { mapInTurns } from '../support/turns.ts';
 import { Source, type Splice } from '../syntax/source.ts';
+import { HANG_MARGIN_MS } from '../trial/orders.ts';
 import { leftOut, judges } from '../trial/profile.ts';
 import { refusalIn } from '../verdict/refusal.ts';
 import { showTest } from '../verdict/test-id.ts';
@@ -166,6 +167,7 @@ export class Rehearsal {
       ...whole,
       rung: 'warm',
       trace: false,
+      hangsAfterMs: first.ms.tests + HANG_MARGIN_MS,
       deadlineMs: { load: deadlineFor(first.ms.load), tests: deadlineFor(first.ms.tests) },
       stepLimit: stepLimitFor(first.steps, this.context.trial.language, true),
     };

@@ -7,7 +7,8 @@ export const BASELINE_DEADLINE_MS = 1_800_000;
 /** A first look stops this many times sooner than the floor. It kills nothing, but lets another test kill cheaply. */
 const FIRST_LOOK = 200;
 const MEMORY_PER_WORKER = 2 ** 30;
-const MOST_WAITING = 10;
+/** A loop's processor time counts once it is this share of the way to the floor. */
+const TIMED_SHARE = 1 / 10;
 
 export function deadlineFor(baselineMs: number): number {
   return Math.round(5000 + 3 * baselineMs);
@@ -17,6 +18,10 @@ export function stepLimitFor(baselineSteps: number, { stepFloor }: Pick<Language
   return Math.max(patient ? stepFloor : stepFloor / FIRST_LOOK, 100 * baselineSteps);
 }
 
+export function timedAfterStepsFor(baselineSteps: number, { stepFloor }: Pick<Language, 'stepFloor'>): number {
+  return Math.max(TIMED_SHARE * stepFloor, 100 * baselineSteps);
+}
+
 export function workersInMemory(): number {
   return Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / MEMORY_PER_WORKER);
 }
@@ -24,5 +29,5 @@ export function workersInMemory(): number {
 /** With those that only wait. Workers that can reach anything outside their jails might meet there, so they get no more. */
 export function mostWorkers({ hasNamespaces, grants }: Jail, jobs: number): number {
   const areApart = hasNamespaces && !grants.network && !grants.ports?.length && grants.mounts.length === 0;
-  return areApart ? Math.min(jobs + MOST_WAITING, workersInMemory()) : jobs;
+  return areApart ? Math.min(2 * jobs, workersInMemory()) : jobs;
 }

@@ -1,11 +1,15 @@
 /** Shares tasks among workers. Loading a group costs far more than a trial, so a worker stays with its group while it can. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sleepers } from '../jail/sleepers.ts';
+import { keepingPurpose } from '../support/costs.ts';
 import type { Ready } from './protocol.ts';
 import type { Worker } from './worker.ts';
 
-/** Warm runs go first: each reload would otherwise force a second one to undo it. Any worker does a `clean` run as quickly. */
-export type Urgency = 'first' | 'later' | 'clean';
+/**
+ * Warm runs go `first`: each reload would otherwise force a second one to undo it. A long task that others wait for goes `next`,
+ * ahead of those. Any worker does a `clean` run as quickly.
+ */
+export type Urgency = 'next' | 'first' | 'later' | 'clean';
 
 /** How often the busy workers are looked at, and how long one must have been at a request to be taken as waiting. */
 const [LOOK_MS, LEAST_WAIT_MS] = [100, 30];
@@ -57,7 +61,9 @@ export class Pool {
   /** Groups are preferred in the order in which they were first named. */
   run<Value>(group: string, urgency: Urgency, task: (worker: Worker) => Promise<Value>): Promise<Value> {
     return new Promise((resolve, reject) => {
-      this.queueOf(group)[urgency].push({ run: async (worker) => resolve(await task(worker)), fail: reject });
+      const queued: Task = { run: keepingPurpose(async (worker) => resolve(await task(worker))), fail: reject };
+      if (urgency === 'next') this.queueOf(group).first.unshift(queued);
+      else this.queueOf(group)[urgency].push(queued);
       this.schedule();
     });
   }
@@ -66,6 +72,11 @@ export class Pool {
   async expectCleanRuns(): Promise<void> {
     const idle = this.workers.slice(0, this.jobs).filter((worker) => !this.busy.has(worker));
     await Promise.all(idle.map((worker) => worker.prepareCleanRun()));
+  }
+
+  /** Whether some worker has this group loaded now. */
+  holds(group: string): boolean {
+    return this.workers.some((worker) => worker.group === group);
   }
 
   noteLoadTime(group: string, ms: number): void {

@@ -5,13 +5,13 @@ import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
-import { debuglog } from 'node:util';
 import type { Cell } from '../jail/cell.ts';
 import type { Launch } from '../jail/confinement.ts';
 import type { Jail } from '../jail/jail.ts';
 import type { Exit, RunningProcess } from '../jail/process.ts';
 import type { ServiceReply, ServiceRequest } from '../jail/service-plan.ts';
 import { parseJson } from '../support/attempt.ts';
+import { debug, logCost } from '../support/costs.ts';
 import { afterRunning } from '../support/deadline.ts';
 import { giveWay } from '../support/turns.ts';
 import { Refusal } from '../verdict/refusal.ts';
@@ -19,8 +19,6 @@ import { showTest, testIdSchema } from '../verdict/test-id.ts';
 import { type EndRequest, failuresIn, type Ready, readySchema, type Reply, replySchema, type Request } from './protocol.ts';
 import { ServiceLine } from './service-line.ts';
 
-/** `NODE_DEBUG=corral` prints every request and its cost. */
-const debug = debuglog('corral');
 const START_DEADLINE_MS = 600_000;
 const SWEEP_DEADLINE_MS = 60_000;
 const LAST_WORDS_MS = 5000;
@@ -212,10 +210,6 @@ export class RunnerProcess {
   }
 }
 
-function logCost(began: number, what: string): void {
-  debug('at %d: %d ms %s', Math.round(began), Math.round(performance.now() - began), what);
-}
-
 async function greet(process: RunningProcess, socket: Socket): Promise<Connection | undefined> {
   socket.on('error', () => socket.destroy());
   const reader = createInterface({ input: socket });
@@ -232,5 +226,6 @@ function describe(request: Exclude<Request, EndRequest>, reply: Reply): string {
   const result = failure ? `${failure.runaway ? 'runaway' : failure.cause} in ${showTest(failure.id)}` : (reply.stray ?? 'ok');
   const said = failure?.message ? ` (${failure.message.replace(/\s+/g, ' ').slice(0, 300)})` : '';
   const start = 'fixtures' in request && request.fixtures?.areShared ? ' after fixtures' : '';
-  return `${request.kind}${manner} ${request.group}${start} [${request.mutants.join()}] ${reply.tests.length} tests: ${result}${said}`;
+  const retests = reply.retests.length > 0 ? `, then ${reply.retests.map(({ status }) => status).join(', ')}` : '';
+  return `${request.kind}${manner} ${request.group}${start} [${request.mutants.join()}] ${reply.tests.length} tests: ${result}${said}${retests}`;
 }

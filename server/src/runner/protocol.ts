@@ -48,9 +48,20 @@ export interface Switching {
   deadlineMs: number;
 }
 
+/** One more run of a test: with the mutants off, which should pass, or on, which should fail. */
+export type Retest = 'off' | 'on';
+
+export interface ChosenTest extends TestId {
+  /**
+   * If it is the first to fail, and not by a timeout, the runner runs it again at once for each of these, traced.
+   * It stops at the first that does not do as it should.
+   */
+  retests?: Retest[];
+}
+
 export interface Selection {
   /** Only these tests, in the order of their declaration. */
-  tests?: TestId[] | undefined;
+  tests?: ChosenTest[] | undefined;
   /** Only the tests of these files. */
   files?: string[] | undefined;
   skip: TestId[];
@@ -73,7 +84,13 @@ export interface RunRequest extends Switching, Selection {
   bail: boolean;
   /** A runner may also stop at a failure whose message matches this pattern. */
   bailOn?: string | undefined;
-  /** A runner may time a test out after this long, whatever its framework allows. Never where a mutant is judged. */
+  /** Whenever only timers are pending, the clock moves to the next one. */
+  jumps?: boolean | undefined;
+  /** Without `jumps`, a runner may still skip a wait that is longer than this, such as one for the framework's timeout. */
+  hangsAfterMs?: number | undefined;
+  /** Past so many steps, a runner may stop a test that takes a quarter of a second more of the processor. */
+  timedAfterSteps?: number | undefined;
+  /** After this long a runner may skip a test's waits, whatever else is pending. Never where a mutant is judged. */
   patienceMs?: number | undefined;
   /** Report `subtests`, where the framework has those. */
   subtests?: boolean | undefined;
@@ -139,6 +156,8 @@ const testResultSchema = z.object({
 
 export const replySchema = z.object({
   tests: z.array(testResultSchema).default([]),
+  /** The `retests` that were made. */
+  retests: z.array(testResultSchema).default([]),
   /** One for each call. It has no observation if it hung or could not be made. */
   calls: z.array(z.object({ observation: z.unknown().optional(), reached: numbers.optional() })).default([]),
   /** The mutants whose switch was reached. */

@@ -20,20 +20,27 @@ const MAX_RUNNER_MEMORY = 2 ** 30;
 /** `warm` uses what is loaded, `reload` loads the code with the mutants on, and `clean` takes a process that has run nothing. */
 export type Rung = 'warm' | 'reload' | 'clean';
 
-export interface Order extends Selection {
+type Manner = Pick<
+  RunRequest,
+  | 'bail'
+  | 'bailOn'
+  | 'jumps'
+  | 'hangsAfterMs'
+  | 'timedAfterSteps'
+  | 'patienceMs'
+  | 'subtests'
+  | 'compares'
+  | 'imports'
+  | 'fixtures'
+>;
+
+export interface Order extends Selection, Manner {
   group: string;
   rung: Rung;
   mutants: number[];
   /** On the clean rung: none of the mutants acts as the code loads, so a pristine fork will do. */
   actsAfterLoad?: boolean | undefined;
-  bail: boolean;
-  bailOn?: string | undefined;
-  patienceMs?: number;
-  subtests?: boolean;
   trace: boolean;
-  compares?: boolean | undefined;
-  imports?: string[] | undefined;
-  fixtures?: RunRequest['fixtures'];
   stepLimit: number;
   deadlineMs: { load: number; tests: number };
 }
@@ -242,27 +249,8 @@ function loadFor(order: Omit<Order, 'bail'>, purpose: LoadRequest['purpose']): L
   return { kind: 'load', group, mutants, files, skip, trace, compares, stepLimit, purpose, anew: false, deadlineMs };
 }
 
-function runFor(order: Order): Work {
-  const { group, rung, mutants, tests, files, skip, bail, bailOn, trace, compares, imports, stepLimit, deadlineMs } = order;
-  const [kind, toTheEnd] = [trace ? 'trace' : 'try', rung === 'clean'] as const;
-  return {
-    kind,
-    group,
-    mutants,
-    tests,
-    files,
-    skip,
-    bail,
-    bailOn,
-    patienceMs: order.patienceMs,
-    subtests: order.subtests,
-    compares,
-    imports,
-    fixtures: order.fixtures,
-    stepLimit,
-    toTheEnd,
-    deadlineMs: deadlineMs.tests,
-  };
+function runFor({ rung, trace, deadlineMs, ...order }: Order): Work {
+  return { ...order, kind: trace ? 'trace' : 'try', toTheEnd: rung === 'clean', deadlineMs: deadlineMs.tests };
 }
 
 function cutsShort(reply: Reply, { bail }: Pick<Order, 'bail'>): boolean {

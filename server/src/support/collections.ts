@@ -62,6 +62,11 @@ export function joinOverlapping<Item extends object>(items: readonly Item[], set
   return [...groupBy(items, rootOf).values()];
 }
 
+/** At most so many of the items, evenly spaced. */
+export function spreadOver<Item>(items: readonly Item[], most: number): Item[] {
+  return items.filter((_, index) => (index * most) % items.length < most);
+}
+
 export function halves<Item>(items: readonly Item[]): Item[][] {
   const middle = Math.ceil(items.length / 2);
   return [items.slice(0, middle), items.slice(middle)];

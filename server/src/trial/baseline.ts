@@ -7,7 +7,6 @@ import { Refusal } from '../verdict/refusal.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
 import { FailingTests, lacksDatabase, NO_DATABASE } from './failing-tests.ts';
 import type { GroupProfile, Reach, SetAside, TestProfile } from './profile.ts';
-import { runAgain } from './second-pass.ts';
 
 const RETRIES_OF_A_FAILURE = 4;
 const MOST_ROUNDS = 5;
@@ -16,6 +15,7 @@ export interface Baseline {
   profile: GroupProfile;
   /** The first pass in which every test that judges passed. */
   report: Report;
+  order: Order;
 }
 
 const isStarved = ({ gaveUp, examples }: TestResult): boolean => gaveUp === true && examples === 0;
@@ -23,13 +23,18 @@ const aside =
   (why: SetAside['why']) =>
   ({ id, message = '' }: TestResult): SetAside => ({ id, why, message });
 
-/** A run that died may have. */
+/** Whether the run touched audited code. Assume that a crashed run did. */
 function reachesAny({ atLoad = [], outside, elsewhere, tests, died = false }: Report): boolean {
   return died || atLoad.length + outside.length + elsewhere.length > 0 || tests.some(({ reached }) => reached?.length);
 }
 
 /** `known` are tests that an earlier round has set aside. */
-export async function takeBaseline(worker: Worker, group: Group, abilities: Abilities, known: SetAside[]): Promise<Baseline> {
+export async function takeBaseline(
+  worker: Worker,
+  group: Group & Pick<GroupProfile, 'files'>,
+  abilities: Abilities,
+  known: SetAside[],
+): Promise<Baseline> {
   const { state, restarts } = abilities;
   const [setAside, flaky] = [[...known], [] as TestProfile[]];
   for (let round = 0; round < MOST_ROUNDS; round++) {
@@ -37,6 +42,7 @@ export async function takeBaseline(worker: Worker, group: Group, abilities: Abil
     // The first load of a group is as clean as the plain command's, and leaves the worker warm.
     const order = unhurried(group.name, {
       skip,
+      files: group.files,
       compares: true,
       bailOn: round === 0 ? NO_DATABASE : undefined,
       rung: restarts ? 'reload' : 'clean',
@@ -51,13 +57,10 @@ export async function takeBaseline(worker: Worker, group: Group, abilities: Abil
       return {
         profile: profileOf(group, state, { ...report, tests }, [...setAside, ...failures.map(aside('unrelated'))], flaky),
         report,
+        order,
       };
     }
-    if (failures.length === 0) {
-      const profile = profileOf(group, state, report, setAside, flaky);
-      if (state === 'shared' && profile.reach.size > 0) await runAgain(worker, profile, order, report);
-      return { profile, report };
-    }
+    if (failures.length === 0) return { profile: profileOf(group, state, report, setAside, flaky), report, order };
     // With its only files set aside a group may not load at all, and what they said is the cause.
     const isEmptied = setAside.length > known.length && report.tests.every(({ id }) => id.name === '');
     if (isEmptied) throw new FailingTests(setAside.slice(known.length), group.name);
@@ -86,7 +89,6 @@ export function testProfileOf(result: TestResult, elsewhere: number[]): TestProf
     exposure: 'none',
     rerunnable: true,
     passes: 1,
-    kills: 0,
   };
 }
 

@@ -6,6 +6,11 @@ import type { Result } from '../verdict/verdict.ts';
 export const OUT_OF_TIME = 'the time budget ran out';
 export const UNTRIED: Result = { outcome: 'unmeasured', reason: OUT_OF_TIME };
 
+/** For work that adds to a verdict but never changes its grade. `CORRAL_SEARCH_SECONDS` takes the place of the usual time. */
+export function secondsForExtras(usual: number): number {
+  return Number(process.env.CORRAL_SEARCH_SECONDS) || usual;
+}
+
 export class Budget {
   private readonly end: number;
 

@@ -5,18 +5,19 @@ import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Notebook } from '../project/store.ts';
 import { BASELINE_DEADLINE_MS, deadlineFor } from '../runner/limits.ts';
+import { spendOn } from '../support/costs.ts';
 import { endOfLineAt, linesOf } from '../syntax/line-ends.ts';
 import { splice } from '../syntax/source.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { type Result, resultSchema } from '../verdict/verdict.ts';
 import { UNTRIED } from './budget.ts';
+import { coldFailuresNeeded } from './cold-repeats.ts';
 import { causeOf, neverStarted, ranNothing, showsPasses } from './command-output.ts';
 import type { TrialContext } from './context.ts';
 import { QUITS_UNNOTICED } from './early-exit.ts';
 import { noTests } from './failing-tests.ts';
 import { storedOr } from './outcome-cache.ts';
 import type { TestProfile } from './profile.ts';
-import { failuresNeeded } from './repeats.ts';
 import { traceCommand, runSwitched } from './switched-command.ts';
 
 const CLOSING_PASSES = 3;
@@ -96,6 +97,10 @@ export class ColdPath {
     return answer;
   }
 
+  failsOn(file: PlantedFile, text: string): Promise<boolean> {
+    return this.fails(this.edited([[file, text]]));
+  }
+
   async fails(files: Map<string, Buffer>): Promise<boolean> {
     return (await this.run(files, deadlineFor(await this.plainMs()))).code !== 0;
   }
@@ -108,7 +113,7 @@ export class ColdPath {
     outcomes?.noteSource(mutant.id, 'cache');
     const result = await storedOr(this.notebook, [mutant.id, mutant.replacement], measured, () => {
       outcomes?.noteSource(mutant.id, 'run');
-      return this.inTurn(() => this.measure(file, mutant));
+      return this.inTurn(() => spendOn('cold', () => this.measure(file, mutant)));
     });
     this.hasUncheckedKills ||= result.outcome === 'killed';
     return result;
@@ -140,7 +145,7 @@ export class ColdPath {
       const cause = causeOf(exit, signs);
       const stop = exit.stopped ? 'clock' : cause === 'unknown' || wasKilled(exit) ? 'death' : undefined;
       const exposure = await exposures.ofOutput(exit.output, this.step.folder, path);
-      const needed = stop || exposure !== 'none' ? failuresNeeded(exposure, this.passesOfTestsIn(exit.output), stop) : 1;
+      const needed = coldFailuresNeeded(exposure, this.passesOfTestsIn(exit.output), stop);
       if (jail.meetsServer && (await this.run(this.edited([]), deadline)).code !== 0)
         return {
           outcome: 'unmeasured',
@@ -170,10 +175,9 @@ export class ColdPath {
     const { text } = file.source;
     const lineEnd = endOfLineAt(text, mutant.fault.end);
     const remark = text[lineEnd - 1] === '\\' ? '' : ` ${language.lineComment} unchanged`;
-    if (await this.fails(this.edited([[file, splice(text, { start: lineEnd, end: lineEnd, replacement: remark })]])))
-      return false;
+    if (await this.failsOn(file, splice(text, { start: lineEnd, end: lineEnd, replacement: remark }))) return false;
     const commented = linesOf(text).map((line) => `${language.lineComment} ${line.replace(/\\$/, '\\ .')}`);
-    return this.fails(this.edited([[file, [splice(text, mutant.fault), ...commented, ''].join('\n')]]));
+    return this.failsOn(file, [splice(text, mutant.fault), ...commented, ''].join('\n'));
   }
 
   /** The fewest that any test has had which the output names, or else any test at all. */

@@ -4,6 +4,7 @@ import type { Report, Worker } from '../runner/worker.ts';
 import { groupBy, unique } from '../support/collections.ts';
 import { formBatches, type RunTogether, settleBatch } from './batches.ts';
 import type { TrialContext } from './context.ts';
+import { actsBeyondItsTests } from './ladder.ts';
 import { carryOut, isSpotless, notePasses, orderFor, type Wish } from './orders.ts';
 import { nearTestsOf, type GroupProfile, judges, waitsLong } from './profile.ts';
 
@@ -31,12 +32,13 @@ export class Confirmation<Own extends Member> {
   /** Returns the members that could not be confirmed, even alone. Those that the budget leaves out are neither returned nor confirmed. */
   async confirm(members: Own[]): Promise<Own[]> {
     if (members.length > 0) await this.pool.expectCleanRuns();
-    // What one member fails to write, another may fail to read. So the two kinds never share a batch.
-    const kinds = groupBy(members, (member) => member.writes || !this.isNarrow(member));
-    const unsettled = [...kinds].map(async ([isWide, own]) => {
+    // The far files of a suite need to meet only the members that act beyond their tests, so those get batches of their own.
+    const hasFarFiles = this.cohort.some(({ nearFiles }) => nearFiles);
+    const kinds = groupBy(members, (member) => hasFarFiles && this.isWide(member));
+    const unsettled = [...kinds.values()].map(async (own) => {
       const home = own[0]?.waitsIn[0]?.name ?? '';
       const batches = this.isWorthRehearsing(own)
-        ? await this.pool.run(home, 'first', (worker) => formBatches(own, (some) => this.rehearse(worker, some, isWide)))
+        ? await this.pool.run(home, 'first', (worker) => formBatches(own, (some) => this.rehearse(worker, some)))
         : [own];
       const run: RunTogether<Own> = (batch) => this.pool.run(home, 'clean', (worker) => this.runClean(worker, batch));
       return (await Promise.all(batches.map((batch) => settleBatch(batch, run)))).flat();
@@ -44,17 +46,19 @@ export class Confirmation<Own extends Member> {
     return (await Promise.all(unsettled)).flat();
   }
 
-  /** Whether the tests that reach it, run again on what is loaded, show all that it does. */
-  private isNarrow({ number, waitsIn }: Own): boolean {
-    return waitsIn.every(({ reach }) => {
-      const { scope, tests = [] } = reach.get(number) ?? {};
-      return scope === 'test' && tests.every(({ rerunnable }) => rerunnable);
-    });
+  /** Whether it may do more than the tests that reach it show, when they are run again on what is loaded. */
+  private isWide({ number, writes, waitsIn }: Own): boolean {
+    const reaches = waitsIn.flatMap(({ reach }) => reach.get(number) ?? []);
+    return reaches.some((reach) => actsBeyondItsTests({ reach, writes }) || reach.tests.some(({ rerunnable }) => !rerunnable));
   }
 
+  /** A rehearsal finds out cheaply which members can share a run. It is no cheaper where it needs a new process itself. */
   private isWorthRehearsing(members: Own[]): boolean {
+    const { pool } = this;
     const isCheap = (group: GroupProfile): boolean =>
-      group.state === 'shared' || group.nearFiles !== undefined || 2 * this.reaching(group, members).length < group.tests.size;
+      group.state === 'shared'
+        ? group.reloads !== false && (pool.ready.abilities.restarts || pool.holds(group.name))
+        : group.nearFiles !== undefined || group.jumps === true || 2 * this.reaching(group, members).length < group.tests.size;
     return this.cohort.some(isCheap) && !members.some(({ waitsIn }) => waitsIn.some(waitsLong));
   }
 
@@ -62,8 +66,9 @@ export class Confirmation<Own extends Member> {
     return unique(members.flatMap(({ number }) => group.reach.get(number)?.tests ?? [])).filter(judges);
   }
 
-  private async rehearse(worker: Worker, members: Own[], isWide: boolean): Promise<Own[] | undefined> {
+  private async rehearse(worker: Worker, members: Own[]): Promise<Own[] | undefined> {
     if (this.context.budget.isSpent) return members;
+    const isWide = members.some((member) => this.isWide(member));
     const mutants = members.map(({ number }) => number);
     const reports = new Map<GroupProfile, Report>();
     for (const group of unique(members.flatMap(({ waitsIn }) => waitsIn)).slice(0, MOST_REHEARSED)) {
@@ -80,15 +85,17 @@ export class Confirmation<Own extends Member> {
   /** A group that does not reach a mutant runs as it did without it, unless it meets what another group wrote. */
   private async runClean(worker: Worker, batch: Own[]): Promise<Own[] | undefined> {
     if (this.context.budget.isSpent) return batch;
-    const wish: Wish = { rung: 'clean', mutants: batch.map(({ number }) => number) };
+    const isWide = batch.some((member) => this.isWide(member));
+    const mutants = batch.map(({ number }) => number);
+    const wishFor = ({ nearFiles }: GroupProfile): Wish => ({ rung: 'clean', mutants, files: isWide ? undefined : nearFiles });
     const groups = this.cohort.filter((group) =>
       batch.some(({ waitsIn, writes, loadProbe }) => waitsIn.includes(group) || (writes && group.reach.has(loadProbe))),
     );
-    const all = await worker.runClean(groups.map((group) => orderFor(group, this.context.language, wish)));
+    const all = await worker.runClean(groups.map((group) => orderFor(group, this.context.language, wishFor(group))));
     const reports = new Map<GroupProfile, Report>();
     for (const [index, group] of groups.entries()) {
       const report = all[index];
-      if (!report || !isSpotless(group, wish, notePasses(group, report))) return undefined;
+      if (!report || !isSpotless(group, wishFor(group), notePasses(group, report))) return undefined;
       reports.set(group, report);
     }
     const acted = actedIn(reports, batch);

@@ -14,6 +14,8 @@ export interface TrialContext extends SwitchedProject {
   jobs: number;
   budget: Budget;
   language: Language;
+  /** Every code file of the project. */
+  codeFiles: string[];
   declarations: Declarations;
   exposures: Exposures;
   /** Test files that are not to be run. */
@@ -26,6 +28,8 @@ export interface TrialContext extends SwitchedProject {
   isGraded?: boolean | undefined;
   workers?: WorkerCache | undefined;
   outcomes?: OutcomeCache | undefined;
+  /** Told of the mutants that no test has killed, before the slow work of confirming them. */
+  beforeConfirming?: ((missed: Mutant[]) => void) | undefined;
   /** Tells the user what is going on. */
   say: (text: string) => void;
   /** Tells of a result before the step is over. More tests may overturn a provisional one. */

@@ -1,10 +1,13 @@
-/** Weighs one run of the ladder: a failure is a kill only once a control has passed and the failure has come again. */
+/**
+ * The one rule for a kill: a test fails with the mutant on, passes with it off, and fails again with it on.
+ * The runner usually shows all that in one request. Where it could not, this asks for the control and the repeats one by one.
+ */
 import { showTest } from '../verdict/test-id.ts';
 import type { Attempt, Failure, Move, Pairing, Run, RunResult } from './moves.ts';
-import type { TestProfile } from './profile.ts';
-import { failuresNeeded, needsPasses } from './repeats.ts';
+import type { Control, TestProfile } from './profile.ts';
+import { failuresNeeded } from './repeats.ts';
 
-export type Search = Pick<Run, 'rung' | 'tests' | 'patient'>;
+export type Search = Omit<Run, 'purpose'>;
 
 export type Weight =
   /** More is needed first. */
@@ -13,72 +16,71 @@ export type Weight =
   | { kind: 'passed'; acted: boolean }
   /** A first look ran into its step limit. */
   | { kind: 'stopped'; test: TestProfile | undefined }
-  /** This rung cannot say. `isSpoilt` is set where the test fails whatever the mutant does. */
-  | { kind: 'doubt'; test?: TestProfile | undefined; isSpoilt?: boolean };
+  /** This rung cannot say. */
+  | { kind: 'doubt'; test?: TestProfile | undefined };
 
 export function resultsOf(attempts: readonly Attempt[], wanted: Run): RunResult[] {
-  const isWanted = ({ purpose, rung, tests, patient, round }: Run): boolean =>
+  const isWanted = ({ purpose, rung, tests, patient }: Run): boolean =>
     purpose === wanted.purpose &&
     rung === wanted.rung &&
     patient === wanted.patient &&
-    round === wanted.round &&
     tests?.length === wanted.tests?.length &&
     (tests ?? []).every((test, index) => test === wanted.tests?.[index]);
   return attempts.filter(({ run }) => isWanted(run)).map(({ result }) => result);
 }
 
-export function weigh(pairing: Pairing, attempts: readonly Attempt[], search: Search, round = 0): Weight {
-  const run: Run = { ...search, purpose: 'search', round };
+export function weigh(pairing: Pairing, attempts: readonly Attempt[], search: Search): Weight {
+  const run: Run = { ...search, purpose: 'search' };
   const [result] = resultsOf(attempts, run);
   if (!result) return { kind: 'run', run };
-  if (result.kind === 'unclear') return { kind: 'doubt' };
   if (result.kind === 'passed') return result;
-  if (result.stop === 'steps' && !search.patient && !result.isStuck) return { kind: 'stopped', test: result.test };
+  if (result.kind !== 'failed') return { kind: 'doubt' };
 
   const { test } = result;
-  let weight: Weight = { kind: 'doubt', test, isSpoilt: true };
-  // The test by itself is the cheap check. One that needs the tests before it gets the whole group, if that is what ran.
-  if (result.acted) weight = verify(pairing, attempts, { ...run, tests: test ? [test] : [] }, result);
-  if (result.acted && weight.kind === 'doubt' && !search.tests) weight = verify(pairing, attempts, run, result);
-  const mayBeSpoilt = weight.kind === 'doubt' && weight.isSpoilt && sharesState(pairing, run);
-  return mayBeSpoilt && round === 0 ? weigh(pairing, attempts, search, 1) : weight;
+  if (result.stop === 'steps' && !search.patient && !result.isStuck) return { kind: 'stopped', test };
+  if (!result.acted) return { kind: 'doubt', test };
+  if (result.isRetested) return { kind: 'kill', failure: result };
+
+  const byItself = verify(pairing, attempts, { run, again: { ...run, tests: test ? [test] : [] }, failure: result });
+  // The test may need those that ran before it, and a run of the whole group has them.
+  const hadAllTests = search.rung !== 'warm';
+  return byItself.kind === 'doubt' && hadAllTests ? verify(pairing, attempts, { run, again: run, failure: result }) : byItself;
 }
 
-function sharesState({ group }: Pairing, { rung }: Run): boolean {
-  return group.meetsServer === true || (group.state === 'shared' && rung !== 'clean');
+interface Verification {
+  /** The run that failed, and the tests that are run for its control and its repeats. */
+  run: Run;
+  again: Run;
+  failure: Failure;
+}
+
+function verify(pairing: Pairing, attempts: readonly Attempt[], verification: Verification): Weight {
+  const { run, again, failure } = verification;
+  const { test } = failure;
+  const isAlone = again !== run;
+  const doubt: Weight = { kind: 'doubt', test };
+  const perhapsFlaky: Weight = test && !test.investigated ? { kind: 'investigate', test, isAlone } : doubt;
+
+  const controlRun: Run = { ...again, purpose: 'control' };
+  const [made] = resultsOf(attempts, controlRun);
+  const control = made?.kind === 'control' ? made.control : knownControl(pairing, verification);
+  if (!control) return { kind: 'run', run: controlRun };
+  if (control === 'fails') return perhapsFlaky;
+  // Among chosen tests, one may have to do what an earlier test does in the suite, or be spared work by what a run has left.
+  if (control === 'differs' && (run.rung === 'warm' || pairing.group.state === 'shared')) return doubt;
+
+  const repeatRun: Run = { ...again, purpose: 'repeat' };
+  const repeats = resultsOf(attempts, repeatRun);
+  const isAlike = (each: RunResult): boolean => each.kind === 'failed' && showTest(each.id) === showTest(failure.id);
+  if (!repeats.every(isAlike)) return isAlone && run.rung !== 'warm' ? doubt : perhapsFlaky;
+  return 1 + repeats.length < failuresNeeded(failure) ? { kind: 'run', run: repeatRun } : { kind: 'kill', failure };
 }
 
 /** Where runs share no state, a control would only repeat the baseline, or one that has run for another mutant. */
-function knownControl({ group }: Pairing, run: Run, { id, test }: Failure): TestProfile['alone'] {
-  const passedInBaseline = { detour: [] };
-  if (!test) return id.name === '' && group.state === 'forked' ? passedInBaseline : undefined;
-  if (!run.tests) return passedInBaseline;
-  return group.state === 'shared' ? undefined : test.alone;
-}
-
-function verify(pairing: Pairing, attempts: readonly Attempt[], run: Run, failure: Failure): Weight {
-  const { test, stop } = failure;
-  const [isShared, isAlone] = [sharesState(pairing, run), run.tests !== undefined];
-  const control: Run = { ...run, purpose: 'control' };
-  const controls = resultsOf(attempts, control);
-  const known = isShared || stop ? undefined : knownControl(pairing, run, failure);
-  const doubt = (mayFlake: boolean, isSpoilt: boolean): Weight =>
-    test && mayFlake && !test.investigated ? { kind: 'investigate', test } : { kind: 'doubt', test, isSpoilt };
-
-  if (known === 'fails') return doubt(false, false);
-  if (controls.some(({ kind }) => kind !== 'passed')) return doubt(test?.exposure !== 'none' || run.rung === 'clean', true);
-  if (isShared && controls.some((each) => each.kind === 'passed' && each.missedCode)) return doubt(false, true);
-  if ((controls.length === 0 && !known) || (test && needsPasses(test, stop))) return { kind: 'run', run: control };
-
-  // By itself a test may have to do what an earlier one does in the suite. A mutant that keeps it from that shows nothing.
-  const detour = known?.detour ?? controls.flatMap((each) => (each.kind === 'passed' && isAlone ? (each.detour ?? []) : []));
-  const repeat: Run = { ...run, purpose: 'repeat', ...(detour.length > 0 && { detour }) };
-  const repeats = resultsOf(attempts, repeat);
-  const isAlike = (each: RunResult): each is Failure => each.kind === 'failed' && showTest(each.id) === showTest(failure.id);
-  if (!repeats.every(isAlike)) return doubt(failure.wasFirst || !isAlone || test?.exposure !== 'none', false);
-  if (!repeats.every(({ keptDetour }) => keptDetour)) return doubt(false, false);
-
-  const needed = test || stop ? failuresNeeded(test?.exposure ?? 'none', test?.passes ?? 0, stop) : 1;
-  const mustRepeat = test !== undefined && stop !== 'steps' && (isShared || detour.length > 0 || (isAlone && !failure.wasFirst));
-  return repeats.length < Math.max(needed - 1, Number(mustRepeat)) ? { kind: 'run', run: repeat } : { kind: 'kill', failure };
+function knownControl({ group }: Pairing, { run, again, failure }: Verification): Control | undefined {
+  const sharesState = group.meetsServer === true || (group.state === 'shared' && run.rung !== 'clean');
+  const mayBeTheMachine = failure.stop === 'clock' || failure.stop === 'death';
+  if (sharesState || mayBeTheMachine) return undefined;
+  if (!failure.test) return failure.id.name === '' && group.state === 'forked' ? 'passes' : undefined;
+  return again === run ? 'passes' : failure.test.alone;
 }

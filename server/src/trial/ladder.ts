@@ -3,15 +3,18 @@
  * nothing else decides. Any rung may kill. Only a clean process, running the whole group to its end, says `survived`.
  */
 import type { Rung } from '../runner/worker.ts';
-import { showTest } from '../verdict/test-id.ts';
-import { resultsOf, type Search, weigh, type Weight } from './evidence.ts';
+import { unique } from '../support/collections.ts';
+import { type TestId, showTest } from '../verdict/test-id.ts';
+import { resultsOf, weigh, type Search, type Weight } from './evidence.ts';
 import type { Attempt, Move, Pairing, Run, Stage, Standing } from './moves.ts';
-import { nearTestsOf, judges, type TestProfile, waitsLong, waitsOf } from './profile.ts';
+import { judges, nearTestsOf, timeOf, waitsLong, type GroupProfile, type TestProfile } from './profile.ts';
 import { tiersOf } from './tiers.ts';
 
 /** After this many tests that could not say, the search gives way to the whole group. */
 const MOST_SETBACKS = 3;
 const RUNS_OF_A_FLAKY_TEST = 6;
+/** Tests that take longer than this, and are most of their group, are run for many mutants at once. */
+const WORTH_SHARING_MS = 100;
 
 const advance = (to: Standing): Move => ({ kind: 'advance', to });
 
@@ -23,69 +26,105 @@ export function nextMove(pairing: Pairing, from: Standing, attempts: readonly At
 
 function moveFrom(pairing: Pairing, from: Standing, attempts: readonly Attempt[]): Move {
   if (from.at === 'search') return search(pairing, attempts);
-  if (from.at === 'alone' || from.at === 'suspect') return wholeGroup(pairing, from.at, attempts);
-  if (from.at !== 'stopped') return advance(from);
-  const test = pairing.group.tests.get(showTest(from.test));
-  const weight = test && judges(test) ? weigh(pairing, attempts, warm([test], true)) : undefined;
-  if (weight && isDecisive(weight)) return moveFor(weight, 'stopped');
-  // A long loop that ends would stop the rehearsal of every batch that held it.
-  return weight?.kind === 'passed' ? wholeGroup(pairing, 'stopped', attempts) : advance({ at: 'alone' });
-}
-
-function wholeGroup(pairing: Pairing, at: Exclude<Stage, 'search'>, attempts: readonly Attempt[]): Move {
-  const { state, reloads, hasEndHooks } = pairing.group;
-  // A fork costs no more when it runs to the end, and only a clean process shows what its end makes of the state.
-  const needsClean = reloads === false || (hasEndHooks && pairing.writes) || waitsLong(pairing.group);
-  const mayReload = at === 'alone' && state === 'shared' && !needsClean;
-  // The other test files seldom notice anything, so they meet the mutant in a batch.
-  const near = mayReload || (at === 'alone' && state === 'forked') ? nearTestsOf(pairing.group) : undefined;
-  if (near) {
-    const weight = weigh(pairing, attempts, { rung: 'reload', tests: near, patient: true });
-    if (isDecisive(weight)) return moveFor(weight, at);
-    if (weight.kind === 'passed' && weight.acted) return afterFlakyTests(pairing, attempts, 'batch');
-  }
-  for (const rung of mayReload ? (['reload', 'clean'] as const) : (['clean'] as const)) {
-    const weight = weigh(pairing, attempts, { rung, tests: undefined, patient: true });
-    if (isDecisive(weight)) return moveFor(weight, at);
-    if (weight.kind !== 'passed' || (!weight.acted && isJudged(pairing))) continue;
-    // Whatever failed its batch is not in this group by itself.
-    if (at === 'suspect' && isJudged(pairing)) break;
-    return afterFlakyTests(pairing, attempts, rung === 'clean' ? 'survived' : 'batch');
-  }
-  return advance({ at: 'cold' });
+  if (from.at === 'stopped') return followLoop(pairing, from.test, attempts);
+  if (from.at === 'alone') return tryLikelyKiller(pairing, attempts, 'alone') ?? wholeGroup(pairing, 'alone', attempts);
+  if (from.at === 'suspect') return wholeGroup(pairing, 'suspect', attempts);
+  return advance(from);
 }
 
 /** The tests that the mutant infects, cheapest first, with nothing loaded again. If there is none, it survives with no run. */
 function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
-  const { group, reach, writes } = pairing;
-  const isShared = group.state === 'shared';
-  const reaching = reach.tests.filter(judges);
-  const usable = reach.scope === 'load' ? [] : reaching.filter(({ rerunnable }) => rerunnable);
-  // A mutant that changes shared state can be masked by another in a batch, so it also meets the whole group alone.
-  const goesAlone = writes || reach.scope !== 'test' || usable.length < reaching.length;
-  const tiers = tiersOf(usable, group.state);
-  const share = isShared ? 0 : usable.length / (nearTestsOf(group) ?? [...group.tests.values()].filter(judges)).length;
-  const isWhole = share === 1 && tiers.length === 1 && !group.nearFiles;
-  const [doubted, stopped] = [[] as (TestProfile | undefined)[], [] as (TestProfile | undefined)[]];
-  let acted = false;
+  const { group, reach, passedFiles } = pairing;
+  const quickKill = tryLikelyKiller(pairing, attempts, 'search');
+  if (quickKill) return quickKill;
 
-  // Where the whole group is to run anyway and costs little more, the later tiers would only run twice.
-  const isCheap = (tier: TestProfile[]): boolean => share <= 0.5 && 2 * waitsOf(tier) <= waitsOf(group.tests.values());
-  for (const tier of goesAlone ? tiers.filter((each, index) => index === 0 || isCheap(each)) : tiers) {
-    for (let tests = tier; tests.length > 0 && doubted.length + stopped.length < MOST_SETBACKS;) {
-      const look: Search = isWhole && tests === tier ? { rung: 'clean', tests: undefined, patient: false } : warm(tests, false);
-      const weight = weigh(pairing, attempts, look);
+  const infected = reach.tests.filter(judges);
+  const usable = reach.scope === 'load' ? [] : infected.filter(({ rerunnable }) => rerunnable);
+  const tiers = tiersOf(
+    usable.filter(({ id }) => !passedFiles?.includes(id.file)),
+    group,
+  );
+  const tried = isWorthSharing(group, tiers.slice(1).flat()) ? tiers.slice(0, 1) : tiers;
+
+  const setbacks: Extract<Weight, { kind: 'stopped' | 'doubt' }>[] = [];
+  let acted = passedFiles !== undefined || usable.length === 0;
+  for (const tier of tried) {
+    let tests = tier;
+    while (tests.length > 0 && setbacks.length < MOST_SETBACKS) {
+      const weight = weigh(pairing, attempts, warm(tests, { patient: false }));
       if (isDecisive(weight)) return moveFor(weight, 'search');
-      if (weight.kind === 'passed' && weight.acted && !look.tests) return afterFlakyTests(pairing, attempts, 'survived');
-      if (weight.kind === 'passed') acted ||= weight.acted;
-      else (weight.kind === 'stopped' ? stopped : doubted).push(weight.test);
-      tests = weight.kind === 'passed' || !weight.test ? [] : tests.filter((test) => test !== weight.test);
+      if (weight.kind === 'passed') {
+        acted ||= weight.acted;
+        break;
+      }
+      setbacks.push(weight);
+      tests = weight.test ? tests.filter((test) => test !== weight.test) : [];
     }
   }
-  if (stopped[0]) return advance({ at: 'stopped', test: stopped[0].id });
+
+  const stopped = setbacks.find(({ kind }) => kind === 'stopped')?.test;
+  if (stopped) return advance({ at: 'stopped', test: stopped.id });
   if (!isJudged(pairing)) return afterFlakyTests(pairing, attempts, 'survived');
-  const isCleared = acted && !goesAlone && doubted.length + stopped.length === 0;
-  return isCleared ? afterFlakyTests(pairing, attempts, 'batch') : advance({ at: 'alone' });
+  if (setbacks.length > 0 || !acted) return advance({ at: 'alone' });
+  const hasMetItsTests = tried.length === tiers.length && usable.length === infected.length;
+  if (hasMetItsTests && !actsBeyondItsTests(pairing)) return afterFlakyTests(pairing, attempts, 'batch');
+  // One that is known to die would only spoil a run with others. A flaky test has to meet each mutant by itself.
+  const hasFlakyTest = [...group.tests.values()].some(({ flaky }) => flaky !== undefined);
+  return advance({ at: pairing.likelyKiller || hasFlakyTest ? 'alone' : 'together' });
+}
+
+/** Whether a test that never reaches the mutant could still notice it. */
+export function actsBeyondItsTests({ reach, writes }: Pick<Pairing, 'reach' | 'writes'>): boolean {
+  return writes || reach.scope !== 'test';
+}
+
+function isWorthSharing(group: GroupProfile, tests: TestProfile[]): boolean {
+  const ms = timeOf(group, tests);
+  return ms > WORTH_SHARING_MS && 2 * ms > timeOf(group, nearTestsOf(group) ?? [...group.tests.values()]);
+}
+
+/** Undefined unless that test is still being tried, or has killed. */
+function tryLikelyKiller(pairing: Pairing, attempts: readonly Attempt[], stage: Stage): Move | undefined {
+  const { likelyKiller: test, reach } = pairing;
+  if (!test || !judges(test) || !test.rerunnable || reach.scope === 'load' || !reach.tests.includes(test)) return undefined;
+  const weight = weigh(pairing, attempts, warm([test], { patient: false }));
+  return isDecisive(weight) ? moveFor(weight, stage) : undefined;
+}
+
+/** A test in which a first look ran out of steps gets the whole limit. */
+function followLoop(pairing: Pairing, id: TestId, attempts: readonly Attempt[]): Move {
+  const test = pairing.group.tests.get(showTest(id));
+  if (!test || !judges(test)) return advance({ at: 'alone' });
+  const weight = weigh(pairing, attempts, warm([test], { patient: true }));
+  if (isDecisive(weight)) return moveFor(weight, 'stopped');
+  // A long loop that ends would stop the rehearsal of every batch that held it.
+  return weight.kind === 'passed' ? wholeGroup(pairing, 'stopped', attempts) : advance({ at: 'alone' });
+}
+
+/** The cheapest run that shows all that a mutant does to a group. In a suite of many files, the far ones meet it in its batch. */
+export function cheapestWholeRun(group: GroupProfile, writes: boolean): Search {
+  const { state, reloads, hasEndHooks, jumps } = group;
+  const near = nearTestsOf(group);
+  // Only a clean process shows what its end makes of the state.
+  const mayReload = state === 'shared' && reloads !== false && !(hasEndHooks && writes) && !waitsLong(group);
+  // A fork costs no more when it runs to the end, unless it can then leave out files or waits.
+  const mayFork = state === 'forked' && (near !== undefined || jumps === true);
+  return mayReload || mayFork ? { rung: 'reload', tests: near, patient: true } : CLEAN_RUN;
+}
+
+const CLEAN_RUN: Search = { rung: 'clean', tests: undefined, patient: true };
+
+function wholeGroup(pairing: Pairing, at: 'stopped' | 'alone' | 'suspect', attempts: readonly Attempt[]): Move {
+  const first = at === 'alone' ? cheapestWholeRun(pairing.group, pairing.writes) : CLEAN_RUN;
+  for (const run of unique([first, CLEAN_RUN])) {
+    const weight = weigh(pairing, attempts, run);
+    if (isDecisive(weight)) return moveFor(weight, at);
+    if (weight.kind !== 'passed' || (!weight.acted && isJudged(pairing))) continue;
+    // Whatever failed its batch is not in this group by itself.
+    if (at === 'suspect' && isJudged(pairing)) break;
+    return afterFlakyTests(pairing, attempts, run.rung === 'clean' ? 'survived' : 'batch');
+  }
+  return advance({ at: 'cold' });
 }
 
 /** A flaky test earns no kill, but one pass of it shows that it does not notice the mutant. */
@@ -93,7 +132,7 @@ function afterFlakyTests({ group, reach }: Pairing, attempts: readonly Attempt[]
   const concerned = reach.scope === 'test' ? reach.tests : [...group.tests.values()];
   for (const test of concerned.filter(({ flaky }) => flaky !== undefined)) {
     const rung: Rung = group.state === 'shared' && at === 'batch' ? 'reload' : 'clean';
-    const run: Run = { purpose: 'search', rung, tests: [test], patient: true, round: 0 };
+    const run: Run = { purpose: 'search', rung, tests: [test], patient: true };
     const results = resultsOf(attempts, run);
     if (results.some(({ kind }) => kind === 'passed')) continue;
     if (results.length < RUNS_OF_A_FLAKY_TEST) return { kind: 'run', run };
@@ -103,11 +142,11 @@ function afterFlakyTests({ group, reach }: Pairing, attempts: readonly Attempt[]
 }
 
 /** Whether a test that is not flaky can be infected. */
-function isJudged({ reach }: Pairing): boolean {
+export function isJudged({ reach }: Pick<Pairing, 'reach'>): boolean {
   return reach.scope !== 'test' || reach.tests.some(judges);
 }
 
-function warm(tests: TestProfile[], patient: boolean): Search {
+function warm(tests: TestProfile[], { patient }: Pick<Search, 'patient'>): Search {
   return { rung: 'warm', tests, patient };
 }
 

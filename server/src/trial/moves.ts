@@ -1,9 +1,9 @@
 /** The ladder's vocabulary: the runs that it asks for, what they can show, and where a mutant stands with a group of tests. */
-import * as z from 'zod';
+import { z } from 'zod';
 import type { Rung } from '../runner/worker.ts';
 import { type TestId, testIdSchema } from '../verdict/test-id.ts';
-import { type Cause, causeSchema } from '../verdict/verdict.ts';
-import type { GroupProfile, Reach, TestProfile } from './profile.ts';
+import { causeSchema, type Cause } from '../verdict/verdict.ts';
+import type { Control, GroupProfile, Reach, TestProfile } from './profile.ts';
 
 /** One mutant before one group of tests. */
 export interface Pairing {
@@ -11,6 +11,10 @@ export interface Pairing {
   reach: Reach;
   /** The mutant may change what is written to state that outlives its function. */
   writes: boolean;
+  /** The test to try first: the one that killed it in an earlier audit, or that failed on it in a batch. */
+  likelyKiller?: TestProfile | undefined;
+  /** The test files whose tests it has passed already, in a first look at the suite. */
+  passedFiles?: string[] | undefined;
 }
 
 export interface Run {
@@ -21,10 +25,6 @@ export interface Run {
   tests: TestProfile[] | undefined;
   /** Whether loops get the whole step limit. */
   patient: boolean;
-  /** A run is made a second time where an earlier mutant may have spoilt the first. */
-  round: number;
-  /** The failing test must be seen to reach these. */
-  detour?: number[];
 }
 
 export interface Failure {
@@ -39,15 +39,16 @@ export interface Failure {
   isStuck?: boolean | undefined;
   /** The process ended by itself, with status 0. */
   quit?: boolean | undefined;
-  /** No other test ran before it. */
-  wasFirst: boolean;
-  keptDetour: boolean;
+  /** In the same request, the test passed with the mutant off and then failed again as often as it must. */
+  isRetested: boolean;
+  /** The switches and probes that ran for this failure, where they were traced. */
+  reached?: number[] | undefined;
 }
 
 export type RunResult =
   | Failure
-  /** A control also says whether its test missed code that it reached in the baseline, and what more it reached. */
-  | { kind: 'passed'; acted: boolean; missedCode?: boolean; detour?: number[] }
+  | { kind: 'passed'; acted: boolean }
+  | { kind: 'control'; control: Control }
   /** Nothing failed, but an error belonged to no test, a test did not run, or the run left more behind than it should. */
   | { kind: 'unclear' };
 
@@ -56,16 +57,17 @@ export interface Attempt {
   result: RunResult;
 }
 
-/** The standings from which the ladder goes on, in their order. */
-export const STAGES = ['search', 'stopped', 'alone', 'suspect'] as const;
+/** The standings that call for more runs of the mutant, in their order. */
+export const STAGES = ['search', 'stopped', 'together', 'alone', 'suspect'] as const;
 export type Stage = (typeof STAGES)[number];
 
 export const standingSchema = z.discriminatedUnion('at', [
   /**
-   * `search`: the tests that reach it are to run. `alone`: the whole group is. `batch`: it has passed those, and waits to
-   * be confirmed beside others. `suspect`: a batch of it alone failed. `cold`: only the project's own command can say.
+   * `search`: the tests that it infects are to run. `together`: the whole group is, with other mutants on too.
+   * `alone`: the whole group is, with no other. `batch`: it has passed, and waits to be confirmed in a clean process.
+   * `suspect`: a batch of it alone failed. `cold`: only the project's own command can say.
    */
-  z.object({ at: z.enum(['search', 'alone', 'batch', 'suspect', 'survived', 'cold']) }),
+  z.object({ at: z.enum(['search', 'together', 'alone', 'batch', 'suspect', 'survived', 'cold']) }),
   /** No test failed, but a first look at this one ran out of steps. It gets the whole limit unless another group kills. */
   z.object({ at: z.literal('stopped'), test: testIdSchema }),
   z.object({
@@ -81,6 +83,6 @@ export type Standing = z.infer<typeof standingSchema>;
 
 export type Move =
   | { kind: 'run'; run: Run }
-  /** Find out whether a test is flaky. */
-  | { kind: 'investigate'; test: TestProfile }
+  /** Find out whether a test is flaky: by running it alone, or with its whole group. */
+  | { kind: 'investigate'; test: TestProfile; isAlone: boolean }
   | { kind: 'advance'; to: Standing };

@@ -1,14 +1,17 @@
 /** Turns a wish to run some of a group's tests into an order for a worker, with limits from the group's profile. */
 import type { Language } from '../languages/language.ts';
-import { deadlineFor, stepLimitFor } from '../runner/limits.ts';
+import { timedAfterStepsFor, deadlineFor, stepLimitFor } from '../runner/limits.ts';
 import { failuresIn, passesIn } from '../runner/protocol.ts';
 import type { Order, Report, Rung, Worker } from '../runner/worker.ts';
 import { sum } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { type GroupProfile, judges, leftOut, type TestProfile } from './profile.ts';
+import { retestsOf } from './repeats.ts';
 
 /** A limit of a hundred times this share still lets a runner that counts a whole run finish it. */
 const FIRST_LOOK_SHARE = 25;
+/** A wait this much longer than the group's slowest test is taken for a hang. */
+export const HANG_MARGIN_MS = 250;
 
 export interface Wish extends Partial<Pick<Order, 'bail' | 'trace' | 'files'>> {
   rung: Rung;
@@ -17,6 +20,8 @@ export interface Wish extends Partial<Pick<Order, 'bail' | 'trace' | 'files'>> {
   tests?: TestProfile[] | undefined;
   /** Whether loops get the whole step limit. Default: true. */
   patient?: boolean;
+  /** Whether the runner is to run a test that fails again. */
+  retests?: boolean;
 }
 
 export function orderFor(group: GroupProfile, language: Language, wish: Wish): Order {
@@ -29,21 +34,29 @@ export function orderFor(group: GroupProfile, language: Language, wish: Wish): O
   const allSteps = costOf(group.steps, (test) => test.steps);
   const most = (tests ?? all).reduce((found, test) => Math.max(found, test.steps), 0);
   const steps = patient ? allSteps : Math.min(allSteps, most + allSteps / FIRST_LOOK_SHARE);
+  const retestsMs = wish.retests ? slowestMs(tests ?? []) + costOf(group.ms.tests, ({ ms }) => ms) : 0;
   return {
     group: group.name,
     rung,
     mutants,
     actsAfterLoad: mutants.every((number) => group.reach.get(number)?.scope !== 'load'),
-    tests: tests?.map(({ id }) => id),
-    files: files ?? (areAllNear(group, tests) ? group.nearFiles : undefined),
+    tests: tests?.map((test) => (wish.retests ? { ...test.id, retests: retestsOf(test, group) } : test.id)),
+    files: files ?? (areAllNear(group, tests) ? group.nearFiles : group.files),
+    jumps: group.jumps === true && rung !== 'clean',
+    hangsAfterMs: slowestMs(all) + HANG_MARGIN_MS,
+    timedAfterSteps: timedAfterStepsFor(allSteps, language),
     imports: tests && group.lateImports,
     fixtures: tests && fixturesFor(group, mutants),
     skip: tests ? group.setAside.map(({ id }) => id) : leftOut(group),
     bail,
     trace,
     stepLimit: stepLimitFor(steps, language, patient),
-    deadlineMs: { load: deadlineFor(group.ms.load), tests: deadlineFor(costOf(group.ms.tests, ({ ms }) => ms)) },
+    deadlineMs: { load: deadlineFor(group.ms.load), tests: deadlineFor(costOf(group.ms.tests, ({ ms }) => ms) + retestsMs) },
   };
+}
+
+function slowestMs(tests: TestProfile[]): number {
+  return tests.reduce((most, { ms }) => Math.max(most, ms), 0);
 }
 
 function areAllNear({ nearFiles = [] }: GroupProfile, tests: TestProfile[] = []): boolean {
@@ -59,7 +72,7 @@ function fixturesFor({ sessionFixtures, reach }: GroupProfile, mutants: number[]
 /** Every pass counts against a test's being flaky, whatever was switched on. */
 export function notePasses(group: GroupProfile, report: Report): Report {
   group.note ??= report.note;
-  for (const { id, status } of report.tests) {
+  for (const { id, status } of [...report.tests, ...report.retests]) {
     const test = status === 'passed' ? group.tests.get(showTest(id)) : undefined;
     if (test) test.passes++;
   }
@@ -73,10 +86,9 @@ export async function carryOut(worker: Worker, group: GroupProfile, language: La
 /** Whether the tests that were due all ran and passed, and the run ended as one with no mutant does. */
 export function isSpotless(group: GroupProfile, { tests, files, rung }: Wish, report: Report): boolean {
   const due = tests ?? [...group.tests.values()].filter((test) => judges(test) && (files?.includes(test.id.file) ?? true));
-  const isWhole = !tests && !files;
   const leavesMore = report.lingering > group.lingering || (rung === 'clean' && report.leftovers > group.leftovers);
   return (
-    failuresIn(report).length === 0 && report.stray === undefined && passesIn(report) >= due.length && !(isWhole && leavesMore)
+    failuresIn(report).length === 0 && report.stray === undefined && passesIn(report) >= due.length && !(!tests && leavesMore)
   );
 }
 

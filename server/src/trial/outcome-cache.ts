@@ -1,35 +1,35 @@
 /**
- * Reuses what one group of tests did to one mutant, while nothing that the group could load has changed. That is the
- * whole project, less those audited files and other test files that it neither loads nor names, even indirectly.
- * An edit to any code of a loaded file counts: under a mutant, a test may run code that it otherwise does not.
- * An edit to an audited file's plain comments does not.
+ * Names the notebooks of the cache by what their entries rest on. For a group of tests that is the whole project, less those
+ * audited files and other test files that it neither loads nor names, and less the functions of those that it loads.
+ * `group-memory.ts` sees to the functions.
  */
 import { posix } from 'node:path';
 import type * as z from 'zod';
 import type { Step } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
-import { withoutPlainComments } from '../mutation/code-text.ts';
-import type { PlantedFile } from '../mutation/plant.ts';
+import type { Mutant } from '../mutation/plant.ts';
 import { CONFIG_FILE } from '../project/config.ts';
 import type { Fingerprint } from '../project/fingerprint.ts';
 import { Mentions } from '../project/mentions.ts';
 import type { Notebook, Store } from '../project/store.ts';
 import type { SwitchedProject } from '../runner/build.ts';
 import type { Group } from '../runner/protocol.ts';
-import { onceFor } from '../support/collections.ts';
 import { digestOf } from '../support/hash.ts';
+import { type TestId, testIdSchema } from '../verdict/test-id.ts';
+import { Functions } from './basis.ts';
+import { GroupMemory } from './group-memory.ts';
 import type { GroupProfile } from './profile.ts';
 
 /** Where each mutant's answers came from, by its id. One run makes it `run`. */
 export type Sources = Map<string, 'cache' | 'run'>;
 
-export interface GroupNotebooks {
+export interface StepMemory {
   /** Whether a group loads any audited file. If it does not, no edit to one can change that. */
   ofLoads(group: Group): Notebook;
-  ofOutcomes(group: GroupProfile): Notebook;
+  ofGroup(group: GroupProfile): GroupMemory;
+  /** It only chooses an order, so it outlasts any edit. */
+  lastKillerOf(mutant: Mutant): TestId | undefined;
 }
-
-const codeHashOf = onceFor((file: PlantedFile) => digestOf(withoutPlainComments(file)));
 
 export class OutcomeCache {
   /** `surroundings` stands for the toolchain, the grants and Corral itself. */
@@ -40,7 +40,9 @@ export class OutcomeCache {
     private readonly sources: Sources,
   ) {}
 
-  ofGroups(step: Step, groups: Group[], { board, jail }: SwitchedProject): GroupNotebooks {
+  async ofStep(step: Step, groups: Group[], { board, jail }: SwitchedProject): Promise<StepMemory> {
+    const functions = await Functions.on(board);
+    const killers = this.store.notebook('killers', jail.root, step.folder);
     const { files, rest } = this.prints;
     const optional = new Set([
       ...board.files.map(({ source }) => source.path),
@@ -66,19 +68,22 @@ export class OutcomeCache {
           audited,
           hashesOf([path]).filter(([each]) => !audited.includes(each)),
         ),
-      ofOutcomes: ({ name, path = '', reach, setAside }): Notebook => {
+      ofGroup: (group): GroupMemory => {
+        const { name, path = '', reach, setAside } = group;
         const loaded = board.files.filter((file) => reach.has(board.loadProbeOf(file)) || board.isPlain(file));
-        const code = new Map(loaded.map((file) => [file.source.path, codeHashOf(file)]));
-        const hashes = hashesOf([...code.keys(), path]).map(([each, hash]) => [each, code.get(each) ?? hash]);
-        return this.store.notebook(
-          this.surroundings,
-          step,
-          name,
-          shared,
-          hashes,
-          setAside.map(({ id }) => id),
-        );
+        // An audited file that holds its own tests counts whole.
+        const holdsTests = new Set([...group.tests.values()].map(({ id }) => id.file));
+        const topLevels = new Map(loaded.map((file) => [file.source.path, functions.topLevelOf(file)]));
+        const hashes = hashesOf([...topLevels.keys(), path]).map(([each, hash]) => [
+          each,
+          holdsTests.has(each) ? hash : (topLevels.get(each) ?? hash),
+        ]);
+        const key = [this.surroundings, step, name, group.files, shared, hashes, setAside.map(({ id }) => id)];
+        const code = functions.digestOf(functions.allOf(loaded));
+        const notebooks = { standings: this.store.notebook(key), others: this.store.notebook(key, code), killers };
+        return new GroupMemory(group, functions, code, notebooks);
       },
+      lastKillerOf: ({ id }) => killers.get(id, testIdSchema),
     };
   }
 

@@ -6,8 +6,11 @@ import type { TestId } from '../verdict/test-id.ts';
 /** Waits this long cost more than a new process does. */
 export const LONG_WAIT_MS = 1000;
 
-/** What a test touches that could make it fail by itself. */
+/** What the text of a test, or of the code that it reaches, shows that it touches. */
 export type Exposure = 'none' | 'clock' | 'chance';
+
+/** How a run with no mutant went. It `differs` if it passed by another way through the code than the baseline took. */
+export type Control = 'passes' | 'differs' | 'fails';
 
 export interface TestProfile {
   id: TestId;
@@ -23,19 +26,18 @@ export interface TestProfile {
   steps: number;
   waitedMs: number;
   usesChild?: boolean | undefined;
-  /** Its time, which sets only deadlines. */
+  /** Its time, which sets deadlines and may choose an order. */
   ms: number;
   exposure: Exposure;
   /** It passes again on what is loaded, and reaches as much. Only such a test runs on the warm rung. */
   rerunnable: boolean;
 
   passes: number;
-  kills: number;
   /** What it said, once it has been seen both to pass and to fail with no mutant. */
   flaky?: string;
   investigated?: true;
-  /** Where runs share no state: how it did by itself. It may reach more then, such as code that fills a cache. */
-  alone?: 'fails' | { detour: number[] };
+  /** Where runs share no state: how it did by itself, with no mutant. */
+  alone?: Control;
 }
 
 export interface Reach {
@@ -56,6 +58,10 @@ export interface GroupProfile extends Group {
   reach: Map<number, Reach>;
   atLoad: number[];
   lateImports?: string[] | undefined;
+  /** Where only some of a suite's files were profiled, as a first look: those files. */
+  files?: string[] | undefined;
+  /** Its tests behave the same on a clock that jumps over their waits. */
+  jumps?: boolean;
   /** In a group of many files: those that have to do with the audited code. Runs of their tests load no other. */
   nearFiles?: string[] | undefined;
   /** Runs of chosen tests start with these set up. */
@@ -96,23 +102,27 @@ export function nearTestsOf({ tests, nearFiles }: GroupProfile): TestProfile[] |
   return nearFiles && [...tests.values()].filter((test) => judges(test) && nearFiles.includes(test.id.file));
 }
 
-export function waitsOf(tests: Iterable<TestProfile>): number {
-  return sum([...tests].map(({ waitedMs }) => waitedMs));
+/** How long these tests really wait on the warm and the reload rung. */
+export function waitsOf({ jumps }: GroupProfile, tests: Iterable<TestProfile>): number {
+  return jumps ? 0 : sum([...tests].map(({ waitedMs }) => waitedMs));
+}
+
+/** How long these tests take on those rungs. */
+export function timeOf({ jumps }: GroupProfile, tests: TestProfile[]): number {
+  return sum(tests.map(({ ms, waitedMs }) => (jumps ? Math.max(1, ms - waitedMs) : ms)));
 }
 
 /** Its tests ask to wait so long that one clean run costs less than a cheap run before it saves. */
-export function waitsLong({ tests }: GroupProfile): boolean {
-  return waitsOf(tests.values()) >= LONG_WAIT_MS;
+export function waitsLong(group: GroupProfile): boolean {
+  return waitsOf(group, group.tests.values()) >= LONG_WAIT_MS;
 }
 
-/** What a test draws by chance may infect it another time. */
-export function spareUninfected({ reach, tests }: GroupProfile, gates: ReadonlyMap<number, number[]>): void {
-  const isSteady = [...tests.values()].every(({ exposure }) => exposure !== 'chance');
+export function spareUninfected({ reach }: GroupProfile, gates: ReadonlyMap<number, number[]>): void {
   for (const [number, each] of reach) {
     const own = gates.get(number);
     if (own && each.scope === 'test') noteUngated(number, each, own, reach);
-    each.tests = each.covering.filter(({ uninfected, exposure }) => !uninfected.has(number) || exposure === 'chance');
-    if (isSteady && own?.every((probe) => !reach.has(probe))) Object.assign(each, { scope: 'test', tests: [] });
+    each.tests = each.covering.filter(({ uninfected }) => !uninfected.has(number));
+    if (own?.every((probe) => !reach.has(probe))) Object.assign(each, { scope: 'test', tests: [] });
   }
 }
 

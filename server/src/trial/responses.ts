@@ -46,9 +46,9 @@ export async function responsesTo(
     const objectors = tests.filter(({ id }) =>
       responses.some(([key, response]) => response === 'assertion' && key === showTest(id)),
     );
-    const isKnownToPass = group.state !== 'shared' && way.tests?.length === 1 && typeof objectors[0]?.alone === 'object';
+    const isKnownToPass = group.state !== 'shared' && way.tests?.length === 1 && objectors[0]?.alone === 'passes';
     if (!isWarm && (objectors.length === 0 || isKnownToPass)) return responses;
-    if (objectors.length === 0 && report.acted.length > 0 && waitsOf(tests) >= LONG_WAIT_MS) return responses;
+    if (objectors.length === 0 && report.acted.length > 0 && waitsOf(group, tests) >= LONG_WAIT_MS) return responses;
     const wish = { ...way, mutants: [], trace: isWarm };
     const control = await carryOut(worker, group, language, wish);
     if (report.acted.length > 0 && isSpotless(group, wish, control) && !(isWarm && missedCode(group, control))) return responses;

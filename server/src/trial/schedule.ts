@@ -1,64 +1,85 @@
 /** Takes every mutant up the ladder before every group that reaches it. It chooses when and where, and decides nothing. */
 import type { Mutant } from '../mutation/plant.ts';
-import type { Notebook } from '../project/store.ts';
 import type { Pool } from '../runner/pool.ts';
+import type { Group } from '../runner/protocol.ts';
 import type { Worker } from '../runner/worker.ts';
+import { spreadOver } from '../support/collections.ts';
+import { spendOn } from '../support/costs.ts';
+import { mapInTurns } from '../support/turns.ts';
 import { showTest } from '../verdict/test-id.ts';
+import { climb, type Case, type Ranked } from './climb.ts';
 import { Confirmation } from './confirmation.ts';
 import type { TrialContext } from './context.ts';
-import { nextMove } from './ladder.ts';
-import { type Attempt, type Pairing, type Stage, type Standing, standingSchema } from './moves.ts';
+import { carryOver } from './first-look.ts';
+import { STAGES, type Stage, type Standing } from './moves.ts';
+import type { StepMemory } from './outcome-cache.ts';
 import { firstKill, isMoot, outcomeOf } from './outcome.ts';
-import { type GroupProfile, waitsLong } from './profile.ts';
-import { GroupRuns } from './runs.ts';
+import type { GroupProfile, TestProfile } from './profile.ts';
+import { tryTogether } from './together.ts';
+import { vouchFor } from './vouching.ts';
 
-/** One mutant's way through a step. */
-export interface Case {
-  mutant: Mutant;
-  number: number;
-  loadProbe: number;
-  writes: boolean;
-  /** By the rank of each group. Undefined where the group does not reach it. */
-  standings: (Standing | undefined)[];
-  /** No fast rung can say that it survives, so none tries to. */
-  needsCold?: true;
-}
-
-export interface Ranked {
-  group: GroupProfile;
-  rank: number;
-  notebook: Notebook | undefined;
-}
-
-async function inTurn<Item>(items: Item[], task: (item: Item) => Promise<void>): Promise<void> {
-  for (const item of items) await task(item);
-}
+/** So many of the mutants that act at load go alone first. If most of those die, runs with many on would keep failing. */
+const LOAD_SAMPLE = 4;
 
 export class Schedule {
+  private readonly ranks = new Map<string, number>();
   private readonly groups: Ranked[] = [];
+  /** By rank: the search that is under way, and the handing over from a first look. */
+  private readonly searches: Promise<unknown>[] = [];
+  private readonly entries: Promise<unknown>[] = [];
+  private readonly all: Map<Mutant, Case>;
   private readonly waves: Case[][];
   /** Those of the waves that have begun. */
   private cases: Case[];
   private hasAllGroups = false;
+  private onAdvance: ((each: Case) => void) | undefined;
 
   constructor(
     private readonly context: TrialContext,
     private readonly pool: Pool,
     cases: Case[],
+    private readonly memory: StepMemory | undefined,
   ) {
+    this.all = new Map(cases.map((each) => [each.mutant, each]));
     this.waves = context.budget.wavesOf(cases, ({ mutant }) => mutant);
     this.cases = this.waves[0] ?? [];
+    for (const each of cases) each.likelyKiller = memory?.lastKillerOf(each.mutant);
+  }
+
+  holds(mutant: Mutant): boolean {
+    return this.all.has(mutant);
+  }
+
+  /** Groups rank in the order in which they are first named. */
+  rankOf({ name }: Group): number {
+    const rank = this.ranks.get(name) ?? this.ranks.size;
+    this.ranks.set(name, rank);
+    return rank;
+  }
+
+  /** The groups whose search has begun. */
+  async ranked(): Promise<Ranked[]> {
+    await Promise.all(this.entries);
+    return this.groups.flat();
   }
 
   /** Makes the search in a group as soon as it has its profile, while it is still loaded. */
-  async search(ranked: Ranked): Promise<void> {
-    const { group, rank, notebook } = (this.groups[ranked.rank] = ranked);
-    for (const { mutant, standings } of this.waves.flat().filter(({ number }) => group.reach.has(number))) {
-      const known = notebook?.get(mutant.id, standingSchema);
-      if (known) this.context.outcomes?.noteSource(mutant.id, 'cache');
-      standings[rank] = known ?? { at: 'search' };
-    }
-    await this.climbAll(ranked, 'search');
+  async search(group: GroupProfile, rank: number): Promise<void> {
+    const entry = this.enter(group, rank, this.searches[rank]);
+    this.entries[rank] = entry;
+    await (this.searches[rank] = entry.then((ranked) => this.searchIn(ranked)));
+  }
+
+  /** Whether the groups so far kill every mutant. It says no as soon as one is seen to be missed. */
+  async killsAll(searches: Promise<void>[]): Promise<boolean> {
+    await this.ranked();
+    const mayDie = ({ standings }: Case): boolean => standings.some((each) => each && (each.at === 'killed' || isStage(each.at)));
+    if (this.cases.length === 0 || this.waves.length > 1 || !this.cases.every(mayDie)) return false;
+    const miss = new Promise<void>((resolve) => (this.onAdvance = (each) => mayDie(each) || resolve()));
+    await Promise.race([miss, Promise.all(searches)]);
+    if (!this.cases.every(mayDie)) return false;
+    await this.meetWholeGroups();
+    return !this.voidFlakyKills() && this.cases.every(({ standings }) => firstKill(standings));
   }
 
   /** Once every group has been searched. */
@@ -66,37 +87,101 @@ export class Schedule {
     this.hasAllGroups = true;
     for (const index of this.waves.keys()) {
       this.cases = this.waves.slice(0, index + 1).flat();
-      await this.settle();
+      for (const each of this.cases) this.announce(each);
+      // A test that proves flaky loses its kills, and those mutants start again.
+      do await this.settle();
+      while (this.voidFlakyKills());
     }
   }
 
-  /** A test that proves flaky loses its kills, and those mutants start again. */
+  /** Returns whether any kill was taken back. */
+  voidFlakyKills(): boolean {
+    let isAnyVoid = false;
+    for (const { group, rank, memory } of this.groups.flat()) {
+      // A later audit might not see the test flake.
+      if ([...group.tests.values()].some(({ flaky }) => flaky !== undefined)) memory?.discard();
+      for (const { standings } of this.cases) {
+        const standing = standings[rank];
+        if (standing?.at !== 'killed' || group.tests.get(showTest(standing.test))?.flaky === undefined) continue;
+        standings[rank] = { at: 'search' };
+        isAnyVoid = true;
+      }
+    }
+    return isAnyVoid;
+  }
+
+  /** Gives each mutant its first standing with the group: from a first look at some of its files, from the cache, or none. */
+  private async enter(group: GroupProfile, rank: number, firstLookSearch: Promise<unknown> | undefined): Promise<Ranked> {
+    await firstLookSearch;
+    const cases = [...this.all.values()];
+    const firstLook = this.groups[rank];
+    if (firstLook) carryOver(firstLook, group, cases);
+    const memory = group.reach.size > 0 ? this.memory?.ofGroup(group) : undefined;
+    for (const each of cases.filter(({ number, standings }) => group.reach.has(number) && !standings[rank])) {
+      const known = memory?.recall(each);
+      if (known) this.context.outcomes?.noteSource(each.mutant.id, 'cache');
+      each.standings[rank] = known ?? { at: 'search' };
+    }
+    return (this.groups[rank] = { group, rank, memory, killers: new Set() });
+  }
+
+  private async searchIn(ranked: Ranked): Promise<void> {
+    const { group, killers } = ranked;
+    await this.climbAll(ranked, 'search');
+    const toVouchFor: TestProfile[] = [...killers];
+    killers.clear();
+    const vouch = (worker: Worker): Promise<void> => vouchFor(toVouchFor, worker, group, this.context.language);
+    if (toVouchFor.length > 0) await spendOn('vouching', () => this.pool.run(group.name, 'first', vouch));
+  }
+
   private async settle(): Promise<void> {
-    const cohorts = this.pool.ready.abilities.restarts ? [this.groups] : this.groups.map((each) => [each]);
-    for (const each of this.cases) this.announce(each);
-    do {
-      await Promise.all(this.groups.map((each) => this.climbAll(each, 'search')));
-      // Following a loop to the limit is slow, so the groups take turns at each mutant.
-      await Promise.all(this.cases.map((each) => inTurn(this.groups, (ranked) => this.climbFrom('stopped', each, ranked))));
-      await Promise.all(cohorts.map((cohort) => this.confirm(cohort)));
-    } while (this.voidFlakyKills());
+    const groups = this.groups.flat();
+    await Promise.all(groups.map((each) => this.searchIn(each)));
+    this.context.beforeConfirming?.(this.cases.filter(({ standings }) => !firstKill(standings)).map(({ mutant }) => mutant));
+    await this.meetWholeGroups();
+    const cohorts = this.pool.ready.abilities.restarts ? [groups] : groups.map((each) => [each]);
+    await Promise.all(cohorts.map((cohort) => this.confirm(cohort)));
+  }
+
+  private async meetWholeGroups(): Promise<void> {
+    const groups = this.groups.flat();
+    // Following a loop to the limit is slow, so the groups take turns at each mutant.
+    await Promise.all(this.cases.map((each) => mapInTurns(groups, (ranked) => this.climbFrom('stopped', each, ranked))));
+    await Promise.all(groups.map((ranked) => this.meetWholeGroup(ranked)));
+  }
+
+  private async meetWholeGroup(ranked: Ranked): Promise<void> {
+    const { group, rank } = ranked;
+    const waiting = (): Case[] => this.cases.filter((each) => this.isDue('together', each, ranked));
+    const actsAtLoad = ({ number }: Case): boolean => group.reach.get(number)?.scope === 'load';
+    const goAlone = (some: Case[]): Promise<void> => {
+      for (const each of some) this.advance(each, ranked, { at: 'alone' });
+      return this.climbAll(ranked, 'alone');
+    };
+
+    const sample = spreadOver(waiting().filter(actsAtLoad), LOAD_SAMPLE);
+    await goAlone(sample);
+    const died = sample.filter(({ standings }) => standings[rank]?.at === 'killed');
+    if (2 * died.length >= LOAD_SAMPLE) await goAlone(waiting().filter(actsAtLoad));
+
+    const members = waiting();
+    for (const { mutant } of members) this.context.outcomes?.noteSource(mutant.id, 'run');
+    const standings = await spendOn('together', () => tryTogether(members, group, this.pool, this.context));
+    for (const [each, standing] of standings) {
+      this.advance(each, ranked, standing);
+      this.announce(each);
+    }
+    await this.climbAll(ranked, 'alone');
   }
 
   private async confirm(cohort: Ranked[]): Promise<void> {
-    const alone = Promise.all(cohort.map((each) => this.climbAll(each, 'alone')));
-    // Where groups wait long, a mutant that runs alone takes a clean process, and so joins no batch.
-    if (!cohort.every(({ group }) => waitsLong(group))) await alone;
-    await Promise.all([alone, this.confirmBatches(cohort)]);
-  }
-
-  private async confirmBatches(cohort: Ranked[]): Promise<void> {
-    const waiting = (each: Case, at: Standing['at']): Ranked[] => cohort.filter(({ rank }) => each.standings[rank]?.at === at);
+    const waitsIn = (each: Case): Ranked[] => cohort.filter(({ rank }) => each.standings[rank]?.at === 'batch');
     const members = this.cases
-      .filter((each) => !firstKill(each.standings) && !each.needsCold && waiting(each, 'batch').length > 0)
-      .map((each) => ({ ...each, waitsIn: waiting(each, 'batch').map(({ group }) => group) }));
+      .filter((each) => !firstKill(each.standings) && !each.needsCold && waitsIn(each).length > 0)
+      .map((each) => ({ ...each, waitsIn: waitsIn(each).map(({ group }) => group) }));
     const moveOn = (member: Case, at: 'survived' | 'suspect'): void => {
       this.context.outcomes?.noteSource(member.mutant.id, 'run');
-      for (const ranked of waiting(member, 'batch')) this.advance(member, ranked, { at });
+      for (const ranked of waitsIn(member)) this.advance(member, ranked, { at });
       this.announce(member);
     };
     if (this.context.passedOver) return members.forEach((member) => moveOn(member, 'survived'));
@@ -104,7 +189,7 @@ export class Schedule {
     const confirmation = new Confirmation<(typeof members)[number]>(this.pool, this.context, groups, (member) =>
       moveOn(member, 'survived'),
     );
-    for (const member of await confirmation.confirm(members)) moveOn(member, 'suspect');
+    for (const member of await spendOn('confirmation', () => confirmation.confirm(members))) moveOn(member, 'suspect');
     await Promise.all(cohort.map((each) => this.climbAll(each, 'suspect')));
   }
 
@@ -112,43 +197,29 @@ export class Schedule {
     await Promise.all(this.cases.map((each) => this.climbFrom(stage, each, ranked)));
   }
 
+  private isDue(stage: Stage, { standings, needsCold }: Case, { rank }: Ranked): boolean {
+    if (standings[rank]?.at !== stage || this.context.budget.isSpent || isMoot(standings, rank, stage)) return false;
+    return stage === 'search' || stage === 'stopped' || !needsCold;
+  }
+
   private async climbFrom(stage: Stage, each: Case, ranked: Ranked): Promise<void> {
-    const { standings } = each;
-    const [from, isWarm] = [standings[ranked.rank], stage === 'search' || stage === 'stopped'];
-    const isDue = (): boolean =>
-      !this.context.budget.isSpent && !isMoot(standings, ranked.rank, stage) && (isWarm || !each.needsCold);
-    if (from?.at !== stage || !isDue()) return;
-    await this.pool.run(ranked.group.name, isWarm ? 'first' : 'later', async (worker) => {
-      if (!isDue()) return;
-      this.advance(each, ranked, await this.climb(worker, each, ranked.group, from));
+    if (!this.isDue(stage, each, ranked)) return;
+    const task = async (worker: Worker): Promise<void> => {
+      if (!this.isDue(stage, each, ranked)) return;
+      const { standing, reached } = await climb(worker, each, ranked, this.context);
+      this.advance(each, ranked, standing, reached);
       // What the nearest group misses is worth showing before the others have had their turn.
-      if (stage !== 'search' || ranked.rank === 0 || firstKill(standings)) this.announce(each);
-    });
+      if (stage !== 'search' || ranked.rank === 0 || firstKill(each.standings)) this.announce(each);
+    };
+    const isWarm = stage === 'search' || stage === 'stopped';
+    await spendOn(stage, () => this.pool.run(ranked.group.name, isWarm ? 'first' : 'later', task));
   }
 
-  /** All on one worker, so that a control meets the state that the failure did. */
-  private async climb(worker: Worker, { mutant, number, writes }: Case, group: GroupProfile, from: Standing): Promise<Standing> {
-    const pairing: Pairing = { group, writes, reach: group.reach.get(number) ?? { covering: [], tests: [], scope: 'test' } };
-    const runs = new GroupRuns(worker, group, this.context.language);
-    let attempts: Attempt[] = [];
-    for (;;) {
-      const isVoid = ({ run, result }: Attempt): boolean =>
-        result.kind === 'failed' && result.test?.flaky !== undefined && run.tests?.length !== 1;
-      if (attempts.some(isVoid)) attempts = [];
-      const move = nextMove(pairing, from, attempts);
-      const killer = move.kind === 'advance' && move.to.at === 'killed' ? group.tests.get(showTest(move.to.test)) : undefined;
-      if (killer) killer.kills++;
-      if (move.kind === 'advance') return move.to;
-      if (this.context.budget.isSpent) return from;
-      this.context.outcomes?.noteSource(mutant.id, 'run');
-      if (move.kind === 'investigate') await runs.investigate(move.test);
-      else attempts.push({ run: move.run, result: await runs.make(move.run, number) });
-    }
-  }
-
-  private advance({ mutant, standings }: Case, { rank, notebook }: Ranked, to: Standing): void {
-    standings[rank] = to;
-    notebook?.set(mutant.id, to);
+  /** `reached` is what ran for a kill. */
+  private advance(each: Case, { rank, memory }: Ranked, to: Standing, reached?: number[]): void {
+    each.standings[rank] = to;
+    memory?.remember(each, to, reached);
+    this.onAdvance?.(each);
   }
 
   private announce({ mutant, standings, needsCold }: Case): void {
@@ -159,19 +230,8 @@ export class Schedule {
     else if (typeof result === 'object' && result.outcome !== 'uncovered')
       this.context.announce(mutant, result, (needsCold === true || !this.hasAllGroups) && result.outcome !== 'killed');
   }
+}
 
-  voidFlakyKills(): boolean {
-    let isAnyVoid = false;
-    for (const { group, rank, notebook } of this.groups.flat()) {
-      // A later audit might not see the test flake.
-      if ([...group.tests.values()].some(({ flaky }) => flaky !== undefined)) notebook?.discard();
-      for (const { standings } of this.cases) {
-        const standing = standings[rank];
-        if (standing?.at !== 'killed' || group.tests.get(showTest(standing.test))?.flaky === undefined) continue;
-        standings[rank] = { at: 'search' };
-        isAnyVoid = true;
-      }
-    }
-    return isAnyVoid;
-  }
+function isStage(at: Standing['at']): boolean {
+  return STAGES.some((stage) => stage === at);
 }

@@ -2,15 +2,16 @@
 import { HARMLESS } from '../languages/switches.ts';
 import { deadlineFor } from '../runner/limits.ts';
 import { failuresIn, type TestResult } from '../runner/protocol.ts';
-import type { Order, Report, Worker } from '../runner/worker.ts';
+import type { Order, Worker } from '../runner/worker.ts';
 import { without } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
+import type { Baseline } from './baseline.ts';
 import { type GroupProfile, LONG_WAIT_MS, type TestProfile } from './profile.ts';
 
-export async function runAgain(worker: Worker, profile: GroupProfile, order: Order, first: Report): Promise<void> {
+export async function runAgain(worker: Worker, { profile, order, report: first }: Baseline): Promise<void> {
   const deadlineMs = { ...order.deadlineMs, tests: deadlineFor(profile.ms.tests) };
   const run = async (selection: Partial<Order>): Promise<TestResult[]> => {
-    const again: Order = { ...order, rung: 'warm', mutants: [HARMLESS], deadlineMs, ...selection };
+    const again: Order = { ...order, rung: 'warm', mutants: [HARMLESS], jumps: profile.jumps, deadlineMs, ...selection };
     let report = await worker.run(again);
     // It had to load, as it does where a clean run ends its process.
     if (report.atLoad && failuresIn(report).length === 0) report = await worker.run(again);
@@ -19,7 +20,8 @@ export async function runAgain(worker: Worker, profile: GroupProfile, order: Ord
   };
   const overlapping = first.tests.filter(({ overlaps }) => overlaps).map(({ id }) => id);
   // These are taken to be fit for another run. If one is not, its control or its batch shows that.
-  const slow = first.tests.filter(({ overlaps, waitedMs = 0 }) => !overlaps && waitedMs >= LONG_WAIT_MS).map(({ id }) => id);
+  const isSlow = ({ overlaps, waitedMs = 0 }: TestResult): boolean => !overlaps && !profile.jumps && waitedMs >= LONG_WAIT_MS;
+  const slow = first.tests.filter(isSlow).map(({ id }) => id);
 
   const results = await run({ skip: [...order.skip, ...overlapping, ...slow] });
   const alone: TestResult[] = [];
@@ -46,7 +48,7 @@ function tellApart({ tests, reach }: GroupProfile, alone: TestResult[]): void {
   const isInfected = (number: number): boolean =>
     reach.get(number)?.covering.some(({ uninfected }) => !uninfected.has(number)) ?? false;
   const infecting = [...reach.keys()].filter(isInfected);
-  for (const { id, status, reached = [], uninfected, steps = 0, waitedMs = 0 } of alone) {
+  for (const { id, status, reached = [], uninfected, steps = 0, waitedMs = 0, ms = 0 } of alone) {
     const test = status === 'passed' ? tests.get(showTest(id)) : undefined;
     if (!test) continue;
     for (const number of without([...test.reached], reached)) {
@@ -58,6 +60,7 @@ function tellApart({ tests, reach }: GroupProfile, alone: TestResult[]): void {
       uninfected: new Set(uninfected),
       steps,
       waitedMs,
+      ms: Math.max(ms, waitedMs),
     });
   }
   for (const each of infecting.filter((number) => !isInfected(number)).map((number) => reach.get(number)))

@@ -1,22 +1,44 @@
 /**
- * Two shortcuts for runs of chosen tests, where one process holds the whole suite: to load only the test files that have to do
- * with the audited code, and to start with the session's fixtures set up. A group gets each only if its tests behave the same under it.
+ * Three shortcuts for runs of chosen tests: a clock that jumps over waits, loading only the test files that have to do with the
+ * audited code, and starting with the session's fixtures set up. A group gets each only if its tests behave the same under it.
  */
-import { Mentions } from '../project/mentions.ts';
 import type { Report, Worker } from '../runner/worker.ts';
 import { unique } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { TrialContext } from './context.ts';
+import { namesAuditedFile } from './nearness.ts';
 import { carryOut, isSpotless, reachesAll, type Wish } from './orders.ts';
-import { type GroupProfile, judges, nearTestsOf } from './profile.ts';
+import { judges, nearTestsOf, waitsOf, type GroupProfile, type TestProfile } from './profile.ts';
 
 /** Leaving files out saves little where the near ones hold more than this share of the tests. */
 const MOST_NEAR = 2 / 3;
+const WORTH_SKIPPING_MS = 50;
 
-export async function findShortcuts(worker: Worker, group: GroupProfile, baseline: Report, context: TrialContext): Promise<void> {
-  if (group.path !== undefined || group.state === 'new' || group.reach.size === 0) return;
+export async function tryJumpingClock(worker: Worker, group: GroupProfile, context: TrialContext): Promise<void> {
+  const waiting = [...group.tests.values()].filter((test) => judges(test) && test.waitedMs > 0);
+  const reaching = waiting.filter(({ reached }) => reached.size > 0);
+  // A server has a clock of its own.
+  if (waitsOf(group, reaching) < WORTH_SKIPPING_MS || context.jail.meetsServer) return;
+  group.jumps = true;
+  const wish: Wish = { rung: 'reload', mutants: [], tests: waiting, trace: true };
+  const report = await carryOut(worker, group, context.language, wish);
+  // Tests that ran side by side were each credited with what all reached.
+  const reachedByAny = new Set(report.tests.flatMap(({ reached = [] }) => reached));
+  const reachesAsMuch = reaching.every(({ reached }) => reachesAll([...reachedByAny], reached));
+  if (isSpotless(group, wish, report) && reachesAsMuch) return;
+  group.jumps = false;
+  worker.forgetLoad(group.name);
+}
 
-  group.nearFiles = nearFilesOf(group, context);
+/** For a group that holds a whole suite. */
+export async function trySuiteShortcuts(
+  worker: Worker,
+  group: GroupProfile,
+  baseline: Report,
+  context: TrialContext,
+): Promise<void> {
+  if (group.path !== undefined || group.state === 'new') return;
+  group.nearFiles = group.files ? undefined : nearFilesOf(group, context);
   const nearRun = group.nearFiles && (await runIfUnchanged(worker, group, context));
   if (!nearRun) group.nearFiles = undefined;
 
@@ -27,15 +49,17 @@ export async function findShortcuts(worker: Worker, group: GroupProfile, baselin
 }
 
 /** The files with a test that reaches the audited code, and those that name an audited file, as one does to import a constant. */
-function nearFilesOf({ tests }: GroupProfile, { board, declarations }: TrialContext): string[] | undefined {
+function nearFilesOf({ tests }: GroupProfile, context: TrialContext): string[] | undefined {
   const all = [...tests.values()];
-  const audited = board.files.map(({ source }) => source.path);
-  const mentions = new Mentions(audited, (path) => declarations.sourceOf(path)?.text ?? '');
   const reaching = all.filter(({ reached }) => reached.size > 0).map(({ id }) => id.file);
-  const naming = unique(all.map(({ id }) => id.file)).filter((path) => mentions.namedBy(path).length > 0);
+  const naming = unique(all.map(({ id }) => id.file)).filter(namesAuditedFile(context));
   const near = new Set([...reaching, ...naming]);
   const share = all.filter(({ id }) => near.has(id.file)).length / all.length;
-  return share > 0 && share <= MOST_NEAR ? [...near] : undefined;
+  return share > 0 && share <= MOST_NEAR ? [...near].sort() : undefined;
+}
+
+export function reachesTheSame(test: TestProfile | undefined, reached: number[]): boolean {
+  return reached.length === (test?.reached.size ?? 0) && reachesAll(reached, test?.reached ?? []);
 }
 
 /** Runs the tests under the shortcuts that the group now has. Undefined unless each passes, and reaches just what it did in the baseline. */
@@ -43,12 +67,9 @@ async function runIfUnchanged(worker: Worker, group: GroupProfile, { language }:
   const tests = nearTestsOf(group) ?? [...group.tests.values()].filter(judges);
   const wish: Wish = { rung: 'reload', mutants: [], tests, trace: true };
   const report = await carryOut(worker, group, language, wish);
-  const reachesTheSame = report.tests.every(({ id, reached = [] }) => {
-    const before = group.tests.get(showTest(id))?.reached ?? new Set();
-    return reached.length === before.size && reachesAll(reached, before);
-  });
+  const runsTheSame = report.tests.every(({ id, reached = [] }) => reachesTheSame(group.tests.get(showTest(id)), reached));
   const loadsTheSame = group.state !== 'shared' || reachesAll(report.atLoad, group.atLoad);
-  if (isSpotless(group, wish, report) && reachesTheSame && loadsTheSame) return report;
+  if (isSpotless(group, wish, report) && runsTheSame && loadsTheSame) return report;
   worker.forgetLoad(group.name);
   return undefined;
 }

@@ -3,9 +3,9 @@ import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Pool } from '../runner/pool.ts';
 import type { Reason, Result } from '../verdict/verdict.ts';
+import type { Ranked } from './climb.ts';
 import type { ColdPath } from './cold-path.ts';
 import type { TrialContext } from './context.ts';
-import type { Ranked } from './schedule.ts';
 
 export interface StepResult {
   step: Step;

@@ -5,14 +5,16 @@
 import * as z from 'zod';
 import type { Mutant } from '../mutation/plant.ts';
 import type { Pool } from '../runner/pool.ts';
+import { Worker } from '../runner/worker.ts';
 import { append } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { causeSchema, type Result } from '../verdict/verdict.ts';
+import { Budget } from './budget.ts';
+import type { Ranked } from './climb.ts';
 import type { TrialContext } from './context.ts';
 import { storedOr } from './outcome-cache.ts';
 import { type GroupProfile, judges, type Reach, type TestProfile } from './profile.ts';
 import { needsLoad, type Response, type Responses, responsesTo } from './responses.ts';
-import type { Ranked } from './schedule.ts';
 
 /** How many of the mutants that it reaches one test is tried against, where each run is cheap. */
 const STRENGTH_BUDGET = 200;
@@ -149,13 +151,18 @@ class Measurement {
   }
 }
 
-/** The tests in `inFull` are measured to the end. The others share a number of runs, and what is left of them is not measured. */
+export interface Allowance {
+  /** These tests are measured to the end. */
+  inFull: ReadonlySet<TestProfile>;
+  /** The others share this time and a number of runs, and what is left of them is not measured. */
+  time: Budget;
+}
 export async function measureStrength(
   context: TrialContext,
   results: Results,
   pool: Pool,
-  { group, notebook }: Ranked,
-  inFull: ReadonlySet<TestProfile>,
+  { group, memory }: Ranked,
+  { inFull, time }: Allowance,
 ): Promise<Map<TestProfile, Measured>> {
   const candidates = candidatesIn(context, results, group);
   const measurements = begin(group, candidates);
@@ -166,6 +173,7 @@ export async function measureStrength(
       for (const each of pending) each.giveUp('out-of-time');
       break;
     }
+    if (time.isSpent) runsLeft = 0;
     if (runsLeft === 0) for (const each of pending) if (!inFull.has(each.test)) each.giveUp('budget');
     const planned = planRound(pending, round);
     pending = planned.pending;
@@ -178,13 +186,18 @@ export async function measureStrength(
       asked.map(async ([candidate, tests]) => {
         const keys = tests.map(({ id }) => showTest(id));
         if (alwaysHangs(candidate)) return { candidate, responses: keys.map((key): Responses[0] => [key, 'timeout']) };
-        const ask = (): Promise<Responses> =>
-          pool.run(group.name, candidate.needsLoad ? 'later' : 'first', async (worker) =>
-            context.budget.isSpent
-              ? keys.map((key): Responses[0] => [key, 'doubtful'])
-              : responsesTo(candidate.number, candidate.reach, tests, { worker, group, language: context.language }),
-          );
-        return { candidate, responses: await storedOr<Responses>(notebook, [candidate.mutant.id, keys], settled, ask) };
+        const measure = async (worker: Worker): Promise<Responses | undefined> => {
+          if (context.budget.isSpent || (time.isSpent && !isOwed([candidate, tests]))) return undefined;
+          return responsesTo(candidate.number, candidate.reach, tests, { worker, group, language: context.language });
+        };
+        const ask = (): Promise<Responses | undefined> => pool.run(group.name, candidate.needsLoad ? 'later' : 'first', measure);
+        const responses = await storedOr<Responses | undefined>(
+          memory?.notebooks.others,
+          [candidate.mutant.id, keys],
+          settled,
+          ask,
+        );
+        return { candidate, responses: responses ?? [] };
       }),
     );
     for (const { candidate, responses } of answers)

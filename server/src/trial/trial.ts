@@ -14,6 +14,7 @@ import { notesOnLeftOut } from './notes.ts';
 import type { StepResult } from './step-result.ts';
 import { tryStep } from './step-trial.ts';
 import { Tally } from './tally.ts';
+import { TypeCheck } from './type-check.ts';
 import { explainUnloaded } from './unloaded.ts';
 
 export interface TrialSetup
@@ -23,6 +24,8 @@ export interface TrialSetup
   files: PlantedFile[];
   /** Every code file of the project. */
   codeFiles: string[];
+  /** It is asked about the missed mutants while they are being confirmed. */
+  types?: TypeCheck | undefined;
 }
 
 export interface Trial {
@@ -42,6 +45,7 @@ export function contextFor({ files, codeFiles, budget = new Budget(), ...setup }
     announce: silent,
     ...setup,
     budget,
+    codeFiles,
     board: new Switchboard(files),
     toolchain,
     declarations,
@@ -73,9 +77,10 @@ export async function runTrial(setup: TrialSetup, plans: Plan[], known: Map<Muta
             ([, mutant]) => mutant,
           )
           .flat();
-        const found = await tryStep({ ...context, announce }, step, open, coldOnly);
+        const beforeConfirming = (missed: Mutant[]): void => setup.types?.startOn(missed, trial);
+        const found = await tryStep({ ...context, announce, beforeConfirming }, step, open, coldOnly);
         steps.push(found);
-        await explainEarlyExits(found);
+        await explainEarlyExits({ ...found, failsOn: (file, text) => found.cold.failsOn(file, text) });
         for (const [mutant, result] of found.results) tally.record(mutant, result);
       }
       const unloaded = files.filter((file) => !steps.some(({ loaded }) => loaded.has(file)));

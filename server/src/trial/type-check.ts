@@ -6,11 +6,14 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { textOrNothing } from '../jail/paths.ts';
+import type { Plan } from '../languages/language.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { BASELINE_DEADLINE_MS } from '../runner/limits.ts';
 import { parseJson } from '../support/attempt.ts';
-import type { Result } from '../verdict/verdict.ts';
-import type { Trial } from './trial.ts';
+import { spendOn } from '../support/costs.ts';
+import type { Reason, Result } from '../verdict/verdict.ts';
+import type { TrialContext } from './context.ts';
+import { Tally } from './tally.ts';
 
 /** Begins the reason for ignoring such a survivor. */
 export const ILL_TYPED = 'the type checker rejects it: ';
@@ -18,15 +21,55 @@ export const ILL_TYPED = 'the type checker rejects it: ';
 const LONGEST_COMPLAINT = 200;
 const complaintsSchema = z.record(z.string(), z.string());
 
-/** Where the checker fails, the survivors stand and the trial gains a note. */
-export async function illTypedSurvivors({ context, plan, tally, notes }: Trial): Promise<Map<Mutant, Result>> {
-  const [{ jail, board, toolchain, budget }, { faultCheck }, [step]] = [context, plan, plan.steps];
-  if (!faultCheck || !step || budget.isSpent) return new Map();
-  const isAsked = (mutant: Mutant): boolean =>
-    tally.results.get(mutant)?.outcome === 'survived' && !faultCheck.keepsTypes.test(mutant.operator);
-  const files = board.files.filter(({ source, mutants }) => faultCheck.files.test(source.path) && mutants.some(isAsked));
-  if (files.length === 0) return new Map();
+type Checked = { context: TrialContext; plan: Plan };
 
+/** By the id of each mutant that it rejects, the checker's complaint. Or, where the checker failed, its output. */
+type Answer = { complaints: Record<string, string> } | { failure: string };
+
+export class TypeCheck {
+  private readonly asked = new Set<Mutant>();
+  private readonly answers: Promise<Answer>[] = [];
+
+  /** Starts the checker on those of the mutants that it has not been asked about. It takes seconds, so it works beside the tests. */
+  startOn(mutants: Mutant[], checked: Checked): void {
+    const { faultCheck } = checked.plan;
+    if (!faultCheck || checked.context.budget.isSpent) return;
+    const isOpen = (mutant: Mutant): boolean =>
+      !this.asked.has(mutant) && faultCheck.files.test(mutant.file) && !faultCheck.keepsTypes.test(mutant.operator);
+    const open = new Set(mutants.filter(isOpen));
+    if (open.size === 0) return;
+    for (const mutant of open) this.asked.add(mutant);
+    const answer = spendOn('types', () => ask(faultCheck.command, open, checked));
+    // If the trial fails, nobody waits for it.
+    answer.catch(() => undefined);
+    this.answers.push(answer);
+  }
+
+  /** Where the checker fails, the survivors stand and the trial gains a note. */
+  async illTypedSurvivors(trial: Checked & { tally: Tally; notes: Reason[] }): Promise<Map<Mutant, Result>> {
+    const mutants = trial.context.board.files.flatMap((file) => file.mutants);
+    const survivors = mutants.filter((mutant) => trial.tally.results.get(mutant)?.outcome === 'survived');
+    this.startOn(survivors, trial);
+    const results = new Map<Mutant, Result>();
+    for (const answer of await Promise.all(this.answers)) {
+      if ('failure' in answer) {
+        const message = 'The type checker could not be asked about the survivors, so some of them may not compile.';
+        trial.notes.push({ code: 'types-unchecked', message, output: answer.failure });
+        break;
+      }
+      for (const mutant of survivors) {
+        const complaint = answer.complaints[mutant.id]?.slice(0, LONGEST_COMPLAINT).toWellFormed();
+        if (complaint) results.set(mutant, { outcome: 'ignored', reason: ILL_TYPED + complaint });
+      }
+    }
+    return results;
+  }
+}
+
+async function ask(command: string, mutants: Set<Mutant>, { context, plan }: Checked): Promise<Answer> {
+  const { jail, board, toolchain } = context;
+  const isAsked = (mutant: Mutant): boolean => mutants.has(mutant);
+  const files = board.files.filter((file) => file.mutants.some(isAsked));
   const cell = jail.takeCell();
   const [question, answer] = [join(cell.exchange, 'faults'), join(cell.exchange, 'rejected')];
   for (const path of [question, answer]) rmSync(path, { force: true, recursive: true });
@@ -38,21 +81,12 @@ export async function illTypedSurvivors({ context, plan, tally, notes }: Trial):
   writeFileSync(question, JSON.stringify(asked));
   const env = { CORRAL_EXCHANGE: cell.inside.exchange, CORRAL_ROOT: cell.inside.root };
   const { output } = await jail.run(
-    { command: faultCheck.command, folder: step.folder, toolchain, env, services: false },
+    { command, folder: plan.steps[0]?.folder ?? '.', toolchain, env, services: false },
     BASELINE_DEADLINE_MS,
     cell,
   );
   const complaints = complaintsSchema.safeParse(parseJson(textOrNothing(answer))).data;
   jail.returnCell(cell);
 
-  const message = 'The type checker could not be asked about the survivors, so some of them may not compile.';
-  if (!complaints) notes.push({ code: 'types-unchecked', message, output: output.slice(-2000) });
-  return new Map(
-    files
-      .flatMap(({ mutants }) => mutants.filter(isAsked))
-      .flatMap((mutant): [Mutant, Result][] => {
-        const complaint = complaints?.[mutant.id]?.slice(0, LONGEST_COMPLAINT).toWellFormed();
-        return complaint ? [[mutant, { outcome: 'ignored', reason: ILL_TYPED + complaint }]] : [];
-      }),
-  );
+  return complaints ? { complaints } : { failure: output.slice(-2000) };
 }

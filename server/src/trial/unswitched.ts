@@ -32,7 +32,7 @@ interface Code {
 export function reachingTestsOf(groups: GroupProfile[]): ReachingTests {
   return groups
     .filter(({ reach }) => reach.size > 0)
-    .map((group) => ({ group: group.name, files: group.nearFiles, skip: leftOut(group) }));
+    .map((group) => ({ group: group.name, files: group.nearFiles ?? group.files, skip: leftOut(group) }));
 }
 
 /** Returns the tests that fail. */

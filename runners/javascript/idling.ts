@@ -1,0 +1,100 @@
+/** Watches a running test, and moves the clock to the next timer whenever nothing else can happen. In any doubt the test waits. */
+import type { Socket } from 'node:net';
+import timers from 'node:timers';
+import { sleepers } from '../../server/src/jail/sleepers.ts';
+import type { RunRequest } from '../../server/src/runner/protocol.ts';
+import { clockOfProcess, type Clock } from './clock.ts';
+
+const { setTimeout, clearTimeout, setImmediate } = timers;
+/** How soon a test is looked at: where every wait is skipped, and where only hangs are. */
+const LOOK_MS = { jumping: 2, real: 30 };
+/** A shorter wait is over before two looks are. */
+const SHORTEST_JUMP_MS = 3;
+/** Sockets are looked at one by one. Anything else is work that may yet finish. */
+const PASSIVE = /^(Timeout|Immediate|TCP(Server|Socket)Wrap|PipeWrap|TTYWrap)$/;
+
+const countPipes = (): number => process.getActiveResourcesInfo().filter((type) => type === 'PipeWrap').length;
+/** Those of the runner itself. */
+let ownPipes: number | undefined;
+
+/** Before any test has been loaded. The standard streams are made when first asked for. */
+export function countOwnPipes(): void {
+  void [process.stdout, process.stderr];
+  ownPipes ??= countPipes();
+}
+
+/** Whether this process is connected to a server in another, which may answer at any time. */
+function awaitsOtherProcess(): boolean {
+  const sockets = (process as unknown as { _getActiveHandles(): (Partial<Socket> & { server?: object })[] })._getActiveHandles();
+  const ownPorts = new Set(sockets.map(({ localPort }) => localPort));
+  return sockets.some(({ server, remotePort }) => !server && remotePort !== undefined && !ownPorts.has(remotePort));
+}
+
+function onlyTimersArePending(): boolean {
+  const isPassive = process.getActiveResourcesInfo().every((type) => PASSIVE.test(type));
+  if (!isPassive || countPipes() > (ownPipes ?? 0) || awaitsOtherProcess()) return false;
+  // The jail's first process is the ancestor of all. With no jail, some process of the machine is awake.
+  return sleepers(process.pid)(1);
+}
+
+export class IdleWatch {
+  private readonly clock = clockOfProcess();
+  private look: NodeJS.Timeout | undefined;
+  /** Of the running test: the time that has really passed, as far as the looks show, and the time that was skipped. */
+  private ageMs = 0;
+  private skippedMs = 0;
+  private wasIdle = false;
+
+  /** `onOverrun` is called when the test would have waited past the request's deadline. */
+  constructor(
+    private readonly request: Pick<RunRequest, 'jumps' | 'hangsAfterMs' | 'patienceMs' | 'deadlineMs'>,
+    private readonly onOverrun: () => void,
+  ) {
+    this.clock?.putDateBack();
+  }
+
+  start(): void {
+    const { jumps, hangsAfterMs, patienceMs } = this.request;
+    this.stop();
+    this.ageMs = 0;
+    this.skippedMs = 0;
+    this.wasIdle = false;
+    if (jumps || hangsAfterMs !== undefined || patienceMs !== undefined) this.lookIn(this.usualLookMs);
+  }
+
+  stop(): void {
+    clearTimeout(this.look);
+    this.look = undefined;
+  }
+
+  private get usualLookMs(): number {
+    return this.request.jumps ? LOOK_MS.jumping : LOOK_MS.real;
+  }
+
+  private lookIn(ms: number): void {
+    const { clock } = this;
+    if (!clock) return;
+    this.ageMs += ms;
+    // By the time of the immediate, the sockets have been read, and the look itself is no longer pending.
+    const look: NodeJS.Timeout = setTimeout(() => setImmediate(() => this.look === look && this.check(clock)), ms).unref();
+    this.look = look;
+  }
+
+  /** The test must be idle at two looks in a row, since bytes may be on their way between two sockets. */
+  private check(clock: Clock): void {
+    const { jumps, hangsAfterMs = Infinity, patienceMs = Infinity, deadlineMs } = this.request;
+    const waitMs = clock.nextTimerInMs();
+    const isOutOfPatience = this.ageMs > patienceMs;
+    const isLong = waitMs < Infinity && waitMs > (jumps || isOutOfPatience ? SHORTEST_JUMP_MS : hangsAfterMs);
+    const isIdle = isLong && (isOutOfPatience || onlyTimersArePending());
+    if (isIdle && this.wasIdle) {
+      clock.jump(waitMs - 1);
+      this.skippedMs += waitMs - 1;
+      if (this.skippedMs > deadlineMs) this.onOverrun();
+    }
+    this.wasIdle = isIdle && !this.wasIdle;
+    // A test that is busy for long is disturbed ever more seldom.
+    const backOffMs = isLong && !isIdle ? Math.round(this.ageMs / 16) : 0;
+    this.lookIn(this.wasIdle ? 1 : this.usualLookMs + backOffMs);
+  }
+}

@@ -1,0 +1,109 @@
+/** Gives each group of a step its profile: the baseline, the checks that the runner sees a failure, and the shortcuts. */
+import { posix } from 'node:path';
+import type { Pool } from '../runner/pool.ts';
+import { failuresIn, SABOTAGE, type Group } from '../runner/protocol.ts';
+import type { Worker } from '../runner/worker.ts';
+import { spendOn } from '../support/costs.ts';
+import { refusalIn, Refusal } from '../verdict/refusal.ts';
+import type { TestId } from '../verdict/test-id.ts';
+import { recallAloof, rememberAloof } from './aloof.ts';
+import { takeBaseline } from './baseline.ts';
+import { BlindSpots } from './blind-spots.ts';
+import type { TrialContext } from './context.ts';
+import type { Part } from './nearness.ts';
+import { orderFor } from './orders.ts';
+import type { StepMemory } from './outcome-cache.ts';
+import { leftOut, spareUninfected, type GroupProfile, type SetAside } from './profile.ts';
+import { runAgain } from './second-pass.ts';
+import { tryJumpingClock, trySuiteShortcuts } from './shortcuts.ts';
+
+const unrelated = (id: TestId): SetAside => ({ id, why: 'unrelated', message: '' });
+
+export class Profiler {
+  readonly spots: BlindSpots;
+  /** Whether some group has failed on the planted certain failure. */
+  sawSabotage = false;
+
+  /** `setAside` has, by the name of their group, the tests that are known to fail under the runner alone. */
+  constructor(
+    private readonly context: TrialContext,
+    private readonly pool: Pool,
+    private readonly setAside: Map<string, SetAside[]>,
+    private readonly memory: StepMemory | undefined,
+  ) {
+    this.spots = new BlindSpots(context, pool.ready);
+  }
+
+  /** The groups that the trial is to run. */
+  get groups(): Group[] {
+    const { leftOut, extraFiles } = this.context;
+    const isWanted = ({ path }: Group): boolean =>
+      !leftOut ||
+      path === undefined ||
+      [...(extraFiles?.keys() ?? [])].some((file) => path === file || path === posix.dirname(file));
+    return this.pool.ready.groups.filter(isWanted);
+  }
+
+  /** Undefined once the budget is spent, and for some files of a suite if they do not pass without the others. */
+  async profile(part: Part): Promise<GroupProfile | undefined> {
+    const { context, pool } = this;
+    const { abilities, groups } = pool.ready;
+    const measure = (worker: Worker): Promise<GroupProfile | undefined> =>
+      part.files ? this.measureFirstLook(worker, part) : this.measure(worker, part);
+    const group =
+      recallAloof(this.memory?.ofLoads(part), part, abilities) ??
+      (await spendOn('baseline', () => pool.run(part.name, 'next', measure)));
+    if (!group) return undefined;
+
+    group.meetsServer = context.jail.meetsServer;
+    // Only another group could mind a file that this one leaves, and only if it does not run in the same clean process.
+    if (abilities.restarts || groups.length === 1) group.leftovers = Infinity;
+    if (group.reach.size > 0)
+      for (const test of group.tests.values()) test.exposure = await context.exposures.of(test, context.board);
+    spareUninfected(group, context.board.gates);
+    pool.noteLoadTime(group.name, group.state === 'shared' ? group.ms.load : 0);
+    return group;
+  }
+
+  /** Whatever is wrong with these files, the whole suite's baseline will tell. */
+  private async measureFirstLook(worker: Worker, part: Part): Promise<GroupProfile | undefined> {
+    const group = await this.measure(worker, part).catch(refusalIn);
+    const isSound =
+      group && !(group instanceof Refusal) && group.reach.size > 0 && !group.needsCold && leftOut(group).length === 0;
+    if (isSound) return group;
+    await worker.restart();
+    return undefined;
+  }
+
+  private async measure(worker: Worker, part: Part): Promise<GroupProfile | undefined> {
+    const { context, spots } = this;
+    const { leftOut = [], passedOver = [] } = context;
+    if (context.budget.isSpent) return undefined;
+    const baseline = await takeBaseline(worker, part, this.pool.ready.abilities, [
+      ...(this.setAside.get(part.name) ?? []),
+      ...(part.path === undefined ? leftOut.map((file) => unrelated({ file, name: '' })) : []),
+      ...passedOver.map(unrelated),
+    ]);
+    const { profile, report } = baseline;
+    if (profile.reach.size > 0) {
+      await tryJumpingClock(worker, profile, context);
+      if (profile.state === 'shared') await runAgain(worker, baseline);
+      await trySuiteShortcuts(worker, profile, report, context);
+      if (!this.sawSabotage && (await this.seesSabotage(worker, profile))) this.sawSabotage = true;
+    }
+    if (part.files) return profile;
+    await spots.note(profile, report, worker);
+    if (spots.isAloof(profile, report)) rememberAloof(this.memory?.ofLoads(part), profile);
+    return profile;
+  }
+
+  /** Tests that swallow every error still cannot swallow one that is thrown as the code loads. */
+  private async seesSabotage(worker: Worker, group: GroupProfile): Promise<boolean> {
+    const rung = group.state === 'shared' ? 'reload' : 'clean';
+    const order = orderFor(group, this.context.language, { rung, mutants: [SABOTAGE], files: group.nearFiles ?? group.files });
+    const isSeen = async (actsAfterLoad: boolean): Promise<boolean> =>
+      failuresIn(await worker.run({ ...order, actsAfterLoad })).length > 0;
+    const hasTests = group.state === 'forked' && [...group.reach.values()].some(({ scope }) => scope === 'test');
+    return (hasTests && (await isSeen(true))) || isSeen(false);
+  }
+}

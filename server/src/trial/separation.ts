@@ -1,0 +1,114 @@
+/**
+ * Tries many mutants against a whole group in few runs. Two that are on together can mask each other: one skips clearing a cache,
+ * and the other skips filling it. So each must pass, for every other, in some run where that other did not act.
+ * That takes about twice the logarithm of their count. How a run is made is the caller's business, so all of this is pure.
+ */
+import { halves, without } from '../support/collections.ts';
+
+/** With fewer members than this, a run for each is as quick. */
+const FEWEST = 4;
+
+export type JointResult<Member> =
+  | { kind: 'passed'; acted: Member[] }
+  /** `failsWith` runs only the test that failed, which is far cheaper. There is none where no one test did. */
+  | { kind: 'failed'; failsWith?: ((some: Member[]) => Promise<boolean>) | undefined };
+
+export interface Separating<Member> {
+  run: (members: Member[]) => Promise<JointResult<Member>>;
+  /** Whether two members can never act in one run, as when they replace the same code. */
+  overlap: (a: Member, b: Member) => boolean;
+  /** Whether the first member could keep a run from reaching the second. */
+  mayHide: (hider: Member, hidden: Member) => boolean;
+}
+
+/** The members that fail by themselves, given that all of them together do. */
+async function culpritsAmong<Member>(members: Member[], fails: (some: Member[]) => Promise<boolean>): Promise<Member[]> {
+  if (members.length === 1) return members;
+  const culprits: Member[] = [];
+  for (const half of halves(members)) if (await fails(half)) culprits.push(...(await culpritsAmong(half, fails)));
+  return culprits;
+}
+
+class Separation<Member> {
+  readonly alone: Member[] = [];
+  /** For each member that is not yet settled: the others that have acted in every run that it passed. */
+  private readonly maskers: Map<Member, Set<Member>>;
+  /** For each member: the others that it is no longer put in a run with. */
+  private readonly keptApart: Map<Member, Set<Member>>;
+
+  constructor(
+    members: Member[],
+    private readonly separating: Separating<Member>,
+  ) {
+    this.maskers = new Map(members.map((member) => [member, new Set(without(members, [member]))]));
+    this.keptApart = new Map(members.map((member) => [member, new Set()]));
+  }
+
+  async settle(): Promise<void> {
+    while (this.maskers.size > 0) {
+      const shared = this.nextRuns().filter(({ length }) => length > 1);
+      if (shared.length === 0) return this.leaveAlone([...this.maskers.keys()]);
+      await Promise.all(shared.map((members) => this.attempt(members)));
+    }
+  }
+
+  /** Each open member goes into the first run in which it parts more pairs than it joins. */
+  private nextRuns(): Member[][] {
+    const runs: Member[][] = [];
+    for (const [member, maskers] of this.maskers) {
+      const suits = (run: Member[]): boolean => {
+        if (run.some((other) => this.separating.overlap(member, other) || this.keptApart.get(member)?.has(other))) return false;
+        const parted = maskers.size - run.filter((other) => maskers.has(other)).length;
+        return parted > run.filter((other) => this.maskers.get(other)?.has(member)).length;
+      };
+      const run = runs.find(suits);
+      if (run) run.push(member);
+      else runs.push([member]);
+    }
+    return runs;
+  }
+
+  private async attempt(members: Member[]): Promise<void> {
+    const result = await this.separating.run(members);
+    if (result.kind === 'passed') return this.notePass(members, result.acted);
+    const culprits = result.failsWith ? await culpritsAmong(members, result.failsWith) : [];
+    const [first = [], second = []] = halves(members);
+    if (culprits.length > 0) this.leaveAlone(culprits);
+    else this.keepApart(first, second);
+  }
+
+  private notePass(members: Member[], acted: Member[]): void {
+    const didAct = new Set(acted);
+    for (const member of acted) {
+      const left = [...(this.maskers.get(member) ?? [])].filter((other) => didAct.has(other));
+      if (left.length > 0) this.maskers.set(member, new Set(left));
+      else this.maskers.delete(member);
+    }
+    for (const hidden of without(members, acted)) {
+      const hiders = acted.filter((other) => this.separating.mayHide(other, hidden));
+      if (acted.length === 0) this.leaveAlone([hidden]);
+      else this.keepApart([hidden], hiders.length > 0 ? hiders : acted);
+    }
+  }
+
+  private keepApart(some: Member[], others: Member[]): void {
+    for (const member of some)
+      for (const other of others) {
+        this.keptApart.get(member)?.add(other);
+        this.keptApart.get(other)?.add(member);
+      }
+  }
+
+  private leaveAlone(members: Member[]): void {
+    this.alone.push(...members);
+    for (const member of members) this.maskers.delete(member);
+  }
+}
+
+/** Returns the members that need a run of their own. All the others have passed. */
+export async function separate<Member>(members: Member[], separating: Separating<Member>): Promise<Member[]> {
+  if (members.length < FEWEST) return members;
+  const separation = new Separation(members, separating);
+  await separation.settle();
+  return separation.alone;
+}

@@ -1,0 +1,70 @@
+/** Runs a whole group with many mutants on at once, as `separation.ts` plans. */
+import type { Mutant } from '../mutation/plant.ts';
+import type { Pool } from '../runner/pool.ts';
+import { failuresIn } from '../runner/protocol.ts';
+import type { Report } from '../runner/worker.ts';
+import { type TestId, showTest } from '../verdict/test-id.ts';
+import type { TrialContext } from './context.ts';
+import { cheapestWholeRun } from './ladder.ts';
+import type { Standing } from './moves.ts';
+import { carryOut, isSpotless, type Wish } from './orders.ts';
+import type { GroupProfile } from './profile.ts';
+import { separate, type JointResult } from './separation.ts';
+
+interface Member {
+  mutant: Mutant;
+  number: number;
+  writes: boolean;
+  likelyKiller?: TestId | undefined;
+}
+
+function overlap({ mutant: a }: Member, { mutant: b }: Member): boolean {
+  return a.file === b.file && a.fault.start < b.fault.end && b.fault.start < a.fault.end;
+}
+
+function mayHide({ mutant: hider }: Member, { mutant: hidden }: Member): boolean {
+  return hider.file === hidden.file && hider.function === hidden.function && hider.fault.start < hidden.fault.end;
+}
+
+/** Gives each member's next standing. One that fails a test gets that as its `likelyKiller`. */
+export async function tryTogether<Own extends Member>(
+  members: Own[],
+  group: GroupProfile,
+  pool: Pool,
+  { language, budget }: Pick<TrialContext, 'language' | 'budget'>,
+): Promise<Map<Own, Standing>> {
+  const whole = cheapestWholeRun(
+    group,
+    members.some(({ writes }) => writes),
+  );
+  const runWith = (wish: Wish): Promise<Report> =>
+    pool.run(group.name, 'later', async (worker) => {
+      const report = await carryOut(worker, group, language, wish);
+      // What keeps a process alive would go on running beside later mutants.
+      if (wish.rung === 'reload' && !wish.tests && report.lingering > group.lingering) await worker.restart();
+      return report;
+    });
+  const wishFor = (some: Own[]): Wish => ({ ...whole, patient: false, mutants: some.map(({ number }) => number) });
+
+  const run = async (some: Own[]): Promise<JointResult<Own>> => {
+    if (budget.isSpent) return { kind: 'passed', acted: [] };
+    const report = await runWith(wishFor(some));
+    if (isSpotless(group, wishFor(some), report))
+      return { kind: 'passed', acted: some.filter(({ number }) => report.acted.includes(number)) };
+    const [failure] = failuresIn(report);
+    if (!failure) return { kind: 'failed' };
+    const test = group.tests.get(showTest(failure.id));
+    const failsWith = async (fewer: Own[]): Promise<boolean> => {
+      const staysWarm = test?.rerunnable && fewer.every(({ number }) => group.reach.get(number)?.scope !== 'load');
+      const again = await runWith({ ...wishFor(fewer), rung: staysWarm ? 'warm' : whole.rung, tests: test ? [test] : [] });
+      const fails = failuresIn(again).length > 0;
+      for (const member of fails ? fewer : []) member.likelyKiller = test?.id;
+      return fails;
+    };
+    return { kind: 'failed', failsWith };
+  };
+
+  const alone = new Set(await separate(members, { run, overlap, mayHide }));
+  const passed: Standing = { at: whole.rung === 'clean' ? 'survived' : 'batch' };
+  return new Map(members.map((member) => [member, alone.has(member) ? { at: 'alone' } : passed]));
+}
