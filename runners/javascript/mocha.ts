@@ -89,7 +89,14 @@ class Suites implements Tests {
       suite.bail('bail' in recorder.request && recorder.request.bail);
     }
     const globals = new Set(Object.keys(globalThis));
-    await new Promise((done) => this.listen(run.call(mocha, done), recorder));
+    await new Promise<void>((done) => {
+      const runner = run.call(mocha, () => {
+        // Its handlers would end the process on an error that comes after its run.
+        runner.dispose();
+        done();
+      });
+      this.listen(runner, recorder);
+    });
     await recorder.settle();
     recorder.mindsLingering = !this.options.exit;
     const listens = process.listenerCount('exit') + process.listenerCount('beforeExit') > 0;

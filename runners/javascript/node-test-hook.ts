@@ -23,6 +23,7 @@ class FileProcess implements Follower {
   private recorder = new Recorder(receive());
   private isKept = false;
   private isEnding = false;
+  private lastRunFailed = false;
   private thrown: unknown;
 
   constructor(private readonly path: string) {
@@ -79,7 +80,9 @@ class FileProcess implements Follower {
       this.failOutsideTests(error);
     }
     await this.tree.untilIdle(() => this.recorder.settle());
-    if (!this.isEnding) this.conclude(process.exitCode !== 0);
+    // Node sets the exit code for a failed test a moment later, which may be during the next run.
+    if (!this.isEnding) this.conclude(process.exitCode !== 0 && !this.lastRunFailed);
+    this.lastRunFailed = this.recorder.hasFailure;
   }
 
   /** In a kept process, an earlier run may be to blame for what no test owns. */

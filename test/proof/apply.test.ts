@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { lstatSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { needsJail } from '../support/needs.ts';
+import { Client } from '../support/lsp.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { Project } from '../support/project.ts';
 import { nodeTest } from '../support/tiny.ts';
 
@@ -53,6 +54,24 @@ describe('applying proofs after an edit', () => {
       assert.ok(await suitePasses());
       assert.notEqual(exitCode, 0);
       assert.match(stderr, /no longer holds|could not be checked again/);
+    });
+
+  for (const [name, change] of Object.entries(EDITS))
+    (name.includes('variable') ? it : itInFull)(`does the same in the editor's quick fix, when ${name}`, async () => {
+      const client = await Client.start(project.path, project.env);
+      try {
+        client.open('lib.js');
+        const shown = async () => (await client.standing('lib.js')).shown;
+        const { proofs } = await shown();
+        assert.ok(proofs.length > 0);
+        change();
+        const { refusal } = await client.execute('insertProofs', 'lib.js', proofs);
+        assert.ok(await suitePasses());
+        assert.match(refusal, /no longer holds|could not be checked again/);
+        assert.ok((await shown()).shownGaps.length > 0);
+      } finally {
+        await client.stop();
+      }
     });
 
   it('writes them all after an edit that does not matter, and none again once they are renamed', async () => {

@@ -88,6 +88,13 @@ for (const [framework, { state, needs, files, command }] of Object.entries(SUBJE
       assert.deepEqual([statusesIn(report), report.acted], [['doubles failed'], [numberOf('* → /')]]);
     });
 
+    it('runs a failing test again in the same request, with the mutant off and on', async () => {
+      const tests = ['doubles', 'adds'].map((name) => ({ ...idOf(name), retests: ['off', 'on', 'on'] }));
+      const { retests } = await run({ mutants: [numberOf('+ → -')], tests, bail: true });
+      assert.deepEqual(statusesIn({ tests: retests }), ['adds passed', 'adds failed', 'adds failed']);
+      assert.ok(retests[0].reached.includes(numberOf('+ → -')));
+    });
+
     it('stops a loop at the step limit', async () => {
       const [failure] = failuresIn(await run({ mutants: [numberOf('-= → +=')], stepLimit: 100_000, bail: true }));
       assert.deepEqual([nameOf(failure), failure.cause, failure.runaway], ['counts', 'timeout', true]);

@@ -5,7 +5,8 @@ import fc from 'fast-check';
 import { Store } from '../../server/src/project/store.ts';
 import { FULL, needsJail } from '../support/needs.ts';
 import { copyNodeTo } from '../support/node.ts';
-import { measured, newFolder, until } from '../support/project.ts';
+import { assertOutcomes, Project, measured, newFolder, until } from '../support/project.ts';
+import { nodeTest } from '../support/tiny.ts';
 import { Shop } from '../support/shop.ts';
 
 /** Each edit swaps two texts, so that it can be made again. All leave the suite green. */
@@ -24,7 +25,8 @@ const EDITS = [
 const JEST = { 'package.json': JSON.stringify({ scripts: { test: "jest --testMatch '**/test/*.spec.js'" } }) };
 const withoutCache = (verdict) => ({
   ...measured(verdict),
-  mutants: verdict.mutants.map((mutant) => ({ ...mutant, cached: false })),
+  // A mutant's last killer is tried first, so another test may get the credit.
+  mutants: verdict.mutants.map((mutant) => ({ ...mutant, cached: false, killedBy: undefined, cause: undefined })),
 });
 const reusedIn = ({ mutants }) => [...new Set(mutants.filter(({ cached }) => cached).map(({ file }) => file))];
 const notebooksOf = ({ env }) => {
@@ -46,7 +48,7 @@ describe('the cache', () => {
         edits.forEach(swap);
         const cached = await shop.audit([], { cache: true });
         reused += reusedIn(cached).length;
-        assert.deepEqual(withoutCache(cached), measured(await shop.audit(['--no-cache'], { cache: true })));
+        assert.deepEqual(withoutCache(cached), withoutCache(await shop.audit(['--no-cache'], { cache: true })));
       }),
       {
         seed: 20,
@@ -69,6 +71,23 @@ describe('the cache', () => {
     assert.deepEqual(await audit(), ['src/price.js']);
     shop.write({ 'node_modules/tool/index.js': '2' });
     assert.deepEqual(await audit(), []);
+  });
+
+  it('keeps the kills of other functions after an edit to one, but none for which that function ran', async () => {
+    const source = `function spare() {\n  return 1;\n}
+      exports.double = (n) => {\n  return n * 2;\n};
+      exports.half = (n) => {\n  return n / 2;\n};
+      exports.pick = (rare) => {\n  if (rare) return spare();\n  return 0;\n};\n`;
+    const tests = ['double(3), 6', 'half(8), 4', 'pick(false), 0'].map(
+      (call) => `test('${call}', () => assert.equal(lib.${call}));`,
+    );
+    const project = new Project(undefined, nodeTest(source, tests.join('\n')));
+    assertOutcomes(await project.audit(), { 'rare → true': 'killed' });
+    project.write({ 'lib.js': source.replace('n / 2', 'n * 0.5').replace('return 1', 'return 0') });
+    const verdict = await project.audit([], { cache: true });
+    assertOutcomes(verdict, { 'rare → true': 'survived' });
+    const isCached = (name) => verdict.mutants.some((mutant) => mutant.function.endsWith(name) && mutant.cached);
+    assert.deepEqual(['double', 'half'].map(isCached), [true, false]);
   });
 
   it('is keyed on the tools that the PATH finds, and on the terminal only where the code names it', async () => {
@@ -111,7 +130,7 @@ describe('the cache', () => {
     assert.ok(['killed', 'unmeasured'].every((outcome) => sofar.mutants.some((mutant) => mutant.outcome === outcome)));
     const resumed = await shop.audit([], { cache: true });
     assert.deepEqual([...new Set(resumed.mutants.map(({ cached }) => cached))].sort(), [false, true]);
-    assert.deepEqual(withoutCache(resumed), measured(await shop.audit()));
+    assert.deepEqual(withoutCache(resumed), withoutCache(await shop.audit()));
   });
 
   it('stays under its limit by dropping what was used longest ago', async () => {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { extname } from 'node:path';
 import { execa } from 'execa';
+import fc from 'fast-check';
 import { Source, splice } from '../../server/src/syntax/source.ts';
 import { needsC } from '../support/c.ts';
 import { needsGo } from '../support/go.ts';
@@ -58,9 +59,20 @@ for (const [name, [needsLanguage, parser, ...flags]] of Object.entries(LANGUAGES
       await execa(parser, [...flags, ...spliced.map(([path]) => path)], { cwd: folder.path });
     });
 
-    it('get the same outcomes cold', async () => {
-      const { stdout } = await project.corral(['audit', '--json', '--cold'], withPytest);
-      assert.deepEqual(outcomesOf(JSON.parse(stdout)), outcomesOf(verdict));
+    it('get the same outcomes from the cache as cold, after random edits that the tests pass', async () => {
+      let last = verdict;
+      for (const round of [1, 2]) {
+        const source = new Source(syntax.path, Buffer.from(project.read(syntax.path)));
+        const harmless = last.mutants.filter((mutant) => mutant.function && ['survived', 'uncovered'].includes(mutant.outcome));
+        const [{ location, replacement }] = fc.sample(fc.constantFrom(...harmless), { seed: SEED + round, numRuns: 1 });
+        const span = { start: source.offsetAt(location.start), end: source.offsetAt(location.end) };
+        project.write({ [syntax.path]: splice(source.text, { ...span, replacement }) });
+        last = await project.audit([], { ...withPytest, cache: true });
+        assertGraded(last);
+      }
+      assert.ok(last.mutants.some(({ cached }) => cached));
+      const { stdout } = await project.corral(['audit', '--json', '--no-prove', '--no-cache', '--cold'], withPytest);
+      assert.deepEqual(outcomesOf(last), outcomesOf(JSON.parse(stdout)));
     });
   });
 }

@@ -122,6 +122,25 @@ describe('saving runs and waits', () => {
     assert.ok((await tracesOf())[0] > 0);
   });
 
+  it('a far test file runs only if something is missed, and a check runs only the test file that has changed', async () => {
+    const near = (more) => `const { one } = require('../one.js');\nit('one', () => expect(one(5)).toBe(6));\n${more}`;
+    const subject = new Project(undefined, {
+      'package.json': '{ "scripts": { "test": "jest" } }',
+      'one.js': 'exports.one = (n) => n + 1;\n',
+      'test/one.test.js': near(''),
+      'test/far.test.js': "it('passes', () => {});",
+    });
+    const run = async (...args) => {
+      const { exitCode, stderr } = await subject.corral([...args, '--json'], { env: { NODE_DEBUG: 'corral' } });
+      return [exitCode, stderr.includes('ms trace test/far.test.js')];
+    };
+    assert.deepEqual(await run('audit', '--no-prove'), [0, false]);
+    subject.write({ 'one.js': 'exports.one = (n) => (n > 9 ? 0 : n + 1);\n' });
+    assert.deepEqual(await run('audit', '--no-prove'), [1, true]);
+    subject.write({ 'test/one.test.js': near("it('ten', () => expect(one(10)).toBe(0));") });
+    assert.deepEqual(await run('check'), [1, false]);
+  });
+
   // Were a hang waited out, the runner's deadline would end it first, and the run would have no test that passed before it.
   for (const command of Object.keys(IMPORTS))
     it(`a promise that nothing can settle fails at once under ${command}, but one that a timer will settle does not`, async () => {

@@ -6,7 +6,7 @@ import { formBatches, settleBatch } from '../../server/src/trial/batches.ts';
 import { ranNothing } from '../../server/src/trial/command-output.ts';
 import { spoilersAmong } from '../../server/src/trial/culprits.ts';
 import { isMoot, outcomeOf } from '../../server/src/trial/outcome.ts';
-import { failuresNeeded } from '../../server/src/trial/repeats.ts';
+import { coldFailuresNeeded } from '../../server/src/trial/cold-repeats.ts';
 import { planted } from '../support/mutants.ts';
 
 describe('batches', () => {
@@ -57,9 +57,8 @@ describe("a mutant's outcome", () => {
   });
 });
 
-describe('the failures that make a kill', () => {
+describe('the failures of a plain command that make a kill', () => {
   for (const [exposure, passes, stop, needed] of [
-    ['none', 5, undefined, 2],
     ['none', 20, undefined, 1],
     ['none', 20, 'death', 2],
     ['none', 500, 'clock', 2],
@@ -67,10 +66,9 @@ describe('the failures that make a kill', () => {
     ['clock', 100, undefined, 2],
     ['chance', 10, undefined, 7],
     ['chance', 10, 'clock', 3],
-    ['chance', 10, 'steps', 1],
   ])
     it(`${exposure}, ${passes} passes, ${stop ?? 'no stop'}: ${needed}`, () =>
-      assert.equal(failuresNeeded(exposure, passes, stop), needed));
+      assert.equal(coldFailuresNeeded(exposure, passes, stop), needed));
 });
 
 describe('what cannot bear switches', () => {

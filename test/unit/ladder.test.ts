@@ -8,32 +8,42 @@ const failed = (name, more) => ({
   name,
   acted: true,
   cause: 'assertion',
-  wasFirst: true,
-  keptDetour: true,
   ...more,
 });
+const control = (how = 'passes') => ({ kind: 'control', control: how });
+const RETESTED = { isRetested: true };
 const UNCLEAR = { kind: 'unclear' };
 const HANG = { cause: 'timeout', stop: 'clock' };
 const RUNAWAY = { cause: 'timeout', stop: 'steps' };
 const times = (count, step) => Array.from({ length: count }, () => step);
 
 /** `tests` are those that reach the mutant. The group also has three that do not, unless `others` says otherwise. */
-function pairingOf({ state = 'shared', scope = 'test', writes = false, tests = { a: {} }, others = 3, ...group }) {
+function pairingOf({
+  state = 'shared',
+  scope = 'test',
+  writes = false,
+  tests = { a: {} },
+  others = 3,
+  likely,
+  passedFiles,
+  ...group
+}) {
   const profile = ([name, own]) => ({
     id: { file: 't', name },
     reached: new Set(),
     steps: 0,
     waitedMs: 0,
-    exposure: 'none',
+    ms: 1,
     rerunnable: true,
     passes: 20,
-    kills: 0,
     ...own,
   });
   const reaching = Object.entries(tests).map(profile);
   const all = [...reaching, ...times(others).map((_, index) => profile([`other ${index}`]))];
   return {
     writes,
+    passedFiles,
+    likelyKiller: reaching.find(({ id }) => id.name === likely),
     reach: { scope, tests: reaching },
     group: { state, tests: new Map(all.map((test) => [`t::${test.id.name}`, test])), ...group },
   };
@@ -42,9 +52,9 @@ function pairingOf({ state = 'shared', scope = 'test', writes = false, tests = {
 function show(move) {
   if (move.kind === 'investigate') return `investigate ${move.test.id.name}`;
   if (move.kind === 'advance') return move.to.at === 'killed' ? `killed by ${move.to.test.name}: ${move.to.cause}` : move.to.at;
-  const { purpose, rung, tests, patient, round, detour } = move.run;
+  const { purpose, rung, tests, patient } = move.run;
   const names = tests ? tests.map(({ id }) => id.name).join() || 'none' : 'all';
-  return [purpose, rung, names, !patient && 'briefly', round > 0 && 'again', detour && 'traced'].filter(Boolean).join(' ');
+  return [purpose, rung, names, !patient && 'briefly'].filter(Boolean).join(' ');
 }
 
 function check(at, profile, steps, standing) {
@@ -58,111 +68,103 @@ function check(at, profile, steps, standing) {
         run: move.run,
         result: { ...result, id: { file: 't', name: result.name }, test: pairing.group.tests.get(`t::${result.name}`) },
       });
-    if (result?.kind === 'passed') for (const test of move.run.tests ?? pairing.group.tests.values()) test.passes++;
   }
   assert.equal(show(nextMove(pairing, from, attempts)), standing);
 }
 
 const SEARCH = {
   'a mutant that infects no test survives with no run': [{ tests: {} }, [], 'survived'],
-  'unless it changes what loading computes': [{ tests: {}, scope: 'load' }, [], 'alone'],
+  'unless it changes what loading computes': [{ tests: {}, scope: 'load' }, [], 'together'],
   'or its group has stepped down': [{ tests: {}, needsCold: 'why' }, [], 'cold'],
   'a pass on loaded code is no survivor yet': [{}, [['search warm a briefly', passed()]], 'batch'],
   'nor is a pass of some tests in a fork': [{ state: 'forked' }, [['search warm a briefly', passed()]], 'batch'],
-  'a fork that runs every test is a clean process': [
-    { state: 'forked', others: 0 },
-    [['search clean all briefly', passed()]],
-    'survived',
+  'tests that it passed in a first look do not run again': [{ passedFiles: ['t'] }, [], 'batch'],
+  'one that writes to shared state meets the whole group': [{ writes: true }, [['search warm a briefly', passed()]], 'together'],
+  'so does one in a shared fixture': [{ scope: 'group' }, [['search warm a briefly', passed()]], 'together'],
+  'one that did not act meets it alone': [{}, [['search warm a briefly', passed({ acted: false })]], 'alone'],
+  'and so does one that an error outside any test came with': [{}, [['search warm a briefly', UNCLEAR]], 'alone'],
+  'one that acts as the code loads skips the warm rung': [{ scope: 'load' }, [], 'together'],
+  'and goes alone if it died in an earlier audit': [{ scope: 'load', likely: 'a' }, [], 'alone'],
+  'the last killer goes first': [
+    { tests: { a: {}, b: {} }, likely: 'b' },
+    [['search warm b briefly', failed('b', RETESTED)]],
+    'killed by b: assertion',
   ],
-  'a mutant that did not act meets the whole group': [{}, [['search warm a briefly', passed({ acted: false })]], 'alone'],
-  'so does one that writes to shared state': [{ writes: true }, [['search warm a briefly', passed()]], 'alone'],
-  'and one in a shared fixture': [{ scope: 'group' }, [['search warm a briefly', passed()]], 'alone'],
-  'and one that an error outside any test came with': [{}, [['search warm a briefly', UNCLEAR]], 'alone'],
-  'one that acts as the code loads skips the warm rung': [{ scope: 'load' }, [], 'alone'],
-  'a test that cannot run twice stays off it': [
+  'a test that cannot run twice stays off the warm rung': [
     { tests: { a: { rerunnable: false }, b: {} } },
     [['search warm b briefly', passed()]],
-    'alone',
+    'together',
   ],
   'tests that wait go last': [
     { tests: { slow: { waitedMs: 5000 }, a: {}, brisk: { waitedMs: 100 } } },
-    [
-      ['search warm a briefly', passed()],
-      ['search warm brisk briefly', passed()],
-      ['search warm slow briefly', passed()],
-    ],
+    ['a', 'brisk', 'slow'].map((name) => [`search warm ${name} briefly`, passed()]),
     'batch',
   ],
-  'and are left to the whole group, if that is to run and they are most of it': [
-    { writes: true, tests: { slow: { waitedMs: 5000 }, a: {} } },
-    [['search warm a briefly', passed()]],
-    'alone',
+  'unless the clock jumps': [
+    { jumps: true, tests: { slow: { waitedMs: 5000 }, a: {} } },
+    [['search warm slow,a briefly', passed()]],
+    'batch',
   ],
-  'on shared state a failure needs a control, and must then come again': [
+  "tests that are most of the group's time are run for many mutants at once": [
+    { tests: { slow: { waitedMs: 5000, ms: 5000 }, a: {} } },
+    [['search warm a briefly', passed()]],
+    'together',
+  ],
+  'a failure that the runner has retested is a kill': [
+    {},
+    [['search warm a briefly', failed('a', RETESTED)]],
+    'killed by a: assertion',
+  ],
+  'any other needs a control, and must then come again': [
     { tests: { a: {}, b: {} } },
     [
       ['search warm a,b briefly', failed('b')],
-      ['control warm b briefly', passed()],
+      ['control warm b briefly', control()],
       ['repeat warm b briefly', failed('b')],
     ],
     'killed by b: assertion',
   ],
-  'in a fork, a steady test that is known to pass alone kills at once': [
-    { state: 'forked', tests: { a: { alone: { detour: [] } } } },
-    [['search warm a briefly', failed('a', { cause: 'crash' })]],
-    'killed by a: crash',
-  ],
-  'but not if other tests ran before it': [
-    { state: 'forked', tests: { a: {}, b: { alone: { detour: [] } } } },
-    [
-      ['search warm a,b briefly', failed('b', { wasFirst: false })],
-      ['repeat warm b briefly', failed('b')],
-    ],
-    'killed by b: assertion',
-  ],
-  'a test must have passed five times': [
-    { state: 'forked', tests: { a: { passes: 1 } } },
-    [
-      ['search warm a briefly', failed('a')],
-      ...times(4, ['control warm a briefly', passed()]),
-      ['repeat warm a briefly', failed('a')],
-    ],
+  'twice, if the test has seldom passed; and in a fork one control serves all its kills': [
+    { state: 'forked', tests: { a: { passes: 3, alone: 'passes' } } },
+    [['search warm a briefly', failed('a')], ...times(2, ['repeat warm a briefly', failed('a')])],
     'killed by a: assertion',
   ],
-  'one that touches chance must fail more often': [
-    { tests: { a: { exposure: 'chance' } } },
+  'a failure that does not come again is investigated': [
+    {},
     [
       ['search warm a briefly', failed('a')],
-      ['control warm a briefly', passed()],
-      ...times(4, ['repeat warm a briefly', failed('a')]),
-    ],
-    'killed by a: assertion',
-  ],
-  'and is investigated if it does not': [
-    { tests: { a: { exposure: 'chance' } } },
-    [
-      ['search warm a briefly', failed('a')],
-      ['control warm a briefly', passed()],
-      ['repeat warm a briefly', failed('a')],
+      ['control warm a briefly', control()],
       ['repeat warm a briefly', passed()],
       ['investigate a'],
     ],
     'alone',
   ],
-  'one that kills often is given passes that spare it repeats': [
-    { tests: { a: { exposure: 'chance', kills: 10 } } },
+  'so is a control that fails': [
+    {},
+    [['search warm a briefly', failed('a')], ['control warm a briefly', control('fails')], ['investigate a']],
+    'alone',
+  ],
+  'a control that takes another way through the code vouches for nothing': [
+    {},
     [
       ['search warm a briefly', failed('a')],
-      ...times(5, ['control warm a briefly', passed()]),
-      ...times(3, ['repeat warm a briefly', failed('a')]),
+      ['control warm a briefly', control('differs')],
     ],
-    'killed by a: assertion',
+    'alone',
+  ],
+  'a test that fails by itself is passed over': [
+    { state: 'forked', tests: { a: { alone: 'fails', investigated: true }, b: {} } },
+    [
+      ['search warm a,b briefly', failed('a')],
+      ['search warm b briefly', passed()],
+    ],
+    'alone',
   ],
   'an overrun is a kill only if it repeats while the test passes in time': [
-    { state: 'new', tests: { a: { alone: { detour: [] } } } },
+    { state: 'new', tests: { a: { alone: 'passes', passes: 1 } } },
     [
       ['search warm a briefly', failed('a', HANG)],
-      ['control warm a briefly', passed()],
+      ['control warm a briefly', control()],
       ['repeat warm a briefly', failed('a', HANG)],
     ],
     'killed by a: timeout',
@@ -171,7 +173,7 @@ const SEARCH = {
     { state: 'new' },
     [
       ['search warm a briefly', failed('a', HANG)],
-      ['control warm a briefly', passed()],
+      ['control warm a briefly', control()],
       ['repeat warm a briefly', passed()],
       ['investigate a'],
     ],
@@ -181,9 +183,7 @@ const SEARCH = {
     { tests: { a: {}, b: {} } },
     [
       ['search warm a,b briefly', failed('a', RUNAWAY)],
-      ['search warm b briefly', failed('b')],
-      ['control warm b briefly', passed()],
-      ['repeat warm b briefly', failed('b')],
+      ['search warm b briefly', failed('b', RETESTED)],
     ],
     'killed by b: assertion',
   ],
@@ -192,42 +192,9 @@ const SEARCH = {
     {},
     [
       ['search warm a briefly', failed('a', { ...RUNAWAY, isStuck: true })],
-      ['control warm a briefly', passed()],
+      ['control warm a briefly', control()],
     ],
     'killed by a: timeout',
-  ],
-  'state that an earlier mutant spoilt gets a second round': [
-    {},
-    [
-      ['search warm a briefly', failed('a')],
-      ['control warm a briefly', failed('a')],
-      ['search warm a briefly again', passed()],
-    ],
-    'batch',
-  ],
-  'a control that skips code, thanks to kept state, vouches for nothing': [
-    {},
-    ['', ' again'].flatMap((round) => [
-      [`search warm a briefly${round}`, failed('a')],
-      [`control warm a briefly${round}`, passed({ missedCode: true })],
-    ]),
-    'alone',
-  ],
-  'a test that fails by itself is passed over': [
-    { state: 'forked', tests: { a: { alone: 'fails' }, b: {} } },
-    [
-      ['search warm a,b briefly', failed('a')],
-      ['search warm b briefly', passed()],
-    ],
-    'alone',
-  ],
-  'so is one that the mutant keeps from what only a lone run needs': [
-    { state: 'forked', tests: { a: { alone: { detour: [7] } } } },
-    [
-      ['search warm a briefly', failed('a')],
-      ['repeat warm a briefly traced', failed('a', { keptDetour: false })],
-    ],
-    'alone',
   ],
   'one pass of a flaky test clears a mutant': [
     { tests: { a: { flaky: '' } } },
@@ -246,7 +213,7 @@ const STOPPED = {
     {},
     [
       ['search warm a', failed('a', RUNAWAY)],
-      ['control warm a', passed()],
+      ['control warm a', control()],
     ],
     'killed by a: timeout',
   ],
@@ -264,8 +231,11 @@ const ALONE = {
   'a reload can only send a mutant on to a batch': [{}, [['search reload all', passed()]], 'batch'],
   'a fork says that it survived': [{ state: 'forked' }, [['search clean all', passed()]], 'survived'],
   'the baseline is the control of a whole fork': [
-    { state: 'forked', tests: { a: { alone: 'fails' } } },
-    [['search clean all', failed('a', { wasFirst: false })]],
+    { state: 'forked', tests: { a: { alone: 'fails', investigated: true } } },
+    [
+      ['search clean all', failed('a')],
+      ['repeat clean all', failed('a')],
+    ],
     'killed by a: assertion',
   ],
   'in a suite of many files, only the near ones meet a mutant alone': [
@@ -304,10 +274,11 @@ const ALONE = {
   'a test that needs the ones before it is checked with them': [
     {},
     [
-      ['search reload all', failed('a', { wasFirst: false })],
-      ['control reload a', failed('a')],
-      ['control reload all', passed()],
-      ['repeat reload all', failed('a', { wasFirst: false })],
+      ['search reload all', failed('a')],
+      ['control reload a', control('fails')],
+      ['investigate a'],
+      ['control reload all', control()],
+      ['repeat reload all', failed('a')],
     ],
     'killed by a: assertion',
   ],
@@ -315,7 +286,7 @@ const ALONE = {
     { scope: 'load' },
     [
       ['search reload all', failed('', { cause: 'crash' })],
-      ['control reload none', passed()],
+      ['control reload none', control()],
     ],
     'killed by : crash',
   ],
@@ -325,8 +296,8 @@ const SUSPECT = {
   'one that failed its batch is killed in a clean process': [
     {},
     [
-      ['search clean all', failed('other 0', { wasFirst: false })],
-      ['control clean other 0', passed()],
+      ['search clean all', failed('other 0')],
+      ['control clean other 0', control()],
       ['repeat clean other 0', failed('other 0')],
     ],
     'killed by other 0: assertion',

@@ -1,6 +1,8 @@
 /** An audit, from top to bottom: survey, plant, try, prove, critique, grade, sign. The request is read here alone. */
 import { grantsServer } from '../jail/bridges.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import { rememberCode } from '../project/changed-tests.ts';
+import { compiledFolderOf } from '../project/compiled.ts';
 import { asAudited } from '../project/contents.ts';
 import type { ReadFile } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
@@ -100,6 +102,9 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
   const seats = await Seats.open(seating, seated, unique(files.map(({ language }) => language.name)), secrets, signal);
   const cache = options.mayReuse && sets.length > 0 ? await Cache.open(project, settings) : undefined;
   const terms = termsOf(project, options, cache);
+  if (cache) rememberCode(project);
+  // What a compiler makes of a file has that file's secrets in it.
+  const compiling = { ...execution, compiled: cache && secrets.isEmpty ? compiledFolderOf(project.root) : undefined };
   emit({ type: 'planted', root: project.root, files });
 
   const decided = new Map<string, Result>();
@@ -124,9 +129,9 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
       execution.cold ?? false,
     ];
     const known = seats.isIdle ? await cache?.verdictFor(sets, asked) : undefined;
-    if (known && (await stillPass(known.testsRun, project, sets, execution, emit))) return known.verdict;
+    if (known && (await stillPass(known.testsRun, project, sets, compiling, emit))) return known.verdict;
     if (known) cache?.forgetVerdict();
-    finished = await runStages(planted, sets, { ...options, terms, seats, cache, secrets }, follow);
+    finished = await runStages(planted, sets, { ...options, execution: compiling, terms, seats, cache, secrets }, follow);
     return finished.verdict;
   } catch (error) {
     if (!signal?.aborted) throw error;

@@ -44,7 +44,7 @@ export async function openJail(
   }: Pick<Project, 'root'> & Partial<Project>,
   settings: UserSettings,
   signal: AbortSignal | undefined,
-  gentle = false,
+  { gentle = false, compiled }: Pick<Execution, 'gentle' | 'compiled'> = {},
 ): Promise<Jail> {
   const { jail: choice = 'auto', passEnv = [], mounts = [] } = settings;
   const missing = mounts.find((path) => !existsSync(path));
@@ -62,6 +62,7 @@ export async function openJail(
     snapshot: snapshot(),
     variables: variablesNamedBy({ snapshot, unsaved }).passed,
     gentle,
+    compiled,
   });
 }
 
@@ -80,9 +81,9 @@ export async function withJail<Value>(
   execution: Execution,
   work: (jail: Jail | Refusal | undefined) => Promise<Value>,
 ): Promise<Value> {
-  const { settings, signal, gentle, workers } = execution;
+  const { settings, signal, workers } = execution;
   if (sets.length === 0) return work(undefined);
-  const open = (): Promise<Jail> => openJail(project, settings, signal, gentle);
+  const open = (): Promise<Jail> => openJail(project, settings, signal, execution);
   const jail = await (workers?.jail(surroundingsOf(project, sets, execution), open) ?? open()).catch(refusalIn);
   if (jail instanceof Refusal) return work(jail);
   jail.serve(signal, { unsaved: project.unsaved, snapshot: project.snapshot() });

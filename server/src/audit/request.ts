@@ -31,6 +31,8 @@ export interface Execution {
   cold?: boolean | undefined;
   /** Run the tests at low priority. */
   gentle?: boolean | undefined;
+  /** A folder in which compilers keep their work between audits. */
+  compiled?: string | undefined;
   workers?: WorkerCache | undefined;
   /** Files besides the audited ones that are written into each worker, so that a kept one outlives a change to them. */
   pinned?: string[] | undefined;

@@ -1,5 +1,7 @@
 /** Says which of a verdict's gaps the tests have closed since. */
 import type { Emit } from '../audit/events.ts';
+import { onlyChangedTests } from '../project/changed-tests.ts';
+import { snapshotOnDemand } from '../project/contents.ts';
 import { fromDisk } from '../project/files.ts';
 import { ELIDED, REDACTED } from '../record/redaction.ts';
 import { gapsIn, type ShownGap } from '../report/gaps.ts';
@@ -62,7 +64,10 @@ async function checkAudit(verdict: Verdict, ids: string[], request: GapRequest, 
   const { files } = verdict;
   const gaps = chosenGaps(verdict, ids);
   const mutants = gaps.flatMap(({ members }) => members);
-  const { results, refusals, notes } = await check(requestAbout(verdict, mutants, request), emit);
+  // The other tests have missed these mutants already, unless the command is now another.
+  const now = { snapshot: snapshotOnDemand(request.root), unsaved: new Map<string, Buffer>() };
+  const testFiles = request.command === undefined && !request.buffers ? onlyChangedTests(now, verdict.run.code) : undefined;
+  const { results, refusals, notes } = await check({ testFiles, ...requestAbout(verdict, mutants, request) }, emit);
   const changed = files.filter(({ path, sha256 }) => fromDisk(request.root)(path)?.sha256 !== sha256).map(({ path }) => path);
   const checked = gaps.map((gap) => judgeGap(gap, results, changed.includes(gap.file) && refusals.length === 0));
   return { closed: checked.every(({ state }) => state === 'closed'), gaps: checked, changed, refusals, notes };

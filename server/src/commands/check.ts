@@ -30,7 +30,7 @@ export interface CheckRequest extends Execution {
   /** What their audits noted. */
   notes: Reason[];
   /** Only these test files are run. Default: all. */
-  testFiles?: string[];
+  testFiles?: string[] | undefined;
   /** Of those files' tests, the ones to leave out. Then only kills are sure. */
   passedOver?: TestId[] | undefined;
   /** By id: outcomes that still hold, so that only the tests' baseline is run. */

@@ -33,6 +33,8 @@ export interface JailOptions extends ProjectView, Pick<Confinement, 'variables'>
   hidden: string[];
   provisions?: Provisions | undefined;
   gentle?: boolean | undefined;
+  /** A folder that outlasts the jail, for what compilers make of the project. */
+  compiled?: string | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -118,9 +120,10 @@ export class Jail {
     snapshot,
     variables,
     gentle = false,
+    compiled,
   }: JailOptions): Promise<Jail> {
     if (process.platform === 'win32') throw new Refusal('no-jail', whyNoJail());
-    const scratch = new Scratch();
+    const scratch = new Scratch(compiled);
     const jailWith = (method: Method): Jail =>
       new Jail({ root, method, grants, hidden, scratch, unsaved, snapshot, variables, gentle }, signal);
     if (choice === 'none') return jailWith({ tools: undefined, layer: 'copy' });

@@ -19,11 +19,12 @@ export class Scratch {
   private readonly reaped: Promise<unknown>;
   private made = 0;
 
-  constructor() {
+  /** `keptCache` is a folder to use as the `cache`, where that is to outlast the audit. */
+  constructor(keptCache?: string) {
     try {
       this.path = realpathSync(mkdtempSync(join(scratchParent(), 'corral-')));
-      this.cache = join(this.path, 'cache');
-      for (const folder of [join(this.path, 'groups'), this.cache]) mkdirSync(folder);
+      this.cache = keptCache ?? join(this.path, 'cache');
+      for (const folder of [join(this.path, 'groups'), this.cache]) mkdirSync(folder, { recursive: true });
     } catch (error) {
       throw new Refusal(
         'no-scratch',

@@ -24,25 +24,27 @@ export interface CodeUnits {
   functions: Map<string, { hash: string; span: Span }>;
 }
 
-/** Only code in the `statements` is known to have run or not, so any other counts as top level. */
+/** The `statements` are those that have probes. Of a function with none it is never known whether it ran, so it counts as top level. */
 export async function codeUnitsOf(
   { source, language, outline }: Pick<PlantedFile, 'source' | 'language' | 'outline'>,
   statements: Site[] = outline.statements,
 ): Promise<CodeUnits> {
   const { text } = source;
   const root = await language.shape.parse(source);
-  const isStatement = new Set(statements.map(({ start, end }) => `${start} ${end}`));
+  const probed = new Set(statements.map(({ start }) => start));
+  const hasProbe = (node: SyntaxNode): boolean => [node, ...node.parts.slice(0, 1)].some(({ start }) => probed.has(start));
+  // The first statement may be a docstring.
+  const isProbedBody = (node: SyntaxNode): boolean =>
+    node !== root && language.shape.isList(node) && node.parts.slice(0, 2).some(hasProbe);
   const keepsComments = COMPILES_COMMENTS.test(text);
   const topLevel = [text.slice(0, root.start).trim(), text.slice(root.end).trim()];
   const bodies = new Map<FunctionOutline, string[]>();
 
   function visit(node: SyntaxNode, outer: string[]): void {
     if (node.type === 'comment' && !keepsComments && !DIRECTIVE.test(node.text)) return;
-    const owner = isStatement.has(`${node.start} ${node.end}`) ? functionAt(outline.functions, node) : undefined;
+    const owner = isProbedBody(node) ? functionAt(outline.functions, node) : undefined;
     const tokens = (owner && (bodies.get(owner) ?? [])) ?? outer;
     if (owner) bodies.set(owner, tokens);
-    // Where the statement stands among the code around it.
-    if (tokens !== outer) tokens.push(String(outer.length));
     tokens.push(node.type);
     const isLiteral = node.children.length === 0 || LITERAL_TEXT.test(node.type);
     let from = node.start;

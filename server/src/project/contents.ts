@@ -26,7 +26,7 @@ export function snapshotOnDemand(root: string): () => Snapshot {
   return () => (snapshot ??= take());
 }
 
-interface Contents {
+export interface Contents {
   snapshot: () => Snapshot;
   unsaved: ReadonlyMap<string, Buffer>;
 }
@@ -41,8 +41,12 @@ export function asAudited(project: Contents & { root: string }): ReadFile {
   return fromDisk(project.root, contentsOf(project));
 }
 
-/** Changes whenever the content of any code, test or test setting does. Line ends and a byte-order mark do not count. */
-export function digestOfCode(project: Contents): string {
+/** The hash of each file of code, tests or test settings. Line ends and a byte-order mark do not count. */
+export function hashesOfCode(project: Contents): [path: string, hash: string][] {
   const files = [...contentsOf(project)].filter(([path]) => bearsOnTests(path));
-  return digestOf(files.map(([path, bytes]) => [path, digestOf(withLineEnds(withoutMark(bytes.toString()), '\n'))]));
+  return files.map(([path, bytes]) => [path, digestOf(withLineEnds(withoutMark(bytes.toString()), '\n'))]);
+}
+
+export function digestOfCode(project: Contents): string {
+  return digestOf(hashesOfCode(project));
 }

@@ -38,6 +38,10 @@ export class Secrets {
     this.short = patterns.length > 0 ? new RegExp(patterns.join('|'), 'g') : undefined;
   }
 
+  get isEmpty(): boolean {
+    return this.pieces.size === 0 && this.short === undefined;
+  }
+
   /** In order, and none overlaps another. */
   spansIn(text: string): Span[] {
     const matches = this.short ? [...text.matchAll(this.short)] : [];

@@ -26,6 +26,14 @@ export function isTestFile(path: string): boolean {
   return (own ? [own] : languages).some((language) => isTestIn(language, path));
 }
 
+const NAMED_FOR_TESTS =
+  /(^|\/)(?!conftest)(?![^/]*(helper|setup))[^/]*(test|spec)[^/]*$|(^|\/)tests?\/(?![^/]*(helper|setup))[^/]+\.[cm]?[jt]s$/i;
+
+/** Whether its name says that it declares tests, and is no helper of theirs. */
+export function holdsTests(path: string): boolean {
+  return languageOf(path) !== undefined && isTestFile(path) && NAMED_FOR_TESTS.test(path);
+}
+
 export function isTestMatter(path: string): boolean {
   return isTestFile(path) || TEST_MATTER.some((pattern) => pattern.test(path));
 }

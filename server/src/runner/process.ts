@@ -226,6 +226,7 @@ function describe(request: Exclude<Request, EndRequest>, reply: Reply): string {
   const result = failure ? `${failure.runaway ? 'runaway' : failure.cause} in ${showTest(failure.id)}` : (reply.stray ?? 'ok');
   const said = failure?.message ? ` (${failure.message.replace(/\s+/g, ' ').slice(0, 300)})` : '';
   const start = 'fixtures' in request && request.fixtures?.areShared ? ' after fixtures' : '';
+  const clock = 'jumps' in request && request.jumps ? ' on the jumping clock' : '';
   const retests = reply.retests.length > 0 ? `, then ${reply.retests.map(({ status }) => status).join(', ')}` : '';
-  return `${request.kind}${manner} ${request.group}${start} [${request.mutants.join()}] ${reply.tests.length} tests: ${result}${said}${retests}`;
+  return `${request.kind}${manner} ${request.group}${start}${clock} [${request.mutants.join()}] ${reply.tests.length} tests: ${result}${said}${retests}`;
 }

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { isInside } from '../jail/paths.ts';
 import { Mentions } from '../project/mentions.ts';
-import { isTestFile } from '../project/test-files.ts';
+import { holdsTests } from '../project/test-files.ts';
 import type { Abilities, Group } from '../runner/protocol.ts';
 import { compareScores, compareText, without, sum } from '../support/collections.ts';
 import type { TrialContext } from './context.ts';
@@ -10,7 +10,6 @@ import type { GroupProfile } from './profile.ts';
 
 /** Such a file is loaded by the name of its folder or its package, or by no name at all, as in `require('..')`. */
 const ENTRY_POINT = /(^|\/)(index|__init__|main)\.\w+$/;
-const HOLDS_TESTS = /(^|\/)(?!conftest)(?![^/]*helper)[^/]*(test|spec)[^/]*$|(^|\/)test\/[^/]+\.[cm]?[jt]s$/i;
 /** A first look at part of a suite saves little where that part is more than this share of the tests' text. */
 const MOST_NEAR = 1 / 2;
 
@@ -50,9 +49,7 @@ export function nearAndFar(
 }
 
 function testFilesIn(folder: string, { codeFiles, declarations }: TrialContext): string[] {
-  return codeFiles.filter(
-    (path) => isInside(path, folder) && isTestFile(path) && HOLDS_TESTS.test(path) && declarations.sourceOf(path),
-  );
+  return codeFiles.filter((path) => isInside(path, folder) && holdsTests(path) && declarations.sourceOf(path));
 }
 
 function nearFilesOfSuite(folder: string, isNear: (path: string) => boolean, context: TrialContext): string[] | undefined {

@@ -7,6 +7,7 @@ import { halves, without } from '../support/collections.ts';
 
 /** With fewer members than this, a run for each is as quick. */
 const FEWEST = 4;
+const MOST_TIMES_HIDDEN = 2;
 
 export type JointResult<Member> =
   | { kind: 'passed'; acted: Member[] }
@@ -21,15 +22,22 @@ export interface Separating<Member> {
   mayHide: (hider: Member, hidden: Member) => boolean;
 }
 
-/** The members that fail by themselves, given that all of them together do. */
-async function culpritsAmong<Member>(members: Member[], fails: (some: Member[]) => Promise<boolean>): Promise<Member[]> {
-  if (members.length === 1) return members;
-  const culprits: Member[] = [];
-  for (const half of halves(members)) if (await fails(half)) culprits.push(...(await culpritsAmong(half, fails)));
-  return culprits;
+type Fails<Member> = (some: Member[]) => Promise<boolean>;
+
+/** The member at which the failure begins, as they are added in order. All of them together are known to fail. */
+async function firstToFail<Member>(members: Member[], fails: Fails<Member>): Promise<Member[]> {
+  let passing = 0;
+  let failing = members.length;
+  while (failing - passing > 1) {
+    const middle = Math.floor((passing + failing) / 2);
+    if (await fails(members.slice(0, middle))) failing = middle;
+    else passing = middle;
+  }
+  return members.slice(passing, failing);
 }
 
 class Separation<Member> {
+  private readonly timesHidden = new Map<Member, number>();
   readonly alone: Member[] = [];
   /** For each member that is not yet settled: the others that have acted in every run that it passed. */
   private readonly maskers: Map<Member, Set<Member>>;
@@ -46,7 +54,8 @@ class Separation<Member> {
 
   async settle(): Promise<void> {
     while (this.maskers.size > 0) {
-      const shared = this.nextRuns().filter(({ length }) => length > 1);
+      // A run of two settles no more than two runs alone would, and may not settle them at all.
+      const shared = this.nextRuns().filter(({ length }) => length > 2);
       if (shared.length === 0) return this.leaveAlone([...this.maskers.keys()]);
       await Promise.all(shared.map((members) => this.attempt(members)));
     }
@@ -71,10 +80,28 @@ class Separation<Member> {
   private async attempt(members: Member[]): Promise<void> {
     const result = await this.separating.run(members);
     if (result.kind === 'passed') return this.notePass(members, result.acted);
-    const culprits = result.failsWith ? await culpritsAmong(members, result.failsWith) : [];
-    const [first = [], second = []] = halves(members);
-    if (culprits.length > 0) this.leaveAlone(culprits);
-    else this.keepApart(first, second);
+    if (!result.failsWith) {
+      const [first = [], second = []] = halves(members);
+      return this.keepApart(first, second);
+    }
+    const others = await this.withoutCulprits(members, result.failsWith);
+    if (others.length > 2) await this.attempt(others);
+  }
+
+  /** Takes out members until the test passes. One that fails it by itself is left alone, and one that needs a partner is kept from that. */
+  private async withoutCulprits(members: Member[], fails: Fails<Member>): Promise<Member[]> {
+    let left = members;
+    do {
+      const culprit = await firstToFail(left, fails);
+      const before = left.slice(
+        0,
+        left.findIndex((member) => culprit.includes(member)),
+      );
+      if (before.length === 0 || (await fails(culprit))) this.leaveAlone(culprit);
+      else this.keepApart(culprit, await firstToFail(before, (some) => fails([...some, ...culprit])));
+      left = without(left, culprit);
+    } while (left.length > 1 && (await fails(left)));
+    return left;
   }
 
   private notePass(members: Member[], acted: Member[]): void {
@@ -85,9 +112,14 @@ class Separation<Member> {
       else this.maskers.delete(member);
     }
     for (const hidden of without(members, acted)) {
-      const hiders = acted.filter((other) => this.separating.mayHide(other, hidden));
-      if (acted.length === 0) this.leaveAlone([hidden]);
-      else this.keepApart([hidden], hiders.length > 0 ? hiders : acted);
+      const times = (this.timesHidden.get(hidden) ?? 0) + 1;
+      this.timesHidden.set(hidden, times);
+      if (acted.length === 0 || times > MOST_TIMES_HIDDEN) this.leaveAlone([hidden]);
+      else
+        this.keepApart(
+          [hidden],
+          acted.filter((other) => this.separating.mayHide(other, hidden)),
+        );
     }
   }
 

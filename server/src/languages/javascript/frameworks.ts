@@ -10,6 +10,8 @@ import { runnerFile } from './switches.ts';
 
 const runner = (name: string): string => quote(runnerFile(name));
 const NODE_CACHE = '(node|v8)-compile-cache|/tsx-(cache-)?\\d+|/tmp/jiti(/|$)|node_modules/\\.cache';
+/** From Node 22 on, each later start of a large framework then skips compiling it. */
+const KEEP_COMPILED = 'NODE_COMPILE_CACHE="$CORRAL_EXCHANGE/cache/node"';
 const NODE_FLAGS_WITH_VALUE = /^(-C|--conditions|-r|--require|--import|--(experimental-)?loader|--env-file)$/;
 /** `only`, or a module that is loaded for its effects alone. */
 const MAY_SELECT = /\.only\b|\bonly['"]?\s*:|(^|[;{)]|=>)\s*(await\s+)?(import\s*['"]\.|(import|require)\s*\()/m;
@@ -32,7 +34,7 @@ const vitest: Framework = {
   ],
   plain: ({ start, args }) => [...start, 'run', ...args, '--coverage.enabled=false', '--typecheck.enabled=false'],
   runner: {
-    words: ({ args }) => ['node', runner('vitest.cjs'), ...args],
+    words: ({ args }) => [KEEP_COMPILED, 'node', runner('vitest.cjs'), ...args],
     caches: new RegExp(`${NODE_CACHE}|node_modules/\\.vite|/\\.corral(/|$)|/tmp/[\\w-]{21}(/|$)`),
   },
 };
@@ -43,6 +45,7 @@ const vitestBefore1: Framework = { ...vitest, plain: ({ start, args }) => [...st
 const JEST_RUNNER: NonNullable<Framework['runner']> = {
   drops: [/^(-i|--runInBand|--detectOpenHandles|--no-cache)$/, /^(-w|--maxWorkers|--cacheDirectory)$/],
   words: ({ start, args }) => [
+    KEEP_COMPILED,
     ...start,
     // Its count is optional.
     ...args.filter((word, at) => !/^(-b|--bail)(=|$)/.test(/^(\d+|true|false)$/.test(word) ? (args[at - 1] ?? '') : word)),

@@ -1,0 +1,27 @@
+/** Tells which test files have changed since an audit, so that a check of its gaps can run those alone. */
+import * as z from 'zod';
+import { unique, without } from '../support/collections.ts';
+import { digestOf } from '../support/hash.ts';
+import { contentsOf, hashesOfCode, type Contents } from './contents.ts';
+import { Mentions } from './mentions.ts';
+import { Store } from './store.ts';
+import { isTestFile, holdsTests } from './test-files.ts';
+
+const hashesSchema = z.array(z.tuple([z.string(), z.string()]));
+
+export function rememberCode(project: Contents): void {
+  const hashes = hashesOfCode(project);
+  new Store().notebook('code', digestOf(hashes)).set('hashes', hashes);
+}
+
+/** `digest` is the audit's `digestOfCode`. Undefined unless some files of tests have changed, and nothing that other tests could use. */
+export function onlyChangedTests(project: Contents, digest: string | undefined): string[] | undefined {
+  const before = new Map(new Store().notebook('code', digest).get('hashes', hashesSchema));
+  const now = new Map(hashesOfCode(project));
+  const changed = unique([...before.keys(), ...now.keys()]).filter((path) => before.get(path) !== now.get(path));
+  if (before.size === 0 || changed.length === 0 || !changed.every((path) => now.has(path) && holdsTests(path))) return undefined;
+  const contents = contentsOf(project);
+  const mentions = new Mentions(changed, (path) => contents.get(path)?.toString('latin1') ?? '');
+  const isShared = without([...now.keys()].filter(isTestFile), changed).some((path) => mentions.namedBy(path).length > 0);
+  return isShared ? undefined : changed;
+}

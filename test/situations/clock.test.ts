@@ -1,0 +1,78 @@
+// Waits are skipped on a clock that jumps. Each outcome is still the plain command's.
+import assert from 'node:assert/strict';
+import { itInFull, needsLinux } from '../support/needs.ts';
+import { needsPytest, withPytest } from '../support/python.ts';
+import { needsRuby } from '../support/ruby.ts';
+import { assertOutcomes, Project } from '../support/project.ts';
+
+/** The verdict, and the time of the quickest run in which a test that waits has failed. */
+async function auditOf(files) {
+  const env = { ...withPytest.env, NODE_DEBUG: 'corral' };
+  const { stdout, stderr } = await new Project(undefined, files).corral(['audit', '--json', '--no-prove'], { env });
+  return { verdict: JSON.parse(stdout), jumps: / ms try .* on the jumping clock .*, then passed, failed/.test(stderr) };
+}
+
+const EXPECTED = { '> → <=': 'killed', '> → >=': 'survived' };
+
+describe('a test that waits', () => {
+  needsLinux();
+
+  const SOURCE = 'exports.isOld = (born) => new Date() - born > 100;\n';
+  const test = (now) => `const { isOld } = require('../age.js');
+    it('ages', async () => {
+      const [born, began] = [Date.now(), ${now}];
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      require('node:assert').ok(${now} - began > 200 && isOld(born));
+    });`;
+  for (const command of ['mocha', 'jest', 'vitest run --globals'])
+    (command === 'mocha' ? it : itInFull)(`is spared that under ${command}, and every clock moves on`, async () => {
+      const { verdict, jumps } = await auditOf({
+        'package.json': JSON.stringify({ scripts: { test: command } }),
+        'age.js': SOURCE,
+        'test/age.test.js': test('performance.now()'),
+      });
+      assertOutcomes(verdict, EXPECTED);
+      assert.ok(jumps);
+    });
+
+  itInFull('really waits if it reads a clock that cannot jump', async () => {
+    const { verdict, jumps } = await auditOf({
+      'package.json': '{ "scripts": { "test": "mocha" } }',
+      'age.js': SOURCE,
+      'test/age.test.js': test("require('node:os').uptime() * 1000"),
+    });
+    assertOutcomes(verdict, EXPECTED);
+    assert.ok(!jumps);
+  });
+
+  describe('in Python', () => {
+    needsPytest();
+    const files = (now, wait) => ({
+      'age.py': `import datetime, time\n\ndef now():\n    return ${now}\n\ndef is_old(born):\n    return now() - born > 0.1\n`,
+      'test_age.py': `import asyncio, time\nimport age\n\ndef test_ages():\n    born = age.now()\n    ${wait}\n    assert age.is_old(born)\n`,
+    });
+    for (const [now, wait, expected] of [
+      ['time.monotonic()', 'time.sleep(0.2)', true],
+      ['time.time()', 'asyncio.run(asyncio.sleep(0.2))', true],
+      ['datetime.datetime.now().timestamp()', 'time.sleep(0.2)', false],
+    ])
+      (now === 'time.monotonic()' ? it : itInFull)(`${wait} is ${expected ? 'skipped' : 'real'} beside ${now}`, async () => {
+        const { verdict, jumps } = await auditOf(files(now, wait));
+        assertOutcomes(verdict, EXPECTED);
+        assert.equal(jumps, expected);
+      });
+  });
+
+  describe('in Ruby', () => {
+    needsRuby();
+    it('is spared its sleep', async () => {
+      const { verdict, jumps } = await auditOf({
+        'lib/age.rb': 'def old?(born)\n  Time.now - born > 0.1\nend\n',
+        'test/age_test.rb':
+          "require 'minitest/autorun'\nrequire 'age'\nclass AgeTest < Minitest::Test\n  def test_ages\n    born = Time.now\n    sleep 0.2\n    assert old?(born)\n  end\nend\n",
+      });
+      assertOutcomes(verdict, EXPECTED);
+      assert.ok(jumps);
+    });
+  });
+});

@@ -1,0 +1,37 @@
+import assert from 'node:assert/strict';
+import { separate } from '../../server/src/trial/separation.ts';
+
+/** Members are numbers. `fails` says whether the tests fail with these on, and `hides` maps a member to one that keeps it from acting. */
+async function check(count, { fails = () => false, hides = {} }) {
+  const passing = [];
+  const run = async (members) => {
+    if (fails(members)) return { kind: 'failed', failsWith: async (some) => fails(some) };
+    const acted = members.filter((member) => !members.includes(hides[member]));
+    passing.push(acted);
+    return { kind: 'passed', acted };
+  };
+  const members = Array.from({ length: count }, (_, index) => index);
+  const alone = await separate(members, { run, overlap: () => false, mayHide: (a, b) => hides[b] === a });
+  for (const member of members.filter((each) => !alone.includes(each)))
+    for (const other of members.filter((each) => each !== member))
+      assert.ok(
+        passing.some((acted) => acted.includes(member) && !acted.includes(other)),
+        `${member} never passed without ${other}`,
+      );
+  return { alone, runs: passing.length + alone.length };
+}
+
+describe('mutants that are tried together', () => {
+  it('take a number of runs that grows with the logarithm of their count', async () => {
+    const runs = await Promise.all([16, 64, 256].map(async (count) => (await check(count, {})).runs));
+    assert.deepEqual(runs, [8, 12, 16]);
+  });
+  it('leave alone one that fails by itself', async () =>
+    assert.ok((await check(32, { fails: (on) => on.includes(9) })).alone.includes(9)));
+  it('find one whose failure another masks', async () =>
+    assert.ok((await check(32, { fails: (on) => on.includes(9) && !on.includes(10) })).alone.includes(9)));
+  it('part two that fail only together, in few runs', async () =>
+    assert.ok((await check(32, { fails: (on) => on.includes(3) && on.includes(7) })).runs < 16));
+  it('give one that is hidden a run in which it acts', async () =>
+    assert.ok((await check(32, { hides: { 5: 4, 6: 4 } })).runs < 16));
+});
