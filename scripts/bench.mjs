@@ -1,7 +1,7 @@
 // Runs one comparison on one prepared project, its two sides one after the other. See docs/performance.md.
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { againstCold, againstFirstAudit, againstPeer, againstPlain, againstRelease } from './bench/comparisons.mjs';
+import { afterEdits, againstCold, againstFirstAudit, againstPeer, againstPlain, againstRelease } from './bench/comparisons.mjs';
 import { againstSmaller } from './bench/scale.mjs';
 import { againstNearest, inEditor, onSave } from './bench/editor.mjs';
 import { againstUnswitched, withSwitchesOff } from './bench/switches.mjs';
@@ -12,6 +12,7 @@ const MODES = {
   plain: againstPlain,
   cold: againstCold,
   again: againstFirstAudit,
+  edits: afterEdits,
   editor: inEditor,
   first: againstNearest,
   save: onSave,
@@ -28,6 +29,8 @@ const { values, positionals } = parseArgs({
     release: { type: 'string' },
     nearest: { type: 'string' },
     command: { type: 'string' },
+    testFile: { type: 'string' },
+    newTest: { type: 'string' },
   },
 });
 const [given, ...paths] = positionals;
@@ -37,10 +40,11 @@ if (
   (!given && values.mode !== 'scale') ||
   (values.mode === 'release' && !values.release) ||
   (values.mode === 'first' && !(values.nearest && paths.length === 1)) ||
+  (values.mode === 'edits' && !(values.nearest && values.testFile && values.newTest && paths.length === 1)) ||
   (values.mode === 'save' && !(values.nearest && paths.length === 2))
 ) {
   console.error(
-    `usage: npm run bench -- DIR [PATH...] [--mode ${Object.keys(MODES).join('|')}] [--runs N] [--release CLI] [--nearest LINE] [--command LINE]`,
+    `usage: npm run bench -- DIR [PATH...] [--mode ${Object.keys(MODES).join('|')}] [--runs N] [--release CLI] [--nearest LINE] [--command LINE] [--testFile PATH --newTest CODE]`,
   );
   process.exit(2);
 }

@@ -16,14 +16,17 @@ const [IDLE, TO_REPORT, ON] = [0, 1, 2];
 
 /** For this many steps before the limit, loops are checked for being stuck. One must last half of them to count. */
 const LAST_STEPS = 100_000;
-/** A loop that allocates takes seconds to reach the step limit. It is stopped after this much processor time, which is read every so many steps. */
-const MOST_PROCESSOR_MS = 250;
+/**
+ * A loop that hoards memory takes seconds to reach the step limit, so it is stopped once it has taken both this much processor time and
+ * this much memory. Time alone would also stop a long loop that ends.
+ */
+const MOST = { processorMs: 250, bytes: 64 * 2 ** 20 };
 const STEPS_BETWEEN_READINGS = 200_000;
-const { cpuUsage } = process;
+const { cpuUsage, memoryUsage } = process;
 
-function processorMs(): number {
+function usage(): typeof MOST {
   const { user, system } = cpuUsage.call(process);
-  return (user + system) / 1000;
+  return { processorMs: (user + system) / 1000, bytes: memoryUsage.call(process).heapUsed };
 }
 
 /** What is known of one run of a loop: the values that steered an earlier turn, which is renewed ever more seldom. */
@@ -53,7 +56,7 @@ export class Runtime {
   private limit = NO_LIMIT;
   /** The steps after which a test's processor time counts, and the reading at that point. */
   private timedAfter = NO_LIMIT;
-  private timedSinceMs: number | undefined;
+  private firstUsage: typeof MOST | undefined;
   private readonly shadows = new Infection();
   private infection: Infection | undefined;
   private top = 0;
@@ -104,8 +107,9 @@ export class Runtime {
   checkSteps(): boolean {
     if (this.steps > this.limit) this.stopLoop(false);
     if (this.steps > this.limit - LAST_STEPS) return true;
-    this.timedSinceMs ??= processorMs();
-    if (processorMs() - this.timedSinceMs > MOST_PROCESSOR_MS) this.stopLoop(false);
+    const used = usage();
+    const { processorMs, bytes } = (this.firstUsage ??= used);
+    if (used.processorMs - processorMs > MOST.processorMs && used.bytes - bytes > MOST.bytes) this.stopLoop(false);
     this.wary = Math.min(this.steps + STEPS_BETWEEN_READINGS, this.limit - LAST_STEPS);
     return false;
   }
@@ -121,7 +125,7 @@ export class Runtime {
     const { steps } = this;
     this.steps = 0;
     this.wary = Math.min(this.timedAfter, this.limit - LAST_STEPS);
-    this.timedSinceMs = undefined;
+    this.firstUsage = undefined;
     return steps;
   }
 

@@ -24,12 +24,24 @@ module CorralRunner
 
       # Whether this sleep was skipped.
       def skip?(seconds)
-        return false unless seconds.is_a?(Numeric) && seconds.positive?
+        return false unless seconds.is_a?(Numeric) && seconds.positive? && Thread.current == Thread.main
 
         skips = @jumps && alone?
         @on_sleep.call(seconds, skips)
         @ahead += seconds if skips
         skips
+      end
+
+      # `Time.now` may call `Time.new`, and only one of them may add to the time.
+      def shifted
+        return yield if Thread.current[:corral_shifts]
+
+        begin
+          Thread.current[:corral_shifts] = true
+          yield + @ahead
+        ensure
+          Thread.current[:corral_shifts] = nil
+        end
       end
 
       private
@@ -53,9 +65,9 @@ module CorralRunner
     end
 
     module ShiftedTime
-      def now(...) = super + Clock.ahead
+      def now(...) = Clock.shifted { super }
 
-      def new(*args, **options) = args.empty? ? now(**options) : super
+      def new(*args, **options) = args.empty? ? Clock.shifted { super } : super
     end
 
     module ShiftedDateTime

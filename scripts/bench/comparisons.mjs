@@ -1,5 +1,9 @@
 // An audit from the command line beside another tool, the plain suite, the cold path, a release, and an earlier audit.
 import { newFolder } from '../../test/support/project.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Source } from '../../server/src/syntax/source.ts';
+import { printCosts } from './costs.mjs';
 import { peers } from './peers.mjs';
 import { JOBS, medianOf, printRatio } from './subject.mjs';
 
@@ -19,6 +23,7 @@ export async function againstPeer(subject) {
   const plain = await subject.plainSuite(corral.verdict);
   const theirs = await peer.run({ folder: subject.folder, files, jobs: JOBS, scratch: newFolder() });
   console.table({ Corral: row(corral), [peer.name]: row(theirs) });
+  printCosts(corral);
   printRatio('Times faster end to end', theirs.seconds, corral.seconds);
   printRatio('Times the mutants a second', rate(corral), rate(theirs));
   printRatio('Share of the memory', corral.peakMiB, theirs.peakMiB);
@@ -41,6 +46,7 @@ export async function againstPlain(subject) {
   const corral = await subject.median(() => subject.audit());
   const plain = await subject.plainSuite(corral.verdict);
   console.table({ Corral: row(corral) });
+  printCosts(corral);
   printRatio(`Plain runs of ${plain.seconds.toFixed(1)} s that the audit costs`, corral.seconds, plain.seconds);
 }
 
@@ -52,8 +58,9 @@ export async function againstCold(subject) {
   printDiffering(fast, cold);
 }
 
-/** The two take turns, so that both meet the machine in the same mood. */
+/** The default audit, with proofs. The two take turns, so that both meet the machine in the same mood. */
 export async function againstRelease(subject, { release: program }) {
+  subject.proves = true;
   const [ours, theirs] = [[], []];
   while (ours.length < subject.runs) {
     theirs.push(await subject.audit(undefined, undefined, program));
@@ -61,7 +68,8 @@ export async function againstRelease(subject, { release: program }) {
   }
   const [now, release] = [medianOf(ours), medianOf(theirs)];
   console.table({ now: row(now), release: row(release) });
-  printRatio("Share of the release's time", now.seconds, release.seconds);
+  printCosts(now);
+  printRatio('Times faster than the release', release.seconds, now.seconds);
   printDiffering(now, release);
 }
 
@@ -70,6 +78,24 @@ function printDiffering(run, other) {
   const differing = run.verdict.mutants.filter(({ id, outcome }) => outcome !== outcomes.get(id));
   const shown = differing.map(({ id, outcome }) => `${id} (${outcome}, not ${outcomes.get(id) ?? 'planted'})`);
   console.log(`Outcomes that differ: ${shown.join(' ') || 'none'}`);
+}
+
+/** A second audit after an edit to a comment or to one function, and a check after a test has been added. */
+export async function afterEdits(subject, { nearest, testFile, newTest }) {
+  const home = newFolder();
+  const first = await subject.audit([], home);
+  const plain = await subject.plainRun(nearest);
+  const source = new Source(testFile, readFileSync(join(subject.folder, testFile)));
+  const check = await subject.withEdit({ source, text: `${source.text}\n${newTest}\n` }, () => subject.check(home));
+  const comment = await subject.withEdit(subject.commentIn(subject.paths[0]), () => subject.audit([], home));
+  const edits = subject.editsFor(first.verdict);
+  const edit = edits[Math.floor(edits.length / 2)];
+  const edited = await subject.withEdit(edit, () => subject.audit([], home));
+  console.table({ first: row(first), 'after a comment': row(comment), [`after an edit to ${edit.name}`]: row(edited) });
+  printCosts(edited);
+  printRatio('After the edit, as a share of the first', edited.seconds, first.seconds);
+  printRatio(`After the comment, in plain runs of ${plain.seconds.toFixed(1)} s`, comment.seconds, plain.seconds);
+  printRatio('The check, in plain runs', check.seconds, plain.seconds);
 }
 
 export async function againstFirstAudit(subject) {

@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from '../../server/src/jail/quote.ts';
+import { languageOf } from '../../server/src/languages/registry.ts';
 import { Source, splice } from '../../server/src/syntax/source.ts';
 import { cli, newFolder } from '../../test/support/project.ts';
 import { measure } from './measure.mjs';
@@ -29,10 +30,26 @@ export class Subject {
     const argv = [process.execPath, program, 'audit', ...this.paths, '--json', '--jobs', String(JOBS), ...flags];
     if (!this.proves) argv.push('--no-prove');
     if (this.command) argv.push('--', this.command);
-    const run = await measure(argv, this.folder, { CORRAL_HOME: home });
-    if (run.code > 1) throw new Error(`Corral failed:\n${run.stdout.slice(0, 2000)}${run.stderr}`);
+    const run = await measure(argv, this.folder, { CORRAL_HOME: home, NODE_DEBUG: 'corral' });
+    if (run.code > 1) throw new Error(`Corral failed:\n${run.stdout.slice(0, 2000)}${run.stderr.slice(-2000)}`);
     const verdict = JSON.parse(run.stdout);
     return { ...run, verdict, mutants: verdict.mutants.filter(({ outcome }) => outcome !== 'invalid').length };
+  }
+
+  /** Of the gaps of the last audit in this `home`. */
+  async check(home) {
+    const run = await measure([process.execPath, cli, 'check', '--json', '--jobs', String(JOBS)], this.folder, {
+      CORRAL_HOME: home,
+    });
+    if (run.code > 1 || JSON.parse(run.stdout).refusals.length > 0)
+      throw new Error(`The check failed:\n${run.stdout}${run.stderr}`);
+    return run;
+  }
+
+  /** The file with a comment added at its end. */
+  commentIn(path) {
+    const source = new Source(path, readFileSync(join(this.folder, path)));
+    return { source, text: `${source.text}${languageOf(path).lineComment} A remark.\n` };
   }
 
   /** The commands that judged a verdict, with no Corral and no jail. */

@@ -20,6 +20,7 @@ async function auditWhile(project, args, work) {
   await new Promise((resolve) => running.stderr.once('data', resolve));
   work();
   const { stdout, stderr } = await running;
+  assert.notEqual(stdout, '', stderr);
   return { verdict: JSON.parse(stdout), stderr };
 }
 

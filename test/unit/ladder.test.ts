@@ -80,7 +80,7 @@ const SEARCH = {
   'nor is a pass of some tests in a fork': [{ state: 'forked' }, [['search warm a briefly', passed()]], 'batch'],
   'tests that it passed in a first look do not run again': [{ passedFiles: ['t'] }, [], 'batch'],
   'one that writes to shared state meets the whole group': [{ writes: true }, [['search warm a briefly', passed()]], 'together'],
-  'so does one in a shared fixture': [{ scope: 'group' }, [['search warm a briefly', passed()]], 'together'],
+  'one in a shared fixture meets it alone': [{ scope: 'group' }, [['search warm a briefly', passed()]], 'alone'],
   'one that did not act meets it alone': [{}, [['search warm a briefly', passed({ acted: false })]], 'alone'],
   'and so does one that an error outside any test came with': [{}, [['search warm a briefly', UNCLEAR]], 'alone'],
   'one that acts as the code loads skips the warm rung': [{ scope: 'load' }, [], 'together'],
@@ -105,8 +105,8 @@ const SEARCH = {
     [['search warm slow,a briefly', passed()]],
     'batch',
   ],
-  "tests that are most of the group's time are run for many mutants at once": [
-    { tests: { slow: { waitedMs: 5000, ms: 5000 }, a: {} } },
+  'tests are left to the whole group, if that is to run and they are most of it': [
+    { writes: true, tests: { slow: { waitedMs: 5000, ms: 5000 }, a: {} } },
     [['search warm a briefly', passed()]],
     'together',
   ],

@@ -29,13 +29,13 @@ export interface ProvingMeans {
   seats: Seats;
   redactor: Redactor;
   project: Project;
-  /** The built-in search takes no longer than this. Infinity lifts its other limit too. */
-  searchSeconds: number;
+  /** The built-in search takes no longer than this, nor than its limit for each file. Infinity lifts that limit too. */
+  searchSeconds: number | undefined;
 }
 
 function searchBudgetFor(trial: Trial, missed: Mutant[], { searchSeconds }: ProvingMeans): Budget {
   const files = unique(missed.map(({ file }) => file)).length;
-  const usual = Math.min(Math.max(searchSeconds, LEAST_SEARCH_SECONDS), MOST_SEARCH_SECONDS * files);
+  const usual = Math.min(Math.max(searchSeconds ?? Infinity, LEAST_SEARCH_SECONDS), MOST_SEARCH_SECONDS * files);
   const seconds = secondsForExtras(usual);
   return trial.context.budget.within(searchSeconds === Infinity ? Infinity : SHARE_FOR_FINDING * seconds);
 }
@@ -71,6 +71,7 @@ async function showGaps(trial: Trial, emit: Emit): Promise<void> {
 }
 
 export interface ProveOptions extends ProvingMeans {
+  searchSeconds: number;
   proves: boolean;
   proposalsFor: (files: PlantedFile[]) => Promise<Proposal[]>;
 }

@@ -15,9 +15,6 @@ import type { SeatRecord } from '../verdict/seats.ts';
 import type { ListedMutant, Result, JudgedMutant, Verdict, ProofResult, Reason } from '../verdict/verdict.ts';
 import { type CheckRequest, check } from './check.ts';
 
-/** With no audit to measure it by, the built-in search gets its usual most. */
-const SEARCH_SECONDS = 3600;
-
 export interface ProveRequest extends CheckRequest {
   mutants: (ListedMutant & Partial<Result> & Pick<JudgedMutant, 'context'>)[];
   seating: SeatRequest;
@@ -53,7 +50,7 @@ export async function seekProofs(request: ProveRequest, emit: Emit): Promise<Fou
   const seats = await Seats.open(seating, { ...settings, criticModel: 'off' }, languages, secrets, signal);
   const texts = project.subjects.map(({ source }) => source.text);
   const redactor = new Redactor(root, settings.passEnv ?? [], texts, seating.keys, secrets);
-  const searchSeconds = request.thorough ? Infinity : SEARCH_SECONDS;
+  const searchSeconds = request.thorough ? Infinity : undefined;
 
   const parts: Proofs[] = [];
   const { refusals } = await check({ ...request, ...shortcutFor(request, project) }, emit, async (trial, tried) => {

@@ -88,7 +88,7 @@ export interface RunRequest extends Switching, Selection {
   jumps?: boolean | undefined;
   /** Without `jumps`, a runner may still skip a wait that is longer than this, such as one for the framework's timeout. */
   hangsAfterMs?: number | undefined;
-  /** Past so many steps, a runner may stop a test that takes a quarter of a second more of the processor. */
+  /** Past so many steps, a runner may stop a test that hoards memory for a quarter of a second more of the processor. */
   timedAfterSteps?: number | undefined;
   /** After this long a runner may skip a test's waits, whatever else is pending. Never where a mutant is judged. */
   patienceMs?: number | undefined;

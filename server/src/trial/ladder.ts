@@ -13,8 +13,8 @@ import { tiersOf } from './tiers.ts';
 /** After this many tests that could not say, the search gives way to the whole group. */
 const MOST_SETBACKS = 3;
 const RUNS_OF_A_FLAKY_TEST = 6;
-/** Tests that take longer than this, and are most of their group, are run for many mutants at once. */
-const WORTH_SHARING_MS = 100;
+/** Tests that take less than this are always run with the mutant by itself. */
+const QUICK_MS = 100;
 
 const advance = (to: Standing): Move => ({ kind: 'advance', to });
 
@@ -44,7 +44,9 @@ function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
     usable.filter(({ id }) => !passedFiles?.includes(id.file)),
     group,
   );
-  const tried = isWorthSharing(group, tiers.slice(1).flat()) ? tiers.slice(0, 1) : tiers;
+  // Where the whole group is to run anyway, the later tiers would only run twice.
+  const meetsWholeGroup = actsBeyondItsTests(pairing) || usable.length < infected.length;
+  const tried = meetsWholeGroup && isMostOf(group, tiers.slice(1).flat()) ? tiers.slice(0, 1) : tiers;
 
   const setbacks: Extract<Weight, { kind: 'stopped' | 'doubt' }>[] = [];
   let acted = passedFiles !== undefined || usable.length === 0;
@@ -66,11 +68,17 @@ function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
   if (stopped) return advance({ at: 'stopped', test: stopped.id });
   if (!isJudged(pairing)) return afterFlakyTests(pairing, attempts, 'survived');
   if (setbacks.length > 0 || !acted) return advance({ at: 'alone' });
-  const hasMetItsTests = tried.length === tiers.length && usable.length === infected.length;
-  if (hasMetItsTests && !actsBeyondItsTests(pairing)) return afterFlakyTests(pairing, attempts, 'batch');
-  // One that is known to die would only spoil a run with others. A flaky test has to meet each mutant by itself.
-  const hasFlakyTest = [...group.tests.values()].some(({ flaky }) => flaky !== undefined);
-  return advance({ at: pairing.likelyKiller || hasFlakyTest ? 'alone' : 'together' });
+  if (!meetsWholeGroup) return afterFlakyTests(pairing, attempts, 'batch');
+  return advance({ at: mayShareRuns(pairing) ? 'together' : 'alone' });
+}
+
+function mayShareRuns({ group, reach, likelyKiller }: Pairing): boolean {
+  // One that is known to die would only spoil the run.
+  if (likelyKiller) return false;
+  // Code in a shared fixture or a teardown often checks what other code has done, so its mutants would mask many others.
+  if (reach.scope === 'group') return false;
+  // A flaky test has to meet each mutant by itself.
+  return [...group.tests.values()].every(({ flaky }) => flaky === undefined);
 }
 
 /** Whether a test that never reaches the mutant could still notice it. */
@@ -78,9 +86,9 @@ export function actsBeyondItsTests({ reach, writes }: Pick<Pairing, 'reach' | 'w
   return writes || reach.scope !== 'test';
 }
 
-function isWorthSharing(group: GroupProfile, tests: TestProfile[]): boolean {
+function isMostOf(group: GroupProfile, tests: TestProfile[]): boolean {
   const ms = timeOf(group, tests);
-  return ms > WORTH_SHARING_MS && 2 * ms > timeOf(group, nearTestsOf(group) ?? [...group.tests.values()]);
+  return ms > QUICK_MS && 2 * ms > timeOf(group, nearTestsOf(group) ?? [...group.tests.values()]);
 }
 
 /** Undefined unless that test is still being tried, or has killed. */
@@ -108,7 +116,7 @@ export function cheapestWholeRun(group: GroupProfile, writes: boolean): Search {
   // Only a clean process shows what its end makes of the state.
   const mayReload = state === 'shared' && reloads !== false && !(hasEndHooks && writes) && !waitsLong(group);
   // A fork costs no more when it runs to the end, unless it can then leave out files or waits.
-  const mayFork = state === 'forked' && (near !== undefined || jumps === true);
+  const mayFork = state === 'forked' && (near !== undefined || jumps === true) && !(hasEndHooks && writes);
   return mayReload || mayFork ? { rung: 'reload', tests: near, patient: true } : CLEAN_RUN;
 }
 
