@@ -20,7 +20,7 @@ const ASSERTS = /assert|expect|should|must|refute|raises|verify|\.(Error|Fatal|F
 
 /** Unless the audit is thorough, only the nearest groups get runs for strength, and only for this share of the trial's time. */
 const NEAREST_GROUPS = 3;
-const SHARE_OF_THE_TRIAL = 1 / 8;
+const SHARE_OF_THE_TRIAL = 1 / 16;
 const LEAST_SECONDS = 1;
 
 export interface JudgedTests {

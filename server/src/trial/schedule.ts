@@ -137,7 +137,8 @@ export class Schedule {
   private async settle(): Promise<void> {
     const groups = this.groups.flat();
     await Promise.all(groups.map((each) => this.searchIn(each)));
-    this.context.beforeConfirming?.(this.cases.filter(({ standings }) => !firstKill(standings)).map(({ mutant }) => mutant));
+    const missed = this.cases.filter(({ standings }) => standings.some(Boolean) && !firstKill(standings));
+    this.context.beforeConfirming?.(missed.map(({ mutant }) => mutant));
     await this.meetWholeGroups();
     const cohorts = this.pool.ready.abilities.restarts ? [groups] : groups.map((each) => [each]);
     await Promise.all(cohorts.map((cohort) => this.confirm(cohort)));
