@@ -6,11 +6,12 @@ import type { Project } from '../project/project.ts';
 import { missedIn } from '../proof/context.ts';
 import { type Proofs, joinProofs, draftsFrom } from '../proof/proofs.ts';
 import { searchForProofs } from '../proof/prove.ts';
+import { secondsForFinding, costsIn } from '../proof/search-time.ts';
 import { Redactor } from '../record/redaction.ts';
 import { count } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
 import { spendOn } from '../support/costs.ts';
-import { secondsForExtras, Budget } from '../trial/budget.ts';
+import { Budget } from '../trial/budget.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { Emit } from './events.ts';
 import { tryProposals } from './model-faults.ts';
@@ -18,11 +19,6 @@ import { writeTests, gapsOfTrial } from './model-tests.ts';
 import { Seats } from './seats.ts';
 import type { Tried } from './try.ts';
 
-const MOST_SEARCH_SECONDS = 15;
-/** Starting the workers takes a second or two, however quick the audit was. */
-const LEAST_SEARCH_SECONDS = 3;
-/** The rest of the search's time is for checking what it found. */
-const SHARE_FOR_FINDING = 0.6;
 const MOST_GAPS_SHOWN = 8;
 
 export interface ProvingMeans {
@@ -35,9 +31,9 @@ export interface ProvingMeans {
 
 function searchBudgetFor(trial: Trial, missed: Mutant[], { searchSeconds }: ProvingMeans): Budget {
   const files = unique(missed.map(({ file }) => file)).length;
-  const usual = Math.min(Math.max(searchSeconds ?? Infinity, LEAST_SEARCH_SECONDS), MOST_SEARCH_SECONDS * files);
-  const seconds = secondsForExtras(usual);
-  return trial.context.budget.within(searchSeconds === Infinity ? Infinity : SHARE_FOR_FINDING * seconds);
+  return trial.context.budget.within(
+    searchSeconds === Infinity ? Infinity : secondsForFinding(searchSeconds, files, costsIn(trial)),
+  );
 }
 
 /** The writer goes first. The built-in search gets the mutants that it neither proved nor called harmless. */
