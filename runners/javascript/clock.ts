@@ -67,7 +67,13 @@ export class Clock {
     return next - timerTime();
   }
 
-  /** No timer may be due within that time. */
+  /** Makes every pending timer due. */
+  jumpPastAll(): void {
+    const last = [...this.pending].reduce((found, { _idleStart, _idleTimeout }) => Math.max(found, _idleStart + _idleTimeout), 0);
+    this.jump(Math.max(0, last - timerTime()));
+  }
+
+  /** Timers that were due within that time fire at once, in any order. */
   jump(ms: number): void {
     const now = timerTime();
     for (const timer of [...this.pending]) {

@@ -84,9 +84,10 @@ export class IdleWatch {
   private check(clock: Clock): void {
     const { jumps, hangsAfterMs = Infinity, patienceMs = Infinity, deadlineMs } = this.request;
     const waitMs = clock.nextTimerInMs();
-    const isOutOfPatience = this.ageMs > patienceMs;
-    const isLong = waitMs < Infinity && waitMs > (jumps || isOutOfPatience ? SHORTEST_JUMP_MS : hangsAfterMs);
-    const isIdle = isLong && (isOutOfPatience || onlyTimersArePending());
+    // That brings the framework's timeout, however often another timer ticks.
+    if (this.ageMs > patienceMs || this.skippedMs > deadlineMs) clock.jumpPastAll();
+    const isLong = waitMs < Infinity && waitMs > (jumps ? SHORTEST_JUMP_MS : hangsAfterMs);
+    const isIdle = isLong && this.ageMs <= patienceMs && this.skippedMs <= deadlineMs && onlyTimersArePending();
     if (isIdle && this.wasIdle) {
       clock.jump(waitMs - 1);
       this.skippedMs += waitMs - 1;

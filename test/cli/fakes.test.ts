@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { codesOf, Project } from '../support/project.ts';
 
 async function fakes(project, subject, command, ...flags) {
@@ -24,7 +24,7 @@ describe('corral fakes', () => {
     });
   }
 
-  it('names each test of a lazy suite that a fake passed, though the suite as a whole fails', async () => {
+  itInFull('names each test of a lazy suite that a fake passed, though the suite as a whole fails', async () => {
     const project = new Project('shell/gate');
     const verdict = await fakes(project, 'gate.sh', 'sh lazy.sh');
     assert.equal(verdict.exitCode, 1);

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertRefused, Project } from '../support/project.ts';
 
 const CAPPED = { env: { NODE_OPTIONS: '--max-old-space-size=384' }, timeout: 120_000 };
@@ -30,7 +30,7 @@ describe('limits', () => {
     for (const path of Object.keys(deep)) assert.match(reasons[path], /nested more than 1000 levels/, path);
   });
 
-  it('lists a source that is just under the limit', async () => {
+  itInFull('lists a source that is just under the limit', async () => {
     const functions = Array.from({ length: 9000 }, (_, n) => `function f${n}(a) {\n  // ${'x'.repeat(70)}\n  return a + 1;\n}\n`);
     const { stdout, stderr } = await new Project('js/plain', { 'large.js': functions.join('') }).corral(
       ['list', '--json', 'large.js'],

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { verdictSchema } from '../../server/src/verdict/verdict.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertRefused, Project } from '../support/project.ts';
 
 /** A PATH on which the jail's tools refuse, as they do where namespaces are forbidden. */
@@ -95,7 +95,7 @@ describe('without a jail', () => {
 describe('corral audit and doctor', () => {
   needsJail();
 
-  it('shows each missed mutant as a diff, and applies the bar', async () => {
+  itInFull('shows each missed mutant as a diff, and applies the bar', async () => {
     const project = new Project('js/plain');
     const { exitCode, stdout } = await project.corral(['audit', '--no-cache', '--verbose']);
     assert.equal(exitCode, 1);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import iconv from 'iconv-lite';
 import { Client } from '../support/lsp.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { Project, until } from '../support/project.ts';
 import { Shop } from '../support/shop.ts';
 import { ollama, stopVendors } from '../support/vendors.ts';
@@ -45,7 +45,7 @@ describe('the language server, without VS Code', () => {
   });
 
   for (const test of ['mocha', "jest --testMatch '**/test/*.js'"]) {
-    it(`tries an edited function again on warm workers, as a new audit would, under ${test}`, async () => {
+    itInFull(`tries an edited function again on warm workers, as a new audit would, under ${test}`, async () => {
       const text = await start({ 'package.json': JSON.stringify({ scripts: { test } }) });
       await client.audit('shapes.js', quickly);
       assert.equal((await client.audit('shapes.js', { edited: true })).state, 'unchanged');
@@ -71,7 +71,7 @@ describe('the language server, without VS Code', () => {
       'test/near.js': "const { half } = require('../half');\nrequire('node:test')('runs', () => void half(4));\n",
       'test/far.js': `const { half } = require('..');
         require('node:test')('checks', async () => {
-          await require('node:timers/promises').setTimeout(300);
+          require('node:child_process').execSync('sleep 0.3');
           require('node:assert').equal(half(4), 2);
         });\n`,
     });
@@ -96,7 +96,7 @@ describe('the language server, without VS Code', () => {
     assert.doesNotMatch(report, /discount/);
   });
 
-  it('audits a file in Windows-1252 as it is saved, and never makes up its unsaved bytes', async () => {
+  itInFull('audits a file in Windows-1252 as it is saved, and never makes up its unsaved bytes', async () => {
     project = new Project('js/strength');
     const text = project.read('shapes.js').replace('{', '{ // “5 €”');
     const save = (each) => project.write({ 'shapes.js': iconv.encode(each, 'windows-1252') });
@@ -117,7 +117,7 @@ describe('the language server, without VS Code', () => {
     assert.equal((await client.audit('shapes.js', quickly)).state, 'done');
   });
 
-  it('makes no edit to a file whose bytes the editor could not read', async () => {
+  itInFull('makes no edit to a file whose bytes the editor could not read', async () => {
     await start({ 'corral.json': Buffer.from('// café\n{}', 'latin1') });
     await client.audit('shapes.js', quickly);
     const [{ id }] = JSON.parse((await project.corral(['show', '--json'])).stdout).mutants;

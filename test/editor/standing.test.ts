@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execa } from 'execa';
 import { Client } from '../support/lsp.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { Project, until } from '../support/project.ts';
 
 const FILES = {
@@ -47,7 +47,7 @@ describe('the standing of a file', () => {
   }
   afterEach(() => client.stop());
 
-  it('takes in a proof, once, and gives its gap back when it is undone or the tests go', async () => {
+  itInFull('takes in a proof, once, and gives its gap back when it is undone or the tests go', async () => {
     await start({});
     const first = await shown();
     const [preview] = await client.connection.sendRequest('corral/preview', { uri: client.uri('fees.js'), ids: first.proofs });
@@ -102,7 +102,7 @@ describe('the standing of a file', () => {
     assert.match(records[0].title, /^Certified, 100%, for only \S*points$/);
   });
 
-  it("lists each audited file, shows the wanted one, and takes in a terminal's audit", async () => {
+  itInFull("lists each audited file, shows the wanted one, and takes in a terminal's audit", async () => {
     await start();
     await project.corral(['audit', '--no-prove', 'half.js']);
     await client.stop();
@@ -116,7 +116,7 @@ describe('the standing of a file', () => {
     assert.match((await client.audit('half.js', { prove: false, files: record.files })).text, /fees\.js/);
   });
 
-  it('lets a new test kill only as it would after the others', async () => {
+  itInFull('lets a new test kill only as it would after the others', async () => {
     const once = 'let calls = 0;\nexports.next = function next() {\n  return calls++ > 0 ? 1 : 2;\n};\n';
     const tests =
       "const assert = require('node:assert');\nconst { test } = require('node:test');\nconst { next } = require('./fees');\n" +

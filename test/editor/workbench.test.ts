@@ -93,7 +93,7 @@ describe('the extension in a real workbench', function () {
     await bench.screenshot('weak-test');
   });
 
-  it('audits from the sidebar, keeps markup as text, inserts a test, and shows a tampered record as tampered', async () => {
+  itInFull('audits from the sidebar, keeps markup as text, inserts a test, and shows a tampered record as tampered', async () => {
     const weak =
       "import { test } from 'node:test';\nimport { isStrong } from './password.js';\ntest('<img src=x> & <b>', () => void isStrong('x'));\n";
     const project = new Project('/examples/password-js', { 'weak.test.js': weak });
@@ -119,7 +119,7 @@ describe('the extension in a real workbench', function () {
     assert.equal(await view.getByText('Needs review').count(), 0);
   });
 
-  it('follows the active editor, takes a double click once, sees an undo, and closes a gap on save', async () => {
+  itInFull('follows the active editor, takes a double click once, sees an undo, and closes a gap on save', async () => {
     const project = new Project('/examples/signup-js');
     bench = await Workbench.start();
     const { page } = bench;
@@ -230,7 +230,7 @@ describe('the extension in a real workbench', function () {
     await bench.notification('checks passed').waitFor();
   });
 
-  it('cancels an audit, and its processes', async () => {
+  itInFull('cancels an audit, and its processes', async () => {
     await auditPassword({}, SLOW_TEST);
     await until('the tests run', () => processesMatching('86396').length > 0);
     await bench.screenshot('running');
@@ -238,14 +238,14 @@ describe('the extension in a real workbench', function () {
     await until('the tests have ended', () => processesMatching('86396').length === 0);
   });
 
-  it('runs no test in an untrusted workspace', async () => {
+  itInFull('runs no test in an untrusted workspace', async () => {
     await auditPassword({ trusted: false }, SLOW_TEST);
     await bench.notification('trust the workspace').waitFor();
     await bench.screenshot('untrusted');
     assert.deepEqual(processesMatching('86396'), []);
   });
 
-  it('passes the in-host suite', async () => {
+  itInFull('passes the in-host suite', async () => {
     bench = await Workbench.start({ install: false });
     const log = [];
     let exit;

@@ -78,16 +78,17 @@ describe('corral mcp', () => {
     await start('/test/frameworks/node_modules/sprintf-js');
     const audited = await call('audit', { paths: ['src/sprintf.js'] });
     const { gaps } = await call('gaps');
-    const ids = gaps.filter(({ hasProof }) => hasProof).map(({ id }) => id);
-    assert.ok(ids.length > 0 && gaps.every(({ diff }) => diff), audited.text);
-    const before = await call('check', { gaps: ids });
-    assert.deepEqual([before.closed, before.total], [false, ids.length]);
-    assert.deepEqual((await call('apply', { gaps: ids })).written, ['test/test.js']);
-    const after = await call('check', { gaps: ids });
-    assert.ok(after.total < before.total, after.text);
+    const mixing = audited.gaps.find(({ line }) => line === 158);
+    assert.ok(mixing && gaps.every(({ diff }) => diff), audited.text);
+    assert.equal((await call('check', { gaps: [mixing.id] })).closed, false);
+    const test =
+      "it('refuses a mix', function () { assert.throws(function () { sprintf('%(a)s %s', { a: 1 }); }, /mixing/); });\n";
+    project.write({ 'test/test.js': project.read('test/test.js') + test });
+    const after = await call('check', { gaps: [mixing.id] });
+    assert.ok(after.closed, after.text);
   });
 
-  it('closes nothing by a test that fails, flakes or reads the source', async () => {
+  itInFull('closes nothing by a test that fails, flakes or reads the source', async () => {
     await start(undefined, FILES);
     await call('audit', { paths: ['fees.js'] });
     const flaky = "test('flakes', () => { shipping(50); shipping(49); assert.ok(Math.random() < 0.5); });\n";
@@ -108,7 +109,7 @@ describe('corral mcp', () => {
     assert.equal((await checkWith(SHIPS, DOUBLES, AT_THE_LIMIT)).closed, true);
   });
 
-  it('names a removed test, a dismissal and a changed source as that', async () => {
+  itInFull('names a removed test, a dismissal and a changed source as that', async () => {
     await start(undefined, FILES);
     await call('audit', { paths: ['fees.js'] });
     const removed = await checkWith(SHIPS, AT_THE_LIMIT);

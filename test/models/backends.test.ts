@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertGraded, codesOf, Project, until } from '../support/project.ts';
 import { openAi, sensible, stopVendors } from '../support/vendors.ts';
 import { planted, THREE_SEATS, vendors } from '../support/cloud.ts';
@@ -140,7 +140,7 @@ describe('cloud backends', () => {
     assert.deepEqual([verdict.producedBy['test-critic'].provider, verdict.critique.state, a.requests], ['gateway', 'done', []]);
   });
 
-  it("gives OpenAI's custom headers to OpenAI alone", async () => {
+  itInFull("gives OpenAI's custom headers to OpenAI alone", async () => {
     const { b, c, env } = await vendors();
     await new Project('js/ledger').audit(['--mutant-model', 'gpt-b', '--critic-model', 'gemini-c'], {
       env: { ...env, OPENAI_CUSTOM_HEADERS: 'X-Token: secret\nAuthorization: Bearer openai-key' },

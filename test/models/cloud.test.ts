@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execa } from 'execa';
 import { needsGo } from '../support/go.ts';
-import { FULL, needsJail } from '../support/needs.ts';
+import { itInFull, FULL, needsJail } from '../support/needs.ts';
 import { codesOf, outcomesOf, Project, repository } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { stopVendors } from '../support/vendors.ts';
@@ -65,7 +65,7 @@ describe('cloud seats', () => {
     await execa(`${repository}/test/frameworks/node_modules/.bin/mocha`, { cwd: project.path });
   });
 
-  it("takes the user's goal over the project's, and that over the comment", async () => {
+  itInFull("takes the user's goal over the project's, and that over the comment", async () => {
     const { a, env } = await vendors(() => ({ faults: [] }));
     const project = new Project('js/ledger', { 'corral.json': '{ "goals": { "ledger.js::settle": "Charges once" } }' });
     for (const flags of [[], ['--goal', 'Never negative']])
@@ -74,7 +74,7 @@ describe('cloud seats', () => {
     assert.deepEqual(goals.sort(), ['Charges once', 'Never negative', 'Never negative', undefined]);
   });
 
-  it("tries a model's faults on the fast path, on the line that it copied, and as the cold path would", async () => {
+  itInFull("tries a model's faults on the fast path, on the line that it copied, and as the cold path would", async () => {
     const fault = (original, replacement) => ({ line: 1, original, replacement, breaks: '' });
     const faults = [
       fault('if (password.length < 8) return false;', 'if (password.trim().length < 8) return false'),
@@ -97,7 +97,7 @@ describe('cloud seats', () => {
       assert.deepEqual(outcomesOf(await project.audit([...args.slice(3), '--cold'], { env })), outcomesOf(JSON.parse(stdout)));
   });
 
-  it('marks advice that the measurements contradict, drops advice that quotes no test, and keeps the grade', async () => {
+  itInFull('marks advice that the measurements contradict, drops advice that quotes no test, and keeps the grade', async () => {
     const findings = [
       { test: 1, quote: 'assert.equal(total([1, 2]), 3);', reason: '\x1b[31mIt is vacuous' },
       { test: 2, quote: 'expect(nothing)', reason: 'Made up' },
@@ -134,7 +134,7 @@ describe('cloud seats', () => {
   describe('in Python', () => {
     needsPytest();
 
-    it('plants a fault and proves it', async () => {
+    itInFull('plants a fault and proves it', async () => {
       const faults = [
         { line: 3, replacement: '    if len(password) < 8 or password.startswith(" "):' },
         { line: 3, replacement: '    if nothing_by_this_name:' },

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { withOllama } from '../support/ollama.ts';
 import { Project } from '../support/project.ts';
 import { checkSeats } from '../support/seats.ts';
@@ -8,7 +8,7 @@ describe('a real Ollama', () => {
   needsJail();
   const server = withOllama({ larger: ['SmolLM2-360M-Instruct'], smaller: ['SmolLM2-135M-Instruct'] });
 
-  it('runs all three seats', async () => {
+  itInFull('runs all three seats', async () => {
     const project = new Project('js/ledger', { '../corral-home/config.json': '{ "modelBudget": 2 }' });
     const { producedBy } = await checkSeats(project, ['--models', 'auto'], server.env);
     const work = Object.values(producedBy).map((seat) => Object.values(seat.work)[0]);

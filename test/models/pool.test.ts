@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { codesOf, Project } from '../support/project.ts';
 import { ollama, sensible, stopVendors } from '../support/vendors.ts';
 
@@ -11,7 +11,7 @@ describe('the Ollama pool, against scripted hosts', () => {
   needsJail();
   afterEach(stopVendors);
 
-  it('gives each local model its chance, then seats the one that scored best', async () => {
+  itInFull('gives each local model its chance, then seats the one that scored best', async () => {
     const models = {
       'junk:latest': { weights: 'a', size: 9 },
       'good:latest': { weights: 'b', family: 'qwen' },

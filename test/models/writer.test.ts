@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { needsC } from '../support/c.ts';
 import { vendors } from '../support/cloud.ts';
 import { needsGo } from '../support/go.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { mutantOf, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { needsRuby } from '../support/ruby.ts';
@@ -147,13 +147,14 @@ describe("a model's test is proven", () => {
   afterEach(stopVendors);
   const ADULT = 'exports.isAdult = (age) => age >= 18;\n';
 
-  it('on the cold path', () =>
+  itInFull('on the cold path', () =>
     assertCloses(
       new Project(undefined, nodeTest(ADULT, "test('admits', () => assert.ok(lib.isAdult(30) && !lib.isAdult(3)));")),
       '>= → >',
       [{ file: 'lib.test.js', code: "test('admits at 18', () => assert.ok(lib.isAdult(18)));" }],
       ['--', 'sh -c "node lib.test.js"'],
-    ));
+    ),
+  );
 
   it('where the tests are in another language', () =>
     assertCloses(
@@ -166,7 +167,7 @@ describe("a model's test is proven", () => {
       ['--', 'sh tests/adult.sh'],
     ));
 
-  it('where there is no test file yet', async () => {
+  itInFull('where there is no test file yet', async () => {
     const project = new Project(undefined, {
       'tax.py': 'def gross(net):\n    return net * 2\n',
       'other.py': 'ONE = 1\n',
@@ -181,7 +182,7 @@ describe("a model's test is proven", () => {
     assert.equal(project.read(test.file), `from tax import gross\n\n\n${test.code}\n`);
   });
 
-  it('for a fault that acts as the code loads', () =>
+  itInFull('for a fault that acts as the code loads', () =>
     assertCloses(
       new Project(undefined, {
         'tax.py': 'def gross(net, rate=2):\n    return net * rate\n',
@@ -189,9 +190,10 @@ describe("a model's test is proven", () => {
       }),
       '2 → 3',
       [{ file: 'test_tax.py', code: 'def test_doubles_by_default():\n    assert gross(3) == 6' }],
-    ));
+    ),
+  );
 
-  it('in shared examples', () =>
+  itInFull('in shared examples', () =>
     assertCloses(
       new Project(undefined, {
         '.rspec': '--require spec_helper\n',
@@ -209,9 +211,10 @@ describe("a model's test is proven", () => {
           code: "  it('is full at four') { expect(subject.full?(4)).to be(true) }",
         },
       ],
-    ));
+    ),
+  );
 
-  it("as a row of a Go table or a suite's method, each credited with its own faults", async () => {
+  itInFull("as a row of a Go table or a suite's method, each credited with its own faults", async () => {
     const project = new Project(undefined, {
       'go.mod': 'module example.com/age\n\ngo 1.22\n',
       'age.go': 'package age\n\nfunc Adult(n int) bool {\n\treturn n >= 18\n}\n\nfunc Senior(n int) bool {\n\treturn n > 64\n}\n',

@@ -104,7 +104,7 @@ describe('applying proofs after an edit', () => {
 describe('checking gaps on the cold path', () => {
   needsJail();
 
-  it("closes none by a test that reads the source's text, and one by a test that runs the code", async () => {
+  itInFull("closes none by a test that reads the source's text, and one by a test that runs the code", async () => {
     const source = 'exports.isAdult = (age) => age >= 18;\n';
     const files = (more) => nodeTest(source, `test('admits', () => assert.ok(lib.isAdult(30) && !lib.isAdult(3)));\n${more}`);
     const project = new Project(undefined, files(''));

@@ -71,7 +71,7 @@ test('charges', async (t) => {
     assert.match(source, /, 50\)/);
   });
 
-  it("gets behind a guard that asks a mock, and does not merely count the mock's calls", async () => {
+  itInFull("gets behind a guard that asks a mock, and does not merely count the mock's calls", async () => {
     const verdict = await proveAndApply(new Project('/examples/signup-js'), []);
     assert.deepEqual(
       verdict.gaps.filter(({ proofs }) => proofs.length === 0),
@@ -83,7 +83,7 @@ test('charges', async (t) => {
     );
   });
 
-  it('is not sought once the time for that is up, unless the audit is thorough', async () => {
+  itInFull('is not sought once the time for that is up, unless the audit is thorough', async () => {
     const options = { prove: true, env: { CORRAL_SEARCH_SECONDS: '0.000001' } };
     const hurried = await new Project('js/orders').audit([], options);
     assert.deepEqual(hurried.proofs, []);
@@ -114,7 +114,7 @@ for (const [title, expected] of [
     assert.match(edit.text, /^\['.*&.*&.*', '.*and.*and.*'\]$/);
   });
 
-  it('goes in with the others in any order, once each, and is carried by a replay', async () => {
+  itInFull('goes in with the others in any order, once each, and is carried by a replay', async () => {
     const [one, other] = [new Project('js/orders'), new Project('js/orders')];
     const { gaps } = await one.audit(['--record', '../record.json'], { prove: true });
     const replay = await one.corral(['verify', '../record.json', '--replay']);
@@ -141,7 +141,7 @@ for (const [title, expected] of [
     assert.doesNotMatch(project.read('orders.test.js'), /toHaveBeenCalledWith/);
   });
 
-  it('is only an assertion without a jail, and keeps CRLF', async () => {
+  itInFull('is only an assertion without a jail, and keeps CRLF', async () => {
     const project = new Project('js/orders');
     project.write({ 'orders.test.js': project.read('orders.test.js').replaceAll('\n', '\r\n') });
     const verdict = await proveAndApply(project, ["await this.mail.send(order.email, 'cancelled'); →"], {
@@ -151,7 +151,7 @@ for (const [title, expected] of [
     assert.doesNotMatch(project.read('orders.test.js'), /[^\r]\n/);
   });
 
-  it("is laid out by the project's formatter", async () => {
+  itInFull("is laid out by the project's formatter", async () => {
     const project = new Project('js/orders', {
       '.prettierrc': '{ "singleQuote": true, "printWidth": 60 }',
       'node_modules/.bin/prettier': { link: '../prettier/bin/prettier.cjs' },
@@ -209,7 +209,7 @@ describe('a proof grown in Ruby', () => {
   needsJail();
   needsRuby();
 
-  it("checks a double's calls, changes what it gives, and calls a mixin", async () => {
+  itInFull("checks a double's calls, changes what it gives, and calls a mixin", async () => {
     const project = new Project('ruby/orders');
     await proveAndApply(project, ['@mail.deliver(order[:email]) →', '"shipped" → ""', '/ → *']);
     const text = project.read('spec/orders_spec.rb');

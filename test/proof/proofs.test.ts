@@ -9,7 +9,7 @@ import { needsPytest, withPytest } from '../support/python.ts';
 describe('proofs for JavaScript and TypeScript', () => {
   needsJail();
 
-  it('cover state, private helpers, promises, generators, changed arguments, errors and uncalled functions', async () => {
+  itInFull('cover state, private helpers, promises, generators, changed arguments, errors and uncalled functions', async () => {
     const project = new Project('js/provable');
     project.write({ 'test/index.js': `\uFEFF${project.read('test/index.js').replaceAll('\n', '\r\n')}` });
     const changes = [
@@ -32,7 +32,7 @@ describe('proofs for JavaScript and TypeScript', () => {
     assert.doesNotMatch(text, /[^\r]\n|;/);
   });
 
-  it('give the password check one test for each rule, the same each time', async () => {
+  itInFull('give the password check one test for each rule, the same each time', async () => {
     const project = new Project('/examples/password-js');
     const first = await project.audit(['--jobs', '1'], { prove: true });
     const verdict = await proveAndApply(project, []);
@@ -42,7 +42,7 @@ describe('proofs for JavaScript and TypeScript', () => {
     assert.deepEqual(guards[2].witness, { call: 'isStrong("Sunflower")', today: 'return false', mutated: 'return true' });
   });
 
-  it('add the import that a test needs, and pass the type check', async () => {
+  itInFull('add the import that a test needs, and pass the type check', async () => {
     const project = new Project('js/ts-jest');
     project.write({
       'src/double.ts': `${project.read('src/double.ts')}export const tag = (kind: 'a' | 'b', { loud }: { loud?: boolean } = {}) => (loud ? kind + kind : kind);\n`,
@@ -76,7 +76,7 @@ it('is small', () => assert.equal(isBig(3), false));\n`,
     assert.match(mutantOf(await project.audit([], { prove: true }), '> → >=').unproven, /the test written for it/);
   });
 
-  it('go into a new file where the runner collects it', async () => {
+  itInFull('go into a new file where the runner collects it', async () => {
     const project = new Project('js/load-time', { 'half.js': 'export const half = (n) => n / 2;\n' });
     await proveAndApply(project, ['/ → *'], { args: ['half.js'] });
     assert.match(
@@ -97,7 +97,7 @@ describe('proofs for Python', () => {
   needsJail();
   needsPytest();
 
-  it('cover state, coroutines, generators, changed arguments and errors, as unittest methods', async () => {
+  itInFull('cover state, coroutines, generators, changed arguments and errors, as unittest methods', async () => {
     const project = new Project('python/provable');
     await proveAndApply(project, ['+= → -=', '* → /', 'upper → lower', 'items.append("seen") → pass', 'not name → True'], {
       ...withPytest,
@@ -109,7 +109,7 @@ describe('proofs for Python', () => {
     );
   });
 
-  it('give the password check one pytest function for each rule', async () => {
+  itInFull('give the password check one pytest function for each rule', async () => {
     const verdict = await proveAndApply(new Project('/examples/password-py'), [], withPytest);
     assert.equal(
       new Set(verdict.mutants.filter(({ operator }) => operator === 'delete-guard').map(({ proof }) => proof ?? assert.fail()))
@@ -123,7 +123,7 @@ describe('proofs for Go', () => {
   needsJail();
   needsGo();
 
-  it('give Divide a test that dividing by zero is an error, as gofmt would write it', async () => {
+  itInFull('give Divide a test that dividing by zero is an error, as gofmt would write it', async () => {
     const project = new Project('/examples/divide-go', {
       'half.go': 'package divide\n\n// Half is in a file with no test.\nfunc Half(n int) int { return n / 2 }\n',
     });
@@ -151,7 +151,7 @@ describe('corral apply', () => {
     assert.equal(tests(), original['password.test.js']);
   });
 
-  it('takes proofs in any order, and adds none twice', async () => {
+  itInFull('takes proofs in any order, and adds none twice', async () => {
     for (const { kills } of verdict.proofs.toReversed()) await project.corral(['apply', kills[0]]);
     const once = tests();
     assert.ok(verdict.proofs.every(({ source }) => once.includes(source)));
@@ -201,7 +201,7 @@ describe('corral apply', () => {
 describe('dismissing', () => {
   needsJail();
 
-  it('by a comment, which needs a reason', async () => {
+  itInFull('by a comment, which needs a reason', async () => {
     const comment = (text) => new Project('js/plain', { 'index.js': `${text}\nexports.isAdult = (age) => age >= 18;\n` }).audit();
     const verdict = await comment('// corral-ignore boundary, number: the law decides');
     assertOutcomes(verdict, { '>= → >': 'ignored', '18 → 19': 'ignored', '>= → <': 'killed' });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { needsC } from '../support/c.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { Project } from '../support/project.ts';
 import { proveAndApply } from '../support/proofs.ts';
 import { needsRuby } from '../support/ruby.ts';
@@ -9,7 +9,7 @@ describe('proofs for Ruby', () => {
   needsJail();
   needsRuby();
 
-  it('are minitest methods in a minitest suite', async () => {
+  itInFull('are minitest methods in a minitest suite', async () => {
     const project = new Project('ruby/minitest');
     await proveAndApply(project, ['>= → >', 'return 0 unless total > 100 →']);
     assert.match(project.read('test/shop_test.rb'), /assert_raises\(ArgumentError\)/);
@@ -38,7 +38,7 @@ describe('proofs for C', () => {
     );
   });
 
-  it('pass a struct by its pointer', async () => {
+  itInFull('pass a struct by its pointer', async () => {
     const project = new Project(undefined, {
       'parcel.h': 'struct parcel { int grams; int is_fragile; };\nint postage(const struct parcel *parcel);\n',
       'parcel.c': '#include "parcel.h"\n\nint postage(const struct parcel *parcel) {\n  return parcel->grams > 500 ? 9 : 4;\n}\n',
@@ -53,7 +53,7 @@ describe('proofs for C', () => {
     );
   });
 
-  it("use the test file's own macro", async () => {
+  itInFull("use the test file's own macro", async () => {
     const project = new Project('c/cmake');
     await proveAndApply(project, ['< → <=']);
     assert.match(project.read('tests/strict.c'), /CHECK\(sign\(0\) == 0\);/);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { timestampAuthority } from '../support/authority.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { Project } from '../support/project.ts';
 
 describe('an outside anchor', () => {
@@ -28,7 +28,7 @@ describe('an outside anchor', () => {
     return { project, stderr, verify, envelope: JSON.parse(project.read('../r.json')) };
   }
 
-  it('is checked offline against the authority or its issuer, and against nothing else', async () => {
+  itInFull('is checked offline against the authority or its issuer, and against nothing else', async () => {
     const [{ project, verify, envelope }, another] = [await audited(), await audited()];
     assert.deepEqual(await verify('../r.json', 'ca.pem'), [0, 'anchored']);
     assert.deepEqual(await verify('1', 'tsa.pem'), [0, 'anchored']);

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { textOf } from '../../server/src/record/envelope.ts';
-import { needsLinux } from '../support/needs.ts';
+import { itInFull, needsLinux } from '../support/needs.ts';
 import { assertGraded, codesOf, Project, repository } from '../support/project.ts';
 import { fixtures, keyFrom, newPem, signed, statementIn } from '../support/records.ts';
 
@@ -173,7 +173,7 @@ describe('signing', () => {
     assert.deepEqual([exitCode, /^corral: CORRAL_SIGNING_KEY is not.*$/.test(stderr)], [2, true]);
   });
 
-  it('keeps the verdict and every earlier record on a full disk', async () => {
+  itInFull('keeps the verdict and every earlier record on a full disk', async () => {
     const project = new Project('/examples/password-js');
     const corral = `'${process.execPath}' '${join(repository, 'dist/server/cli.cjs')}'`;
     const script = `mkdir "$CORRAL_HOME" && mount -t tmpfs -o size=256k none "$CORRAL_HOME" && ${corral} audit --no-prove >/dev/null
@@ -184,7 +184,7 @@ describe('signing', () => {
     assert.match(stdout, /Needs review[^]*Verified: 1 record,[^]*outside any ledger[^]*\n00000001\.json\nhead\.json$/);
   });
 
-  it('leaves a ledger that verifies after twenty audits at once, some of them killed', async () => {
+  itInFull('leaves a ledger that verifies after twenty audits at once, some of them killed', async () => {
     const project = new Project(undefined, {
       'one.js': 'exports.one = 1;',
       'package.json': '{}',
@@ -209,7 +209,7 @@ describe('signing', () => {
 describe('corral pin', () => {
   needsLinux();
 
-  it('makes a changed, removed or added test need review, until it is pinned again', async () => {
+  itInFull('makes a changed, removed or added test need review, until it is pinned again', async () => {
     const files = { 'corral.json': '{\n\t// Mine.\n\t"minKillRate": 0\n}\n', 'test/data.txt': 'a\n', '.mocharc.json': '{}' };
     const project = new Project('/examples/password-js', files);
     const { pins } = await json(project.corral(['pin', '--json']));

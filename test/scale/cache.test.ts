@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { Store } from '../../server/src/project/store.ts';
-import { FULL, needsJail } from '../support/needs.ts';
+import { itInFull, FULL, needsJail } from '../support/needs.ts';
 import { copyNodeTo } from '../support/node.ts';
 import { assertOutcomes, Project, measured, newFolder, until } from '../support/project.ts';
 import { nodeTest } from '../support/tiny.ts';
@@ -37,7 +37,7 @@ const notebooksOf = ({ env }) => {
 describe('the cache', () => {
   needsJail();
 
-  it('gives the uncached verdict after any edits to code, tests, helpers and data', async function () {
+  itInFull('gives the uncached verdict after any edits to code, tests, helpers and data', async function () {
     this.timeout(0);
     const shop = new Shop(JEST);
     let reused = 0;
@@ -90,7 +90,7 @@ describe('the cache', () => {
     assert.deepEqual(['double', 'half'].map(isCached), [true, false]);
   });
 
-  it('is keyed on the tools that the PATH finds, and on the terminal only where the code names it', async () => {
+  itInFull('is keyed on the tools that the PATH finds, and on the terminal only where the code names it', async () => {
     const shop = new Shop({ 'node_modules/.bin/tool': '', '.gitignore': 'node_modules\n' });
     const isReused = async (env) => reusedIn(await shop.audit([], { cache: true, env })).length > 0;
     const [empty, other] = [newFolder(), join(newFolder(), 'bin')];
@@ -109,7 +109,7 @@ describe('the cache', () => {
     assert.deepEqual(measured(await shop.audit([], { cache: true })), measured(first));
   });
 
-  it('resumes an interrupted audit', async () => {
+  itInFull('resumes an interrupted audit', async () => {
     const shop = new Shop().edit(
       'test/helper.js',
       '=> assert',

@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSyn
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { parse, parseAllDocuments } from 'yaml';
-import { needs, needsJail, works } from '../support/needs.ts';
+import { itInFull, needs, needsJail, works } from '../support/needs.ts';
 import { cli, newFolder, repository } from '../support/project.ts';
 import { newPem } from '../support/records.ts';
 import { Shop } from '../support/shop.ts';
@@ -34,7 +34,7 @@ async function runAction(cwd, inputs) {
 describe('the GitHub Action', () => {
   needsJail();
 
-  it("audits a pull request's change from a shallow checkout, and writes the summary", async () => {
+  itInFull("audits a pull request's change from a shallow checkout, and writes the summary", async () => {
     const shop = new Shop();
     const since = shop.git('rev-parse', 'HEAD').trim();
     shop.git('checkout', '-b', 'work');
@@ -48,7 +48,7 @@ describe('the GitHub Action', () => {
     assert.deepEqual(Object.keys(outputs).filter(Boolean), Object.keys(action.outputs));
   });
 
-  it('passes a change with nothing to audit, and fails one that cannot be graded', async () => {
+  itInFull('passes a change with nothing to audit, and fails one that cannot be graded', async () => {
     const shop = new Shop();
     assert.equal((await runAction(shop.path, { since: 'main' })).exitCode, 0);
     shop.edit('src/stock.js', '5', '2');
@@ -57,7 +57,7 @@ describe('the GitHub Action', () => {
     assert.match(summary, /^ {4}.*warns of few/m);
   });
 
-  it('merges the shards of a matrix', async () => {
+  itInFull('merges the shards of a matrix', async () => {
     const [shop, shards, common] = [new Shop(), newFolder(), { 'signing-key': newPem() }];
     for (const shard of ['1/2', '2/2']) {
       const { exitCode, outputs } = await runAction(shop.path, {
@@ -99,7 +99,7 @@ describe('the CI examples', () => {
     await execa(actionlint, { cwd });
   });
 
-  it('GitLab: four jobs and a merge', async () => {
+  itInFull('GitLab: four jobs and a merge', async () => {
     const [{ shard, merge }, { shop, run }] = [parse(read('examples/ci/gitlab-ci.yml')), machines()];
     for (let index = 1; index <= shard.parallel; index++) {
       const job = await run(shard.script.at(-1), { CI_NODE_INDEX: String(index), CI_NODE_TOTAL: String(shard.parallel) });
@@ -110,7 +110,7 @@ describe('the CI examples', () => {
     assert.match(shop.read('corral.html'), /^<!doctype html>/);
   });
 
-  it('Kubernetes: an Indexed Job and a merge', async () => {
+  itInFull('Kubernetes: an Indexed Job and a merge', async () => {
     const [shards, merge] = parseAllDocuments(read('examples/ci/kubernetes-job.yml')).map((document) => document.toJS().spec);
     const [{ run }, RECORDS] = [machines(), newFolder()];
     const pod = ({ template }, more) => run(template.spec.containers[0].args[0], { RECORDS, ...more });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { needsGo } from '../support/go.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { Project, repository } from '../support/project.ts';
 
 function monorepo(files) {
@@ -42,7 +42,7 @@ describe('a whole repository', () => {
     assert.deepEqual(stdout.match(/Skipped in .*/g), ['Skipped in src/huge.js: larger than 1 MiB.']);
   });
 
-  it('is not certified while one sub-project cannot run, and the others are still tried', async () => {
+  itInFull('is not certified while one sub-project cannot run, and the others are still tried', async () => {
     const broken = {
       'packages/broken/package.json': '{ "scripts": { "test": "mocha" } }',
       'packages/broken/index.js': 'exports.next = (n) => n + 1;\n',

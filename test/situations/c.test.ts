@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execa } from 'execa';
 import { needsC } from '../support/c.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertRefused, check, mutantOf, Project } from '../support/project.ts';
 
 const RING = {
@@ -57,7 +57,7 @@ endif()\n`;
     return check('c/cmake', SIGN, { files: { 'CMakeLists.txt': lists }, cold: false });
   });
 
-  it('Meson', () => {
+  itInFull('Meson', () => {
     const build = "project('sign', 'c')\ntest('strict', executable('strict', 'sign.c', 'tests/strict.c'))\n";
     return check('c/cmake', SIGN, { files: { 'CMakeLists.txt': '', 'meson.build': build }, cold: false });
   });
@@ -70,7 +70,7 @@ endif()\n`;
     assert.deepEqual([notes, mutants.filter(({ original }) => original.startsWith('cell'))], [[], []]);
   });
 
-  it('skips and reports a region that a macro keeps from parsing', async () => {
+  itInFull('skips and reports a region that a macro keeps from parsing', async () => {
     const project = new Project('c/cmake');
     const odd = '#define BEGIN {\n#define END }\nint odd(int n) BEGIN return n + 41; END\n';
     project.write({ 'sign.c': project.read('sign.c') + odd });

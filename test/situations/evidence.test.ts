@@ -56,7 +56,7 @@ describe('the strength of each test', () => {
     });
   }
 
-  it('is the same at any number of workers', async () => {
+  itInFull('is the same at any number of workers', async () => {
     const project = new Project('js/strength');
     const [one, three] = [await project.audit(['--jobs', '1']), await project.audit(['--jobs', '3', '--no-cache'])];
     assert.deepEqual([three.tests, three.mutants], [one.tests, one.mutants]);
@@ -131,7 +131,7 @@ describe('the strength of each test', () => {
     assert.ok(hung.length > 0 && hung.reduce((a, b) => a + b) < 15, run.stderr);
   });
 
-  it('is in the text, under a summary whose manners can be switched off', async () => {
+  itInFull('is in the text, under a summary whose manners can be switched off', async () => {
     const project = new Project('js/strength');
     const { stdout } = await project.corral(['audit']);
     assert.match(stdout, /^Sorry to be a bother: .*`area` is well guarded.* gaps is in `label`.*ready for test\/shapes\.js\.$/m);

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { needsC } from '../support/c.ts';
 import { needsGo } from '../support/go.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertOutcomes, codesOf, mutantOf, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { needsRuby } from '../support/ruby.ts';
@@ -58,7 +58,7 @@ describe('gaps', () => {
     assert.ok(brief.stdout.split('\n').length <= 40);
   });
 
-  it('are applied by their ids', async () => {
+  itInFull('are applied by their ids', async () => {
     const project = new Project('/examples/password-js');
     const { gaps } = await project.audit([], { prove: true });
     assert.equal((await project.corral(['apply', gaps[0].id])).exitCode, 0);
@@ -145,7 +145,7 @@ describe('gaps', () => {
     assert.match(stdout, /instead of <code>.a&#96;b.<\/code>/);
   });
 
-  it('leave out a survivor that the type checker rejects', async () => {
+  itInFull('leave out a survivor that the type checker rejects', async () => {
     const verdict = await new Project(undefined, {
       'package.json': '{ "type": "module", "scripts": { "test": "vitest run" } }',
       'tsconfig.json': '{ "compilerOptions": { "strict": true, "noUnusedLocals": true, "types": [] }, "include": ["mode.ts"] }',

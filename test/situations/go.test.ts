@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { needsGo } from '../support/go.ts';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertOutcomes, assertRefused, check, mutantOf, Project } from '../support/project.ts';
 
 describe('Go', () => {
@@ -38,12 +38,13 @@ describe('Go', () => {
     assert.equal(verdict.run.suites[0].path, 'warm');
   });
 
-  it('a test that runs a program and imports none of its code', () =>
-    check('go/program', { '* → /': 'killed', '+ → -': 'killed' }, { args: ['price'], cold: false }));
+  itInFull('a test that runs a program and imports none of its code', () =>
+    check('go/program', { '* → /': 'killed', '+ → -': 'killed' }, { args: ['price'], cold: false }),
+  );
 
-  it('vendoring and an example', () => check('go/vendored', { '* → /': 'killed by assertion' }, { cold: true }));
+  itInFull('vendoring and an example', () => check('go/vendored', { '* → /': 'killed by assertion' }, { cold: true }));
 
-  it('a cold build cache, which no deadline counts, under --jail none', async () => {
+  itInFull('a cold build cache, which no deadline counts, under --jail none', async () => {
     assertOutcomes(await new Project('/examples/divide-go').audit(['--jail', 'none']), {
       '/ → *': 'killed by assertion',
       '0 → 1': 'survived',

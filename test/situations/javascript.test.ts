@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { changeOf, check, mutantOf, Project } from '../support/project.ts';
 import { FRAMEWORK_CASES } from '../support/frameworks.ts';
 
@@ -20,14 +20,16 @@ describe('JavaScript and TypeScript', () => {
     assert.deepEqual((await check(project, { '>= → >': 'survived' })).notes, []);
   });
 
-  it('type syntax, decorators, an alias and jsdom', async () => {
+  itInFull('type syntax, decorators, an alias and jsdom', async () => {
     const verdict = await check('js/vitest-types', { '+ → -': 'killed', '* → /': 'survived', '++ → --': 'survived' });
     assert.deepEqual(verdict.mutants.filter(({ location }) => location.start.line < 10).map(changeOf), []);
   });
 
-  it('vitest projects, behind a script that goes through turbo', () =>
-    check('js/vitest-projects', { '* → /': 'killed' }, { files: { 'node_modules/math': { link: '../packages/math' } } }));
+  itInFull('vitest projects, behind a script that goes through turbo', () =>
+    check('js/vitest-projects', { '* → /': 'killed' }, { files: { 'node_modules/math': { link: '../packages/math' } } }),
+  );
 
-  it('jest projects, with a cache in node_modules', () =>
-    check('js/jest-projects', { '* → /': 'killed' }, { files: { 'node_modules/math': { link: '../packages/math' } } }));
+  itInFull('jest projects, with a cache in node_modules', () =>
+    check('js/jest-projects', { '* → /': 'killed' }, { files: { 'node_modules/math': { link: '../packages/math' } } }),
+  );
 });

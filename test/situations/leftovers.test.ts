@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { needsC } from '../support/c.ts';
 import { needsGo } from '../support/go.ts';
-import { FULL, needsJail } from '../support/needs.ts';
+import { itInFull, FULL, needsJail } from '../support/needs.ts';
 import { assertOutcomes, check, processesMatching, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 
@@ -73,8 +73,9 @@ describe('what a run leaves behind', () => {
       return value;
     };`;
     for (const [script, outcome] of Object.entries({ mocha: 'killed by timeout', 'mocha --exit': 'survived' }))
-      it(`a timer that keeps the process alive, with ${script}`, () =>
-        expect({ 'clearInterval(timer); →': outcome }, mocha(TICKER, "it('ticks', () => assert.ok(lib.tick(1)));", script)));
+      itInFull(`a timer that keeps the process alive, with ${script}`, () =>
+        expect({ 'clearInterval(timer); →': outcome }, mocha(TICKER, "it('ticks', () => assert.ok(lib.tick(1)));", script)),
+      );
   });
 
   describe('in Python', () => {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
 import { needsC } from '../support/c.ts';
 import { needsGo } from '../support/go.ts';
-import { FULL, needsJail } from '../support/needs.ts';
+import { itInFull, FULL, needsJail } from '../support/needs.ts';
 import { assertOutcomes, assertRefused, codesOf, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { needsRuby } from '../support/ruby.ts';
@@ -41,7 +41,7 @@ describe('a verdict from the cache', () => {
   needsJail();
 
   for (const args of [[], ['--cold']])
-    it(`says that it is reused, and is refused once a test has expired ${args}`, async () => {
+    (args.length === 0 ? it : itInFull)(`says that it is reused, and is refused once a test has expired ${args}`, async () => {
       const project = new Project(undefined, nodeTest('exports.isLive = (end) => end > Date.now();\n', ''));
       const began = Date.now();
       const write = (end) =>

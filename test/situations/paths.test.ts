@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { copyNodeTo } from '../support/node.ts';
 import { assertOutcomes, check, Project, repository } from '../support/project.ts';
 
@@ -43,7 +43,7 @@ for (const jail of ['auto', 'none']) {
         check('js/linked-package', DOUBLED, { args, files: { 'node_modules/math': { link } } }));
     }
 
-    it("pnpm's layout, with a link inside a nested node_modules", () => {
+    itInFull("pnpm's layout, with a link inside a nested node_modules", () => {
       const files = {
         'node_modules/.pnpm/face@1/node_modules/face/index.js': "module.exports = require('math');\n",
         'node_modules/.pnpm/face@1/node_modules/math': { link: '../../../../packages/math' },

@@ -82,7 +82,7 @@ describe('Python', () => {
       return check(project, ADULT, { env: NO_ENVIRONMENT, args: [source] });
     });
 
-  it('unittest under pytest', () => check('python/unittest', ADULT, { ...withPytest, cold: true }));
+  itInFull('unittest under pytest', () => check('python/unittest', ADULT, { ...withPytest, cold: true }));
   it('any other command, cold', () =>
     check('python/unittest', ADULT, {
       ...withPytest,
@@ -90,12 +90,13 @@ describe('Python', () => {
       args: ['--', 'sh', '-c', 'python -m unittest discover -s tests'],
     }));
 
-  it('a runaway loop, a session fixture and a child process', () =>
+  itInFull('a runaway loop, a session fixture and a child process', () =>
     check(
       'python/side-effects',
       { '-= → +=': 'killed by timeout', '"rows" → ""': 'killed by crash', '* → /': 'killed by assertion' },
       { ...withPytest, args: ['--all-faults'] },
-    ));
+    ),
+  );
 
   it('a thread that starts before the fork', async () => {
     assert.deepEqual(codesOf((await check('python/threads', { '>= → >': 'survived', '>= → <': 'killed' }, withPytest)).notes), [
@@ -134,7 +135,7 @@ describe('Python', () => {
     assert.match(verdict.run.suites[0].command, /-m pytest/);
   });
 
-  it('refuses an uninstalled dependency, with the fix', async () => {
+  itInFull('refuses an uninstalled dependency, with the fix', async () => {
     const project = new Project('python/unittest');
     project.write({ 'age.py': `import not_installed\n${project.read('age.py')}` });
     assertRefused(

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { assertRefused, check, mutantOf, Project, repository } from '../support/project.ts';
 import { bundled, needsRuby } from '../support/ruby.ts';
 
@@ -73,7 +73,9 @@ end\n`;
       cold: true,
     }));
 
-  it('test-unit', () => check(undefined, ADULT, { files: adults('require "test/unit"', 'Test::Unit::TestCase'), cold: true }));
+  itInFull('test-unit', () =>
+    check(undefined, ADULT, { files: adults('require "test/unit"', 'Test::Unit::TestCase'), cold: true }),
+  );
 
   it('Bundler', async () => {
     const project = new Project(undefined, { ...adults(`${MINITEST}\nBundler.require`), Gemfile: 'gem "minitest"\n' });

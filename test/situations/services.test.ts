@@ -69,9 +69,9 @@ describe('private services', () => {
   it('PostgreSQL: bad data of one mutant does not meet the next', () =>
     check(undefined, STOCK, { files: { ...ON_POSTGRES, ...configured(POSTGRES) }, args: ['--jobs', '2'] }));
 
-  it('MariaDB', () => check(undefined, STOCK, { files: ON_MYSQL }));
+  itInFull('MariaDB', () => check(undefined, STOCK, { files: ON_MYSQL }));
 
-  it('Redis, by a flag', () => {
+  itInFull('Redis, by a flag', () => {
     const files = stock({
       connect: `db = await require('@redis/client').createClient().connect();`,
       close: 'db.close()',
@@ -98,7 +98,7 @@ require('node:http').createServer(({ url }, reply) => reply.end(String(url === '
     return check(undefined, STOCK, { files: { ...onHttp(8123), 'server.cjs': SERVER, ...configured(config) } });
   });
 
-  it("Django's own runner stays warm on PostgreSQL", async () => {
+  itInFull("Django's own runner stays warm on PostgreSQL", async () => {
     const project = new Project('python/django');
     const engine = '{"ENGINE": "django.db.backends.postgresql", "NAME": "test", "USER": "postgres"}';
     project.write({ 'settings.py': project.read('settings.py').replace(/\{"ENGINE.*?\}/, engine) });
@@ -125,7 +125,7 @@ for (const name of ['saves', 'finds', 'removes']) it(name, knock).timeout(200);\
     assert.equal(verdict.reasons[0].service.port, 27017);
   });
 
-  it('take the name that the tests ask for, and say what would make its tables', async () => {
+  itInFull('take the name that the tests ask for, and say what would make its tables', async () => {
     const verdict = await new Project(undefined, { ...ON_POSTGRES, 'knexfile.js': '' }).audit([
       'stock.js',
       '--service',

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import { needsC } from '../support/c.ts';
 import { needsGo } from '../support/go.ts';
-import { needsLinux } from '../support/needs.ts';
+import { itInFull, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, codesOf, outcomesOf, processesMatching, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { needsRuby } from '../support/ruby.ts';
@@ -104,7 +104,7 @@ describe('saving runs and waits', () => {
         assertOutcomes(await new Project(undefined, filesFor(10)).audit(), { '> → >=': 'killed' }));
     });
 
-  it('a test file that never loads the audited one costs one run, and none once that is known', async () => {
+  itInFull('a test file that never loads the audited one costs one run, and none once that is known', async () => {
     const subject = project('jest', 'exports.one = () => 1;\n', "it('one', () => same(lib.one(), 1));");
     subject.write({
       'test/other.test.js': "it('passes', () => {});",
@@ -231,7 +231,7 @@ describe('saving runs and waits', () => {
         .join('\n'),
     );
 
-  it('runs that only wait do not count against --jobs', async () => {
+  itInFull('runs that only wait do not count against --jobs', async () => {
     let [most, isOver] = [0, false];
     const auditing = sleeping(0.4173)
       .audit(['--jobs', '1'])
@@ -255,7 +255,7 @@ describe('saving runs and waits', () => {
       });
     }
 
-    it('changes no outcome if it lasts, and tries one mutant of each line first', async () => {
+    itInFull('changes no outcome if it lasts, and tries one mutant of each line first', async () => {
       const subject = quick();
       const { verdict, runs } = await runsIn(subject, ['--budget', '600', '--jobs', '1']);
       assert.deepEqual(outcomesOf(verdict), outcomesOf(await subject.audit()));

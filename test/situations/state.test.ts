@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { FULL, needsLinux } from '../support/needs.ts';
+import { itInFull, FULL, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, check, codesOf, processesMatching, Project, until } from '../support/project.ts';
 
 const PAGE = 'let shown = [];\nexports.show = (text) => (shown = [...shown, text]);\n';
@@ -13,14 +13,17 @@ describe('state and side effects', () => {
     check('js/memo-cache', { '* → /': 'killed', 'misses++; →': 'killed' }));
   it('a cache that outlives a reload', () => check('js/global-cache', { '* → /': 'killed' }));
   for (const test of ['mocha label.test.js', 'vitest --globals']) {
-    it(`a change to a dependency or a global, which outlives a reload, under ${test}`, () => {
-      const files = {
-        'package.json': JSON.stringify({ type: 'module', scripts: { test } }),
-        'node_modules/settings/index.js': 'module.exports = {};\n',
-      };
-      const expected = { "settings.unit = 'kg'; →": 'killed', 'weight > 0 → false': 'killed', '> → >=': 'survived' };
-      return check('js/lasting-effect', expected, { files, cold: FULL && test.startsWith('mocha') });
-    });
+    (test.startsWith('mocha') ? it : itInFull)(
+      `a change to a dependency or a global, which outlives a reload, under ${test}`,
+      () => {
+        const files = {
+          'package.json': JSON.stringify({ type: 'module', scripts: { test } }),
+          'node_modules/settings/index.js': 'module.exports = {};\n',
+        };
+        const expected = { "settings.unit = 'kg'; →": 'killed', 'weight > 0 → false': 'killed', '> → >=': 'survived' };
+        return check('js/lasting-effect', expected, { files, cold: FULL && test.startsWith('mocha') });
+      },
+    );
 
     it(`a hook that a dependency adds as it loads, under ${test}`, async () => {
       const files = {
@@ -33,19 +36,22 @@ describe('state and side effects', () => {
   }
 
   for (const test of ['mocha install.test.js', 'jest']) {
-    it(`a change that outlives a reload, made through a parameter or to a global, under ${test}`, () => {
-      const files = {
-        'package.json': JSON.stringify({ scripts: { test } }),
-        'node_modules/settings/index.js': 'exports.names = new Set();\n',
-      };
-      const expected = {
-        "target.unit = 'kg'; →": 'killed',
-        'weight > 0 → false': 'killed',
-        "globalThis.separator = ' '; →": 'killed',
-        'own.heavy = weight > 10; →': 'survived',
-      };
-      return check('js/lasting-receiver', expected, { files, cold: FULL && test !== 'jest' });
-    });
+    (test === 'jest' ? itInFull : it)(
+      `a change that outlives a reload, made through a parameter or to a global, under ${test}`,
+      () => {
+        const files = {
+          'package.json': JSON.stringify({ scripts: { test } }),
+          'node_modules/settings/index.js': 'exports.names = new Set();\n',
+        };
+        const expected = {
+          "target.unit = 'kg'; →": 'killed',
+          'weight > 0 → false': 'killed',
+          "globalThis.separator = ' '; →": 'killed',
+          'own.heavy = weight > 10; →': 'survived',
+        };
+        return check('js/lasting-receiver', expected, { files, cold: FULL && test !== 'jest' });
+      },
+    );
   }
 
   it('a dependency that wears out after some reloads, which makes no test flaky', async () => {

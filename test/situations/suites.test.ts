@@ -74,7 +74,7 @@ describe('awkward suites', () => {
     assertOutcomes(await new Project('js/built-copy', files).audit(['bin']), { '2 → 3': 'uncovered' });
   });
 
-  it("runs the script's build step where the tests need it", () => check('js/needs-build', { '* → /': 'killed' }));
+  itInFull("runs the script's build step where the tests need it", () => check('js/needs-build', { '* → /': 'killed' }));
 
   it('gives no grade to a file with nothing to mutate', async () => {
     assertRefused(await new Project('js/plain', { 'types.ts': 'export type A = 1;\n' }).audit(['types.ts']), 'nothing-planted');
@@ -102,7 +102,7 @@ describe('awkward suites', () => {
     await check('js/tape', expected, { path: 'cold', args: ['--', 'node', '-e', 'require("./test")'] });
   });
 
-  it('follows tape, and proves in its style', async () => {
+  itInFull('follows tape, and proves in its style', async () => {
     const project = new Project('js/tape');
     await check(project, { '>= → >': 'survived', '>= → <': 'killed by assertion', '1 → 0': 'uncovered' }, { cold: true });
     await proveAndApply(project, ['>= → >']);
@@ -119,7 +119,7 @@ describe('awkward suites', () => {
     assert.match(project.read('test/index.js'), /t\.is\(isAdult\(18\), true\)/);
   });
 
-  it('builds unasked where the tests load a compiled sibling', async () => {
+  itInFull('builds unasked where the tests load a compiled sibling', async () => {
     const files = {
       'package.json': JSON.stringify({
         scripts: { build: 'tsc --module commonjs --noCheck --noResolve double.ts', test: 'mocha' },
@@ -135,18 +135,18 @@ describe('awkward suites', () => {
     );
   });
 
-  it('steps down to the cold path for a function whose switched code does not pass', async () => {
+  itInFull('steps down to the cold path for a function whose switched code does not pass', async () => {
     const files = withTest("() => assert.equal(String(require('..').isAdult).length < 40, true)");
     const verdict = await check('js/plain', { '>= → >': 'survived', '>= → <': 'killed' }, { files });
     assert.deepEqual(codesOf(verdict.notes), ['stepped-down']);
   });
 
-  it('gives the same verdict at any number of workers', async () => {
+  itInFull('gives the same verdict at any number of workers', async () => {
     const project = new Project('js/memo-cache');
     assert.deepEqual(measured(await project.audit(['--jobs', '3'])), measured(await project.audit(['--jobs', '1'])));
   });
 
-  it("shows tests the user's terminal, and only the colour settings that the user made", async () => {
+  itInFull("shows tests the user's terminal, and only the colour settings that the user made", async () => {
     const project = new Project('js/plain', {
       'shout.js':
         "exports.shout = (text) => (process.env.TERM === 'xterm' && !process.env.NO_COLOR ? text.toUpperCase() : text);\n",
@@ -158,7 +158,7 @@ describe('awkward suites', () => {
   });
 
   describe('that need what the jail withholds', () => {
-    it('a variable', async () => {
+    itInFull('a variable', async () => {
       const project = new Project('js/plain', withTest("() => assert.ok(require('..') && process.env.SHOP_TOKEN)"));
       const env = { SHOP_TOKEN: 'secret' };
       assertRefused(await project.audit([], { env }), 'failing-tests', /--pass-env SHOP_TOKEN/);
@@ -174,7 +174,7 @@ describe('awkward suites', () => {
       assert.doesNotMatch(JSON.stringify(verdict), /--pass-env TERM/);
     });
 
-    it("a path, granted in the user's own settings", async () => {
+    itInFull("a path, granted in the user's own settings", async () => {
       const project = new Project('js/plain');
       const data = join(project.base, 'data.txt');
       writeFileSync(data, '');

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { attempt } from '../../server/src/support/attempt.ts';
 import { needsGo } from '../support/go.ts';
-import { FULL, needsLinux } from '../support/needs.ts';
+import { itInFull, FULL, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, assertRefused, check, codesOf, processesMatching, Project, until } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { needsRuby } from '../support/ruby.ts';
@@ -23,7 +23,7 @@ describe('no wrong verdict', () => {
   needsLinux();
 
   describe('from the clock or from chance', () => {
-    it('a test process that stands still for longer than its deadline', async () => {
+    itInFull('a test process that stands still for longer than its deadline', async () => {
       const test =
         "it('posts', () => {\n  const price = lib.postage(30);\n  require('child_process').execSync('sleep 0.1731');\n  assert.ok(price);\n});";
       const project = new Project(undefined, mocha(POSTAGE, test));
@@ -76,7 +76,7 @@ describe('no wrong verdict', () => {
         assert.match(notes[0].message, /read the text of (`postage`|index\.js)/);
       });
 
-    it('a function that runs in another realm steps down by itself', async () => {
+    itInFull('a function that runs in another realm steps down by itself', async () => {
       const source = `${POSTAGE}exports.stamps = (price) => (price >= 100 ? 2 : 1);\n`;
       const test = `it('posts', () => assert.equal(require('node:vm').runInNewContext(\`(\${lib.postage})(30)\`), 90));
         it('stamps', () => assert.equal(lib.stamps(5), 1));`;
@@ -90,7 +90,7 @@ describe('no wrong verdict', () => {
       assert.ok(mutants.some((mutant) => mutant.function === 'stamps' && mutant.proof));
     });
 
-    it("a test that fails only under Corral's runner sends only its group's survivors cold", async () => {
+    itInFull("a test that fails only under Corral's runner sends only its group's survivors cold", async () => {
       const test =
         "it('posts', () => assert.equal(lib.postage(30), 90));\nit('is plain', () => assert.ok(lib.postage(5) === 60 && !process.env.CORRAL_ROOT));";
       const verdict = await expect({ '* → /': 'killed', '60 → 61': 'killed', '> → >=': 'survived' }, mocha(POSTAGE, test));
@@ -211,7 +211,7 @@ describe('no wrong verdict', () => {
           withPytest,
         ));
 
-      it('a pool whose children are spawned', async () => {
+      itInFull('a pool whose children are spawned', async () => {
         const test = `import multiprocessing, pytest, lib
 
 @pytest.fixture(scope="session")
@@ -229,7 +229,7 @@ def test_posts(pool):
         assert.deepEqual((await expect({ '* → /': 'killed', '> → >=': 'survived' }, files, withPytest)).notes, []);
       });
 
-      it('a test that reads the source', () =>
+      itInFull('a test that reads the source', () =>
         expect(
           { '20 → 21': 'killed', '> → >=': 'survived' },
           {
@@ -238,7 +238,8 @@ def test_posts(pool):
               'import inspect, lib\n\ndef test_heavy():\n    assert lib.heavy(30) and "20" in inspect.getsource(lib.heavy)\n',
           },
           withPytest,
-        ));
+        ),
+      );
     });
   });
 

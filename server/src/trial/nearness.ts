@@ -40,8 +40,14 @@ export function nearAndFar(
   }
   const stems = context.board.files.map(({ source }) => posix.parse(source.path).name);
   const isNamesake = (path: string): boolean => stems.some((stem) => posix.basename(path).includes(stem));
+  const importsOne = (path: string): boolean =>
+    stems.some((stem) => context.declarations.sourceOf(path)?.text.includes(`/${stem}`));
   // A variant, such as a file in a second environment, seldom kills more.
-  const scoreOf = ({ path = '', isVariant = false }: Group): number[] => [Number(isVariant), Number(!isNamesake(path))];
+  const scoreOf = ({ path = '', isVariant = false }: Group): number[] => [
+    Number(isVariant),
+    Number(!isNamesake(path)),
+    Number(!importsOne(path)),
+  ];
   const sorted = groups.toSorted((a, b) => compareScores(scoreOf(a), scoreOf(b)) || compareText(a.name, b.name));
   const folders = context.board.files.map(({ source }) => posix.dirname(source.path));
   const near = sorted.filter(({ path = '' }) => isNear(path) || folders.includes(path));
