@@ -19,7 +19,7 @@ import sys
 import threading
 import traceback
 import types
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, suppress
 from importlib.machinery import ModuleSpec
 from typing import Callable, NoReturn
 
@@ -118,8 +118,10 @@ def run_and_leave(suite: Suite, request: Message) -> NoReturn:
     recorder, known = Recorder(request), set(sys.modules)
     if "fixtures" in request:
         suite.set_up(request["fixtures"]["list"])
-    is_control_of_jumps = request.get("jumps") and recorder.tracing and not request["mutants"]
-    with noting_real_clocks() if is_control_of_jumps else nullcontext([]) as readings:
+    readings: list[str] = []
+    with ExitStack() as stack:
+        if request.get("jumps") and recorder.tracing and not request["mutants"]:
+            readings = stack.enter_context(noting_real_clocks())
         suite.run(recorder)
     if readings:
         recorder.stray = f"A test calls {readings[0]}(), which does not jump."

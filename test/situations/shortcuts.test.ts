@@ -34,9 +34,22 @@ describe('a suite of many files in one process', () => {
     it(`tries the near files first, and still finds a kill in a far one: ${source}`, async () => {
       const { verdict, log } = await auditWithLog(files, [source]);
       assertOutcomes(verdict, { '1 → 0': 'killed', '8 → 9': 'killed', '30 → 31': 'survived', '50 → 51': 'survived' });
-      assert.match(log, / ms try \w+ \[\d\d?\] 1 tests: ok/);
+      assert.match(log, / ms try (to the end )?\w+ \[\d\d?\] 1 tests: ok/);
       assert.match(log, / ms try to the end \w+ \[\d+,[\d,]+\] /);
     });
+
+  it('runs the near files to the end, where a hook may see what one of two masking mutants does', async () => {
+    const { verdict } = await auditWithLog(
+      {
+        'pool.py': 'held = []\n\ndef use():\n    held.append(1)\n    held.clear()\n    return 1\n',
+        'conftest.py': 'import atexit, os, pool\natexit.register(lambda: pool.held and os._exit(1))\n',
+        'test_pool.py': 'import pool\n\ndef test_use():\n    assert pool.use()\n',
+        'test_far.py': [1, 2, 3, 4, 5, 6].map((n) => `def test_${n}(): pass\n`).join(''),
+      },
+      ['pool.py'],
+    );
+    assertOutcomes(verdict, { 'held.clear() → pass': 'killed', 'held.append(1) → pass': 'survived' });
+  });
 
   it('loads every file where a far one changes what the near tests do', async () => {
     const { verdict } = await auditWithLog(
@@ -65,7 +78,7 @@ def test_uses(stored):\n    ${test}\n    assert is_big(9) and not is_big(1)\n\nd
   it('is set up once, but in each run for a mutant that it reaches', async () => {
     const { verdict, log } = await auditWithLog(projectWith('shift()', 'assert stored - shift() == 0'));
     assertOutcomes(verdict, { '3 → 4': 'survived', '> → <=': 'killed', '10 → 11': 'survived' });
-    assert.match(log, / ms try tests after fixtures \[\d/);
+    assert.match(log, / ms try tests after fixtures .*\[\d/);
   });
 
   it('is set up in each run if it makes a folder, which the runs would share', async () => {

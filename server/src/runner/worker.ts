@@ -40,6 +40,8 @@ export interface Order extends Selection, Manner {
   mutants: number[];
   /** On the clean rung: none of the mutants acts as the code loads, so a pristine fork will do. */
   actsAfterLoad?: boolean | undefined;
+  /** On the clean rung every run goes to the end. */
+  toTheEnd?: boolean;
   trace: boolean;
   stepLimit: number;
   deadlineMs: { load: number; tests: number };
@@ -249,8 +251,8 @@ function loadFor(order: Omit<Order, 'bail'>, purpose: LoadRequest['purpose']): L
   return { kind: 'load', group, mutants, files, skip, trace, compares, stepLimit, purpose, anew: false, deadlineMs };
 }
 
-function runFor({ rung, trace, deadlineMs, ...order }: Order): Work {
-  return { ...order, kind: trace ? 'trace' : 'try', toTheEnd: rung === 'clean', deadlineMs: deadlineMs.tests };
+function runFor({ rung, trace, toTheEnd = false, deadlineMs, ...order }: Order): Work {
+  return { ...order, kind: trace ? 'trace' : 'try', toTheEnd: toTheEnd || rung === 'clean', deadlineMs: deadlineMs.tests };
 }
 
 function cutsShort(reply: Reply, { bail }: Pick<Order, 'bail'>): boolean {

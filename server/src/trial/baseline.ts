@@ -118,8 +118,7 @@ function profileOf(
   const needsCold = underRunner
     ? `${showTest(underRunner.id)} passes only outside Corral's runner`
     : stray && `its runner meets an error that belongs to no test`;
-  // A fork's baseline runs to the end, so audited code that it reached outside the tests may be a teardown's.
-  const hasEndHooks = report.hasEndHooks ?? (state === 'forked' && without(outside, atLoad).length > 0);
+  const hasEndHooks = report.hasEndHooks ?? false;
   return {
     ...group,
     state,

@@ -28,6 +28,7 @@ export interface Ranked {
   group: GroupProfile;
   rank: number;
   memory: GroupMemory | undefined;
+  firstLook: Ranked | undefined;
   /** The tests that have killed since they were last vouched for. */
   killers: Set<TestProfile>;
 }

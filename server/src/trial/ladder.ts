@@ -115,8 +115,8 @@ export function cheapestWholeRun(group: GroupProfile, writes: boolean): Search {
   const near = nearTestsOf(group);
   // Only a clean process shows what its end makes of the state.
   const mayReload = state === 'shared' && reloads !== false && !(hasEndHooks && writes) && !waitsLong(group);
-  // A fork costs no more when it runs to the end, unless it can then leave out files or waits.
-  const mayFork = state === 'forked' && (near !== undefined || jumps === true) && !(hasEndHooks && writes);
+  // A fork is as cheap on the clean rung, unless it can leave out files or waits.
+  const mayFork = state === 'forked' && (near !== undefined || jumps === true);
   return mayReload || mayFork ? { rung: 'reload', tests: near, patient: true } : CLEAN_RUN;
 }
 

@@ -5,7 +5,7 @@ import { failuresIn, passesIn } from '../runner/protocol.ts';
 import type { Order, Report, Rung, Worker } from '../runner/worker.ts';
 import { sum } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
-import { type GroupProfile, judges, leftOut, type TestProfile } from './profile.ts';
+import { nearTestsOf, type GroupProfile, judges, leftOut, type TestProfile } from './profile.ts';
 import { retestsOf } from './repeats.ts';
 
 /** A limit of a hundred times this share still lets a runner that counts a whole run finish it. */
@@ -42,6 +42,8 @@ export function orderFor(group: GroupProfile, language: Language, wish: Wish): O
     actsAfterLoad: mutants.every((number) => group.reach.get(number)?.scope !== 'load'),
     tests: tests?.map((test) => (wish.retests ? { ...test.id, retests: retestsOf(test, group) } : test.id)),
     files: files ?? (areAllNear(group, tests) ? group.nearFiles : group.files),
+    // A teardown may object to what a mutant has done, and a fork has nothing to lose by running it.
+    toTheEnd: group.state === 'forked' && rung === 'reload' && !files && tests?.length === nearTestsOf(group)?.length,
     jumps: group.jumps === true && rung !== 'clean',
     hangsAfterMs: slowestMs(all) + HANG_MARGIN_MS,
     timedAfterSteps: timedAfterStepsFor(allSteps, language),

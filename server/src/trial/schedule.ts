@@ -97,9 +97,10 @@ export class Schedule {
   /** Returns whether any kill was taken back. */
   voidFlakyKills(): boolean {
     let isAnyVoid = false;
-    for (const { group, rank, memory } of this.groups.flat()) {
+    for (const { group, rank, memory, firstLook } of this.groups.flat()) {
       // A later audit might not see the test flake.
-      if ([...group.tests.values()].some(({ flaky }) => flaky !== undefined)) memory?.discard();
+      if ([...group.tests.values()].some(({ flaky }) => flaky !== undefined))
+        for (const each of [memory, firstLook?.memory]) each?.discard();
       for (const { standings } of this.cases) {
         const standing = standings[rank];
         if (standing?.at !== 'killed' || group.tests.get(showTest(standing.test))?.flaky === undefined) continue;
@@ -122,7 +123,7 @@ export class Schedule {
       if (known) this.context.outcomes?.noteSource(each.mutant.id, 'cache');
       each.standings[rank] = known ?? { at: 'search' };
     }
-    return (this.groups[rank] = { group, rank, memory, killers: new Set() });
+    return (this.groups[rank] = { group, rank, memory, firstLook, killers: new Set() });
   }
 
   private async searchIn(ranked: Ranked): Promise<void> {
