@@ -70,7 +70,11 @@ for (const [name, [needsLanguage, parser, ...flags]] of Object.entries(LANGUAGES
         last = await project.audit([], { ...withPytest, cache: true });
         assertGraded(last);
       }
-      assert.ok(last.mutants.some(({ cached }) => cached));
+      // The one test program of C runs every function, so any edit costs all.
+      assert.equal(
+        last.mutants.some(({ cached }) => cached),
+        name !== 'C',
+      );
       const { stdout } = await project.corral(['audit', '--json', '--no-prove', '--no-cache', '--cold'], withPytest);
       assert.deepEqual(outcomesOf(last), outcomesOf(JSON.parse(stdout)));
     });
