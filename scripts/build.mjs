@@ -88,7 +88,15 @@ const results = await Promise.all([
   }),
   build({
     ...commonJs,
-    ...runners('jest', 'jest-adapter', 'jest-reporter', 'jest-sequencer', 'jest-typescript', 'node-test-reporter'),
+    ...runners(
+      'jest',
+      'jest-adapter',
+      'jest-reporter',
+      'jest-sequencer',
+      'jest-typescript',
+      'node-test-reporter',
+      'eslint-lines',
+    ),
     footer: { js: 'module.exports = module.exports.default;' },
   }),
   build({

@@ -6,7 +6,7 @@ import { needsC } from '../support/c.ts';
 import { vendors } from '../support/cloud.ts';
 import { needsGo } from '../support/go.ts';
 import { itInFull, needsJail } from '../support/needs.ts';
-import { mutantOf, Project } from '../support/project.ts';
+import { mutantOf, Project, repository } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { needsRuby } from '../support/ruby.ts';
 import { nodeTest } from '../support/tiny.ts';
@@ -59,6 +59,18 @@ describe('the test-writer', () => {
       verdict.mutants.find(({ unproven }) => unproven).unproven,
       /gpt-b tried, but the test written for it does not fail on it/,
     );
+  });
+
+  it("is told what the project's linter says of its test", async () => {
+    const project = new Project('js/ledger', {
+      'eslint.config.js': "module.exports = [{ rules: { 'no-var': 'error' } }];\n",
+      'node_modules/.bin/eslint': { link: join(repository, 'node_modules/eslint/bin/eslint.js') },
+    });
+    const oldStyle = "it('charges', () => { var paid = settle({ charge: (x) => x }, [1]); assert.equal(paid, 1); });";
+    const args = ['ledger.js', '--mount', join(repository, 'node_modules')];
+    const { verdict, questions } = await auditWith(project, [...inLedger(oldStyle), SETTLES], args);
+    assert.match(feedbackIn(questions[1]), /does not pass the project's linter[^]*no-var/);
+    assert.ok(byModel(verdict).length > 0 && byModel(verdict).every(({ source }) => !source.includes('var ')));
   });
 
   it('gets nowhere by reading the source, silencing other tests or writing to another file', async () => {

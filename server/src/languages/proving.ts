@@ -37,6 +37,8 @@ export interface Proving {
   insertions(tests: WrittenTest[], imports: string[], file: Parsed): Insertion[];
   /** A command that formats this file, from its input to its output, where the project has a formatter. */
   formatter?(path: string, folders: string[]): string | undefined;
+  /** A command that prints `PATH:LINE` with each error in this file, and exits with 1 if there is any, where the project has a linter. */
+  linter?(path: string, folders: string[]): string | undefined;
   show(value: Value): string;
   showCall(call: Call, target: Target): string;
 }

@@ -35,7 +35,8 @@ export class Checker {
       const caught = open.filter((mutant) => catchers.get(mutant) === draft);
       return caught.length > 0 ? [{ ...draft, claims: new Map(caught.map((each) => [each, draft.claims.get(each)])) }] : [];
     });
-    return this.command.passingTogether(await formatted(withoutNamesakes(credited, others), this.context), others);
+    const laidOut = await formatted(withoutNamesakes(credited, others), this.context);
+    return this.command.passingTogether(await this.command.linted(laidOut), others);
   }
 
   /** Why the last draft that claimed this mutant is no proof for it. Undefined if none claimed it. */

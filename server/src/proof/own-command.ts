@@ -1,8 +1,11 @@
-/** The checks that the project's own commands make of drafts: its tests, with or without a spliced fault, and its type check. */
+/** The checks that the project's own commands make of drafts: its tests, with or without a spliced fault, its type check and its linter. */
+import { join, posix } from 'node:path';
+import { foldersUpFrom } from '../jail/paths.ts';
 import type { Exit } from '../jail/process.ts';
+import { languageOf } from '../languages/registry.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { BASELINE_DEADLINE_MS } from '../runner/limits.ts';
-import { halves } from '../support/collections.ts';
+import { without, halves } from '../support/collections.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import { Source } from '../syntax/source.ts';
 import { Budget } from '../trial/budget.ts';
@@ -72,6 +75,27 @@ export class OwnCommand {
       if (own.length > 0) this.findings.reject([draft], "does not pass the project's type check", own.join('\n'));
       return own.length === 0;
     });
+  }
+
+  /** Drops a model's drafts in whose lines the project's linter finds an error, unless their file has errors without them too. */
+  async linted(drafts: Draft[]): Promise<Draft[]> {
+    const { step, trial } = this.context;
+    const folders = foldersUpFrom(join(trial.jail.root, step.folder), trial.jail.root);
+    const written = drafts.filter(({ test }) => test.insertions);
+    const rejected: Draft[] = [];
+    for (const file of await filesWith(written, this.context)) {
+      const command = languageOf(file.path)?.proving?.linter?.(posix.relative(step.folder, file.path), folders);
+      if (!command) continue;
+      const { code, output } = await this.run(command, [file], START_MS);
+      if (code !== 1 || (fileAt(file.path, this.context) && (await this.run(command, [], START_MS)).code !== 0)) continue;
+      for (const draft of written) {
+        const own = linesOf(output).filter((error) => draftsBlamedBy(error, [file], written).includes(draft));
+        if (own.length === 0) continue;
+        this.findings.reject([draft], "does not pass the project's linter", own.join('\n'));
+        rejected.push(draft);
+      }
+    }
+    return without(drafts, rejected);
   }
 
   private async test(drafts: Draft[]): Promise<Exit> {

@@ -10,6 +10,7 @@ import { indentAt, indented, type Insertion, mentions, mostMentioning } from '..
 import type { Parsed, Proving, TestCase, TestSetting, WrittenTest } from '../../proving.ts';
 import { isComponent } from '../components.ts';
 import { parseScript } from '../grammar.ts';
+import { runnerFile } from '../switches.ts';
 import { type Assertions, assertionsIn, isDeep, STANDARD_ERRORS } from './assertions.ts';
 import { importsIn, binds, importInsertions, importLine, importsOf, mergeImports, referTo, usesModules } from './imports.ts';
 import { styleOf } from './style.ts';
@@ -176,6 +177,10 @@ export const proving: Proving = {
     const hasPrettier = folders.some((folder) => existsSync(join(folder, 'node_modules', '.bin', 'prettier')));
     if (hasPrettier) return quote('prettier', '--stdin-filepath', path);
     return has(/^biome\.jsonc?$/) ? quote('biome', 'format', '--stdin-file-path', path) : undefined;
+  },
+  linter(path, folders) {
+    const hasEslint = folders.some((folder) => existsSync(join(folder, 'node_modules', '.bin', 'eslint')));
+    return hasEslint ? quote('eslint', '--quiet', '--format', runnerFile('eslint-lines.cjs'), `./${path}`) : undefined;
   },
   show: (value) => show(value),
   showCall,

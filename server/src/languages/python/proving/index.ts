@@ -149,6 +149,12 @@ function importsIn(statement: string): ImportLine[] {
   return items.map((item) => ({ line: `${head} ${item}`, name: / as (\w+)$/.exec(item)?.[1] ?? /^\w+/.exec(item)?.[0] }));
 }
 
+/** The names and the text of the files that may configure a formatter or a linter. */
+function toolSettingsIn(folders: string[]): string {
+  const files = folders.flatMap((folder) => FORMATTER_SETTINGS.map((name) => join(folder, name))).filter(existsSync);
+  return files.map((file) => `${file}\n${readFileSync(file, 'utf8')}`).join('\n');
+}
+
 export const proving: Proving = {
   parse: ({ text }) => parsePython(text),
   frameworks: ['pytest', 'unittest'],
@@ -167,14 +173,17 @@ export const proving: Proving = {
   fileWith,
   insertions,
   formatter(path, folders) {
-    const files = folders.flatMap((folder) => FORMATTER_SETTINGS.map((name) => join(folder, name))).filter(existsSync);
-    const settings = files.map((file) => `${file}\n${readFileSync(file, 'utf8')}`).join('\n');
+    const settings = toolSettingsIn(folders);
     const [ruff, black] = [
       quote('ruff', 'format', '--stdin-filename', path),
       quote('black', '-q', '--stdin-filename', path, '-'),
     ];
     return /\bblack\b/.test(settings) && !/ruff[-. ]format/.test(settings) ? black : /\bruff\b/.test(settings) ? ruff : undefined;
   },
+  linter: (path, folders) =>
+    /\bruff\b/.test(toolSettingsIn(folders))
+      ? quote('ruff', 'check', '--no-fix', '--output-format', 'concise', `./${path}`)
+      : undefined,
   show: (value) => show(value),
   showCall: (made, { name }) => joinSteps(showSteps(made, name)),
 };
