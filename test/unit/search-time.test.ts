@@ -7,7 +7,7 @@ describe('the time in which the built-in search may look', () => {
     ['is most of what the audit took', 10, 1, QUICK, 6],
     ['stays within 15 seconds a file', 100, 1, QUICK, 9],
     ['grows with the files', 100, 2, QUICK, 18],
-    ['leaves time for a slow suite', 100, 1, { ...QUICK, commandSeconds: 10 }, 3.5],
+    ['leaves time for a slow suite', 100, 1, { ...QUICK, commandSeconds: 10 }, 3],
     ['is none where the checks would take all', 100, 1, { ...QUICK, commandSeconds: 20 }, 0],
   ])
     it(why, () => assert.equal(secondsForFinding(audit, files, costs), seconds));

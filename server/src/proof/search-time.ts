@@ -9,7 +9,7 @@ const LEAST_SECONDS = 3;
 /** The rest of the search's time is for checking what it found. */
 const SHARE_FOR_FINDING = 0.6;
 const START_SECONDS = 1;
-const TYPE_CHECK_SECONDS = 5;
+const TYPE_CHECK_SECONDS = 6;
 
 export interface Costs {
   /** To start a worker and load the nearest tests. */
@@ -38,5 +38,5 @@ export function secondsForFinding(auditSeconds: number | undefined, files: numbe
   const all = secondsForExtras(Math.min(Math.max(auditSeconds ?? Infinity, LEAST_SECONDS), most));
   // The type check runs beside the worker that checks the tests.
   const checking = Math.max(startSeconds, checksTypes ? TYPE_CHECK_SECONDS : 0) + commandSeconds;
-  return most - checking < startSeconds ? 0 : Math.min(SHARE_FOR_FINDING * all, most - checking - startSeconds / 2);
+  return most - checking < startSeconds ? 0 : Math.min(SHARE_FOR_FINDING * all, most - checking - startSeconds);
 }
