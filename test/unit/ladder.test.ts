@@ -35,7 +35,7 @@ function pairingOf({
     waitedMs: 0,
     ms: 1,
     rerunnable: true,
-    passes: 20,
+    passes: 50,
     ...own,
   });
   const reaching = Object.entries(tests).map(profile);
@@ -113,6 +113,16 @@ const SEARCH = {
   'a failure that the runner has retested is a kill': [
     {},
     [['search warm a briefly', failed('a', RETESTED)]],
+    'killed by a: assertion',
+  ],
+  'one whose retest passed is investigated before it gets another chance': [
+    {},
+    [
+      ['search warm a briefly', failed('a', { isInconsistent: true })],
+      ['investigate a'],
+      ['control warm a briefly', control()],
+      ['repeat warm a briefly', failed('a')],
+    ],
     'killed by a: assertion',
   ],
   'any other needs a control, and must then come again': [

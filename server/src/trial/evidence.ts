@@ -40,6 +40,8 @@ export function weigh(pairing: Pairing, attempts: readonly Attempt[], search: Se
   if (result.stop === 'steps' && !search.patient && !result.isStuck) return { kind: 'stopped', test };
   if (!result.acted) return { kind: 'doubt', test };
   if (result.isRetested) return { kind: 'kill', failure: result };
+  // The control may have filled a cache that spared the repeat, but the test may as well be flaky.
+  if (result.isInconsistent && test && !test.investigated) return { kind: 'investigate', test, isAlone: true };
 
   const byItself = verify(pairing, attempts, { run, again: { ...run, tests: test ? [test] : [] }, failure: result });
   // The test may need those that ran before it, and a run of the whole group has them.

@@ -41,6 +41,8 @@ export interface Failure {
   quit?: boolean | undefined;
   /** In the same request, the test passed with the mutant off and then failed again as often as it must. */
   isRetested: boolean;
+  /** One of those retests passed with the mutant on. */
+  isInconsistent?: boolean | undefined;
   /** The switches and probes that ran for this failure, where they were traced. */
   reached?: number[] | undefined;
 }

@@ -3,8 +3,8 @@ import type { Retest } from '../runner/protocol.ts';
 import type { Failure } from './moves.ts';
 import type { GroupProfile, TestProfile } from './profile.ts';
 
-/** A test that has passed this often, and never failed by itself, is trusted with one failure fewer. */
-const PASSES_OF_A_TRUSTED_TEST = 20;
+/** A test that has passed this often is trusted with one failure fewer. One that flakes one time in ten gets this far in one audit of 200. */
+const PASSES_OF_A_TRUSTED_TEST = 50;
 
 export function failuresNeeded({ test, stop }: Pick<Failure, 'test' | 'stop'>): number {
   // Steps are counted, so a loop that ran away would do so again.

@@ -126,9 +126,11 @@ export class GroupRuns {
 
     const stop: Failure['stop'] = runaway ? 'steps' : cause === 'timeout' ? 'clock' : report.died ? 'death' : undefined;
     const isRetested = test !== undefined && this.confirms(test, report.retests);
+    const lastRetest = report.retests.length > 1 || test?.alone === 'passes' ? report.retests.at(-1) : undefined;
+    const isInconsistent = lastRetest?.status === 'passed';
     const traced = (isRetested ? report.retests.at(-1) : failure)?.reached;
     const reached = traced && [...traced, ...report.tests.flatMap((each) => [...(tests.get(showTest(each.id))?.reached ?? [])])];
-    return { kind: 'failed', acted, id, test, cause, stop, isStuck, quit: report.quit, isRetested, reached };
+    return { kind: 'failed', acted, id, test, cause, stop, isStuck, quit: report.quit, isRetested, isInconsistent, reached };
   }
 
   /** Whether the runner's retests make a kill of the failure. */
