@@ -1,6 +1,5 @@
 /** Puts numbered copies of tests beside their hosts, and starts workers on them without the copies that do not load. */
 import { posix } from 'node:path';
-import { debuglog } from 'node:util';
 import { rewritten } from '../languages/editing.ts';
 import type { TestParts } from '../languages/growing.ts';
 import { escapePattern } from '../languages/patterns.ts';
@@ -8,12 +7,12 @@ import type { Parsed } from '../languages/proving.ts';
 import { withPool } from '../runner/open-pool.ts';
 import type { Pool } from '../runner/pool.ts';
 import { failuresIn, type Reply } from '../runner/protocol.ts';
+import { debug } from '../support/costs.ts';
 import type { Splice } from '../syntax/source.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { ProofContext } from './context.ts';
 import type { GrowingLanguage } from './growth/host.ts';
 
-const debug = debuglog('corral');
 const MOST_STARTS = 6;
 const COPY = /corral.?copy\D?(\d+)/i;
 
@@ -40,17 +39,18 @@ export function checkLoaded(reply: Pick<Reply, 'tests'>): void {
   if (failure) throw new Refusal('runner-failed', 'the tests did not load', failure.message);
 }
 
-/** The copies whose lines a compiler's output names. */
-export function copiesBlamedBy(output: string, files: Map<string, Buffer>): number[] {
-  return [...files].flatMap(([path, bytes]) => {
-    const lines = bytes.toString('latin1').split('\n');
-    const places = output.matchAll(
-      new RegExp(`${escapePattern(posix.basename(path))}(?:[:(]|", line |: [^\\n]*\\((?=\\d+:\\d+\\)))(\\d+)`, 'g'),
-    );
-    return [...places].flatMap(
-      ([, line]) => copyNumberIn(lines.slice(0, Number(line)).findLast((each) => COPY.test(each)) ?? '') ?? [],
-    );
-  });
+/** The numbers of this file's lines that a compiler's output names. */
+export function linesNamedIn(output: string, path: string): number[] {
+  const place = new RegExp(`${escapePattern(posix.basename(path))}(?:[:(]|", line |: [^\\n]*\\((?=\\d+:\\d+\\)))(\\d+)`, 'g');
+  return [...output.matchAll(place)].map(([, line]) => Number(line));
+}
+
+/** The copies that hold those lines. */
+export function copiesBlamedBy(output: string, path: string, bytes: Buffer): number[] {
+  const lines = bytes.toString('latin1').split('\n');
+  return linesNamedIn(output, path).flatMap(
+    (line) => copyNumberIn(lines.slice(0, line).findLast((each) => COPY.test(each)) ?? '') ?? [],
+  );
 }
 
 /** By the number of each copy that did not load, what was said. */
@@ -69,7 +69,7 @@ export async function withCopies<Result>(
       return await withPool({ ...trial, extraFiles }, step, trial.jobs, work);
     } catch (error) {
       const output = error instanceof Refusal ? (error.reason.output ?? '') : '';
-      const blamed = copiesBlamedBy(output, extraFiles);
+      const blamed = [...extraFiles].flatMap(([path, bytes]) => copiesBlamedBy(output, path, bytes));
       debug('%s', output.slice(0, 1000));
       if (blamed.length === 0 || starts === MOST_STARTS) throw error;
       for (const number of blamed) dropped.set(number, output);

@@ -70,11 +70,7 @@ export class OwnCommand {
     const files = await filesToRehearse(drafts, this.context);
     const { output } = await this.run(typeCheck.command(files.map(({ path }) => path)), files, BASELINE_DEADLINE_MS);
     const errors = linesOf(output).filter((line) => line.match(typeCheck.errors));
-    return drafts.filter((draft) => {
-      const own = errors.filter((error) => draftsBlamedBy(error, files, drafts).includes(draft));
-      if (own.length > 0) this.findings.reject([draft], "does not pass the project's type check", own.join('\n'));
-      return own.length === 0;
-    });
+    return without(drafts, this.rejectBlamed(errors, files, drafts, "does not pass the project's type check"));
   }
 
   /** Drops a model's drafts in whose lines the project's linter finds an error, unless their file has errors without them too. */
@@ -88,14 +84,17 @@ export class OwnCommand {
       if (!command) continue;
       const { code, output } = await this.run(command, [file], START_MS);
       if (code !== 1 || (fileAt(file.path, this.context) && (await this.run(command, [], START_MS)).code !== 0)) continue;
-      for (const draft of written) {
-        const own = linesOf(output).filter((error) => draftsBlamedBy(error, [file], written).includes(draft));
-        if (own.length === 0) continue;
-        this.findings.reject([draft], "does not pass the project's linter", own.join('\n'));
-        rejected.push(draft);
-      }
+      rejected.push(...this.rejectBlamed(linesOf(output), [file], written, "does not pass the project's linter"));
     }
     return without(drafts, rejected);
+  }
+
+  /** Returns the drafts whose lines these errors point at. */
+  private rejectBlamed(errors: string[], files: Source[], drafts: Draft[], why: string): Draft[] {
+    const errorsIn = (draft: Draft): string[] => errors.filter((error) => draftsBlamedBy(error, files, drafts).includes(draft));
+    const blamed = drafts.filter((draft) => errorsIn(draft).length > 0);
+    for (const draft of blamed) this.findings.reject([draft], why, errorsIn(draft).join('\n'));
+    return blamed;
   }
 
   private async test(drafts: Draft[]): Promise<Exit> {

@@ -1,10 +1,10 @@
 /** The built-in search for proofs, which needs no model: it grows the tests that exist, calls functions, and has each draft checked. */
-import { debuglog } from 'node:util';
 import { Jail } from '../jail/jail.ts';
 import type { Proving } from '../languages/proving.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
 import { withPool, groupHolding } from '../runner/open-pool.ts';
+import { debug } from '../support/costs.ts';
 import { mapInTurns } from '../support/turns.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import { Budget, OUT_OF_TIME } from '../trial/budget.ts';
@@ -24,7 +24,6 @@ import { Random } from './random.ts';
 import { type Witness, type Sought, Search } from './search.ts';
 import { SeedIndex } from './seeds.ts';
 
-const debug = debuglog('corral');
 const SEED = 1;
 /** Most of the time goes to growing the tests that exist, since those proofs read better than direct calls. */
 const SHARE_FOR_CALLS = 0.2;

@@ -1,5 +1,4 @@
 /** Runs one round of experiments: each on the code, the likeliest on each mutant, and on the code again those that differed. */
-import { debuglog } from 'node:util';
 import pLimit from 'p-limit';
 import { spliceAll } from '../../languages/editing.ts';
 import type { Mutant } from '../../mutation/plant.ts';
@@ -9,6 +8,7 @@ import type { Pool } from '../../runner/pool.ts';
 import type { TestResult } from '../../runner/protocol.ts';
 import { type Order, unhurried } from '../../runner/worker.ts';
 import { groupBy, sum, unique } from '../../support/collections.ts';
+import { debug } from '../../support/costs.ts';
 import type { TestProfile } from '../../trial/profile.ts';
 import { showTest, type TestId } from '../../verdict/test-id.ts';
 import type { ProofContext } from '../context.ts';
@@ -18,7 +18,6 @@ import { type Experiment, watching } from './experiment.ts';
 import type { GrowingLanguage } from './host.ts';
 import { Sightings, sightingsIn } from './sightings.ts';
 
-const debug = debuglog('corral');
 const [MOST_RESTARTS, MOST_COMPANY, LEAST_MS, LEAST_PATIENCE_MS] = [3, 20, 30, 500];
 
 /** What an experiment did in one run. */
