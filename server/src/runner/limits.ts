@@ -4,8 +4,8 @@ import type { Jail } from '../jail/jail.ts';
 import type { Language } from '../languages/language.ts';
 
 export const BASELINE_DEADLINE_MS = 1_800_000;
-/** A first look stops this many times sooner than the floor. It kills nothing, but lets another test kill cheaply. */
-const FIRST_LOOK = 200;
+/** The early step limit stops a loop this many times sooner than the floor. It kills nothing, but lets another test kill cheaply. */
+const EARLY_LIMIT = 200;
 const MEMORY_PER_WORKER = 2 ** 30;
 /** A loop's processor time counts once it is this share of the way to the floor. */
 const TIMED_SHARE = 1 / 10;
@@ -15,7 +15,7 @@ export function deadlineFor(baselineMs: number): number {
 }
 
 export function stepLimitFor(baselineSteps: number, { stepFloor }: Pick<Language, 'stepFloor'>, patient: boolean): number {
-  return Math.max(patient ? stepFloor : stepFloor / FIRST_LOOK, 100 * baselineSteps);
+  return Math.max(patient ? stepFloor : stepFloor / EARLY_LIMIT, 100 * baselineSteps);
 }
 
 export function timedAfterStepsFor(baselineSteps: number, { stepFloor }: Pick<Language, 'stepFloor'>): number {

@@ -14,7 +14,7 @@ export type Weight =
   | Exclude<Move, { kind: 'advance' }>
   | { kind: 'kill'; failure: Failure }
   | { kind: 'passed'; acted: boolean }
-  /** A first look ran into its step limit. */
+  /** A loop ran into the early step limit. */
   | { kind: 'stopped'; test: TestProfile | undefined }
   /** This rung cannot say. */
   | { kind: 'doubt'; test?: TestProfile | undefined };

@@ -99,7 +99,7 @@ function tryLikelyKiller(pairing: Pairing, attempts: readonly Attempt[], stage: 
   return isDecisive(weight) ? moveFor(weight, stage) : undefined;
 }
 
-/** A test in which a first look ran out of steps gets the whole limit. */
+/** A test that ran into the early step limit gets the whole limit. */
 function followLoop(pairing: Pairing, id: TestId, attempts: readonly Attempt[]): Move {
   const test = pairing.group.tests.get(showTest(id));
   if (!test || !judges(test)) return advance({ at: 'alone' });

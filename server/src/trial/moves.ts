@@ -70,7 +70,7 @@ export const standingSchema = z.discriminatedUnion('at', [
    * `suspect`: a batch of it alone failed. `cold`: only the project's own command can say.
    */
   z.object({ at: z.enum(['search', 'together', 'alone', 'batch', 'suspect', 'survived', 'cold']) }),
-  /** No test failed, but a first look at this one ran out of steps. It gets the whole limit unless another group kills. */
+  /** No test failed, but this one ran into the early step limit. It gets the whole limit unless another group kills. */
   z.object({ at: z.literal('stopped'), test: testIdSchema }),
   z.object({
     at: z.literal('killed'),

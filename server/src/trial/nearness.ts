@@ -11,7 +11,7 @@ import type { GroupProfile } from './profile.ts';
 /** Such a file is loaded by the name of its folder or its package, or by no name at all, as in `require('..')`. */
 const ENTRY_POINT = /(^|\/)(index|__init__|main)\.\w+$/;
 /** A first look at part of a suite saves little where that part is more than this share of the tests' text. */
-const MOST_NEAR = 1 / 2;
+const MOST_TEXT_NEAR = 1 / 2;
 
 /** A group, or some of the files of one that holds a whole suite. */
 export type Part = Group & Pick<GroupProfile, 'files'>;
@@ -62,7 +62,7 @@ function nearFilesOfSuite(folder: string, isNear: (path: string) => boolean, con
   const all = testFilesIn(folder, context);
   const near = all.filter(isNear);
   const sizeOf = (paths: string[]): number => sum(paths.map((path) => context.declarations.sourceOf(path)?.bytes.length ?? 0));
-  return near.length > 0 && sizeOf(near) <= MOST_NEAR * sizeOf(all) ? near.sort() : undefined;
+  return near.length > 0 && sizeOf(near) <= MOST_TEXT_NEAR * sizeOf(all) ? near.sort() : undefined;
 }
 
 /** Those of the far groups that might reach an audited file, through any chain of files that name each other. */

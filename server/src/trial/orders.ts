@@ -9,7 +9,7 @@ import { nearTestsOf, type GroupProfile, judges, leftOut, type TestProfile } fro
 import { retestsOf } from './repeats.ts';
 
 /** A limit of a hundred times this share still lets a runner that counts a whole run finish it. */
-const FIRST_LOOK_SHARE = 25;
+const EARLY_LIMIT_SHARE = 25;
 /** A wait this much longer than the group's slowest test is taken for a hang. */
 export const HANG_MARGIN_MS = 250;
 
@@ -30,10 +30,10 @@ export function orderFor(group: GroupProfile, language: Language, wish: Wish): O
   /** What the group costs outside its tests, as in hooks, falls on any selection. */
   const costOf = (whole: number, own: (test: TestProfile) => number): number =>
     tests ? Math.max(0, whole - sum(all.map(own))) + sum(tests.map(own)) : whole;
-  // In most runners each test has the limit to itself, so a first look goes by the costliest.
+  // In most runners each test has the limit to itself, so the early limit goes by the costliest.
   const allSteps = costOf(group.steps, (test) => test.steps);
   const most = (tests ?? all).reduce((found, test) => Math.max(found, test.steps), 0);
-  const steps = patient ? allSteps : Math.min(allSteps, most + allSteps / FIRST_LOOK_SHARE);
+  const steps = patient ? allSteps : Math.min(allSteps, most + allSteps / EARLY_LIMIT_SHARE);
   const retestsMs = wish.retests ? slowestMs(tests ?? []) + costOf(group.ms.tests, ({ ms }) => ms) : 0;
   return {
     group: group.name,
@@ -82,7 +82,11 @@ export function notePasses(group: GroupProfile, report: Report): Report {
 }
 
 export async function carryOut(worker: Worker, group: GroupProfile, language: Language, wish: Wish): Promise<Report> {
-  return notePasses(group, await worker.run(orderFor(group, language, wish)));
+  const report = notePasses(group, await worker.run(orderFor(group, language, wish)));
+  // What keeps a process alive would go on running beside later mutants.
+  const ranManyMutated = wish.rung === 'reload' && wish.mutants.length > 0 && wish.tests?.length !== 1;
+  if (ranManyMutated && report.lingering > group.lingering) await worker.restart();
+  return report;
 }
 
 /** Whether the tests that were due all ran and passed, and the run ended as one with no mutant does. */

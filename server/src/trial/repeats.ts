@@ -15,10 +15,13 @@ export function failuresNeeded({ test, stop }: Pick<Failure, 'test' | 'stop'>): 
   return test.passes >= PASSES_OF_A_TRUSTED_TEST ? 2 : 3;
 }
 
+/** A new process meets nothing of the last one, so one control serves all of a test's kills. */
+export function isControlled({ alone }: TestProfile, { state, meetsServer }: GroupProfile): boolean {
+  return state === 'new' && alone === 'passes' && !meetsServer;
+}
+
 /** What the runner does at once if this test fails: a control, and then the repeats. */
-export function retestsOf(test: TestProfile, { state, meetsServer }: GroupProfile): Retest[] {
-  // A new process meets nothing of the last one, so one control serves all of a test's kills.
-  const isControlled = state === 'new' && test.alone === 'passes' && !meetsServer;
+export function retestsOf(test: TestProfile, group: GroupProfile): Retest[] {
   const repeats = new Array<Retest>(failuresNeeded({ test }) - 1).fill('on');
-  return isControlled ? repeats : ['off', ...repeats];
+  return isControlled(test, group) ? repeats : ['off', ...repeats];
 }

@@ -7,7 +7,7 @@ import { Budget } from './budget.ts';
 import type { Failure, Run, RunResult } from './moves.ts';
 import { carryOut, isSpotless, missedCode, reachesAll, type Wish } from './orders.ts';
 import type { Control, GroupProfile, TestProfile } from './profile.ts';
-import { failuresNeeded } from './repeats.ts';
+import { isControlled, failuresNeeded } from './repeats.ts';
 
 const INVESTIGATION = { mostRuns: 40, leastRuns: 4, ms: 2000 };
 
@@ -39,8 +39,6 @@ export class GroupRuns {
       this.leavesDamage ||= report.retests.length > 0 && !result.isRetested;
       if (this.leavesDamage) worker.forgetLoad(group.name);
     }
-    // What keeps a process alive would go on running beside later mutants.
-    if (run.rung === 'reload' && run.tests?.length !== 1 && report.lingering > group.lingering) await worker.restart();
     return result;
   }
 
@@ -135,10 +133,10 @@ export class GroupRuns {
 
   /** Whether the runner's retests make a kill of the failure. */
   private confirms(test: TestProfile, retests: TestResult[]): boolean {
-    const { state, meetsServer } = this.group;
+    const { state } = this.group;
     const control = retests[0]?.status === 'passed' ? retests[0] : undefined;
     const repeats = control ? retests.slice(1) : retests;
-    if (!control && (state !== 'new' || test.alone !== 'passes' || meetsServer)) return false;
+    if (!control && !isControlled(test, this.group)) return false;
     if (1 + repeats.length < failuresNeeded({ test }) || repeats.some(({ status }) => status !== 'failed')) return false;
     if (!control) return true;
 

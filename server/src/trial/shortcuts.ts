@@ -11,14 +11,15 @@ import { carryOut, isSpotless, reachesAll, type Wish } from './orders.ts';
 import { judges, nearTestsOf, waitsOf, type GroupProfile, type TestProfile } from './profile.ts';
 
 /** Leaving files out saves little where the near ones hold more than this share of the tests. */
-const MOST_NEAR = 2 / 3;
+const MOST_TESTS_NEAR = 2 / 3;
 const WORTH_SKIPPING_MS = 50;
 
 export async function tryJumpingClock(worker: Worker, group: GroupProfile, context: TrialContext): Promise<void> {
   const waiting = [...group.tests.values()].filter((test) => judges(test) && test.waitedMs > 0);
   const reaching = waiting.filter(({ reached }) => reached.size > 0);
-  // A server has a clock of its own.
-  if (waitsOf(group, reaching) < WORTH_SKIPPING_MS || context.jail.meetsServer) return;
+  // A server has a clock of its own, by which its keys and its locks expire.
+  const hasServer = context.jail.meetsServer || context.jail.services.holdData;
+  if (waitsOf(group, reaching) < WORTH_SKIPPING_MS || hasServer) return;
   group.jumps = true;
   const wish: Wish = { rung: 'reload', mutants: [], tests: waiting, trace: true };
   const report = await carryOut(worker, group, context.language, wish);
@@ -55,7 +56,7 @@ function nearFilesOf({ tests }: GroupProfile, context: TrialContext): string[] |
   const naming = unique(all.map(({ id }) => id.file)).filter(namesAuditedFile(context));
   const near = new Set([...reaching, ...naming]);
   const share = all.filter(({ id }) => near.has(id.file)).length / all.length;
-  return share > 0 && share <= MOST_NEAR ? [...near].sort() : undefined;
+  return share > 0 && share <= MOST_TESTS_NEAR ? [...near].sort() : undefined;
 }
 
 export function reachesTheSame(test: TestProfile | undefined, reached: number[]): boolean {

@@ -4,7 +4,7 @@ import { timeOf, waitsOf, type GroupProfile, type TestProfile } from './profile.
 
 const FEW = 16;
 /** Tests that take less than this in all are not worth a second request. */
-const QUICK_MS = 30;
+const ONE_REQUEST_MS = 30;
 const SHORT_WAIT_MS = 25;
 
 /** The rows of one table tend to notice the same mutants. */
@@ -18,7 +18,7 @@ export function tiersOf(tests: TestProfile[], group: GroupProfile): TestProfile[
   return [...groupBy(tests, waitClass)]
     .sort(([a], [b]) => a - b)
     .flatMap(([, tier]) => {
-      if (tier.length <= FEW || timeOf(group, tier) < QUICK_MS) return [tier];
+      if (tier.length <= FEW || timeOf(group, tier) < ONE_REQUEST_MS) return [tier];
       const first = new Set(sampleOf(tier));
       return [tier.filter((test) => first.has(test)), tier.filter((test) => !first.has(test))];
     });

@@ -38,12 +38,7 @@ export async function tryTogether<Own extends Member>(
     members.some(({ writes }) => writes),
   );
   const runWith = (wish: Wish): Promise<Report> =>
-    pool.run(group.name, 'later', async (worker) => {
-      const report = await carryOut(worker, group, language, wish);
-      // What keeps a process alive would go on running beside later mutants.
-      if (wish.rung === 'reload' && !wish.tests && report.lingering > group.lingering) await worker.restart();
-      return report;
-    });
+    pool.run(group.name, 'later', (worker) => carryOut(worker, group, language, wish));
   const wishFor = (some: Own[]): Wish => ({ ...whole, patient: false, mutants: some.map(({ number }) => number) });
 
   const run = async (some: Own[]): Promise<JointResult<Own>> => {
