@@ -104,11 +104,6 @@ export class Designs {
     return unique(made.filter((each) => each !== undefined));
   }
 
-  /** A changed row that fails may hold once it expects the other of two values. */
-  async withOtherExpectations(row: Experiment): Promise<Experiment[]> {
-    const made = await Promise.all(otherExpectations(row).map((splices) => this.make(rewritten(row.test.whole, splices), row)));
-    return made.filter((each) => each !== undefined);
-  }
 
   private make(text: string, rest: Omit<Experiment, 'test'>): Promise<Experiment | undefined> {
     const { path } = rest.origin.file.source;

@@ -52,18 +52,6 @@ export class Growth {
     const traced = await this.run(wanted);
     const options = traced.flatMap((each) => optionsIn(each, this.judging, traced));
 
-    const failing = traced
-      .filter((each) => each.experiment.kind === 'row' && !each.passed && canTell(each))
-      .map(({ experiment }) => experiment);
-    const again = new Map<Mutant, Experiment[]>();
-    for (const mutant of without(
-      open,
-      options.flatMap(({ claims }) => [...claims.keys()]),
-    )) {
-      const rows = failing.filter((row) => wanted.get(mutant)?.includes(row));
-      again.set(mutant, (await mapInTurns(rows, (row) => this.designs.withOtherExpectations(row))).flat());
-    }
-    for (const each of await this.run(again)) options.push(...optionsIn(each, this.judging, traced));
     return draftsFrom(options, open, this.judging);
   }
 

@@ -21,8 +21,9 @@ export function roleOf(column: string, { origin: { host } }: Experiment): Role {
 }
 
 /** The cells of an experiment's one row that have this role, less those that hold or lie in another. */
-export function cellsFor(experiment: Experiment, role: Role, row = experiment.test.table?.rows[0]): [string, SyntaxNode][] {
-  const table = row === experiment.test.table?.rows[0] ? experiment.test.table : experiment.origin.host.table;
+export function cellsFor(experiment: Experiment, role: Role): [string, SyntaxNode][] {
+  const { table } = experiment.test;
+  const [row] = table?.rows ?? [];
   const cells = [...((row && table?.cellsOf(row)) ?? [])].filter(([, cell], _, all) => cell !== row || all.length === 1);
   const outermost = cells.filter(([, cell]) => !cells.some(([, other]) => other !== cell && contains(other, cell)));
   return outermost.filter(([column]) => roleOf(column, experiment) === role);
@@ -37,16 +38,6 @@ function setting(experiment: Experiment, column: string, code: string): Splice[]
   return /^(nil|false|0|"")$/.test(code) ? [] : added && [added];
 }
 
-/** What each other row expects, for a row that fails with what its own does. */
-export function otherExpectations(experiment: Experiment): Splice[][] {
-  const own = cellsFor(experiment, 'expectation');
-  return (experiment.origin.host.table?.rows ?? []).map((row) => {
-    const theirs = new Map(cellsFor(experiment, 'expectation', row));
-    const missing = [...theirs].filter(([column]) => !own.some(([each]) => each === column));
-    const changed = [...own.filter(([column]) => theirs.has(column)), ...missing];
-    return changed.flatMap(([column]) => setting(experiment, column, rewritten(theirs.get(column) ?? row)) ?? []);
-  });
-}
 
 /** Undefined if a result cannot be written. A row that passes as it is keeps what it expects. */
 export function rowFor(experiment: Experiment, today: Sightings | undefined, language: GrowingLanguage): string | undefined {
