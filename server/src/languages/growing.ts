@@ -131,3 +131,8 @@ export function routeOf(path: Access[], keyed: (key: string, of: Value) => strin
 
 export const replacing = ({ start, end }: Span, replacement: string): Splice => ({ start, end, replacement });
 export const inserting = (at: number, replacement: string): Splice => ({ start: at, end: at, replacement });
+
+/** For `unbind`, where `_` takes a value that is not needed. Undefined if no name would be left. */
+export function blanking(unused: SyntaxNode[], bound: SyntaxNode[]): Splice[] | undefined {
+  return unused.length < bound.length ? unused.map((name) => replacing(name, '_')) : undefined;
+}

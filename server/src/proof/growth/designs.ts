@@ -14,7 +14,6 @@ import { cluesIn, changesTo } from './changes.ts';
 import type { Experiment, Origin } from './experiment.ts';
 import { type GrowingLanguage, hostFrom } from './host.ts';
 import { Origins } from './origins.ts';
-import { otherExpectations } from './rows.ts';
 import { routeOf } from './steering.ts';
 
 /** For each part of the code that has missed mutants: tests to watch, rows of a table to read, and rows to vary. */
@@ -103,7 +102,6 @@ export class Designs {
     );
     return unique(made.filter((each) => each !== undefined));
   }
-
 
   private make(text: string, rest: Omit<Experiment, 'test'>): Promise<Experiment | undefined> {
     const { path } = rest.origin.file.source;

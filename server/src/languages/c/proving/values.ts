@@ -2,7 +2,7 @@
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import type { Call, Value } from '../../../verdict/values.ts';
 import { quoteWith, unescape } from '../../escapes.ts';
-import { numberIn, type Proving, type Shape, type Target } from '../../proving.ts';
+import { callNamed, numberIn, type Proving, type Shape, type Target } from '../../proving.ts';
 
 export function literal(node: SyntaxNode): Value | undefined {
   switch (node.named && node.type) {
@@ -23,10 +23,8 @@ export function literal(node: SyntaxNode): Value | undefined {
   }
 }
 
-export const call: Proving['call'] = (node) => {
-  const name = node.type === 'call_expression' ? node.field('function')?.text : undefined;
-  return name === undefined ? undefined : { name, args: node.field('arguments')?.parts.map((each) => ({ node: each })) ?? [] };
-};
+export const call: Proving['call'] = (node) =>
+  callNamed(node.type === 'call_expression' ? node.field('function')?.text : undefined, node);
 
 /** Octal escapes end by themselves, and `??` could begin a trigraph. */
 function showText(text: string): string {

@@ -5,7 +5,7 @@ import { runnersFolder } from '../../../installation.ts';
 import { unique } from '../../../support/collections.ts';
 import { wordsIn } from '../../../support/words.ts';
 import { camelCase, pascalCase } from '../../escapes.ts';
-import { type Growing, inserting, type Observer, replacing } from '../../growing.ts';
+import { blanking, type Growing, inserting, type Observer, replacing } from '../../growing.ts';
 import { isFunction } from '../grammar.ts';
 import { FOR_ONE_PLATFORM } from '../platforms.ts';
 import { show, showText } from '../proving/values.ts';
@@ -72,8 +72,7 @@ export const growing: Growing = {
   write,
   statement: (expression) => expression,
   keep: (words) => [camelCase(words), `${camelCase(words)} := `],
-  unbind: (statement, unused) =>
-    unused.length < bindingsOf(statement).length ? unused.map((name) => replacing(name, '_')) : undefined,
+  unbind: (statement, unused) => blanking(unused, bindingsOf(statement)),
   named({ title }, { topic, text }) {
     const isWhole = wordsIn(title.text).length === topic.length + 1;
     const start = isWhole ? title.text : (new RegExp(`^Test_?${topic.join('_?')}`, 'i').exec(title.text)?.[0] ?? 'Test');

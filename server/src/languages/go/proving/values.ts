@@ -2,7 +2,7 @@
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { type Call, numberValue, type Value } from '../../../verdict/values.ts';
 import { hex, quoteWith, unescape } from '../../escapes.ts';
-import type { Proving, Shape, Target } from '../../proving.ts';
+import { callNamed, type Proving, type Shape, type Target } from '../../proving.ts';
 
 export function literal(node: SyntaxNode): Value | undefined {
   switch (node.named && node.type) {
@@ -32,8 +32,7 @@ export function literal(node: SyntaxNode): Value | undefined {
 
 export const call: Proving['call'] = (node) => {
   const callee = node.field('function');
-  const name = (callee?.field('field') ?? callee)?.text;
-  return name === undefined ? undefined : { name, args: node.field('arguments')?.parts.map((each) => ({ node: each })) ?? [] };
+  return callNamed((callee?.field('field') ?? callee)?.text, node);
 };
 
 export function showText(text: string): string {

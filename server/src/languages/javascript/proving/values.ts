@@ -2,7 +2,7 @@
 import type { SyntaxNode } from '../../../syntax/tree.ts';
 import { type Call, numberValue, type Value } from '../../../verdict/values.ts';
 import { hex, markFor, quoteWith, unescape } from '../../escapes.ts';
-import { everyValue, joinSteps, type Proving, type Target } from '../../proving.ts';
+import { callNamed, everyValue, joinSteps, type Proving, type Target } from '../../proving.ts';
 
 export const isName = (text: string): boolean => /^[A-Za-z_$][\w$]*$/.test(text);
 
@@ -40,8 +40,7 @@ export function literal(node: SyntaxNode): Value | undefined {
 
 export const call: Proving['call'] = (node) => {
   const callee = node.field('function') ?? node.field('constructor');
-  const name = (callee?.field('property') ?? callee)?.text;
-  return name === undefined ? undefined : { name, args: node.field('arguments')?.parts.map((each) => ({ node: each })) ?? [] };
+  return callNamed((callee?.field('property') ?? callee)?.text, node);
 };
 
 export function showText(text: string, mark: string): string {

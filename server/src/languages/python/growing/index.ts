@@ -1,7 +1,7 @@
 /** How a proof grows from a Python test. */
 import { wordsIn } from '../../../support/words.ts';
 import { indentOfNode } from '../../editing.ts';
-import { type Growing, inserting, type Observer, replacing } from '../../growing.ts';
+import { blanking, type Growing, inserting, type Observer, replacing } from '../../growing.ts';
 import { markOf } from '../proving/style.ts';
 import { show } from '../proving/values.ts';
 import { assertionIn, bindingsOf, expressionOf, namesFor, read } from './reading.ts';
@@ -44,9 +44,7 @@ export const growing: Growing = {
   statement: (expression) => expression,
   keep: (words) => [words.join('_'), `${words.join('_')} = `],
   unbind: (statement, unused) =>
-    unused.length < bindingsOf(statement).length && statement.type === 'expression_statement'
-      ? unused.map((name) => replacing(name, '_'))
-      : undefined,
+    statement.type === 'expression_statement' ? blanking(unused, bindingsOf(statement)) : undefined,
   named({ title }, { topic, text }) {
     const name = ['test', ...topic, ...wordsIn(text)].join('_');
     return { name, splices: [replacing(title, name)] };

@@ -1,6 +1,6 @@
 /** How a proof grows from a Ruby test. */
 import { withShould, wordsIn } from '../../../support/words.ts';
-import { type Growing, inserting, type Observer, replacing } from '../../growing.ts';
+import { blanking, type Growing, inserting, type Observer, replacing } from '../../growing.ts';
 import { methodOf } from '../grammar.ts';
 import { markOf, show, showText } from '../proving/values.ts';
 import { assertionIn, bindingsOf, expressionOf, namesFor, read } from './reading.ts';
@@ -39,8 +39,7 @@ export const growing: Growing = {
   write,
   statement: (expression) => expression,
   keep: (words) => [words.join('_'), `${words.join('_')} = `],
-  unbind: (statement, unused) =>
-    unused.length < bindingsOf(statement).length ? unused.map((name) => replacing(name, '_')) : undefined,
+  unbind: (statement, unused) => blanking(unused, bindingsOf(statement)),
   named({ title }, { topic, text }, file) {
     if (title.type !== 'string') {
       const name = ['test', ...topic, ...wordsIn(text)].join('_');
