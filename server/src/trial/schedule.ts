@@ -3,7 +3,7 @@ import type { Mutant } from '../mutation/plant.ts';
 import type { Pool } from '../runner/pool.ts';
 import type { Group } from '../runner/protocol.ts';
 import type { Worker } from '../runner/worker.ts';
-import { spreadOver } from '../support/collections.ts';
+import { groupBy, spreadOver } from '../support/collections.ts';
 import { spendOn } from '../support/costs.ts';
 import { mapInTurns } from '../support/turns.ts';
 import { showTest } from '../verdict/test-id.ts';
@@ -18,7 +18,7 @@ import type { GroupProfile, TestProfile } from './profile.ts';
 import { tryTogether } from './together.ts';
 import { vouchFor } from './vouching.ts';
 
-/** So many of the mutants that act at load go alone first. If most of those die, runs with many on would keep failing. */
+/** So many of the mutants that act at load go alone first. If one dies, all go alone: finding each in a run with many on takes several loads. */
 const LOAD_SAMPLE = 4;
 
 export class Schedule {
@@ -163,13 +163,16 @@ export class Schedule {
 
     const sample = spreadOver(waiting().filter(actsAtLoad), LOAD_SAMPLE);
     await goAlone(sample);
-    const died = sample.filter(({ standings }) => standings[rank]?.at === 'killed');
-    if (2 * died.length >= LOAD_SAMPLE) await goAlone(waiting().filter(actsAtLoad));
+    if (sample.some(({ standings }) => standings[rank]?.at === 'killed')) await goAlone(waiting().filter(actsAtLoad));
 
     const members = waiting();
     for (const { mutant } of members) this.context.outcomes?.noteSource(mutant.id, 'run');
-    const standings = await spendOn('together', () => tryTogether(members, group, this.pool, this.context));
-    for (const [each, standing] of standings) {
+    // A fork needs no new load unless one of its mutants acts at load, so those keep to themselves.
+    const kinds = [...groupBy(members, (each) => group.state === 'forked' && actsAtLoad(each)).values()];
+    const standings = await spendOn('together', () =>
+      Promise.all(kinds.map((own) => tryTogether(own, group, this.pool, this.context))),
+    );
+    for (const [each, standing] of standings.flatMap((own) => [...own])) {
       this.advance(each, ranked, standing);
       this.announce(each);
     }
