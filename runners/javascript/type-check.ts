@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type TypeScript from 'typescript';
 import { exchange, inRoot } from './channel.ts';
-import { configOf, ts } from './typescript.ts';
+import { configOf, jsDocParsingMode, rootsFor, ts } from './typescript.ts';
 
 interface File {
   path: string;
@@ -18,13 +18,23 @@ const files = JSON.parse(readFileSync(join(exchange, 'faults'), 'utf8')) as File
 const texts = new Map(files.map(({ path, text }) => [inRoot(path), { text, version: 0 }]));
 const services = new Map<unknown, TypeScript.LanguageService>();
 
-/** It loads only the audited files, what they import, and the project's declarations. */
+/** The service looks at the disk again for each fault, and nothing there changes. */
+function remembering<Answer>(ask: (path: string) => Answer): (path: string) => Answer {
+  const answers = new Map<string, Answer>();
+  return (path) => (answers.has(path) ? answers : answers.set(path, ask(path))).get(path) as Answer;
+}
+
 function serviceFor({ options, fileNames }: TypeScript.ParsedCommandLine): TypeScript.LanguageService {
-  const roots = fileNames.filter((name) => texts.has(name) || /\.d\.[cm]?ts$/.test(name));
+  const roots = rootsFor([...texts.keys()], fileNames);
   const service =
     services.get(options.configFilePath) ??
     ts.createLanguageService({
       ...ts.sys,
+      jsDocParsingMode,
+      fileExists: remembering((path) => ts.sys.fileExists(path)),
+      directoryExists: remembering((path) => ts.sys.directoryExists(path)),
+      realpath: remembering((path) => ts.sys.realpath?.(path) ?? path),
+      readFile: remembering((path) => ts.sys.readFile(path)),
       useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
       getCompilationSettings: () => ({ ...options, skipLibCheck: true }),
       getDefaultLibFileName: ts.getDefaultLibFilePath,

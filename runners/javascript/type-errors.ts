@@ -4,8 +4,9 @@
  */
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import type TypeScript from 'typescript';
 import { groupBy, unique } from '../../server/src/support/collections.ts';
-import { configOf, nearestConfig, ts } from './typescript.ts';
+import { configOf, jsDocParsingMode, nearestConfig, rootsFor, ts } from './typescript.ts';
 
 /** "Cannot find name 'describe'": these settings are not the ones that the tests run with. */
 const NO_TEST_TYPES = new Set([2582, 2593]);
@@ -16,9 +17,14 @@ const files = positionals
   .map((path) => ({ path, config: configOf(path) ?? (values.all ? nearestConfig(path) : undefined) }));
 const names = { getCurrentDirectory: () => process.cwd(), getCanonicalFileName: (name: string) => name, getNewLine: () => '\n' };
 
+function programFor(paths: string[], { options, fileNames }: TypeScript.ParsedCommandLine): TypeScript.Program {
+  const host = { ...ts.createCompilerHost(options), jsDocParsingMode };
+  return ts.createProgram(rootsFor(paths, unique([...fileNames, ...paths])), { ...options, skipLibCheck: true }, host);
+}
+
 for (const own of groupBy(files, ({ config }) => config?.options.configFilePath).values()) {
   const [config, paths] = [own[0]?.config, own.map(({ path }) => path)];
-  const program = config && ts.createProgram(unique([...config.fileNames, ...paths]), { ...config.options, skipLibCheck: true });
+  const program = config && programFor(paths, config);
   for (const file of paths.flatMap((path) => program?.getSourceFile(path) ?? [])) {
     const errors = program?.getSemanticDiagnostics(file) ?? [];
     if (!errors.some(({ code }) => NO_TEST_TYPES.has(code))) process.stdout.write(ts.formatDiagnostics(errors, names));

@@ -5,6 +5,19 @@ import type TypeScript from 'typescript';
 
 export const ts = createRequire(join(process.cwd(), 'package.json'))('typescript') as typeof TypeScript;
 
+/** Comments are a large part of TypeScript's own libraries. Before version 5.3 they are always parsed. */
+export const jsDocParsingMode = (ts as Partial<typeof TypeScript>).JSDocParsingMode
+  ?.ParseForTypeErrors as TypeScript.JSDocParsingMode;
+
+const REACHES_ALL_FILES = /\bdeclare\s+(global|module)\b|<reference\s+types|^import\s+['"]/m;
+const IS_MODULE = /^(import|export)\b/m;
+
+/** Of a configuration's files, those that a check of the `wanted` ones needs besides what they import: the ones that declare something for all. */
+export function rootsFor(wanted: string[], fileNames: string[]): string[] {
+  const declaresForAll = (text = ''): boolean => REACHES_ALL_FILES.test(text) || !IS_MODULE.test(text);
+  return fileNames.filter((name) => wanted.includes(name) || /\.d\.[cm]?ts$/.test(name) || declaresForAll(ts.sys.readFile(name)));
+}
+
 type Config = TypeScript.ParsedCommandLine | undefined;
 
 function configAt(path: string | undefined): Config {
