@@ -5,6 +5,7 @@ import type { Call } from '../verdict/values.ts';
 import { BASELINE_DEADLINE_MS } from './limits.ts';
 import { type LaunchIn, RunnerProcess, takeSightings } from './process.ts';
 import {
+  type Abilities,
   type RunRequest,
   failuresIn,
   type LoadRequest,
@@ -85,7 +86,8 @@ export class Worker {
   /** The group that it ran last, and those that its runner may still hold. */
   group: string | undefined;
   readonly visited = new Set<string>();
-  private readonly main: RunnerProcess;
+  private main: RunnerProcess;
+  private knownAbilities: Abilities | undefined;
   /** For clean runs, where those take a process of their own. */
   private spare: RunnerProcess | undefined;
   /** How each group was last loaded, and the mutants that acted as it was. */
@@ -110,7 +112,7 @@ export class Worker {
   }
 
   async run(order: Order): Promise<Report> {
-    const { restarts } = (await this.ready()).abilities;
+    const { restarts } = await this.abilities();
     if (order.rung === 'clean' && restarts) return (await this.runClean([order]))[0] as Report;
     const report = await this.jail.inTurn(() =>
       this.perform(loadFor(order, 'tests'), runFor(order), order.rung, order.actsAfterLoad),
@@ -120,7 +122,7 @@ export class Worker {
 
   /** Several groups on the clean rung, up to the first that fails. A runner that restarts runs them in one process. */
   async runClean(orders: Order[]): Promise<Report[]> {
-    if ((await this.ready()).abilities.restarts) return this.jail.inTurn(() => this.runInNewProcess(orders));
+    if ((await this.abilities()).restarts) return this.jail.inTurn(() => this.runInNewProcess(orders));
     const reports: Report[] = [];
     for (const order of orders) if (reports.every((report) => !cutsShort(report, order))) reports.push(await this.run(order));
     return reports;
@@ -139,7 +141,7 @@ export class Worker {
 
   /** Starts the process for a clean run ahead of need, where that takes one. */
   async prepareCleanRun(): Promise<void> {
-    if ((await this.ready()).abilities.restarts) (this.spare ??= new RunnerProcess(this.jail, this.launchIn)).startAhead();
+    if ((await this.abilities()).restarts) (this.spare ??= new RunnerProcess(this.jail, this.launchIn)).startAhead();
   }
 
   /** The group's next warm run loads it again. */
@@ -170,7 +172,7 @@ export class Worker {
   }
 
   private async runInNewProcess(orders: Order[]): Promise<Report[]> {
-    const spare = (this.spare ??= new RunnerProcess(this.jail, this.launchIn));
+    const spare = (this.spare ??= this.main.isUsed ? new RunnerProcess(this.jail, this.launchIn) : this.takeMain());
     await spare.ready();
     const reports: Report[] = [];
     for (const order of orders) {
@@ -189,8 +191,19 @@ export class Worker {
     return reports;
   }
 
+  /** A main process that has run nothing is as good as a new one. Another starts only if it is needed. */
+  private takeMain(): RunnerProcess {
+    const unused = this.main;
+    this.main = new RunnerProcess(this.jail, this.launchIn);
+    return unused;
+  }
+
+  private async abilities(): Promise<Abilities> {
+    return (this.knownAbilities ??= (await this.ready()).abilities);
+  }
+
   private async perform(load: LoadRequest, work: Work, rung: Rung, actsAfterLoad = rung === 'warm'): Promise<Report> {
-    const { state } = (await this.ready()).abilities;
+    const { state } = await this.abilities();
     const isPlain = rung === 'warm' || (state === 'forked' && actsAfterLoad);
     const wanted = { ...load, mutants: isPlain ? [] : load.mutants, anew: state === 'shared' && rung === 'clean' };
     const key = JSON.stringify([wanted.mutants, wanted.purpose, wanted.files]);

@@ -53,6 +53,8 @@ export async function tryFast(request: FastRequest): Promise<StepResult> {
 interface Profiled {
   groups: Ranked[];
   isCutShort: boolean;
+  /** The run of the tests on the code with no switches, which goes on beside the later stages. */
+  unswitched: Promise<void>;
 }
 
 /** Profiles and searches the near groups, and then the far ones unless the near ones kill every mutant. */
@@ -78,14 +80,19 @@ async function searchNearThenFar(profiler: Profiler, schedule: Schedule, pool: P
   const needed = !isOver ? far : context.isGraded && far.length > 0 ? thoseThatMayReach(far, near, step.folder, context) : [];
   await Promise.all(needed.map(take));
 
+  const groups = await schedule.ranked();
   // It has a process of its own, but takes a worker's turn so as to stay within the jobs.
-  const checking = async (): Promise<void> => {
-    const profiles = (await schedule.ranked()).map(({ group }) => group);
-    if (context.isGraded)
-      await spendOn('unswitched', () => pool.run('', 'first', () => checkUnswitched(context, step, profiles)));
-  };
-  await Promise.all([checking(), ...searches]);
-  return { groups: await schedule.ranked(), isCutShort };
+  const check = (): Promise<void> =>
+    checkUnswitched(
+      context,
+      step,
+      groups.map(({ group }) => group),
+    );
+  const unswitched = context.isGraded ? spendOn('unswitched', () => pool.run('', 'first', check)) : Promise.resolve();
+  // Its failure is met by whoever waits for it.
+  unswitched.catch(() => undefined);
+  await Promise.all(searches);
+  return { groups, isCutShort, unswitched };
 }
 
 function isInvalid(mutant: Mutant, { board }: TrialContext): boolean {
@@ -108,7 +115,7 @@ async function tryIn(
   const memory = await context.outcomes?.ofStep(step, pool.ready.groups, context);
   const schedule = new Schedule(context, pool, [...cases.values()], memory);
   const profiler = new Profiler(context, pool, setAside, memory);
-  const { groups, isCutShort } = await searchNearThenFar(profiler, schedule, pool, request);
+  const { groups, isCutShort, unswitched } = await searchNearThenFar(profiler, schedule, pool, request);
 
   const { spots, sawSabotage } = profiler;
   const profiles = groups.map(({ group }) => group);
@@ -116,6 +123,7 @@ async function tryIn(
   if (!sawSabotage && profiles.some(({ reach }) => reach.size > 0))
     throw new Refusal('control-failed', 'a planted failure was not seen');
   if (isCutShort) {
+    await unswitched;
     // The tests that were left out might reach or kill any mutant.
     schedule.voidFlakyKills();
     const results = new Map(open.map(([, mutant]) => [mutant, killIn(cases.get(mutant)?.standings ?? []) ?? UNTRIED]));
@@ -147,7 +155,7 @@ async function tryIn(
       settle(file, mutant, { outcome: 'uncovered' });
     else if (!each) early.push(tryCold(file, mutant));
   }
-  await Promise.all([schedule.finish(), ...early]);
+  await Promise.all([schedule.finish(unswitched), ...early]);
   const late = open.map(async ([file, mutant]) => {
     const each = results.has(mutant) ? undefined : cases.get(mutant);
     const result = each && outcomeOf(each.standings);

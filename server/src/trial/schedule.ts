@@ -82,14 +82,14 @@ export class Schedule {
     return !this.voidFlakyKills() && this.cases.every(({ standings }) => firstKill(standings));
   }
 
-  /** Once every group has been searched. */
-  async finish(): Promise<void> {
+  /** Once every group has been searched. `beside` is other work that may find a test to be flaky. */
+  async finish(beside: Promise<void>): Promise<void> {
     this.hasAllGroups = true;
     for (const index of this.waves.keys()) {
       this.cases = this.waves.slice(0, index + 1).flat();
       for (const each of this.cases) this.announce(each);
       // A test that proves flaky loses its kills, and those mutants start again.
-      do await this.settle();
+      do await Promise.all([this.settle(), beside]);
       while (this.voidFlakyKills());
     }
   }
