@@ -18,12 +18,6 @@ const files = JSON.parse(readFileSync(join(exchange, 'faults'), 'utf8')) as File
 const texts = new Map(files.map(({ path, text }) => [inRoot(path), { text, version: 0 }]));
 const services = new Map<unknown, TypeScript.LanguageService>();
 
-/** The service looks at the disk again for each fault, and nothing there changes. */
-function remembering<Answer>(ask: (path: string) => Answer): (path: string) => Answer {
-  const answers = new Map<string, Answer>();
-  return (path) => (answers.has(path) ? answers : answers.set(path, ask(path))).get(path) as Answer;
-}
-
 function serviceFor({ options, fileNames }: TypeScript.ParsedCommandLine): TypeScript.LanguageService {
   const roots = rootsFor([...texts.keys()], fileNames);
   const service =
@@ -31,10 +25,6 @@ function serviceFor({ options, fileNames }: TypeScript.ParsedCommandLine): TypeS
     ts.createLanguageService({
       ...ts.sys,
       jsDocParsingMode,
-      fileExists: remembering((path) => ts.sys.fileExists(path)),
-      directoryExists: remembering((path) => ts.sys.directoryExists(path)),
-      realpath: remembering((path) => ts.sys.realpath?.(path) ?? path),
-      readFile: remembering((path) => ts.sys.readFile(path)),
       useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
       getCompilationSettings: () => ({ ...options, skipLibCheck: true }),
       getDefaultLibFileName: ts.getDefaultLibFilePath,
