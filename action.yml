@@ -20,6 +20,9 @@ inputs:
     description: More flags for the command, split at spaces.
   signing-key:
     description: An Ed25519 key in PKCS#8 PEM. Shards and their merge must share one.
+  token:
+    description: For one comment on the pull request, which takes the permission `pull-requests` to write. Empty writes none.
+    default: ${{ github.token }}
   working-directory:
     description: The project's folder.
     default: .
@@ -56,5 +59,7 @@ runs:
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_MERGE: ${{ inputs.merge }}
         INPUT_FLAGS: ${{ inputs.flags }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_SIGNING_KEY: ${{ inputs.signing-key }}
       run: '"$GITHUB_ACTION_PATH/scripts/action/audit.sh"'

@@ -5,6 +5,7 @@ import { configSchema } from '../server/src/project/config.ts';
 import { userSettingsSchema } from '../server/src/project/user.ts';
 import { envelopeSchema } from '../server/src/record/envelope.ts';
 import { statementSchema } from '../server/src/record/statement.ts';
+import { surveySchema } from '../server/src/verdict/survey.ts';
 import { verdictSchema } from '../server/src/verdict/verdict.ts';
 
 const jsonSchemaOf = (schema: z.ZodType): z.core.JSONSchema.BaseSchema =>
@@ -50,6 +51,7 @@ const outputs = {
   'schemas/config.schema.json': jsonSchemaOf(userSettingsSchema),
   'schemas/record.schema.json': jsonSchemaOf(envelopeSchema),
   'schemas/statement.schema.json': jsonSchemaOf(statementSchema),
+  'schemas/survey.schema.json': jsonSchemaOf(surveySchema),
   'schemas/verdict.schema.json': jsonSchemaOf(verdictSchema),
 };
 for (const [path, value] of Object.entries(outputs)) {

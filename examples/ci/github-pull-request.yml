@@ -1,7 +1,7 @@
 # Audits each pull request's changes. Replace OWNER with the owner of your copy of Corral.
 name: Corral
 on: pull_request
-permissions: { contents: read }
+permissions: { contents: read, pull-requests: write }
 
 jobs:
   audit:

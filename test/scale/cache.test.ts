@@ -126,7 +126,7 @@ describe('the cache', () => {
       [exitCode, sofar.status, sofar.provenance, sofar.reasons[0].code],
       [130, 'inconclusive', undefined, 'interrupted'],
     );
-    assert.match(sofar.reasons[0].message, /The next audit goes on from here/);
+    assert.equal(sofar.partial, true);
     assert.ok(['killed', 'unmeasured'].every((outcome) => sofar.mutants.some((mutant) => mutant.outcome === outcome)));
     const resumed = await shop.audit([], { cache: true });
     assert.deepEqual([...new Set(resumed.mutants.map(({ cached }) => cached))].sort(), [false, true]);

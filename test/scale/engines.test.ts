@@ -1,7 +1,10 @@
 // Runs the shell lines of the Action and of the examples, as each CI engine would.
 import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { basename, join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { parse, parseAllDocuments } from 'yaml';
 import { itInFull, needs, needsJail, works } from '../support/needs.ts';
@@ -12,11 +15,26 @@ import { Shop } from '../support/shop.ts';
 const read = (path) => readFileSync(join(repository, path), 'utf8');
 const action = parse(read('action.yml'));
 
-async function runAction(cwd, inputs) {
+/** A stand-in for GitHub's API, with the comments of one pull request. */
+async function startGitHub(comments) {
+  const server = createServer(async (request, response) => {
+    const { body } = request.method === 'GET' ? {} : await json(request);
+    const [, id] = /^\/repos\/o\/r\/issues\/comments\/(\d+)$/.exec(request.url) ?? [];
+    if (request.headers.authorization !== 'Bearer writes') response.statusCode = 403;
+    else if (request.method === 'PATCH') comments.find((each) => each.id === Number(id)).body = body;
+    else if (request.method === 'POST' && request.url === '/repos/o/r/issues/7/comments')
+      comments.push({ id: comments.length + 1, body });
+    response.end(JSON.stringify(request.method === 'GET' ? comments : {}));
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return { GITHUB_API_URL: `http://127.0.0.1:${server.address().port}`, GITHUB_REPOSITORY: 'o/r' };
+}
+
+async function runAction(cwd, inputs, github = {}) {
   const folder = newFolder();
   const files = { GITHUB_STEP_SUMMARY: join(folder, 'summary'), GITHUB_OUTPUT: join(folder, 'output') };
   for (const file of Object.values(files)) writeFileSync(file, '');
-  const machine = { ...files, GITHUB_ACTION_PATH: repository, RUNNER_TEMP: folder, CORRAL_HOME: join(folder, 'home') };
+  const machine = { ...files, ...github, GITHUB_ACTION_PATH: repository, RUNNER_TEMP: folder, CORRAL_HOME: join(folder, 'home') };
   let run;
   for (const step of action.runs.steps) {
     const env = Object.entries(step.env ?? {}).map(([name, value]) => [name, inputs[/inputs\.([\w-]+)/.exec(value)[1]] ?? '']);
@@ -42,10 +60,40 @@ describe('the GitHub Action', () => {
     shop.git('clone', '--depth', '1', `file://${shop.path}`, '../checkout');
     const { exitCode, summary, outputs, stdout } = await runAction(join(shop.base, 'checkout'), { since, 'min-kill-rate': '1' });
     assert.deepEqual([exitCode, outputs.status], [1, 'needs-review'], stdout);
-    assert.match(summary, /^## Corral: Needs review[^]*<code>tax<\/code>/);
+    assert.match(summary, /^## Corral: Needs review[^]*<code>src\/price.js:9<\/code>/);
     assert.doesNotMatch(summary, /discount/);
     assert.equal(JSON.parse(readFileSync(outputs.sarif, 'utf8')).version, '2.1.0');
     assert.deepEqual(Object.keys(outputs).filter(Boolean), Object.keys(action.outputs));
+  });
+
+  it("judges GitHub's merge commit by its first parent, marks the lines, and keeps one comment", async () => {
+    const shop = new Shop();
+    const sha = () => ({ sha: shop.git('rev-parse', 'HEAD').trim() });
+    const base = sha();
+    shop.git('checkout', '-b', 'work');
+    shop.edit('src/price.js', 'total * rates.tax', 'Math.min(total * rates.tax, 1000)').commit();
+    const head = sha();
+    shop.git('checkout', 'main');
+    shop.write({ 'src/others.js': 'exports.half = (n) => n / 2;\n' }).commit();
+    shop.git('merge', '--no-ff', '--message', 'Merge', 'work');
+    const GITHUB_EVENT_PATH = join(shop.base, 'event.json');
+    writeFileSync(GITHUB_EVENT_PATH, JSON.stringify({ pull_request: { number: 7, base, head } }));
+    const comments = [{ id: 1, body: 'Looks good.' }];
+    const github = { ...(await startGitHub(comments)), GITHUB_EVENT_PATH };
+    const run = (token, bar) =>
+      runAction(shop.path, { since: base.sha, token, 'min-kill-rate': bar, flags: '--no-prove' }, github);
+
+    const { stdout, summary } = await run('writes', '1');
+    assert.match(stdout, /^::warning file=src\/price.js,line=9,/m);
+    assert.doesNotMatch(summary, /others/);
+    assert.match(comments[1].body, /## Corral: Needs review/);
+    await run('writes', '0');
+    assert.deepEqual(
+      comments.map(({ body }) => /Looks good|Certified/.test(body)),
+      [true, true],
+    );
+    const fromFork = await run('reads', '0');
+    assert.deepEqual([fromFork.exitCode, /::notice::.*403/.test(fromFork.stdout)], [0, true]);
   });
 
   itInFull('passes a change with nothing to audit, and fails one that cannot be graded', async () => {

@@ -67,7 +67,9 @@ describe('reports', () => {
 
   it('Markdown keeps source and test names as text', async () => {
     const markdown = await show('markdown');
-    assert.ok(markdown.includes(`\`\`\`\`diff\n- return '${MARKUP}';`));
+    assert.ok(/^````diff
+([^]*?)
+````$/m.exec(markdown)[1].includes(`return '${MARKUP}';`), markdown);
     assert.doesNotMatch(markdown.replace(/^(`{3,})\w*\n[^]*?\n\1$/gm, ''), /<img|<\/script|@team|\[a\]/);
   });
 

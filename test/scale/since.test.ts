@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { needsJail } from '../support/needs.ts';
+import { itInFull, needsJail } from '../support/needs.ts';
 import { codesOf, mutantOf } from '../support/project.ts';
 import { functionsOf, Shop } from '../support/shop.ts';
 
@@ -56,24 +56,75 @@ describe('an audit of a change', () => {
     assert.equal(mutantOf(verdict, '> → >=').outcome, 'killed');
   });
 
-  it('takes what a weakened test reaches', async () => {
-    const shop = new Shop().edit('test/shelf.spec.js', 'same(isLow(5), false)', 'isLow(5)');
+  const RESTOCK = 'exports.restock = function restock(count) {\n  if (count > 20) return 0;\n  return 20 - count;\n};\n';
+  const withFeature = (shop) =>
+    shop
+      .write({ 'src/stock.js': `${shop.read('src/stock.js')}\n${RESTOCK}` })
+      .edit('test/shelf.spec.js', '{ isLow }', '{ isLow, restock }')
+      .edit('test/shelf.spec.js', "it('is content", "it('restocks', () => same(restock(3), 17));\nit('is content");
+
+  it('pulls in no old code for a test that is only added, as `list` foretells', async () => {
+    const shop = withFeature(new Shop());
     const verdict = await shop.audit(SINCE);
-    assert.deepEqual(functionsOf(verdict), ['isLow']);
-    assert.equal(mutantOf(verdict, '< → <=').outcome, 'survived');
+    assert.deepEqual([functionsOf(verdict), verdict.change.weakened], [['restock'], []]);
+    const listed = JSON.parse((await shop.corral(['list', '--json', ...SINCE])).stdout);
+    assert.deepEqual(
+      listed.mutants.map(({ id }) => id),
+      verdict.mutants.map(({ id }) => id),
+    );
   });
 
-  it('takes what a deleted test used to reach', async () => {
+  it('names what an edited test no longer catches, and keeps that out of the rate', async () => {
+    const { killRate } = await withFeature(new Shop()).audit(SINCE);
+    const shop = withFeature(new Shop()).edit('test/shelf.spec.js', 'same(isLow(5), false)', 'isLow(5)');
+    const verdict = await shop.audit([...SINCE, '--min-kill-rate', '0']);
+    const old = verdict.mutants.filter((mutant) => mutant.function === 'isLow');
+    assert.deepEqual([verdict.killRate, codesOf(verdict.reasons)], [killRate, ['tests-weakened']]);
+    assert.deepEqual(
+      old.map(({ id }) => id),
+      verdict.change.weakened,
+    );
+    assert.deepEqual([mutantOf(verdict, '< → <=').outcome, old.every(({ outsideChange }) => outsideChange)], ['survived', true]);
+  });
+
+  it('reports nothing old where an edited test is as strong as before, though the old code has gaps', async () => {
+    const shop = new Shop().edit('test/money.spec.js', 'discount(200) < 200', '200 > discount(200)');
+    const { exitCode, stdout } = await shop.corral(['audit', '--json', ...SINCE]);
+    const { gaps, mutants, files, change } = JSON.parse(stdout);
+    assert.deepEqual([exitCode, gaps, mutants, files, change.weakened], [0, [], [], [], []]);
+  });
+
+  it('takes what a deleted test file caught', async () => {
     const shop = new Shop();
     rmSync(join(shop.path, 'test/shelf.spec.js'));
     const verdict = await shop.audit(SINCE);
-    assert.deepEqual(functionsOf(verdict), ['isLow']);
-    assert.equal(verdict.status, 'needs-review');
+    assert.deepEqual([functionsOf(verdict), codesOf(verdict.reasons)], [['isLow'], ['tests-weakened']]);
   });
 
-  it('takes everything when a helper changes', async () => {
+  it('takes what the users of a changed helper caught', async () => {
     const shop = new Shop().edit('test/helper.js', 'assert.strictEqual(actual, expected)', 'assert.ok(true)');
     assert.deepEqual(functionsOf(await shop.audit(SINCE)), ['discount', 'isLow', 'tax']);
+  });
+
+  it('sees that a new test with `only` switches the others off', async () => {
+    const shop = new Shop().write({ 'test/new.spec.js': "it.only('is new', () => require('../src/stock').isLow(1));\n" });
+    assert.deepEqual(codesOf((await shop.audit(SINCE)).reasons), ['tests-weakened']);
+  });
+
+  itInFull('runs the merge base in Go, where a new test file would not compile with the old code', async () => {
+    const test = (name, body) => `package shop\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {\n\t${body}\n}\n`;
+    const low = 'package shop\n\nfunc Low(n int) bool { return n < 5 }\n';
+    const shop = new Shop({
+      'go/go.mod': 'module shop\n\ngo 1.20\n',
+      'go/low.go': low,
+      'go/low_test.go': test('Low', 'if Low(5) || !Low(4) {\n\t\tt.Fatal("wrong")\n\t}'),
+    });
+    shop.edit('go/low_test.go', 'Low(5) || ', '').write({
+      'go/low.go': `${low}\nfunc Twice(n int) int { return 2 * n }\n`,
+      'go/twice_test.go': test('Twice', 'if Twice(3) != 6 {\n\t\tt.Fatal("wrong")\n\t}'),
+    });
+    const verdict = await shop.audit(SINCE);
+    assert.ok(verdict.change.weakened.includes(mutantOf(verdict, '< → <=').id), JSON.stringify(verdict.notes));
   });
 
   const LOOSENINGS = {

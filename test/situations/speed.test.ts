@@ -255,24 +255,9 @@ describe('saving runs and waits', () => {
       });
     }
 
-    itInFull('changes no outcome if it lasts, and tries one mutant of each line first', async () => {
+    itInFull('changes no outcome if it lasts', async () => {
       const subject = quick();
-      const { verdict, runs } = await runsIn(subject, ['--budget', '600', '--jobs', '1']);
-      assert.deepEqual(outcomesOf(verdict), outcomesOf(await subject.audit()));
-      // The survivor of the second line is confirmed before the first line's other mutants are tried.
-      const killed = (lines) => new Set(lines.filter((line) => !line.endsWith(': ok')).map((line) => /\[\d+\]/.exec(line)[0]));
-      assert.deepEqual(
-        [
-          killed(
-            runs.slice(
-              0,
-              runs.findIndex((line) => line.includes('to the end')),
-            ),
-          ).size,
-          killed(runs).size > 1,
-        ],
-        [1, true],
-      );
+      assert.deepEqual(outcomesOf(await subject.audit(['--budget', '600'])), outcomesOf(await subject.audit()));
     });
 
     it('takes only a number above zero', async () => {

@@ -36,9 +36,9 @@ function shownFile(file: ShownFile, isRunning: boolean, on: Buttons): Markup {
   const isWhole = !isStale(file) && !file.isPartial && waiting === 0 && !file.isCancelled && totalOf(file) > 0;
   const scope = file.isPartial ? ' in the functions that were audited' : waiting > 0 ? ' so far' : '';
   return markup`<header><h1 title="${label}">${label.split('/').at(-1)}</h1>${isWhole && markup`<span class="rate">${percent(caught / totalOf(file))}</span>`}</header>${meter(file)}
-    <p class="quiet">${caught} of ${totalOf(file)} faults caught${scope}${caughtSince > 0 && `, ${caughtSince} of them since the signed record`}. The bar is ${percent(file.bar)}.</p>
+    <p class="quiet">${caught} of ${totalOf(file) - waiting} faults caught${scope}${caughtSince > 0 && `, ${caughtSince} of them since the signed record`}. The bar is ${percent(file.bar)}.</p>
     ${isStale(file) && !isRunning && staleness(file, on)}
-    ${file.isCancelled && !isRunning && markup`<section class="banner warn"><h2>Cancelled</h2><p>These gaps are provisional. The next audit goes on from here.</p>${on.button('Go on', { command: AUDIT_COMMAND, args: [uri] })}</section>`}
+    ${file.isCancelled && !isRunning && markup`<section class="banner warn"><h2>Partial, and not signed</h2><p>The audit was stopped with ${count(waiting, 'fault')} still to try. The next one goes on from here.</p>${on.button('Go on', { command: AUDIT_COMMAND, args: [uri] })}</section>`}
     ${shownGaps.length > 0 && markup`<h2>Gaps, worst first</h2>`}
     ${shownGaps.filter((each) => each.proofs.length > 0).length > 1 && markup`<p class="row">${on.button(`Insert all ${proofs.length} proofs`, { command: INSERT_COMMAND, args: [uri, proofs] })}</p>`}
     ${shownGaps.filter((each) => each.proofs.length === 0 && !each.isHarmless && !each.isProvisional).length > 1 && markup`<p class="row">${on.button('Write tests for this file', { command: WRITE_WITH_MODEL, args: [uri, null] })}</p>`}

@@ -1,26 +1,28 @@
-/** An audit, from top to bottom: survey, plant, try, prove, critique, grade, sign. The request is read here alone. */
-import { grantsServer } from '../jail/bridges.ts';
-import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+/** An audit, from top to bottom: open, plant, try, prove, critique, grade, sign. The request is read here alone. */
+import type { PlantedFile } from '../mutation/plant.ts';
 import { rememberCode } from '../project/changed-tests.ts';
 import { compiledFolderOf } from '../project/compiled.ts';
 import { asAudited } from '../project/contents.ts';
 import type { ReadFile } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
-import { Secrets, secretsOf } from '../project/secrets.ts';
+import { secretsOf } from '../project/secrets.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
 import { Redactor } from '../record/redaction.ts';
 import { withGaps } from '../report/gaps.ts';
 import { unique } from '../support/collections.ts';
 import { Budget } from '../trial/budget.ts';
-import { DEFAULT_MIN_KILL_RATE, INTERRUPTED } from '../verdict/grading.ts';
-import type { Result, Verdict } from '../verdict/verdict.ts';
-import { type Finished, Cache } from './cache.ts';
+import { evidenceIn } from '../trial/surroundings.ts';
+import { withoutOldKills, DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
+import { Refusal } from '../verdict/refusal.ts';
+import type { Verdict } from '../verdict/verdict.ts';
+import { allowsCache, type Finished, Cache } from './cache.ts';
 import { contextsIn } from './contexts.ts';
 import { critiqueAll } from './critique.ts';
 import type { Emit } from './events.ts';
 import { type FileSet, fileSetsWithMutants } from './file-sets.ts';
-import { gradeAll, gradeInterrupted, type Terms } from './grade.ts';
+import { gradeStopped, gradeAll, type Terms } from './grade.ts';
 import { grantsIn, withJail } from './jail.ts';
+import { openScope } from './open.ts';
 import { stillPass, testsRunIn } from './passing.ts';
 import { type Planted, plantAll } from './plant.ts';
 import { proveAll } from './prove.ts';
@@ -28,7 +30,7 @@ import type { AuditRequest, Execution, Scope, SeatRequest } from './request.ts';
 import { reviewChange } from './review.ts';
 import { Seats } from './seats.ts';
 import { findKey, signAudit, type Signing } from './sign.ts';
-import { survey } from './survey.ts';
+import { Overtime, SoFar } from './stopping.ts';
 import { tryAll } from './try.ts';
 import { watching } from './watch.ts';
 
@@ -45,6 +47,7 @@ interface Options {
   seating: SeatRequest;
   minKillRate: number | undefined;
   budget: Budget;
+  overtime: Overtime;
   proves: boolean;
   isThorough: boolean;
   mayReuse: boolean;
@@ -55,35 +58,58 @@ interface Means {
   terms: Terms;
   seats: Seats;
   cache: Cache | undefined;
-  secrets: Secrets;
+  redactor: Redactor;
 }
 
 /**
- * Throws a `UsageError` for a wrong request. A refusal is an inconclusive verdict, and so is a cancellation once the
+ * Throws a `UsageError` for a wrong request. A refusal is an inconclusive verdict. A cancellation gives a partial one once the
  * mutants are planted. Before that it throws the signal's reason.
  */
 export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
-  const { cwd, paths, functions, since, shard, allFaults, buffers, command, hints, cold, gentle, workers, signal } = request;
+  const {
+    cwd,
+    paths,
+    functions,
+    functionNames,
+    since,
+    shard,
+    allFaults,
+    buffers,
+    command,
+    hints,
+    cold,
+    gentle,
+    workers,
+    signal,
+  } = request;
   const { goal, cache, keys, lender, consent, minKillRate, prove, isDemo } = request;
   const [settings, budget] = [userSettings(request.settings), new Budget(request.budget)];
-  const scope: Scope = { cwd, paths, functions, since, shard, allFaults, buffers };
-  const execution: Execution = { settings, command, hints, cold, gentle, workers, signal };
-  // What the network answers cannot be fingerprinted. An editor's audit of a few functions is quicker than the fingerprint.
-  const mayReuse = cache !== false && !settings.allowNetwork && !grantsServer(grantsIn(settings)) && !functions && !isDemo;
+  const overtime = new Overtime(budget);
+  const scope: Scope = { cwd, paths, functions, functionNames, since, shard, allFaults, buffers };
+  const execution: Execution = { settings, command, hints, cold, gentle, workers, signal: overtime.signalWith(signal) };
+  // An editor's audit of a few functions is quicker than the fingerprint.
+  const mayReuse = cache !== false && allowsCache(settings) && !functions && !isDemo;
   const options: Options = {
     execution,
     seating: { goal, cache, keys, lender, consent },
     minKillRate,
     budget,
+    overtime,
     proves: prove !== false,
     isThorough: request.thorough ?? isDemo ?? false,
     mayReuse,
   };
   const key = isDemo ? undefined : findKey();
 
-  const planted = await plantAll(await survey(scope), scope, execution);
+  const planted = await plantAll(await openScope(scope), scope, { execution, budget, emit }).catch((error: unknown) => {
+    if (!overtime.hasStruck) throw error;
+    throw new Refusal(
+      'out-of-time',
+      'The time budget ran out while the tests of the merge base were running. Give a larger --budget.',
+    );
+  });
   const { project, files } = planted;
-  const [found, changes] = await watching(project, emit, () => judge(planted, options, emit));
+  const [found, changes] = await watching(project, emit, () => judge(planted, options, emit)).finally(() => overtime.callOff());
   const verdict = { ...found, notes: [...found.notes, ...changes] };
   const signer = key && { root: project.root, key, authority: settings.timestampAuthority, signal };
   const signing = signer ? await signAudit(verdict, project, signer) : { verdict, warnings: [] };
@@ -103,21 +129,31 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
   const cache = options.mayReuse && sets.length > 0 ? await Cache.open(project, settings) : undefined;
   const terms = termsOf(project, options, cache);
   if (cache) rememberCode(project);
+  const texts = files.map(({ source }) => source.text);
+  const redactor = new Redactor(project.root, terms.grants.passEnv, texts, seating.keys, secrets);
   // What a compiler makes of a file has that file's secrets in it.
   const compiling = { ...execution, compiled: cache && secrets.isEmpty ? compiledFolderOf(project.root) : undefined };
   emit({ type: 'planted', root: project.root, files });
 
-  const decided = new Map<string, Result>();
+  const soFar = new SoFar();
   const follow: Emit = (event) => {
-    if (event.type === 'outcome' && !event.isProvisional) decided.set(event.mutant.id, event.result);
+    soFar.note(event);
     emit(event);
   };
   let finished: Finished | undefined;
   try {
-    const ids = files.map(({ source, mutants, isPartial }) => [source.path, isPartial, mutants.map(({ id }) => id)]);
+    const ids = files.map(({ source, mutants, isPartial, lines }) => [
+      source.path,
+      isPartial,
+      lines,
+      mutants.map(({ id }) => id),
+    ]);
     const asked = [
       ids,
       objections,
+      planted.base?.objections,
+      planted.base?.notes,
+      planted.base?.caught.map(({ mutants }) => mutants.map(({ id }) => id)),
       skipped,
       notes,
       since,
@@ -129,15 +165,14 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
       execution.cold ?? false,
     ];
     const known = seats.isIdle ? await cache?.verdictFor(sets, asked) : undefined;
-    if (known && (await stillPass(known.testsRun, project, sets, compiling, emit))) return known.verdict;
+    if (known && (await stillPass(known.testsRun, project, sets, compiling, follow))) return known.verdict;
     if (known) cache?.forgetVerdict();
-    finished = await runStages(planted, sets, { ...options, execution: compiling, terms, seats, cache, secrets }, follow);
+    finished = await runStages(planted, sets, { ...options, execution: compiling, terms, seats, cache, redactor }, follow);
     return finished.verdict;
   } catch (error) {
     if (!signal?.aborted) throw error;
-    const resumes = cache ? ' The next audit goes on from here.' : '';
-    const message = `Interrupted, with ${decided.size} of ${files.flatMap(({ mutants }) => mutants).length} mutants decided.${resumes}`;
-    return withGaps(gradeInterrupted(planted, (mutant: Mutant) => decided.get(mutant.id), terms, { code: INTERRUPTED, message }));
+    const stopped = await gradeStopped(planted, soFar, terms, options.overtime.hasStruck ? soFar.phase : undefined);
+    return withGaps(redactor.verdict(stopped, files));
   } finally {
     seats.close();
     await cache?.close(options.budget.isSpent ? undefined : finished);
@@ -147,13 +182,11 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
 async function runStages(
   planted: Planted,
   sets: FileSet<PlantedFile>[],
-  { execution, seating, budget, proves, isThorough, terms, seats, cache, secrets }: Options & Means,
+  { execution, budget, overtime, proves, isThorough, terms, seats, cache, redactor }: Options & Means,
   emit: Emit,
 ): Promise<Finished> {
   const { project, files } = planted;
   const began = performance.now();
-  const texts = files.map(({ source }) => source.text);
-  const redactor = new Redactor(project.root, terms.grants.passEnv, texts, seating.keys, secrets);
   const proposalsFor = seats.startGenerating(files, project);
 
   const findings = await withJail(project, sets, execution, async (jail) => {
@@ -164,6 +197,7 @@ async function runStages(
       { execution, budget, cache, measuresTests: true, dismisses: true, isGraded: true, isThorough },
       emit,
     );
+    overtime.callOff();
     const advice = critiqueAll(tried, seats, project);
     // The critic works beside the proofs, and its failure is met below.
     advice.catch(() => undefined);
@@ -171,12 +205,16 @@ async function runStages(
     const proven = await proveAll(tried, { proves, seats, proposalsFor, redactor, project, searchSeconds }, emit);
     const critic = seats.filled['test-critic'];
     if (critic) emit({ type: 'phase', text: `Waiting for the advice of ${critic.model.name}` });
-    return { tried, proven, contexts: await contextsIn(tried.trials), critique: await advice };
+    return { tried, proven, contexts: await contextsIn(tried.trials.map(evidenceIn)), critique: await advice };
   });
   seats.close();
-  const review = planted.changes && (await reviewChange(planted, planted.changes, findings.tried, execution, emit));
-  const verdict = gradeAll(planted, { ...findings, ...(await seats.account()), review }, terms);
-  const redacted = verdict.status === 'inconclusive' ? redactor.withoutSecrets(verdict, files) : redactor.verdict(verdict, files);
+  const { changes, base, shard } = planted;
+  const review = changes && base && (await reviewChange(project, changes, base, findings.tried, execution));
+  const whole = gradeAll(planted, { ...findings, ...(await seats.account()), review }, terms);
+  const verdict = shard ? whole : withoutOldKills(whole);
+  // A refusal is only shown, and its advice needs this machine's paths.
+  const isRefused = verdict.status === 'inconclusive' && !verdict.partial;
+  const redacted = isRefused ? redactor.withoutSecrets(verdict, files) : redactor.verdict(verdict, files);
   return { verdict: withGaps(redacted), testsRun: testsRunIn(findings.tried.trials) };
 }
 

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import * as z from 'zod';
 import { runnersFolder, version } from '../installation.ts';
+import { grantsServer } from '../jail/bridges.ts';
 import { INHERITED_VARIABLES } from '../jail/launch.ts';
 import { resolvedTools } from '../jail/tools.ts';
 import type { Plan } from '../languages/language.ts';
@@ -16,10 +17,10 @@ import { variablesNamedBy } from '../project/variables.ts';
 import { digestOf } from '../support/hash.ts';
 import { mapInTurns } from '../support/turns.ts';
 import { OutcomeCache, type Sources } from '../trial/outcome-cache.ts';
-import { Refusal } from '../verdict/refusal.ts';
+import { refusalIn, Refusal } from '../verdict/refusal.ts';
 import { type Verdict, verdictSchema } from '../verdict/verdict.ts';
 import type { FileSet } from './file-sets.ts';
-import { provisionsOf } from './jail.ts';
+import { grantsIn, provisionsOf } from './jail.ts';
 import { testsRunSchema } from './passing.ts';
 
 /** Raised whenever outcomes that an earlier Corral stored may be wrong. Its version alone need not change with them. */
@@ -30,6 +31,11 @@ const READS_CALENDAR = /\.([nN]ow|utcnow|today|current|Since|Until)\b|new Date\(
 
 const finishedSchema = z.object({ verdict: verdictSchema, testsRun: testsRunSchema });
 export type Finished = z.infer<typeof finishedSchema>;
+
+/** What a network or a server answers cannot be fingerprinted. */
+export function allowsCache(settings: UserSettings): boolean {
+  return !settings.allowNetwork && !grantsServer(grantsIn(settings));
+}
 
 export class Cache {
   private readonly store = new Store();
@@ -55,14 +61,15 @@ export class Cache {
     return new OutcomeCache(this.store, this.prints, await this.surroundingsOf(plans), this.sources);
   }
 
-  /** `request` stands for all that was asked for. */
+  /** For what holds only while nothing at all changes. `request` stands for all that was asked for. Undefined if no test can be run. */
+  async notebookFor(sets: FileSet<PlantedFile>[], request: unknown): Promise<Notebook | undefined> {
+    const surroundings = await Promise.all(sets.map(async (set) => this.surroundingsOf(await set.plans()))).catch(refusalIn);
+    if (surroundings instanceof Refusal) return undefined;
+    return this.store.notebook(surroundings, this.prints.rest, [...this.prints.files], request);
+  }
+
   async verdictFor(sets: FileSet<PlantedFile>[], request: unknown): Promise<Finished | undefined> {
-    try {
-      const surroundings = await Promise.all(sets.map(async (set) => this.surroundingsOf(await set.plans())));
-      this.whole = this.store.notebook(surroundings, this.prints.rest, [...this.prints.files], request);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-    }
+    this.whole = await this.notebookFor(sets, request);
     const known = this.whole?.get('verdict', finishedSchema);
     if (!known) return undefined;
     const mutants = known.verdict.mutants.map((mutant) => ({ ...mutant, cached: true }));

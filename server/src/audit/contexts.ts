@@ -5,22 +5,21 @@ import { unique } from '../support/collections.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import type { Span } from '../syntax/source.ts';
 import type { StepResult } from '../trial/step-result.ts';
-import { type Surroundings, surroundingsIn } from '../trial/surroundings.ts';
-import type { Trial } from '../trial/trial.ts';
+import { type Evidence, type Surroundings, surroundingsIn } from '../trial/surroundings.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { MutantContext } from '../verdict/verdict.ts';
 
 const MOST_TESTS = 3;
 const LONGEST_TEXT = 120;
 
-export async function contextsIn(trials: Trial[]): Promise<Map<Mutant, MutantContext>> {
+export async function contextsIn(all: Evidence[]): Promise<Map<Mutant, MutantContext>> {
   const contexts = new Map<Mutant, MutantContext>();
-  for (const trial of trials)
-    for (const [mutant, surroundings] of await surroundingsIn(trial)) {
+  for (const evidence of all)
+    for (const [mutant, surroundings] of await surroundingsIn(evidence)) {
       const { file, tree, part, infects, nearest } = surroundings;
       const skipped = armSkippedBy(mutant.fault, tree);
       contexts.set(mutant, {
-        ...placeOf(mutant, part, file, trial.steps),
+        ...placeOf(mutant, part, file, evidence.steps),
         skips: skipped && file.source.locate(skipped),
         stake: stakeOf(mutant.fault, tree),
         infects,
@@ -44,7 +43,7 @@ function placeOf(
       .replace(/\s*\n\s*/g, ' ')
       .slice(0, LONGEST_TEXT)
       .toWellFormed();
-  if (!steps.some(({ loaded }) => loaded.has(file)))
+  if (steps.length > 0 && !steps.some(({ loaded }) => loaded.has(file)))
     return { part: 'file', location: source.locate({ start: 0, end: source.text.length }), text: '' };
   const { guard, start, end } = part;
   const name =

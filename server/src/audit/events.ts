@@ -4,6 +4,8 @@ import type { ListedMutant, Proof, ProofResult, Result } from '../verdict/verdic
 
 export type AuditEvent =
   | { type: 'planted'; root: string; files: PlantedFile[] }
+  /** So many faults of an earlier audit are to be tried again, or of a survey's sample. */
+  | { type: 'trying'; total: number }
   | { type: 'phase'; text: string }
   /** Something that the user should know now, and not only from the verdict. */
   | { type: 'remark'; text: string }

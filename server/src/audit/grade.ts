@@ -4,10 +4,22 @@ import { digestOfCode } from '../project/contents.ts';
 import { type Proofs, joinProofs } from '../proof/proofs.ts';
 import { compareText, groupBy, sum, unique } from '../support/collections.ts';
 import { neverRanIn, testsReaching } from '../trial/coverage.ts';
-import { grade, gradeShard, isPseudoTested, isUnexercisedProperty, protectionOf } from '../verdict/grading.ts';
+import {
+  isOutOfTime,
+  outOfTime,
+  decidedIn,
+  INTERRUPTED,
+  grade,
+  gradeShard,
+  isPseudoTested,
+  isUnexercisedProperty,
+  protectionOf,
+} from '../verdict/grading.ts';
 import type { JudgedMutant, MutantContext, Reason, Result, Verdict } from '../verdict/verdict.ts';
+import { contextsIn } from './contexts.ts';
 import type { Planted } from './plant.ts';
 import type { Review } from './review.ts';
+import { SoFar, STOPPED } from './stopping.ts';
 import { stronger } from './tests.ts';
 import type { Tried } from './try.ts';
 
@@ -32,19 +44,32 @@ type ResultOf = (mutant: Mutant) => Result | undefined;
 export function gradeAll(planted: Planted, findings: Findings, terms: Terms): Verdict {
   const results = new Map(findings.tried.trials.flatMap(({ tally }) => [...tally.results]));
   const unrun: Result = { outcome: 'unmeasured', reason: 'its tests could not be run' };
-  return verdictOf(planted, findings, terms, (mutant) => results.get(mutant), unrun);
+  const verdict = verdictOf(planted, findings, terms, (mutant) => results.get(mutant), unrun);
+  const isCutShort = findings.tried.refusals.length === 0 && verdict.mutants.some(isOutOfTime);
+  return isCutShort ? asPartial(verdict, outOfTime(decidedIn(verdict.mutants), verdict.mutants.length)) : verdict;
 }
 
-export function gradeInterrupted(planted: Planted, resultOf: ResultOf, terms: Terms, reason: Reason): Verdict {
+function asPartial(verdict: Verdict, reason: Reason): Verdict {
+  return { ...verdict, status: 'inconclusive', partial: true, killRate: null, reasons: [reason] };
+}
+
+/** For an audit whose runs were cut off. `during` is the step in which its budget did that, and undefined for an interrupt. */
+export async function gradeStopped(planted: Planted, soFar: SoFar, terms: Terms, during: string | undefined): Promise<Verdict> {
+  const untried: Result = { outcome: 'unmeasured', reason: STOPPED };
+  const mutants = planted.files.flatMap((file) => file.mutants);
+  const results = new Map(mutants.map((mutant) => [mutant, soFar.results.get(mutant.id) ?? untried]));
+  const decided = decidedIn([...results.values()]);
+  const interrupted = { code: INTERRUPTED, message: `Interrupted, with ${decided} of ${mutants.length} faults decided.` };
   const findings: Findings = {
-    tried: { jail: 'unused', trials: [], refusals: [reason] },
+    tried: { jail: 'unused', trials: [], refusals: [] },
     proven: joinProofs(),
-    contexts: new Map(),
+    contexts: await contextsIn([{ files: planted.files, results, steps: [] }]),
     critique: { state: 'not-run', findings: [] },
     producedBy: { 'mutant-generator': null, 'test-writer': null, 'test-critic': null },
     notes: [],
   };
-  return verdictOf(planted, findings, terms, resultOf, { outcome: 'unmeasured', reason: 'the audit was interrupted' });
+  const verdict = verdictOf(planted, findings, terms, (mutant) => results.get(mutant), untried);
+  return asPartial(verdict, during === undefined ? interrupted : outOfTime(decided, mutants.length, during));
 }
 
 function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf: ResultOf, otherwise: Result): Verdict {
@@ -68,7 +93,7 @@ function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf:
   });
 
   const mutants = judged.flatMap((each) => each.mutants);
-  const graded =
+  const outcome =
     shard && (shard.mutants.length > 0 || objections.length > 0)
       ? gradeShard(mutants, shard, refusals, objections)
       : grade(mutants, minKillRate, refusals, objections, since !== undefined);
@@ -88,7 +113,7 @@ function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf:
   const unexercisedProperties = tests.filter(isUnexercisedProperty).length;
   return {
     schemaVersion: 1,
-    ...graded,
+    ...outcome,
     protection: protectionOf({ results: mutants, uncoveredLines, unexercisedProperties }),
     notes: [...planted.notes, ...trials.flatMap(({ notes }) => notes), ...findings.notes, ...(review?.notes ?? [])],
     minKillRate,
@@ -145,7 +170,15 @@ function judgeFile(
   });
   const executableLines = neverRan && unique(outline.statements.map(({ start }) => source.positionAt(start).line)).length;
   return {
-    file: { path: source.path, sha256: source.sha256, partial: planted.isPartial, executableLines, uncoveredLines, protection },
+    file: {
+      path: source.path,
+      sha256: source.sha256,
+      partial: planted.isPartial,
+      lines: planted.lines,
+      executableLines,
+      uncoveredLines,
+      protection,
+    },
     functions,
   };
 }

@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Jail } from '../jail/jail.ts';
+import { usesSandbox } from '../jail/methods.ts';
 import type { Provisions } from '../jail/services.ts';
 import type { Config } from '../project/config.ts';
 import { snapshotOnDemand, contentsOf } from '../project/contents.ts';
@@ -28,6 +29,15 @@ export function grantsIn({
   allowPorts: ports = [],
 }: UserSettings): Grants {
   return { passEnv, mounts, network, ...(ports.length > 0 && { ports }) };
+}
+
+/** What would let the tests reach a server outside the jail. A mount may hold a socket. */
+export function wayOutOf({ jail, allowNetwork, allowPorts = [], mounts = [] }: UserSettings): string | undefined {
+  if (allowPorts.length > 0) return 'a port granted';
+  if (jail === 'none') return 'no jail';
+  if (allowNetwork) return 'the network granted';
+  if (mounts.length > 0) return 'a path granted';
+  return usesSandbox(jail ?? 'auto') ? "a jail that shares this machine's loopback" : undefined;
 }
 
 export function provisionsOf({ services = [], setup, env, folder }: Config, settings: UserSettings): Provisions {

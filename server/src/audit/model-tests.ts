@@ -16,6 +16,7 @@ import { count } from '../report/wording.ts';
 import { without, unique, groupBy } from '../support/collections.ts';
 import { clipped } from '../support/words.ts';
 import { linesOf } from '../syntax/line-ends.ts';
+import { evidenceIn } from '../trial/surroundings.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { Gap, Opinion } from '../verdict/verdict.ts';
 import { contextsIn } from './contexts.ts';
@@ -27,7 +28,7 @@ const LONGEST_OPINION = 400;
 
 /** The gaps among these mutants, worst first. */
 export async function gapsOfTrial(trial: Trial, missed: Mutant[]): Promise<Gap[]> {
-  const contexts = await contextsIn([trial]);
+  const contexts = await contextsIn([evidenceIn(trial)]);
   const misses = missed.map((each) => ({ ...each, ...trial.tally.results.get(each), context: contexts.get(each) }));
   return gapsAmong(misses, []);
 }

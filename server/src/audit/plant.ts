@@ -1,17 +1,16 @@
 /** The second stage: plants the mutants that were asked for: all, some functions', a change's, or one shard's. */
 import { grantsServer } from '../jail/bridges.ts';
-import { usesSandbox } from '../jail/methods.ts';
 import { widensAccess } from '../languages/access.ts';
-import { keeping, plant, type PlantedFile, type Planting, within } from '../mutation/plant.ts';
+import { keeping, type PlantedFile, type Planting } from '../mutation/plant.ts';
 import { shardOf } from '../mutation/shards.ts';
-import type { UserSettings } from '../project/user.ts';
 import { notesOnWithheld, variablesNamedBy } from '../project/variables.ts';
 import { count } from '../report/wording.ts';
 import type { Verdict } from '../verdict/verdict.ts';
-import { grantsIn } from './jail.ts';
-import type { Execution, Scope } from './request.ts';
-import { plantChanges } from './since.ts';
-import type { Survey } from './survey.ts';
+import { type Base, type Running, askBase, withOldFaults } from './base.ts';
+import { plantChosen } from './choose.ts';
+import { wayOutOf, grantsIn } from './jail.ts';
+import type { OpenedScope } from './open.ts';
+import type { Scope } from './request.ts';
 
 const SHARED_SERVER = {
   code: 'shared-server',
@@ -19,44 +18,25 @@ const SHARED_SERVER = {
     'The tests met a server outside the jail, whose state all runs share, so there was one worker. A private service is faster and surer.',
 };
 
-export interface Planted extends Planting, Survey, Pick<Verdict, 'since' | 'shard' | 'notes'> {}
+export interface Planted extends Planting, OpenedScope, Pick<Verdict, 'since' | 'shard' | 'notes'> {
+  /** For a change. */
+  base?: Base | undefined;
+}
 
-/** What a changed test reaches is found by running it. */
-export async function plantAll(
-  { project: surveyed, changes, objections }: Survey,
-  { functions, shard, allFaults }: Pick<Scope, 'functions' | 'shard' | 'allFaults'>,
-  execution: Execution,
-): Promise<Planted> {
-  const project = { ...surveyed, subjects: surveyed.subjects.map((each) => ({ ...each, plantsNoise: allFaults })) };
-  const planting = await (changes ? plantChanges(project, changes, execution) : plant(project.subjects));
-  const asked = planting.files.map((file) =>
-    functions && !changes ? within(file, functions.get(file.source.path) ?? []) : file,
-  );
-  const { files, notes } = withheld(asked, wayOutOf(execution.settings));
+/** For a change to existing tests, this runs those of the merge base to see what they caught. */
+export async function plantAll(opened: OpenedScope, scope: Scope, running: Running): Promise<Planted> {
+  const { project, changes } = opened;
+  const { shard } = scope;
+  const { execution } = running;
+  const chosen = await plantChosen(opened, scope);
+  const base = changes && (await askBase(project, changes, chosen.files, running));
+  const { files, notes } = withheld(base ? withOldFaults(chosen.files, base) : chosen.files, wayOutOf(execution.settings));
   if (grantsServer(grantsIn(execution.settings))) notes.push(SHARED_SERVER);
   const provided = [...(execution.settings.passEnv ?? []), ...Object.keys(project.config.env ?? {})];
   notes.push(...notesOnWithheld(variablesNamedBy(project), provided));
-  const passedOver = project.skipped.filter(({ path }) => changes?.files.some((change) => change.path === path) ?? true);
-  const whole = {
-    project,
-    files,
-    notes,
-    objections,
-    changes,
-    skipped: [...passedOver, ...planting.skipped],
-    since: changes?.base,
-  };
+  const whole = { ...opened, files, notes, base, skipped: chosen.skipped, since: changes?.base };
   const mutants = files.flatMap((file) => file.mutants.map(({ id }) => id));
   return shard ? { ...whole, files: shardOf(files, shard), shard: { ...shard, mutants } } : whole;
-}
-
-/** What would let the tests reach a server outside the jail. A mount may hold a socket. */
-export function wayOutOf({ jail, allowNetwork, allowPorts = [], mounts = [] }: UserSettings): string | undefined {
-  if (allowPorts.length > 0) return 'a port granted';
-  if (jail === 'none') return 'no jail';
-  if (allowNetwork) return 'the network granted';
-  if (mounts.length > 0) return 'a path granted';
-  return usesSandbox(jail ?? 'auto') ? "a jail that shares this machine's loopback" : undefined;
 }
 
 function withheld(files: PlantedFile[], wayOut: string | undefined): Pick<Planted, 'files' | 'notes'> {

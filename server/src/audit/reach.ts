@@ -2,9 +2,12 @@
 import { dirname, relative } from 'node:path';
 import type { Jail } from '../jail/jail.ts';
 import { realPathOf } from '../jail/paths.ts';
+import { withServices } from '../jail/templates.ts';
 import { languageOf } from '../languages/registry.ts';
 import { functionAt, narrowed, plant, type PlantedFile } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
+import { fromDisk } from '../project/files.ts';
+import { Mentions } from '../project/mentions.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { userSettings } from '../project/user.ts';
 import { groupHolding, hasRunner, withPool } from '../runner/open-pool.ts';
@@ -12,6 +15,7 @@ import { failuresIn } from '../runner/protocol.ts';
 import { type Report, unhurried } from '../runner/worker.ts';
 import { unique } from '../support/collections.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
+import type { TestId } from '../verdict/test-id.ts';
 import { type FileSet, fileSetsOf } from './file-sets.ts';
 import { jobsFor, openJail } from './jail.ts';
 import type { Execution, Scope } from './request.ts';
@@ -19,8 +23,10 @@ import type { Execution, Scope } from './request.ts';
 export interface Reached {
   /** The names of the functions, by the path of their file. Null stands for a file's top level. */
   functions: Map<string, (string | null)[]>;
-  /** The files that ran no test, or not all of theirs. */
+  /** The files whose tests could not be traced, or did not all pass. */
   unknown: string[];
+  /** The tests that ran, and were not asked about. */
+  untouched: TestId[];
   /** Why, where the tests could not be run at all. */
   refusal?: Refusal | undefined;
 }
@@ -31,14 +37,15 @@ async function traceEach(
   set: FileSet<PlantedFile>,
   files: string[],
   jobs: number,
-): Promise<[string, Report][]> {
-  const reports: [string, Report][] = [];
+): Promise<[string, Report | undefined][]> {
+  const reports: [string, Report | undefined][] = [];
   for (const { steps, toolchain } of (await set.plans()).slice(0, 1))
     for (const step of steps.filter(hasRunner))
       await withPool({ jail, board, toolchain }, step, Math.min(files.length, jobs), async (pool) => {
         const tracing = files.map(async (file) => {
           const group = groupHolding(pool, file)?.name;
-          if (group === undefined) return;
+          // The command does not take it for a file of tests.
+          if (group === undefined) return void reports.push([file, undefined]);
           const order = unhurried(group, { rung: 'reload', files: [file] });
           reports.push([file, await pool.run(group, 'first', (worker) => worker.run(order))]);
         });
@@ -47,52 +54,73 @@ async function traceEach(
   return reports;
 }
 
-function namesReached(file: PlantedFile, board: Switchboard, reports: Report[]): (string | null)[] {
-  const reached = new Set(
-    reports.flatMap(({ tests, atLoad = [], outside, elsewhere }) => [
-      ...tests.flatMap((test) => test.reached ?? []),
-      ...atLoad,
-      ...outside,
-      ...elsewhere,
-    ]),
-  );
+/** What runs as a file loads counts only if the tests call into that file, or name it. */
+function namesReached(
+  file: PlantedFile,
+  board: Switchboard,
+  inTests: Set<number>,
+  atLoad: Set<number>,
+  isNamed: boolean,
+): (string | null)[] {
   const { sites, loadProbe } = board.switchesOf(file);
-  const ran = sites.filter(({ probe = -1 }) => reached.has(probe));
+  const isCalled = sites.some(({ probe = -1 }) => inTests.has(probe));
+  if (!isCalled && !isNamed) return [];
+  const isReached = (number: number): boolean => inTests.has(number) || atLoad.has(number);
+  const ran = sites.filter(({ probe = -1 }) => isReached(probe));
   const names = ran.map(({ site: { start } }) => functionAt(file.outline.functions, { start, end: start + 1 })?.name ?? null);
-  return unique([...names, ...(reached.has(loadProbe) ? [null] : [])]);
+  return unique([...names, ...(isReached(loadProbe) ? [null] : [])]);
 }
 
-export async function reachOfTests(project: Project, testFiles: string[], execution: Execution): Promise<Reached> {
+/** `isAsked` chooses among the tests of those files. */
+export async function reachOfTests(
+  project: Project,
+  testFiles: string[],
+  execution: Execution,
+  isAsked: (id: TestId) => boolean = () => true,
+): Promise<Reached> {
+  const untouched: TestId[] = [];
   const [functions, unknown] = [new Map<string, (string | null)[]>(), new Set(testFiles)];
   const languages = new Set(testFiles.map(languageOf));
   const { files } = await plant(project.subjects.filter(({ language }) => languages.has(language)));
-  if (files.length === 0) return { functions, unknown: testFiles };
+  if (files.length === 0) return { functions, untouched, unknown: testFiles };
   const { settings, signal } = execution;
   const jail = await openJail(project, settings, signal).catch(refusalIn);
-  if (jail instanceof Refusal) return { functions, unknown: testFiles, refusal: jail };
+  if (jail instanceof Refusal) return { functions, untouched, unknown: testFiles, refusal: jail };
+  const read = fromDisk(project.root, project.unsaved);
+  const mentions = new Mentions(
+    files.map(({ source }) => source.path),
+    (path) => read(path)?.text ?? '',
+  );
+  const named = new Set(testFiles.flatMap((path) => mentions.namedBy(path)));
   let refusal: Refusal | undefined;
   try {
     const probed = files.map((file) => narrowed(file, () => false));
     for (const set of fileSetsOf(project, probed, execution)) {
       const [board, own] = [new Switchboard(set.files), testFiles.filter((path) => languageOf(path) === set.language)];
-      const traced = await traceEach(jail, board, set, own, jobsFor(jail, settings)).catch(refusalIn);
+      const toolchain = (await set.plans().catch(() => []))[0]?.toolchain;
+      const traced = await withServices(jail, toolchain, () => traceEach(jail, board, set, own, jobsFor(jail, settings))).catch(
+        refusalIn,
+      );
       if (traced instanceof Refusal) refusal = traced;
       const reports = traced instanceof Refusal ? [] : traced;
-      for (const [file, report] of reports)
-        if (report.tests.some(({ id }) => id.file === file) && failuresIn(report).length === 0) unknown.delete(file);
+      for (const [file, report] of reports) if (!report || failuresIn(report).length === 0) unknown.delete(file);
+      const all = reports.flatMap(([, report]) => report ?? []);
+      const tests = all.flatMap((report) => report.tests);
+      untouched.push(...tests.map(({ id }) => id).filter((id) => !isAsked(id)));
+      const inTests = new Set([
+        ...tests.flatMap(({ id, reached = [] }) => (isAsked(id) ? reached : [])),
+        ...all.flatMap(({ outside, elsewhere }) => [...outside, ...elsewhere]),
+      ]);
+      const atLoad = new Set(all.flatMap((report) => report.atLoad ?? []));
       for (const file of set.files) {
-        const names = namesReached(
-          file,
-          board,
-          reports.map(([, report]) => report),
-        );
+        const names = namesReached(file, board, inTests, atLoad, named.has(file.source.path));
         if (names.length > 0) functions.set(file.source.path, names);
       }
     }
   } finally {
     await jail.close();
   }
-  return { functions, unknown: [...unknown], refusal };
+  return { functions, untouched, unknown: [...unknown], refusal };
 }
 
 /** The names of the functions, by the path of their file from the root. */

@@ -10,7 +10,10 @@ import type { WorkerCache } from '../runner/worker-cache.ts';
 /** Which mutants. */
 export interface Scope {
   cwd: string;
+  /** Files and folders. A file may end in a range of its lines: `cart.ts:10-40`. */
   paths: string[];
+  /** Only the functions with these names, in any of the files. */
+  functionNames?: string[] | undefined;
   /** Only these functions, by the path of their file from the root. */
   functions?: Map<string, string[]> | undefined;
   /** Only what changed since the merge base with this ref. */

@@ -3,7 +3,7 @@ import { version } from '../installation.ts';
 import { isInside } from '../jail/paths.ts';
 import { contentsOf } from '../project/contents.ts';
 import { commitOf } from '../project/git.ts';
-import { saveLastAudit } from '../project/last-audit.ts';
+import { findLastAudit, saveLastAudit } from '../project/last-audit.ts';
 import type { Project } from '../project/project.ts';
 import { isTestFile } from '../project/test-files.ts';
 import { withTimestamp } from '../record/anchor.ts';
@@ -12,6 +12,7 @@ import { signingKey, type SigningKey } from '../record/key.ts';
 import { Ledger, type Link } from '../record/ledger.ts';
 import { payloadOf, type Subject } from '../record/statement.ts';
 import { subjectsOf } from '../record/subjects.ts';
+import { isKnownSoFar } from '../verdict/grading.ts';
 import { messageOf, UsageError } from '../verdict/refusal.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 
@@ -51,7 +52,18 @@ export function signAudit(verdict: Verdict, project: Project, signer: Signer): P
     ...verdict.tests.map(({ file }) => file),
     ...project.files.filter((path) => isTestFile(path) && plain.some(({ folder }) => isInside(path, folder))),
   ];
-  return sign(verdict, subjectsOf({ root: project.root, unsaved: contentsOf(project) }, verdict, judges), signer);
+  const subjects = subjectsOf({ root: project.root, unsaved: contentsOf(project) }, verdict, judges);
+  return verdict.partial ? Promise.resolve(keepPartial(verdict, subjects, project.root)) : sign(verdict, subjects, signer);
+}
+
+/** It is never signed. It becomes the project's last audit, unless it has found nothing to put in the place of the one before. */
+function keepPartial(verdict: Verdict, subjects: Subject[], root: string): Signing {
+  try {
+    if (verdict.mutants.some(isKnownSoFar) || !findLastAudit(root)) saveLastAudit(root, verdict, subjects);
+    return { verdict, subjects, warnings: [] };
+  } catch (error) {
+    return { verdict, subjects, warnings: [`This partial audit could not be saved: ${messageOf(error)}`] };
+  }
 }
 
 export async function sign(verdict: Verdict, subjects: Subject[], signer: Signer): Promise<Signing> {

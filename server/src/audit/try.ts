@@ -2,9 +2,14 @@
 import type { Jail } from '../jail/jail.ts';
 import { withServices } from '../jail/templates.ts';
 import type { Plan } from '../languages/language.ts';
+import { languageOf } from '../languages/registry.ts';
 import { dismissalsIn } from '../mutation/dismissals.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import { fromDisk } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
+import { isTestFile } from '../project/test-files.ts';
+import { quoted } from '../report/wording.ts';
+import { unique, without } from '../support/collections.ts';
 import type { Budget } from '../trial/budget.ts';
 import { closeTrial, runTrial, type Trial, type TrialSetup } from '../trial/trial.ts';
 import { TypeCheck } from '../trial/type-check.ts';
@@ -39,9 +44,19 @@ export interface TryOptions {
   isThorough?: boolean;
   /** By id: outcomes that still hold, so that those mutants are not tried again. */
   known?: Map<string, Result> | undefined;
+  turns?: TrialSetup['turns'];
   /** A replay does neither. */
   measuresTests: boolean;
   dismisses: boolean;
+}
+
+/** For running only these test files, as the project has them. */
+export function focusOn(testFiles: string[], project: Project, passedOver: TestId[] | undefined): TryOptions['focus'] {
+  const sources = testFiles.flatMap((path) => fromDisk(project.root, project.unsaved)(path) ?? []);
+  const all = unique([...project.files, ...project.snapshot().contents.keys()]).filter(
+    (path) => languageOf(path) && isTestFile(path),
+  );
+  return { files: new Map(sources.map(({ path, bytes }) => [path, bytes])), others: without(all, testFiles), passedOver };
 }
 
 export async function tryAll(
@@ -57,6 +72,7 @@ export async function tryAll(
     isGraded,
     isThorough = false,
     known,
+    turns,
     measuresTests,
     dismisses,
   }: TryOptions,
@@ -71,7 +87,8 @@ export async function tryAll(
   for (const { language, files, folder, ...set } of sets) {
     let plans: Plan[] = [];
     try {
-      say('Running the tests');
+      const { setup: setupCommand } = jail.services.plan;
+      say(setupCommand === undefined ? 'Running the tests' : `Running the set-up command, ${quoted(setupCommand, Infinity)}`);
       plans = await set.plans();
       const [jobs, outcomes] = [jobsFor(jail, settings), await cache?.outcomesFor(plans)];
       const setup = {
@@ -90,6 +107,7 @@ export async function tryAll(
         passedOver: focus?.passedOver,
         ignoresText,
         isGraded,
+        turns,
       };
       const settled = new Map<Mutant, Result>();
       for (const file of files) {
@@ -102,8 +120,11 @@ export async function tryAll(
       }
       const began = performance.now();
       const types = dismisses ? new TypeCheck() : undefined;
-      const trial = await withServices(jail, plans[0]?.toolchain, () => runTrial({ ...setup, types }, plans, settled, cold));
-      say('Measuring each test');
+      const trial = await withServices(jail, plans[0]?.toolchain, () => {
+        if (setupCommand !== undefined && jail.hasNamespaces) say('Running the tests');
+        return runTrial({ ...setup, types }, plans, settled, cold);
+      });
+      if (measuresTests) say('Measuring each test');
       const judging = measuresTests
         ? judgeTests(trial, isThorough, (performance.now() - began) / 1000)
         : Promise.resolve({ tests: [], unexercised: [] });

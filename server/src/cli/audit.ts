@@ -9,6 +9,10 @@ import { MOST_SHARDS } from '../verdict/verdict.ts';
 import { exitCodeOf } from './exit.ts';
 import { suggestWriter, type ModelFlags, modelSettingsFrom, offeringToPull, withModelFlags } from './models.ts';
 import {
+  PATHS_ARGUMENT,
+  FUNCTION_FLAG,
+  secondsFrom,
+  SINCE_FLAG,
   THOROUGH_FLAG,
   ALL_FAULTS_FLAG,
   type Invocation,
@@ -36,11 +40,12 @@ interface Flags extends JailFlags, ModelFlags {
   prove: boolean;
   record?: string;
   since?: string;
+  function?: string[];
   shard?: Shard;
 }
 
 export async function auditWithProgress(request: AuditRequest): Promise<Audit> {
-  const result = await withProgress((emit) => audit(request, emit));
+  const result = await withProgress((emit) => audit(request, emit), request.budget);
   printWarnings(result.warnings);
   return result;
 }
@@ -49,11 +54,6 @@ function shardFrom(text: string): Shard {
   const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
   if (index >= 1 && index <= count && count <= MOST_SHARDS) return { index, count };
   throw new InvalidArgumentError(`Give I/N, such as 2/4: I from 1 to N, and N at most ${MOST_SHARDS}.`);
-}
-
-function secondsFrom(text: string): number {
-  if (Number.isFinite(Number(text)) && Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError('Give a number of seconds above 0.');
 }
 
 export function printAudit({ verdict, files, settings }: Audit, json: boolean | undefined, verbose = false): void {
@@ -68,16 +68,17 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
     .command('audit')
     .description('plant faults in files or folders, and see which ones the tests miss')
     .usage('[options] [path...] [-- test command]')
-    .argument('[path...]', 'files or folders (default: the whole project)')
+    .argument(...PATHS_ARGUMENT)
+    .option(...FUNCTION_FLAG)
     .option('--min-kill-rate <rate>', 'the bar, from 0 to 1 (default: 0.8)', numberFrom(0, 1, false))
-    .option('--budget <seconds>', 'stop trying mutants after this long, and grade what was measured', secondsFrom)
+    .option('--budget <seconds>', 'stop trying mutants after this long, and keep what was found', secondsFrom)
     .option('--cold', "run the project's own command once for each mutant")
     .option(...ALL_FAULTS_FLAG)
     .option(...VERBOSE_FLAG)
     .option('--no-prove', 'do not write proving tests')
     .option(...THOROUGH_FLAG)
     .option('--no-cache', 'ignore earlier results')
-    .option('--since <ref>', 'only what changed since the merge base with this ref')
+    .option(...SINCE_FLAG)
     .option('--shard <i/n>', 'the i-th of n parts; corral merge joins their records', shardFrom)
     .option(...RECORD_FLAG);
   withModelFlags(withJailFlags(command))
@@ -114,6 +115,7 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
         since,
         shard,
         allFaults,
+        functionNames: flags.function,
         thorough: flags.thorough,
         settings: { ...settingsFrom(flags), ...modelSettingsFrom(flags) },
         signal,

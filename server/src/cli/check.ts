@@ -33,7 +33,9 @@ export function addCheck(program: Command, invocation: Invocation): void {
     .action(async (ids: string[], flags: JailFlags & { json?: boolean }) => {
       const request = requestHere(flags, invocation);
       const audits = auditsOf(request.root, ids);
-      const result = await withProgress((emit) => checkGaps(audits, request, emit));
+      const checked = await withProgress((emit) => checkGaps(audits, request, emit));
+      const partial = [...audits.keys()].some((verdict) => verdict.partial);
+      const result = { ...checked, ...(partial && { partial }) };
       process.exitCode = result.closed ? EXIT.done : EXIT.needsReview;
       if (flags.json) return printJson(result);
       const { gaps, changed, refusals, notes } = result;
@@ -45,6 +47,7 @@ export function addCheck(program: Command, invocation: Invocation): void {
         gaps.length === 0
           ? 'The last audit left no gap.'
           : `${closed} of ${count(gaps.length, 'gap')} closed. Nothing was signed.`,
+        ...(partial ? ['That audit was partial, so there may be more gaps. Audit again to go on from there.'] : []),
       ];
       console.log(lines.join('\n'));
     });

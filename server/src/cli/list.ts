@@ -1,28 +1,38 @@
 /** `corral list`. */
 import type { Command } from 'commander';
+import { plantChosen } from '../audit/choose.ts';
+import { openScope } from '../audit/open.ts';
 import { NOISE_KINDS } from '../languages/noise.ts';
-import { listed, plant } from '../mutation/plant.ts';
-import { openProject } from '../project/project.ts';
+import { listed } from '../mutation/plant.ts';
 import { count, describeChange, printable } from '../report/wording.ts';
 import { groupBy } from '../support/collections.ts';
-import { ALL_FAULTS_FLAG, JSON_FLAG } from './options.ts';
+import { PATHS_ARGUMENT, FUNCTION_FLAG, SINCE_FLAG, ALL_FAULTS_FLAG, JSON_FLAG } from './options.ts';
 import { printJson } from './terminal.ts';
+
+interface Flags {
+  function?: string[];
+  since?: string;
+  allFaults?: boolean;
+  json?: boolean;
+}
 
 export function addList(program: Command): void {
   program
     .command('list')
     .description('list the mutants and the skipped files, and run nothing')
-    .argument('[path...]', 'files or folders (default: the whole project)')
+    .argument(...PATHS_ARGUMENT)
+    .option(...FUNCTION_FLAG)
+    .option(...SINCE_FLAG)
     .option(...ALL_FAULTS_FLAG)
     .option(...JSON_FLAG)
-    .action(async (paths: string[], { json, allFaults }: { json?: boolean; allFaults?: boolean }) => {
-      const project = openProject(process.cwd(), paths);
-      const planting = await plant(project.subjects.map((each) => ({ ...each, plantsNoise: allFaults })));
+    .action(async (paths: string[], { json, allFaults, since, function: functionNames }: Flags) => {
+      const scope = { cwd: process.cwd(), paths, allFaults, since, functionNames };
+      const planting = await plantChosen(await openScope(scope), scope);
       const files = planting.files.map(({ source: { path, sha256 } }) => ({ path, sha256 }));
-      const skipped = [...project.skipped, ...planting.skipped];
+      const { skipped } = planting;
       const mutants = planting.files.flatMap((file) => file.mutants.map(listed));
       const left = groupBy(
-        planting.files.flatMap((file) => file.noise),
+        planting.files.flatMap((file) => (file.isPartial ? [] : file.noise)),
         (kind) => kind,
       );
       const noise = [...left].map(([kind, { length }]) => ({ kind, count: length }));

@@ -22,6 +22,7 @@ import { addPin } from './pin.ts';
 import { addProve } from './prove.ts';
 import { addScorecard } from './scorecard.ts';
 import { addShow } from './show.ts';
+import { addSurvey } from './survey.ts';
 import { addVerify } from './verify.ts';
 
 /** One word with spaces in it is taken for a whole shell line, as in `-- "make && make test"`. */
@@ -40,6 +41,7 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
     .exitOverride();
   for (const add of [
     addAudit,
+    addSurvey,
     addList,
     addProve,
     addApply,

@@ -30,7 +30,12 @@ export function modelSettingsFrom({ models, mutantModel, writerModel, criticMode
 /** Where gaps have no proof and no writer is seated: the one command that would use a model which the user has. */
 export async function suggestWriter(verdict: Verdict, settings: UserSettings, signal: AbortSignal): Promise<void> {
   const unproven = (verdict.gaps ?? []).filter(({ proofs }) => proofs.length === 0);
-  if (unproven.length === 0 || verdict.killRate === null || verdict.producedBy['test-writer'] || verdict.run.jail === 'none')
+  if (
+    unproven.length === 0 ||
+    (verdict.killRate === null && !verdict.partial) ||
+    verdict.producedBy['test-writer'] ||
+    verdict.run.jail === 'none'
+  )
     return;
   const [offer] = await writersOnOffer(new Router(settings, process.env, signal));
   if (!offer) return;

@@ -35,6 +35,9 @@ export const THOROUGH_FLAG = [
 ] as const;
 export const VERBOSE_FLAG = ['--verbose', 'list every gap, and every missed fault under it'] as const;
 
+export const SINCE_FLAG = ['--since <ref>', 'only the lines that changed since the merge base with this ref'] as const;
+export const FUNCTION_FLAG = ['--function <name>', 'only the function of this name; give it again for more', collect] as const;
+export const PATHS_ARGUMENT = ['[path...]', 'files, folders, or lines as FILE:10-40 (default: the whole project)'] as const;
 export const KEY_FLAG = ['--key <pem>', "the signer's public key (default: your own)", collect] as const;
 
 export function numberFrom(least: number, most: number, whole: boolean): (text: string) => number {
@@ -43,6 +46,11 @@ export function numberFrom(least: number, most: number, whole: boolean): (text: 
     if (value >= least && value <= most && (!whole || Number.isInteger(value))) return value;
     throw new InvalidArgumentError(`Give a ${whole ? 'whole ' : ''}number from ${least} to ${most}.`);
   };
+}
+
+export function secondsFrom(text: string): number {
+  if (Number.isFinite(Number(text)) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number of seconds above 0.');
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

@@ -2,10 +2,12 @@
 import { realpathSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { locateRecord, trustedKeys } from '../commands/verify.ts';
+import { findLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { openRecord } from '../record/record.ts';
 import { auditedSources } from '../record/subjects.ts';
+import { renderAnnotations } from '../report/annotations.ts';
 import { renderHtml } from '../report/html.ts';
 import { renderMarkdown } from '../report/markdown.ts';
 import { sarifOf } from '../report/sarif.ts';
@@ -20,6 +22,7 @@ const FORMATS = {
   text: renderText,
   json: asJson,
   markdown: renderMarkdown,
+  github: renderAnnotations,
   sarif: (verdict) => asJson(sarifOf(verdict)),
   html: renderHtml,
   stryker: (verdict, { sources }) => asJson(strykerReportOf(verdict, sources)),
@@ -36,7 +39,7 @@ export function addShow(program: Command): void {
   program
     .command('show')
     .description('render a record from its verified payload')
-    .argument('[record]', "a record's file, or its number in the ledger (default: this project's last)")
+    .argument('[record]', "a record's file, or its number in the ledger (default: this project's last audit, even a partial one)")
     .addOption(new Option('--format <format>', 'how to render it').choices(Object.keys(FORMATS)).default('text'))
     .option(...VERBOSE_FLAG)
     .option(...KEY_FLAG)
@@ -44,7 +47,8 @@ export function addShow(program: Command): void {
     .action((given: string | undefined, { format, key, verbose, json }: Flags) => {
       const cwd = realpathSync(process.cwd());
       const root = findRoot(cwd);
-      const { verdict } = openRecord(locateRecord(given, cwd, root), trustedKeys(key));
+      const last = given === undefined ? findLastAudit(root) : undefined;
+      const verdict = last?.partial ? last : openRecord(locateRecord(given, cwd, root), trustedKeys(key)).verdict;
       const options = { colour: useColour, tone: userSettings({}).tone, sources: auditedSources(root, verdict), verbose };
       process.stdout.write(FORMATS[json && format !== 'sarif' && format !== 'stryker' ? 'json' : format](verdict, options));
     });

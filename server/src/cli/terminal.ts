@@ -4,6 +4,7 @@ import picocolors from 'picocolors';
 import type { AuditEvent, Emit } from '../audit/events.ts';
 import { count, describeMiss, printable, PROVISIONAL } from '../report/wording.ts';
 import { sum } from '../support/collections.ts';
+import { Budget } from '../trial/budget.ts';
 import { isMissed } from '../verdict/grading.ts';
 import { TimeLeft } from './time-left.ts';
 
@@ -23,8 +24,9 @@ export function printWarnings(warnings: string[]): void {
   for (const warning of warnings) console.error(`corral: warning: ${printable(warning)}`);
 }
 
-export async function withProgress<Value>(work: (emit: Emit) => Promise<Value>): Promise<Value> {
-  const progress = new Progress();
+/** `budgetSeconds` is the most time that the work will take. */
+export async function withProgress<Value>(work: (emit: Emit) => Promise<Value>, budgetSeconds?: number): Promise<Value> {
+  const progress = new Progress(new Budget(budgetSeconds));
   try {
     return await work((event) => progress.show(event));
   } finally {
@@ -42,19 +44,26 @@ class Progress {
   private total = 0;
   private phase = 'Reading the project';
 
+  constructor(private readonly budget: Budget) {}
+
   show(event: AuditEvent): void {
     if (event.type === 'phase') this.phase = event.text;
     else if (event.type === 'remark') this.print(event.text);
     else if (event.type === 'outcome') this.outcomes.set(event.mutant.id, event);
     else if (event.type === 'added') this.total++;
     else if (event.type === 'proven') for (const { id } of event.proofs) this.proofs.add(id);
-    else if (event.type === 'planted') {
-      this.outcomes.clear();
-      this.proofs.clear();
-      this.clock = new TimeLeft();
-      this.total = sum(event.files.map(({ mutants }) => mutants.length));
+    else if (event.type === 'trying') this.begin(event.total);
+    else {
+      this.begin(sum(event.files.map(({ mutants }) => mutants.length)));
       this.print(`Planted ${count(this.total, 'fault')} in ${count(event.files.length, 'file')}.`);
     }
+  }
+
+  private begin(total: number): void {
+    this.outcomes.clear();
+    this.proofs.clear();
+    this.clock = new TimeLeft();
+    this.total = total;
   }
 
   end(): void {
@@ -70,17 +79,16 @@ class Progress {
   /** A provisional result has about half of its runs still to come. */
   private timeLeft(): string {
     const done = sum([...this.outcomes.values()].map(({ isProvisional }) => (isProvisional ? 0.5 : 1))) / this.total;
-    const seconds = (this.clock.estimate(performance.now(), done) ?? 0) / 1000;
-    if (seconds === 0) return '';
+    const seconds = Math.min((this.clock.estimate(performance.now(), done) ?? 0) / 1000, this.budget.secondsLeft);
+    if (seconds <= 0) return '';
     return `, about ${seconds < 55 ? `${5 * Math.ceil(seconds / 5)} s` : `${Math.round(seconds / 60)} min`} left`;
   }
 
   private draw(): void {
-    // Proving tries no faults of its own.
     if (this.total === 0) return this.redraw ? this.redraw(this.phase) : this.print(this.phase);
-    const done = this.outcomes.size;
+    const done = [...this.outcomes.values()].filter(({ isProvisional }) => !isProvisional).length;
     const misses = [...this.outcomes.values()].filter(({ result }) => isMissed(result));
-    const line = `${this.phase}: ${done}/${this.total} tried, ${misses.length} missed${this.proofs.size > 0 ? `, ${count(this.proofs.size, 'proof')}` : ''}${this.timeLeft()}`;
+    const line = `${this.phase}: ${done}/${this.total} decided, ${misses.length} missed so far${this.proofs.size > 0 ? `, ${count(this.proofs.size, 'proof')}` : ''}${this.timeLeft()}`;
     const filled = Math.round((BAR_WIDTH * done) / Math.max(this.total, 1));
     const latest = misses
       .slice(-MISSES_SHOWN)

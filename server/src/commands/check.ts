@@ -2,18 +2,16 @@
 import { join } from 'node:path';
 import type { Emit } from '../audit/events.ts';
 import { fileSetsWithMutants } from '../audit/file-sets.ts';
-import { withJail } from '../audit/jail.ts';
-import { wayOutOf } from '../audit/plant.ts';
+import { wayOutOf, withJail } from '../audit/jail.ts';
 import type { Execution } from '../audit/request.ts';
-import { tryAll } from '../audit/try.ts';
+import { focusOn, tryAll } from '../audit/try.ts';
 import { widensAccess } from '../languages/access.ts';
 import { keeping, plantAgain, type PlantedFile, plantFile } from '../mutation/plant.ts';
 import { fromDisk } from '../project/files.ts';
 import { type Project, openProject, type Subject } from '../project/project.ts';
 import { secretsOf } from '../project/secrets.ts';
-import { isTestFile } from '../project/test-files.ts';
 import { recheck, joinProofs } from '../proof/proofs.ts';
-import { unique } from '../support/collections.ts';
+import { sum, unique } from '../support/collections.ts';
 import { standsFor } from '../syntax/mask.ts';
 import { ONLY_BY_TEXT } from '../trial/cold-path.ts';
 import type { Trial } from '../trial/trial.ts';
@@ -81,12 +79,8 @@ export async function check(
   if (mutants.length === 0) return found;
   const project = openProject(join(root, folder), unique(mutants.map(({ file }) => join(root, file))), buffers);
   const files = await Promise.all(project.subjects.map((subject) => replant(subject, { ...request, mutants })));
-  const read = fromDisk(root, project.unsaved);
-  const focus = testFiles && {
-    files: new Map(testFiles.flatMap((path) => [read(path) ?? []].flat().map(({ bytes }): [string, Buffer] => [path, bytes]))),
-    others: project.files.filter((path) => isTestFile(path) && !testFiles.includes(path)),
-    passedOver: request.passedOver,
-  };
+  const focus = testFiles && focusOn(testFiles, project, request.passedOver);
+  emit({ type: 'trying', total: sum(files.map((file) => file.mutants.length)) });
   const sets = fileSetsWithMutants(project, files, request);
   await withJail(project, sets, { ...request, pinned: testFiles }, async (jail) => {
     const { trials, refusals } = await tryAll(

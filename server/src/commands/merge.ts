@@ -6,7 +6,7 @@ import type { Subject } from '../record/statement.ts';
 import { withGaps } from '../report/gaps.ts';
 import { listOf } from '../report/wording.ts';
 import { compareText, groupBy, sum, unique } from '../support/collections.ts';
-import { grade, isPseudoTested, SHARD_REASON } from '../verdict/grading.ts';
+import { withoutOldKills, grade, isPseudoTested, SHARD_REASON } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { SEATS } from '../verdict/seats.ts';
 import type { JudgedMutant, JudgedTest, Proof, Protection, Verdict } from '../verdict/verdict.ts';
@@ -191,5 +191,5 @@ export function merge(given: Part[]): { verdict: Verdict; subjects: Subject[]; c
       suites: distinct(verdicts.flatMap(({ run }) => run.suites)),
     },
   };
-  return { verdict: withGaps(verdict), subjects: subjectsOf(parts), commit: provenance.commit };
+  return { verdict: withGaps(withoutOldKills(verdict)), subjects: subjectsOf(parts), commit: provenance.commit };
 }

@@ -34,7 +34,7 @@ export interface Found extends Pick<Verdict, 'proofs' | 'notes'> {
 /** Where no code or test has changed, the outcomes stand, and only the test files that reach the code are run. */
 function shortcutFor({ verdicts, mutants }: ProveRequest, project: Project): Pick<CheckRequest, 'known' | 'testFiles'> {
   const now = digestOfCode(project);
-  if (!verdicts.every(({ run }) => run.code === now)) return {};
+  if (!verdicts.every(({ run, partial }) => run.code === now && !partial)) return {};
   const known = new Map(mutants.map(({ id, outcome = 'survived', reason }) => [id, { outcome, reason }]));
   const reaching = verdicts.flatMap(({ tests }) => tests.filter(({ why }) => why !== 'no-mutant').map(({ file }) => file));
   const isEnough = reaching.length > 0 && reaching.every((path) => project.files.includes(path));

@@ -2,8 +2,7 @@
 import { join } from 'node:path';
 import type { Emit } from '../audit/events.ts';
 import { fileSetsWithMutants } from '../audit/file-sets.ts';
-import { withJail } from '../audit/jail.ts';
-import { wayOutOf } from '../audit/plant.ts';
+import { wayOutOf, withJail } from '../audit/jail.ts';
 import type { Execution } from '../audit/request.ts';
 import { tryAll } from '../audit/try.ts';
 import { staysInside } from '../jail/paths.ts';

@@ -6,4 +6,6 @@ export interface DeclaredTest extends Span {
   /** What a runner may call it, the surest form first. */
   names: RegExp[];
   isProperty: boolean;
+  /** A runner could be set up to report it, but by its name it is a helper, a fixture or a class. */
+  isLikelyHelper?: boolean;
 }

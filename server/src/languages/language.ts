@@ -26,6 +26,10 @@ export interface Language {
   testConfiguration: RegExp;
   /** The paths of files whose fixtures apply, unnamed, to the tests in their folder. */
   sharedFixtures?: RegExp;
+  /** The test files of one folder see each other's helpers, with no import. */
+  sharesTestFolder?: true;
+  /** Where every file of a folder is compiled: the text of one that is not. */
+  unbuilt?: string;
   /** Code that reads a clock or waits on one, and code that draws on chance. */
   unsteady: { clock: RegExp; chance: RegExp };
   /** What its runners cannot watch for: text in a test that looks into this source file, whose base name is a pattern. */

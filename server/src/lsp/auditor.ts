@@ -34,6 +34,7 @@ class Follower {
 
   follow(event: AuditEvent): void {
     if (event.type === 'phase' || event.type === 'remark') this.progress.report(event.text);
+    else if (event.type === 'trying') this.total = event.total;
     else if (event.type === 'planted') {
       this.tried.clear();
       this.total = sum(event.files.map(({ mutants }) => mutants.length));
@@ -54,12 +55,12 @@ class Follower {
       this.update(event.mutant, event.mutant);
     } else {
       this.update(event.mutant, { ...event.result, isProvisional: event.isProvisional });
-      this.tried.add(event.mutant.id);
+      if (!event.isProvisional) this.tried.add(event.mutant.id);
       if (performance.now() - this.reportedAt < REPORT_MS) return;
       this.reportedAt = performance.now();
       this.progress.report(
         Math.round((100 * this.tried.size) / this.total),
-        `${this.tried.size} of ${count(this.total, 'fault')} tried`,
+        `${this.tried.size} of ${count(this.total, 'fault')} decided`,
       );
     }
   }
@@ -119,6 +120,7 @@ export class Auditor {
       const result = await audit({ ...common, ...target, ...seatingFor(editor, options), gentle, prove, workers }, (event) =>
         follower.follow(event),
       );
+      if (result.verdict.partial) editor.workspace.keep(result);
       given.throwIfAborted();
       if (hasNoChange(result.verdict)) return { state: 'unchanged' };
       if (result.verdict.status !== 'inconclusive') this.keep(result);
@@ -128,7 +130,7 @@ export class Auditor {
     } finally {
       given.removeEventListener('abort', forward);
       for (const marks of follower.touched.values()) {
-        marks.stop(given.aborted);
+        marks.dropUnfinished();
         editor.publishSoon(marks);
       }
       editor.publish();

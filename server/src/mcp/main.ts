@@ -23,11 +23,12 @@ function reporterFor({ mcpReq: { _meta: meta, notify } }: ServerContext): Emit {
   let [progress, reportedAt, total, phase] = [0, -Infinity, 0, 'Planting faults'];
   return (event) => {
     if (event.type === 'planted') total = sum(event.files.map(({ mutants }) => mutants.length));
-    if (event.type === 'outcome') tried.add(event.mutant.id);
+    if (event.type === 'trying') total = event.total;
+    if (event.type === 'outcome' && !event.isProvisional) tried.add(event.mutant.id);
     if (event.type === 'phase' || event.type === 'remark') phase = event.text;
     if (progressToken === undefined || (event.type !== 'phase' && performance.now() - reportedAt < REPORT_MS)) return;
     reportedAt = performance.now();
-    const message = `${phase}: ${tried.size}${total > 0 ? ` of ${total}` : ''} tried`;
+    const message = `${phase}: ${tried.size}${total > 0 ? ` of ${total}` : ''} decided`;
     notify({ method: 'notifications/progress', params: { progressToken, progress: ++progress, message } }).catch(() => undefined);
   };
 }

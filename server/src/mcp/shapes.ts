@@ -5,7 +5,10 @@ const ids = z.array(z.string()).describe('Ids of gaps');
 
 export const ARGUMENTS = {
   audit: z.strictObject({
-    paths: z.array(z.string()).optional().describe('Source files or folders. Default: the whole project, which can be slow.'),
+    paths: z
+      .array(z.string())
+      .optional()
+      .describe('Source files, folders, or lines as FILE:10-40. Default: the whole project, which can be slow.'),
     since: z.string().min(1).optional().describe('Only what changed since the merge base with this git ref'),
     budgetSeconds: z.number().positive().optional().describe('Stop after this long. The next audit goes on from there.'),
   }),
@@ -39,6 +42,7 @@ export const RESULT = z.object({
   cursor: z.string().optional().describe('Give it to the tool "gaps" for more'),
   status: z.enum(['certified', 'needs-review', 'inconclusive']).optional(),
   killRate: z.number().nullable().optional(),
+  partial: z.boolean().optional().describe('The audit ran out of time, and is not signed. Its gaps can be worked on.'),
   closed: z.boolean().optional().describe('Whether every gap is closed, and nothing that was caught is now missed'),
   problems: z.array(z.string()).optional(),
   written: z.array(z.string()).optional(),

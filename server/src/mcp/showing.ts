@@ -3,7 +3,7 @@ import { languageOf } from '../languages/registry.ts';
 import { credentialsIn } from '../project/credentials.ts';
 import { fromDisk } from '../project/files.ts';
 import { plainDiff } from '../report/diff.ts';
-import { describeOpinion } from '../report/gaps.ts';
+import { messageOfGap, describeOpinion } from '../report/gaps.ts';
 import { addedBy } from '../report/proofs.ts';
 import { printable } from '../report/wording.ts';
 import { clipped } from '../support/words.ts';
@@ -33,7 +33,8 @@ export function stateOf({ gap, marks }: SignedGap): Pick<ShownGap, 'state' | 'wh
 }
 
 export function briefly(signed: SignedGap): ShownGap {
-  const { id, file, location, message, opinion } = signed.gap;
+  const { id, file, location, opinion } = signed.gap;
+  const message = messageOfGap(signed.gap);
   const shift = signed.marks.map(({ range, mutant }) => range.start.line + 1 - mutant.location.start.line)[0] ?? 0;
   const hasProof = proofsOf(signed.marks.filter(isMiss)).length > 0;
   return {

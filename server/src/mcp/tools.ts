@@ -9,12 +9,12 @@ import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { writeEdits } from '../project/writing.ts';
 import { editsFor } from '../proof/apply.ts';
-import { count, describeCatch, listOf, STATUS_WORDS } from '../report/wording.ts';
+import { describePartialAudit, count, describeCatch, listOf, STATUS_WORDS } from '../report/wording.ts';
 import { WorkerCache } from '../runner/worker-cache.ts';
 import { groupBy, unique } from '../support/collections.ts';
 import { hasNoChange, isMissed } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
-import type { Proof } from '../verdict/verdict.ts';
+import type { Verdict, Proof } from '../verdict/verdict.ts';
 import { changedTestFiles, testFilesFor } from '../workspace/changed-tests.ts';
 import { holdingFor, checkMarks, proofsOf, type Running } from '../workspace/checking.ts';
 import { type SignedGap, signedGaps } from '../workspace/signed-gaps.ts';
@@ -26,6 +26,19 @@ import { briefly, describeProblem, inFull, pageOf, stateOf } from './showing.ts'
 
 const MOST_PROBLEMS = 3;
 const WORK_ON_GAPS = 'Call apply for the gaps that have a proof. For the rest, call gaps, write a test, and call check.';
+
+function headlineOf(verdict: Verdict): string {
+  const { status, killRate, mutants, partial } = verdict;
+  if (hasNoChange(verdict)) return 'No source has changed.';
+  if (partial) return describePartialAudit(verdict);
+  return `${STATUS_WORDS[status]}${killRate === null ? '' : `: ${describeCatch(mutants)}`}.`;
+}
+
+function nextAfterAudit(hasGaps: boolean, isPartial: boolean, hasProblems: boolean): string {
+  if (isPartial) return `${hasGaps ? `${WORK_ON_GAPS} ` : ''}Call audit again to go on from here.`;
+  if (hasGaps) return WORK_ON_GAPS;
+  return hasProblems ? 'Mend that, and call audit again.' : 'No gap is open.';
+}
 
 /** What the user gave to `corral mcp`. */
 export interface Setup extends Pick<Execution, 'settings' | 'command'> {
@@ -51,17 +64,15 @@ export class Tools {
     const result = await audit({ ...this.setup, paths, since, budget, signal, workers: this.workers }, emit);
     signal.throwIfAborted();
     const { verdict, warnings } = result;
-    const { status, killRate, reasons, mutants } = verdict;
-    if (status !== 'inconclusive' || mutants.some(isMissed)) this.workspace.keep(result);
+    const { status, killRate, reasons, mutants, partial } = verdict;
+    if (status !== 'inconclusive' || partial || mutants.some(isMissed)) this.workspace.keep(result);
     const problems = [...(status === 'inconclusive' ? reasons.map(describeProblem) : []), ...warnings].slice(0, MOST_PROBLEMS);
     const own = signedGaps(this.standings()).filter(({ layer }) => layer.verdict === verdict);
     const page = await pageOf(own, briefly, 2 * problems.join().length);
     return {
-      result: { ...page, status, killRate, problems },
-      headline: hasNoChange(verdict)
-        ? 'No source has changed.'
-        : `${STATUS_WORDS[status]}${killRate === null ? '' : `: ${describeCatch(mutants)}`}.`,
-      next: own.length > 0 ? WORK_ON_GAPS : problems.length > 0 ? 'Mend that, and call audit again.' : 'No gap is open.',
+      result: { ...page, status, killRate, problems, ...(partial && { partial }) },
+      headline: headlineOf(verdict),
+      next: nextAfterAudit(own.length > 0, partial === true, problems.length > 0),
     };
   }
 

@@ -32,6 +32,8 @@ export interface PlantedFile extends Subject {
   hasDeletion?: boolean;
   /** Only some of its functions are audited, and its outline holds only those. */
   isPartial?: true;
+  /** Where it is cut down to some lines: the first and the last of each run of them. */
+  lines?: [number, number][];
 }
 
 export interface Planting {
@@ -146,11 +148,7 @@ export function narrowed(file: PlantedFile, keep: (mutant: Mutant) => boolean): 
 /** The file cut down to these functions, and those inside them. */
 export function within(file: PlantedFile, names: string[]): PlantedFile {
   const chosen = file.outline.functions.filter(({ name }) => names.includes(name));
-  return only(file, (span) => chosen.some((each) => contains(each, span)));
-}
-
-/** The file cut down to the functions, statements and mutants whose place passes the test. */
-export function only(file: PlantedFile, isIn: (span: Span) => boolean): PlantedFile {
+  const isIn = (span: Span): boolean => chosen.some((each) => contains(each, span));
   const { outline } = file;
   return {
     ...keeping(file, ({ fault }) => isIn(fault)),
@@ -192,8 +190,19 @@ export function changesWrites({ outline }: PlantedFile, { fault }: Mutant): bool
 }
 
 export function listed(mutant: ListedMutant): ListedMutant {
-  const { id, file, function: owner, location, original, replacement, origin, operator, breaks } = mutant;
-  return { id, file, function: owner, location, original, replacement, origin, operator, ...(breaks && { breaks }) };
+  const { id, file, function: owner, location, original, replacement, origin, operator, breaks, outsideChange } = mutant;
+  return {
+    id,
+    file,
+    function: owner,
+    location,
+    original,
+    replacement,
+    origin,
+    operator,
+    ...(breaks && { breaks }),
+    ...(outsideChange && { outsideChange }),
+  };
 }
 
 /** Counts how many times each key has been seen before. */

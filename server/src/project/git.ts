@@ -2,10 +2,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Answer, askHost, askHostForBytes, askHostNow } from '../jail/host.ts';
+import { groupBy } from '../support/collections.ts';
 import { UsageError } from '../verdict/refusal.ts';
 
 /** git starts no helper of the repository's, and leaves the index as it is. */
 const QUIETLY = ['-c', 'core.fsmonitor=false', '--no-optional-locks'];
+
+const RECENT_COMMITS = 1000;
 
 export function git(root: string, ...args: string[]): Promise<Answer> {
   return askHost('git', [...QUIETLY, ...args], root);
@@ -43,6 +46,23 @@ export async function trunkOf(root: string): Promise<string> {
   for (const ref of ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'])
     if ((await git(root, 'merge-base', ref, 'HEAD')).ok) return ref;
   return 'HEAD';
+}
+
+/** For each file, how many of the repository's latest commits changed it. None outside a repository. */
+export async function commitCountsOf(root: string): Promise<Map<string, number>> {
+  if (!existsSync(join(root, '.git'))) return new Map();
+  const { stdout } = await git(
+    root,
+    'log',
+    `--max-count=${RECENT_COMMITS}`,
+    '--no-merges',
+    '--no-renames',
+    '--no-show-signature',
+    '--format=',
+    '--name-only',
+    '-z',
+  );
+  return new Map([...groupBy(stdout.split('\0'), (path) => path)].map(([path, { length }]) => [path, length]));
 }
 
 /** The files that git tracks although a `.gitignore` names them. */

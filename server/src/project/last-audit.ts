@@ -1,5 +1,5 @@
 /** Keeps a project's latest verdict in the user's state folder, for `corral apply`, and the numbers of its earlier records. */
-import { appendFileSync, existsSync } from 'node:fs';
+import { statSync, appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { textOrNothing } from '../jail/paths.ts';
 import { parseJson } from '../support/attempt.ts';
@@ -12,7 +12,11 @@ const fileFor = (root: string): string => join(userFolders().state, 'audits', `$
 
 const historyFileFor = (root: string): string => fileFor(root).replace(/json$/, 'history');
 
-export function saveLastAudit(root: string, verdict: Verdict): void {
+const subjectsFileFor = (root: string): string => fileFor(root).replace(/json$/, 'subjects');
+
+/** A partial audit has no record, so the `subjects` that one would name are kept beside it. */
+export function saveLastAudit(root: string, verdict: Verdict, subjects?: object[]): void {
+  if (subjects) writePrivateJson(subjectsFileFor(root), subjects);
   writePrivateJson(fileFor(root), verdict);
   const sequence = verdict.provenance?.sequence;
   if (sequence) appendFileSync(historyFileFor(root), `\n${sequence}`);
@@ -26,6 +30,15 @@ export function historyOf(root: string): number[] {
 /** Undefined where there is none, or it is damaged. */
 export function findLastAudit(root: string): Verdict | undefined {
   return verdictSchema.safeParse(parseJson(textOrNothing(fileFor(root)))).data;
+}
+
+/** It changes whenever a partial audit is saved. Undefined if none ever was. */
+export function stampOfPartialAudit(root: string): number | undefined {
+  return existsSync(subjectsFileFor(root)) ? statSync(fileFor(root), { throwIfNoEntry: false })?.mtimeMs : undefined;
+}
+
+export function subjectsOfPartialAudit(root: string): unknown {
+  return parseJson(textOrNothing(subjectsFileFor(root)));
 }
 
 export function loadLastAudit(root: string): Verdict {

@@ -7,9 +7,10 @@ import { withPool, groupHolding } from '../runner/open-pool.ts';
 import { debug } from '../support/costs.ts';
 import { mapInTurns } from '../support/turns.ts';
 import { linesOf } from '../syntax/line-ends.ts';
-import { Budget, OUT_OF_TIME } from '../trial/budget.ts';
-import { surroundingsIn } from '../trial/surroundings.ts';
+import { Budget } from '../trial/budget.ts';
+import { evidenceIn, surroundingsIn } from '../trial/surroundings.ts';
 import type { Trial } from '../trial/trial.ts';
+import { OUT_OF_TIME } from '../verdict/grading.ts';
 import { refusalIn, Refusal } from '../verdict/refusal.ts';
 import { keyOf } from '../verdict/values.ts';
 import { Caller } from './caller.ts';
@@ -40,7 +41,7 @@ export async function searchForProofs(trial: Trial, missed: Mutant[], budget: Bu
   const { jail, say, language, board } = context.trial;
   const began = performance.now();
   const mayVary = isClosed(jail);
-  const surroundings = await surroundingsIn(trial);
+  const surroundings = await surroundingsIn(evidenceIn(trial));
   const growth = canGrow(language) ? new Growth({ context, language, surroundings, mayVary }) : undefined;
 
   const searched = mayVary ? await search(context, missed).catch(refusalIn) : undefined;

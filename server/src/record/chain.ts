@@ -9,13 +9,17 @@ import { readEnvelope } from './record.ts';
 
 /** The little of a statement that a listing needs, which is far quicker to check than the whole. */
 const outline = z.object({
-  predicate: verdictSchema.pick({ status: true, killRate: true }).extend({
+  predicate: verdictSchema.pick({ status: true, killRate: true, since: true, shard: true }).extend({
     provenance: provenanceSchema,
-    files: z.array(z.object({ path: z.string() })),
+    files: z.array(verdictSchema.shape.files.element.pick({ path: true, partial: true, lines: true })),
+    functions: z.array(z.object({ name: z.string() })),
   }),
 });
 
+export type RecordScope = Pick<z.infer<typeof outline>['predicate'], 'files' | 'functions' | 'since' | 'shard'>;
+
 export interface Entry {
+  scope: RecordScope;
   sequence: number;
   /** The record's file. */
   path: string;
@@ -39,12 +43,13 @@ export function entryAt(ledger: Ledger, sequence: number, keys: PublicKey[]): En
   const path = ledger.pathOf(sequence);
   try {
     const { payload, hash, signer, timestamp } = open(readEnvelope(path), keys);
-    const { status, killRate, provenance, files } = outline.parse(JSON.parse(payload.toString())).predicate;
+    const { status, killRate, provenance, ...scope } = outline.parse(JSON.parse(payload.toString())).predicate;
     const { previous, time, commit } = provenance;
     if (provenance.sequence !== sequence)
       return { sequence, problem: `it is out of order: it was signed as record ${provenance.sequence}` };
-    const paths = files.map((file) => file.path);
+    const paths = scope.files.map((file) => file.path);
     return {
+      scope,
       sequence,
       path,
       hash,

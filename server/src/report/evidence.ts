@@ -1,6 +1,6 @@
 /** Says what was measured about a test, a function or a whole verdict, and no more than that. */
 import { groupBy, sum } from '../support/collections.ts';
-import { countCauses, countOutcomes } from '../verdict/grading.ts';
+import { graded, countCauses, countOutcomes } from '../verdict/grading.ts';
 import type { JudgedFunction, JudgedTest, Verdict } from '../verdict/verdict.ts';
 import { count } from './wording.ts';
 
@@ -37,7 +37,8 @@ export function countsIn(counts: Record<string, number>): string {
 }
 
 /** The evidence beside the kill rate, as labelled rows. */
-export function evidenceRows({ mutants, files, tests, functions, protection, run }: Verdict): [string, string][] {
+export function evidenceRows({ mutants: all, files, tests, functions, protection, run }: Verdict): [string, string][] {
+  const mutants = graded(all);
   const { killed, survived, uncovered, ...others } = countOutcomes(mutants);
   const tally = <Item>(items: Item[], keyOf: (item: Item) => string): Record<string, number> =>
     Object.fromEntries([...groupBy(items, keyOf)].map(([key, own]) => [key, own.length]));

@@ -2,11 +2,11 @@
 import { unique } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import { type Group, groupIntoGaps } from '../verdict/gaps.ts';
-import { isMissed } from '../verdict/grading.ts';
+import { asSoFar, isMissed } from '../verdict/grading.ts';
 import { isCalledHarmless, kindOf, type Miss } from '../verdict/miss.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import type { Opinion, Gap, JudgedFunction, JudgedMutant, Location, Verdict } from '../verdict/verdict.ts';
-import { describeChange, describeWitness, quoted } from './wording.ts';
+import { PROVISIONAL, describeChange, describeWitness, quoted } from './wording.ts';
 
 const MOST_TESTS = 3;
 const LONGEST_CODE = 72;
@@ -96,6 +96,7 @@ function gapOf(group: Group): Gap {
     mutants: group.map((each) => each.id),
     tests: unique(group.flatMap(testsOf)).slice(0, MOST_TESTS),
     proofs: unique(group.flatMap(({ proof }) => proof ?? [])),
+    ...(group.every(({ provisional }) => provisional) && { provisional: true }),
     opinion: opinionOn(group),
   };
 }
@@ -128,7 +129,7 @@ export function gapsAmong(misses: Miss[], functions: Pick<JudgedFunction, 'file'
 
 export function withGaps(verdict: Verdict): Verdict {
   const { mutants, ...rest } = verdict;
-  return { ...rest, gaps: gapsAmong(mutants.filter(isMissed), verdict.functions), mutants };
+  return { ...rest, gaps: gapsAmong(mutants.map(asSoFar).filter(isMissed), verdict.functions), mutants };
 }
 
 export interface ShownGap extends Gap {
@@ -154,13 +155,19 @@ export function gapsIn(verdict: Verdict): ShownGap[] {
   });
 }
 
+/** Its message, after the word that warns of a provisional one. */
+export function messageOfGap({ message, provisional }: Pick<Gap, 'message' | 'provisional'>): string {
+  return provisional ? PROVISIONAL + message : message;
+}
+
 /** Such as "src/cart.ts:6:3". */
 export function placeOf({ file, spot: { start } }: ShownGap): string {
   return `${file}:${start.line}:${start.column}`;
 }
 
 /** Its message, the witness of its first fault and a model's opinion, where there are those. */
-export function describeGap({ message, opinion }: Gap, { witness }: Miss): string {
+export function describeGap({ opinion, ...gap }: Gap, { witness }: Miss): string {
+  const message = messageOfGap(gap);
   const more = [witness && `With one fault, ${describeWitness(witness)}.`, opinion && describeOpinion(opinion)];
   return [message, ...more].filter(Boolean).join(' ');
 }

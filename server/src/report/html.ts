@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import picocolors from 'picocolors';
 import { packageFolder } from '../installation.ts';
-import { splitAtCode } from '../syntax/fence.ts';
 import { sha256 } from '../support/hash.ts';
 import type { Verdict } from '../verdict/verdict.ts';
+import { escaped, htmlProse } from './escaping.ts';
 import { evidenceRows } from './evidence.ts';
 import { describeGap, gapsIn, placeOf } from './gaps.ts';
 import { renderHeadline } from './parts.ts';
@@ -31,11 +31,6 @@ code { white-space: pre-wrap; }
 th { text-align: left; padding-right: 1.5rem; font-weight: 600; }
 `;
 
-const escaped = (text: string): string => text.replace(/[<>&"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
-const prose = (text: string): string =>
-  splitAtCode(text)
-    .map((part, index) => (index % 2 === 1 ? `<code>${escaped(part)}</code>` : escaped(part)))
-    .join('');
 const policyHashOf = (script: string): string => `'sha256-${sha256([script]).toString('base64')}'`;
 
 export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions, 'colour'>): string {
@@ -46,7 +41,7 @@ export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions
   const headline = escaped(renderHeadline(verdict, picocolors.createColors(false)));
   const paragraphs = [summarise(verdict, tone), ...verdict.reasons.map(({ message }) => message)];
   const rows = evidenceRows(verdict).map(([label, text]) => `<tr><th>${label}</th><td>${escaped(text)}</td></tr>`);
-  const items = gapsIn(verdict).map((gap) => `<li><b>${escaped(placeOf(gap))}</b> ${prose(describeGap(gap, gap.lead))}</li>`);
+  const items = gapsIn(verdict).map((gap) => `<li><b>${escaped(placeOf(gap))}</b> ${htmlProse(describeGap(gap, gap.lead))}</li>`);
   const gaps = items.length > 0 ? `<h2>Gaps, worst first</h2><ol>${items.join('')}</ol>` : '';
   return `<!doctype html>
 <html lang="en">
@@ -55,7 +50,7 @@ export function renderHtml(verdict: Verdict, { tone, sources }: Omit<TextOptions
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Corral: ${headline}</title>
 <style>${STYLE}</style>
-<header><h1>${headline}</h1>${paragraphs.map((text) => `<p>${prose(text)}</p>`).join('')}${gaps}<table>${rows.join('')}</table></header>
+<header><h1>${headline}</h1>${paragraphs.map((text) => `<p>${htmlProse(text)}</p>`).join('')}${gaps}<table>${rows.join('')}</table></header>
 <mutation-test-report-app title-postfix="Corral"></mutation-test-report-app>
 <script type="application/json" id="report">${report}</script>
 <script>${viewer}</script>

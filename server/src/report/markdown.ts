@@ -1,117 +1,100 @@
-/** The verdict as Markdown, for a pull request or a job summary. */
+/** The verdict as Markdown, for a pull request or a job summary: the grade and the worst gaps, with all else folded away. */
+import { extname } from 'node:path';
 import picocolors from 'picocolors';
-import { fenceFor, splitAtCode } from '../syntax/fence.ts';
+import { sum, without } from '../support/collections.ts';
+import { fenceFor } from '../syntax/fence.ts';
 import { isSuspect } from '../verdict/grading.ts';
-import type { JudgedMutant, Verdict } from '../verdict/verdict.ts';
+import type { Proof, Verdict } from '../verdict/verdict.ts';
 import { seatRows } from './advice.ts';
-import { diffOf } from './diff.ts';
-import { describeTest, evidenceRows } from './evidence.ts';
-import { describeOpinion, describePartProof, isHarmless, gapsIn, placeOf, type ShownGap } from './gaps.ts';
+import { plainDiff } from './diff.ts';
+import { code, prose, plain } from './escaping.ts';
+import { evidenceRows, describeTest } from './evidence.ts';
+import { type ShownGap, describeGap, describePartProof, gapsIn, isHarmless } from './gaps.ts';
 import { renderHeadline } from './parts.ts';
 import { addedBy, describeProof } from './proofs.ts';
-import { summarise } from './summary.ts';
 import type { TextOptions } from './text.ts';
-import { count, describeSkips, describeWitness, printable } from './wording.ts';
+import { printable, describeScope, describeSkips, count } from './wording.ts';
 
-/** GitHub takes 65,536 characters in a comment. */
-const ROOM_FOR_GAPS = 45_000;
-const MOST_FAULTS = 3;
-const MOST_LISTED = 20;
+const MOST_IN_FULL = 5;
+/** GitHub takes 65,536 characters in a comment. These are for the tests that are shown, and for each folded list. */
+const ROOM = { tests: 24_000, list: 9000 };
 
-/** Entities keep markup, links and mentions from forming, in Markdown and in HTML alike. */
-function plain(text: string): string {
-  return printable(text)
-    .replace(/\s+/g, ' ')
-    .replace(/[\\`*_[\]<>&|~#!$]/g, (mark) => `&#${mark.charCodeAt(0)};`)
-    .replace(/@|:(?=\/\/)|(?<=www)\./g, '$&&#8203;');
+type Sources = TextOptions['sources'];
+
+function fenced(kind: string, text: string): string {
+  const shown = printable(text);
+  const fence = fenceFor(shown);
+  return `${fence}${kind}\n${shown}\n${fence}`;
 }
 
-/** A sentence whose code stands in backticks. */
-function prose(text: string): string {
-  return splitAtCode(text)
-    .map((part, index) => (index % 2 === 1 ? `<code>${plain(part)}</code>` : plain(part)))
-    .join('');
+function folded(summary: string, blocks: string[]): string[] {
+  return blocks.length > 0 ? [`<details><summary>${summary}</summary>`, ...blocks, '</details>'] : [];
 }
 
-function fenced(kind: string, lines: string[]): string {
-  const text = printable(lines.join('\n'));
-  const fence = fenceFor(text);
-  return `${fence}${kind}\n${text}\n${fence}`;
+function list(items: string[]): string[] {
+  let room = ROOM.list;
+  const shown = items.filter((item) => (room -= item.length) >= 0);
+  const more = items.length > shown.length ? [`and ${items.length - shown.length} more`] : [];
+  return items.length > 0 ? [[...shown, ...more].map((item) => `- ${item}`).join('\n')] : [];
 }
 
-function miss(mutant: JudgedMutant, sources: TextOptions['sources']): string[] {
-  const { before, after } = diffOf(mutant, sources.get(mutant.file));
+function lineOf(gap: ShownGap): string {
+  const before = gap.lead.outsideChange ? ' The tests caught this before the change.' : '';
+  return `${code(`${gap.file}:${gap.lead.location.start.line}`)} ${prose(describeGap(gap, gap.lead))}${before}`;
+}
+
+function inFull(gap: ShownGap, proofs: Proof[], sources: Sources): string[] {
+  const tests = proofs.filter(({ id }) => gap.proofs.includes(id));
+  const fitting = sum(tests.map((proof) => addedBy(proof).length)) <= ROOM.tests / MOST_IN_FULL;
+  const claim = describePartProof(gap.members) ?? 'is proven to catch it';
+  const toCopy = (proof: Proof): string[] => [
+    `${plain(describeProof(proof))}, in ${code(proof.file)}, ${claim}:`,
+    fenced(extname(proof.file).replace(/\W/g, ''), [...proof.imports, addedBy(proof)].join('\n')),
+  ];
   return [
-    `Line ${mutant.location.start.line}, ${mutant.outcome}${mutant.witness ? `: ${prose(describeWitness(mutant.witness))}` : ''}`,
-    fenced('diff', [...before.map((line) => `- ${line}`), ...after.map((line) => `+ ${line}`)]),
+    `**${lineOf(gap).replace('</code>', '</code>**')}`,
+    ...(gap.kind === 'unreached' ? [] : [fenced('diff', plainDiff(gap.lead, sources.get(gap.file)))]),
+    ...(fitting ? tests.flatMap(toCopy) : ['Its test is too long to show here. Write it with <code>corral apply</code>.']),
   ];
 }
 
-function sectionOf(gap: ShownGap, { proofs }: Verdict, sources: TextOptions['sources']): string {
-  const { members, message } = gap;
-  const tests = proofs.filter(({ id }) => gap.proofs.includes(id));
-  return [
-    `<details><summary><code>${plain(placeOf(gap))}</code> ${prose(message)}</summary>`,
-    ...(gap.opinion ? [prose(describeOpinion(gap.opinion))] : []),
-    ...members.slice(0, MOST_FAULTS).flatMap((mutant) => miss(mutant, sources)),
-    ...(members.length > MOST_FAULTS ? [`And ${count(members.length - MOST_FAULTS, 'more fault')}.`] : []),
-    ...tests
-      .slice(0, MOST_FAULTS)
-      .flatMap((proof) => [
-        `${plain(describeProof(proof))}, in <code>${plain(proof.file)}</code>, ${describePartProof(members) ?? 'is proven to catch it'}:`,
-        fenced('', [addedBy(proof)]),
-      ]),
-    '</details>',
-  ].join('\n\n');
-}
-
-function gapSections(verdict: Verdict, sources: TextOptions['sources']): string[] {
-  const [gaps, sections] = [gapsIn(verdict), [] as string[]];
-  let room = ROOM_FOR_GAPS;
-  const firstHarmless = gaps.findIndex(isHarmless);
-  for (const gap of gaps) {
-    const section = sectionOf(gap, verdict, sources);
-    if ((room -= section.length) < 0) break;
-    sections.push(section);
-  }
-  const left = gaps.length - sections.length;
-  if (firstHarmless !== -1 && firstHarmless < sections.length) {
-    const folded = sections.splice(firstHarmless);
-    const summary = `${count(folded.length, 'gap')} that a model thinks harmless. They still count in the grade.`;
-    sections.push([`<details><summary>${summary}</summary>`, ...folded, '</details>'].join('\n\n'));
-  }
-  return gaps.length > 0
-    ? ['### Gaps, worst first', ...sections, ...(left > 0 ? [`The HTML report has ${count(left, 'more gap')}.`] : [])]
-    : [];
-}
-
-function list(title: string, items: string[]): string[] {
-  const more = items.length > MOST_LISTED ? [`and ${items.length - MOST_LISTED} more`] : [];
-  return items.length > 0
-    ? [`### ${title}`, [...items.slice(0, MOST_LISTED), ...more].map((item) => `- ${item}`).join('\n')]
-    : [];
-}
-
-export function renderMarkdown(verdict: Verdict, { tone, sources }: Omit<TextOptions, 'colour'>): string {
-  const { reasons, notes, tests, provenance, since, killRate } = verdict;
+function evidence(verdict: Verdict): string[] {
+  const { tests, notes, provenance, killRate } = verdict;
   const rows = killRate === null ? [] : [...evidenceRows(verdict), ...seatRows(verdict)];
-  if (since) rows.push(['Scope', `what changed since ${since.slice(0, 12)}`]);
+  if (verdict.files.length > 0) rows.push(['Scope', describeScope(verdict)]);
   if (provenance)
     rows.push(['Signed', `${provenance.time}${provenance.commit ? `, at commit ${provenance.commit.slice(0, 12)}` : ''}`]);
+  return [
+    ['| Evidence | Measured |', '|---|---|', ...rows.map(([label, text]) => `| ${label} | ${plain(text)} |`)].join('\n'),
+    ...list([...describeSkips(verdict), ...notes.map(({ message }) => message)].map(prose)),
+    ...list(tests.filter(isSuspect).map((test) => `${code(test.name)} in ${plain(test.file)}: ${describeTest(test)}.`)),
+  ];
+}
+
+export function renderMarkdown(verdict: Verdict, { sources }: Pick<TextOptions, 'sources'>): string {
+  const all = gapsIn(verdict);
+  const harmless = all.filter(isHarmless);
+  // The author's own lines come first.
+  const gaps = without(all, harmless).sort(
+    (a, b) => Number(a.lead.outsideChange ?? false) - Number(b.lead.outsideChange ?? false),
+  );
+  const rest = gaps.slice(MOST_IN_FULL);
+  // The headline has said so.
+  const reasons = verdict.reasons.filter((reason) => reason.code !== 'under-the-bar');
+  const guards = verdict.notes.filter((note) => note.code === 'guard-removed');
   const blocks = [
     `## Corral: ${renderHeadline(verdict, picocolors.createColors(false))}`,
-    prose(summarise(verdict, tone)),
-    ...gapSections(verdict, sources),
-    ...list(
-      'Why it is not certified',
-      reasons.map(({ message }) => prose(message)),
+    ...list([...reasons, ...guards].map(({ message }) => prose(message))),
+    ...(gaps.length > 0
+      ? [`### ${rest.length > 0 ? `The worst ${MOST_IN_FULL} of ` : ''}${count(gaps.length, 'gap')} in the tests`]
+      : []),
+    ...gaps.slice(0, MOST_IN_FULL).flatMap((gap) => inFull(gap, verdict.proofs, sources)),
+    ...folded(count(rest.length, 'more gap'), list(rest.map(lineOf))),
+    ...folded(
+      `${count(harmless.length, 'gap')} that a model thinks harmless. They still count in the grade.`,
+      list(harmless.map(lineOf)),
     ),
-    ['| Evidence | Measured |', '|---|---|', ...rows.map(([label, text]) => `| ${label} | ${plain(text)} |`)].join('\n'),
-    ...list(
-      'Tests to look at',
-      tests.filter(isSuspect).map((test) => `<code>${plain(test.name)}</code> in ${plain(test.file)}: ${describeTest(test)}.`),
-    ),
-    ...list('Notes', [...describeSkips(verdict), ...notes.map(({ message }) => message)].map(prose)),
+    ...folded('What was measured', evidence(verdict)),
   ];
-  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+  return `${blocks.join('\n\n')}\n`;
 }

@@ -2,7 +2,7 @@
 import picocolors from 'picocolors';
 import { percent } from '../verdict/grading.ts';
 import type { Reason, Verdict } from '../verdict/verdict.ts';
-import { describeCatch, printable, STATUS_WORDS } from './wording.ts';
+import { describePartialAudit, describeCatch, printable, STATUS_WORDS } from './wording.ts';
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -14,11 +14,12 @@ export function renderStatus(status: Verdict['status'], c: Colours): string {
   return c.bold(c[TINTS[status]](STATUS_WORDS[status]));
 }
 
-export function renderHeadline({ status, mutants, killRate, minKillRate }: Verdict, c: Colours): string {
-  const caught = describeCatch(mutants);
-  const result =
-    killRate === null ? 'nothing was graded' : `${caught} (${percent(killRate)}; the bar is ${percent(minKillRate)})`;
-  return `${renderStatus(status, c)}: ${result}.`;
+export function renderHeadline({ status, partial, mutants, killRate, minKillRate, since }: Verdict, c: Colours): string {
+  if (partial) return c.bold(c.yellow(describePartialAudit({ mutants })));
+  if (killRate === null)
+    return `${renderStatus(status, c)}: ${status === 'needs-review' ? 'no line with a fault to plant has changed' : 'nothing was graded'}.`;
+  const place = since ? ' on the changed lines' : '';
+  return `${renderStatus(status, c)}: ${describeCatch(mutants)}${place} (${percent(killRate)}; the bar is ${percent(minKillRate)}).`;
 }
 
 export function renderRows(rows: [label: string, text: string][]): string[] {

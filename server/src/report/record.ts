@@ -42,7 +42,7 @@ export function provenanceRows({ provenance, run, producedBy, files }: SignedVer
   const grants = [...passEnv, ...mounts, ...ports.map((port) => `port ${port}`), ...(network ? ['the network'] : [])];
   return [
     ['Signed at', `${time}, with Corral ${corral}${sequence === null ? ', outside any ledger' : `, as record ${sequence}`}`],
-    ['Scope', `${files.some(({ partial }) => partial) ? 'only some functions of ' : ''}${count(files.length, 'source file')}`],
+    ['Scope', `${files.some(({ partial }) => partial) ? 'only a part of ' : ''}${count(files.length, 'source file')}`],
     ['Commit', commit ?? 'none'],
     [
       'Command',

@@ -1,4 +1,5 @@
 /** The verdict as SARIF 2.1.0, for code scanning. */
+import { shortId } from '../support/hash.ts';
 import { isSuspect } from '../verdict/grading.ts';
 import type { Location, Verdict } from '../verdict/verdict.ts';
 import { describeTest } from './evidence.ts';
@@ -34,7 +35,8 @@ function resultOf(rule: keyof typeof RULES, id: string, file: string, { start, e
     // In SARIF's plain text, brackets make a link and braces a placeholder.
     message: { text: text.replace(/[[\]]/g, '\\$&').replace(/[{}]/g, '$&$&') },
     locations: [{ physicalLocation: { artifactLocation, region } }],
-    partialFingerprints: { 'corral/v1': id },
+    // GitHub reads only this one.
+    partialFingerprints: { primaryLocationLineHash: `${shortId(id)}:1`, 'corral/v1': id },
   };
 }
 
@@ -63,7 +65,12 @@ export function sarifOf(verdict: Verdict): object {
         tool: { driver: { name: 'Corral', version: provenance?.corral, rules } },
         columnKind: 'utf16CodeUnits',
         results: [...misses, ...weak].slice(0, MOST_RESULTS),
-        properties: { status, killRate, omittedResults: Math.max(0, misses.length + weak.length - MOST_RESULTS) },
+        properties: {
+          status,
+          killRate,
+          partial: verdict.partial,
+          omittedResults: Math.max(0, misses.length + weak.length - MOST_RESULTS),
+        },
       },
     ],
   };

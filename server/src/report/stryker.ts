@@ -2,9 +2,9 @@
 import { extname } from 'node:path';
 import type { MutantResult, MutationTestResult } from 'mutation-testing-report-schema';
 import { languageOf } from '../languages/registry.ts';
+import { groupBy } from '../support/collections.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import type { Source } from '../syntax/source.ts';
-import { groupBy } from '../support/collections.ts';
 import type { JudgedMutant, Outcome, Verdict } from '../verdict/verdict.ts';
 import { describeWitness } from './wording.ts';
 
@@ -30,24 +30,16 @@ function sourceRebuiltFrom(mutants: JudgedMutant[]): string {
   return Array.from(lines, (line = '') => line).join('\n');
 }
 
-function resultOf({
-  id,
-  operator,
-  replacement,
-  location,
-  outcome,
-  cause,
-  killedBy,
-  coveredBy,
-  reason,
-  witness,
-}: JudgedMutant): MutantResult {
+function resultOf(
+  { id, operator, replacement, location, outcome, cause, killedBy, coveredBy, reason, witness }: JudgedMutant,
+  isPending: boolean,
+): MutantResult {
   return {
     id,
     mutatorName: operator,
     replacement,
     location,
-    status: cause === 'timeout' ? 'Timeout' : STATUS[outcome],
+    status: cause === 'timeout' ? 'Timeout' : isPending && outcome === 'unmeasured' ? 'Pending' : STATUS[outcome],
     statusReason: reason ?? (cause && `Killed by ${cause}`),
     description: witness && describeWitness(witness),
     killedBy,
@@ -62,7 +54,14 @@ export function strykerReportOf(verdict: Verdict, sources: Map<string, Source>):
     const language = /ts/.test(extname(path))
       ? 'typescript'
       : (languageOf(path)?.name.toLowerCase().replace(/\W.*/, '') ?? 'text');
-    return [path, { language, source: sources.get(path)?.text ?? sourceRebuiltFrom(own), mutants: own.map(resultOf) }] as const;
+    return [
+      path,
+      {
+        language,
+        source: sources.get(path)?.text ?? sourceRebuiltFrom(own),
+        mutants: own.map((each) => resultOf(each, verdict.partial === true)),
+      },
+    ] as const;
   });
   const testFiles = [...groupBy(verdict.tests, ({ file }) => file)].map(
     ([path, tests]) => [path, { tests: tests.map(({ id, name, location }) => ({ id, name, location })) }] as const,

@@ -4,7 +4,7 @@ import type { Source } from '../syntax/source.ts';
 import type { JudgedMutant } from '../verdict/verdict.ts';
 import { diffOf } from './diff.ts';
 import { describeFakes } from './evidence.ts';
-import { describePartProof, describeOpinion, isHarmless, placeOf, type ShownGap } from './gaps.ts';
+import { messageOfGap, describePartProof, describeOpinion, isHarmless, placeOf, type ShownGap } from './gaps.ts';
 import type { Colours } from './parts.ts';
 import { count, describeWitness, printable } from './wording.ts';
 
@@ -20,7 +20,7 @@ function diff(mutant: JudgedMutant, source: Source | undefined, most: number, c:
 function fault(mutant: JudgedMutant, source: Source | undefined, c: Colours): string[] {
   const { file, location, outcome, operator, id, witness, unproven, breaks } = mutant;
   return [
-    `  ${c.cyan(`${printable(file)}:${location.start.line}:${location.start.column}`)} ${c.yellow(outcome)} ${c.dim(printable(`${operator} ${id}`))}`,
+    `  ${c.cyan(`${printable(file)}:${location.start.line}:${location.start.column}`)} ${c.yellow(mutant.provisional ? `${mutant.provisional} so far` : outcome)} ${c.dim(printable(`${operator} ${id}`))}`,
     ...diff(mutant, source, Infinity, c),
     ...(breaks ? [c.dim(`    The model says: ${printable(breaks.replace(/\s+/g, ' '))}`)] : []),
     ...(witness
@@ -35,10 +35,15 @@ function heading(gap: ShownGap, c: Colours): string[] {
   const fakes = gap.faked && describeFakes(gap.faked);
   const part = describePartProof(gap.members);
   const proven = part ? `a proof ${part}` : 'proven';
-  const facts = [count(gap.members.length, 'fault'), ...(gap.proofs.length > 0 ? [proven] : []), `gap ${gap.id}`];
+  const facts = [
+    count(gap.members.length, 'fault'),
+    ...(gap.proofs.length > 0 ? [proven] : []),
+    ...(gap.lead.outsideChange ? ['caught before this change'] : []),
+    `gap ${gap.id}`,
+  ];
   return [
     `${c.cyan(printable(placeOf(gap)))} ${c.yellow(gap.kind)} ${c.dim(printable(facts.join(', ')))}`,
-    `  ${printable(gap.message)}${fakes ? ` ${fakes}.` : ''}`,
+    `  ${printable(messageOfGap(gap))}${fakes ? ` ${fakes}.` : ''}`,
     ...(gap.opinion ? [c.dim(`  ${printable(describeOpinion(gap.opinion))}`)] : []),
   ];
 }
@@ -77,7 +82,7 @@ export function renderGaps(
       .slice(MOST_IN_FULL, MOST_LISTED)
       .map(
         (gap) =>
-          `${c.cyan(printable(placeOf(gap)))} ${printable([gap.message, gap.opinion && describeOpinion(gap.opinion)].filter(Boolean).join(' '))}`,
+          `${c.cyan(printable(placeOf(gap)))} ${printable([messageOfGap(gap), gap.opinion && describeOpinion(gap.opinion)].filter(Boolean).join(' '))}`,
       ),
     ...(left > 0 ? [c.dim(`And ${count(left, 'more gap')}. See all with: corral show --verbose`)] : []),
     ...(harmless.length > 0 ? [c.dim(printable(folded))] : []),

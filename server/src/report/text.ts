@@ -10,7 +10,7 @@ import { gapsIn } from './gaps.ts';
 import { type Colours, renderHeadline, renderReason, renderRows } from './parts.ts';
 import { summarise, type Tone } from './summary.ts';
 import { renderGaps } from './text-gaps.ts';
-import { count, describeSkips, printable } from './wording.ts';
+import { describeScope, count, describeSkips, printable } from './wording.ts';
 
 const MOST_LINES_NAMED = 40;
 const MOST_TESTS_NAMED = 3;
@@ -107,15 +107,10 @@ function notes(verdict: Verdict, verbose: boolean, c: Colours): string[] {
     ...(skips.length > named.length
       ? [`And ${count(skips.length - named.length, 'more skip')}. See them with: corral list`]
       : []),
-    ...(verdict.since
-      ? [`Note: Only what changed since ${verdict.since.slice(0, 12)}, or is reached by a changed test, was audited.`]
+    ...(verdict.since ? [`Note: Only the lines that changed since ${verdict.since.slice(0, 12)} are graded.`] : []),
+    ...(!verdict.since && verdict.files.some(({ partial }) => partial)
+      ? [`Note: The audit took only ${describeScope(verdict)}.`]
       : []),
-    ...verdict.files
-      .filter(({ partial }) => partial && !verdict.since)
-      .map(
-        ({ path }) =>
-          `Note: Of ${path}, only these were audited: ${verdict.functions.flatMap(({ file, name }) => (file === path ? name : [])).join(', ')}.`,
-      ),
     ...verdict.notes.map(({ message }) => `Note: ${message}`),
     ...(verdict.run.jail === 'none' ? ['Note: The tests ran unjailed, in a copy of the project.'] : []),
   ].map((line) => c.dim(printable(line)));
@@ -134,5 +129,8 @@ function conclusion(verdict: Verdict, c: Colours): string[] {
     ]);
   if (provenance)
     rows.push(['Signed', provenance.time + (provenance.sequence === null ? '' : `, as record ${provenance.sequence}`)]);
-  return [renderHeadline(verdict, c), ...renderRows(rows), ...reasons.flatMap((reason) => renderReason(reason, c))];
+  const goOn = verdict.partial
+    ? ['Audit again to go on from here. Meanwhile `corral show`, `check`, `prove` and `apply` work on what was found.']
+    : [];
+  return [renderHeadline(verdict, c), ...renderRows(rows), ...reasons.flatMap((reason) => renderReason(reason, c)), ...goOn];
 }

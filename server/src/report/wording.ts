@@ -1,6 +1,6 @@
 /** The sentences that the terminal and the editor share. */
 import { codeSpan } from '../syntax/fence.ts';
-import { countOutcomes } from '../verdict/grading.ts';
+import { graded, decidedIn, countOutcomes } from '../verdict/grading.ts';
 import {
   CANNOT_AUDIT,
   type JudgedMutant,
@@ -71,8 +71,36 @@ export function describeWitness({ call, ...results }: ShownWitness): string {
 }
 
 export function describeCatch(mutants: JudgedMutant[]): string {
-  const { killed, survived, uncovered } = countOutcomes(mutants);
+  const { killed, survived, uncovered } = countOutcomes(graded(mutants));
   return `the tests caught ${killed} of ${count(killed + survived + uncovered, 'planted fault')}`;
+}
+
+/** Such as "Partial, and not signed: 120 of 278 faults are decided, and the tests caught 80 of those." */
+export function describePartialAudit({ mutants }: Pick<Verdict, 'mutants'>): string {
+  const decided = decidedIn(mutants);
+  const caught = decided > 0 ? `, and the tests caught ${countOutcomes(mutants).killed} of those` : '';
+  return `Partial, and not signed: ${decided} of ${count(mutants.length, 'fault')} are decided${caught}.`;
+}
+
+/** Such as "cart.ts, lines 10-40", "3 files" or "the change since 1a2b3c4". */
+export function describeScope({
+  files,
+  functions,
+  since,
+  shard,
+}: Pick<Verdict, 'since' | 'shard'> & {
+  files: Pick<Verdict['files'][number], 'path' | 'partial' | 'lines'>[];
+  functions: { name: string }[];
+}): string {
+  const paths = describeFiles(files.map(({ path }) => path));
+  const ranges = files
+    .flatMap(({ lines = [] }) => lines)
+    .map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`));
+  const part = shard ? `, shard ${shard.index} of ${shard.count}` : '';
+  if (since) return `the change since ${since.slice(0, 7)}${paths && `, in ${paths}`}${part}`;
+  if (ranges.length > 0) return `${paths}, lines ${ranges.join(', ')}${part}`;
+  if (files.some(({ partial }) => partial)) return `${describeFiles(functions.map(({ name }) => name))}, in ${paths}${part}`;
+  return paths + part;
 }
 
 /** Such as "a.ts and 2 more". */

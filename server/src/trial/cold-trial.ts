@@ -1,6 +1,7 @@
 /** Tries every mutant of a step on the cold rung, but for those that a run of the switched code shows no test to reach. */
 import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import { isOutOfTime } from '../verdict/grading.ts';
 import type { Result } from '../verdict/verdict.ts';
 import type { ColdPath } from './cold-path.ts';
 import type { TrialContext } from './context.ts';
@@ -31,7 +32,7 @@ export async function tryCold(
   const results = await Promise.all(
     open.map(async ([file, mutant]) => {
       const result = await resultOf(file, mutant);
-      if (loaded.has(file)) context.announce(mutant, result, false);
+      if (loaded.has(file) && !isOutOfTime(result)) context.announce(mutant, result, false);
       return [mutant, result] as const;
     }),
   );

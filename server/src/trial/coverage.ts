@@ -2,6 +2,7 @@
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import type { Switchboard } from '../mutation/switchboard.ts';
 import { groupBy } from '../support/collections.ts';
+import { contains } from '../syntax/source.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { Reach } from './profile.ts';
 import type { StepResult } from './step-result.ts';
@@ -43,4 +44,26 @@ export function reachesOf(
 
 export function testsReaching(mutant: Mutant, steps: StepResult[]): string[] {
   return reachesOf(steps, (board) => board.numberOf(mutant)).flatMap(({ reach }) => reach.covering.map(({ id }) => showTest(id)));
+}
+
+/**
+ * Those of the mutants that are in a statement which no test ran. They need not be on the switchboard.
+ * Undefined where the budget left out tests that may well run the file.
+ */
+export function neverRunAmong(mutants: Mutant[], file: PlantedFile, steps: StepResult[]): Mutant[] | undefined {
+  if (steps.some(({ cutShort }) => cutShort?.awaited.has(file))) return undefined;
+  const unrunIn = ({ context: { board }, reached: all, cutShort, loaded }: StepResult): Mutant[] => {
+    const reached = all ?? cutShort?.reached;
+    if (!loaded.has(file)) return mutants;
+    // The tests use it in a way that no probe sees.
+    if (!reached?.has(board.loadProbeOf(file))) return [];
+    const probed = board
+      .switchesOf(file)
+      .sites.filter(({ probe }) => probe !== undefined)
+      .sort((a, b) => a.site.start - b.site.start);
+    const probeAround = ({ fault }: Mutant): number | undefined => probed.findLast(({ site }) => contains(site, fault))?.probe;
+    return mutants.filter((mutant) => !reached.has(probeAround(mutant) ?? board.loadProbeOf(file)));
+  };
+  const unrun = steps.map((step) => new Set(unrunIn(step)));
+  return mutants.filter((mutant) => unrun.every((each) => each.has(mutant)));
 }

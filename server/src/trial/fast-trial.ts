@@ -4,17 +4,18 @@ import { changesWrites, type Mutant, type PlantedFile } from '../mutation/plant.
 import { type FastStep, openPool } from '../runner/open-pool.ts';
 import type { Pool } from '../runner/pool.ts';
 import { spendOn } from '../support/costs.ts';
+import { isOutOfTime } from '../verdict/grading.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import type { Result } from '../verdict/verdict.ts';
-import { UNTRIED } from './budget.ts';
+import { UNCONFIRMED } from './budget.ts';
 import type { Ranked, Case } from './climb.ts';
 import type { ColdPath } from './cold-path.ts';
 import type { TrialContext } from './context.ts';
 import { QUITS_UNNOTICED } from './early-exit.ts';
 import { FailingTests, noTests } from './failing-tests.ts';
-import { nearAndFar, type Part, thoseThatMayReach } from './nearness.ts';
+import { filesNamedBy, nearAndFar, type Part, thoseThatMayReach } from './nearness.ts';
 import { notesOn } from './notes.ts';
-import { firstKill, killIn, outcomeOf } from './outcome.ts';
+import { resultSoFar, hasPassedAll, firstKill, outcomeOf } from './outcome.ts';
 import { type GroupProfile, judges, type SetAside } from './profile.ts';
 import { Profiler } from './profiler.ts';
 import { Schedule } from './schedule.ts';
@@ -49,10 +50,13 @@ export async function tryFast(request: FastRequest): Promise<StepResult> {
   }
 }
 
-/** The groups that were profiled, and whether the budget left any out. */
+/** Under a budget, the first wave is searched while each group is loaded for its baseline, so it grows with their number. */
+const FIRST_WAVE = { least: 40, forEachGroup: 4 };
+
+/** The groups that were profiled, and those that the budget left out. */
 interface Profiled {
   groups: Ranked[];
-  isCutShort: boolean;
+  leftOut: Part[];
   /** The run of the tests on the code with no switches, which goes on beside the later stages. */
   unswitched: Promise<void>;
 }
@@ -62,11 +66,11 @@ async function searchNearThenFar(profiler: Profiler, schedule: Schedule, pool: P
   const { context, step, open } = request;
   const { near, far } = nearAndFar(profiler.groups, pool.ready.abilities, step.folder, context);
   const searches: Promise<void>[] = [];
-  let isCutShort = false;
+  const leftOut: Part[] = [];
   const take = async (part: Part): Promise<void> => {
     const rank = schedule.rankOf(part);
     const group = await profiler.profile(part);
-    isCutShort ||= !group && !part.files;
+    if (!group && !part.files) leftOut.push(part);
     const search = group && schedule.search(group, rank);
     // Its failure is met below.
     search?.catch(() => undefined);
@@ -88,11 +92,12 @@ async function searchNearThenFar(profiler: Profiler, schedule: Schedule, pool: P
       step,
       groups.map(({ group }) => group),
     );
-  const unswitched = context.isGraded ? spendOn('unswitched', () => pool.run('', 'first', check)) : Promise.resolve();
+  const unswitched =
+    context.isGraded && leftOut.length === 0 ? spendOn('unswitched', () => pool.run('', 'first', check)) : Promise.resolve();
   // Its failure is met by whoever waits for it.
   unswitched.catch(() => undefined);
   await Promise.all(searches);
-  return { groups, isCutShort, unswitched };
+  return { groups, leftOut, unswitched };
 }
 
 function isInvalid(mutant: Mutant, { board }: TrialContext): boolean {
@@ -102,7 +107,7 @@ function isInvalid(mutant: Mutant, { board }: TrialContext): boolean {
 async function tryIn(
   pool: Pool,
   request: FastRequest,
-): Promise<Pick<StepResult, 'results' | 'reached' | 'loaded' | 'notes'> & { groups: Ranked[] }> {
+): Promise<Pick<StepResult, 'results' | 'reached' | 'loaded' | 'notes' | 'cutShort'> & { groups: Ranked[] }> {
   const { context, step, cold, open, setAside } = request;
   const { board, passedOver = [] } = context;
   const { startup } = pool.ready;
@@ -115,19 +120,23 @@ async function tryIn(
   const memory = await context.outcomes?.ofStep(step, pool.ready.groups, context);
   const schedule = new Schedule(context, pool, [...cases.values()], memory);
   const profiler = new Profiler(context, pool, setAside, memory);
-  const { groups, isCutShort, unswitched } = await searchNearThenFar(profiler, schedule, pool, request);
+  const waves = context.budget.wavesOf(open, Math.max(FIRST_WAVE.least, FIRST_WAVE.forEachGroup * profiler.groups.length));
+  const firstWave = waves.next().value ?? [];
+  schedule.admit(firstWave.map(([, mutant]) => mutant));
+  const { groups, leftOut, unswitched } = await searchNearThenFar(profiler, schedule, pool, request);
 
   const { spots, sawSabotage } = profiler;
   const profiles = groups.map(({ group }) => group);
   const reached = new Set([...startup, ...spots.reachedAtEnd, ...profiles.flatMap(({ reach }) => [...reach.keys()])]);
   if (!sawSabotage && profiles.some(({ reach }) => reach.size > 0))
     throw new Refusal('control-failed', 'a planted failure was not seen');
-  if (isCutShort) {
-    await unswitched;
+  if (leftOut.length > 0) {
     // The tests that were left out might reach or kill any mutant.
     schedule.voidFlakyKills();
-    const results = new Map(open.map(([, mutant]) => [mutant, killIn(cases.get(mutant)?.standings ?? []) ?? UNTRIED]));
-    return { results, reached: undefined, loaded: new Set(board.files), groups, notes: notesOn(step, profiles) };
+    const results = new Map(open.map(([, mutant]) => [mutant, resultSoFar(cases.get(mutant)?.standings ?? [])]));
+    const unloaded = board.files.filter((file) => !reached.has(board.loadProbeOf(file)));
+    const cutShort = { reached, awaited: new Set([...filesNamedBy(leftOut, context), ...unloaded]) };
+    return { results, reached: undefined, cutShort, loaded: new Set(board.files), groups, notes: notesOn(step, profiles) };
   }
   if (passedOver.length === 0) checkThatTestsRan(step, profiles);
   cold.profiled = profiles.flatMap(({ tests }) => [...tests.values()].filter(judges));
@@ -137,7 +146,7 @@ async function tryIn(
   const settle = (file: PlantedFile, mutant: Mutant, result: Result): void => {
     results.set(mutant, result);
     // A later plan may yet load the file.
-    if (loaded.has(file)) context.announce(mutant, result, false);
+    if (loaded.has(file) && !isOutOfTime(result)) context.announce(mutant, result, false);
   };
   const tryCold = async (file: PlantedFile, mutant: Mutant): Promise<void> => {
     const result = await cold.try(file, mutant).catch(unmeasured);
@@ -146,31 +155,42 @@ async function tryIn(
     settle(file, mutant, neverRan ? { outcome: 'uncovered' } : result);
   };
 
-  const early: Promise<void>[] = [];
   for (const [file, mutant] of open) {
     const each = cases.get(mutant);
     if (each && spots.hides(file, each.number)) each.needsCold = true;
     if (isInvalid(mutant, context)) settle(file, mutant, { outcome: 'invalid' });
     else if (!loaded.has(file) || (each && !each.needsCold && !reached.has(each.number)))
       settle(file, mutant, { outcome: 'uncovered' });
-    else if (!each) early.push(tryCold(file, mutant));
   }
-  await Promise.all([schedule.finish(unswitched), ...early]);
-  const late = open.map(async ([file, mutant]) => {
-    const each = results.has(mutant) ? undefined : cases.get(mutant);
-    const result = each && outcomeOf(each.standings);
+  const conclude = async ([file, mutant]: [PlantedFile, Mutant]): Promise<void> => {
+    const each = cases.get(mutant);
+    if (!each) return;
+    const { standings, needsCold } = each;
+    const result = outcomeOf(standings);
     // Only the command's output tells a model's unknown name from a crash that the tests have earned.
     const mayBeNonsense = mutant.origin === 'model' && typeof result === 'object' && result.cause === 'crash';
-    if (each && firstKill(each.standings)?.quit)
-      settle(file, mutant, afterQuitting(await cold.try(file, mutant).catch(unmeasured), result));
-    else if (typeof result === 'object' && !mayBeNonsense && (result.outcome === 'killed' || !each?.needsCold))
+    if (firstKill(standings)?.quit) settle(file, mutant, afterQuitting(await cold.try(file, mutant).catch(unmeasured), result));
+    else if (typeof result === 'object' && !mayBeNonsense && (result.outcome === 'killed' || !needsCold))
       settle(file, mutant, result);
-    else if (result) await tryCold(file, mutant);
-  });
-  await Promise.all(late);
+    else if (context.budget.isSpent && hasPassedAll(standings)) settle(file, mutant, UNCONFIRMED);
+    else await tryCold(file, mutant);
+  };
+  for (let wave: FastRequest['open'] | undefined = firstWave; wave; wave = waves.next().value) {
+    schedule.admit(wave.map(([, mutant]) => mutant));
+    const due = wave.filter(([, mutant]) => !results.has(mutant));
+    const switchless = due.filter(([, mutant]) => !cases.has(mutant));
+    await Promise.all([schedule.finish(unswitched), ...switchless.map(([file, mutant]) => tryCold(file, mutant))]);
+    // A test that has proved flaky in this wave has lost its kills of earlier ones too.
+    const retried = open.filter(([, mutant]) => results.get(mutant)?.killedBy?.some((id) => isFlaky(id, profiles)));
+    await Promise.all([...due, ...retried].map(conclude));
+  }
   await cold.checkKills();
   reached.delete(HARMLESS);
   return { results, reached, loaded, groups, notes: [...spots.notes(), ...notesOn(step, profiles)] };
+}
+
+function isFlaky(id: string, groups: GroupProfile[]): boolean {
+  return groups.some(({ tests }) => tests.get(id)?.flaky !== undefined);
 }
 
 /** Frameworks differ in what they make of a process that ends with 0 in mid-test, so the project's own command decides. */

@@ -1,6 +1,7 @@
 /** Guesses from names alone which tests are near the audited files. The near ones run first, and the rest only if something is missed. */
 import { posix } from 'node:path';
 import { isInside } from '../jail/paths.ts';
+import type { PlantedFile } from '../mutation/plant.ts';
 import { Mentions } from '../project/mentions.ts';
 import { holdsTests } from '../project/test-files.ts';
 import type { Abilities, Group } from '../runner/protocol.ts';
@@ -23,6 +24,16 @@ export function namesAuditedFile({ board, declarations }: TrialContext): (path: 
   const names = audited.map((path) => (ENTRY_POINT.test(path) && path.includes('/') ? posix.dirname(path) : path));
   const mentions = new Mentions(names, (path) => `${path}\n${declarations.sourceOf(path)?.text ?? ''}`);
   return (path) => mentions.namedBy(path).length > 0;
+}
+
+/** The audited files that these groups name. A whole suite, or a folder of tests, is taken to name all that is in it. */
+export function filesNamedBy(groups: Group[], { board, declarations }: TrialContext): PlantedFile[] {
+  const paths = board.files.map(({ source }) => source.path);
+  const mentions = new Mentions(paths, (path) => `${path}\n${declarations.sourceOf(path)?.text ?? ''}`);
+  const named = new Set(groups.flatMap(({ path }) => (path === undefined ? paths : mentions.namedBy(path))));
+  return board.files.filter(
+    ({ source }) => named.has(source.path) || groups.some(({ path }) => path === posix.dirname(source.path)),
+  );
 }
 
 /** The nearest come first. Where names say nothing, all are near. */

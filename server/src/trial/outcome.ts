@@ -1,6 +1,7 @@
 /** From where a mutant stands with each group of tests, in the groups' order, to its result. */
 import { showTest } from '../verdict/test-id.ts';
 import type { Result } from '../verdict/verdict.ts';
+import { UNCONFIRMED, UNTRIED } from './budget.ts';
 import { type Stage, STAGES, type Standing } from './moves.ts';
 
 type Kill = Extract<Standing, { at: 'killed' }>;
@@ -20,6 +21,16 @@ export function isMoot(standings: (Standing | undefined)[], rank: number, stage:
 export function killIn(standings: (Standing | undefined)[]): Result | undefined {
   const kill = firstKill(standings);
   return kill && { outcome: 'killed', cause: kill.cause, killedBy: [showTest(kill.test)] };
+}
+
+/** Whether some group reaches it, and it has passed them all, confirmed or not. */
+export function hasPassedAll(standings: (Standing | undefined)[]): boolean {
+  return standings.some(Boolean) && standings.every((each) => !each || each.at === 'batch' || each.at === 'survived');
+}
+
+/** What can be said of a mutant when the time has run out. */
+export function resultSoFar(standings: (Standing | undefined)[]): Result {
+  return killIn(standings) ?? (hasPassedAll(standings) ? UNCONFIRMED : UNTRIED);
 }
 
 /** `cold` leaves it to the project's own command, and `open` to more runs. */

@@ -13,7 +13,7 @@ import type { TrialContext } from './context.ts';
 import { carryOver } from './first-look.ts';
 import { STAGES, type Stage, type Standing } from './moves.ts';
 import type { StepMemory } from './outcome-cache.ts';
-import { firstKill, isMoot, outcomeOf } from './outcome.ts';
+import { hasPassedAll, firstKill, isMoot, outcomeOf } from './outcome.ts';
 import type { GroupProfile, TestProfile } from './profile.ts';
 import { tryTogether } from './together.ts';
 import { vouchFor } from './vouching.ts';
@@ -28,9 +28,8 @@ export class Schedule {
   private readonly searches: Promise<unknown>[] = [];
   private readonly entries: Promise<unknown>[] = [];
   private readonly all: Map<Mutant, Case>;
-  private readonly waves: Case[][];
   /** Those of the waves that have begun. */
-  private cases: Case[];
+  private readonly cases: Case[] = [];
   private hasAllGroups = false;
   private onAdvance: ((each: Case) => void) | undefined;
 
@@ -41,9 +40,13 @@ export class Schedule {
     private readonly memory: StepMemory | undefined,
   ) {
     this.all = new Map(cases.map((each) => [each.mutant, each]));
-    this.waves = context.budget.wavesOf(cases, ({ mutant }) => mutant);
-    this.cases = this.waves[0] ?? [];
     for (const each of cases) each.likelyKiller = memory?.lastKillerOf(each.mutant);
+  }
+
+  /** Only the mutants that have been admitted are tried. */
+  admit(wave: Mutant[]): void {
+    const known = new Set(this.cases);
+    for (const each of wave.flatMap((mutant) => this.all.get(mutant) ?? [])) if (!known.has(each)) this.cases.push(each);
   }
 
   holds(mutant: Mutant): boolean {
@@ -74,7 +77,7 @@ export class Schedule {
   async killsAll(searches: Promise<void>[]): Promise<boolean> {
     await this.ranked();
     const mayDie = ({ standings }: Case): boolean => standings.some((each) => each && (each.at === 'killed' || isStage(each.at)));
-    if (this.cases.length === 0 || this.waves.length > 1 || !this.cases.every(mayDie)) return false;
+    if (this.cases.length === 0 || this.cases.length < this.all.size || !this.cases.every(mayDie)) return false;
     const miss = new Promise<void>((resolve) => (this.onAdvance = (each) => mayDie(each) || resolve()));
     await Promise.race([miss, Promise.all(searches)]);
     if (!this.cases.every(mayDie)) return false;
@@ -82,16 +85,13 @@ export class Schedule {
     return !this.voidFlakyKills() && this.cases.every(({ standings }) => firstKill(standings));
   }
 
-  /** Once every group has been searched. `beside` is other work that may find a test to be flaky. */
+  /** Decides those that have been admitted, once every group has its profile. `beside` is other work that may find a test to be flaky. */
   async finish(beside: Promise<void>): Promise<void> {
     this.hasAllGroups = true;
-    for (const index of this.waves.keys()) {
-      this.cases = this.waves.slice(0, index + 1).flat();
-      for (const each of this.cases) this.announce(each);
-      // A test that proves flaky loses its kills, and those mutants start again.
-      do await Promise.all([this.settle(), beside]);
-      while (this.voidFlakyKills());
-    }
+    for (const each of this.cases) this.announce(each);
+    // A test that proves flaky loses its kills, and those mutants start again.
+    do await Promise.all([this.settle(), beside]);
+    while (this.voidFlakyKills());
   }
 
   /** Returns whether any kill was taken back. */
@@ -230,8 +230,7 @@ export class Schedule {
   private announce({ mutant, standings, needsCold }: Case): void {
     if (firstKill(standings)?.quit) return;
     const result = outcomeOf(standings);
-    const awaitsBatch = result === 'open' && standings.every((each) => !each || each.at === 'batch' || each.at === 'survived');
-    if (awaitsBatch) this.context.announce(mutant, { outcome: 'survived' }, true);
+    if (result === 'open' && hasPassedAll(standings)) this.context.announce(mutant, { outcome: 'survived' }, true);
     else if (typeof result === 'object' && result.outcome !== 'uncovered')
       this.context.announce(mutant, result, (needsCold === true || !this.hasAllGroups) && result.outcome !== 'killed');
   }

@@ -15,6 +15,8 @@ export interface StepResult {
   /** The switches and probes that ran. Undefined where coverage could not be measured. */
   reached: Set<number> | undefined;
   loaded: Set<PlantedFile>;
+  /** Where the budget left some groups out: what the others reached, and the files that those left out may well test. */
+  cutShort?: { reached: Set<number>; awaited: Set<PlantedFile> } | undefined;
   notes: Reason[];
   cold: ColdPath;
   /** Where the fast rungs were used. Whoever asked for the trial closes the pool. */

@@ -4,8 +4,10 @@ import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts'
 import { compareScores, compareText } from '../support/collections.ts';
 import { relevanceTo } from '../support/words.ts';
 import { finderOf } from '../syntax/source.ts';
-import { isMissed } from '../verdict/grading.ts';
+import { asSoFar, isMissed } from '../verdict/grading.ts';
 import { showTest } from '../verdict/test-id.ts';
+import type { Result } from '../verdict/verdict.ts';
+import { UNTRIED } from './budget.ts';
 import { type Probe, probesIn, reachesOf } from './coverage.ts';
 import { judges, type TestProfile } from './profile.ts';
 import type { StepResult } from './step-result.ts';
@@ -30,17 +32,29 @@ export interface Surroundings {
   infects: boolean | undefined;
 }
 
-export async function surroundingsIn({ context, tally, steps }: Trial): Promise<Map<Mutant, Surroundings>> {
+/** What is known of some files' mutants. With no step, as after an interrupt, nothing is known of their tests. */
+export interface Evidence {
+  files: PlantedFile[];
+  results: ReadonlyMap<Mutant, Result>;
+  steps: StepResult[];
+}
+
+export function evidenceIn({ context, tally, steps }: Trial): Evidence {
+  return { files: context.board.files, results: tally.results, steps };
+}
+
+export async function surroundingsIn({ files, results, steps }: Evidence): Promise<Map<Mutant, Surroundings>> {
   const all = new Map<Mutant, Surroundings>();
-  for (const file of context.board.files) {
-    const missed = file.mutants.filter((mutant) => isMissed(tally.results.get(mutant) ?? { outcome: 'unmeasured' }));
+  const soFar = (mutant: Mutant): Result => asSoFar(results.get(mutant) ?? UNTRIED);
+  for (const file of files) {
+    const missed = file.mutants.filter((mutant) => isMissed(soFar(mutant)));
     if (missed.length === 0) continue;
     const probes = probesIn(file, steps) ?? [];
     const inside = finderOf(probes, ({ start }) => ({ start, end: start }));
     const { shape } = file.language;
     const tree: Tree = { root: await shape.parse(file.source), shape, probeIn: (span) => inside(span)[0] };
     for (const mutant of missed) {
-      const part = partAround(mutant.fault, tally.results.get(mutant)?.outcome === 'uncovered', tree);
+      const part = partAround(mutant.fault, soFar(mutant).outcome === 'uncovered', tree);
       all.set(mutant, { file, tree, part, ...evidenceOn(mutant, part, file, probes, steps) });
     }
   }

@@ -5,7 +5,7 @@ import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import { Switchboard } from '../mutation/switchboard.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Result, Reason } from '../verdict/verdict.ts';
-import { Budget } from './budget.ts';
+import { UNTRIED, Budget } from './budget.ts';
 import type { TrialContext } from './context.ts';
 import { Declarations } from './declarations.ts';
 import { explainEarlyExits } from './early-exit.ts';
@@ -26,6 +26,8 @@ export interface TrialSetup
   codeFiles: string[];
   /** It is asked about the missed mutants while they are being confirmed. */
   types?: TypeCheck | undefined;
+  /** The place of each mutant in the order in which they are to be tried. */
+  turns?: Map<Mutant, number> | undefined;
 }
 
 export interface Trial {
@@ -53,6 +55,11 @@ export function contextFor({ files, codeFiles, budget = new Budget(), ...setup }
   };
 }
 
+function inTurn(open: [PlantedFile, Mutant][], turns: TrialSetup['turns'], budget: Budget): [PlantedFile, Mutant][] {
+  if (!turns) return budget.inOrder(open, ([, mutant]) => mutant);
+  return open.toSorted(([, a], [, b]) => (turns.get(a) ?? 0) - (turns.get(b) ?? 0));
+}
+
 /** The `known` mutants are not tried. The trial's workers stay warm until `closeTrial`. */
 export async function runTrial(setup: TrialSetup, plans: Plan[], known: Map<Mutant, Result>, coldOnly: boolean): Promise<Trial> {
   const { files } = setup;
@@ -65,23 +72,28 @@ export async function runTrial(setup: TrialSetup, plans: Plan[], known: Map<Muta
       tally.record(mutant, result);
       context.announce(mutant, result, false);
     }
+    const shownAsMissed = new Set<Mutant>();
     try {
       for (const step of plan.steps) {
         const announce: TrialContext['announce'] = (mutant, result, isProvisional) => {
           const awaitsStep = step !== plan.steps.at(-1) && result.outcome !== 'killed' && result.outcome !== 'invalid';
+          if (result.outcome === 'survived') shownAsMissed.add(mutant);
           if (!unlisted.has(mutant)) context.announce(mutant, tally.with(mutant, result), isProvisional || awaitsStep);
         };
-        const open = context.budget
-          .wavesOf(
-            tally.open().filter(([, mutant]) => !known.has(mutant)),
-            ([, mutant]) => mutant,
-          )
-          .flat();
+        const open = inTurn(
+          tally.open().filter(([, mutant]) => !known.has(mutant)),
+          setup.turns,
+          context.budget,
+        );
         const beforeConfirming = (missed: Mutant[]): void => setup.types?.startOn(missed, trial);
         const found = await tryStep({ ...context, announce, beforeConfirming }, step, open, coldOnly);
         steps.push(found);
         await explainEarlyExits({ ...found, failsOn: (file, text) => found.cold.failsOn(file, text) });
-        for (const [mutant, result] of found.results) tally.record(mutant, result);
+        for (const [mutant, result] of found.results)
+          tally.record(
+            mutant,
+            result === UNTRIED && shownAsMissed.has(mutant) ? { ...UNTRIED, provisional: 'survived' } : result,
+          );
       }
       const unloaded = files.filter((file) => !steps.some(({ loaded }) => loaded.has(file)));
       if (!next || next.answers || unloaded.length === 0) {

@@ -6,6 +6,7 @@ import type { Plan } from '../languages/language.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
+import { UNCONFIRMED } from './budget.ts';
 import type { ColdPath } from './cold-path.ts';
 import type { TrialContext } from './context.ts';
 import { FailingTests, noTests } from './failing-tests.ts';
@@ -19,6 +20,13 @@ export async function explainUnloaded(plan: Plan, steps: StepResult[], tally: Ta
   if (unloaded.size === 0) return [];
   const nothingLoaded = steps.every(({ loaded }) => loaded.size === 0);
   for (const { step, context, cold, fast } of steps) {
+    if (context.budget.isSpent && !nothingLoaded) {
+      const open = [...unloaded]
+        .flatMap(({ mutants }) => mutants)
+        .filter((each) => tally.results.get(each)?.outcome === 'uncovered');
+      for (const mutant of open) tally.record(mutant, { ...UNCONFIRMED, provisional: 'uncovered' });
+      break;
+    }
     const setAside = fast?.groups.flatMap(({ group }) => group.setAside) ?? [];
     const unloadable = setAside.filter(({ id }) => id.name === '');
     if (nothingLoaded && unloadable.length > 0) throw new FailingTests(unloadable);

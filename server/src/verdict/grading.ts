@@ -1,14 +1,35 @@
 /** The grading rules: from outcomes to a kill rate, a status and a protection. */
+import { without } from '../support/collections.ts';
 import type { Cause, JudgedMutant, JudgedTest, Outcome, Protection, Reason, Result, Verdict } from './verdict.ts';
 
 export const DEFAULT_MIN_KILL_RATE = 0.8;
 export const SHARD_REASON = 'one-shard';
 export const INTERRUPTED = 'interrupted';
+export const OUT_OF_TIME = 'the time budget ran out';
 const NO_CHANGE = 'no-change';
 const MOST_UNMEASURED = 0.1;
 
 export function isMissed({ outcome }: Pick<Result, 'outcome'>): boolean {
   return outcome === 'survived' || outcome === 'uncovered';
+}
+
+/** As it stands so far: a provisional miss reads as a miss. */
+export function asSoFar<Each extends Result>(result: Each): Each {
+  return result.provisional ? { ...result, outcome: result.provisional, reason: undefined } : result;
+}
+
+/** Whether a partial audit has anything to say of it. */
+export function isKnownSoFar({ outcome, provisional }: Result): boolean {
+  return outcome !== 'unmeasured' || provisional !== undefined;
+}
+
+export function isOutOfTime({ outcome, reason }: Result): boolean {
+  return outcome === 'unmeasured' && reason?.startsWith(OUT_OF_TIME) === true;
+}
+
+/** Those that the kill rate counts: in the audit of a change, the ones on its lines. */
+export function graded<Each extends Pick<JudgedMutant, 'outsideChange'>>(mutants: readonly Each[]): Each[] {
+  return mutants.filter(({ outsideChange }) => !outsideChange);
 }
 
 export function isAccident({ cause }: Pick<Result, 'cause'>): boolean {
@@ -30,6 +51,10 @@ export function countOutcomes(results: readonly Result[]): Record<Outcome, numbe
   return counts;
 }
 
+export function decidedIn(results: readonly Result[]): number {
+  return results.length - countOutcomes(results).unmeasured;
+}
+
 export function countCauses(results: readonly Result[]): Record<Cause, number> {
   const counts = { assertion: 0, crash: 0, timeout: 0, unknown: 0 };
   for (const { cause } of results) if (cause) counts[cause]++;
@@ -45,12 +70,13 @@ export type Grade = Pick<Verdict, 'status' | 'killRate' | 'reasons'>;
 
 /** `refusals` make a verdict inconclusive; `objections` make it need review. */
 export function grade(
-  results: readonly Result[],
+  all: readonly (Result & Pick<JudgedMutant, 'outsideChange'>)[],
   bar: number,
   refusals: Reason[],
   objections: Reason[] = [],
   isOfChange = false,
 ): Grade {
+  const results = graded(all);
   const { killed, survived, uncovered, unmeasured } = countOutcomes(results);
   const measured = killed + survived + uncovered;
   if (refusals.length > 0) return inconclusive(refusals);
@@ -93,6 +119,28 @@ export function gradeShard(
     status: 'needs-review',
     killRate: grade(results, 0, []).killRate,
     reasons: [{ code: SHARD_REASON, message }, ...objections],
+  };
+}
+
+/** Why an audit that its budget stopped has no grade. `during` names what it was doing, if that had to be cut off. */
+export function outOfTime(decided: number, total: number, during?: string): Reason {
+  const code = total - decided > MOST_UNMEASURED * total ? 'too-many-unmeasured' : 'out-of-time';
+  const step = during === undefined ? '' : ` It stopped this step: ${during}.`;
+  return { code, message: `The time budget ran out, with ${decided} of ${total} faults decided.${step}` };
+}
+
+/** Old faults that are still caught were tried only to find a weakening, so a verdict on a change leaves them out. */
+export function withoutOldKills(verdict: Verdict): Verdict {
+  const isOldKill = ({ outsideChange, outcome }: JudgedMutant): boolean => outsideChange === true && outcome === 'killed';
+  const mutants = verdict.mutants.filter((mutant) => !isOldKill(mutant));
+  const emptied = without(
+    verdict.mutants.filter(isOldKill).map(({ file }) => file),
+    mutants.map(({ file }) => file),
+  );
+  return {
+    ...verdict,
+    mutants,
+    files: verdict.files.filter(({ path, lines }) => lines?.length !== 0 || !emptied.includes(path)),
   };
 }
 

@@ -3,7 +3,7 @@ import type { Gap, JudgedMutant, ListedMutant, Location, Position } from './verd
 
 /** One with no context, as in an old record or a running audit, is grouped by its lines. */
 export type Miss = ListedMutant &
-  Partial<Pick<JudgedMutant, 'outcome' | 'reason' | 'context' | 'proof' | 'opinion' | 'witness' | 'coveredBy'>>;
+  Partial<Pick<JudgedMutant, 'outcome' | 'provisional' | 'reason' | 'context' | 'proof' | 'opinion' | 'witness' | 'coveredBy'>>;
 
 const ERASING = /^(delete-|swallow-|return-value|assigned-value)/;
 

@@ -39,6 +39,8 @@ const listedMutant = z.object({
   operator: z.string(),
   /** For a model's fault: what the model says that it breaks. */
   breaks: z.string().optional(),
+  /** In the audit of a change: it is in old code, and was tried only to find a weakening. It is not part of the grade. */
+  outsideChange: z.boolean().optional(),
 });
 
 export const resultSchema = z.object({
@@ -47,6 +49,8 @@ export const resultSchema = z.object({
   killedBy: z.array(z.string()).optional(),
   /** Why a mutant is `ignored` or `unmeasured`, or how a survivor got past the tests. */
   reason: z.string().optional(),
+  /** For an `unmeasured` mutant of a partial audit: how the tests that it had met so far had missed it. */
+  provisional: z.enum(['survived', 'uncovered']).optional(),
 });
 
 /** A call, and what it does today and under the mutant, such as `return 60000`. */
@@ -87,7 +91,7 @@ const context = z.object({
   tests: z.array(z.string()),
 });
 
-const gap = z.object({
+export const gapSchema = z.object({
   id: z.string(),
   file: z.string(),
   function: z.string().nullable(),
@@ -99,6 +103,8 @@ const gap = z.object({
   /** The nearest tests, best first. */
   tests: z.array(z.string()),
   proofs: z.array(z.string()),
+  /** In a partial audit: none of its faults has met all the tests yet. */
+  provisional: z.boolean().optional(),
   /** It is `harmless` only if the model thinks so of every fault of the gap. */
   opinion: opinion.optional(),
 });
@@ -195,6 +201,8 @@ export const provenanceSchema = z.object({
 export const verdictSchema = z.object({
   schemaVersion: z.literal(1),
   status: z.enum(['certified', 'needs-review', 'inconclusive']),
+  /** A budget or an interrupt stopped the audit. It is then inconclusive and unsigned, but what it found can be used. */
+  partial: z.boolean().optional(),
   protection,
   reasons: z.array(reason),
   /** Facts about the audit that do not change its status: a slower path, a flaky test, a file that nothing loads. */
@@ -208,6 +216,8 @@ export const verdictSchema = z.object({
       sha256: z.string(),
       /** Only the functions listed for it were audited. */
       partial: z.boolean().optional(),
+      /** Only these runs of lines were, each as its first and its last. */
+      lines: z.array(z.tuple([z.int(), z.int()])).optional(),
       /** Where it holds credentials. Reports show asterisks there. */
       masked: z.array(locationSchema).optional(),
       executableLines: z.int().optional(),
@@ -229,7 +239,7 @@ export const verdictSchema = z.object({
     }),
   ),
   /** Worst first. Each missed mutant is in exactly one. A record from before these were added has none. */
-  gaps: z.array(gap).optional(),
+  gaps: z.array(gapSchema).optional(),
   mutants: z.array(mutant),
   tests: z.array(test),
   proofs: z.array(proof),
@@ -267,7 +277,7 @@ export type Result = z.infer<typeof resultSchema>;
 export type Outcome = Result['outcome'];
 export type JudgedMutant = z.infer<typeof mutant>;
 export type MutantContext = z.infer<typeof context>;
-export type Gap = z.infer<typeof gap>;
+export type Gap = z.infer<typeof gapSchema>;
 export type JudgedTest = z.infer<typeof test>;
 export type JudgedFunction = Verdict['functions'][number];
 export type Finding = z.infer<typeof finding>;

@@ -1,10 +1,10 @@
 /** What one audit found in one file. A file's marks are a stack of these, since an audit may take a single function. */
-import type { PlantedFile } from '../mutation/plant.ts';
+import { listed, type PlantedFile } from '../mutation/plant.ts';
 import type { ReadFile } from '../project/files.ts';
 import { maskedAt } from '../syntax/mask.ts';
 import type { Source } from '../syntax/source.ts';
 import { ILL_TYPED } from '../trial/type-check.ts';
-import { isSuspect } from '../verdict/grading.ts';
+import { asSoFar, isSuspect } from '../verdict/grading.ts';
 import { fileIn } from '../verdict/test-id.ts';
 import type {
   JudgedFunction,
@@ -45,7 +45,7 @@ export interface Layer {
   testSources: Source[];
   /** The mutants that `corral.json` had dismissed. */
   dismissed: Set<string>;
-  /** The audit was stopped, so all that it found is provisional. */
+  /** The audit was stopped, so it is partial and unsigned. */
   isCancelled?: boolean;
   /** Set once the audit is over. */
   verdict?: Verdict;
@@ -74,6 +74,13 @@ export function runningLayer({ source, outline, mutants, isPartial }: PlantedFil
   };
 }
 
+/** In a partial audit, a mutant that was not decided is still waiting, or else is a provisional miss. */
+function findingSoFar(mutant: JudgedMutant): Finding {
+  if (mutant.outcome !== 'unmeasured') return mutant;
+  const waiting = listed(mutant);
+  return mutant.provisional ? { ...asSoFar(mutant), isProvisional: true } : waiting;
+}
+
 /** `read` gives a test file as it was audited. */
 export function finishedLayer(source: Source, verdict: Verdict, testFiles: string[], read: ReadFile): Layer {
   const isHere = ({ file }: { file: string }): boolean => file === source.path;
@@ -97,11 +104,12 @@ export function finishedLayer(source: Source, verdict: Verdict, testFiles: strin
     testSources: tests.flatMap(({ test }) => test ?? []),
     dismissed: new Set(mutants.filter(isDismissed).map(({ id }) => id)),
     isWhole: !partial,
+    isCancelled: verdict.partial === true,
     uncoveredLines,
     proofs: verdict.proofs,
     functions: verdict.functions
       .filter(isHere)
       .map((judged) => ({ ...judged, location: judged.location ?? judged.nameLocation, judged })),
-    mutants: new Map(mutants.map((mutant) => [mutant.id, mutant])),
+    mutants: new Map(mutants.map((mutant) => [mutant.id, verdict.partial ? findingSoFar(mutant) : mutant])),
   };
 }

@@ -3,14 +3,17 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { fromDisk } from '../project/files.ts';
+import { findLastAudit, subjectsOfPartialAudit } from '../project/last-audit.ts';
 import { userFolders, writePrivateJson } from '../project/user.ts';
 import { ownKeys } from '../record/key.ts';
 import { Ledger } from '../record/ledger.ts';
 import { openRecord, type VerifiedRecord } from '../record/record.ts';
+import { statementSchema } from '../record/statement.ts';
 import { attempt } from '../support/attempt.ts';
 import { shortId } from '../support/hash.ts';
 import { bytesWithLineEnds } from '../syntax/line-ends.ts';
 import { Source } from '../syntax/source.ts';
+import type { Verdict } from '../verdict/verdict.ts';
 import { finishedLayer, type Layer } from './layer.ts';
 import type { Standing } from './standing.ts';
 
@@ -32,6 +35,19 @@ const fileFor = (root: string, path: string): string => join(userFolders().cache
 export const recordAt = (sequence: number): VerifiedRecord | undefined =>
   attempt(() => openRecord(new Ledger().pathOf(sequence), ownKeys()));
 
+/** A verified record, or else a partial audit, which has none. */
+export interface StoredAudit {
+  verdict: Verdict;
+  subjects: VerifiedRecord['subjects'];
+}
+
+/** The project's last audit, if that is partial. */
+export function partialAuditOf(root: string): StoredAudit | undefined {
+  const verdict = findLastAudit(root);
+  const subjects = statementSchema.shape.subject.safeParse(subjectsOfPartialAudit(root)).data;
+  return verdict?.partial && subjects ? { verdict, subjects } : undefined;
+}
+
 export function store({ root, path, layers, checks }: Standing): void {
   const stored = layers.flatMap(({ source, verdict, testSources }, index) => {
     const sequence = verdict?.provenance?.sequence;
@@ -42,7 +58,7 @@ export function store({ root, path, layers, checks }: Standing): void {
 }
 
 /** A text counts only if it is the one that the record names. */
-function layerFrom({ verdict, subjects }: VerifiedRecord, root: string, path: string, stored: Source[]): Layer | undefined {
+function layerFrom({ verdict, subjects }: StoredAudit, root: string, path: string, stored: Source[]): Layer | undefined {
   const textOf = (name: string): Source | undefined => {
     const wanted = subjects.find((subject) => subject.name === name)?.digest.sha256;
     const onDisk = attempt(() => fromDisk(root)(name));
@@ -63,8 +79,8 @@ function layerFrom({ verdict, subjects }: VerifiedRecord, root: string, path: st
   );
 }
 
-/** Takes in the stored audits, and then these records of the file, oldest first, which a terminal may have made. */
-export function restore(standing: Standing, records: VerifiedRecord[]): void {
+/** Takes in the stored audits, and then these, oldest first, which a terminal may have made. */
+export function restore(standing: Standing, records: StoredAudit[]): void {
   const { root, path } = standing;
   const stored =
     standing.layers.length > 0
@@ -80,7 +96,7 @@ export function restore(standing: Standing, records: VerifiedRecord[]): void {
   const sequenceOf = ({ verdict }: Pick<Layer, 'verdict'>): number => verdict?.provenance?.sequence ?? 0;
   const newest = Math.max(0, ...standing.layers.map(sequenceOf));
   const later = records
-    .filter((record) => sequenceOf(record) > newest)
+    .filter((record) => sequenceOf(record) > newest || record.verdict.partial)
     .flatMap((record) => layerFrom(record, root, path, []) ?? []);
   for (const layer of later) standing.add(layer);
   if (later.length > 0) store(standing);

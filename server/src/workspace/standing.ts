@@ -92,6 +92,7 @@ export class Standing {
 
   /** Lets go of the layers that newer, finished ones hide. */
   add(layer: Layer): void {
+    if (layer.isCancelled && this.gainsNothingFrom(layer)) return this.dropUnfinished();
     const hidden = new Set<string>();
     const all = [layer, ...this.layers.filter(({ verdict }) => verdict)];
     this.layers = all.filter((each, index) => {
@@ -103,14 +104,18 @@ export class Standing {
     this.forget();
   }
 
-  /** An audit has ended with no verdict. What it had found may stay, unless a record says more of the same text. */
-  stop(keeps: boolean): void {
-    const [unfinished, ...older] = this.layers;
-    if (!unfinished || unfinished.verdict) return;
-    const isOutdone = older.some(({ isWhole, source }) => isWhole && source.text === unfinished.source.text);
-    unfinished.isCancelled = true;
-    if (!keeps || isOutdone || [...unfinished.mutants.values()].every(({ outcome }) => !outcome)) this.layers = older;
+  /** An audit has ended. If it gave no verdict, what it had shown goes. */
+  dropUnfinished(): void {
+    this.layers = this.layers.filter(({ verdict }) => verdict);
     this.forget();
+  }
+
+  /** A partial audit adds nothing if it found nothing here, or if a whole one says more of the same text. */
+  private gainsNothingFrom({ source, mutants }: Layer): boolean {
+    const isOutdone = this.layers.some(
+      (each) => each.verdict && !each.isCancelled && each.isWhole && each.source.text === source.text,
+    );
+    return isOutdone || [...mutants.values()].every(({ outcome }) => !outcome);
   }
 
   /** For the audit that is running. */
@@ -137,7 +142,7 @@ function place(layers: Layer[], text: string, present: Present): Placed {
     const shows = (name: string | null): boolean => !hidden.has(name) && !stale.has(name ?? '');
     const marks = [...layer.mutants.values()].flatMap((mutant): Mark[] => {
       const range = shows(mutant.function) ? drift.follow(mutant.location) : undefined;
-      return range ? [{ ...judge(layer.isCancelled ? { ...mutant, isProvisional: true } : mutant), range, layer, drift }] : [];
+      return range ? [{ ...judge(mutant), range, layer, drift }] : [];
     });
     placed.marks.push(...marks);
     for (const each of layer.functions.filter(({ name }) => !hidden.has(name))) {

@@ -3,13 +3,13 @@ import { dirname, join, posix } from 'node:path';
 import type { Audit } from '../audit/audit.ts';
 import { CONFIG_FILE, readConfig } from '../project/config.ts';
 import { fromDisk } from '../project/files.ts';
-import { historyOf } from '../project/last-audit.ts';
+import { stampOfPartialAudit, historyOf } from '../project/last-audit.ts';
 import { isTestFile } from '../project/test-files.ts';
 import type { VerifiedRecord } from '../record/record.ts';
 import { attempt } from '../support/attempt.ts';
 import { compareText, unique } from '../support/collections.ts';
 import { finishedLayer } from './layer.ts';
-import { MOST_RECORDS, recordAt, restore, store } from './memory.ts';
+import { type StoredAudit, partialAuditOf, MOST_RECORDS, recordAt, restore, store } from './memory.ts';
 import { Standing } from './standing.ts';
 
 export class Workspace {
@@ -17,6 +17,8 @@ export class Workspace {
   onChange: (standing: Standing) => void = () => undefined;
   private readonly standings = new Map<string, Standing>();
   private readonly records = new Map<string, Map<number, VerifiedRecord | undefined>>();
+
+  private readonly partials = new Map<string, { stamp: number | undefined; audit: StoredAudit | undefined }>();
 
   /** `openText` gives a file's text where an editor holds it, by its real path. */
   constructor(private readonly openText: (file: string) => string | undefined = () => undefined) {}
@@ -30,20 +32,20 @@ export class Workspace {
       dismissed: dismissalsFor(root, path),
     }));
     this.standings.set(join(root, path), standing);
-    restore(standing, this.recordsOf(root));
+    restore(standing, this.auditsOf(root));
     if (standing.layers.length > 0) this.onChange(standing);
     return standing;
   }
 
   /** By path. It takes in the records that have been made since it was last asked. */
   auditedIn(root: string): Standing[] {
-    const before = new Set(this.records.get(root)?.values());
-    const records = this.recordsOf(root);
+    const before = new Set([...(this.records.get(root)?.values() ?? []), this.partials.get(root)?.audit]);
+    const records = this.auditsOf(root);
     const fresh = records.filter((record) => !before.has(record));
     for (const path of unique(records.flatMap(({ verdict }) => verdict.files.map((file) => file.path)))) {
       const standing = this.standingOf(root, path);
       const [newest] = standing.layers;
-      const isBeingAudited = newest !== undefined && !newest.verdict && !newest.isCancelled;
+      const isBeingAudited = newest !== undefined && !newest.verdict;
       if (fresh.length > 0 && !isBeingAudited) restore(standing, fresh);
       if (standing.layers[0] !== newest) this.onChange(standing);
     }
@@ -61,6 +63,14 @@ export class Workspace {
     );
     this.records.set(root, now);
     return [...now.values()].filter((record) => record !== undefined);
+  }
+
+  /** Its records, and after them its last audit if that is partial. */
+  private auditsOf(root: string): StoredAudit[] {
+    const stamp = stampOfPartialAudit(root);
+    if (this.partials.get(root)?.stamp !== stamp) this.partials.set(root, { stamp, audit: partialAuditOf(root) });
+    const partial = this.partials.get(root)?.audit;
+    return [...this.recordsOf(root), ...(partial ? [partial] : [])];
   }
 
   /** Any file may have changed. */
@@ -85,6 +95,7 @@ export class Workspace {
     const tests =
       subjects?.filter(({ annotations }) => annotations.role === 'test').map(({ name }) => name) ??
       unique(verdict.tests.map(({ file }) => file)).filter(isTestFile);
+    if (verdict.partial) this.partials.set(root, { stamp: stampOfPartialAudit(root), audit: undefined });
     for (const { source } of files) {
       const standing = this.standingOf(root, source.path);
       standing.add(finishedLayer(source, verdict, tests, read));

@@ -13,6 +13,7 @@ export async function testsIn(source: Source): Promise<DeclaredTest[]> {
       nameSpan,
       names: [isMain ? /^/ : /(?!)/, new RegExp(`^${nameSpan.text.replace(/\W/g, '.')}$`)],
       isProperty: false,
+      isLikelyHelper: !isMain,
     };
   });
 }

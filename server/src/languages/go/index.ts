@@ -19,6 +19,8 @@ export const go: Language = {
     [/(^|\/)_/, 'ignored by the go command'],
   ],
   testConfiguration: /(^|\/)go\.(mod|work)$/,
+  sharesTestFolder: true,
+  unbuilt: '//go:build ignore\n\npackage ignored\n',
   unsteady: {
     clock: /\btime\.(Now|Since|Until|Sleep|After|AfterFunc|NewTimer|NewTicker|Tick)\(|\bcontext\.With(Timeout|Deadline)\(/,
     chance: /\brand\.\w+\(|\bgofakeit\./,

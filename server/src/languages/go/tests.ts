@@ -1,8 +1,8 @@
 /** Finds where a test file declares its tests. */
 import type { Source } from '../../syntax/source.ts';
 import { ofType } from '../../syntax/tree.ts';
-import { parseGo } from './grammar.ts';
 import type { DeclaredTest } from '../declared-test.ts';
+import { parseGo } from './grammar.ts';
 
 export async function testsIn(source: Source): Promise<DeclaredTest[]> {
   const root = await parseGo(source.text);
@@ -10,6 +10,13 @@ export async function testsIn(source: Source): Promise<DeclaredTest[]> {
     const name = node.field('name');
     if (!name || !/^(Test|Example|Fuzz)/.test(name.text)) return [];
     const isProperty = name.text.startsWith('Fuzz') || /\bquick\.Check(Equal)?\(/.test(node.text);
-    return { start: node.start, end: node.end, nameSpan: name, names: [new RegExp(`^${name.text}$`)], isProperty };
+    return {
+      start: node.start,
+      end: node.end,
+      nameSpan: name,
+      names: [new RegExp(`^${name.text}$`)],
+      isProperty,
+      isLikelyHelper: name.text === 'TestMain',
+    };
   });
 }

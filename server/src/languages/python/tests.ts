@@ -18,6 +18,7 @@ export async function testsIn(source: Source): Promise<DeclaredTest[]> {
       end: whole.end,
       nameSpan: name,
       names: starts.map((start) => new RegExp(`${start}${name.text}(\\[.*\\])?( \\(\\d+\\))?$`, 's')),
+      isLikelyHelper: !name.text.startsWith('test'),
       isProperty: whole.parts.some(({ type, text }) => type === 'decorator' && /^@(\w+\.)?given\(/.test(text)),
     };
   });
@@ -31,6 +32,7 @@ export async function testsIn(source: Source): Promise<DeclaredTest[]> {
           nameSpan: name,
           names: [/(?!)/, /(?!)/, new RegExp(`^${name.text}(::|\\.)`)],
           isProperty: false,
+          isLikelyHelper: true,
         }
       : [];
   });
