@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type TypeScript from 'typescript';
 import { exchange, inRoot } from './channel.ts';
-import { configOf, jsDocParsingMode, rootsFor, ts } from './typescript.ts';
+import { configOf, rootsFor, ts } from './typescript.ts';
 
 interface File {
   path: string;
@@ -24,7 +24,6 @@ function serviceFor({ options, fileNames }: TypeScript.ParsedCommandLine): TypeS
     services.get(options.configFilePath) ??
     ts.createLanguageService({
       ...ts.sys,
-      jsDocParsingMode,
       useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
       getCompilationSettings: () => ({ ...options, skipLibCheck: true }),
       getDefaultLibFileName: ts.getDefaultLibFilePath,

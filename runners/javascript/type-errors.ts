@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type TypeScript from 'typescript';
 import { groupBy, unique } from '../../server/src/support/collections.ts';
-import { configOf, jsDocParsingMode, nearestConfig, rootsFor, ts } from './typescript.ts';
+import { configOf, nearestConfig, rootsFor, ts } from './typescript.ts';
 
 /** "Cannot find name 'describe'": these settings are not the ones that the tests run with. */
 const NO_TEST_TYPES = new Set([2582, 2593]);
@@ -18,8 +18,7 @@ const files = positionals
 const names = { getCurrentDirectory: () => process.cwd(), getCanonicalFileName: (name: string) => name, getNewLine: () => '\n' };
 
 function programFor(paths: string[], { options, fileNames }: TypeScript.ParsedCommandLine): TypeScript.Program {
-  const host = { ...ts.createCompilerHost(options), jsDocParsingMode };
-  return ts.createProgram(rootsFor(paths, unique([...fileNames, ...paths])), { ...options, skipLibCheck: true }, host);
+  return ts.createProgram(rootsFor(paths, unique([...fileNames, ...paths])), { ...options, skipLibCheck: true });
 }
 
 for (const own of groupBy(files, ({ config }) => config?.options.configFilePath).values()) {

@@ -5,10 +5,6 @@ import type TypeScript from 'typescript';
 
 export const ts = createRequire(join(process.cwd(), 'package.json'))('typescript') as typeof TypeScript;
 
-/** Comments are a large part of TypeScript's own libraries. Before version 5.3 they are always parsed. */
-export const jsDocParsingMode = (ts as Partial<typeof TypeScript>).JSDocParsingMode
-  ?.ParseForTypeErrors as TypeScript.JSDocParsingMode;
-
 const REACHES_ALL_FILES = /\bdeclare\s+(global|module)\b|<reference\s+types|^import\s+['"]/m;
 const IS_MODULE = /^(import|export)\b/m;
 

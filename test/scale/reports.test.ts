@@ -67,9 +67,7 @@ describe('reports', () => {
 
   it('Markdown keeps source and test names as text', async () => {
     const markdown = await show('markdown');
-    assert.ok(/^````diff
-([^]*?)
-````$/m.exec(markdown)[1].includes(`return '${MARKUP}';`), markdown);
+    assert.ok(/^````diff\n([^]*?)\n````$/m.exec(markdown)[1].includes(`return '${MARKUP}';`), markdown);
     assert.doesNotMatch(markdown.replace(/^(`{3,})\w*\n[^]*?\n\1$/gm, ''), /<img|<\/script|@team|\[a\]/);
   });
 

@@ -9,11 +9,13 @@ import { invocationOf, makeLayer } from './launch.ts';
 import { isInside, realPathOf } from './paths.ts';
 import { RunningProcess } from './process.ts';
 import { quote } from './quote.ts';
+import { Scanner } from './scanner.ts';
 
 /** A layer shows what has changed, but a copy must be searched for it before each run. */
 const TOO_LARGE_TO_WATCH = /\/(node_modules|site-packages|\.git)$/;
 
 export class Cell {
+  private readonly scanner = new Scanner();
   /** A folder shared with the process, as the host sees it. It lasts across launches, and all cells share its `cache`. */
   readonly exchange: string;
   /** The same folder, and the project's root, as the process sees them. */
@@ -101,6 +103,7 @@ export class Cell {
       ],
       (path) => ignored?.test(path) === true || (copy !== undefined && TOO_LARGE_TO_WATCH.test(path)),
       new Set(this.placed.keys()),
+      this.scanner,
     );
   }
 

@@ -12,6 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { attempt } from '../support/attempt.ts';
+import { Scanner } from './scanner.ts';
 
 const LARGEST_KEPT = 32 * 2 ** 20;
 /** Looking at more of Corral's own files than this before each run would make an audit's time grow with their square. */
@@ -61,11 +62,12 @@ export class Checkpoint {
     private readonly isIgnored: (inside: string) => boolean,
     /** The files that Corral put there. */
     private readonly placed: ReadonlySet<string>,
+    private readonly scanner: Scanner,
   ) {
     for (const [path, { stats, original, isOriginal }] of this.scan()) {
       if (isOriginal && original) this.keepAsOriginal(path, stats, original, stats.ctimeMs);
       else {
-        const content = stats.isFile() && stats.size <= LARGEST_KEPT ? attempt(() => readFileSync(path)) : undefined;
+        const content = stats.isFile() && stats.size <= LARGEST_KEPT ? scanner.contentOf(path, stats) : undefined;
         this.kept.set(path, { changedAt: stats.ctimeMs, stats, content: () => content });
       }
     }
@@ -120,22 +122,20 @@ export class Checkpoint {
 
   private scan(passedOver?: ReadonlySet<string>): Map<string, Entry> {
     const found = new Map<string, Entry>();
-    const visit = (area: Area, folder: string): void => {
-      for (const name of attempt(() => readdirSync(area.path + folder)) ?? []) {
+    const visit = (area: Area, folder: string, names: string[]): void => {
+      for (const name of names) {
         const tail = `${folder}/${name}`;
         const [path, inside] = [area.path + tail, area.inside + tail];
         const stats = passedOver?.has(path) || this.isIgnored(inside) ? undefined : lstatSync(path, { throwIfNoEntry: false });
         if (!stats) continue;
         const original = area.original && area.original + tail;
-        const isOverOriginal =
-          stats.isDirectory() && !area.isAsCopied && original && lstatSync(original, { throwIfNoEntry: false });
+        const isOverOriginal = stats.isDirectory() && !area.isAsCopied && original && this.scanner.isOriginalFolder(original);
         // In a layer, a folder of the project appears as soon as anything in it is written.
-        if (!isOverOriginal || !isOverOriginal.isDirectory())
-          found.set(path, { stats, inside, original, isOriginal: area.isAsCopied?.(path, stats) ?? false });
-        if (stats.isDirectory()) visit(area, tail);
+        if (!isOverOriginal) found.set(path, { stats, inside, original, isOriginal: area.isAsCopied?.(path, stats) ?? false });
+        if (stats.isDirectory()) visit(area, tail, this.scanner.namesIn(path, stats));
       }
     };
-    for (const area of this.areas) visit(area, '');
+    for (const area of this.areas) visit(area, '', attempt(() => readdirSync(area.path)) ?? []);
     return found;
   }
 }

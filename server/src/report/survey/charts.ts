@@ -29,14 +29,16 @@ function label(text: string, { x0, x1, y0 }: Area, line: number, kind: string): 
   return room < 4 ? '' : `<text class="${kind}" x="${x0 + 4}" y="${y0 + 13 + 14 * line}">${escaped(shown)}</text>`;
 }
 
+/** Such a file is known by its folder. */
+function nameOf(path: string): string {
+  return /\/(index|__init__)\.\w+$/.test(path) ? posix.basename(posix.dirname(path)) : posix.basename(path);
+}
+
 function tile(area: Area, file: File): string {
   const { x0, x1, y0, y1 } = area;
   const facts = file.killRate === null ? 'no rate yet' : `${describeRate(file)} caught (${describeRange(file)})`;
   const title = `${file.file}\n${facts}\n${count(file.mutants, 'fault')}, ${file.uncovered} of them in code that no test runs`;
-  const lines = [posix.basename(file.file), file.killRate === null ? '' : describeRate(file)].slice(
-    0,
-    Math.floor((y1 - y0 - 3) / 14),
-  );
+  const lines = [nameOf(file.file), file.killRate === null ? '' : describeRate(file)].slice(0, Math.floor((y1 - y0 - 3) / 14));
   return `<g class="${bandOf(file)}"><title>${escaped(title)}</title><rect x="${x0}" y="${y0}" width="${x1 - x0}" height="${y1 - y0}"/>${lines.map((text, line) => label(text, area, line, 'name')).join('')}</g>`;
 }
 

@@ -3,6 +3,7 @@ import type { Rating, Survey } from '../../verdict/survey.ts';
 import { htmlProse, escaped } from '../escaping.ts';
 import { bandOf, BANDS, renderMap, renderTrend } from './charts.ts';
 import {
+  describeExample,
   describeRate,
   describeRange,
   placesToStart,
@@ -61,7 +62,7 @@ function map({ files }: Survey): string {
 
 function places(survey: Survey): string {
   const rows = placesToStart(survey).map((each) => {
-    const example = each.gap ? `<div class="gap">Line ${each.gap.location.start.line}: ${htmlProse(each.gap.message)}</div>` : '';
+    const example = each.gap ? `<div class="gap">${htmlProse(describeExample(each.gap))}</div>` : '';
     return [`<b>${escaped(each.file)}</b>${example}`, ...cellsOf(each), String(each.commits)];
   });
   const words = 'These files let the most faults through and change the most often, so a new test is worth most here.';

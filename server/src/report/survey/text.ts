@@ -4,6 +4,7 @@ import { code, prose } from '../escaping.ts';
 import { type Colours, renderReason } from '../parts.ts';
 import { printable } from '../wording.ts';
 import {
+  describeExample,
   describeRate,
   describeRange,
   placesToStart,
@@ -61,7 +62,7 @@ export function renderSurveyMarkdown(survey: Survey): string {
     ...cellsOf(each),
     String(each.commits),
     code(each.file),
-    each.gap ? prose(each.gap.message) : '',
+    each.gap ? prose(describeExample(each.gap)) : '',
   ]);
   const blocks = [
     `## Corral: ${headlineOf(survey)}`,

@@ -1,4 +1,5 @@
 /** What every form of a survey's report says. */
+import { posix } from 'node:path';
 import { quote } from '../../jail/quote.ts';
 import type { Estimate, Survey } from '../../verdict/survey.ts';
 import type { Gap } from '../../verdict/verdict.ts';
@@ -6,6 +7,7 @@ import { count, quoted } from '../wording.ts';
 
 const MOST_PLACES = 10;
 const MOST_FOLDERS = 15;
+const NEARLY_ALL = 0.9;
 
 export const HOW_IT_IS_MEASURED =
   'Corral plants small faults in the code, and runs the tests against a random sample of them. The rate is the share that the tests catch. Each range holds the true rate 19 times in 20.';
@@ -54,9 +56,17 @@ export function placesToStart({ files, gaps }: Survey): PlaceToStart[] {
     .map((file) => ({ ...file, gap: gaps.find((gap) => gap.file === file.file) }));
 }
 
-/** The largest, by path. One that holds the whole project says nothing new. */
+export function describeExample({ message, file, location }: Gap): string {
+  return message.includes(file) ? message : `Line ${location.start.line}: ${message}`;
+}
+
+/** The largest, by path. One that is nearly all of its parent says nothing new, nor do the parts of one that no test runs. */
 export function mainFolders({ folders, estimate }: Survey, most = MOST_FOLDERS): Survey['folders'] {
-  const parts = folders.filter(({ mutants }) => mutants < estimate.mutants);
+  const byPath = new Map(folders.map((each) => [each.folder, each]));
+  const parts = folders.filter(({ folder, mutants }) => {
+    const parent = byPath.get(posix.dirname(folder)) ?? estimate;
+    return mutants < NEARLY_ALL * parent.mutants && parent.uncovered < NEARLY_ALL * parent.mutants;
+  });
   const largest = parts.toSorted((a, b) => b.mutants - a.mutants).slice(0, most);
   return parts.filter((each) => largest.includes(each));
 }
