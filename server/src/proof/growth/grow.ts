@@ -1,6 +1,6 @@
 /** Grows proofs from the tests that exist: it watches them as they stand and with one value changed, and keeps what they show. */
 import type { Mutant } from '../../mutation/plant.ts';
-import { without, groupBy, unique } from '../../support/collections.ts';
+import { groupBy, unique } from '../../support/collections.ts';
 import { mapInTurns } from '../../support/turns.ts';
 import { LONG_WAIT_MS } from '../../trial/profile.ts';
 import type { Surroundings } from '../../trial/surroundings.ts';
