@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileSetsWithMutants } from '../../server/src/audit/file-sets.ts';
 import { withJail } from '../../server/src/audit/jail.ts';
 import { plantAll } from '../../server/src/audit/plant.ts';
-import { survey } from '../../server/src/audit/survey.ts';
+import { openScope } from '../../server/src/audit/open.ts';
 import { buildRunner } from '../../server/src/runner/build.ts';
 import { BASELINE_DEADLINE_MS } from '../../server/src/runner/limits.ts';
 import { prepareExchange } from '../../server/src/runner/process.ts';
@@ -15,7 +15,7 @@ import { medianOf, printRatio } from './subject.mjs';
 async function forEachPlan({ folder, paths, command }, work) {
   const scope = { cwd: folder, paths };
   const execution = { settings: {}, command };
-  const { project, files } = await plantAll(await survey(scope), scope, execution);
+  const { project, files } = await plantAll(await openScope(scope), scope, execution);
   const sets = fileSetsWithMutants(project, files, execution);
   await withJail(project, sets, execution, async (jail) => {
     for (const set of sets) {
