@@ -3,19 +3,21 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileSetsWithMutants } from '../../server/src/audit/file-sets.ts';
 import { withJail } from '../../server/src/audit/jail.ts';
-import { plantAll } from '../../server/src/audit/plant.ts';
+import { plantChosen } from '../../server/src/audit/choose.ts';
 import { openScope } from '../../server/src/audit/open.ts';
 import { buildRunner } from '../../server/src/runner/build.ts';
 import { BASELINE_DEADLINE_MS } from '../../server/src/runner/limits.ts';
 import { prepareExchange } from '../../server/src/runner/process.ts';
-import { traceCommand } from '../../server/src/trial/cold-trial.ts';
+import { traceCommand } from '../../server/src/trial/switched-command.ts';
 import { contextFor } from '../../server/src/trial/trial.ts';
 import { medianOf, printRatio } from './subject.mjs';
 
 async function forEachPlan({ folder, paths, command }, work) {
   const scope = { cwd: folder, paths };
   const execution = { settings: {}, command };
-  const { project, files } = await plantAll(await openScope(scope), scope, execution);
+  const opened = await openScope(scope);
+  const { project } = opened;
+  const { files } = await plantChosen(opened, scope);
   const sets = fileSetsWithMutants(project, files, execution);
   await withJail(project, sets, execution, async (jail) => {
     for (const set of sets) {
