@@ -19,15 +19,21 @@ _LEAVES_PROCESS = re.compile(
 )
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 # Tests may mock any of these.
-_CLOCK, _listdir, _open = [time.perf_counter], os.listdir, open
+_CLOCK, _listdir, _open, _fstat = [time.perf_counter], os.listdir, open, os.fstat
+
+
+def _bytes_written() -> int:
+    """Less what was printed or logged into the files in which pytest captures the output."""
+    with _open("/proc/self/io") as file:
+        written = sum(int(line.split()[1]) for line in file if line.startswith("wchar"))
+    captured = {stats.st_ino: stats.st_size for stats in map(_fstat, (1, 2))}
+    return written - sum(captured.values())
 
 
 def _outside_state() -> object:
     """Changes when the process writes anything, or keeps a new descriptor, thread or child. Without /proc it always does."""
     try:
-        with _open("/proc/self/io") as file:
-            writes = [line for line in file if line.startswith("syscw")]
-        return writes, sorted(_listdir("/proc/self/fd")), len(_listdir("/proc/self/task")), has_children()
+        return _bytes_written(), sorted(_listdir("/proc/self/fd")), len(_listdir("/proc/self/task")), has_children()
     except OSError:
         return object()
 

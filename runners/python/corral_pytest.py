@@ -58,6 +58,13 @@ def _tear_down(session: Any, kept: object) -> None:
         session._setupstate.teardown_exact(kept)
 
 
+def _drop_unread_log(config: pytest.Config) -> None:
+    """pytest writes each log record to the null device, so a fixture that logs, as Faker's does, would seem to write a file."""
+    handler = getattr(config.pluginmanager.get_plugin("logging-plugin"), "log_file_handler", None)
+    if getattr(handler, "baseFilename", None) == os.devnull:
+        vars(handler).update(emit=_say_nothing)
+
+
 class Plugin:
     def __init__(self, recorder: Recorder, collected: Callable[[Suite], None]) -> None:
         self.recorder, self._collected = recorder, collected
@@ -88,6 +95,7 @@ class Plugin:
             for hook in (session.config.hook.pytest_runtest_logstart, session.config.hook.pytest_runtest_logreport):
                 with suppress(ValueError):
                     hook._remove_plugin(session.config.pluginmanager.get_plugin(name))
+        _drop_unread_log(session.config)
         tests: dict[TestId, pytest.Item] = {}
         files = {path: from_root(path) for path in {item.path for item in session.items}}
         for item in session.items:

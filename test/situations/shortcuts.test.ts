@@ -1,6 +1,6 @@
 // Runs of chosen tests may leave out unrelated files, and start after the session's fixtures. Neither may change an outcome.
 import assert from 'node:assert/strict';
-import { needsLinux } from '../support/needs.ts';
+import { itInFull, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 
@@ -79,6 +79,11 @@ def test_uses(stored):\n    ${test}\n    assert is_big(9) and not is_big(1)\n\nd
     const { verdict, log } = await auditWithLog(projectWith('shift()', 'assert stored - shift() == 0'));
     assertOutcomes(verdict, { '3 → 4': 'survived', '> → <=': 'killed', '10 → 11': 'survived' });
     assert.match(log, / ms try tests after fixtures .*\[\d/);
+  });
+
+  itInFull('is set up once though it prints and logs', async () => {
+    const setUp = 'print("ready") or __import__("logging").warning("ready")';
+    assert.match((await auditWithLog(projectWith(setUp, 'pass'))).log, /after fixtures/);
   });
 
   it('is set up in each run if it makes a folder, which the runs would share', async () => {
