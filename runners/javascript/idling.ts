@@ -4,12 +4,15 @@ import timers from 'node:timers';
 import { sleepers } from '../../server/src/jail/sleepers.ts';
 import type { RunRequest } from '../../server/src/runner/protocol.ts';
 import { clockOfProcess, type Clock } from './clock.ts';
+import { watchConnections } from './connections.ts';
 
 const { setTimeout, clearTimeout, setImmediate } = timers;
 /** How soon a test is looked at: where every wait is skipped, and where only hangs are. */
 const LOOK_MS = { jumping: 2, real: 30 };
 /** A shorter wait is over before two looks are. */
 const SHORTEST_JUMP_MS = 3;
+/** A mutant may double a wait in a server, as from one second to two. A test is overdue only once it has outlasted that. */
+const OVERDUE_TIMES = 2;
 /** Sockets are looked at one by one. Anything else is work that may yet finish. */
 const PASSIVE = /^(Timeout|Immediate|TCP(Server|Socket)Wrap|PipeWrap|TTYWrap)$/;
 
@@ -23,16 +26,22 @@ export function countOwnPipes(): void {
   ownPipes ??= countPipes();
 }
 
-/** Whether this process is connected to a server in another, which may answer at any time. */
-function awaitsOtherProcess(): boolean {
+/**
+ * Whether this process is connected to a server in another, which may answer at any time. Once a test is overdue, a connection whose last
+ * request has been answered no longer counts: a pool keeps such ones open.
+ */
+function awaitsOtherProcess(isOverdue: boolean): boolean {
   const sockets = (process as unknown as { _getActiveHandles(): (Partial<Socket> & { server?: object })[] })._getActiveHandles();
   const ownPorts = new Set(sockets.map(({ localPort }) => localPort));
-  return sockets.some(({ server, remotePort }) => !server && remotePort !== undefined && !ownPorts.has(remotePort));
+  const { sentWhenAnswered } = watchConnections();
+  return sockets
+    .filter(({ server, remotePort }) => !server && remotePort !== undefined && !ownPorts.has(remotePort))
+    .some((socket) => !isOverdue || sentWhenAnswered.get(socket) !== socket.bytesWritten);
 }
 
-function onlyTimersArePending(): boolean {
+function onlyTimersArePending(isOverdue: boolean): boolean {
   const isPassive = process.getActiveResourcesInfo().every((type) => PASSIVE.test(type));
-  if (!isPassive || countPipes() > (ownPipes ?? 0) || awaitsOtherProcess()) return false;
+  if (!isPassive || countPipes() > (ownPipes ?? 0) || awaitsOtherProcess(isOverdue)) return false;
   // The jail's first process is the ancestor of all. With no jail, some process of the machine is awake.
   return sleepers(process.pid)(1);
 }
@@ -86,9 +95,12 @@ export class IdleWatch {
     const waitMs = clock.nextTimerInMs();
     // That brings the framework's timeout, however often another timer ticks.
     if (this.ageMs > patienceMs || this.skippedMs > deadlineMs) clock.jumpPastAll();
-    const isLong = waitMs < Infinity && waitMs > (jumps ? SHORTEST_JUMP_MS : hangsAfterMs);
-    const isIdle = isLong && this.ageMs <= patienceMs && this.skippedMs <= deadlineMs && onlyTimersArePending();
-    if (isIdle && this.wasIdle) {
+    const isOverdue = this.ageMs > OVERDUE_TIMES * hangsAfterMs;
+    const isLong = waitMs < Infinity ? waitMs > (jumps ? SHORTEST_JUMP_MS : hangsAfterMs) : isOverdue;
+    const isIdle = isLong && this.ageMs <= patienceMs && this.skippedMs <= deadlineMs && onlyTimersArePending(isOverdue);
+    // With no timer, only an idle socket keeps the process alive, and nothing will ever wake the test.
+    if (isIdle && this.wasIdle && waitMs === Infinity) this.onOverrun();
+    else if (isIdle && this.wasIdle) {
       clock.jump(waitMs - 1);
       this.skippedMs += waitMs - 1;
       if (this.skippedMs > deadlineMs) this.onOverrun();

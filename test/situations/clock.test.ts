@@ -45,6 +45,33 @@ describe('a test that waits', () => {
     assert.ok(!jumps);
   });
 
+  itInFull('waits for a server that has yet to answer, and not for a connection that is idle', async () => {
+    const { mutants } = await new Project(undefined, {
+      'package.json': '{ "scripts": { "test": "node --test ask.test.js" } }',
+      'ask.js': `exports.ask = (socket) => new Promise((resolve) => {
+        socket.once('data', resolve);
+        socket.write(String(1000 - 990));
+      });\n`,
+      'server.cjs': `require('node:net').createServer((socket) => {
+        socket.write('ready');
+        socket.on('data', (ms) => setTimeout(() => socket.end('done'), Number(ms)));
+        socket.on('close', () => process.exit());
+      }).listen(Number(process.argv[2]), '127.0.0.1');\n`,
+      'ask.test.js': `const { once } = require('node:events');
+        require('node:test')('is answered', async () => {
+          const port = 20000 + Math.floor(Math.random() * 10000);
+          require('node:child_process').spawn(process.execPath, ['server.cjs', port], { stdio: 'ignore' }).unref();
+          let socket;
+          do socket = require('node:net').connect(port, '127.0.0.1');
+          while (!(await once(socket, 'data').catch(() => false)));
+          require('node:assert').equal(String(await require('./ask').ask(socket)), 'done');
+        });\n`,
+    }).audit(['--no-prove', 'ask.js']);
+    const outcomeOf = (isIt) => mutants.find(isIt).outcome;
+    assert.equal(outcomeOf(({ original, replacement }) => original === '-' && replacement === '+'), 'survived');
+    assert.equal(outcomeOf(({ original }) => original.startsWith('socket.write')), 'killed');
+  });
+
   describe('in Python', () => {
     needsPytest();
     const files = (now, wait) => ({
