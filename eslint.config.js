@@ -48,7 +48,10 @@ export default typescript.config(
   { ignores: ['dist', '.tools', '.vscode-test', 'test/projects', 'test/frameworks'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['media/*.js'], languageOptions: { globals: { ...globals.browser, acquireVsCodeApi: 'readonly' } } },
+  {
+    files: ['media/*.js'],
+    languageOptions: { globals: { ...globals.browser, acquireVsCodeApi: 'readonly', morphdom: 'readonly' } },
+  },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
   { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
   {

@@ -127,7 +127,8 @@ for (const name of grammarPackages) {
   }
 }
 cpSync('node_modules/mutation-testing-elements/dist/mutation-test-elements.js', 'dist/report-viewer.js');
-const copied = [...grammarPackages, 'mutation-testing-elements'];
+cpSync('node_modules/morphdom/dist/morphdom-umd.min.js', 'dist/client/morphdom.js');
+const copied = [...grammarPackages, 'mutation-testing-elements', 'morphdom'];
 
 const bundled = results.flatMap(({ metafile }) =>
   Object.keys(metafile.inputs).map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]),

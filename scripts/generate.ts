@@ -14,9 +14,21 @@ const jsonSchemaOf = (schema: z.ZodType): z.core.JSONSchema.BaseSchema =>
 /** What only the extension reads. */
 const EDITOR_SETTINGS = {
   'corral.auditOnSave': {
-    description: 'When an audited file is saved, audit its edited functions again. Every audit then runs at low priority.',
+    description: 'When an audited file is saved, bring its marks up to date. Every audit then runs at low priority.',
+    type: 'boolean',
+    default: true,
+    scope: 'window',
+  },
+  'corral.auditOnOpen': {
+    description: 'Audit a source file when it is opened.',
     type: 'boolean',
     default: false,
+    scope: 'window',
+  },
+  'corral.badges': {
+    description: "Show each file's rate in the last survey as a badge in the explorer.",
+    type: 'boolean',
+    default: true,
     scope: 'window',
   },
   'corral.checkOnSave': {

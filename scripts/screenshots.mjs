@@ -25,7 +25,7 @@ async function tour(theme, bench) {
   await view.getByText('Would your tests').waitFor();
   await shoot('empty');
   await view.getByRole('button', { name: 'Audit the workspace' }).click();
-  await view.getByText('tried').waitFor();
+  await view.getByText('decided').waitFor();
   await shoot('running');
   await view.getByText('Signed record').waitFor();
   await shoot('verdict');
@@ -47,7 +47,7 @@ async function tour(theme, bench) {
     .getByRole('button', { name: /^Insert/ })
     .nth(1)
     .click();
-  await view.getByText('Settled').scrollIntoViewIfNeeded();
+  await view.getByText('Closed since').scrollIntoViewIfNeeded();
   await shoot('inserted');
   project.write({ 'password.test.js': WEAK_TEST.replace("isStrong('abc')", 'isStrong(null)') });
   await view.getByText('Stale', { exact: true }).scrollIntoViewIfNeeded();

@@ -7,7 +7,7 @@ import type { Grants } from '../../server/src/verdict/verdict.ts';
 import { folderFor, hintsFor } from './folders.ts';
 import { offer, type Refused, remediesFor } from './remedies.ts';
 import type { Services } from './services.ts';
-import { auditsOnSave, storeSetting, userSettings } from './settings.ts';
+import { auditsOnOpen, auditsOnSave, storeSetting, userSettings } from './settings.ts';
 
 const [HAS_RUN, LAST] = ['hasAudited', 'lastAudit'];
 const ON_WINDOWS = "Corral's jail needs Linux. Reopen this folder in WSL 2, where it works as on any Linux.";
@@ -22,7 +22,8 @@ export class Auditing {
   private readonly context: vscode.ExtensionContext;
   private readonly services: Services;
   private runs = 0;
-  private askedAndRunning = 0;
+  /** The audits that the user has asked for, and that are running. */
+  private readonly asked = new Set<Promise<unknown>>();
 
   constructor(context: vscode.ExtensionContext, services: Services) {
     this.context = context;
@@ -61,11 +62,13 @@ export class Auditing {
     return this.last ? this.run(this.last.uri, this.last.options) : this.file(this.services.view.shown);
   }
 
-  /** Only a file that has marks is audited on save, so that saving in a large project starts nothing unasked. */
-  async saved({ uri }: vscode.TextDocument): Promise<void> {
-    // A newer audit would cancel the one that the user asked for.
-    if (this.askedAndRunning > 0) return;
-    if (auditsOnSave() && this.services.indicators.has(uri) && vscode.workspace.isTrusted) await this.run(uri, { edited: true });
+  get isAsked(): boolean {
+    return this.asked.size > 0;
+  }
+
+  /** Waits until no audit that the user asked for is running. */
+  async idle(): Promise<void> {
+    while (this.isAsked) await Promise.allSettled(this.asked);
   }
 
   async cancel(): Promise<void> {
@@ -97,7 +100,15 @@ export class Auditing {
     await this.again();
   }
 
-  async run(uri: vscode.Uri, options: AuditOptions): Promise<AuditAnswer> {
+  run(uri: vscode.Uri, options: AuditOptions): Promise<AuditAnswer> {
+    if (options.edited) return this.runAndShow(uri, options);
+    void this.context.workspaceState.update(LAST, { uri: uri.toString(), options: { ...options, settings: undefined } });
+    const answer: Promise<AuditAnswer> = this.runAndShow(uri, options).finally(() => this.asked.delete(answer));
+    this.asked.add(answer);
+    return answer;
+  }
+
+  private async runAndShow(uri: vscode.Uri, options: AuditOptions): Promise<AuditAnswer> {
     const { view, indicators, models } = this.services;
     const run = ++this.runs;
     const setRunning = (text: string | undefined): void => {
@@ -105,18 +116,12 @@ export class Auditing {
       indicators.showRunning(text);
       view.showRunning(text === undefined ? undefined : { title: posix.basename(uri.path), text });
     };
-    void this.context.workspaceState.update(LAST, {
-      uri: uri.toString(),
-      options: { ...options, settings: undefined, edited: undefined },
-    });
     let answer: AuditAnswer;
-    if (!options.edited) this.askedAndRunning++;
     try {
       answer = await this.request(uri, options, setRunning);
       if (answer.state === 'refused' && answer.reason.code === 'needs-consent' && (await models.askConsent(answer.models ?? [])))
         answer = await this.request(uri, options, setRunning);
     } finally {
-      if (!options.edited) this.askedAndRunning--;
       setRunning(undefined);
     }
     if (run === this.runs) this.present(uri, answer, options);
@@ -128,29 +133,31 @@ export class Auditing {
     if (process.platform === 'win32') return refusal('windows', ON_WINDOWS);
     if (!vscode.workspace.isTrusted) return refusal('untrusted', UNTRUSTED);
     void this.context.workspaceState.update(HAS_RUN, true);
-    // A save asks no model: it is meant to be quick, and to cost nothing.
-    const seats = given.edited ? ({ mutantModel: 'off', writerModel: 'off', criticModel: 'off' } as const) : {};
     const options: AuditOptions = {
       ...given,
-      settings: { ...userSettings(), ...given.settings, ...seats },
+      settings: { ...userSettings(), ...given.settings },
       hints: await hintsFor(uri),
       keys: await models.keys(),
       consented: models.consented,
       // Priority cannot be raised again, and an audit on save takes over the workers of the one before.
-      gentle: auditsOnSave(),
+      gentle: auditsOnSave() || auditsOnOpen(),
     };
     const location = given.edited ? { viewId: 'corral.verdict' } : vscode.ProgressLocation.Notification;
     return vscode.window.withProgress(
       { location, title: `Auditing ${posix.basename(uri.path)}`, cancellable: true },
       async (progress, cancellation) => {
-        setRunning('Starting');
-        const [client, { WorkDoneProgress }] = await Promise.all([server.started(), import('vscode-languageclient/node')]);
+        // Most saves leave nothing to audit, and those must not make the sidebar jump.
+        if (!given.edited) setRunning('Starting');
+        const [client, { ErrorCodes, ResponseError, WorkDoneProgress }] = await Promise.all([
+          server.started(),
+          import('vscode-languageclient/node'),
+        ]);
         const workDoneToken = randomUUID();
         let shown = 0;
         const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, (report) => {
           const percentage = ('percentage' in report ? report.percentage : undefined) ?? shown;
           progress.report({ message: report.message, increment: percentage - shown });
-          if (report.message) setRunning(report.message);
+          if (report.message && (report.kind === 'report' || !given.edited)) setRunning(report.message);
           shown = percentage;
         });
         try {
@@ -158,6 +165,7 @@ export class Auditing {
           return await server.request<AuditAnswer>('workspace/executeCommand', parameters, cancellation);
         } catch (error) {
           if (cancellation.isCancellationRequested) return { state: 'cancelled' };
+          if (error instanceof ResponseError && error.code === ErrorCodes.InvalidParams) return refusal('setting', error.message);
           return refusal(
             'server-stopped',
             `The audit stopped unexpectedly: ${error instanceof Error ? error.message : String(error)}`,
@@ -171,16 +179,19 @@ export class Auditing {
 
   /** An audit on save interrupts nobody: its result is in the marks and the sidebar. */
   private present(uri: vscode.Uri, answer: AuditAnswer, { edited, changed }: AuditOptions): void {
-    const { output, view } = this.services;
+    const { output, view, indicators } = this.services;
     if (changed && answer.state === 'unchanged')
       void vscode.window.showInformationMessage('No auditable line differs from the main branch.');
     if (answer.state !== 'done' && answer.state !== 'refused') return;
+    // A file that was only opened may be none that Corral audits.
+    if (edited && answer.state === 'refused' && !indicators.has(uri)) return;
     output.replace(answer.text);
-    void view.showAnswer(uri, answer);
-    if (edited || view.isVisible) return;
+    if (edited && answer.state === 'refused') void this.context.workspaceState.update(LAST, { uri: uri.toString(), options: {} });
+    void view.showAnswer(uri, answer, edited === true);
+    if (edited) return;
     if (answer.state === 'refused')
       void offer(vscode.window.showErrorMessage, answer.cause ?? answer.reason.message, remediesFor(answer, uri));
-    else
+    else if (!view.isVisible)
       void offer(vscode.window.showInformationMessage, answer.headline, [
         { title: 'Show the gaps', command: 'corral.verdict.focus' },
       ]);

@@ -12,15 +12,20 @@ import type { Place } from '../../server/src/lsp/view-model.ts';
 import type { Grants } from '../../server/src/verdict/verdict.ts';
 import { offerToAgents } from './agents.ts';
 import { Auditing } from './audit.ts';
+import { Badges } from './badges.ts';
 import { checkSavedTest } from './checks.ts';
 import { Documents } from './documents.ts';
 import { promptToDismiss, reveal } from './fixes.ts';
 import { Indicators } from './indicators.ts';
+import { LiveAudits } from './live.ts';
 import { Models } from './models.ts';
 import { Server } from './server.ts';
-import { openProjectSettings, runDoctor, runPin } from './tasks.ts';
+import { runSurvey, exportKey, checkSettings, openProjectSettings, runDoctor, runPin } from './tasks.ts';
 import { VerdictView } from './view/provider.ts';
 import { writeWithModel } from './writing.ts';
+
+/** The settings page stores a value as it is being typed. */
+const SETTLED_MS = 1500;
 
 let server: Server | undefined;
 
@@ -36,6 +41,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const auditing = new Auditing(context, services);
   server.onAudit = (uri, options) => auditing.run(uri, options);
   server.onEdit = () => void view.refresh();
+  const live = new LiveAudits(auditing, indicators);
+  const badges = new Badges(server);
+  server.onStart = () => void badges.refresh();
+  let settling: NodeJS.Timeout | undefined;
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     'corral.auditFile': (uri: unknown) => auditing.file(uriIn(uri)),
@@ -47,6 +56,8 @@ export function activate(context: vscode.ExtensionContext): void {
     'corral.cancel': () => auditing.cancel(),
     'corral.doctor': (uri: unknown) => runDoctor(services, uriIn(uri)),
     'corral.pin': (uri: unknown) => runPin(services, uriIn(uri)),
+    'corral.survey': () => runSurvey(services).finally(() => void badges.refresh()),
+    'corral.exportKey': () => exportKey(services),
     'corral.verify': (uri: unknown) => view.openRecord(uriIn(uri)),
     'corral.openVerdictText': () => view.openText(),
     'corral.chooseModels': () => models.choose(),
@@ -75,10 +86,21 @@ export function activate(context: vscode.ExtensionContext): void {
     ...offerToAgents(context),
     ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(id, run)),
     vscode.workspace.onDidSaveTextDocument((document) => {
-      void auditing.saved(document);
+      live.noteSave(document.uri);
       if (auditing.hasRunHere || view.shown) void checkSavedTest(services, document.uri);
     }),
+    vscode.window.onDidChangeActiveTextEditor((editor) => {
+      live.noteOpen(editor?.document.uri);
+      if (server?.isStarted) void badges.refresh();
+    }),
+    vscode.window.registerFileDecorationProvider(badges),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (!change.affectsConfiguration('corral')) return;
+      clearTimeout(settling);
+      settling = setTimeout(() => void Promise.all([checkSettings(services), badges.refresh()]), SETTLED_MS);
+    }),
   );
+  live.noteOpen(vscode.window.activeTextEditor?.document.uri);
   // Marks come back after a reload, in a workspace that has any.
   if (auditing.hasRunHere) setTimeout(() => void server?.started());
 }

@@ -44,7 +44,7 @@ async function editNow(edit: () => Promise<EditAnswer>): Promise<EditAnswer> {
 
 export async function promptToDismiss(uri: string, id: string): Promise<void> {
   const reason = await vscode.window.showInputBox({
-    title: 'Dismiss this fault',
+    title: 'Dismiss',
     prompt: 'Why need no test notice it? The reason goes into corral.json and into the verdict.',
     validateInput: (text) => (text.trim() ? undefined : 'A reason is needed.'),
   });

@@ -37,8 +37,8 @@ export class Indicators {
 
   /** Whether a file has been audited. */
   has(uri: vscode.Uri): boolean {
-    const { caught = 0, missed = 0, stale = 0, edited = 0 } = this.byUri.get(uri.toString()) ?? {};
-    return caught + missed + stale + edited > 0;
+    const { caught = 0, missed = 0, stale = 0, edited = 0, waiting = 0 } = this.byUri.get(uri.toString()) ?? {};
+    return caught + missed + stale + edited + waiting > 0;
   }
 
   showRunning(text: string | undefined): void {
@@ -68,19 +68,23 @@ export class Indicators {
       waiting = 0,
       edited = 0,
       caughtSince = 0,
+      failure,
     } = this.byUri.get(uri?.toString() ?? '') ?? {};
     if (running !== undefined)
       Object.assign(item, { text: '$(sync~spin) Corral', tooltip: `${running}. Click to cancel.`, command: 'corral.cancel' });
+    else if (failure !== undefined)
+      Object.assign(item, { text: '$(warning) Not audited', tooltip: `Corral: ${failure}`, command: 'corral.showFile' });
     else if (uri && this.has(uri)) {
-      const total = caught + missed + stale + waiting;
+      const total = caught + missed;
       const parts = [
         total > 0 && `${caught} of ${total} caught`,
+        waiting > 0 && `${waiting} not tried`,
         stale > 0 && `${stale} stale`,
         edited > 0 && `${edited} edited`,
       ];
       const since = caughtSince > 0 ? `. ${caughtSince} of them were caught since its signed record` : '';
       Object.assign(item, {
-        text: `$(${total > caught || edited > 0 ? 'beaker' : 'pass'}) ${parts.filter(Boolean).join(', ')}`,
+        text: `$(${missed + waiting + stale + edited > 0 ? 'beaker' : 'pass'}) ${parts.filter(Boolean).join(', ')}`,
         tooltip: `Corral: the faults planted in ${posix.basename(uri.path)} that its tests catch${since}`,
         command: 'corral.showFile',
       });

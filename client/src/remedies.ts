@@ -14,7 +14,7 @@ const AGAIN = { title: 'Try again', command: 'corral.auditAgain' };
 const DOCTOR = { title: 'Run doctor', command: 'corral.doctor' };
 const OUTPUT = { title: 'Show details', command: 'corral.showOutput' };
 const TERMINAL = { title: 'Open a terminal', command: 'workbench.action.terminal.new' };
-const GRANTS = { title: 'Open settings', command: 'workbench.action.openSettings', args: ['@ext:corral.corral'] };
+export const GRANTS = { title: 'Open settings', command: 'workbench.action.openSettings', args: ['@ext:corral.corral'] };
 const TEST_COMMAND = { title: 'Set the test command', command: 'corral.openProjectSettings' };
 const MODELS = { title: 'Choose models', command: 'corral.chooseModels' };
 const ANOTHER_FILE = { title: 'Open another file', command: 'workbench.action.quickOpen' };
@@ -26,6 +26,7 @@ const BY_CODE: [RegExp, Remedy[]][] = [
   [/^(not-only-tests|other-copy)$/, [TEST_COMMAND, OUTPUT]],
   [/^(no-service|service-failed|missing-dependency|missing-program|no-toolchain)$/, [TERMINAL, AGAIN, OUTPUT]],
   [/^unusable-in-jail$/, [GRANTS, OUTPUT]],
+  [/^setting$/, [GRANTS]],
   [/^(nothing-planted|reaches-nothing)$/, [ANOTHER_FILE]],
   [/^(seat|needs-consent)$/, [MODELS, { title: 'Set an API key', command: 'corral.setKey' }]],
   [/^server-stopped$/, [AGAIN]],

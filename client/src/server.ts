@@ -32,9 +32,10 @@ const EDITS = [
 ];
 
 export class Server {
-  /** A lens asked for an audit; a quick fix made its edit; a file's marks changed. */
+  /** A lens asked for an audit; a quick fix made its edit; the server is up; a file's marks changed. */
   onAudit: (uri: vscode.Uri, options: AuditOptions) => unknown = () => undefined;
   onEdit: () => void = () => undefined;
+  onStart: () => void = () => undefined;
   onTally: (tally: FileTally) => void = () => undefined;
   private readonly context: vscode.ExtensionContext;
   private creating: Promise<LanguageClient> | undefined;
@@ -46,9 +47,15 @@ export class Server {
     );
   }
 
+  get isStarted(): boolean {
+    return this.creating !== undefined;
+  }
+
   async started(): Promise<LanguageClient> {
+    const isFirst = !this.isStarted;
     const client = await (this.creating ??= this.create());
     await client.start();
+    if (isFirst) this.onStart();
     return client;
   }
 

@@ -21,7 +21,11 @@ export async function storeSetting<Name extends keyof Settings>(name: Name, valu
 }
 
 export function auditsOnSave(): boolean {
-  return vscode.workspace.getConfiguration('corral').get('auditOnSave', false);
+  return vscode.workspace.getConfiguration('corral').get('auditOnSave', true);
+}
+
+export function auditsOnOpen(): boolean {
+  return vscode.workspace.getConfiguration('corral').get('auditOnOpen', false);
 }
 
 export function checksOnSave(): boolean {

@@ -1,8 +1,15 @@
-/** The commands that are not audits: doctor, pinning, and opening a project's settings. */
+/** The commands that are not audits: doctor, pinning, a survey, the public key, and the settings. */
 import * as vscode from 'vscode';
-import { DOCTOR_COMMAND, PIN_COMMAND, type Report } from '../../server/src/lsp/messages.ts';
+import {
+  SURVEY_COMMAND,
+  KEY_REQUEST,
+  SETTINGS_REQUEST,
+  DOCTOR_COMMAND,
+  PIN_COMMAND,
+  type Report,
+} from '../../server/src/lsp/messages.ts';
 import { folderFor, hintsFor } from './folders.ts';
-import { offer } from './remedies.ts';
+import { GRANTS, offer } from './remedies.ts';
 import type { Services } from './services.ts';
 import { userSettings } from './settings.ts';
 
@@ -20,7 +27,9 @@ async function report(
     (_, cancellation) =>
       server
         .request<Report>('workspace/executeCommand', { command, arguments: [folder.toString(), options] }, cancellation)
-        .catch((error: unknown) => (cancellation.isCancellationRequested ? undefined : Promise.reject(error as Error))),
+        .catch((error: Error) =>
+          cancellation.isCancellationRequested ? undefined : { ok: false, headline: error.message, text: '' },
+        ),
   );
   if (!answer) return undefined;
   output.replace(answer.text);
@@ -33,6 +42,22 @@ export const runDoctor = (services: Services, uri?: vscode.Uri): Promise<Report 
   report(services, DOCTOR_COMMAND, 'Checking the jail, the tests and the seats', uri);
 export const runPin = (services: Services, uri?: vscode.Uri): Promise<Report | undefined> =>
   report(services, PIN_COMMAND, 'Pinning the tests', uri);
+
+export const runSurvey = (services: Services): Promise<Report | undefined> =>
+  report(services, SURVEY_COMMAND, 'Surveying the workspace, for about two minutes', undefined);
+
+export async function exportKey({ server }: Services): Promise<void> {
+  const folder = await folderFor(undefined, false);
+  const defaultUri = folder && vscode.Uri.joinPath(folder, 'corral-key.pem');
+  const target = await vscode.window.showSaveDialog({ title: 'Export the public key that verifies your records', defaultUri });
+  if (target) await vscode.workspace.fs.writeFile(target, Buffer.from(await server.request<string>(KEY_REQUEST, {})));
+}
+
+/** Says now what the next audit would refuse. */
+export async function checkSettings({ server, models }: Services): Promise<void> {
+  const problem = await server.request<string | null>(SETTINGS_REQUEST, { settings: userSettings(), keys: await models.keys() });
+  if (problem) void offer(vscode.window.showWarningMessage, problem, [GRANTS]);
+}
 
 /** The nearest `corral.json`; where there is none, a new one that is not yet saved. */
 export async function openProjectSettings(near: vscode.Uri | undefined): Promise<void> {

@@ -91,6 +91,8 @@ describe('the standing of a file', () => {
     await start();
     const [first, [, points]] = [await shown(), await client.lenses('fees.js')];
     client.edit('fees.js', FILES['fees.js'].replace('= 50', '= 60'));
+    assert.match((await client.lenses('fees.js'))[0], /^3: Stale/);
+    client.edit('fees.js', FILES['fees.js'].replace('? 0', '? 1'));
     assert.deepEqual(await client.lenses('fees.js'), ['3: Edited since its audit · Audit this function', points]);
     client.edit('fees.js', FILES['fees.js'].replace('points(total)', 'points(total, bonus)'));
     assert.equal((await client.lenses('fees.js'))[1], '7: Edited since its audit · Audit this function');
@@ -167,13 +169,15 @@ describe('the standing of a file', () => {
     );
     await client.execute('restore', 'fees.js', id);
     assert.deepEqual(await shown(), first);
+    await client.execute('dismiss', 'fees.js', first.shownGaps[0].id, 'none of it matters');
+    assert.equal((await shown()).settled.length, first.shownGaps[0].size);
   });
 
   it("leads a hover with its gap's own fault, and finds where the assertion belongs", async () => {
     await start();
     const [{ id, place, faults }] = (await shown()).shownGaps.filter(({ message }) => message.includes('total'));
     const { value } = (await client.ask('hover', 'fees.js', { position: place.range.start })).contents;
-    assert.ok(value.startsWith(`\`\`\`diff\n- ${faults[0].before[0]}\n+ ${faults[0].after[0]}\n`), value);
+    assert.ok(value.split('\n\n')[1].startsWith(`\`\`\`diff\n- ${faults[0].before[0]}\n+ ${faults[0].after[0]}\n`), value);
     const onName = await client.ask('hover', 'fees.js', { position: { line: 6, character: 28 } });
     assert.match(onName.contents.value, /^The tests catch (\d) of the \1 faults planted in/);
     const nearest = await client.connection.sendRequest('corral/nearestTest', { uri: client.uri('fees.js'), id });
@@ -189,7 +193,15 @@ describe('the standing of a file', () => {
     );
   });
 
-  it('starts a first test that the project then runs', async () => {
+  it('starts a first test for a whole project, with the script that runs it', async () => {
+    project = new Project(undefined, { 'package.json': '{ "name": "half" }\n', 'half.js': FILES['half.js'] });
+    client = await Client.start(project.path, project.env, { canPrompt: true });
+    assert.equal((await client.execute('startTest', '.')).refusal, undefined);
+    assert.equal(JSON.parse(project.read('package.json')).scripts.test, 'node --test');
+    assert.match(project.read('half.test.js'), /half gives what it should/);
+  });
+
+  itInFull('starts a first test that the project then runs', async () => {
     project = new Project(undefined, { 'package.json': FILES['package.json'], 'half.js': FILES['half.js'] });
     client = await Client.start(project.path, project.env, { canPrompt: true });
     const { reason, cause } = await client.audit('half.js');

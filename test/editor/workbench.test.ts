@@ -131,7 +131,7 @@ describe('the extension in a real workbench', function () {
     await page.waitForSelector('iframe.webview.ready');
     const view = await bench.sidebar();
     await view.getByRole('heading', { name: 'signup.js' }).waitFor();
-    await view.getByRole('button', { name: 'password.js', exact: true }).click();
+    await page.getByRole('tree', { name: 'Audited files' }).getByText('password.js', { exact: true }).click();
     await view.getByRole('heading', { name: 'password.js' }).waitFor();
 
     const before = project.read('password.test.js');
@@ -140,7 +140,6 @@ describe('the extension in a real workbench', function () {
     assert.equal(project.read('password.test.js'), before);
     await view.getByRole('button', { name: 'Insert test' }).first().dblclick();
     await view.getByText('Its proving test is in place').first().waitFor();
-    // The sidebar drops a click on a page that it is replacing.
     await until('every test is in place', async () => {
       const insert = view.getByRole('button', { name: /^Insert/ }).first();
       await insert.click({ timeout: 2000 }).catch(() => undefined);
@@ -208,7 +207,7 @@ describe('the extension in a real workbench', function () {
   });
 
   itInFull('audits on save, recovers from a killed server, and runs doctor and pin', async () => {
-    const project = await auditPassword({ settings: { 'corral.auditOnSave': true } });
+    const project = await auditPassword();
     const { page } = bench;
     await bench.lens('Insert proving tests').waitFor();
     await page.locator('.view-line', { hasText: 'return true' }).click();
@@ -236,6 +235,27 @@ describe('the extension in a real workbench', function () {
     await bench.screenshot('running');
     await bench.notification('Auditing password.js').getByRole('button', { name: 'Cancel' }).click();
     await until('the tests have ended', () => processesMatching('86396').length === 0);
+  });
+
+  itInFull('leads a project with no tests to its first, and shows a refusal only until it is closed', async () => {
+    const project = new Project(undefined, { 'package.json': '{}\n', 'half.js': 'exports.half = (n) => n / 2;\n' });
+    bench = await Workbench.start();
+    await bench.openFolder(project.path);
+    const view = await bench.sidebar();
+    await view.getByRole('button', { name: 'Audit the workspace' }).click();
+    await bench.notification('Start a first test').waitFor();
+    await view.getByRole('button', { name: 'Close' }).click();
+    await view.getByRole('button', { name: 'Audit the workspace' }).click();
+    await view.getByRole('button', { name: 'Start a first test' }).click();
+    await until('the script is saved', () => project.read('package.json').includes('node --test'));
+    await view.getByText('Would your tests notice').waitFor();
+
+    await bench.command('Corral: export the public key');
+    await bench.pickFile(join(project.path, 'key.pem'));
+    await until(
+      'the key is there',
+      () => existsSync(join(project.path, 'key.pem')) && project.read('key.pem').includes('PUBLIC KEY'),
+    );
   });
 
   itInFull('runs no test in an untrusted workspace', async () => {

@@ -1,6 +1,6 @@
 // A plain LSP client of `corral lsp --stdio`.
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { createProtocolConnection } from 'vscode-languageserver/node';
@@ -59,6 +59,13 @@ export class Client {
     if (text === undefined) rmSync(join(this.folder, path));
     else writeFileSync(join(this.folder, path), text);
     void this.connection.sendNotification('workspace/didChangeWatchedFiles', { changes: [{ uri: this.uri(path), type: 2 }] });
+  }
+
+  rename(from, to) {
+    renameSync(join(this.folder, from), join(this.folder, to));
+    void this.connection.sendNotification('workspace/didRenameFiles', {
+      files: [{ oldUri: this.uri(from), newUri: this.uri(to) }],
+    });
   }
 
   save(path, text) {

@@ -43,22 +43,30 @@ describe('an edited text', () => {
     assert.equal(drift.follow(at(5)).start.line, 6);
   });
 
-  it('loses a place that was changed or split', () =>
-    assert.deepEqual([drift.follow(at(4)), drift.follow(at(2, 3))], [undefined, undefined]));
+  it('loses a place that was changed, and stretches one that was split', () =>
+    assert.deepEqual([drift.follow(at(4)), drift.follow(at(2, 3)).end.line], [undefined, 4]));
 
-  it('is an edit where lines were only added, only removed, or too many to follow', () => {
-    const many = Array.from({ length: 3000 }, (_, n) => n).join('\n');
-    for (const [audited, now] of [
-      ['a', 'a\nb'],
-      ['a\nb', 'a'],
-      ['a', `a\n${many}`],
-    ])
-      assert.equal(new Drift(audited, now).hunks.length > 0, true);
+  it('says whether the lines of a place are as they were', () =>
+    assert.deepEqual(
+      [at(1, 2), at(2, 3), at(4)].map((each) => drift.isUntouched(each)),
+      [true, false, false],
+    ));
+
+  it('follows words through a formatter', () => {
+    const location = { start: { line: 1, column: 8 }, end: { line: 1, column: 11 } };
+    assert.deepEqual(new Drift('return a+b;', '  return a +\n    b; // Sum.').follow(location), {
+      start: { line: 0, character: 9 },
+      end: { line: 1, character: 5 },
+    });
+  });
+
+  it('follows nothing through too many edits', () => {
+    const many = Array.from({ length: 3000 }, (_, index) => index).join('\n');
     assert.equal(new Drift('a', `a\n${many}`).follow(at(1)), undefined);
   });
 
   it('is no edit if only its line ends or byte-order mark differ', () =>
-    assert.deepEqual(new Drift('\uFEFFa\r\nb', 'a\nb').hunks, []));
+    assert.ok(new Drift('\uFEFFa\r\nb', 'a\nb').isUntouched(at(1, 2))));
 });
 
 describe('a test that is already in its file', () => {

@@ -24,12 +24,26 @@ function fault({ id, place, outcome, before, after, witness, remark }: ShownFaul
   const args = [place.uri, id];
   return markup`<article class="fault"><p>${on.link(place)} <span class="quiet">${outcome}</span></p><pre class="diff">${lines}</pre>
     ${witness ? markup`<p>${prose(witness)}</p>` : remark && markup`<p class="quiet">${remark}</p>`}
-    ${isLive && markup`<p class="row">${on.button('Diff', { command: SHOW_MUTANT, args })}${on.button('Dismiss…', { command: DISMISS_PROMPT, args })}</p>`}</article>`;
+    ${isLive && markup`<p class="row">${on.button('Diff', { command: SHOW_MUTANT, args })}${on.button('Dismiss this fault…', { command: DISMISS_PROMPT, args })}</p>`}</article>`;
 }
 
 /** Only what `isLive`, and not a record's account of it, can be acted on. */
 function gap(
-  { id, kind, message, place, faults, size, proofs, isProvisional, hasNearestTest, opinion, isHarmless, partProof }: ShownGap,
+  {
+    id,
+    kind,
+    message,
+    place,
+    faults,
+    size,
+    proofs,
+    isProvisional,
+    isOutdated,
+    hasNearestTest,
+    opinion,
+    isHarmless,
+    partProof,
+  }: ShownGap,
   on: Buttons,
   isLive: boolean,
 ): Markup {
@@ -45,12 +59,13 @@ function gap(
     isHarmless && on.button('Dismiss as harmless', { command: DISMISS_HARMLESS_COMMAND, args: [place.uri, id] }),
     proofs.length === 0 && !isProvisional && on.button('Write a test', { command: WRITE_WITH_MODEL, args: [place.uri, id] }),
     hasNearestTest && on.button('Nearest test', { command: OPEN_NEAREST_TEST, args: [place.uri, id] }),
+    !isHarmless && !isProvisional && on.button('Dismiss…', { command: DISMISS_PROMPT, args: [place.uri, id] }),
   ];
   const written = proofs.map(
     ({ title, added, author }) =>
       markup`<p class="quiet">${title}${author !== 'search' && `, by ${author}`}:</p><pre tabindex="0">${added}</pre>`,
   );
-  return markup`<article class="gap"><p>${on.link(place)} <span class="quiet">${isProvisional && 'provisional, '}${KINDS[kind]}</span></p><p>${prose(message)}</p>
+  return markup`<article id="${id}" class="gap ${isOutdated && 'outdated'}"><p>${on.link(place)} <span class="quiet">${isProvisional && 'provisional, '}${isOutdated && 'stale, '}${KINDS[kind]}</span></p><p>${prose(message)}</p>
     ${opinion && markup`<p class="quiet">${prose(opinion)}</p>`}${partProof && markup`<p class="quiet">The proof ${partProof}.</p>`}
     <p class="row">${buttons}</p>
     <details id="gap ${id}"><summary>${size === 1 ? 'Its fault' : `Its ${size} faults`}${proofs.length > 0 && (proofs.length > 1 ? ' and its proofs' : ' and its proof')}</summary>${faults.map((each) => fault(each, on, isLive))}${more(size - faults.length)}${written}</details></article>`;

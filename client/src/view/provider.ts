@@ -9,17 +9,22 @@ import { folderFor } from '../folders.ts';
 import { plain, remediesFor } from '../remedies.ts';
 import type { Server } from '../server.ts';
 import { userSettings } from '../settings.ts';
-import { markup } from './markup.ts';
 import { type Action, Buttons } from './buttons.ts';
+import { FileList } from './files.ts';
+import { markup } from './markup.ts';
 import { page, type State } from './page.ts';
 
 const REFRESH_MS = 200;
 
 export class VerdictView implements vscode.WebviewViewProvider {
   private readonly state: State = { workspace: undefined, record: undefined, running: undefined, refusal: undefined };
-  private readonly media: vscode.Uri;
+  private readonly extension: vscode.Uri;
+  private readonly files = new FileList();
+  private readonly tree = vscode.window.createTreeView('corral.files', { treeDataProvider: this.files });
   private panel: vscode.WebviewView | undefined;
-  private page: { serial: number; html: string; actions: Action[] } = { serial: 0, html: '', actions: [] };
+  /** Those of the page that is on show, and of the one before, which a click may have been meant for. */
+  private buttons = [new Buttons()];
+  private html = '';
   /** The file on show, or what was last audited, and the record that the user picked. */
   private near: vscode.Uri | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -31,11 +36,15 @@ export class VerdictView implements vscode.WebviewViewProvider {
     private readonly server: Server,
     private readonly documents: Documents,
   ) {
-    this.media = vscode.Uri.joinPath(context.extensionUri, 'media');
+    this.extension = context.extensionUri;
     context.subscriptions.push(
+      this.tree,
+      this.tree.onDidChangeVisibility(() => this.refreshSoon()),
       vscode.window.registerWebviewViewProvider('corral.verdict', this),
-      vscode.workspace.onDidSaveTextDocument(() => this.refreshSoon()),
-      vscode.window.onDidChangeActiveTextEditor(() => this.refreshSoon()),
+      // Either may have mended the cause of a refusal.
+      vscode.workspace.onDidSaveTextDocument(() => this.closeRefusal()),
+      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('corral') && this.closeRefusal()),
+      vscode.window.onDidChangeActiveTextEditor((editor) => this.follow(editor?.document.uri.toString())),
       vscode.window.onDidChangeWindowState(() => this.refreshSoon()),
     );
   }
@@ -51,17 +60,19 @@ export class VerdictView implements vscode.WebviewViewProvider {
 
   resolveWebviewView(panel: vscode.WebviewView): void {
     const { webview } = (this.panel = panel);
-    const [nonce, address] = [
-      randomUUID(),
-      (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(this.media, name)).toString(),
-    ];
-    webview.options = { enableScripts: true, localResourceRoots: [this.media] };
+    const nonce = randomUUID();
+    const address = (path: string): string => webview.asWebviewUri(vscode.Uri.joinPath(this.extension, path)).toString();
+    const localResourceRoots = ['media', 'dist/client'].map((folder) => vscode.Uri.joinPath(this.extension, folder));
+    webview.options = { enableScripts: true, localResourceRoots };
     webview.html = markup`<!doctype html><html lang="en"><head><meta charset="utf-8">
       <meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
-      <link rel="stylesheet" href="${address('view.css')}"></head><body><main></main><script nonce="${nonce}" src="${address('view.js')}"></script></body></html>`.text;
-    webview.onDidReceiveMessage(({ serial, action }: { serial?: number; action?: number }) => {
-      if (action === undefined) void this.refresh().then(() => this.draw());
-      else if (serial === this.page.serial) void this.act(this.page.actions[action]);
+      <link rel="stylesheet" href="${address('media/view.css')}"></head><body><main></main>
+      ${['dist/client/morphdom.js', 'media/view.js'].map((path) => markup`<script nonce="${nonce}" src="${address(path)}"></script>`)}</body></html>`.text;
+    webview.onDidReceiveMessage(({ action }: { action?: string }) => {
+      if (action !== undefined) return void this.act(this.buttons.map(({ actions }) => actions.get(action)).find(Boolean));
+      // The page has loaded, and is empty.
+      this.html = '';
+      void this.refresh();
     });
     panel.onDidDispose(() => (this.panel = undefined));
   }
@@ -71,9 +82,12 @@ export class VerdictView implements vscode.WebviewViewProvider {
     this.draw();
   }
 
-  async showAnswer(uri: vscode.Uri, answer: AuditAnswer): Promise<void> {
-    this.state.refusal = answer.state === 'refused' ? { answer, remedies: remediesFor(answer, uri) } : undefined;
-    [this.near, this.picked] = [uri, {}];
+  /** An audit that nobody asked for does not take the place of a record that the user is reading. */
+  async showAnswer(uri: vscode.Uri, answer: AuditAnswer, isUnasked: boolean): Promise<void> {
+    this.state.refusal =
+      answer.state === 'refused' ? { uri: uri.toString(), answer, remedies: remediesFor(answer, uri) } : undefined;
+    this.near = uri;
+    if (!isUnasked) this.picked = {};
     await this.refresh();
   }
 
@@ -107,16 +121,29 @@ export class VerdictView implements vscode.WebviewViewProvider {
   async refresh(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    if (!this.isVisible) return;
+    if (!this.isVisible && !this.tree.visible) return;
     const refresh = ++this.refreshes;
-    const loaded =
-      this.picked.record === undefined
-        ? { workspace: await this.loadWorkspace(), record: undefined }
-        : { record: await this.load(this.picked) };
+    const workspace = await this.loadWorkspace();
+    const record = this.picked.record === undefined ? undefined : await this.load(this.picked);
     if (refresh !== this.refreshes) return;
-    Object.assign(this.state, loaded);
+    // The record has been deleted.
+    if (!record) this.picked = {};
+    Object.assign(this.state, { workspace, record });
     this.near = this.shown ?? this.near;
+    this.files.show(workspace?.files ?? []);
     this.draw();
+  }
+
+  private closeRefusal(): void {
+    this.state.refusal = undefined;
+    this.refreshSoon();
+  }
+
+  /** Turning to another audited file leaves a refusal behind. */
+  private follow(uri: string | undefined): void {
+    const isAudited = this.state.workspace?.files.some((file) => file.uri === uri) ?? false;
+    if (isAudited && uri !== this.state.refusal?.uri) this.state.refusal = undefined;
+    this.refreshSoon();
   }
 
   /** The active file if it has been audited, and else the one that was on show. */
@@ -139,9 +166,11 @@ export class VerdictView implements vscode.WebviewViewProvider {
   private draw(): void {
     if (!this.isVisible) return;
     const buttons = new Buttons();
-    const body = page(this.state, buttons);
-    this.page = { serial: this.page.serial + Number(body.text !== this.page.html), html: body.text, actions: buttons.actions };
-    void this.panel?.webview.postMessage({ serial: this.page.serial, html: body.text, progress: this.state.running?.text });
+    const html = page(this.state, buttons).text;
+    if (html === this.html) return;
+    this.html = html;
+    this.buttons = [buttons, ...this.buttons.slice(0, 1)];
+    void this.panel?.webview.postMessage({ html });
   }
 
   private async pickFile(title: string): Promise<vscode.Uri | undefined> {
@@ -161,6 +190,7 @@ export class VerdictView implements vscode.WebviewViewProvider {
     if ('go' in action) return reveal(action.go, false);
     if ('open' in action) this.picked = { record: String(action.open) };
     else if (action.own === 'workspace') this.picked = {};
+    else if (action.own === 'close') this.state.refusal = undefined;
     else if (action.own === 'key')
       this.picked = { ...this.picked, key: (await this.pickFile("The signer's public key"))?.fsPath };
     else await this.export();

@@ -11,6 +11,7 @@ import { Redactor } from '../record/redaction.ts';
 import { withGaps } from '../report/gaps.ts';
 import { unique } from '../support/collections.ts';
 import { Budget } from '../trial/budget.ts';
+import { rememberCalls } from '../trial/calls.ts';
 import { evidenceIn } from '../trial/surroundings.ts';
 import { withoutOldKills, DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
 import { Refusal } from '../verdict/refusal.ts';
@@ -128,7 +129,7 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
   const seats = await Seats.open(seating, seated, unique(files.map(({ language }) => language.name)), secrets, signal);
   const cache = options.mayReuse && sets.length > 0 ? await Cache.open(project, settings) : undefined;
   const terms = termsOf(project, options, cache);
-  if (cache) rememberCode(project);
+  rememberCode(project);
   const texts = files.map(({ source }) => source.text);
   const redactor = new Redactor(project.root, terms.grants.passEnv, texts, seating.keys, secrets);
   // What a compiler makes of a file has that file's secrets in it.
@@ -211,6 +212,7 @@ async function runStages(
   const { changes, base, shard } = planted;
   const review = changes && base && (await reviewChange(project, changes, base, findings.tried, execution));
   const whole = gradeAll(planted, { ...findings, ...(await seats.account()), review }, terms);
+  for (const { context, steps } of findings.tried.trials) rememberCalls(whole.run.code, context.board.files, steps);
   const verdict = shard ? whole : withoutOldKills(whole);
   // A refusal is only shown, and its advice needs this machine's paths.
   const isRefused = verdict.status === 'inconclusive' && !verdict.partial;

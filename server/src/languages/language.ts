@@ -28,6 +28,10 @@ export interface Language {
   sharedFixtures?: RegExp;
   /** The test files of one folder see each other's helpers, with no import. */
   sharesTestFolder?: true;
+  /** Code imports a folder, so a file may use another that it never names. */
+  importsFolders?: true;
+  /** For a project that has no way to run tests yet: its manifest, with a command for this framework. */
+  withTestCommand?(read: (name: string) => Source | undefined, framework: string): { name: string; text: string } | undefined;
   /** Where every file of a folder is compiled: the text of one that is not. */
   unbuilt?: string;
   /** Code that reads a clock or waits on one, and code that draws on chance. */

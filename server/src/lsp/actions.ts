@@ -11,7 +11,9 @@ import { isHarmless } from '../report/gaps.ts';
 import { describeChange } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
 import { type GapMark, gapMarksOf } from '../workspace/gap-marks.ts';
-import { type FunctionMark, isMiss, type Mark, type Standing, tallyOf } from '../workspace/standing.ts';
+import { type Mark, type FunctionMark, isMiss, tallyOf } from '../workspace/marks.ts';
+import type { Standing } from '../workspace/standing.ts';
+import { failureOf } from './diagnostics.ts';
 import {
   WRITE_COMMAND,
   DISMISS_HARMLESS_COMMAND,
@@ -118,17 +120,28 @@ export function codeActions(
   }));
 }
 
-export function codeLenses(uri: string, { placed }: Standing): CodeLens[] {
-  return placed.functions.flatMap(({ range, isStale, marks }) => {
-    const { caught, missed, waiting, stale } = tallyOf(marks);
-    const total = caught + missed + waiting + stale;
-    if (!isStale && total === 0) return [];
-    const tally = `${caught} of ${total} caught${waiting > 0 ? ' so far' : ''}${stale > 0 ? `, ${stale} stale · Audit this function` : ''}`;
-    const again = {
-      title: isStale ? 'Edited since its audit · Audit this function' : tally,
-      command: AUDIT_COMMAND,
-      arguments: [uri, { at: range.start }],
-    };
+/** Undefined for a function with nothing to say. */
+function titleOf({ isEdited, isPart, marks }: FunctionMark, failure: string | undefined): string | undefined {
+  const again = 'Audit this function';
+  const isOutdated = marks.some((mark) => mark.isOutdated);
+  if (failure !== undefined && (isEdited || isOutdated)) return `Not audited. ${failure} · Try again`;
+  if (isEdited) return `Edited since its audit · ${again}`;
+  if (isOutdated) return `Stale: code that its tests run was edited · ${again}`;
+  const { caught, missed, waiting, stale } = tallyOf(marks);
+  const total = caught + missed + waiting + stale;
+  if (total === 0) return undefined;
+  const tally = `${caught} of ${total} caught${isPart ? ' on the audited lines' : ''}${waiting > 0 ? ' so far' : ''}`;
+  if (stale > 0) return `${tally}, ${stale} stale · ${again}`;
+  return isPart ? `${tally} · ${again}` : tally;
+}
+
+export function codeLenses(uri: string, standing: Standing): CodeLens[] {
+  const functions = standing.placed.functions.toSorted((a, b) => a.range.start.line - b.range.start.line);
+  return functions.flatMap((each) => {
+    const { range, marks } = each;
+    const title = titleOf(each, failureOf(standing));
+    if (title === undefined) return [];
+    const again = { title, command: AUDIT_COMMAND, arguments: [uri, { at: range.start }] };
     return [again, ...insertion(uri, proofsOf(marks))].map((command) => ({ range, command }));
   });
 }

@@ -6,6 +6,7 @@ import { describeCatch, STATUS_WORDS } from '../report/wording.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import type { AuditAnswer } from './messages.ts';
+import { inEditorWords } from './wording.ts';
 
 type Refused = Extract<AuditAnswer, { state: 'refused' }>;
 
@@ -15,16 +16,8 @@ export class NeedsConsent extends Error {
   }
 }
 
-/** A reason's words, less those that speak of the command line. The editor has buttons for that. */
-export function causeOf({ message }: Reason): string {
-  return message
-    .replace(/^(The jail [^\n]*?): grant .*$/gm, '$1.')
-    .replace(/^Mend the tests first\..*$/m, 'Mend the tests first.')
-    .replace(/,? or give (one|another command): corral audit -- COMMAND/, '.');
-}
-
 export function refused(reason: Reason, models?: string[]): Refused {
-  return { state: 'refused', reason, cause: causeOf(reason), models, text: `${reason.message}\n` };
+  return { state: 'refused', reason, cause: inEditorWords(reason.message), models, text: `${reason.message}\n` };
 }
 
 export function refusalFor(error: unknown): Refused {
@@ -47,7 +40,8 @@ export function answerFor({ verdict, files, settings, warnings }: Audit): AuditA
     sources: new Map(files.map(({ source }) => [source.path, source])),
   });
   const [reason] = verdict.reasons;
-  if (verdict.status === 'inconclusive' && reason) return { state: 'refused', reason, cause: causeOf(reason), text };
+  if (verdict.status === 'inconclusive' && reason)
+    return { state: 'refused', reason, cause: inEditorWords(reason.message), text };
   const proven = verdict.provenMissed > 0 ? [`Quick fixes insert tests for ${verdict.provenMissed} of the rest.`] : [];
   const headline = [`${STATUS_WORDS[verdict.status]}: ${describeCatch(verdict.mutants)}.`, ...proven, ...warnings];
   return {

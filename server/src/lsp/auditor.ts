@@ -1,75 +1,24 @@
 /** Runs audits for an editor, one at a time, and publishes their marks as they are found. */
+import { join } from 'node:path';
 import type { WorkDoneProgressReporter } from 'vscode-languageserver';
 import { type Audit, audit } from '../audit/audit.ts';
-import type { AuditEvent } from '../audit/events.ts';
-import { count } from '../report/wording.ts';
 import { WorkerCache } from '../runner/worker-cache.ts';
-import { sum, unique } from '../support/collections.ts';
+import { unique } from '../support/collections.ts';
 import { hasNoChange } from '../verdict/grading.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import { rangeOf } from '../workspace/drift.ts';
-import { runningLayer } from '../workspace/layer.ts';
-import type { Standing } from '../workspace/standing.ts';
 import { placeInTest } from '../workspace/tests.ts';
 import { answerFor, refusalFor } from './answers.ts';
 import type { Editor } from './editor.ts';
+import { Follower } from './follower.ts';
 import type { AuditAnswer, AuditOptions } from './messages.ts';
 import { seatingFor } from './seating.ts';
-import { targetOf } from './target.ts';
+import { type Target, targetOf } from './target.ts';
 import { TestMarks } from './test-marks.ts';
 
-const REPORT_MS = 150;
-
-/** Carries one audit's events to the marks and to the progress bar. */
-class Follower {
-  readonly touched = new Map<string, Standing>();
-  private readonly tried = new Set<string>();
-  private total = 0;
-  private reportedAt = 0;
-
-  constructor(
-    private readonly editor: Editor,
-    private readonly progress: WorkDoneProgressReporter,
-  ) {}
-
-  follow(event: AuditEvent): void {
-    if (event.type === 'phase' || event.type === 'remark') this.progress.report(event.text);
-    else if (event.type === 'trying') this.total = event.total;
-    else if (event.type === 'planted') {
-      this.tried.clear();
-      this.total = sum(event.files.map(({ mutants }) => mutants.length));
-      for (const file of event.files) {
-        const marks = this.editor.workspace.standingOf(event.root, file.source.path);
-        marks.add(runningLayer(file));
-        this.touched.set(marks.path, marks);
-        this.editor.publishSoon(marks);
-      }
-    } else if (event.type === 'proven') {
-      for (const {
-        layers: [layer],
-      } of this.touched.values())
-        layer?.proofs.push(...event.proofs.filter(({ id }) => !layer.proofs.some((each) => each.id === id)));
-      for (const [mutant, result] of event.results) this.update(mutant, result);
-    } else if (event.type === 'added') {
-      this.total++;
-      this.update(event.mutant, event.mutant);
-    } else {
-      this.update(event.mutant, { ...event.result, isProvisional: event.isProvisional });
-      if (!event.isProvisional) this.tried.add(event.mutant.id);
-      if (performance.now() - this.reportedAt < REPORT_MS) return;
-      this.reportedAt = performance.now();
-      this.progress.report(
-        Math.round((100 * this.tried.size) / this.total),
-        `${this.tried.size} of ${count(this.total, 'fault')} decided`,
-      );
-    }
-  }
-
-  private update({ file, id }: { file: string; id: string }, change: Parameters<Standing['update']>[1]): void {
-    const marks = this.touched.get(file);
-    marks?.update(id, change);
-    if (marks) this.editor.publishSoon(marks);
-  }
+/** An audit that nobody asked for must be quick, and cost nothing. */
+function withoutModels(options: AuditOptions): AuditOptions {
+  return { ...options, settings: { ...options.settings, mutantModel: 'off', writerModel: 'off', criticModel: 'off' } };
 }
 
 export class Auditor {
@@ -104,38 +53,69 @@ export class Auditor {
     progress: WorkDoneProgressReporter,
     given: AbortSignal,
   ): Promise<AuditAnswer> {
-    const { editor, workers } = this;
-    const { settings = {}, hints, gentle, prove } = options;
+    const { editor } = this;
     const follower = new Follower(editor, progress);
     // Cancelling an audit that is over must not reach the workers that it left warm.
     const own = new AbortController();
     const forward = (): void => own.abort();
     given.addEventListener('abort', forward);
     progress.begin('Corral', 0, 'Planting faults', true);
+    let answer: AuditAnswer;
     try {
       given.throwIfAborted();
-      const common = { settings, hints, signal: own.signal, buffers: editor.buffers() };
-      const target = await targetOf(editor, uri, options, common);
-      if (!target) return { state: 'unchanged' };
-      const result = await audit({ ...common, ...target, ...seatingFor(editor, options), gentle, prove, workers }, (event) =>
-        follower.follow(event),
-      );
-      if (result.verdict.partial) editor.workspace.keep(result);
-      given.throwIfAborted();
-      if (hasNoChange(result.verdict)) return { state: 'unchanged' };
-      if (result.verdict.status !== 'inconclusive') this.keep(result);
-      return await this.withFailingTests(answerFor(result), result);
+      answer = await this.auditAndCatchUp(uri, options, follower, own.signal);
     } catch (error) {
-      return given.aborted ? { state: 'cancelled' } : refusalFor(error);
+      answer = given.aborted ? { state: 'cancelled' } : refusalFor(error);
     } finally {
       given.removeEventListener('abort', forward);
-      for (const marks of follower.touched.values()) {
-        marks.dropUnfinished();
-        editor.publishSoon(marks);
+      for (const standing of follower.touched.values()) {
+        standing.dropUnfinished();
+        editor.publishSoon(standing);
       }
-      editor.publish();
       progress.done();
     }
+    const standing = options.edited ? await editor.standingAt(uri) : undefined;
+    if (standing && answer.state === 'refused') {
+      standing.failure = { cause: answer.cause ?? answer.reason.message, text: standing.text };
+      editor.publishSoon(standing);
+    }
+    await editor.publish();
+    return answer;
+  }
+
+  /** The edited code goes first. If that leaves other marks of its files stale, those files are then audited whole, with the cache. */
+  private async auditAndCatchUp(
+    uri: string,
+    options: AuditOptions,
+    follower: Follower,
+    signal: AbortSignal,
+  ): Promise<AuditAnswer> {
+    const { settings = {}, hints, edited, changed } = options;
+    const target = await targetOf(this.editor, uri, options, { settings, hints, signal, buffers: this.editor.buffers() });
+    if (!target) return { state: 'unchanged' };
+    const answer = await this.auditOnce(target, edited ? withoutModels(options) : options, follower, signal);
+    if (answer.state !== 'done' || !(changed || (edited && target.functions))) return answer;
+
+    const touched = await Promise.all([...follower.touched.values()].map((standing) => standing.refresh()));
+    const paths = touched
+      .filter(({ isWhole, isOutdated, placed }) => isWhole && (isOutdated || placed.functions.some(({ isPart }) => isPart)))
+      .map(({ root, path }) => join(root, path));
+    if (paths.length === 0) return answer;
+    const rest = await this.auditOnce({ cwd: target.cwd, paths }, withoutModels({ ...options, edited: true }), follower, signal);
+    return changed ? answer : rest;
+  }
+
+  private async auditOnce(target: Target, options: AuditOptions, follower: Follower, signal: AbortSignal): Promise<AuditAnswer> {
+    const { editor, workers } = this;
+    const { settings = {}, hints, gentle, prove, edited } = options;
+    const request = { ...target, ...seatingFor(editor, options), settings, hints, signal, gentle, prove, workers };
+    const result = await audit({ ...request, buffers: editor.buffers() }, (event) => follower.follow(event));
+    // What cuts off the audit of an edit is usually the next edit, and the marks from before say more than its start does.
+    if (result.verdict.partial && !edited) editor.workspace.keep(result);
+    signal.throwIfAborted();
+    if (hasNoChange(result.verdict)) return { state: 'unchanged' };
+    if (result.verdict.status !== 'inconclusive') this.keep(result);
+    return this.withFailingTests(answerFor(result), result);
   }
 
   private async withFailingTests(answer: AuditAnswer, { root, read }: Audit): Promise<AuditAnswer> {

@@ -4,9 +4,9 @@ import { userSettings } from '../project/user.ts';
 import { WorkerCache } from '../runner/worker-cache.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import { checkAgainst, type Running } from '../workspace/checking.ts';
-import { causeOf } from './answers.ts';
 import type { Editor } from './editor.ts';
 import type { AuditOptions, CheckAnswer } from './messages.ts';
+import { inEditorWords } from './wording.ts';
 
 export class Checker {
   private readonly workers = new WorkerCache();
@@ -44,13 +44,13 @@ export class Checker {
         tried,
         refusals: [refusal],
       } = await checkAgainst(this.editor.workspace, root, path, { ...this.running(options), workers: this.workers });
-      return { tried, refusal: refusal && causeOf(refusal) };
+      return { tried, refusal: refusal && inEditorWords(refusal.message) };
     } catch (error) {
-      if (error instanceof UsageError || error instanceof Refusal) return { tried: 0, refusal: error.message };
+      if (error instanceof UsageError || error instanceof Refusal) return { tried: 0, refusal: inEditorWords(error.message) };
       if (this.closing.signal.aborted) return { tried: 0 };
       throw error;
     } finally {
-      this.editor.publish();
+      await this.editor.publish();
     }
   }
 }

@@ -6,7 +6,6 @@ import type { Emit } from '../audit/events.ts';
 import { type Check, doctor } from '../commands/doctor.ts';
 import { pin } from '../commands/pin.ts';
 import { serviceSchema } from '../jail/services.ts';
-import { userSettingsSchema } from '../project/user.ts';
 import { isHarmless } from '../report/gaps.ts';
 import { renderCheck } from '../report/parts.ts';
 import { count } from '../report/wording.ts';
@@ -20,6 +19,7 @@ import type { Checker } from './checker.ts';
 import { pathOf, type Editor } from './editor.ts';
 import { dismissHarmless, addService, dismiss, insertProofs, restore, startTest } from './edits.ts';
 import {
+  SURVEY_COMMAND,
   DISMISS_HARMLESS_COMMAND,
   WRITE_PROGRESS,
   ADD_SERVICE_COMMAND,
@@ -39,7 +39,10 @@ import {
   WRITE_COMMAND,
   type WriteAnswer,
 } from './messages.ts';
+import { optionsSchema, wrongSettingIn } from './options.ts';
 import { seatingFor } from './seating.ts';
+import { runSurvey } from './surveying.ts';
+import { inEditorWords } from './wording.ts';
 
 export const COMMANDS = [
   AUDIT_COMMAND,
@@ -54,24 +57,9 @@ export const COMMANDS = [
   ADD_SERVICE_COMMAND,
   DOCTOR_COMMAND,
   PIN_COMMAND,
+  SURVEY_COMMAND,
 ];
 
-const variables = z.record(z.string(), z.string());
-const flag = z.boolean().optional();
-const optionsSchema = z
-  .object({
-    settings: userSettingsSchema.optional(),
-    hints: variables.optional(),
-    keys: variables.optional(),
-    consented: z.array(z.string()).optional(),
-    at: z.object({ line: z.int().min(0), character: z.int().min(0) }).optional(),
-    files: z.array(z.string().startsWith('file:')).optional(),
-    edited: flag,
-    changed: flag,
-    gentle: flag,
-    prove: flag,
-  } satisfies Record<keyof AuditOptions, z.ZodType>)
-  .optional();
 const withOptions = z.tuple([z.string().startsWith('file:'), optionsSchema]);
 
 export interface Services {
@@ -83,29 +71,35 @@ export interface Services {
 
 function parsed<Schema extends z.ZodType>(schema: Schema, { command, arguments: given }: ExecuteCommandParams): z.infer<Schema> {
   const result = schema.safeParse(given);
-  if (!result.success) throw new ResponseError(ErrorCodes.InvalidParams, `${command}: ${z.prettifyError(result.error)}`);
-  return result.data;
+  if (result.success) return result.data;
+  throw new ResponseError(
+    ErrorCodes.InvalidParams,
+    wrongSettingIn(result.error) ?? `${command}: ${z.prettifyError(result.error)}`,
+  );
 }
 
 /** Edits take turns, so that a second click sees what the first one wrote. */
 const oneAtATime = pLimit(1);
 
-function edit(editor: Editor, uri: string, make: (standing: Standing) => Promise<EditAnswer>): Promise<EditAnswer> {
-  return oneAtATime(() => editNow(editor, uri, make));
+function edit(editor: Editor, make: () => Promise<EditAnswer>): Promise<EditAnswer> {
+  return oneAtATime(async () => {
+    try {
+      return await make();
+    } catch (error) {
+      if (error instanceof UsageError) return { uris: [], refusal: inEditorWords(error.message) };
+      throw error;
+    } finally {
+      await editor.publish();
+    }
+  });
 }
 
-async function editNow(editor: Editor, uri: string, make: (standing: Standing) => Promise<EditAnswer>): Promise<EditAnswer> {
-  const marks = editor.standingAt(uri);
-  try {
-    if (!marks) throw new UsageError('Corral does not audit this kind of file.');
-    return await make(marks);
-  } catch (error) {
-    if (error instanceof UsageError) return { uris: [], refusal: error.message };
-    throw error;
-  } finally {
-    if (marks) editor.publishSoon(marks);
-    editor.publish();
-  }
+function editFor(editor: Editor, uri: string, make: (standing: Standing) => Promise<EditAnswer>): Promise<EditAnswer> {
+  return edit(editor, async () => {
+    const standing = await editor.standingAt(uri);
+    if (!standing) throw new UsageError('Corral does not audit this kind of file.');
+    return make(standing).finally(() => editor.publishSoon(standing));
+  });
 }
 
 async function writeTest(
@@ -116,7 +110,7 @@ async function writeTest(
   signal: AbortSignal,
 ): Promise<WriteAnswer> {
   try {
-    const standing = editor.standingAt(uri);
+    const standing = await editor.standingAt(uri);
     const gaps = (standing ? gapMarksOf(standing) : []).filter(({ gap }) => (id === null ? !isHarmless(gap) : gap.id === id));
     const marks = gaps.flatMap((each) => each.marks);
     if (!standing || marks.length === 0 || marks.some(({ layer }) => !layer.verdict))
@@ -170,7 +164,7 @@ export async function execute(
   if (request.command === CANCEL_COMMAND) return auditor.cancel();
   if (request.command === INSERT_COMMAND) {
     const [uri, ids, options = {}] = parsed(z.tuple([z.string(), z.array(z.string()), optionsSchema]), request);
-    return edit(editor, uri, (standing) =>
+    return editFor(editor, uri, (standing) =>
       insertProofs(editor, standing, ids, () => {
         if (!isTrusted) throw new UsageError(UNTRUSTED);
         return checker.running(options);
@@ -187,23 +181,25 @@ export async function execute(
   }
   if (request.command === RESTORE_COMMAND) {
     const [uri, id] = parsed(z.tuple([z.string(), z.string()]), request);
-    return edit(editor, uri, (standing) => restore(editor, standing, id));
+    return editFor(editor, uri, (standing) => restore(editor, standing, id));
   }
   if (request.command === DISMISS_HARMLESS_COMMAND) {
     const [uri, id] = parsed(z.tuple([z.string(), z.string().nullable()]), request);
-    return edit(editor, uri, (standing) => dismissHarmless(editor, standing, id));
+    return editFor(editor, uri, (standing) => dismissHarmless(editor, standing, id));
   }
   if (request.command === DISMISS_COMMAND) {
     const [uri, id, reason] = parsed(z.tuple([z.string(), z.string(), z.string().trim().min(1)]), request);
-    return edit(editor, uri, (marks) => dismiss(editor, marks, id, reason));
+    return editFor(editor, uri, (standing) => dismiss(editor, standing, id, reason));
   }
   if (!COMMANDS.includes(request.command))
     throw new ResponseError(ErrorCodes.InvalidParams, `Corral has no command ${request.command}.`);
   const [uri, options = {}] = parsed(withOptions, request);
-  if (request.command === FIRST_TEST_COMMAND) return edit(editor, uri, (standing) => startTest(editor, standing));
+  if (request.command === FIRST_TEST_COMMAND) return edit(editor, () => startTest(editor, uri));
   if (request.command === CHECK_COMMAND)
     return isTrusted ? checker.checkTestFile(uri, options) : { tried: 0, refusal: UNTRUSTED };
   if (request.command === PIN_COMMAND) return runPin(uri);
+  if (request.command === SURVEY_COMMAND)
+    return isTrusted ? runSurvey(uri, options, cancel.signal) : { ok: false, headline: UNTRUSTED, text: '' };
   if (request.command === DOCTOR_COMMAND)
     return isTrusted ? runDoctor(editor, uri, options, cancel.signal) : { ok: false, headline: UNTRUSTED, text: '' };
 

@@ -8,6 +8,7 @@ import { realPathOf } from '../jail/paths.ts';
 import { languageOf } from '../languages/registry.ts';
 import { savedSource } from '../project/project.ts';
 import { findRoot } from '../project/root.ts';
+import { onceFor } from '../support/collections.ts';
 import type { Standing } from '../workspace/standing.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { diagnosticsOf, fileTallyOf } from './diagnostics.ts';
@@ -24,6 +25,8 @@ export function pathOf(uri: string): string {
     (dirname(fsPath) === fsPath ? fsPath : join(pathOf(URI.file(dirname(fsPath)).toString()), basename(fsPath)))
   );
 }
+
+const realPathOfDocument = onceFor(({ uri }: TextDocument) => (uri.startsWith('file:') ? pathOf(uri) : undefined));
 
 export class Editor {
   /** What the editor can do beyond the protocol's least. */
@@ -72,7 +75,7 @@ export class Editor {
   }
 
   documentAt(file: string): TextDocument | undefined {
-    return this.documents.all().find(({ uri }) => uri.startsWith('file:') && pathOf(uri) === file);
+    return this.documents.all().find((document) => realPathOfDocument(document) === file);
   }
 
   /** Undefined if the file is not open. */
@@ -91,7 +94,13 @@ export class Editor {
     );
   }
 
-  standingAt(uri: string): Standing | undefined {
+  /** With its marks as they are now. */
+  async standingAt(uri: string): Promise<Standing | undefined> {
+    return this.meet(uri)?.refresh();
+  }
+
+  /** The first time, this brings back the marks that a file had. */
+  private meet(uri: string): Standing | undefined {
     if (!uri.startsWith('file:') || !languageOf(pathOf(uri))) return undefined;
     const { root, path } = this.locate(uri);
     const file = join(root, path);
@@ -107,28 +116,30 @@ export class Editor {
   /** A document was edited, or a file changed on disk. */
   noteChange(uri: string): void {
     if (!uri.startsWith('file:')) return;
-    const standing = this.documents.get(uri) && this.standingAt(uri);
+    const standing = this.documents.get(uri) && this.meet(uri);
     this.workspace.noteChange(pathOf(uri));
     if (standing && this.testMarks.get(pathOf(uri))) this.publishSoon(standing);
   }
 
   publishSoon(standing: Standing): void {
     this.due.add(standing);
-    this.timer ??= setTimeout(() => this.publish(), PUBLISH_MS);
+    this.timer ??= setTimeout(() => void this.publish(), PUBLISH_MS);
   }
 
-  publish(): void {
+  async publish(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    for (const standing of this.due) {
+    const due = [...this.due];
+    this.due.clear();
+    for (const standing of due) {
+      await standing.refresh();
       const [file, uri] = [join(standing.root, standing.path), this.uriOf(standing.root, standing.path)];
       const onTests = this.testMarks.get(file)?.diagnostics(standing.text) ?? [];
       void this.connection.sendDiagnostics({ uri, diagnostics: [...diagnosticsOf(standing), ...onTests] });
       if (this.abilities.isRich) void this.connection.sendNotification(FILE_TALLY, fileTallyOf(uri, standing));
     }
-    if (this.due.size > 0 && this.abilities.refreshesLenses)
+    if (due.length > 0 && this.abilities.refreshesLenses)
       this.connection.sendRequest('workspace/codeLens/refresh').catch(() => undefined);
-    this.due.clear();
   }
 
   /** An editor reads a file that is not UTF-8 in a way that it does not tell. Until that is edited, the disk speaks for it. */

@@ -7,6 +7,7 @@ import { CreateFile, type Range, TextDocumentEdit, TextEdit, type WorkspaceEdit 
 import type { Service } from '../jail/services.ts';
 import { withDismissals, type Config, CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
 import { fromDisk, type ReadFile } from '../project/files.ts';
+import { openProject } from '../project/project.ts';
 import { checkWritable, type Edit } from '../project/writing.ts';
 import { editsFor } from '../proof/apply.ts';
 import { isHarmless, describeOpinion } from '../report/gaps.ts';
@@ -15,8 +16,9 @@ import { UsageError } from '../verdict/refusal.ts';
 import { holdingFor, proofsOf, type Running } from '../workspace/checking.ts';
 import { rangeOf } from '../workspace/drift.ts';
 import { gapMarksOf } from '../workspace/gap-marks.ts';
-import { isMiss, type Mark, type Standing } from '../workspace/standing.ts';
-import { firstTestFor } from '../workspace/tests.ts';
+import { type Mark, isMiss } from '../workspace/marks.ts';
+import type { Standing } from '../workspace/standing.ts';
+import { testCommandFor, firstTestFor } from '../workspace/tests.ts';
 import type { Editor } from './editor.ts';
 import type { EditAnswer, Preview } from './messages.ts';
 
@@ -64,14 +66,16 @@ export async function insertProofs(
   return { uris, ...refusal, reveal: after && rangeOf(after.locate({ start, end: start + title.length })) };
 }
 
-export async function dismiss(editor: Editor, marks: Standing, id: string, reason: string): Promise<EditAnswer> {
-  const { layers } = marks;
-  const layer = layers.find(({ mutants }) => mutants.has(id));
+/** The id is a gap's, for all of its faults, or a mutant's. */
+export async function dismiss(editor: Editor, standing: Standing, id: string, reason: string): Promise<EditAnswer> {
+  const ids = gapMarksOf(standing).find(({ gap }) => gap.id === id)?.gap.mutants ?? [id];
+  const layer = standing.layers.find(({ mutants }) => ids.every((each) => mutants.has(each)));
   if (!layer?.verdict)
     throw new UsageError(
       layer ? 'Wait for the audit to finish, then dismiss the fault.' : 'That fault is no longer known. Audit the file again.',
     );
-  return editSettings(editor, marks, 'Dismiss fault', (text) => withDismissals(text, [{ id, reason }]));
+  const dismissals = ids.map((each) => ({ id: each, reason }));
+  return editSettings(editor, standing, 'Dismiss fault', (text) => withDismissals(text, dismissals));
 }
 
 /** Dismisses a gap that a model thinks harmless, with its reason. With no id, it is all such gaps of the file. */
@@ -116,15 +120,25 @@ async function editSettings(
   return { uris: await apply(editor, root, [{ before, after: new Source(path, Buffer.from(change(before?.text))) }], label) };
 }
 
-export async function startTest(editor: Editor, { root, path }: Standing): Promise<EditAnswer> {
+/** For a folder, it is the first of its source files that has a function and no test file. */
+export async function startTest(editor: Editor, uri: string): Promise<EditAnswer> {
+  const { root, path, isFolder } = editor.locate(uri);
   const read = readerFor(editor, root);
-  const source = read(path);
-  const after = source && (await firstTestFor(source, root, read));
-  if (!after)
-    throw new UsageError(`Corral found no function in ${path} to start a test with, or its test file is there already.`);
+  const paths = isFolder ? openProject(join(root, path), []).subjects.map(({ source }) => source.path) : [path];
+  for (const each of paths) {
+    const source = read(each);
+    const test = source && (await firstTestFor(source, root, read));
+    if (test) return addFirstTest(editor, root, test, testCommandFor(source, root, read));
+  }
+  throw new UsageError(
+    `Corral found no function in ${path || 'this project'} to start a test with, or its test file is there already.`,
+  );
+}
+
+async function addFirstTest(editor: Editor, root: string, after: Source, command: Edit | undefined): Promise<EditAnswer> {
   const start = after.text.search(/\S[^\n]*(assert|expect|if )[^\n]*\(|\bassert /);
   return {
-    uris: await apply(editor, root, [{ before: undefined, after }], 'Start a test'),
+    uris: await apply(editor, root, [{ before: undefined, after }, ...(command ? [command] : [])], 'Start a test'),
     reveal: rangeOf(after.locate({ start: Math.max(start, 0), end: Math.max(start, 0) })),
   };
 }

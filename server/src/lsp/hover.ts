@@ -3,11 +3,12 @@ import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
 import { diffOf } from '../report/diff.ts';
 import { describeFakes } from '../report/evidence.ts';
 import { count } from '../report/wording.ts';
+import { unique } from '../support/collections.ts';
 import { fenceFor } from '../syntax/fence.ts';
 import { nameIn } from '../verdict/test-id.ts';
-import { unique } from '../support/collections.ts';
+import { type FunctionMark, tallyOf, isKill, isMiss, type Mark } from '../workspace/marks.ts';
+import type { Standing } from '../workspace/standing.ts';
 import { dismissedOn, missedAt } from './actions.ts';
-import { type FunctionMark, isKill, isMiss, type Mark, type Standing, tallyOf } from '../workspace/standing.ts';
 
 const MOST_FAULTS = 4;
 const MOST_TESTS = 3;
@@ -26,8 +27,10 @@ function testsIn(ids: string[]): string {
   );
 }
 
-function aboutFunction({ name, judged, marks, isStale }: FunctionMark): string[] {
-  if (isStale) return [`${code(name)}, or a constant that it uses, has been edited since its audit.`];
+function aboutFunction({ name, judged, marks, isEdited }: FunctionMark): string[] {
+  if (isEdited) return [`${code(name)} has been edited since its audit.`];
+  if (marks.some(({ isOutdated }) => isOutdated))
+    return [`Code that the tests of ${code(name)} run has been edited since its audit.`];
   const { caught, missed, stale } = tallyOf(marks);
   if (!judged || caught + missed + stale === 0) return [];
   const kills = marks.filter(isKill).map(({ mutant }) => mutant);
@@ -52,14 +55,21 @@ function aboutFault({ mutant, layer }: Mark): string {
     breaks && `The model says: ${code(breaks)}`,
     witness && `Call: ${code(witness.call)}`,
     witness && `Today: ${code(witness.today)}. With this fault: ${code(witness.mutated)}`,
-    unproven && `No proof: ${code(unproven)}`,
+    unproven && `No test was written for it: ${code(unproven)}`,
   ];
   return [`${fenceFor(diff, 3)}diff`, diff, fenceFor(diff, 3), ...facts.filter(Boolean).map((fact) => `- ${fact}`)].join('\n');
+}
+
+function introduce(missed: Mark[]): string {
+  const changes = missed.length === 1 ? 'this change to a copy of the code' : 'each of these changes to a copy of the code';
+  const proviso = missed.some(({ isOutdated }) => isOutdated) ? ' That was before an edit, and may no longer hold.' : '';
+  return `**Corral** made ${changes}, and no test failed.${proviso}`;
 }
 
 export function hover(marks: Standing, position: Position): Hover | undefined {
   const { missed, named } = missedAt(marks, position);
   const parts = [
+    ...(missed.length > 0 ? [introduce(missed)] : []),
     ...missed.slice(0, MOST_FAULTS).map(aboutFault),
     ...(missed.length > MOST_FAULTS ? [`And ${count(missed.length - MOST_FAULTS, 'more fault')}.`] : []),
     ...(missed.some(({ mutant }) => mutant.witness) ? ["A proving test pins today's result. Is that what you intend?"] : []),

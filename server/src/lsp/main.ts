@@ -1,20 +1,20 @@
 /** The language server: wires the protocol to the auditor and the marks. */
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import {
   createConnection,
   DidChangeWatchedFilesNotification,
   TextDocuments,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import { version } from '../installation.ts';
 import { codeActions, codeLenses } from './actions.ts';
 import { Auditor } from './auditor.ts';
 import { Checker } from './checker.ts';
 import { COMMANDS, execute, type Services } from './commands.ts';
+import { Editor, pathOf } from './editor.ts';
 import { hover } from './hover.ts';
 import { type InitializationOptions, TRUST_GRANTED } from './messages.ts';
 import { abortedBy, serveRequests } from './requests.ts';
-import { Editor } from './editor.ts';
 
 const connection = createConnection();
 const documents = new TextDocuments(TextDocument);
@@ -35,6 +35,7 @@ connection.onInitialize(({ initializationOptions, capabilities }) => {
       codeActionProvider: { codeActionKinds: ['quickfix'] },
       codeLensProvider: {},
       hoverProvider: true,
+      workspace: { fileOperations: { didRename: { filters: [{ scheme: 'file', pattern: { glob: '**/*' } }] } } },
     },
   };
 });
@@ -45,6 +46,10 @@ connection.onInitialized(() => {
     void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: [{ globPattern: '**/*' }] });
 });
 connection.onDidChangeWatchedFiles(({ changes }) => changes.forEach(({ uri }) => editor.noteChange(uri)));
+
+connection.workspace.onDidRenameFiles(({ files }) => {
+  for (const { oldUri, newUri } of files) editor.workspace.noteRename(pathOf(oldUri), pathOf(newUri));
+});
 
 // Corral's own extension asks for the check, with the user's settings.
 documents.onDidSave(({ document: { uri } }) => {
@@ -57,18 +62,18 @@ connection.onNotification(TRUST_GRANTED, () => {
 
 connection.onExecuteCommand((request, token, progress) => execute(services, request, abortedBy(token), progress));
 
-connection.onCodeAction(({ textDocument: { uri }, range, context }) => {
-  const marks = editor.standingAt(uri);
+connection.onCodeAction(async ({ textDocument: { uri }, range, context }) => {
+  const marks = await editor.standingAt(uri);
   return marks ? codeActions(uri, marks, range.start, context.diagnostics, editor.abilities.isRich) : [];
 });
 
-connection.onCodeLens(({ textDocument: { uri } }) => {
-  const marks = editor.standingAt(uri);
+connection.onCodeLens(async ({ textDocument: { uri } }) => {
+  const marks = await editor.standingAt(uri);
   return marks ? codeLenses(uri, marks) : [];
 });
 
-connection.onHover(({ textDocument: { uri }, position }) => {
-  const marks = editor.standingAt(uri);
+connection.onHover(async ({ textDocument: { uri }, position }) => {
+  const marks = await editor.standingAt(uri);
   return marks && hover(marks, position);
 });
 

@@ -3,7 +3,7 @@ import type { Position, Range } from 'vscode-languageserver';
 import type { Hints } from '../languages/editor-hints.ts';
 import type { UserSettings } from '../project/user.ts';
 import type { Reason, Verdict } from '../verdict/verdict.ts';
-import type { Tally } from '../workspace/standing.ts';
+import type { Tally } from '../workspace/marks.ts';
 import type { Place } from './view-model.ts';
 
 /** `workspace/executeCommand` with the URI of a file or folder, and optional `AuditOptions`. It answers with an `AuditAnswer`. */
@@ -11,13 +11,13 @@ export const AUDIT_COMMAND = 'corral.server.audit';
 export const CANCEL_COMMAND = 'corral.server.cancel';
 /** With the audited file's URI, a list of proof ids, and optional `AuditOptions`. It answers with an `EditAnswer`. */
 export const INSERT_COMMAND = 'corral.server.insertProofs';
-/** With the audited file's URI, a mutant's id and a reason. It answers with an `EditAnswer`. */
+/** With the audited file's URI, the id of a gap or a mutant, and a reason. It answers with an `EditAnswer`. */
 export const DISMISS_COMMAND = 'corral.server.dismiss';
 /** With the audited file's URI and a mutant's id. It takes a dismissal back, and answers with an `EditAnswer`. */
 export const RESTORE_COMMAND = 'corral.server.restore';
 /** With the URI of a file or folder, and a refusal's `service`. It writes that to `corral.json`, and answers with an `EditAnswer`. */
 export const ADD_SERVICE_COMMAND = 'corral.server.addService';
-/** With a source file's URI. It starts a test file for it, and answers with an `EditAnswer`. */
+/** With the URI of a source file or a folder. It starts a test file for it, and answers with an `EditAnswer`. */
 export const FIRST_TEST_COMMAND = 'corral.server.startTest';
 /** With a test file's URI and optional `AuditOptions`. It tries the open gaps against that file, and answers with a `CheckAnswer`. */
 export const CHECK_COMMAND = 'corral.server.check';
@@ -25,7 +25,8 @@ export const CHECK_COMMAND = 'corral.server.check';
 export const DISMISS_HARMLESS_COMMAND = 'corral.server.dismissHarmless';
 /** With a file's URI, a gap's id or null for all, and optional `AuditOptions`. It seeks proofs, and answers with a `WriteAnswer`. */
 export const WRITE_COMMAND = 'corral.server.writeTest';
-/** These two take a folder's URI and optional `AuditOptions`, and answer with a `Report`. */
+/** These three take a folder's URI and optional `AuditOptions`, and answer with a `Report`. */
+export const SURVEY_COMMAND = 'corral.server.survey';
 export const DOCTOR_COMMAND = 'corral.server.doctor';
 export const PIN_COMMAND = 'corral.server.pin';
 
@@ -45,6 +46,12 @@ export const OFFERS_REQUEST = 'corral/offers';
 export const WRITE_PROGRESS = 'corral/writeProgress';
 /** With `StandingOptions`, for a `WorkspaceView`. */
 export const STANDING_REQUEST = 'corral/standing';
+/** With the workspace's `folders`, for a list of `Badge`. */
+export const BADGES_REQUEST = 'corral/badges';
+/** With `AuditOptions`, for what is wrong with their settings, or null. */
+export const SETTINGS_REQUEST = 'corral/checkSettings';
+/** For the public key that verifies the user's records, in PEM. */
+export const KEY_REQUEST = 'corral/publicKey';
 /** With a file's URI and a gap's id, for a `Place`. */
 export const NEAREST_TEST_REQUEST = 'corral/nearestTest';
 /** With a file's URI and a list of proof ids, for a list of `Preview`. */
@@ -125,8 +132,17 @@ export interface FileTally extends Tally {
   uri: string;
   /** How many functions were edited since their audit. */
   edited: number;
+  /** Why the audit of its last edit gave no verdict. */
+  failure: string | undefined;
   /** Lines, counted from 0. */
   gutter: Record<'caught' | 'missed' | 'unrun', number[]>;
+}
+
+/** A file's rate in its last survey. */
+export interface Badge {
+  uri: string;
+  killRate: number;
+  tooltip: string;
 }
 
 export interface CheckAnswer {

@@ -2,7 +2,9 @@
 import { type CancellationToken, ErrorCodes, ResponseError } from 'vscode-languageserver';
 import { writersOnOffer } from '../models/offers.ts';
 import { Router } from '../models/router.ts';
+import { fillSeats } from '../models/seating.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
+import { pemOf, signingKey } from '../record/key.ts';
 import { splice } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { rangeOf } from '../workspace/drift.ts';
@@ -11,6 +13,9 @@ import { placeInTest } from '../workspace/tests.ts';
 import type { Editor } from './editor.ts';
 import { previewProofs, readerFor } from './edits.ts';
 import {
+  BADGES_REQUEST,
+  SETTINGS_REQUEST,
+  KEY_REQUEST,
   OFFERS_REQUEST,
   type AuditOptions,
   MODELS_REQUEST,
@@ -24,9 +29,13 @@ import {
   PULL_REQUEST,
   VIEW_REQUEST,
 } from './messages.ts';
+import { optionsSchema, wrongSettingIn } from './options.ts';
+import { seatingFor } from './seating.ts';
 import { workspaceViewOf } from './standing-view.ts';
+import { badgesFor } from './surveying.ts';
 import type { Place, StandingOptions, ViewOptions } from './view-model.ts';
 import { viewOf } from './view.ts';
+import { inEditorWords } from './wording.ts';
 
 export function abortedBy(token: CancellationToken): AbortController {
   const cancel = new AbortController();
@@ -43,8 +52,23 @@ async function plainly<Value>(work: () => Promise<Value>): Promise<Value> {
   }
 }
 
-function mutantTexts(editor: Editor, uri: string, id: string): MutantTexts | null {
-  const layer = editor.standingAt(uri)?.layers.find(({ mutants }) => mutants.has(id));
+/** It fills the seats as an audit would, and asks no model anything. */
+async function problemWith(editor: Editor, options: AuditOptions): Promise<string | null> {
+  const { error } = optionsSchema.safeParse(options);
+  if (error) return wrongSettingIn(error) ?? null;
+  try {
+    const settings = userSettings(options.settings ?? {});
+    const { keys, lender } = seatingFor(editor, options);
+    await fillSeats(settings, new Router(settings, { ...process.env, ...keys }, undefined, lender), []);
+    return null;
+  } catch (refusal) {
+    if (refusal instanceof UsageError) return inEditorWords(refusal.message);
+    throw refusal;
+  }
+}
+
+async function mutantTexts(editor: Editor, uri: string, id: string): Promise<MutantTexts | null> {
+  const layer = (await editor.standingAt(uri))?.layers.find(({ mutants }) => mutants.has(id));
   const mutant = layer?.mutants.get(id);
   if (!layer || !mutant) return null;
   const { source } = layer;
@@ -59,7 +83,7 @@ function mutantTexts(editor: Editor, uri: string, id: string): MutantTexts | nul
 
 /** The test that a proof grows from, or else the nearest. */
 async function nearestTest(editor: Editor, uri: string, id: string): Promise<Place | null> {
-  const standing = editor.standingAt(uri);
+  const standing = await editor.standingAt(uri);
   const { gap, marks } = (standing && gapMarksOf(standing).find((each) => each.gap.id === id)) ?? {};
   const proof = marks?.[0].layer.proofs.find((each) => gap?.proofs.includes(each.id) && each.host);
   const test = proof?.host ?? gap?.tests[0];
@@ -83,13 +107,16 @@ export function serveRequests(editor: Editor): void {
   connection.onRequest(NEAREST_TEST_REQUEST, ({ uri, id }: { uri: string; id: string }) =>
     plainly(() => nearestTest(editor, uri, id)),
   );
-  connection.onRequest(PREVIEW_REQUEST, ({ uri, ids }: { uri: string; ids: string[] }) => {
-    const standing = editor.standingAt(uri);
+  connection.onRequest(PREVIEW_REQUEST, async ({ uri, ids }: { uri: string; ids: string[] }) => {
+    const standing = await editor.standingAt(uri);
     return standing ? plainly(() => previewProofs(editor, standing, ids)) : [];
   });
   connection.onRequest(OFFERS_REQUEST, ({ settings = {}, keys }: AuditOptions) =>
     plainly(() => writersOnOffer(new Router(userSettings(settings), { ...process.env, ...keys }, undefined))),
   );
+  connection.onRequest(BADGES_REQUEST, ({ folders }: { folders: string[] }) => badgesFor(editor, folders));
+  connection.onRequest(SETTINGS_REQUEST, (options: AuditOptions) => problemWith(editor, options));
+  connection.onRequest(KEY_REQUEST, () => pemOf(signingKey().publicKey));
   connection.onRequest(MUTANT_REQUEST, ({ uri, id }: { uri: string; id: string }) => mutantTexts(editor, uri, id));
   connection.onRequest(MODELS_REQUEST, ({ settings }: { settings: UserSettings }, token: CancellationToken) =>
     plainly(async () => {

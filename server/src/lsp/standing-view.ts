@@ -10,9 +10,12 @@ import { DEFAULT_MIN_KILL_RATE, isSuspect, percent } from '../verdict/grading.ts
 import { fileIn, nameIn } from '../verdict/test-id.ts';
 import { type Range, rangeOf } from '../workspace/drift.ts';
 import { type GapMark, gapMarksOf } from '../workspace/gap-marks.ts';
-import { isKill, type Mark, type Standing, tallyOf } from '../workspace/standing.ts';
-import type { Editor } from './editor.ts';
+import type { Layer } from '../workspace/layer.ts';
+import { tallyOf, type Mark, isKill } from '../workspace/marks.ts';
+import type { Standing } from '../workspace/standing.ts';
+import { pathOf, type Editor } from './editor.ts';
 import type { FileRow, Place, Settled, ShownFile, ShownGap, StandingOptions, WorkspaceView } from './view-model.ts';
+import { inEditorWords } from './wording.ts';
 
 const [MOST_GAPS, MOST_FAULTS, MOST_TESTS] = [100, 12, 30];
 
@@ -23,7 +26,7 @@ function rowOf(editor: Editor, standing: Standing, isOneOfSeveral: boolean): Fil
     uri: editor.uriOf(root, path),
     label: isOneOfSeveral ? `${basename(root)}/${path}` : path,
     gaps: gapMarksOf(standing).length,
-    edited: placed.functions.filter(({ isStale }) => isStale).length,
+    edited: placed.functions.filter(({ isEdited }) => isEdited).length,
     bar: layers.find(({ verdict }) => verdict)?.verdict?.minKillRate ?? DEFAULT_MIN_KILL_RATE,
   };
 }
@@ -37,6 +40,7 @@ function gapOf({ gap, marks, range }: GapMark, placeAt: (range: Range) => Place)
     message: gap.message,
     place: placeAt(range),
     isProvisional: marks.every(({ mutant }) => mutant.isProvisional),
+    isOutdated: marks.some(({ isOutdated }) => isOutdated),
     hasNearestTest: gap.tests.length > 0,
     opinion: gap.opinion && describeOpinion(gap.opinion),
     isHarmless: isHarmless(gap),
@@ -87,13 +91,28 @@ function settledIn(marks: Mark[], placeAt: (range: Range) => Place): Settled[] {
   ];
 }
 
+function scopeOf({ verdict, isWhole, functions }: Layer): string {
+  return isWhole
+    ? describeFiles(verdict?.files.map((file) => file.path) ?? [])
+    : `only ${describeFiles(functions.map(({ name }) => name))}`;
+}
+
+/** One function that is certified must not hide that its file needs review. */
+function gradeOf(layers: Layer[]): ShownFile['grade'] {
+  const graded = layers.filter(({ verdict, isCancelled }) => verdict && !isCancelled);
+  const layer = graded.find(({ verdict }) => verdict?.status !== 'certified') ?? graded.at(-1);
+  if (!layer?.verdict) return undefined;
+  const { status, reasons } = layer.verdict;
+  return { status, scope: scopeOf(layer), reasons: reasons.map(({ message }) => inEditorWords(message)) };
+}
+
 function fileOf(editor: Editor, standing: Standing, row: FileRow): ShownFile {
   const { root, path, placed, layers } = standing;
   const placeAt = (range: Range): Place => ({ uri: row.uri, label: `${basename(path)}:${range.start.line + 1}`, range });
   const [gaps, whole] = [gapMarksOf(standing), layers.find(({ isWhole }) => isWhole)];
   const suspects = groupBy(
     whole?.verdict?.tests.filter(
-      (test) => isSuspect(test) && editor.workspace.textOf(root, test.file) === whole.tests.get(test.file),
+      (test) => isSuspect(test) && editor.workspace.read(root, test.file)?.text === whole.tests.get(test.file)?.text,
     ) ?? [],
     ({ id, file, location }) => JSON.stringify([file, location ?? id]),
   );
@@ -102,8 +121,10 @@ function fileOf(editor: Editor, standing: Standing, row: FileRow): ShownFile {
     isCancelled: layers[0]?.isCancelled ?? false,
     isPartial: whole === undefined,
     editedFunctions: placed.functions
-      .filter(({ isStale }) => isStale)
+      .filter(({ isEdited }) => isEdited)
       .map(({ name, range }) => ({ name, place: placeAt(range) })),
+    changedCode: placed.changedFiles,
+    grade: gradeOf(layers),
     changedTests: unique(
       placed.marks
         .filter(({ since }) => since === 'stale')
@@ -125,10 +146,9 @@ function fileOf(editor: Editor, standing: Standing, row: FileRow): ShownFile {
           }
         : [],
     ),
-    records: layers.flatMap(({ verdict, isWhole, functions }) => {
-      const scope = isWhole
-        ? describeFiles(verdict?.files.map((file) => file.path) ?? [])
-        : `only ${describeFiles(functions.map(({ name }) => name))}`;
+    records: layers.flatMap((layer) => {
+      const { verdict } = layer;
+      const scope = scopeOf(layer);
       const { sequence, time } = verdict?.provenance ?? {};
       return verdict && sequence
         ? { sequence, time, title: `${STATUS_WORDS[verdict.status]}, ${percent(verdict.killRate ?? 0)}, for ${scope}` }
@@ -137,17 +157,20 @@ function fileOf(editor: Editor, standing: Standing, row: FileRow): ShownFile {
   };
 }
 
-export function workspaceViewOf(editor: Editor, { folders, wanted }: StandingOptions): WorkspaceView {
+export async function workspaceViewOf(editor: Editor, { folders, wanted }: StandingOptions): Promise<WorkspaceView> {
   const { workspace } = editor;
-  for (const uri of wanted) editor.standingAt(uri);
-  const roots = unique([...folders, ...wanted].filter((uri) => uri.startsWith('file:')).map((uri) => editor.locate(uri).root));
-  const audited = roots.map((root) => workspace.auditedIn(root)).filter(({ length }) => length > 0);
+  const preferred = await Promise.all(wanted.map((uri) => editor.standingAt(uri)));
+  const isOnDisk = (uri: string): boolean => uri.startsWith('file:');
+  const roots = unique([
+    ...[...folders, ...wanted].filter(isOnDisk).map((uri) => editor.locate(uri).root),
+    ...folders.filter(isOnDisk).flatMap((uri) => workspace.rootsIn(pathOf(uri))),
+  ]).sort();
+  const audited = (await Promise.all(roots.map((root) => workspace.auditedIn(root)))).filter(({ length }) => length > 0);
   const rows = new Map(audited.flat().map((standing) => [standing, rowOf(editor, standing, audited.length > 1)]));
   const sequenceOf = ({ layers: [newest] }: Standing): number => newest?.verdict?.provenance?.sequence ?? Infinity;
-  const chosen = [
-    ...wanted.map((uri) => editor.standingAt(uri)),
-    ...[...rows.keys()].sort((a, b) => sequenceOf(b) - sequenceOf(a)),
-  ].find((each) => each && rows.has(each));
+  const chosen = [...preferred, ...[...rows.keys()].sort((a, b) => sequenceOf(b) - sequenceOf(a))].find(
+    (each) => each && rows.has(each),
+  );
   const row = chosen && rows.get(chosen);
   return { files: [...rows.values()], shown: chosen && row && fileOf(editor, chosen, row) };
 }

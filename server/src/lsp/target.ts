@@ -1,19 +1,19 @@
 /** Turns what the user pointed at into the files and functions to audit. */
 import { dirname, join } from 'node:path';
-import type { AuditRequest } from '../audit/request.ts';
 import { functionsReachedBy } from '../audit/reach.ts';
+import type { AuditRequest } from '../audit/request.ts';
 import type { FunctionOutline } from '../languages/language.ts';
+import { languageOf } from '../languages/registry.ts';
 import { functionAt, plantFile } from '../mutation/plant.ts';
 import { trunkOf } from '../project/git.ts';
 import { openProject } from '../project/project.ts';
 import { isTest } from '../project/test-files.ts';
-import { contains } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { Standing } from '../workspace/standing.ts';
-import type { AuditOptions } from './messages.ts';
 import { pathOf, type Editor } from './editor.ts';
+import type { AuditOptions } from './messages.ts';
 
-type Target = Pick<AuditRequest, 'cwd' | 'paths' | 'functions' | 'since'>;
+export type Target = Pick<AuditRequest, 'cwd' | 'paths' | 'functions' | 'since'>;
 type Common = Parameters<typeof functionsReachedBy>[1];
 
 /** Undefined where an edit left nothing to try again. */
@@ -28,6 +28,7 @@ export async function targetOf(
   if (changed) return { cwd: isFolder ? file : dirname(file), paths: [], since: await trunkOf(root) };
   if (files) return { cwd: isFolder ? file : dirname(file), paths: files.map(pathOf) };
   if (isFolder) return { cwd: file, paths: file === root ? [] : [file] };
+  if (edited && (!languageOf(path) || isTest(root, path))) return undefined;
   if (isTest(root, path)) {
     const functions = await functionsReachedBy(file, common);
     return { cwd: dirname(file), paths: [...functions.keys()].map((each) => join(root, each)), functions };
@@ -46,26 +47,19 @@ export async function targetOf(
   }
   // A file is often saved in the middle of a thought.
   if (outline.unparsed.length > 0) return undefined;
-  const names = editedFunctions(editor.workspace.standingOf(root, path), source.text, outline.functions);
-  return names ? (names.length > 0 ? { ...whole, functions: new Map([[path, names]]) } : undefined) : whole;
+  const standing = await editor.workspace.standingOf(root, path).refresh();
+  if (standing.layers.every((layer) => layer.source.path !== path)) return whole;
+  const names = functionsToRetry(standing, outline.functions);
+  if (names.length > 0) return { ...whole, functions: new Map([[path, names]]) };
+  return standing.isOutdated && standing.isWhole ? whole : undefined;
 }
 
-/** Undefined where the edit is outside any function, and so may affect them all. */
-function editedFunctions({ layers, placed }: Standing, text: string, functions: FunctionOutline[]): string[] | undefined {
-  const whole = layers.find(({ isWhole }) => isWhole);
-  if (!whole) return undefined;
-  const outside = (all: string, spans: { start: number; end: number }[]): string =>
-    spans
-      .filter((span) => !spans.some((other) => other !== span && contains(other, span)))
-      .reduceRight((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), all)
-      .replace(/\s+/g, '');
-  const { source } = whole;
-  const before = whole.functions.map(({ location }) => ({
-    start: source.offsetAt(location.start),
-    end: source.offsetAt(location.end),
-  }));
-  if (outside(source.text, before) !== outside(text, functions)) return undefined;
-  return functions
-    .map(({ name }) => name)
-    .filter((name) => !placed.functions.some((each) => each.name === name && !each.isStale));
+/** In a file that was audited whole, the edited and the new ones go first. Otherwise it is those that were audited, and are stale. */
+function functionsToRetry({ placed, isWhole }: Standing, functions: FunctionOutline[]): string[] {
+  const needsAudit = (name: string): boolean => {
+    const known = placed.functions.find((each) => each.name === name);
+    if (isWhole) return !known || known.isEdited;
+    return known !== undefined && (known.isEdited || known.marks.some(({ isOutdated }) => isOutdated));
+  };
+  return functions.map(({ name }) => name).filter(needsAudit);
 }

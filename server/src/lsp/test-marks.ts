@@ -66,7 +66,7 @@ export class TestMarks {
     return this.notes.flatMap(({ location, ...note }) => {
       const next = this.bounds.find((line) => line > location.start.line) ?? 0;
       const end = { line: this.filled.findLast((line) => line < next) ?? 0, column: 2 };
-      const range = drift.follow({ start: location.start, end }) && drift.follow(location);
+      const range = drift.isUntouched({ start: location.start, end }) && drift.follow(location);
       return range ? { ...note, range } : [];
     });
   }

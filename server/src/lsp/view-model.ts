@@ -3,7 +3,7 @@ import type { Range } from 'vscode-languageserver';
 import type { UserSettings } from '../project/user.ts';
 import type { BadRecord } from '../verdict/refusal.ts';
 import type { Cause, Gap, Outcome, Verdict } from '../verdict/verdict.ts';
-import type { Tally } from '../workspace/standing.ts';
+import type { Tally } from '../workspace/marks.ts';
 
 export interface ViewOptions {
   /** A record's file or its number in the ledger. Default: the project's last. */
@@ -38,6 +38,8 @@ export interface ShownGap {
   faults: ShownFault[];
   size: number;
   isProvisional?: boolean;
+  /** Code that it rests on has been edited since. */
+  isOutdated?: boolean;
   hasNearestTest?: boolean;
   /** A model's, as a whole sentence that says so. */
   opinion?: string | undefined;
@@ -76,7 +78,11 @@ export interface ShownFile extends FileRow {
   /** Only some of its functions have been audited. */
   isPartial: boolean;
   editedFunctions: { name: string; place: Place }[];
+  /** The files whose edits have made results stale. */
   changedTests: string[];
+  changedCode: string[];
+  /** What its audits were graded, and why. */
+  grade: { status: Verdict['status']; scope: string; reasons: string[] } | undefined;
   /** Worst first. There may be more. */
   shownGaps: ShownGap[];
   proofs: string[];

@@ -25,6 +25,7 @@ import type { JudgedMutant, Location } from '../verdict/verdict.ts';
 import { rangeOf } from '../workspace/drift.ts';
 import type { Editor } from './editor.ts';
 import type { Earlier, Place, RecordView, ShownFault, ShownVerdict, ViewOptions } from './view-model.ts';
+import { inEditorWords } from './wording.ts';
 
 const MOST_FUNCTIONS = 200;
 const MOST_GAPS = 100;
@@ -48,7 +49,7 @@ export async function viewOf(
   } catch (error) {
     if (!(error instanceof BadRecord) && given !== undefined) throw error;
     const code = error instanceof BadRecord ? error.code : 'malformed';
-    return { state: 'unverified', code, message: (error as Error).message, earlier };
+    return { state: 'unverified', code, message: inEditorWords((error as Error).message), earlier };
   }
 }
 
@@ -98,8 +99,8 @@ async function shown(
     caught: killed,
     missed: survived + uncovered,
     summary: summarise(verdict, settings.tone),
-    reasons: verdict.reasons.map(({ message }) => message),
-    notes: verdict.notes.map(({ message }) => message),
+    reasons: verdict.reasons.map(({ message }) => inEditorWords(message)),
+    notes: verdict.notes.map(({ message }) => inEditorWords(message)),
     evidence: evidenceRows(verdict),
     stale: files.every(isCurrent) ? undefined : describeSubjects(files).replace(/^stale: /, ''),
     gaps: gaps.slice(0, MOST_GAPS).map(({ id, kind, message, file, spot, members, proofs, opinion }) => ({

@@ -3,8 +3,9 @@ import { describePartial, judgeGap } from '../commands/check-gaps.ts';
 import type { Check } from '../commands/check.ts';
 import { count, listOf } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
+import type { Mark } from '../workspace/marks.ts';
 import type { SignedGap } from '../workspace/signed-gaps.ts';
-import type { Mark, Standing } from '../workspace/standing.ts';
+import type { Standing } from '../workspace/standing.ts';
 import type { Reply, ShownGap } from './shapes.ts';
 import { briefly, describeProblem, pageOf } from './showing.ts';
 

@@ -13,8 +13,8 @@ import { fileIn, nameIn } from '../verdict/test-id.ts';
 import type { Reason } from '../verdict/verdict.ts';
 import { proofsOf } from '../workspace/checking.ts';
 import { shownSourceOf } from '../workspace/layer.ts';
+import { isMiss, isKill } from '../workspace/marks.ts';
 import type { SignedGap } from '../workspace/signed-gaps.ts';
-import { isKill, isMiss } from '../workspace/standing.ts';
 import type { Reply, ShownGap } from './shapes.ts';
 
 /** In characters. A gap's message is sent twice, as data and as text. */

@@ -17,8 +17,9 @@ import { UsageError } from '../verdict/refusal.ts';
 import type { Verdict, Proof } from '../verdict/verdict.ts';
 import { changedTestFiles, testFilesFor } from '../workspace/changed-tests.ts';
 import { holdingFor, checkMarks, proofsOf, type Running } from '../workspace/checking.ts';
+import { isMiss } from '../workspace/marks.ts';
 import { type SignedGap, signedGaps } from '../workspace/signed-gaps.ts';
-import { isMiss, type Standing } from '../workspace/standing.ts';
+import type { Standing } from '../workspace/standing.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { replyToCheck, restsOnChangedTest } from './checked.ts';
 import type { Arguments, Reply } from './shapes.ts';
@@ -67,7 +68,7 @@ export class Tools {
     const { status, killRate, reasons, mutants, partial } = verdict;
     if (status !== 'inconclusive' || partial || mutants.some(isMissed)) this.workspace.keep(result);
     const problems = [...(status === 'inconclusive' ? reasons.map(describeProblem) : []), ...warnings].slice(0, MOST_PROBLEMS);
-    const own = signedGaps(this.standings()).filter(({ layer }) => layer.verdict === verdict);
+    const own = signedGaps(await this.standings()).filter(({ layer }) => layer.verdict === verdict);
     const page = await pageOf(own, briefly, 2 * problems.join().length);
     return {
       result: { ...page, status, killRate, problems, ...(partial && { partial }) },
@@ -78,7 +79,7 @@ export class Tools {
 
   async gaps({ path, cursor }: Arguments['gaps']): Promise<Reply> {
     const within = path === undefined ? '.' : this.pathFrom(path);
-    const all = this.chosen(undefined).filter(({ gap }) => isInside(gap.file, within));
+    const all = (await this.chosen(undefined)).filter(({ gap }) => isInside(gap.file, within));
     const from = cursor === undefined ? 0 : all.findIndex(({ gap }) => gap.id === cursor);
     if (from === -1) throw new UsageError('That cursor is not from the last audit of this path. Call gaps without it.');
     const isLeft = (signed: SignedGap): boolean => ['open', 'changed'].includes(stateOf(signed).state);
@@ -96,8 +97,8 @@ export class Tools {
 
   async check({ gaps: ids }: Arguments['check'], { signal, emit }: Call): Promise<Reply> {
     const { root, workspace } = this;
-    const audited = this.standings();
-    const chosen = this.chosen(ids, audited);
+    const audited = await this.standings();
+    const chosen = await this.chosen(ids, audited);
     const standings = ids?.length ? unique(chosen.map(({ standing }) => standing)) : audited;
     const stale = standings.flatMap(({ placed }) => placed.marks).filter(restsOnChangedTest);
     const marks = [...chosen.flatMap((each) => each.marks), ...stale];
@@ -108,7 +109,7 @@ export class Tools {
   }
 
   async apply({ gaps: ids }: Arguments['apply'], { signal }: Call): Promise<Reply> {
-    const chosen = this.chosen(ids);
+    const chosen = await this.chosen(ids);
     for (const signed of chosen) {
       const { id, message } = signed.gap;
       if (stateOf(signed).state === 'changed') throw new UsageError(`The code of gap ${id} has changed. Call audit again.`);
@@ -124,7 +125,7 @@ export class Tools {
     const edits = await editsFor(this.root, unique(proofs), fromDisk(this.root));
     writeEdits(this.root, edits);
     const written = edits.map(({ after }) => after.path);
-    const { gaps, total } = await pageOf(this.chosen(ids), briefly);
+    const { gaps, total } = await pageOf(await this.chosen(ids), briefly);
     return {
       result: { gaps, total, written },
       headline: written.length > 0 ? `Wrote to ${listOf(written)}.` : 'Those proofs are already in place.',
@@ -137,12 +138,13 @@ export class Tools {
   }
 
   /** Nothing watches the files, so each call reads them anew. */
-  private standings(): Standing[] {
+  private standings(): Promise<Standing[]> {
     this.workspace.forget();
     return this.workspace.auditedIn(this.root);
   }
 
-  private chosen(ids: string[] | undefined, standings = this.standings()): SignedGap[] {
+  private async chosen(ids: string[] | undefined, given?: Standing[]): Promise<SignedGap[]> {
+    const standings = given ?? (await this.standings());
     if (standings.length === 0) throw new UsageError('Nothing in this project has been audited yet. Call audit.');
     const all = signedGaps(standings);
     const unknown = ids?.find((id) => !all.some(({ gap }) => gap.id === id));

@@ -14,9 +14,14 @@ export function rememberCode(project: Contents): void {
   new Store().notebook('code', digestOf(hashes)).set('hashes', hashes);
 }
 
+/** The hash that each file had in the audit with this `digestOfCode`. Empty if the cache has lost them. */
+export function recallCode(digest: string | undefined): Map<string, string> {
+  return new Map(new Store().notebook('code', digest).get('hashes', hashesSchema));
+}
+
 /** `digest` is the audit's `digestOfCode`. Undefined unless some files of tests have changed, and nothing that other tests could use. */
 export function onlyChangedTests(project: Contents, digest: string | undefined): string[] | undefined {
-  const before = new Map(new Store().notebook('code', digest).get('hashes', hashesSchema));
+  const before = recallCode(digest);
   const now = new Map(hashesOfCode(project));
   const changed = unique([...before.keys(), ...now.keys()]).filter((path) => before.get(path) !== now.get(path));
   if (before.size === 0 || changed.length === 0 || !changed.every((path) => now.has(path) && holdsTests(path))) return undefined;

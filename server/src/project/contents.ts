@@ -41,10 +41,15 @@ export function asAudited(project: Contents & { root: string }): ReadFile {
   return fromDisk(project.root, contentsOf(project));
 }
 
-/** The hash of each file of code, tests or test settings. Line ends and a byte-order mark do not count. */
+/** Line ends and a byte-order mark do not count. */
+export function hashOfCode(bytes: Buffer): string {
+  return digestOf(withLineEnds(withoutMark(bytes.toString()), '\n'));
+}
+
+/** The hash of each file of code, tests or test settings. */
 export function hashesOfCode(project: Contents): [path: string, hash: string][] {
   const files = [...contentsOf(project)].filter(([path]) => bearsOnTests(path));
-  return files.map(([path, bytes]) => [path, digestOf(withLineEnds(withoutMark(bytes.toString()), '\n'))]);
+  return files.map(([path, bytes]) => [path, hashOfCode(bytes)]);
 }
 
 export function digestOfCode(project: Contents): string {

@@ -1,7 +1,7 @@
 /** Compares two versions of a file of tests or helpers, to tell what was only added from what could change an existing test. */
 import { diffArrays } from 'diff';
 import type { DeclaredTest } from '../languages/declared-test.ts';
-import { mentions } from '../languages/editing.ts';
+import { spliceAll, mentions } from '../languages/editing.ts';
 import type { Language } from '../languages/language.ts';
 import { without, unique } from '../support/collections.ts';
 import { withLineEnds, linesOf } from '../syntax/line-ends.ts';
@@ -16,7 +16,16 @@ const ACTS_UNCALLED = /autouse|\b(pytestmark|pytest_\w+|collect_ignore\w*|set_?u
 export const FOCUSED = /\.only\b|\bf(it|describe|context)\b|\b(focus|only): *true|, *:focus\b/;
 
 /** A piece that is gone, or one that is new and the node of the old file that it went into. */
-type Difference = { kind: 'removed'; node: SyntaxNode } | { kind: 'added'; node: SyntaxNode; into: SyntaxNode };
+type Difference = { kind: 'removed'; node: SyntaxNode } | Addition;
+interface Addition {
+  kind: 'added';
+  node: SyntaxNode;
+  into: SyntaxNode;
+  /** It is a statement, and comes after all the old ones of its block. */
+  isLast: boolean;
+}
+
+const CLOSING = /^([\s});,]|end\b)*$/;
 
 const piecesOf = ({ children }: SyntaxNode): SyntaxNode[] => children.filter(({ type }) => !/comment|^[,;\n]$/.test(type));
 const textOf = ({ text }: SyntaxNode): string => withLineEnds(text, '\n');
@@ -48,7 +57,9 @@ function differencesBetween(before: SyntaxNode, now: SyntaxNode, language: Langu
     if (!successor || textOf(successor) === textOf(node)) differences.push({ kind: 'removed', node });
     else if (!onlyGainsNames(node, successor)) differences.push(...differencesBetween(node, successor, language));
   }
-  return [...differences, ...added.map((node): Difference => ({ kind: 'added', node, into: before }))];
+  const lastOld = piecesOf(now).findLast((piece) => !added.includes(piece) && !CLOSING.test(piece.text));
+  const isLast = ({ start }: SyntaxNode): boolean => language.shape.isList(now) && start >= (lastOld?.end ?? 0);
+  return [...differences, ...added.map((node): Addition => ({ kind: 'added', node, into: before, isLast: isLast(node) }))];
 }
 
 /** An import, or a helper that nothing old can be using. */
@@ -62,12 +73,34 @@ function isWithin(node: SyntaxNode, test: Span): boolean {
   return contains(test, node) && !node.children.some((child) => contains(child, test));
 }
 
+/** The words of a title or a comment do not count. */
+function isFocused(node: SyntaxNode, { shape }: Language): boolean {
+  const isProse = (each: SyntaxNode): boolean => shape.isText(each) || each.type === 'comment';
+  const blanks = node
+    .findAll(isProse, isProse)
+    .map(({ start, end }) => ({ start: start - node.start, end: end - node.start, replacement: '' }));
+  return FOCUSED.test(spliceAll(node.text, blanks));
+}
+
+/** Statements that follow the whole of a test cannot save it from a failure that it had. */
+function followsTest({ into, isLast }: Addition, test: Span, before: Source): boolean {
+  return isLast && CLOSING.test(before.slice({ start: into.end, end: test.end }));
+}
+
 export async function plainTestsIn(source: Source, language: Language): Promise<DeclaredTest[]> {
   return (await language.testsIn(source)).filter(({ isLikelyHelper }) => !isLikelyHelper);
 }
 
-/** The tests of the old version that were changed or removed, or `all` where something has changed that any may use. */
-export async function editedTests(before: Source, now: Source, language: Language): Promise<DeclaredTest[] | 'all'> {
+/**
+ * The tests of the old version that were changed or removed, or `all` where something has changed that any may use.
+ * `sparesLengthened` leaves out a test that has only gained statements at its end: it still catches what it did.
+ */
+export async function editedTests(
+  before: Source,
+  now: Source,
+  language: Language,
+  { sparesLengthened = false } = {},
+): Promise<DeclaredTest[] | 'all'> {
   const oldTests = await plainTestsIn(before, language);
   const newTests = await plainTestsIn(now, language);
   const nameOf = ({ names }: DeclaredTest): string | undefined => names[0]?.source;
@@ -78,8 +111,11 @@ export async function editedTests(before: Source, now: Source, language: Languag
       difference.kind === 'added' ? isWithin(difference.into, test) : contains(test, node),
     );
     const held = (difference.kind === 'added' ? newTests : oldTests).filter(({ nameSpan }) => contains(node, nameSpan));
-    if (difference.kind === 'added' && FOCUSED.test(node.text)) return 'all';
-    if (holders.length > 0) return holders;
+    if (difference.kind === 'added' && isFocused(node, language)) return 'all';
+    if (holders.length > 0)
+      return holders.filter(
+        (test) => !(sparesLengthened && difference.kind === 'added' && followsTest(difference, test, before)),
+      );
     if (difference.kind === 'removed') return held.length > 0 || IMPORT.test(node.text) ? held : 'all';
     // In Python and Ruby, a new test takes the place of an old one of the same name.
     if (held.length > 0) return oldTests.filter((old) => held.some((each) => nameOf(each) === nameOf(old)));

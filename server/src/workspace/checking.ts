@@ -6,12 +6,14 @@ import { type Holding, proofsThatHold } from '../commands/holding.ts';
 import { mentions } from '../languages/editing.ts';
 import { languageOf } from '../languages/registry.ts';
 import { unique, without } from '../support/collections.ts';
+import { Source } from '../syntax/source.ts';
 import { isMissed } from '../verdict/grading.ts';
 import { fileIn, showTest, type TestId } from '../verdict/test-id.ts';
 import type { Proof, Reason, Result } from '../verdict/verdict.ts';
+import { isMiss, type Mark } from './marks.ts';
 import { store } from './memory.ts';
-import { isMiss, type Mark, type Standing } from './standing.ts';
-import { unchangedTests } from './unchanged-tests.ts';
+import type { Standing } from './standing.ts';
+import { unchangedTests } from './test-edits.ts';
 import type { Workspace } from './workspace.ts';
 
 export type Running = Omit<CheckRequest, 'root' | 'folder' | 'mutants' | 'files' | 'notes'>;
@@ -42,9 +44,11 @@ export function requestFor(root: string, marks: Mark[], running: Running): Check
   };
 }
 
-async function unchangedForAll(marks: Mark[], texts: Map<string, string>): Promise<TestId[]> {
+/** None where code has changed, since an old test may then do more. */
+async function unchangedForAll(marks: Mark[], sources: Source[]): Promise<TestId[]> {
+  if (marks.some(({ editedCode }) => editedCode !== undefined)) return [];
   const byLayer = unique(marks.map(({ layer }) => layer)).map(async (layer) =>
-    (await Promise.all([...texts].map(([path, text]) => unchangedTests(layer, path, text)))).flat(),
+    (await Promise.all(sources.map((source) => unchangedTests(layer, source)))).flat(),
   );
   const [first = [], ...others] = await Promise.all(byLayer);
   return first.filter((id) => others.every((own) => own.some((each) => showTest(each) === showTest(id))));
@@ -78,7 +82,8 @@ export async function checkMarks(
   running: Running,
   emit?: Emit,
 ): Promise<Check> {
-  const texts = new Map(testFiles.map((file) => [file, workspace.textOf(root, file) ?? '']));
+  const sources = testFiles.flatMap((file) => workspace.read(root, file) ?? []);
+  const texts = new Map(sources.map(({ path, text }) => [path, text]));
   const byId = new Map(marks.map((mark) => [mark.mutant.id, mark]));
   const standingOf = ({ mutant }: Mark): Standing => workspace.standingOf(root, mutant.file);
   const note = (mark: Mark | undefined, { outcome, killedBy = [] }: Result): void => {
@@ -95,6 +100,7 @@ export async function checkMarks(
       killedBy: outcome === 'killed' ? killedBy : undefined,
       file,
       text: texts.get(file) ?? '',
+      code: mark.editedCode,
     });
     standing.forget();
     workspace.onChange(standing);
@@ -105,7 +111,7 @@ export async function checkMarks(
   };
   const run = (some: Mark[], passedOver?: TestId[]): Promise<Check> =>
     check({ ...requestFor(root, some, running), testFiles, passedOver }, follow);
-  const found = await changedTestsFirst(marks, await unchangedForAll(marks, texts), run);
+  const found = await changedTestsFirst(marks, await unchangedForAll(marks, sources), run);
   // A test that is found to be flaky loses the kills that it was given.
   for (const [id, mark] of byId) {
     const { checks } = standingOf(mark);
@@ -128,11 +134,10 @@ export async function checkAgainst(
   testFile: string,
   running: Running,
 ): Promise<{ tried: number; refusals: Reason[] }> {
-  const text = workspace.textOf(root, testFile) ?? '';
-  const marks = workspace
-    .auditedIn(root)
+  const text = workspace.read(root, testFile)?.text ?? '';
+  const marks = (await workspace.auditedIn(root))
     .filter((each) => mayReach(each, testFile, text))
-    .flatMap(({ placed }) => placed.marks)
+    .flatMap(({ placed, path }) => placed.marks.filter(({ mutant }) => mutant.file === path))
     .filter((mark) => mark.layer.verdict !== undefined && (isMiss(mark) || mark.since === 'stale' || mark.since === 'proof'));
   const { refusals } = await checkMarks(workspace, root, marks, [testFile], running);
   return { tried: marks.length, refusals };

@@ -3,7 +3,8 @@ import { gapsAmong } from '../report/gaps.ts';
 import { groupBy, onceFor } from '../support/collections.ts';
 import type { Gap } from '../verdict/verdict.ts';
 import { type Range, rangeOf } from './drift.ts';
-import { isMiss, type Mark, type Placed, type Standing } from './standing.ts';
+import { type Mark, type Placed, isMiss } from './marks.ts';
+import type { Standing } from './standing.ts';
 
 export interface GapMark {
   gap: Gap;

@@ -1,10 +1,11 @@
 /** What one audit found in one file. A file's marks are a stack of these, since an audit may take a single function. */
+import type { LineRange } from '../mutation/on-lines.ts';
 import { listed, type PlantedFile } from '../mutation/plant.ts';
 import type { ReadFile } from '../project/files.ts';
 import { maskedAt } from '../syntax/mask.ts';
 import type { Source } from '../syntax/source.ts';
 import { ILL_TYPED } from '../trial/type-check.ts';
-import { asSoFar, isSuspect } from '../verdict/grading.ts';
+import { isMissed, asSoFar, isSuspect } from '../verdict/grading.ts';
 import { fileIn } from '../verdict/test-id.ts';
 import type {
   JudgedFunction,
@@ -28,6 +29,8 @@ export interface LayerFunction {
   nameLocation: Location;
   location: Location;
   judged?: JudgedFunction;
+  /** Only some of its lines were audited. */
+  isPart?: boolean;
 }
 
 export interface Layer {
@@ -41,8 +44,7 @@ export interface Layer {
   /** While the audit runs, those that have passed every check so far. */
   proofs: Proof[];
   /** The test files that judged it, each with the text that it then had if that is known. */
-  tests: Map<string, string | undefined>;
-  testSources: Source[];
+  tests: Map<string, Source | undefined>;
   /** The mutants that `corral.json` had dismissed. */
   dismissed: Set<string>;
   /** The audit was stopped, so it is partial and unsigned. */
@@ -56,7 +58,11 @@ export function shownSourceOf({ source, verdict }: Layer): Source {
   return maskedAt(source, verdict?.files.find(({ path }) => path === source.path)?.masked);
 }
 
-export function runningLayer({ source, outline, mutants, isPartial }: PlantedFile): Layer {
+function isPartOf({ start, end }: Location, lines: LineRange[] | undefined): boolean {
+  return lines?.every(([first, last]) => start.line < first || last < end.line) ?? false;
+}
+
+export function runningLayer({ source, outline, mutants, isPartial, lines }: PlantedFile): Layer {
   return {
     source,
     isWhole: !isPartial,
@@ -64,12 +70,12 @@ export function runningLayer({ source, outline, mutants, isPartial }: PlantedFil
       name: each.name,
       nameLocation: source.locate(each.nameSpan),
       location: source.locate(each),
+      isPart: isPartOf(source.locate(each), lines),
     })),
     mutants: new Map(mutants.map((mutant) => [mutant.id, mutant])),
     uncoveredLines: [],
     proofs: [],
     tests: new Map(),
-    testSources: [],
     dismissed: new Set(),
   };
 }
@@ -84,32 +90,53 @@ function findingSoFar(mutant: JudgedMutant): Finding {
 /** `read` gives a test file as it was audited. */
 export function finishedLayer(source: Source, verdict: Verdict, testFiles: string[], read: ReadFile): Layer {
   const isHere = ({ file }: { file: string }): boolean => file === source.path;
-  const { partial = false, uncoveredLines = [] } = verdict.files.find(({ path }) => path === source.path) ?? {};
+  const { partial = false, uncoveredLines = [], lines } = verdict.files.find(({ path }) => path === source.path) ?? {};
   const mutants = verdict.mutants.filter(isHere);
   const named = new Set([
-    ...mutants.flatMap(({ killedBy }) => killedBy.map(fileIn)),
+    ...mutants
+      .flatMap(({ killedBy, coveredBy = [], context }) => [...killedBy, ...coveredBy, ...(context?.tests ?? [])])
+      .map(fileIn),
     ...verdict.proofs.map(({ file }) => file),
     ...verdict.tests.filter(isSuspect).map(({ file }) => file),
   ]);
   const isAnonymous = mutants.some(
     ({ outcome, killedBy }) => outcome === 'killed' && !killedBy.some((id) => testFiles.includes(fileIn(id))),
   );
-  const tests = testFiles.filter((path) => isAnonymous || named.has(path)).map((path) => ({ path, test: read(path) }));
+  const tests = testFiles.filter((path) => isAnonymous || named.has(path));
   const isDismissed = ({ outcome, reason = '' }: JudgedMutant): boolean =>
     outcome === 'ignored' && !reason.startsWith(ILL_TYPED) && !source.text.includes(reason);
   return {
     source,
     verdict,
-    tests: new Map(tests.map(({ path, test }) => [path, test?.text])),
-    testSources: tests.flatMap(({ test }) => test ?? []),
+    tests: new Map(tests.map((path) => [path, read(path)])),
     dismissed: new Set(mutants.filter(isDismissed).map(({ id }) => id)),
     isWhole: !partial,
     isCancelled: verdict.partial === true,
     uncoveredLines,
     proofs: verdict.proofs,
-    functions: verdict.functions
-      .filter(isHere)
-      .map((judged) => ({ ...judged, location: judged.location ?? judged.nameLocation, judged })),
+    functions: verdict.functions.filter(isHere).map((judged) => {
+      const location = judged.location ?? judged.nameLocation;
+      return { ...judged, location, judged, isPart: isPartOf(location, lines) };
+    }),
     mutants: new Map(mutants.map((mutant) => [mutant.id, verdict.partial ? findingSoFar(mutant) : mutant])),
   };
+}
+
+/**
+ * An audit that asks no model would lose what one has written. So a fault that is still missed, in a function whose text is the same, keeps
+ * its proof and its opinion. The proof is checked again before it is written.
+ */
+export function inheritProofs(layer: Layer, older: Layer, isInPlace: (proof: Proof) => boolean): void {
+  const textOf = ({ source, functions }: Layer, name: string | null): string | undefined => {
+    const location = functions.find((each) => each.name === name)?.location;
+    return location ? source.slice({ start: source.offsetAt(location.start), end: source.offsetAt(location.end) }) : undefined;
+  };
+  for (const [id, mutant] of layer.mutants) {
+    const { opinion, proof: proofId, witness } = older.mutants.get(id) ?? {};
+    const isStillOpen = isMissed({ outcome: mutant.outcome ?? 'unmeasured' }) && !mutant.opinion;
+    if (!opinion || !isStillOpen || textOf(layer, mutant.function) !== textOf(older, mutant.function)) continue;
+    const proof = older.proofs.find((each) => each.id === proofId && !isInPlace(each));
+    layer.mutants.set(id, { ...mutant, opinion, ...(proof && { proof: proof.id, witness, unproven: undefined }) });
+    if (proof && !layer.proofs.includes(proof)) layer.proofs = [...layer.proofs, proof];
+  }
 }

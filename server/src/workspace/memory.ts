@@ -1,7 +1,8 @@
 /** Brings a file's standing back after a restart. Only texts and checks are stored here: the findings come from verified records. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { textOrNothing } from '../jail/paths.ts';
 import { fromDisk } from '../project/files.ts';
 import { findLastAudit, subjectsOfPartialAudit } from '../project/last-audit.ts';
 import { userFolders, writePrivateJson } from '../project/user.ts';
@@ -9,7 +10,7 @@ import { ownKeys } from '../record/key.ts';
 import { Ledger } from '../record/ledger.ts';
 import { openRecord, type VerifiedRecord } from '../record/record.ts';
 import { statementSchema } from '../record/statement.ts';
-import { attempt } from '../support/attempt.ts';
+import { parseJson, attempt } from '../support/attempt.ts';
 import { shortId } from '../support/hash.ts';
 import { bytesWithLineEnds } from '../syntax/line-ends.ts';
 import { Source } from '../syntax/source.ts';
@@ -17,7 +18,7 @@ import type { Verdict } from '../verdict/verdict.ts';
 import { finishedLayer, type Layer } from './layer.ts';
 import type { Standing } from './standing.ts';
 
-/** How far back a project's records are read. A file whose last audit is older is listed only once it is opened. */
+/** How far back a project's records are read, for the audits that a terminal has made. */
 export const MOST_RECORDS = 40;
 
 const storedSchema = z.array(
@@ -26,10 +27,17 @@ const storedSchema = z.array(
     content: z.base64(),
     tests: z.array(z.tuple([z.string(), z.base64()])).default([]),
     checks: z
-      .array(z.tuple([z.string(), z.object({ killedBy: z.array(z.string()).optional(), file: z.string(), text: z.string() })]))
+      .array(
+        z.tuple([
+          z.string(),
+          z.object({ killedBy: z.array(z.string()).optional(), file: z.string(), text: z.string(), code: z.string().optional() }),
+        ]),
+      )
       .default([]),
   }),
 );
+const indexSchema = z.object({ root: z.string(), path: z.string() });
+const indexFolder = (): string => join(userFolders().cache, 'marks', 'index');
 const fileFor = (root: string, path: string): string => join(userFolders().cache, 'marks', `${shortId(root, path)}.json`);
 
 export const recordAt = (sequence: number): VerifiedRecord | undefined =>
@@ -49,12 +57,20 @@ export function partialAuditOf(root: string): StoredAudit | undefined {
 }
 
 export function store({ root, path, layers, checks }: Standing): void {
-  const stored = layers.flatMap(({ source, verdict, testSources }, index) => {
+  const stored = layers.flatMap(({ source, verdict, tests: sources }, index) => {
     const sequence = verdict?.provenance?.sequence;
-    const tests = testSources.map((each) => [each.path, each.bytes.toString('base64')]);
+    const tests = [...sources.values()].flatMap((each) => (each ? [[each.path, each.bytes.toString('base64')]] : []));
     return sequence ? { sequence, content: source.bytes.toString('base64'), tests, checks: index === 0 ? [...checks] : [] } : [];
   });
   attempt(() => writePrivateJson(fileFor(root, path), stored));
+  const entry = join(indexFolder(), shortId(root, path));
+  if (!existsSync(entry)) attempt(() => writePrivateJson(entry, { root, path }));
+}
+
+/** Every file whose standing was ever stored, in any project. */
+export function storedFiles(): z.infer<typeof indexSchema>[] {
+  const names = attempt(() => readdirSync(indexFolder())) ?? [];
+  return names.flatMap((name) => indexSchema.safeParse(parseJson(textOrNothing(join(indexFolder(), name)))).data ?? []);
 }
 
 /** A text counts only if it is the one that the record names. */

@@ -6,7 +6,8 @@ import { describeOpinion } from '../report/gaps.ts';
 import { unique } from '../support/collections.ts';
 import type { Proof, Reason } from '../verdict/verdict.ts';
 import { type Running, requestFor } from './checking.ts';
-import { type Mark, Standing } from './standing.ts';
+import type { Mark } from './marks.ts';
+import { Standing } from './standing.ts';
 
 export interface Proved {
   proofs: Proof[];

@@ -3,7 +3,8 @@ import { gapsIn } from '../report/gaps.ts';
 import { onceFor } from '../support/collections.ts';
 import type { Gap } from '../verdict/verdict.ts';
 import type { Layer } from './layer.ts';
-import type { Mark, Standing } from './standing.ts';
+import type { Mark } from './marks.ts';
+import type { Standing } from './standing.ts';
 
 export interface SignedGap {
   gap: Gap;
@@ -19,11 +20,17 @@ const gapsOf = onceFor(gapsIn);
 export function signedGaps(standings: Standing[]): SignedGap[] {
   const all = standings.flatMap((standing) =>
     standing.layers.flatMap((layer, index) => {
-      const newer = standing.layers.slice(0, index).flatMap(({ functions }) => functions.map(({ name }) => name));
+      const isRetried = ({ lead }: ReturnType<typeof gapsIn>[number]): boolean =>
+        standing.layers
+          .slice(0, index)
+          .some(
+            ({ functions, mutants }) =>
+              mutants.has(lead.id) || functions.some(({ name, isPart }) => name === lead.function && !isPart),
+          );
       const marks = new Map(standing.placed.marks.filter((mark) => mark.layer === layer).map((mark) => [mark.mutant.id, mark]));
       return (layer.verdict ? gapsOf(layer.verdict) : [])
         .map((gap, rank) => ({ gap, rank, standing, layer, marks: gap.mutants.flatMap((id) => marks.get(id) ?? []) }))
-        .filter(({ gap }) => gap.file === standing.path && !newer.includes(gap.lead.function ?? ''));
+        .filter(({ gap }) => gap.file === standing.path && !isRetried(gap));
     }),
   );
   const ageOf = ({ layer }: SignedGap): number => layer.verdict?.provenance?.sequence ?? Number.MAX_SAFE_INTEGER;

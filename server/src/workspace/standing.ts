@@ -1,67 +1,26 @@
-/** What holds now of one source file: its audits, placed in its text as that stands and judged by the edits since. */
-import { isMissed } from '../verdict/grading.ts';
-import type { Location, Result } from '../verdict/verdict.ts';
-import { nameRangeOf, staleFunctions } from './dependents.ts';
-import { Drift, type Range } from './drift.ts';
-import type { Finding, Layer, LayerFunction } from './layer.ts';
-import { type Checked, judgeSince, type Present, type Since } from './since.ts';
-
-export interface Mark {
-  /** With the outcome that holds now. */
-  mutant: Finding;
-  /** Absent if that is the audit's own. */
-  since?: Since;
-  range: Range;
-  layer: Layer;
-  /** From the text of its audit to the present one. */
-  drift: Drift;
-}
-
-export interface FunctionMark extends LayerFunction {
-  /** Its name. */
-  range: Range;
-  /** It, or a constant that it uses, was edited since its audit, so it has no marks. */
-  isStale: boolean;
-  marks: Mark[];
-}
-
-export interface Placed {
-  functions: FunctionMark[];
-  marks: Mark[];
-  /** Counted from 0. */
-  unrunLines: number[];
-}
-
-export interface Tally {
-  caught: number;
-  missed: number;
-  /** Of the caught, those that no record says so of. */
-  caughtSince: number;
-  /** Those whose test has changed or gone, and those that have yet to be tried. */
-  stale: number;
-  waiting: number;
-}
-
-export const isMiss = ({ mutant: { outcome = 'unmeasured' } }: Mark): boolean => isMissed({ outcome });
-export const isKill = ({ mutant }: Mark): boolean => mutant.outcome === 'killed';
-
-export function tallyOf(marks: Mark[]): Tally {
-  const count = (test: (mark: Mark) => boolean): number => marks.filter(test).length;
-  return {
-    caught: count(isKill),
-    missed: count(isMiss),
-    caughtSince: count((mark) => isKill(mark) && mark.since !== undefined),
-    stale: count(({ since }) => since === 'stale'),
-    waiting: count(({ mutant }) => mutant.outcome === undefined),
-  };
-}
+/** What holds now of one source file: its audits, and the checks and edits since. */
+import { isInside } from '../jail/paths.ts';
+import type { ReadFile } from '../project/files.ts';
+import { Source } from '../syntax/source.ts';
+import type { Result } from '../verdict/verdict.ts';
+import type { Finding, Layer } from './layer.ts';
+import { place, type Placed } from './marks.ts';
+import type { Checked, Present } from './since.ts';
 
 export class Standing {
   /** Newest first. */
   layers: Layer[] = [];
   /** By the id of their mutant. */
   readonly checks = new Map<string, Checked>();
-  private cached: { text: string; placed: Placed } | undefined;
+  /** These two are as of the last `refresh`. */
+  text = '';
+  placed: Placed = { functions: [], marks: [], unrunLines: [], changedFiles: [] };
+  /** Why the audit of an edit gave no verdict, and the text that it met. */
+  failure: { cause: string; text: string } | undefined;
+
+  private working: Promise<void> | undefined;
+  private lastWork: Promise<unknown> = Promise.resolve();
+  private readonly filesRead = new Set<string>();
 
   constructor(
     readonly root: string,
@@ -69,44 +28,65 @@ export class Standing {
     private readonly present: () => Omit<Present, 'checks'>,
   ) {}
 
-  get text(): string {
-    return this.now.text;
+  /** Whether an edit to its code, or to code that it rests on, calls for another audit. */
+  get isOutdated(): boolean {
+    const { functions, marks } = this.placed;
+    return functions.some(({ isEdited }) => isEdited) || marks.some(({ editedCode }) => editedCode !== undefined);
   }
 
-  get placed(): Placed {
-    return this.now.placed;
+  get isWhole(): boolean {
+    return this.layers.some(({ isWhole }) => isWhole);
   }
 
-  /** Whether this test file has a part in what holds. */
+  /** Works out what holds, unless nothing has changed since it last did. */
+  async refresh(): Promise<this> {
+    this.working ??= this.lastWork.then(() => this.workOut());
+    this.lastWork = this.working.catch(() => undefined);
+    await this.working;
+    return this;
+  }
+
+  /** Whether this file, or one in this folder, has a part in what holds. */
   restsOn(path: string): boolean {
-    return (
-      this.layers.some(({ tests, proofs }) => tests.has(path) || proofs.some(({ file }) => file === path)) ||
-      [...this.checks.values()].some(({ file }) => file === path)
-    );
+    return this.filesRead.has(path) || [...this.filesRead].some((each) => isInside(each, path));
   }
 
   /** Something that it is worked out from has changed. */
   forget(): void {
-    this.cached = undefined;
+    this.working = undefined;
   }
 
   /** Lets go of the layers that newer, finished ones hide. */
   add(layer: Layer): void {
     if (layer.isCancelled && this.gainsNothingFrom(layer)) return this.dropUnfinished();
-    const hidden = new Set<string>();
-    const all = [layer, ...this.layers.filter(({ verdict }) => verdict)];
-    this.layers = all.filter((each, index) => {
-      const shows = each.isWhole || each.functions.some(({ name }) => !hidden.has(name));
-      if (each.verdict) for (const { name } of each.functions) hidden.add(name);
-      return shows && !all.slice(0, index).some(({ isWhole, verdict }) => isWhole && verdict);
-    });
+    const functions = new Set<string | null>();
+    const mutants = new Set<string>();
+    const kept: Layer[] = [];
+    for (const each of [layer, ...this.layers.filter(({ verdict }) => verdict)]) {
+      const whole = each.functions.filter(({ isPart }) => !isPart).map(({ name }) => name);
+      const hasOwnMutant = [...each.mutants.values()].some((own) => !functions.has(own.function) && !mutants.has(own.id));
+      if (each === layer || each.isWhole || hasOwnMutant || whole.some((name) => !functions.has(name))) kept.push(each);
+      if (!each.verdict) continue;
+      if (each.isWhole) break;
+      for (const name of whole) functions.add(name);
+      for (const id of each.mutants.keys()) mutants.add(id);
+    }
+    this.layers = kept;
     if (layer.verdict) for (const id of layer.mutants.keys()) this.checks.delete(id);
+    this.failure = undefined;
     this.forget();
   }
 
   /** An audit has ended. If it gave no verdict, what it had shown goes. */
   dropUnfinished(): void {
     this.layers = this.layers.filter(({ verdict }) => verdict);
+    this.forget();
+  }
+
+  /** For the audit that is running. */
+  update(id: string, change: Partial<Finding> | Result): void {
+    const [layer] = this.layers;
+    layer?.mutants.set(id, { ...layer.mutants.get(id), ...change } as Finding);
     this.forget();
   }
 
@@ -118,48 +98,16 @@ export class Standing {
     return isOutdone || [...mutants.values()].every(({ outcome }) => !outcome);
   }
 
-  /** For the audit that is running. */
-  update(id: string, change: Partial<Finding> | Result): void {
-    const [layer] = this.layers;
-    layer?.mutants.set(id, { ...layer.mutants.get(id), ...change } as Finding);
-    this.forget();
+  private async workOut(): Promise<void> {
+    const { read: readNow, dismissed } = this.present();
+    // A file may be edited while this waits for a parser, and all of it must see one text.
+    const seen = new Map<string, Source | undefined>();
+    const read: ReadFile = (path) => {
+      this.filesRead.add(path);
+      if (!seen.has(path)) seen.set(path, readNow(path));
+      return seen.get(path);
+    };
+    this.placed = await place([...this.layers], this.path, { read, dismissed, checks: new Map(this.checks) });
+    this.text = read(this.path)?.text ?? '';
   }
-
-  private get now(): NonNullable<Standing['cached']> {
-    if (this.cached) return this.cached;
-    const present = { ...this.present(), checks: this.checks };
-    const text = present.textOf(this.path) ?? '';
-    return (this.cached = { text, placed: place(this.layers, text, present) });
-  }
-}
-
-function place(layers: Layer[], text: string, present: Present): Placed {
-  const placed: Placed = { functions: [], marks: [], unrunLines: [] };
-  const hidden = new Set<string | null>();
-  for (const layer of layers) {
-    const drift = new Drift(layer.source.text, text);
-    const [stale, judge] = [staleFunctions(layer, drift), judgeSince(layer, present)];
-    const shows = (name: string | null): boolean => !hidden.has(name) && !stale.has(name ?? '');
-    const marks = [...layer.mutants.values()].flatMap((mutant): Mark[] => {
-      const range = shows(mutant.function) ? drift.follow(mutant.location) : undefined;
-      return range ? [{ ...judge(mutant), range, layer, drift }] : [];
-    });
-    placed.marks.push(...marks);
-    for (const each of layer.functions.filter(({ name }) => !hidden.has(name))) {
-      const [range, own] = [nameRangeOf(each, layer, drift), marks.filter(({ mutant }) => mutant.function === each.name)];
-      if (range) placed.functions.push({ ...each, range, isStale: stale.has(each.name), marks: own });
-    }
-    for (const line of layer.uncoveredLines) {
-      const owner = layer.functions.findLast(({ location }) => location.start.line <= line && line <= location.end.line);
-      const range = shows(owner?.name ?? null) ? drift.follow(lineAt(line)) : undefined;
-      if (range) placed.unrunLines.push(range.start.line);
-    }
-    if (layer.isWhole) break;
-    for (const { name } of layer.functions) hidden.add(name);
-  }
-  return placed;
-}
-
-function lineAt(line: number): Location {
-  return { start: { line, column: 1 }, end: { line, column: 1 } };
 }

@@ -1,39 +1,64 @@
-/** Says whether a test that caught a fault still stands as it did. Lines may be added to it, but none taken or switched off. */
-import { Drift } from './drift.ts';
+/** What has become of the tests of one file since a result was found with them. */
+import type { DeclaredTest } from '../languages/declared-test.ts';
+import { languageOf } from '../languages/registry.ts';
+import { editedTests, plainTestsIn } from '../project/edited-tests.ts';
+import type { Source } from '../syntax/source.ts';
+import { unlessTooDeep } from '../syntax/tree.ts';
+import { bestMatch } from '../trial/declarations.ts';
+import { fileIn, nameIn, type TestId } from '../verdict/test-id.ts';
+import { comparedOnce } from './comparing.ts';
+import type { Layer } from './layer.ts';
 
-const SWITCHES_OFF =
-  /\.(only|skip|todo)\b|\b[fx](it|describe|test)\b|\b([sS]kip\w*|xfail|pending)\b|\/\*(?!\*)(?!.*\*\/)|^=begin|^\s*return;?$/;
-export const HARMLESS = /^\s*(import|from|require|#|\/\/|\/?\*)|\brequire\(/;
+export interface TestEdits {
+  /** Something has changed that any test may use, such as a hook or a table. */
+  touchesAll: boolean;
+  /** Whether the test of this id still catches what it did. With no id, whether all do. */
+  spares(id?: string): boolean;
+  isGone(id: string): boolean;
+}
 
-export class TestEdits {
-  private readonly drift: Drift;
+const NONE: TestEdits = { touchesAll: false, spares: () => true, isGone: () => false };
+const UNKNOWN: TestEdits = { touchesAll: true, spares: () => false, isGone: () => false };
+const DELETED: TestEdits = { ...UNKNOWN, isGone: () => true };
 
-  /** `starts` are the lines on which the tests of the earlier text begin, where those are known. */
-  constructor(
-    earlier: string,
-    now: string,
-    private readonly starts: number[] = [],
-  ) {
-    const trimmed = (text: string): string => text.replace(/^[ \t]+|[ \t]+$/gm, '');
-    this.drift = new Drift(trimmed(earlier), trimmed(now));
-  }
+/** A test that no declaration matches may be any of those that were edited. */
+function isAmong(id: string | undefined, edited: DeclaredTest[], all: DeclaredTest[]): boolean {
+  const declared = id === undefined ? undefined : bestMatch(nameIn(id), all);
+  return declared ? edited.some(({ start }) => start === declared.start) : edited.length > 0;
+}
 
-  get switchesOff(): boolean {
-    return this.drift.hunks.some(({ added }) => added.some(({ text }) => SWITCHES_OFF.test(text)));
-  }
+const compare = comparedOnce(async (before, now): Promise<TestEdits> => {
+  const language = languageOf(now.path);
+  const edited = language && (await editedTests(before, now, language, { sparesLengthened: true }).catch(unlessTooDeep));
+  if (!language || !edited) return UNKNOWN;
+  const were = await plainTestsIn(before, language);
+  const names = new Set((await plainTestsIn(now, language)).map((test) => test.names[0]?.source));
+  return {
+    touchesAll: edited === 'all',
+    spares: (id) => edited !== 'all' && !isAmong(id, edited, were),
+    isGone(id) {
+      const declared = bestMatch(nameIn(id), were);
+      return declared !== undefined && !names.has(declared.names[0]?.source);
+    },
+  };
+});
 
-  /** For the test that begins on this line, or for all. What stands before the first test may serve any of them. */
-  spares(start?: number): boolean {
-    const [first, next] = [Math.min(...this.starts), Math.min(...this.starts.filter((each) => each > (start ?? 0)))];
-    const matters = (line: number): boolean => start === undefined || line < first || (start <= line && line < next);
-    return (
-      !this.switchesOff &&
-      this.drift.hunks.every(({ removed, added }) =>
-        // A line that has only been given something in front, such as a name for its result, is all still there.
-        removed.every(
-          ({ number, text }) => !matters(number) || HARMLESS.test(text) || added.some((each) => each.text.endsWith(` = ${text}`)),
-        ),
-      )
-    );
-  }
+/** `before` is undefined where the earlier text is not known, and `now` where the file is gone. */
+export async function testEditsBetween(before: Source | undefined, now: Source | undefined): Promise<TestEdits> {
+  if (!now) return DELETED;
+  if (!before) return UNKNOWN;
+  return before.text === now.text ? NONE : compare(before, now);
+}
+
+/** The tests of a file that are just as an audit met them. They have missed its gaps once, and would again. */
+export async function unchangedTests({ tests, verdict }: Layer, now: Source): Promise<TestId[]> {
+  const language = languageOf(now.path);
+  const before = tests.get(now.path);
+  if (!language || !verdict || !before) return [];
+  const edited = await editedTests(before, now, language);
+  if (edited === 'all') return [];
+  const were = await plainTestsIn(before, language);
+  return verdict.tests
+    .filter(({ id, file }) => file === now.path && bestMatch(nameIn(id), were) && !isAmong(id, edited, were))
+    .map(({ id }) => ({ file: fileIn(id), name: nameIn(id) }));
 }

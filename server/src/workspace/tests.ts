@@ -1,10 +1,12 @@
 /** Finds places in test files: a test by its id, the line where a gap's assertion belongs, and the start of a first test. */
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
+import { textOrNothing } from '../jail/paths.ts';
 import { mentions } from '../languages/editing.ts';
+import type { Language } from '../languages/language.ts';
 import type { Parameter, TestCase } from '../languages/proving.ts';
 import { languageOf } from '../languages/registry.ts';
-import { textOrNothing } from '../jail/paths.ts';
 import type { ReadFile } from '../project/files.ts';
+import type { Edit } from '../project/writing.ts';
 import { canGrow, hostIn } from '../proof/growth/host.ts';
 import { essenceOf } from '../proof/placing.ts';
 import { Source } from '../syntax/source.ts';
@@ -41,6 +43,25 @@ function sampleOf({ shape }: Pick<Parameter, 'shape'>): Value {
   return shape.kind === 'boolean' ? { t: 'boolean', v: false } : { t: 'string', v: '' };
 }
 
+function frameworkFor(source: Source, root: string, language: Language): string {
+  const { frameworks = [] } = language.proving ?? {};
+  const manifests = language.projectFiles
+    .map((name) => textOrNothing(join(root, language.homeOf(source.path, root), name)))
+    .join('\n');
+  return frameworks.find((name) => mentions(manifests, name) > 0) ?? frameworks.at(-1) ?? '';
+}
+
+/** The edit that gives the source's project a command to run its first test with, if it needs one. */
+export function testCommandFor(source: Source, root: string, read: ReadFile): Edit | undefined {
+  const language = languageOf(source.path);
+  if (!language?.withTestCommand) return undefined;
+  const pathOf = (name: string): string => posix.join(language.homeOf(source.path, root), name);
+  const manifest = language.withTestCommand((name) => read(pathOf(name)), frameworkFor(source, root, language));
+  return (
+    manifest && { before: read(pathOf(manifest.name)), after: new Source(pathOf(manifest.name), Buffer.from(manifest.text)) }
+  );
+}
+
 /** A new test file that calls the source's first function, for its author to fill in. Undefined where none can be written. */
 export async function firstTestFor(source: Source, root: string, read: ReadFile): Promise<Source | undefined> {
   const language = languageOf(source.path);
@@ -50,10 +71,7 @@ export async function firstTestFor(source: Source, root: string, read: ReadFile)
   const [target] = proving.targets([subject], root).sort((a, b) => Number(a.constructs ?? false) - Number(b.constructs ?? false));
   const path = proving.newTestFile(source.path, undefined);
   if (!target || read(path)) return undefined;
-  const manifests = language.projectFiles
-    .map((name) => textOrNothing(join(root, language.homeOf(source.path, root), name)))
-    .join('\n');
-  const framework = proving.frameworks.find((name) => mentions(manifests, name) > 0) ?? proving.frameworks.at(-1) ?? '';
+  const framework = frameworkFor(source, root, language);
   const required = target.parameters.filter(({ optional }) => !optional);
   const result = target.results?.[0] ?? '';
   const test: TestCase = {

@@ -1,15 +1,18 @@
 /** The standing of every audited file, kept true to the records and to the files. It knows no editor. */
 import { dirname, join, posix } from 'node:path';
 import type { Audit } from '../audit/audit.ts';
+import { isInside } from '../jail/paths.ts';
 import { CONFIG_FILE, readConfig } from '../project/config.ts';
-import { fromDisk } from '../project/files.ts';
 import { stampOfPartialAudit, historyOf } from '../project/last-audit.ts';
 import { isTestFile } from '../project/test-files.ts';
 import type { VerifiedRecord } from '../record/record.ts';
 import { attempt } from '../support/attempt.ts';
 import { compareText, unique } from '../support/collections.ts';
-import { finishedLayer } from './layer.ts';
-import { type StoredAudit, partialAuditOf, MOST_RECORDS, recordAt, restore, store } from './memory.ts';
+import { Source } from '../syntax/source.ts';
+import { inheritProofs, finishedLayer } from './layer.ts';
+import { storedFiles, type StoredAudit, partialAuditOf, MOST_RECORDS, recordAt, restore, store } from './memory.ts';
+import { PresentFiles } from './present-files.ts';
+import { isInPlace } from './since.ts';
 import { Standing } from './standing.ts';
 
 export class Workspace {
@@ -20,15 +23,20 @@ export class Workspace {
 
   private readonly partials = new Map<string, { stamp: number | undefined; audit: StoredAudit | undefined }>();
 
-  /** `openText` gives a file's text where an editor holds it, by its real path. */
-  constructor(private readonly openText: (file: string) => string | undefined = () => undefined) {}
+  private readonly files: PresentFiles;
+  private readonly stored = storedFiles();
 
-  /** The first time that a file is met, its audits are brought back. */
+  /** `openText` gives a file's text where an editor holds it, by its real path. */
+  constructor(openText: (file: string) => string | undefined = () => undefined) {
+    this.files = new PresentFiles(openText);
+  }
+
+  /** The first time that a file is met, its audits are brought back. Its marks are worked out only by its `refresh`. */
   standingOf(root: string, path: string): Standing {
     const known = this.standings.get(join(root, path));
     if (known) return known;
     const standing = new Standing(root, path, () => ({
-      textOf: (each) => this.textOf(root, each),
+      read: (each) => this.read(root, each),
       dismissed: dismissalsFor(root, path),
     }));
     this.standings.set(join(root, path), standing);
@@ -38,7 +46,8 @@ export class Workspace {
   }
 
   /** By path. It takes in the records that have been made since it was last asked. */
-  auditedIn(root: string): Standing[] {
+  async auditedIn(root: string): Promise<Standing[]> {
+    for (const { path } of this.stored.filter((each) => each.root === root)) this.standingOf(root, path);
     const before = new Set([...(this.records.get(root)?.values() ?? []), this.partials.get(root)?.audit]);
     const records = this.auditsOf(root);
     const fresh = records.filter((record) => !before.has(record));
@@ -49,8 +58,15 @@ export class Workspace {
       if (fresh.length > 0 && !isBeingAudited) restore(standing, fresh);
       if (standing.layers[0] !== newest) this.onChange(standing);
     }
-    const own = [...this.standings.values()].filter((each) => each.root === root && each.layers.length > 0 && each.text !== '');
-    return own.sort((a, b) => compareText(a.path, b.path));
+    const own = [...this.standings.values()].filter((each) => each.root === root && each.layers.length > 0);
+    for (const standing of own) await standing.refresh();
+    return own.filter(({ text }) => text !== '').sort((a, b) => compareText(a.path, b.path));
+  }
+
+  /** The projects in this folder that have had an audit. */
+  rootsIn(folder: string): string[] {
+    const audited = [...this.standings.values()].filter(({ layers }) => layers.length > 0);
+    return unique([...this.stored, ...audited].map(({ root }) => root)).filter((root) => isInside(root, folder));
   }
 
   /** Oldest first. */
@@ -75,19 +91,32 @@ export class Workspace {
 
   /** Any file may have changed. */
   forget(): void {
+    this.files.forget();
     for (const standing of this.standings.values()) standing.forget();
   }
 
   /** A file was edited, saved, made or deleted. */
   noteChange(file: string): void {
+    this.files.forget(file);
     for (const standing of this.standings.values()) {
-      const path = posix.relative(standing.root, file);
-      const isAbove =
-        `${standing.path}/`.startsWith(`${path}/`) ||
-        standing.layers.some(({ tests }) => [...tests.keys()].some((each) => each.startsWith(`${path}/`)));
-      if (!isAbove && !standing.restsOn(path) && posix.basename(file) !== CONFIG_FILE) continue;
+      if (!standing.restsOn(posix.relative(standing.root, file)) && posix.basename(file) !== CONFIG_FILE) continue;
       standing.forget();
       if (standing.layers.length > 0) this.onChange(standing);
+    }
+  }
+
+  /** A file or a folder has moved within its project. Its marks go with it, as stale. */
+  noteRename(from: string, to: string): void {
+    for (const [file, old] of [...this.standings]) {
+      const path = posix.relative(old.root, to + file.slice(from.length));
+      if (!isInside(file, from) || old.layers.length === 0 || path.startsWith('../')) continue;
+      const moved = this.standingOf(old.root, path);
+      moved.layers = old.layers.filter(({ verdict }) => verdict);
+      old.layers = [];
+      for (const standing of [old, moved]) {
+        standing.forget();
+        this.onChange(standing);
+      }
     }
   }
 
@@ -98,14 +127,16 @@ export class Workspace {
     if (verdict.partial) this.partials.set(root, { stamp: stampOfPartialAudit(root), audit: undefined });
     for (const { source } of files) {
       const standing = this.standingOf(root, source.path);
-      standing.add(finishedLayer(source, verdict, tests, read));
+      const layer = finishedLayer(source, verdict, tests, read);
+      for (const older of standing.layers) inheritProofs(layer, older, (proof) => isInPlace(proof, read));
+      standing.add(layer);
       store(standing);
       this.onChange(standing);
     }
   }
 
-  textOf(root: string, path: string): string | undefined {
-    return this.openText(join(root, path)) ?? attempt(() => fromDisk(root)(path)?.text);
+  read(root: string, path: string): Source | undefined {
+    return this.files.read(root, path);
   }
 }
 

@@ -16,6 +16,7 @@ import { compiledFolderOf } from '../../project/compiled.ts';
 import { digestOfCode } from '../../project/contents.ts';
 import { commitOf, commitCountsOf } from '../../project/git.ts';
 import { secretsOf } from '../../project/secrets.ts';
+import { addToSurveyMap } from '../../project/survey-map.ts';
 import { addToTrend } from '../../project/trend.ts';
 import { userSettings } from '../../project/user.ts';
 import { Redactor } from '../../record/redaction.ts';
@@ -156,6 +157,8 @@ export async function survey(request: SurveyRequest, emit: Emit): Promise<Survey
     message: redactor.name(gap.message),
     tests: gap.tests.map((id) => redactor.name(id)),
   });
+  const rows = filesOf(samples, await commitCountsOf(root));
+  addToSurveyMap(root, rows, point.time);
   return {
     schemaVersion: 1,
     project: basename(root),
@@ -163,7 +166,7 @@ export async function survey(request: SurveyRequest, emit: Emit): Promise<Survey
     seed,
     estimate,
     folders: foldersOf(samples),
-    files: filesOf(samples, await commitCountsOf(root)),
+    files: rows,
     gaps: gapsAmong(
       sampled.flatMap(({ misses }) => misses),
       [],

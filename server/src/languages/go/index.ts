@@ -20,6 +20,7 @@ export const go: Language = {
   ],
   testConfiguration: /(^|\/)go\.(mod|work)$/,
   sharesTestFolder: true,
+  importsFolders: true,
   unbuilt: '//go:build ignore\n\npackage ignored\n',
   unsteady: {
     clock: /\btime\.(Now|Since|Until|Sleep|After|AfterFunc|NewTimer|NewTicker|Tick)\(|\bcontext\.With(Timeout|Deadline)\(/,

@@ -1,6 +1,7 @@
 /** JavaScript and TypeScript, with or without JSX, and in Vue and Svelte files. */
 import type { Language } from '../language.ts';
 import { COMPONENTS } from './components.ts';
+import { withTestCommand } from './first-script.ts';
 import { growing } from './growing/index.ts';
 import { outline } from './outline.ts';
 import { homeOf, isCompiled } from './packages.ts';
@@ -42,6 +43,7 @@ export const javascript: Language = {
   shape,
   outline,
   testsIn,
+  withTestCommand,
   switched,
   cold,
   proving,

@@ -1,0 +1,23 @@
+/** Gives a package its first "test" script. */
+import { applyEdits, modify, parse } from 'jsonc-parser';
+import type { Source } from '../../syntax/source.ts';
+
+const COMMANDS: Record<string, string> = { vitest: 'vitest run', tape: "tape '**/*.test.js'", 'node:test': 'node --test' };
+/** `npm init` writes this. */
+const PLACEHOLDER = /no test specified/;
+
+export function withTestCommand(
+  read: (name: string) => Source | undefined,
+  framework: string,
+): { name: string; text: string } | undefined {
+  const name = 'package.json';
+  const text = read(name)?.text ?? '{}\n';
+  const script = (parse(text) as { scripts?: { test?: string } } | undefined)?.scripts?.test;
+  if (script && !PLACEHOLDER.test(script)) return undefined;
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: indent !== '\t', tabSize: indent.length };
+  return {
+    name,
+    text: applyEdits(text, modify(text, ['scripts', 'test'], COMMANDS[framework] ?? framework, { formattingOptions })),
+  };
+}
