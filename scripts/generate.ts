@@ -14,7 +14,7 @@ const jsonSchemaOf = (schema: z.ZodType): z.core.JSONSchema.BaseSchema =>
 /** What only the extension reads. */
 const EDITOR_SETTINGS = {
   'corral.auditOnSave': {
-    description: 'When an audited file is saved, bring its marks up to date. Every audit then runs at low priority.',
+    description: 'When an audited file is saved, bring its marks up to date, at low priority.',
     type: 'boolean',
     default: true,
     scope: 'window',

@@ -7,7 +7,7 @@ import type { Grants } from '../../server/src/verdict/verdict.ts';
 import { folderFor, hintsFor } from './folders.ts';
 import { offer, type Refused, remediesFor } from './remedies.ts';
 import type { Services } from './services.ts';
-import { auditsOnOpen, auditsOnSave, storeSetting, userSettings } from './settings.ts';
+import { storeSetting, userSettings } from './settings.ts';
 
 const [HAS_RUN, LAST] = ['hasAudited', 'lastAudit'];
 const ON_WINDOWS = "Corral's jail needs Linux. Reopen this folder in WSL 2, where it works as on any Linux.";
@@ -139,8 +139,7 @@ export class Auditing {
       hints: await hintsFor(uri),
       keys: await models.keys(),
       consented: models.consented,
-      // Priority cannot be raised again, and an audit on save takes over the workers of the one before.
-      gentle: auditsOnSave() || auditsOnOpen(),
+      gentle: given.edited,
     };
     const location = given.edited ? { viewId: 'corral.verdict' } : vscode.ProgressLocation.Notification;
     return vscode.window.withProgress(

@@ -51,7 +51,8 @@ describe('the language server, without VS Code', () => {
       assert.equal((await client.audit('shapes.js', { edited: true })).state, 'unchanged');
       const edited = text.replace('return width * height', 'return width > 100 ? 0 : width * height');
       client.edit('shapes.js', edited);
-      assert.match((await client.audit('shapes.js', { edited: true, ...quickly })).text, /only these were audited: area\./);
+      assert.equal((await client.audit('shapes.js', { edited: true, ...quickly })).state, 'done');
+      assert.match((await project.corral(['log'])).stdout, /area/);
       const again = await client.lenses('shapes.js');
 
       const { mutants } = await new Project('js/strength', { 'shapes.js': edited }).audit();
@@ -131,7 +132,7 @@ describe('the language server, without VS Code', () => {
 
   it('audits the code that a test file reaches', async () => {
     await start({ 'test/one.js': "it('is six', () => require('node:assert').equal(require('../shapes.js').area(2, 3), 6));" });
-    assert.match((await client.audit('test/one.js', quickly)).text, /only these were audited: area\./);
+    assert.match((await client.audit('test/one.js', quickly)).text, /The audit took only area,/);
   });
 
   it('lets a newer audit cancel an older one', async () => {

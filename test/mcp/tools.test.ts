@@ -49,7 +49,7 @@ describe('corral mcp', () => {
     const reports = [];
     const audited = await call('audit', {}, { onprogress: ({ message }) => reports.push(message) });
     assert.deepEqual([audited.status, audited.total], ['needs-review', 6]);
-    assert.ok(reports.some((message) => /\d+ of 31 tried/.test(message)));
+    assert.ok(reports.some((message) => /\d+ of 31 decided/.test(message)));
 
     const pages = [await call('gaps')];
     while (pages.at(-1).cursor) pages.push(await call('gaps', { cursor: pages.at(-1).cursor }));

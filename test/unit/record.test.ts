@@ -162,6 +162,7 @@ describe('the ledger', () => {
         time: provenance.time,
         commit: provenance.commit,
         files: ['password.js'],
+        scope: { files: [{ path: 'password.js' }], functions: [{ name: 'isStrong' }] },
         signer: key.publicKey.id,
         hasTimestamp: false,
       },
