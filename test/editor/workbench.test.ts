@@ -251,10 +251,10 @@ describe('the extension in a real workbench', function () {
     await view.getByText('Would your tests notice').waitFor();
 
     await bench.command('Corral: export the public key');
-    await bench.pickFile(join(project.path, 'key.pem'));
+    await bench.pickFile(join(project.path, 'corral-key.pem'));
     await until(
       'the key is there',
-      () => existsSync(join(project.path, 'key.pem')) && project.read('key.pem').includes('PUBLIC KEY'),
+      () => existsSync(join(project.path, 'corral-key.pem')) && project.read('corral-key.pem').includes('PUBLIC KEY'),
     );
   });
 

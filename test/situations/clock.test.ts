@@ -68,8 +68,14 @@ describe('a test that waits', () => {
         });\n`,
     }).audit(['--no-prove', 'ask.js']);
     const outcomeOf = (isIt) => mutants.find(isIt).outcome;
-    assert.equal(outcomeOf(({ original, replacement }) => original === '-' && replacement === '+'), 'survived');
-    assert.equal(outcomeOf(({ original }) => original.startsWith('socket.write')), 'killed');
+    assert.equal(
+      outcomeOf(({ original, replacement }) => original === '-' && replacement === '+'),
+      'survived',
+    );
+    assert.equal(
+      outcomeOf(({ original }) => original.startsWith('socket.write')),
+      'killed',
+    );
   });
 
   describe('in Python', () => {

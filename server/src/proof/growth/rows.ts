@@ -38,7 +38,6 @@ function setting(experiment: Experiment, column: string, code: string): Splice[]
   return /^(nil|false|0|"")$/.test(code) ? [] : added && [added];
 }
 
-
 /** Undefined if a result cannot be written. A row that passes as it is keeps what it expects. */
 export function rowFor(experiment: Experiment, today: Sightings | undefined, language: GrowingLanguage): string | undefined {
   const show = (value: Value): string => language.growing.literal(value, experiment.origin.file);
