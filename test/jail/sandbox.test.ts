@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { wayOutOf } from '../../server/src/audit/plant.ts';
+import { wayOutOf } from '../../server/src/audit/jail.ts';
 import { itInFull, needs, works } from '../support/needs.ts';
 import { assertGraded, assertOutcomes, assertRefused, outcomesOf, Project } from '../support/project.ts';
 
