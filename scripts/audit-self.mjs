@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 
 const SUITES = {
-  verdict: ['grading', 'vocabulary', 'gaps'],
+  verdict: ['grading', 'vocabulary', 'gaps', 'estimate'],
   // Its thousand mutants take minutes, so only the full run has it.
   ...(process.env.CORRAL_TEST_FULL === '1' && { record: ['record', 'keys', 'redaction', 'timestamp'] }),
 };

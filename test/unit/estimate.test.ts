@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { inSampleOrder } from '../../server/src/mutation/sampling.ts';
 import { Budget } from '../../server/src/trial/budget.ts';
-import { estimateOf, needOf, sampleSizeOf } from '../../server/src/verdict/estimate.ts';
+import { drawOf, estimateOf, needOf, sampleSizeOf } from '../../server/src/verdict/estimate.ts';
 
 const times = (count, draw) => new Array(count).fill(draw);
 const file = (mutants, uncovered, draws, isJudged = true) => ({ mutants, uncovered, draws, isJudged });
@@ -43,6 +43,30 @@ describe("a survey's estimate", () => {
       assert.ok(estimates.filter(({ low, high }) => low <= TRUE_RATE && TRUE_RATE <= high).length >= 0.93 * estimates.length);
     });
   }
+
+  it('sorts each outcome', () => {
+    const outcomes = ['killed', 'survived', 'uncovered', 'unmeasured', 'ignored', 'invalid'].map((outcome) => ({ outcome }));
+    assert.deepEqual([undefined, ...outcomes].map(drawOf), [
+      'unknown',
+      'caught',
+      'missed',
+      'missed',
+      'unknown',
+      'uncounted',
+      'uncounted',
+    ]);
+  });
+
+  it("gives Wilson's interval for a sample of a large file", () => {
+    const { low, high } = estimateOf([file(1e9, 0, [...times(8, 'caught'), ...times(2, 'missed')])]);
+    assert.deepEqual([low.toFixed(3), high.toFixed(3)], ['0.490', '0.943']);
+  });
+
+  it("expects a file's misses from its own sample and the project's rate", () => {
+    const own = file(12, 2, ['caught', 'missed', 'missed', 'missed']);
+    // Five are known. The other six are missed three times in four, and six commits count threefold.
+    assert.equal(needOf(own, 6, [own]), (5 + 6 * 0.75) * 3);
+  });
 
   it('is exact once all have been tried', () => {
     const { killRate, low, high } = estimateFrom(MUTANTS);

@@ -1,6 +1,13 @@
 import assert from 'node:assert/strict';
 import {
+  asSoFar,
   countCauses,
+  decidedIn,
+  isKnownSoFar,
+  isOutOfTime,
+  OUT_OF_TIME,
+  outOfTime,
+  withoutOldKills,
   grade,
   gradeShard,
   hasNoChange,
@@ -111,4 +118,55 @@ describe('grading', () => {
     it(`${JSON.stringify(counts)} with ${uncoveredLines} lines uncovered is ${protection}`, () =>
       assert.equal(protectionOf({ results: results(counts), uncoveredLines }), protection));
   }
+});
+
+describe('a partial audit', () => {
+  const killed = { outcome: 'killed' };
+  const untried = { outcome: 'unmeasured', reason: `${OUT_OF_TIME} before its turn` };
+  const provisional = { outcome: 'unmeasured', reason: 'stopped', provisional: 'survived' };
+
+  it('reads a provisional miss as a miss', () =>
+    assert.deepEqual([provisional, untried].map(asSoFar), [{ ...provisional, outcome: 'survived', reason: undefined }, untried]));
+
+  it('tells what is known, what is decided, and what the budget left out', () => {
+    const all = [killed, untried, provisional, { outcome: 'unmeasured' }, { outcome: 'ignored', reason: OUT_OF_TIME }];
+    assert.deepEqual(all.map(isKnownSoFar), [true, false, true, false, true]);
+    assert.deepEqual(all.map(isOutOfTime), [false, true, false, false, false]);
+    assert.equal(decidedIn(all), 2);
+  });
+
+  it('says how far it got, and where it was cut off', () =>
+    assert.deepEqual(
+      [outOfTime(90, 100), outOfTime(89, 100, 'Running the tests')],
+      [
+        { code: 'out-of-time', message: 'The time budget ran out, with 90 of 100 faults decided.' },
+        {
+          code: 'too-many-unmeasured',
+          message: 'The time budget ran out, with 89 of 100 faults decided. It stopped this step: Running the tests.',
+        },
+      ],
+    ));
+});
+
+describe('the verdict on a change', () => {
+  it('leaves out the old faults that are still caught, and the files that were there only for those', () => {
+    const kept = [
+      { file: 'changed.js', outcome: 'killed' },
+      { file: 'weakened.js', outcome: 'survived', outsideChange: true },
+    ];
+    const files = [
+      { path: 'changed.js', lines: [[1, 2]] },
+      { path: 'weakened.js', lines: [] },
+      { path: 'comment.js', lines: [[3, 3]] },
+      { path: 'deletion.js', lines: [] },
+      { path: 'whole.js' },
+    ];
+    const old = ['changed.js', 'weakened.js', 'comment.js', 'whole.js', 'old.js'].map((file) => ({
+      file,
+      outcome: 'killed',
+      outsideChange: true,
+    }));
+    const verdict = { status: 'certified', mutants: [...kept, ...old], files: [...files, { path: 'old.js', lines: [] }] };
+    assert.deepEqual(withoutOldKills(verdict), { status: 'certified', mutants: kept, files });
+  });
 });
