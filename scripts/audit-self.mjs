@@ -6,7 +6,8 @@ import { join } from 'node:path';
 const cwd = join(import.meta.dirname, '..');
 // Its suite is slow to load, which every mutant that acts at load would pay for.
 const ESTIMATE = 'verdict/estimate.ts';
-const verdict = readdirSync(join(cwd, 'server/src/verdict')).map((name) => `verdict/${name}`);
+// Corral takes test-id.ts for a test, by its name.
+const verdict = readdirSync(join(cwd, 'server/src/verdict')).flatMap((name) => (name === 'test-id.ts' ? [] : `verdict/${name}`));
 
 const PARTS = [
   { paths: verdict.filter((path) => path !== ESTIMATE), suites: ['grading', 'vocabulary', 'gaps'] },
