@@ -14,7 +14,7 @@ const AGAIN = { title: 'Try again', command: 'corral.auditAgain' };
 const DOCTOR = { title: 'Run doctor', command: 'corral.doctor' };
 const OUTPUT = { title: 'Show details', command: 'corral.showOutput' };
 const TERMINAL = { title: 'Open a terminal', command: 'workbench.action.terminal.new' };
-export const GRANTS = { title: 'Open settings', command: 'workbench.action.openSettings', args: ['@ext:corral.corral'] };
+export const OPEN_SETTINGS = { title: 'Open settings', command: 'workbench.action.openSettings', args: ['@ext:corral.corral'] };
 const TEST_COMMAND = { title: 'Set the test command', command: 'corral.openProjectSettings' };
 const MODELS = { title: 'Choose models', command: 'corral.chooseModels' };
 const ANOTHER_FILE = { title: 'Open another file', command: 'workbench.action.quickOpen' };
@@ -25,8 +25,8 @@ const BY_CODE: [RegExp, Remedy[]][] = [
   [/^no-jail$/, [{ title: 'Run unjailed…', command: 'corral.runUnjailed' }, TERMINAL]],
   [/^(not-only-tests|other-copy)$/, [TEST_COMMAND, OUTPUT]],
   [/^(no-service|service-failed|missing-dependency|missing-program|no-toolchain)$/, [TERMINAL, AGAIN, OUTPUT]],
-  [/^unusable-in-jail$/, [GRANTS, OUTPUT]],
-  [/^setting$/, [GRANTS]],
+  [/^unusable-in-jail$/, [OPEN_SETTINGS, OUTPUT]],
+  [/^setting$/, [OPEN_SETTINGS]],
   [/^(nothing-planted|reaches-nothing)$/, [ANOTHER_FILE]],
   [/^(seat|needs-consent)$/, [MODELS, { title: 'Set an API key', command: 'corral.setKey' }]],
   [/^server-stopped$/, [AGAIN]],
@@ -42,7 +42,7 @@ export function remediesFor(
       : [{ title: 'Get the WSL extension', command: 'extension.open', args: [WSL] }];
   if (code === 'missing-model') return [{ title: `Pull ${models[0]}`, command: 'corral.pullModel', args: models }, MODELS];
   if (code === 'usage')
-    return message.includes('corral.json') ? [{ ...TEST_COMMAND, title: 'Open corral.json' }] : [ANOTHER_FILE, GRANTS];
+    return message.includes('corral.json') ? [{ ...TEST_COMMAND, title: 'Open corral.json' }] : [ANOTHER_FILE, OPEN_SETTINGS];
   if (code === 'no-tests' || code === 'no-test-command')
     return [{ title: 'Start a first test', command: FIRST_TEST_COMMAND, args: [audited.toString()] }, TEST_COMMAND];
   if (code === 'failing-tests')

@@ -9,7 +9,7 @@ import {
   type Report,
 } from '../../server/src/lsp/messages.ts';
 import { folderFor, hintsFor } from './folders.ts';
-import { GRANTS, offer } from './remedies.ts';
+import { OPEN_SETTINGS, offer } from './remedies.ts';
 import type { Services } from './services.ts';
 import { userSettings } from './settings.ts';
 
@@ -56,7 +56,7 @@ export async function exportKey({ server }: Services): Promise<void> {
 /** Says now what the next audit would refuse. */
 export async function checkSettings({ server, models }: Services): Promise<void> {
   const problem = await server.request<string | null>(SETTINGS_REQUEST, { settings: userSettings(), keys: await models.keys() });
-  if (problem) void offer(vscode.window.showWarningMessage, problem, [GRANTS]);
+  if (problem) void offer(vscode.window.showWarningMessage, problem, [OPEN_SETTINGS]);
 }
 
 /** The nearest `corral.json`; where there is none, a new one that is not yet saved. */

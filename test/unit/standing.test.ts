@@ -90,6 +90,7 @@ describe('the tests that a check may leave out', () => {
       ['test_a', 'test_b'],
     ],
     ['an assertion more', `${audited}        assert shop.c()\n`, ['test_a']],
+    ['a changed decorator', audited.replace('@slow', '@quick'), ['test_b']],
     ['a changed constant', audited.replace('5', '6'), []],
   ])
     it(`after ${what}`, async () =>

@@ -2,13 +2,14 @@
 import { realpathSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { isInside, realPathOf, staysInside } from '../jail/paths.ts';
-import { CONFIG_FILE, readConfig, withSetting } from '../project/config.ts';
+import { CONFIG_FILE, readConfig } from '../project/config.ts';
 import { fromDisk } from '../project/files.ts';
 import { currentPins, type PinChange, pinChanges } from '../project/pins.ts';
 import { findRoot } from '../project/root.ts';
 import { writeEdits } from '../project/writing.ts';
-import { Source } from '../syntax/source.ts';
 import { unique } from '../support/collections.ts';
+import { withSetting } from '../support/json-edit.ts';
+import { Source } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
 
 export interface Pinning {

@@ -139,12 +139,12 @@ export function everyValue(nodes: (SyntaxNode | undefined)[], literal: Proving['
   return values.every((each) => each !== undefined) ? values : undefined;
 }
 
-/** A number literal, in a language that tells integers from floats by how they are written. */
 /** For a language whose arguments have no keywords. */
 export function callNamed(name: string | undefined, node: SyntaxNode): ReturnType<Proving['call']> {
   return name === undefined ? undefined : { name, args: node.field('arguments')?.parts.map((each) => ({ node: each })) ?? [] };
 }
 
+/** A number literal, in a language that tells integers from floats by how they are written. */
 export function numberIn(literal: string): Value | undefined {
   const text = literal.replaceAll('_', '');
   if (Number.isNaN(Number(text))) return undefined;

@@ -74,8 +74,7 @@ async function mutantTexts(editor: Editor, uri: string, id: string): Promise<Mut
   const { source } = layer;
   const { location, replacement } = mutant;
   const mutated = splice(source.text, {
-    start: source.offsetAt(location.start),
-    end: source.offsetAt(location.end),
+    ...source.spanOf(location),
     replacement,
   });
   return { original: source.text, mutated, range: rangeOf({ start: location.start, end: location.start }) };

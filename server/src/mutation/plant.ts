@@ -168,7 +168,7 @@ export async function plantAgain(subject: Subject, recorded: ListedMutant[]): Pr
   );
   const mutants = recorded.map(async (mutant): Promise<Mutant> => {
     const { location, replacement, operator, origin } = mutant;
-    const change = { start: source.offsetAt(location.start), end: source.offsetAt(location.end), replacement, operator };
+    const change = { ...source.spanOf(location), replacement, operator };
     const here = faults.get(keyOf(change)) ?? [];
     const known =
       here.find((each) => each.replacement === replacement) ??

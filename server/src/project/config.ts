@@ -1,12 +1,12 @@
 /** `corral.json`: a project's own choices. Nothing in it can widen the jail or say where code or keys go. */
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import { foldersUpFrom } from '../jail/paths.ts';
 import { serviceSchema, variableSchema } from '../jail/services.ts';
 import { escapePattern } from '../languages/patterns.ts';
+import { withSetting } from '../support/json-edit.ts';
 import { parseSettings, readSettings } from './settings-file.ts';
 
 export const CONFIG_FILE = 'corral.json';
@@ -71,16 +71,6 @@ export function calleeMatcherOf(patterns: string[]): (callee: string) => boolean
 export function baseOf(glob: string): string {
   const { base, negated } = picomatch.scan(glob);
   return negated ? '.' : base;
-}
-
-/** The text of a `corral.json` with one value set, and its comments and layout kept. */
-export function withSetting(text: string | undefined, path: JSONPath, value: unknown): string {
-  const before = text?.trim() ? text : '{}\n';
-  const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
-  return applyEdits(
-    before,
-    modify(before, path, value, { formattingOptions: { insertSpaces: indent !== '\t', tabSize: indent.length } }),
-  );
 }
 
 /** The same with more mutants dismissed. One that already is keeps its reason. */

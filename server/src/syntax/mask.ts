@@ -19,7 +19,7 @@ export function maskedSource(source: Source, spans: Span[]): Source {
 export function maskedAt(source: Source, locations: Location[] = []): Source {
   return maskedSource(
     source,
-    locations.map(({ start, end }) => ({ start: source.offsetAt(start), end: source.offsetAt(end) })),
+    locations.map((location) => source.spanOf(location)),
   );
 }
 

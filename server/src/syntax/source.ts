@@ -63,6 +63,10 @@ export class Source {
     return (this.lineStarts[line - 1] ?? this.text.length) + column - 1;
   }
 
+  spanOf({ start, end }: Location): Span {
+    return { start: this.offsetAt(start), end: this.offsetAt(end) };
+  }
+
   locate({ start, end }: Span): Location {
     return { start: this.positionAt(start), end: this.positionAt(end) };
   }

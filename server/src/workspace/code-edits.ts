@@ -96,16 +96,13 @@ export async function codeEditsOf(layer: Layer, path: string, drift: Drift, read
   }
 
   const own = await changedUnits(source, read(path));
-  const spanOf = ({ location }: LayerFunction): Span => ({
-    start: source.offsetAt(location.start),
-    end: source.offsetAt(location.end),
-  });
-  const owners = own.functions.map((span) => functions.findLast((each) => contains(spanOf(each), span))?.name);
+  const holds = ({ location }: LayerFunction, span: Span): boolean => contains(source.spanOf(location), span);
+  const owners = own.functions.map((span) => functions.findLast((each) => holds(each, span))?.name);
   // A signature is part of the top level, and so is a function with no statement, such as `(n) => n / 2`.
   const reworded = own.topLevel ? functions.filter(({ location }) => !drift.isUntouched(location)) : [];
   const edited = new Set([...owners.filter((name) => name !== undefined), ...reworded.map(({ name }) => name)]);
   const affectsAll = !others || own.topLevel || changedFiles.length > 0 || owners.includes(undefined);
-  const around = functions.filter((each) => own.functions.some((span) => contains(spanOf(each), span))).map(({ name }) => name);
+  const around = functions.filter((each) => own.functions.some((span) => holds(each, span))).map(({ name }) => name);
   const outdated = new Map<string | null, boolean>();
   for (const name of [null, ...functions.map((each) => each.name)])
     outdated.set(

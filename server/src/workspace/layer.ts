@@ -83,8 +83,7 @@ export function runningLayer({ source, outline, mutants, isPartial, lines }: Pla
 /** In a partial audit, a mutant that was not decided is still waiting, or else is a provisional miss. */
 function findingSoFar(mutant: JudgedMutant): Finding {
   if (mutant.outcome !== 'unmeasured') return mutant;
-  const waiting = listed(mutant);
-  return mutant.provisional ? { ...asSoFar(mutant), isProvisional: true } : waiting;
+  return mutant.provisional ? { ...asSoFar(mutant), isProvisional: true } : listed(mutant);
 }
 
 /** `read` gives a test file as it was audited. */
@@ -129,7 +128,7 @@ export function finishedLayer(source: Source, verdict: Verdict, testFiles: strin
 export function inheritProofs(layer: Layer, older: Layer, isInPlace: (proof: Proof) => boolean): void {
   const textOf = ({ source, functions }: Layer, name: string | null): string | undefined => {
     const location = functions.find((each) => each.name === name)?.location;
-    return location ? source.slice({ start: source.offsetAt(location.start), end: source.offsetAt(location.end) }) : undefined;
+    return location ? source.slice(source.spanOf(location)) : undefined;
   };
   for (const [id, mutant] of layer.mutants) {
     const { opinion, proof: proofId, witness } = older.mutants.get(id) ?? {};

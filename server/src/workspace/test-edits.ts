@@ -2,11 +2,11 @@
 import type { DeclaredTest } from '../languages/declared-test.ts';
 import { languageOf } from '../languages/registry.ts';
 import { editedTests, plainTestsIn } from '../project/edited-tests.ts';
+import { onceFor } from '../support/collections.ts';
 import type { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import { bestMatch } from '../trial/declarations.ts';
 import { fileIn, nameIn, type TestId } from '../verdict/test-id.ts';
-import { comparedOnce } from './comparing.ts';
 import type { Layer } from './layer.ts';
 
 export interface TestEdits {
@@ -27,7 +27,10 @@ function isAmong(id: string | undefined, edited: DeclaredTest[], all: DeclaredTe
   return declared ? edited.some(({ start }) => start === declared.start) : edited.length > 0;
 }
 
-const compare = comparedOnce(async (before, now): Promise<TestEdits> => {
+/** Comparing means parsing both versions. The answers are kept, by the earlier text, for as long as the present version is. */
+const comparisonsWith = onceFor<Source, Map<string, Promise<TestEdits>>>(() => new Map());
+
+async function compare(before: Source, now: Source): Promise<TestEdits> {
   const language = languageOf(now.path);
   const edited = language && (await editedTests(before, now, language, { sparesLengthened: true }).catch(unlessTooDeep));
   if (!language || !edited) return UNKNOWN;
@@ -41,13 +44,17 @@ const compare = comparedOnce(async (before, now): Promise<TestEdits> => {
       return declared !== undefined && !names.has(declared.names[0]?.source);
     },
   };
-});
+}
 
 /** `before` is undefined where the earlier text is not known, and `now` where the file is gone. */
 export async function testEditsBetween(before: Source | undefined, now: Source | undefined): Promise<TestEdits> {
   if (!now) return DELETED;
   if (!before) return UNKNOWN;
-  return before.text === now.text ? NONE : compare(before, now);
+  if (before.text === now.text) return NONE;
+  const known = comparisonsWith(now);
+  const edits = known.get(before.text) ?? compare(before, now);
+  known.set(before.text, edits);
+  return edits;
 }
 
 /** The tests of a file that are just as an audit met them. They have missed its gaps once, and would again. */

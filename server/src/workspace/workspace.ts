@@ -24,7 +24,7 @@ export class Workspace {
   private readonly partials = new Map<string, { stamp: number | undefined; audit: StoredAudit | undefined }>();
 
   private readonly files: PresentFiles;
-  private readonly stored = storedFiles();
+  private storedBefore: ReturnType<typeof storedFiles> | undefined;
 
   /** `openText` gives a file's text where an editor holds it, by its real path. */
   constructor(openText: (file: string) => string | undefined = () => undefined) {
@@ -79,6 +79,11 @@ export class Workspace {
     );
     this.records.set(root, now);
     return [...now.values()].filter((record) => record !== undefined);
+  }
+
+  /** The files that were audited before this workspace was opened. They are read when first asked for. */
+  private get stored(): ReturnType<typeof storedFiles> {
+    return (this.storedBefore ??= storedFiles());
   }
 
   /** Its records, and after them its last audit if that is partial. */

@@ -1,5 +1,6 @@
 /** Gives a package its first "test" script. */
-import { applyEdits, modify, parse } from 'jsonc-parser';
+import { parse } from 'jsonc-parser';
+import { withSetting } from '../../support/json-edit.ts';
 import type { Source } from '../../syntax/source.ts';
 
 const COMMANDS: Record<string, string> = { vitest: 'vitest run', tape: "tape '**/*.test.js'", 'node:test': 'node --test' };
@@ -14,10 +15,5 @@ export function withTestCommand(
   const text = read(name)?.text ?? '{}\n';
   const script = (parse(text) as { scripts?: { test?: string } } | undefined)?.scripts?.test;
   if (script && !PLACEHOLDER.test(script)) return undefined;
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: indent !== '\t', tabSize: indent.length };
-  return {
-    name,
-    text: applyEdits(text, modify(text, ['scripts', 'test'], COMMANDS[framework] ?? framework, { formattingOptions })),
-  };
+  return { name, text: withSetting(text, ['scripts', 'test'], COMMANDS[framework] ?? framework) };
 }
