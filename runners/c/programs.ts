@@ -56,10 +56,10 @@ function listedByCTest(folder: string, { testFiles, buildFile }: Recipe): Test[]
 export function findTests(recipe: Recipe): Test[] {
   const { tests, testFiles, buildFile } = recipe;
   const [home = buildFile] = testFiles.length === 1 ? testFiles : [];
-  const whole = (command: string): Test[] => [
-    { id: { file: home, name: command }, programs: [{ argv: ['/bin/sh', '-c', command], cwd: '.', env: {} }] },
+  const whole = (command: string, name = command): Test[] => [
+    { id: { file: home, name }, programs: [{ argv: ['/bin/sh', '-c', command], cwd: '.', env: {} }] },
   ];
-  const own = 'ctest' in tests ? listedByCTest(resolve(tests.ctest), recipe) : whole(tests.command);
+  const own = 'ctest' in tests ? listedByCTest(resolve(tests.ctest), recipe) : whole(tests.command, tests.name);
   const added = testFiles
     .filter((file) => existsSync(inRoot(file)))
     .flatMap((file) => {

@@ -22,7 +22,7 @@ export function inRoot(path: string): string {
 
 /** Ends a runner that has failed in itself, whatever error handlers the framework has installed. */
 export function abort(error: unknown): void {
-  writeSync(2, `${inspect(error)}\n`);
+  writeSync(2, `${typeof error === 'string' ? `Error: ${error}` : inspect(error)}\n`);
   process.kill(process.pid, 'SIGKILL');
 }
 

@@ -1,6 +1,6 @@
 /**
  * Watches the tests' connections. It notices one that a database refuses: many clients retry in silence, so their test fails with
- * nothing but a timeout. It also notes whether each has had an answer to the last thing that it sent.
+ * nothing but a timeout. It also notes whether each has had an answer to the last thing that it sent, and whether bytes are under way.
  */
 import { subscribe } from 'node:diagnostics_channel';
 import { errorMonitor } from 'node:events';
@@ -14,6 +14,32 @@ export interface Connections {
   refused?: string | undefined;
   /** How many bytes each socket had sent when it last received any. */
   sentWhenAnswered: WeakMap<object, number>;
+}
+
+/** Node's own record of a connection. Under TLS it counts only the plain text, and its parent counts the handshake too. */
+interface Wire {
+  bytesRead: number;
+  bytesWritten: number;
+  _parent?: Wire;
+}
+
+type OpenSocket = Partial<Socket> & { server?: object; _handle?: Wire };
+
+/** Servers and other handles are among them, with no `remotePort`. */
+export function openSockets(): OpenSocket[] {
+  return (process as unknown as { _getActiveHandles(): OpenSocket[] })._getActiveHandles();
+}
+
+/** A text that changes whenever a byte moves or a connection comes or goes. Undefined while one socket here has yet to get what another has sent. */
+export function trafficAtRest(): string | undefined {
+  const ends = openSockets().flatMap(({ localPort, remotePort, _handle }) => {
+    const wire = _handle?._parent ?? _handle;
+    return wire && remotePort !== undefined ? { localPort, remotePort, read: wire.bytesRead, written: wire.bytesWritten } : [];
+  });
+  const isUnderWay = ends.some((from) =>
+    ends.some((to) => to.localPort === from.remotePort && to.remotePort === from.localPort && to.read < from.written),
+  );
+  return isUnderWay ? undefined : JSON.stringify(ends);
 }
 
 const KEY = Symbol.for('corral.connections');

@@ -1,10 +1,10 @@
 /** Watches a running test, and moves the clock to the next timer whenever nothing else can happen. In any doubt the test waits. */
-import type { Socket } from 'node:net';
+
 import timers from 'node:timers';
 import { sleepers } from '../../server/src/jail/sleepers.ts';
 import type { RunRequest } from '../../server/src/runner/protocol.ts';
 import { clockOfProcess, type Clock } from './clock.ts';
-import { watchConnections } from './connections.ts';
+import { openSockets, trafficAtRest, watchConnections } from './connections.ts';
 
 const { setTimeout, clearTimeout, setImmediate } = timers;
 /** How soon a test is looked at: where every wait is skipped, and where only hangs are. */
@@ -31,7 +31,7 @@ export function countOwnPipes(): void {
  * request has been answered no longer counts: a pool keeps such ones open.
  */
 function awaitsOtherProcess(isOverdue: boolean): boolean {
-  const sockets = (process as unknown as { _getActiveHandles(): (Partial<Socket> & { server?: object })[] })._getActiveHandles();
+  const sockets = openSockets();
   const ownPorts = new Set(sockets.map(({ localPort }) => localPort));
   const { sentWhenAnswered } = watchConnections();
   return sockets
@@ -52,7 +52,8 @@ export class IdleWatch {
   /** Of the running test: the time that has really passed, as far as the looks show, and the time that was skipped. */
   private ageMs = 0;
   private skippedMs = 0;
-  private wasIdle = false;
+  /** What the sockets had carried at the last look, if the test seemed idle then. */
+  private idleAt: string | undefined;
 
   /** `onOverrun` is called when the test would have waited past the request's deadline. */
   constructor(
@@ -67,7 +68,7 @@ export class IdleWatch {
     this.stop();
     this.ageMs = 0;
     this.skippedMs = 0;
-    this.wasIdle = false;
+    this.idleAt = undefined;
     if (jumps || hangsAfterMs !== undefined || patienceMs !== undefined) this.lookIn(this.usualLookMs);
   }
 
@@ -89,7 +90,7 @@ export class IdleWatch {
     this.look = look;
   }
 
-  /** The test must be idle at two looks in a row, since bytes may be on their way between two sockets. */
+  /** Between two steps of a conversation nothing is pending either. So the test must seem idle at two looks in a row, with no traffic between them. */
   private check(clock: Clock): void {
     const { jumps, hangsAfterMs = Infinity, patienceMs = Infinity, deadlineMs } = this.request;
     const waitMs = clock.nextTimerInMs();
@@ -97,17 +98,19 @@ export class IdleWatch {
     if (this.ageMs > patienceMs || this.skippedMs > deadlineMs) clock.jumpPastAll();
     const isOverdue = this.ageMs > OVERDUE_TIMES * hangsAfterMs;
     const isLong = waitMs < Infinity ? waitMs > (jumps ? SHORTEST_JUMP_MS : hangsAfterMs) : isOverdue;
-    const isIdle = isLong && this.ageMs <= patienceMs && this.skippedMs <= deadlineMs && onlyTimersArePending(isOverdue);
+    const seemsIdle = isLong && this.ageMs <= patienceMs && this.skippedMs <= deadlineMs && onlyTimersArePending(isOverdue);
+    const traffic = seemsIdle ? trafficAtRest() : undefined;
+    const isIdle = traffic !== undefined && traffic === this.idleAt;
     // With no timer, only an idle socket keeps the process alive, and nothing will ever wake the test.
-    if (isIdle && this.wasIdle && waitMs === Infinity) this.onOverrun();
-    else if (isIdle && this.wasIdle) {
+    if (isIdle && waitMs === Infinity) this.onOverrun();
+    else if (isIdle) {
       clock.jump(waitMs - 1);
       this.skippedMs += waitMs - 1;
       if (this.skippedMs > deadlineMs) this.onOverrun();
     }
-    this.wasIdle = isIdle && !this.wasIdle;
+    this.idleAt = isIdle ? undefined : traffic;
     // A test that is busy for long is disturbed ever more seldom.
-    const backOffMs = isLong && !isIdle ? Math.round(this.ageMs / 16) : 0;
-    this.lookIn(this.wasIdle ? 1 : this.usualLookMs + backOffMs);
+    const backOffMs = isLong && traffic === undefined ? Math.round(this.ageMs / 16) : 0;
+    this.lookIn(this.idleAt !== undefined ? 1 : this.usualLookMs + backOffMs);
   }
 }

@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import type { TestId } from '../../server/src/verdict/test-id.ts';
 import { abort, fromRoot } from './channel.ts';
 import { clockOfProcess } from './clock.ts';
+import { declaredAt, lineInStack } from './declared.ts';
 import { serveGroup, type Tests } from './group.ts';
 import { type ProjectConfig, shared } from './jest-shared.ts';
 import { namer, type Recorder } from './recorder.ts';
@@ -18,6 +19,8 @@ interface Test {
   concurrent?: boolean;
   fn: () => unknown;
   errors: unknown[];
+  /** Made where the test was declared. */
+  asyncError?: Error;
 }
 interface Block {
   type: 'describeBlock';
@@ -126,9 +129,11 @@ class TestFile implements Tests {
     state.hasStarted = true;
     state.testTimeout = (environment.global[Symbol.for('TEST_TIMEOUT_SYMBOL')] as number | undefined) ?? state.testTimeout;
     const name = namer();
+    const idOf = ({ name: title, asyncError }: Test, titles: string[]): TestId =>
+      declaredAt(name(this.file, [...titles, title]), () => lineInStack(asyncError, this.file));
     const visit = (block: Block, titles: string[]): [Test, TestId][] =>
       block.children.flatMap((child) =>
-        child.type === 'test' ? [[child, name(this.file, [...titles, child.name])]] : visit(child, [...titles, child.name]),
+        child.type === 'test' ? [[child, idOf(child, titles)]] : visit(child, [...titles, child.name]),
       );
     this.ids = new Map(visit(root, [label]));
     this.root = root;

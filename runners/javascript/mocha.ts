@@ -5,6 +5,7 @@ import { resolve } from 'node:path';
 import type Mocha from 'mocha';
 import type { TestId } from '../../server/src/verdict/test-id.ts';
 import { abort, fromRoot } from './channel.ts';
+import { declaredAt, lineInStack } from './declared.ts';
 import { DependencyHooks } from './dependency-hooks.ts';
 import { answererFor, type Tests } from './group.ts';
 import { Loader } from './loader.ts';
@@ -16,6 +17,14 @@ const projectRequire = createRequire(realpathSync(process.argv[1] ?? ''));
 const exported = projectRequire('mocha') as typeof Mocha & { default?: typeof Mocha };
 const ProjectMocha = exported.default ?? exported;
 const run = Reflect.get(ProjectMocha.prototype, 'run');
+
+/** Where each test was added to its suite. Only a traced load takes the time to note that. */
+let origins: WeakMap<Mocha.Test, Error> | undefined;
+const { addTest } = ProjectMocha.Suite.prototype;
+ProjectMocha.Suite.prototype.addTest = function (test): Mocha.Suite {
+  origins?.set(test, new Error());
+  return addTest.call(this, test);
+};
 
 interface Internals {
   _beforeAll: unknown[];
@@ -54,6 +63,7 @@ class Suites implements Tests {
     this.recorder = recorder;
     recorder.mindsLingering = !this.options.exit;
     this.loader.forget();
+    origins = recorder.tracing ? new WeakMap() : undefined;
     const mocha = (this.mocha = new ProjectMocha(this.options)
       .cleanReferencesAfterRun(false)
       .enableGlobalSetup(false)
@@ -117,7 +127,13 @@ class Suites implements Tests {
     const visit = (suite: Mocha.Suite): void => {
       Object.assign(suite, { _onlyTests: [], _onlySuites: [] });
       this.declared.set(suite, suite.tests);
-      for (const test of suite.tests) this.ids.set(test, name(fromRoot(test.file ?? ''), test.titlePath()));
+      for (const test of suite.tests) {
+        const id = name(fromRoot(test.file ?? ''), test.titlePath());
+        this.ids.set(
+          test,
+          declaredAt(id, () => lineInStack(origins?.get(test), id.file)),
+        );
+      }
       suite.suites.forEach(visit);
     };
     visit(root);

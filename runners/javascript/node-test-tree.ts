@@ -1,11 +1,13 @@
 /** Picks node:test's tests as they come to run, and follows each one. It knows Node's own classes, and nothing else does. */
 import { createHook } from 'node:async_hooks';
 import type { TestId } from '../../server/src/verdict/test-id.ts';
+import { declaredAt } from './declared.ts';
 import { namer, type Recorder } from './recorder.ts';
 
 /** Node does not export this class. Every test is an async resource, and that gives it away. */
 interface Test {
   name: string;
+  loc?: { file?: string; line: number };
   parent: Test | null;
   subtests: Test[];
   hooks: Record<string, unknown>;
@@ -93,7 +95,8 @@ export class TestTree {
   }
 
   private idOf(test: Test): TestId {
-    const id = this.ids.get(test) ?? this.name(this.file, titlesOf(test));
+    const line = (): number | undefined => (test.loc?.file?.replace(/\?.*/, '').endsWith(this.file) ? test.loc.line : undefined);
+    const id = this.ids.get(test) ?? declaredAt(this.name(this.file, titlesOf(test)), line);
     this.ids.set(test, id);
     return id;
   }

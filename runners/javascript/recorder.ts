@@ -7,6 +7,7 @@ import type { TestId } from '../../server/src/verdict/test-id.ts';
 import type { Cause } from '../../server/src/verdict/verdict.ts';
 import { type GroupRequest, root } from './channel.ts';
 import { watchConnections } from './connections.ts';
+import { lineOf } from './declared.ts';
 import { causeOf, describeError } from './errors.ts';
 import { IdleWatch } from './idling.ts';
 import { Sightings } from './infection.ts';
@@ -156,6 +157,7 @@ export class Recorder {
     if (runtime.runaway && running) this.fail(id, 'A loop ran away.');
     const result = this.results.get(id) ?? { id, status };
     this.results.set(id, result);
+    if ('compares' in this.request && this.request.compares) result.line = lineOf(id);
     if (!running) return;
     if (result.status === 'passed') this.connections.refused = undefined;
     if (this.running.size === 1) this.idling.stop();

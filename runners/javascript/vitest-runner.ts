@@ -1,6 +1,7 @@
 /** Vitest's `runner`, inside its worker: collects a test file once, and runs any part of it on request. */
 import type { TestId } from '../../server/src/verdict/test-id.ts';
 import { abort, Channel, fromRoot, type GroupRequest } from './channel.ts';
+import { declaredAt } from './declared.ts';
 import { DependencyHooks } from './dependency-hooks.ts';
 import { serveGroup, type Tests } from './group.ts';
 import { namer, type Recorder } from './recorder.ts';
@@ -9,9 +10,11 @@ interface Task {
   name: string;
   mode: string;
   tasks?: Task[];
+  location?: { line: number };
   result?: { state?: string; errors?: unknown[] };
 }
 interface BaseRunner {
+  config: { includeTaskLocation?: boolean };
   snapshotClient: { clear(): void };
   workerState: {
     config: { snapshotOptions: { snapshotEnvironment: { resolvePath(path: string): Promise<string> } } };
@@ -77,6 +80,7 @@ class TestFile implements Tests {
       ] as const)
         main.vi[reset]();
     }
+    this.runner.config.includeTaskLocation = recorder.tracing;
     this.ids.clear();
     this.declared.clear();
     const importFile = (path: string, source: string): unknown =>
@@ -94,7 +98,11 @@ class TestFile implements Tests {
     const name = namer();
     const visit = (task: Task, titles: string[]): void => {
       this.declared.set(task, { mode: task.mode, tasks: task.tasks });
-      if (!task.tasks) this.ids.set(task, name(file, titles));
+      if (!task.tasks)
+        this.ids.set(
+          task,
+          declaredAt(name(file, titles), () => task.location?.line),
+        );
       for (const child of task.tasks ?? []) visit(child, [...titles, child.name]);
     };
     visit(this.root, [this.label]);

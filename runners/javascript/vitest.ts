@@ -88,8 +88,8 @@ async function start(): Promise<{ vitest: Vitest; groups: Map<string, Group> }> 
   };
   const vitest = await api.createVitest('test', { ...options, reporter: undefined, ...own });
   for (const project of vitest.projects) {
-    if (project.config.runner !== undefined || project.config.browser?.enabled)
-      throw new Error('Corral cannot keep a custom runner or a browser warm.');
+    if (project.config.browser?.enabled) abort('these tests run in a browser');
+    if (project.config.runner !== undefined) abort('these tests have a runner of their own');
     const pool = project.config.pool === 'threads' ? 'threads' : 'forks';
     Object.assign(project.config, {
       runner: placeRunner(project.config.root),

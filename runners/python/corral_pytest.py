@@ -146,7 +146,8 @@ def collect(args: list[str], recorder: Recorder, collected: Callable[[Suite], No
         "--tb=short",
         "--maxfail=0",
         "--continue-on-collection-errors",
-        f"--basetemp={os.path.join(EXCHANGE, 'pytest')}",
+        # Code may rename a temporary file into `tmp_path`, so the two must be on one file system.
+        f"--basetemp={os.path.join(os.environ.get('TMPDIR', '/tmp'), 'pytest-of-corral')}",
     ]
     if not recorder.wants_messages:
         own.append("--tb=no")

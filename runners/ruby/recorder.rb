@@ -84,14 +84,15 @@ module CorralRunner
       end
     end
 
-    def start(test)
+    # `line` is where its file declares it.
+    def start(test, line = nil)
       credit
       take_steps
       @reached = []
       @began = now if @tracing
       @waited = 0
       @current = test
-      @results[test] = { id: test.to_h, status: "passed" }
+      @results[test] = { id: test.to_h, status: "passed", line: line }.compact
       @runtime.announce(TO_JSON.call(test.to_h))
     end
 

@@ -132,4 +132,14 @@ describe('the fix for a missing jail', () => {
   ]) {
     it(`${platform} ${Object.keys(files)}`, () => assert.match(whyNoJail({ platform, read: (path) => files[path] }), fix));
   }
+
+  it('gives a devcontainer its own line, unless namespaces are switched off', () => {
+    const inCodespace = (files) => whyNoJail({ platform: 'linux', env: { CODESPACES: 'true' }, read: (path) => files[path] });
+    const [line] = /"runArgs".*/.exec(inCodespace({ '/.dockerenv': '' }));
+    assert.deepEqual(JSON.parse(`{${line}}`).runArgs.slice(0, 2), ['--security-opt', 'seccomp=unconfined']);
+    assert.match(
+      inCodespace({ '/.dockerenv': '', '/proc/sys/user/max_user_namespaces': '0' }),
+      /on the host.*max_user_namespaces/,
+    );
+  });
 });

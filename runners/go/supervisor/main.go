@@ -47,6 +47,8 @@ type testResult struct {
 	Ms          float64         `json:"ms,omitempty"`
 	Examples    *int            `json:"examples,omitempty"`
 	Observation json.RawMessage `json:"observation,omitempty"`
+	// For a subtest, the name of its test.
+	Within string `json:"within,omitempty"`
 	// The status of each, by its name under this test.
 	Subtests map[string]string `json:"subtests,omitempty"`
 }

@@ -21,7 +21,8 @@ var (
 	started = regexp.MustCompile(`=== RUN +([^/\s]+)$`)
 	paused  = regexp.MustCompile(`=== (PAUSE|CONT) +([^/\s]+)$`)
 	ended   = regexp.MustCompile(`--- (PASS|FAIL|SKIP): ([^/\s]+) \(([\d.]*)`)
-	subtest = regexp.MustCompile(`--- (PASS|FAIL|SKIP): ([^/\s]+)/(\S+) \(`)
+	subtest = regexp.MustCompile(`--- (PASS|FAIL|SKIP): ([^/\s]+)/(\S+) \(([\d.]*)`)
+	inner   = regexp.MustCompile(`=== (RUN|PAUSE|CONT) +([^/\s]+)/(\S+)$`)
 	// A run of testing/quick, and a fuzz test's seed that passed.
 	drawn  = regexp.MustCompile(`^=== EXAMPLES (\d+)$`)
 	seeded = regexp.MustCompile(`--- PASS: (Fuzz[^/\s]*)/`)
@@ -44,6 +45,9 @@ type transcript struct {
 	reached map[string]map[int]bool
 	outside map[int]bool
 	running map[string]bool
+	// By test: what it reached before its first subtest, and whether its subtests run side by side.
+	setUp      map[string][]int
+	isParallel map[string]bool
 	// The test that last started or failed, which a panic is blamed on, and what has been printed since.
 	last, text, accident string
 	runaway              bool
@@ -54,6 +58,7 @@ type transcript struct {
 
 func (s *suite) read(output io.Reader, r request, failed bool) reply {
 	t := &transcript{suite: s, listsSubtests: r.Subtests, results: map[string]*testResult{}, reached: map[string]map[int]bool{}, outside: map[int]bool{}, running: map[string]bool{}}
+	t.setUp, t.isParallel = map[string][]int{}, map[string]bool{}
 	lines := bufio.NewScanner(output)
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() {
@@ -78,7 +83,7 @@ func (s *suite) read(output io.Reader, r request, failed bool) reply {
 	for index := 0; r.Calls != nil && t.results[strconv.Itoa(index)] != nil; index++ {
 		t.Calls = append(t.Calls, t.results[strconv.Itoa(index)])
 	}
-	if r.Calls != nil {
+	if t.Tests = r.asked(t.Tests); r.Calls != nil {
 		t.Tests = nil
 	}
 	return t.reply
@@ -120,20 +125,33 @@ func (t *transcript) countExamples(name string, count int) {
 	*result.Examples += count
 }
 
-func (t *transcript) noteSubtest(line string) {
-	if match := subtest.FindStringSubmatch(line); match != nil {
-		result := t.result(match[2])
+func (t *transcript) end(name, word, seconds string) {
+	result := t.result(name)
+	taken, _ := strconv.ParseFloat(seconds, 64)
+	result.Ms = 1000 * taken
+	if result.Status = status[word]; result.Status == "failed" {
+		result.Cause, result.Message, t.last = "assertion", t.text, name
+	}
+}
+
+// Go says how the subtests went after it has said so of their test.
+func (t *transcript) endSubtest(word, parent, name, seconds string) {
+	result := t.result(parent)
+	if t.results[parent+"/"+name] != nil {
+		t.end(parent+"/"+name, word, seconds)
+	}
+	if t.listsSubtests {
 		if result.Subtests == nil {
 			result.Subtests = map[string]string{}
 		}
-		result.Subtests[match[3]] = status[match[1]]
+		result.Subtests[name] = status[word]
 	}
 }
 
 func (t *transcript) follow(line string) {
 	t.hasEnded = t.hasEnded || strings.HasSuffix(line, "PASS")
-	if t.listsSubtests {
-		t.noteSubtest(line)
+	if match := subtest.FindStringSubmatch(line); match != nil {
+		t.endSubtest(match[1], match[2], match[3], match[4])
 	}
 	if len(t.text) < maxMessage && !strings.HasPrefix(line, "=== ") {
 		t.text += line + "\n"
@@ -148,6 +166,8 @@ func (t *transcript) follow(line string) {
 		if strings.HasPrefix(match[1], "Fuzz") {
 			t.countExamples(match[1], 0)
 		}
+	} else if match := inner.FindStringSubmatch(line); match != nil && t.results[match[2]] != nil {
+		t.followSubtest(match[1], match[2], match[3])
 	} else if match := drawn.FindStringSubmatch(line); match != nil {
 		count, _ := strconv.Atoi(match[1])
 		for name := range t.running {
@@ -157,16 +177,11 @@ func (t *transcript) follow(line string) {
 		t.countExamples(match[1], 1)
 	} else if match := paused.FindStringSubmatch(line); match != nil && t.results[match[2]] != nil {
 		if t.running[match[2]] = true; match[1] == "PAUSE" {
-			delete(t.running, match[2])
+			t.stop(match[2])
 		}
 	} else if match := ended.FindStringSubmatch(line); match != nil {
-		result := t.result(match[2])
-		delete(t.running, match[2])
-		seconds, _ := strconv.ParseFloat(match[3], 64)
-		result.Ms = 1000 * seconds
-		if result.Status = status[match[1]]; result.Status == "failed" {
-			result.Cause, result.Message, t.last = "assertion", t.text, match[2]
-		}
+		t.stop(match[2])
+		t.end(match[2], match[1], match[3])
 	} else {
 		t.noteAccident(line)
 	}
@@ -197,5 +212,7 @@ func (t *transcript) conclude(failed bool) {
 	if t.accident == "" {
 		t.accident = "crash"
 	}
-	*t.result(name) = testResult{ID: t.suite.idOf(name), Status: "failed", Cause: t.accident, Runaway: t.runaway, Message: t.text, Subtests: t.result(name).Subtests}
+	for _, result := range []*testResult{t.result(name), t.result(parentOf(name))} {
+		result.Status, result.Cause, result.Runaway, result.Message = "failed", t.accident, t.runaway, t.text
+	}
 }

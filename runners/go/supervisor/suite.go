@@ -19,10 +19,12 @@ var declaration = regexp.MustCompile(`(?m)^func ((?:Test|Example|Fuzz)[\pL\pN_]*
 type suite struct {
 	folder, binary string
 	fileOf         map[string]string
+	// The strings and methods of its test files, as Go would name a subtest after them.
+	written map[string]bool
 }
 
 func newSuite(folder, binary string) *suite {
-	s := &suite{folder, binary, map[string]string{}}
+	s := &suite{folder, binary, map[string]string{}, map[string]bool{}}
 	entries, err := os.ReadDir(filepath.Join(root, folder))
 	must(err)
 	for _, entry := range entries {
@@ -32,6 +34,7 @@ func newSuite(folder, binary string) *suite {
 			for _, match := range declaration.FindAllSubmatch(text, -1) {
 				s.fileOf[string(match[1])] = file
 			}
+			s.noteNames(text)
 		}
 	}
 	return s
@@ -39,7 +42,7 @@ func newSuite(folder, binary string) *suite {
 
 // idOf takes the empty name for the package itself, as it starts.
 func (s *suite) idOf(name string) testID {
-	if file, known := s.fileOf[name]; known {
+	if file, known := s.fileOf[parentOf(name)]; known {
 		return testID{file, name}
 	}
 	return testID{s.folder, name}
@@ -68,14 +71,13 @@ func (s *suite) selection(r request) []string {
 			own = regexp.MustCompile(pattern)
 		}
 	}
-	var names []string
+	patterns := []string{"^$"}
 	for name, file := range s.fileOf {
-		id := s.idOf(name)
-		if own.MatchString(name) && (r.Tests == nil || r.chosen(id) != nil) && (r.Files == nil || has(r.Files, file)) && !has(r.Skip, id) {
-			names = append(names, name)
+		if pattern := s.patternFor(name, r); pattern != "" && own.MatchString(name) && (r.Files == nil || has(r.Files, file)) {
+			patterns = append(patterns, pattern)
 		}
 	}
-	return []string{"-test.run=^(" + strings.Join(names, "|") + ")$"}
+	return []string{"-test.run=" + strings.Join(patterns, "|")}
 }
 
 // run sends the tests' output and the switches' reports to one file, so that their order says which test reached what.

@@ -57,7 +57,11 @@ module CorralRunner
 
     def finish = nil
 
-    def example_started(notification) = @recorder.start(@ids[notification.example])
+    # A shared example is declared in another file than the one that runs it.
+    def example_started(notification)
+      file, runner, line = notification.example.metadata.values_at(:file_path, :rerun_file_path, :line_number)
+      @recorder.start(@ids[notification.example], (line if file == runner))
+    end
 
     def example_finished(notification)
       id = @ids[notification.example]

@@ -1,5 +1,5 @@
 /** Turns a command into the invocation that runs it confined: its environment, its limits and all that it can see. */
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir, hostname } from 'node:os';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { runnersFolder } from '../installation.ts';
@@ -45,6 +45,16 @@ function canOverlay({ copy }: Place, path: string): boolean {
   return !copy && existsSync(path);
 }
 
+/** Writes them anew for each launch, and gives their folder as the process sees it. */
+function placePrograms({ exchange, inside }: Place, { programs = {} }: Toolchain): string[] {
+  if (Object.keys(programs).length === 0) return [];
+  const folder = join(exchange, 'programs');
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  for (const [name, line] of Object.entries(programs)) writeFileSync(join(folder, name), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+  return [join(inside.exchange, 'programs')];
+}
+
 function environment(place: Place, { toolchain, env }: Launch, home: string, temporary: string): Record<string, string> {
   const { passEnv } = place.grants;
   const inherited = Object.entries(process.env).filter(
@@ -54,7 +64,7 @@ function environment(place: Place, { toolchain, env }: Launch, home: string, tem
   const caches = Object.entries(toolchain.caches ?? {}).map(
     ([name, path]) => [name, canOverlay(place, path) ? path : join(place.inside.exchange, name)] as const,
   );
-  const path = [...toolchain.path, process.env.PATH ?? '', '/usr/bin:/bin'].join(delimiter);
+  const path = [...placePrograms(place, toolchain), ...toolchain.path, process.env.PATH ?? '', '/usr/bin:/bin'].join(delimiter);
   return {
     HOME: home,
     TMPDIR: temporary,

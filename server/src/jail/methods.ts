@@ -51,31 +51,42 @@ function mayRun(program: string): boolean {
 
 export interface Machine {
   platform: string;
+  env?: Record<string, string | undefined>;
   /** A file's trimmed text, or undefined where there is none. */
   read(path: string): string | undefined;
 }
 
 const THIS_MACHINE: Machine = {
   platform: process.platform,
+  env: process.env,
   read: (path) => (existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined),
 };
 
-export function whyNoJail({ platform, read }: Machine = THIS_MACHINE): string {
+function containerFix(env: Record<string, string | undefined>): string {
+  const flags = ['seccomp', 'apparmor', 'systempaths'].flatMap((name) => ['--security-opt', `${name}=unconfined`]);
+  if (!env.CODESPACES && !env.REMOTE_CONTAINERS && !env.DEVCONTAINER) return `Start it with ${flags.join(' ')}.`;
+  const line = `"runArgs": ${JSON.stringify(flags).replaceAll(',', ', ')}`;
+  return `Add this line to .devcontainer/devcontainer.json, and run "Rebuild Container":\n  ${line}`;
+}
+
+export function whyNoJail({ platform, env = {}, read }: Machine = THIS_MACHINE): string {
   if (platform === 'win32') return 'Corral needs Linux: run it inside WSL 2.';
   if (platform === 'darwin') return `The jail needs sandbox-exec, which macOS has in /usr/bin. ${OPT_OUT}`;
   if (platform !== 'linux') return `This system has no Linux namespaces. ${OPT_OUT}`;
   const isRestricted = read('/proc/sys/kernel/apparmor_restrict_unprivileged_userns') === '1';
-  if (read('/.dockerenv') !== undefined || read('/run/.containerenv') !== undefined) {
-    const hostRule = isRestricted
-      ? " The host's AppArmor forbids them too. Run there: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0\n"
-      : ' ';
-    return `This container forbids user namespaces. Start it with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined.${hostRule}${OPT_OUT}`;
+  const isInContainer = read('/.dockerenv') !== undefined || read('/run/.containerenv') !== undefined;
+  if (read('/proc/sys/user/max_user_namespaces') === '0') {
+    const where = isInContainer ? ', on the host of this container,' : '';
+    return `User namespaces are switched off. Allow them${where} with: sudo sysctl user.max_user_namespaces=15000\n${OPT_OUT}`;
+  }
+  if (isInContainer) {
+    const onHost = "The host's AppArmor forbids them too. Run there: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
+    return [`This container forbids user namespaces. ${containerFix(env)}`, ...(isRestricted ? [onHost] : []), OPT_OUT].join(
+      '\n',
+    );
   }
   if (isRestricted) {
     return `AppArmor forbids user namespaces. Allow them for Corral alone with: sudo sh "${join(runnersFolder, 'jail', 'allow-apparmor.sh')}"\n${OPT_OUT}`;
-  }
-  if (read('/proc/sys/user/max_user_namespaces') === '0') {
-    return `User namespaces are switched off. Allow them with: sudo sysctl user.max_user_namespaces=15000\n${OPT_OUT}`;
   }
   return `Install bubblewrap (sudo apt-get install bubblewrap) and allow user namespaces. ${OPT_OUT}`;
 }

@@ -6,8 +6,8 @@ import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { runnersFolder } from '../installation.ts';
 import { Refusal } from '../verdict/refusal.ts';
-import { askHost } from './host.ts';
 import type { Launch, Sandbox } from './confinement.ts';
+import { askHost } from './host.ts';
 import { OPT_OUT } from './methods.ts';
 import { realPathOf } from './paths.ts';
 import type { Exit } from './process.ts';
@@ -39,6 +39,8 @@ export function profileFor({ takenPorts }: Sandbox, { own, granted, readable, hi
     '(deny network*)',
     `(allow network-bind network-inbound (local unix-socket ${under([own])}) (local ip "localhost:*"))`,
     `(allow network-outbound (remote unix-socket ${under([own])}) (remote ip "localhost:*"))`,
+    // `localhost` misses `::ffff:127.0.0.1`, to which a dual-stack server binds. Binding by itself lets nothing in or out.
+    '(allow network-bind (local ip "*:*"))',
     ...takenPorts
       .filter((port) => !ports.includes(port))
       .map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),

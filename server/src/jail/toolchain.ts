@@ -15,6 +15,8 @@ export interface Toolchain {
   standIns?: Map<string, string>;
   /** Its processes reserve more memory than the jail's cap allows, and limit what they use by themselves. */
   uncapped?: boolean;
+  /** Programs that exist only in the jail, first on `PATH`: the line of shell that each runs, by its name. */
+  programs?: Record<string, string>;
   /** Folders to put first on `PATH`. */
   path: string[];
   env: Record<string, string>;
@@ -28,6 +30,7 @@ export function joinToolchains(...parts: Partial<Toolchain>[]): Toolchain {
     throwAway: parts.flatMap((part) => part.throwAway ?? []),
     caches: Object.fromEntries(parts.flatMap((part) => Object.entries(part.caches ?? {}))),
     standIns: new Map(parts.flatMap((part) => [...(part.standIns ?? [])])),
+    programs: Object.fromEntries(parts.flatMap((part) => Object.entries(part.programs ?? {}))),
     path: parts.flatMap((part) => part.path ?? []),
     env: Object.fromEntries(parts.flatMap((part) => Object.entries(part.env ?? {}))),
   };

@@ -129,7 +129,11 @@ const testResultSchema = z.object({
   id: testIdSchema,
   status: z.enum(['passed', 'failed', 'skipped']),
   cause: causeSchema.optional(),
-  /** Parts of it that have names, but cannot be run by themselves: the status of each. */
+  /** Where its file declares it, in a framework whose tests are not named by their functions. */
+  line: z.int().optional(),
+  /** For a part of a test that can be run by itself: the name of that test. To skip a part, the runner skips all of the test. */
+  within: z.string().optional(),
+  /** All its parts that have names: the status of each. */
   subtests: z.record(z.string(), z.enum(['passed', 'failed', 'skipped'])).optional(),
   /** The step limit stopped it. Any other timeout is a clock's. */
   runaway: z.boolean().optional(),

@@ -5,8 +5,9 @@ import { type Order, type Report, type Rung, unhurried, type Worker } from '../r
 import { groupBy, unique, without } from '../support/collections.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
+import { withCause } from './command-output.ts';
 import { FailingTests, lacksDatabase, NO_DATABASE } from './failing-tests.ts';
-import type { GroupProfile, Reach, SetAside, TestProfile } from './profile.ts';
+import { areOneTest, type GroupProfile, type Reach, type SetAside, type TestProfile } from './profile.ts';
 
 const RETRIES_OF_A_FAILURE = 4;
 const MOST_ROUNDS = 5;
@@ -77,7 +78,9 @@ export function testProfileOf(result: TestResult, elsewhere: number[]): TestProf
   const { id, status, examples, reached, uninfected = [], nearest = [], steps = 0, waitedMs = 0, ms = 0 } = result;
   return {
     id,
+    within: result.within,
     skipped: status === 'skipped',
+    line: result.line,
     examples,
     reached: new Set(reached),
     uninfected: new Set(without(uninfected, elsewhere)),
@@ -116,8 +119,8 @@ function profileOf(
 
   const underRunner = setAside.find(({ why }) => why === 'runner');
   const needsCold = underRunner
-    ? `${showTest(underRunner.id)} passes only outside Corral's runner`
-    : stray && `its runner meets an error that belongs to no test`;
+    ? withCause(`${showTest(underRunner.id)} passes only outside Corral's runner`, underRunner.message)
+    : stray && withCause('its runner meets an error that belongs to no test', stray);
   const hasEndHooks = report.hasEndHooks ?? false;
   return {
     ...group,
@@ -160,7 +163,8 @@ async function sortFailures(
       const pass = passed.get(showTest(id));
       // One overrun may be the machine's doing.
       if (pass && (cause !== 'timeout' || round > 0))
-        flaky.push({ ...testProfileOf({ ...pass, uninfected: [] }, []), flaky: message });
+        for (const each of again.tests.filter((other) => areOneTest(other, pass)))
+          flaky.push({ ...testProfileOf({ ...each, uninfected: [] }, []), flaky: message });
       return !pass && !(id.name === '' && failuresIn(again).length === 0 && passed.size > 0);
     });
     // Two runs that agree on many failures are no accident.

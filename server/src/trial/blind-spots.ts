@@ -85,7 +85,7 @@ export class BlindSpots {
     const cause = `The tests read the text of ${unique(read).join(', ')}`;
     return this.context.ignoresText
       ? [{ code: 'reads-text', message: `${cause}. That closes no gap: a test has to run the code.` }]
-      : [{ code: 'stepped-down', message: `${cause}, so what they miss there was tried cold.` }];
+      : [{ code: 'stepped-down', message: `${cause}, so the faults that they miss there were tried again the slow way.` }];
   }
 
   private sourcesNamedBy({ tests }: GroupProfile): string[] {

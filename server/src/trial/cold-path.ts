@@ -21,6 +21,8 @@ import type { TestProfile } from './profile.ts';
 import { traceCommand, runSwitched } from './switched-command.ts';
 
 const CLOSING_PASSES = 3;
+/** On average, since a failure is repeated. */
+const RUNS_OF_A_FAULT = 2;
 const FAILINGS = {
   flood: `prints more than ${MAX_OUTPUT / 2 ** 20} MiB`,
   deadline: `runs for over ${BASELINE_DEADLINE_MS / 60_000} minutes`,
@@ -76,6 +78,19 @@ export class ColdPath {
 
   async plainMs(): Promise<number> {
     return (await this.unchanged()).ms;
+  }
+
+  /** Tells the user why so many faults will each need the command, and how long that should take. */
+  async warn(why: string, faults: number, { atMost = false } = {}): Promise<void> {
+    const { jobs, remark } = this.context;
+    if (faults === 0) return;
+    const runSeconds = (await this.plainMs()) / 1000;
+    const seconds = (faults * RUNS_OF_A_FAULT * runSeconds) / Math.min(jobs, faults);
+    const time = seconds < 90 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
+    const some = `${atMost ? 'up to ' : ''}${faults} ${faults === 1 ? 'fault' : 'faults'}`;
+    remark(
+      `${why} So the whole command runs for ${some}, at ${runSeconds.toFixed(1)} s a run: ${atMost ? 'at most' : 'about'} ${time}.`,
+    );
   }
 
   /** Whether the command's output shows that it ran tests. */

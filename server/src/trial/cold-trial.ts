@@ -8,11 +8,13 @@ import type { TrialContext } from './context.ts';
 import type { StepResult } from './step-result.ts';
 import { traceCommand } from './switched-command.ts';
 
+/** `why` tells the user what keeps the step from the fast rungs. There is none if they asked for this. */
 export async function tryCold(
   context: TrialContext,
   step: Step,
   cold: ColdPath,
   open: [PlantedFile, Mutant][],
+  why: string | undefined,
 ): Promise<StepResult> {
   const { board } = context;
   const [, traced] = await Promise.all([cold.control(), traceCommand(context, step)]);
@@ -23,15 +25,16 @@ export async function tryCold(
   const seen = await Promise.all(board.files.map(async (file) => isTraced(file) || (hidden && (await cold.notices(file)))));
   const loaded = new Set(board.files.filter((_, index) => seen[index]));
 
-  const resultOf = async (file: PlantedFile, mutant: Mutant): Promise<Result> => {
+  const resultWithNoRun = (file: PlantedFile, mutant: Mutant): Result | undefined => {
     const number = board.numberOf(mutant);
     if (number !== undefined && board.invalid.has(number)) return { outcome: 'invalid' };
     const isUncovered = !loaded.has(file) || (isTraced(file) && number !== undefined && !traced?.has(number));
-    return isUncovered ? { outcome: 'uncovered' } : cold.try(file, mutant);
+    return isUncovered ? { outcome: 'uncovered' } : undefined;
   };
+  if (why) await cold.warn(why, open.filter(([file, mutant]) => !resultWithNoRun(file, mutant)).length);
   const results = await Promise.all(
     open.map(async ([file, mutant]) => {
-      const result = await resultOf(file, mutant);
+      const result = resultWithNoRun(file, mutant) ?? (await cold.try(file, mutant));
       if (loaded.has(file) && !isOutOfTime(result)) context.announce(mutant, result, false);
       return [mutant, result] as const;
     }),

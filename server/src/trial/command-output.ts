@@ -1,9 +1,13 @@
 /** Reads how a plain test command went, from its exit and its output. */
+import { stripVTControlCharacters } from 'node:util';
 import type { Exit } from '../jail/process.ts';
 import { SERVICE_FAILED } from '../jail/service-plan.ts';
 import type { ColdEdits } from '../languages/language.ts';
+import { clipped } from '../support/words.ts';
+import { linesOf } from '../syntax/line-ends.ts';
 import type { Cause } from '../verdict/verdict.ts';
 
+const LONGEST_CAUSE = 160;
 const RAN_NOTHING =
   /^[#ℹ] tests +0$|^1\.\.0\b|^\s*0 passing|no tests? (files? )?(were )?(found|ran)|^Ran 0 tests|^0 (examples|runs|tests),|\[no test(s to run| files)\]/im;
 const PASSED_SOME =
@@ -28,4 +32,12 @@ export function causeOf({ code, stopped, output }: Exit, { assertion, crash }: C
   if (stopped) return 'timeout';
   if (assertion.test(output)) return 'assertion';
   return code === null || code > 128 || crash.test(output) ? 'crash' : 'unknown';
+}
+
+/** The clause, with the error that this output shows in brackets. */
+export function withCause(clause: string, output = ''): string {
+  const lines = linesOf(stripVTControlCharacters(output)).map((line) => line.replace(/^E\s+/, '').trim());
+  const said = lines.filter((line) => /\w/.test(line) && !/^(at |throw |raise )|^\S+::/.test(line));
+  const error = said.find((line) => /^[\w.:]*(Error|Exception)\b.*: |^(panic|fatal error): |\berror: /.test(line)) ?? said[0];
+  return error ? `${clause} (${clipped(error.replace(/^Error: /, '').replace(/\.$/, ''), LONGEST_CAUSE)})` : clause;
 }

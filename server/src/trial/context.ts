@@ -32,6 +32,8 @@ export interface TrialContext extends SwitchedProject {
   beforeConfirming?: ((missed: Mutant[]) => void) | undefined;
   /** Tells the user what is going on. */
   say: (text: string) => void;
+  /** Tells the user something that must stay in sight. */
+  remark: (text: string) => void;
   /** Tells of a result before the step is over. More tests may overturn a provisional one. */
   announce: (mutant: Mutant, result: Result, isProvisional: boolean) => void;
 }

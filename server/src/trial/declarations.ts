@@ -4,6 +4,7 @@ import { staysInside } from '../jail/paths.ts';
 import type { DeclaredTest } from '../languages/declared-test.ts';
 import type { Language } from '../languages/language.ts';
 import { MAX_SOURCE_BYTES } from '../project/project.ts';
+import { linesOf } from '../syntax/line-ends.ts';
 import { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import type { TestId } from '../verdict/test-id.ts';
@@ -39,15 +40,51 @@ export class Declarations {
     return declared;
   }
 
-  async of({ file, name }: TestId): Promise<Declaration | undefined> {
-    const [source, match] = [this.sourceOf(file), bestMatch(name, await this.testsIn(file))];
+  /** `line` is where the runner saw it declared. */
+  async of({ file, name }: TestId, line?: number): Promise<Declaration | undefined> {
+    const source = this.sourceOf(file);
+    const match = source && declarationAt(source, await this.testsIn(file), name, line);
     return source && match && { ...match, source };
   }
 }
 
 /** The test of this file that a runner calls by this name. */
-export async function declarationIn(source: Source, name: string, language: Language): Promise<DeclaredTest | undefined> {
-  return bestMatch(name, await language.testsIn(source));
+export async function declarationIn(
+  source: Source,
+  name: string,
+  language: Language,
+  line?: number,
+): Promise<DeclaredTest | undefined> {
+  return declarationAt(source, await language.testsIn(source), name, line);
+}
+
+/**
+ * The runner's line decides where the text there agrees with it. It may not, since a compiler can move the lines.
+ * Where a helper declares the test, the line is that of the helper's call, and that call's title is all that is known of it.
+ */
+function declarationAt(
+  source: Source,
+  declared: DeclaredTest[],
+  name: string,
+  line: number | undefined,
+): DeclaredTest | undefined {
+  const lines = linesOf(source.text);
+  if (line === undefined || line < 1 || line > lines.length) return bestMatch(name, declared);
+  const start = source.offsetAt({ line, column: 1 });
+  const end = start + (lines[line - 1] ?? '').length;
+  const unnumbered = name.replace(/ \(\d+\)$/, '');
+  const here = declared.filter(
+    (test) => test.start <= end && start < test.end && test.names.some((form) => form.test(unnumbered)),
+  );
+  if (here.length > 0) return bestMatch(unnumbered, here);
+
+  const title = unnumbered.split(' > ').at(-1) ?? '';
+  const at = [...`'"\``]
+    .map((quote) => source.slice({ start, end }).indexOf(quote + title + quote))
+    .find((index) => index !== -1);
+  if (at === undefined) return bestMatch(name, declared);
+  const nameSpan = { start: start + at, end: start + at + title.length + 2 };
+  return { ...nameSpan, nameSpan, names: [], isProperty: false, isTitleOnly: true };
 }
 
 /** The most literal match wins. A runner numbers tests that share a name, in the order of their declarations. */

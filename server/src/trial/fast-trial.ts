@@ -20,7 +20,7 @@ import { type GroupProfile, judges, type SetAside } from './profile.ts';
 import { Profiler } from './profiler.ts';
 import { Schedule } from './schedule.ts';
 import type { StepResult } from './step-result.ts';
-import { checkUnswitched } from './unswitched.ts';
+import { checkUnswitched, passesUnswitched } from './unswitched.ts';
 
 export interface FastRequest {
   context: TrialContext;
@@ -77,23 +77,29 @@ async function searchNearThenFar(profiler: Profiler, schedule: Schedule, pool: P
     if (search) searches.push(search);
   };
 
-  await Promise.all(near.map(take));
+  // A run with no switches has a process of its own, but takes a worker's turn so as to stay within the jobs.
+  const inTurn = <Value>(task: () => Promise<Value>): Promise<Value> => spendOn('unswitched', () => pool.run('', 'first', task));
+  let passedUnswitched = false;
+  /** While one worker takes the baseline of a whole suite, the others have nothing to do but that run. */
+  const takeWhileIdle = async (parts: Part[]): Promise<void> => {
+    const suite = profiler.groups.length === 1 ? parts.find(({ path, files }) => path === undefined && !files) : undefined;
+    const baselines = Promise.all(parts.map(take));
+    if (suite && context.isGraded && context.jobs > 1 && request.setAside.size === 0)
+      [passedUnswitched] = await Promise.all([inTurn(() => passesUnswitched(context, step, suite.name)), baselines]);
+    await baselines;
+  };
+
+  await takeWhileIdle(near);
   const areAllSwitched = open.length > 0 && open.every(([, mutant]) => schedule.holds(mutant) || isInvalid(mutant, context));
   const isOver = far.length === 0 || (areAllSwitched && (await schedule.killsAll(searches)));
   // A grade also needs every test that reaches the code to pass.
   const needed = !isOver ? far : context.isGraded && far.length > 0 ? thoseThatMayReach(far, near, step.folder, context) : [];
-  await Promise.all(needed.map(take));
+  await (isOver ? takeWhileIdle(needed) : Promise.all(needed.map(take)));
 
   const groups = await schedule.ranked();
-  // It has a process of its own, but takes a worker's turn so as to stay within the jobs.
-  const check = (): Promise<void> =>
-    checkUnswitched(
-      context,
-      step,
-      groups.map(({ group }) => group),
-    );
-  const unswitched =
-    context.isGraded && leftOut.length === 0 ? spendOn('unswitched', () => pool.run('', 'first', check)) : Promise.resolve();
+  const profiles = groups.map(({ group }) => group);
+  const isOwed = context.isGraded && leftOut.length === 0 && !passedUnswitched;
+  const unswitched = isOwed ? inTurn(() => checkUnswitched(context, step, profiles)) : Promise.resolve();
   // Its failure is met by whoever waits for it.
   unswitched.catch(() => undefined);
   await Promise.all(searches);
@@ -129,7 +135,7 @@ async function tryIn(
   const profiles = groups.map(({ group }) => group);
   const reached = new Set([...startup, ...spots.reachedAtEnd, ...profiles.flatMap(({ reach }) => [...reach.keys()])]);
   if (!sawSabotage && profiles.some(({ reach }) => reach.size > 0))
-    throw new Refusal('control-failed', 'a planted failure was not seen');
+    throw new Refusal('control-failed', 'the tests passed on code that was made to fail');
   if (leftOut.length > 0) {
     // The tests that were left out might reach or kill any mutant.
     schedule.voidFlakyKills();
@@ -162,6 +168,12 @@ async function tryIn(
     else if (!loaded.has(file) || (each && !each.needsCold && !reached.has(each.number)))
       settle(file, mutant, { outcome: 'uncovered' });
   }
+  const undecided = [...cases.values()].filter(({ mutant, standings }) => !results.has(mutant) && !firstKill(standings));
+  for (const { needsCold, reach } of profiles)
+    if (needsCold) await cold.warn(`${needsCold}.`, undecided.filter(({ number }) => reach.has(number)).length, { atMost: true });
+  const [blindSpot] = spots.notes();
+  if (blindSpot) await cold.warn(blindSpot.message, undecided.filter(({ needsCold }) => needsCold).length, { atMost: true });
+
   const conclude = async ([file, mutant]: [PlantedFile, Mutant]): Promise<void> => {
     const each = cases.get(mutant);
     if (!each) return;
@@ -200,7 +212,7 @@ function afterQuitting(plain: Result, fast: Result | string | undefined): Result
 }
 
 function unmeasured(error: unknown): Result {
-  return { outcome: 'unmeasured', reason: `it needs the cold path, but ${refusalIn(error).message}` };
+  return { outcome: 'unmeasured', reason: `it can be tried only with the whole test command, but ${refusalIn(error).message}` };
 }
 
 function checkThatTestsRan(step: FastStep, groups: GroupProfile[]): void {

@@ -5,7 +5,7 @@ import type { Notebook } from '../project/store.ts';
 import { onceFor } from '../support/collections.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { Functions } from './basis.ts';
-import { actsBeyondItsTests, isJudged } from './ladder.ts';
+import { actsBeyondItsTests, isJudged, mayShareRuns } from './ladder.ts';
 import { standingSchema, type Standing } from './moves.ts';
 import type { Reach, TestProfile, GroupProfile } from './profile.ts';
 
@@ -50,6 +50,7 @@ export class GroupMemory {
   recall(subject: Subject): Standing | undefined {
     const { standing, code, basis } = this.notebooks.standings.get(subject.mutant.id, entrySchema) ?? {};
     if (!standing || code === this.code) return standing;
+    if (this.skipsSearch(subject, standing)) return { at: 'together' };
     if (!basis || this.digestFor(subject, standing, basis.functions) !== basis.digest) return undefined;
     // Under the mutant a test may run a function that it otherwise does not. No trace has shown that, so a survivor is confirmed again.
     const recalled: Standing = standing.at === 'killed' ? standing : { at: 'batch' };
@@ -72,6 +73,13 @@ export class GroupMemory {
   discard(): void {
     this.notebooks.standings.discard();
     this.notebooks.others.discard();
+  }
+
+  /** A survivor that writes must meet the whole group again after any edit. A search first would most likely run its tests twice. */
+  private skipsSearch({ number, writes }: Subject, { at }: Standing): boolean {
+    const reach = this.group.reach.get(number);
+    const isPlain = reach?.scope === 'test' && isJudged({ reach }) && mayShareRuns({ group: this.group, reach });
+    return writes && isPlain && (at === 'batch' || at === 'survived');
   }
 
   /** With what its tests reach in this audit's baseline, so that the digest also changes when they come to run another function. */

@@ -72,7 +72,7 @@ function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
   return advance({ at: mayShareRuns(pairing) ? 'together' : 'alone' });
 }
 
-function mayShareRuns({ group, reach, likelyKiller }: Pairing): boolean {
+export function mayShareRuns({ group, reach, likelyKiller }: Omit<Pairing, 'writes'>): boolean {
   // One that is known to die would only spoil the run.
   if (likelyKiller) return false;
   // Code in a shared fixture or a teardown often checks what other code has done, so its mutants would mask many others.

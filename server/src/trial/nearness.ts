@@ -17,13 +17,16 @@ const MOST_TEXT_NEAR = 1 / 2;
 /** A group, or some of the files of one that holds a whole suite. */
 export type Part = Group & Pick<GroupProfile, 'files'>;
 
-/** Whether a test file stands beside an audited file or names one. */
+/** Whether a test file stands beside an audited file, names one, or caught one of its faults at the merge base. */
 export function namesAuditedFile({ board, declarations }: TrialContext): (path: string) => boolean {
-  const audited = board.files.map(({ source }) => source.path);
+  const killers = new Set(board.files.flatMap(({ mutants }) => mutants.map(({ earlierKiller }) => earlierKiller?.file)));
+  const audited = board.files
+    .filter(({ mutants }) => mutants.length === 0 || mutants.some(({ earlierKiller }) => !earlierKiller))
+    .map(({ source }) => source.path);
   // Every project has many an `index`, so such a file goes by its folder's name.
   const names = audited.map((path) => (ENTRY_POINT.test(path) && path.includes('/') ? posix.dirname(path) : path));
   const mentions = new Mentions(names, (path) => `${path}\n${declarations.sourceOf(path)?.text ?? ''}`);
-  return (path) => mentions.namedBy(path).length > 0;
+  return (path) => killers.has(path) || mentions.namedBy(path).length > 0;
 }
 
 /** The audited files that these groups name. A whole suite, or a folder of tests, is taken to name all that is in it. */

@@ -8,11 +8,13 @@ import type { GroupProfile } from './profile.ts';
 const WHY_SET_ASIDE = { starved: 'since no example gets through its filters', unrelated: 'but never loads the audited code' };
 
 function notesOnGroup({ name, note, needsCold, tests, setAside, reach }: GroupProfile): Reason[] {
-  const cold = needsCold && reach.size > 0 && `What ${name} misses was tried cold, since ${needsCold}.`;
+  const cold = needsCold && reach.size > 0 && `The faults that ${name} misses were tried again the slow way, since ${needsCold}.`;
   return [
     ...[note, cold].flatMap((message) => (message ? { code: 'stepped-down', message } : [])),
-    ...[...tests].flatMap(([id, { flaky: output }]) =>
-      output === undefined ? [] : { code: 'flaky-test', message: `${id} is flaky, so it earns no kill.`, output },
+    ...[...tests].flatMap(([id, { flaky: output, within }]) =>
+      output === undefined || within
+        ? []
+        : { code: 'flaky-test', message: `${id} is flaky, so its failures catch no fault.`, output },
     ),
     ...setAside.flatMap(({ id, why, message: output }) =>
       why === 'runner'
@@ -29,8 +31,8 @@ export function notesOn(step: Step, groups: GroupProfile[]): Reason[] {
 }
 
 export function notesOnLeftOut(steps: Step[]): Reason[] {
-  return unique(steps.flatMap(({ leftOut = [] }) => leftOut)).map((command) => ({
+  return unique(steps.flatMap(({ leftOut = [] }) => leftOut)).map((clause) => ({
     code: 'left-out',
-    message: `\`${command}\` needs a browser and was not run, so a fault that only it would notice counts as missed.`,
+    message: `${clause}, so a fault that only it would notice counts as missed.`,
   }));
 }

@@ -1,7 +1,7 @@
 /** What the baseline measured of one group of tests, and what its runs have shown of those tests since. */
 import type { SessionFixture, Abilities, Group } from '../runner/protocol.ts';
 import { sum } from '../support/collections.ts';
-import type { TestId } from '../verdict/test-id.ts';
+import { showTest, type TestId } from '../verdict/test-id.ts';
 
 /** Waits this long cost more than a new process does. */
 export const LONG_WAIT_MS = 1000;
@@ -14,7 +14,11 @@ export type Control = 'passes' | 'differs' | 'fails';
 
 export interface TestProfile {
   id: TestId;
+  /** For a subtest, the name of its test. */
+  within?: string | undefined;
   skipped: boolean;
+  /** Where the runner saw it declared. */
+  line?: number | undefined;
   /** For a property, how many examples its body passed. */
   examples: number | undefined;
   reached: ReadonlySet<number>;
@@ -136,4 +140,15 @@ function noteUngated(number: number, { covering }: Reach, gates: number[], reach
 /** The tests that no run of the whole group takes. */
 export function leftOut({ setAside, tests }: GroupProfile): TestId[] {
   return [...setAside, ...[...tests.values()].filter(({ flaky }) => flaky !== undefined)].map(({ id }) => id);
+}
+
+/** Whether they are the same test, or parts of the same. */
+export function areOneTest(a: Pick<TestProfile, 'id' | 'within'>, b: Pick<TestProfile, 'id' | 'within'>): boolean {
+  return a.id.file === b.id.file && (a.within ?? a.id.name) === (b.within ?? b.id.name);
+}
+
+/** A test is left out of later runs with all its subtests, so they are flaky together. */
+export function markFlaky({ tests }: GroupProfile, id: TestId, message: string): void {
+  const test = tests.get(showTest(id));
+  for (const each of tests.values()) if (test && areOneTest(each, test)) each.flaky = message;
 }

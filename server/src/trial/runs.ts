@@ -6,7 +6,7 @@ import { showTest } from '../verdict/test-id.ts';
 import { Budget } from './budget.ts';
 import type { Failure, Run, RunResult } from './moves.ts';
 import { carryOut, isSpotless, missedCode, reachesAll, type Wish } from './orders.ts';
-import type { Control, GroupProfile, TestProfile } from './profile.ts';
+import { type Control, type GroupProfile, markFlaky, type TestProfile } from './profile.ts';
 import { isControlled, failuresNeeded } from './repeats.ts';
 
 const INVESTIGATION = { mostRuns: 40, leastRuns: 4, ms: 2000 };
@@ -64,7 +64,7 @@ export class GroupRuns {
     for (let run = 0; run < (hasPassed && !time.isSpent ? mostRuns : leastRuns) && test.flaky === undefined; run++) {
       const [failure] = failuresIn(await this.runUnhurried({ rung: 'warm', mutants: [], tests: [test] }));
       if (failure && hasPassed) complaint = failure.message ?? '';
-      if (!failure && complaint !== undefined) test.flaky = complaint;
+      if (!failure && complaint !== undefined) markFlaky(this.group, test.id, complaint);
       hasPassed ||= !failure;
     }
     if (!hasPassed) test.rerunnable = false;
@@ -104,10 +104,7 @@ export class GroupRuns {
   }
 
   private noteFlakes(report: Report): void {
-    for (const { id, message = '' } of failuresIn(report)) {
-      const test = this.group.tests.get(showTest(id));
-      if (test) test.flaky = message;
-    }
+    for (const { id, message = '' } of failuresIn(report)) markFlaky(this.group, id, message);
   }
 
   private resultOf(wish: Wish, report: Report): RunResult {

@@ -40,7 +40,7 @@ export class Schedule {
     private readonly memory: StepMemory | undefined,
   ) {
     this.all = new Map(cases.map((each) => [each.mutant, each]));
-    for (const each of cases) each.likelyKiller = memory?.lastKillerOf(each.mutant);
+    for (const each of cases) each.likelyKiller = each.mutant.earlierKiller ?? memory?.lastKillerOf(each.mutant);
   }
 
   /** Only the mutants that have been admitted are tried. */
@@ -129,6 +129,8 @@ export class Schedule {
   private async searchIn(ranked: Ranked): Promise<void> {
     const { group, killers } = ranked;
     await this.climbAll(ranked, 'search');
+    // After a first look, one worker takes the baseline of the whole suite and the others are free to follow loops.
+    if (group.files && this.context.jobs > 1) await this.climbAll(ranked, 'stopped');
     const toVouchFor: TestProfile[] = [...killers];
     killers.clear();
     const vouch = (worker: Worker): Promise<void> => vouchFor(toVouchFor, worker, group, this.context.language);

@@ -2,9 +2,9 @@
 import type { Step } from '../languages/language.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import { type Region, Switchboard } from '../mutation/switchboard.ts';
+import { deadlineFor } from '../runner/limits.ts';
 import { type FastStep, hasRunner, withPool } from '../runner/open-pool.ts';
 import { failuresIn } from '../runner/protocol.ts';
-import { deadlineFor } from '../runner/limits.ts';
 import { unhurried } from '../runner/worker.ts';
 import { unique } from '../support/collections.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
@@ -13,6 +13,7 @@ import type { Reason } from '../verdict/verdict.ts';
 import { UNTRIED } from './budget.ts';
 import { ColdPath } from './cold-path.ts';
 import { tryCold } from './cold-trial.ts';
+import { withCause } from './command-output.ts';
 import type { TrialContext } from './context.ts';
 import { findCulprits } from './culprits.ts';
 import { FailingTests, lacksDatabase } from './failing-tests.ts';
@@ -33,7 +34,8 @@ export async function tryStep(
     const results = new Map(open.map(([, mutant]) => [mutant, UNTRIED]));
     return { step, context: given, results, reached: undefined, loaded: new Set(given.board.files), notes: [], cold };
   }
-  if (coldOnly || !hasRunner(step)) return tryCold(given, step, cold, open);
+  if (coldOnly) return tryCold(given, step, cold, open, undefined);
+  if (!hasRunner(step)) return tryCold(given, step, cold, open, withoutRunner(step));
   const [setAside, notes] = [new Map<string, SetAside[]>(), [] as Reason[]];
   let context = given;
   for (let round = 0; ; round++) {
@@ -41,24 +43,30 @@ export async function tryStep(
     if (!(found instanceof Refusal)) return { ...found, notes: [...notes, ...found.notes] };
     await checkThatTheCommandPasses(cold, found);
 
-    context.say('Finding out what cannot be kept warm');
+    context.say('Finding out which functions cannot use the fast runner');
     const group = found instanceof FailingTests ? found.group : undefined;
     const mayBeLocal = round < MOST_STEPS_DOWN && (group !== undefined || found.reason.code === 'runner-failed');
     const passes = (plain: Region[]): Promise<boolean> => passesWith(context, step, cold, found, plain);
     const culprits = mayBeLocal ? await findCulprits(context.board.files, context.board.plain, passes) : undefined;
     if (culprits) {
       context = { ...context, board: new Switchboard(context.board.files, [...context.board.plain, ...culprits]) };
-      notes.push(noteOn(culprits, found));
+      const note = noteOn(culprits, found);
+      notes.push(note);
+      await cold.warn(note.message, open.filter(([, mutant]) => context.board.numberOf(mutant) === undefined).length);
     } else if (mayBeLocal && found instanceof FailingTests && group !== undefined) {
       const own = found.failures.map(({ id, message = '' }): SetAside => ({ id, message, why: 'runner' }));
       setAside.set(group, [...(setAside.get(group) ?? []), ...own]);
     } else {
-      context.say('Stepping down to the cold path, which is slower');
-      const why = found instanceof FailingTests ? "its tests pass only outside Corral's runner" : found.message;
-      const message = `The warm path for ${step.runner.framework} could not be used (${why}), so every mutant was tried cold.`;
-      return { ...(await tryCold(given, step, cold, open)), notes: [{ ...found.reason, code: 'stepped-down', message }] };
+      context.say('Running the whole test command for each fault');
+      const why = `${withCause(`Corral's fast runner for ${step.runner.framework} could not be used`, found.reason.output || found.message)}.`;
+      const note = { ...found.reason, code: 'stepped-down', message: `${why} Every fault was tried the slow way.` };
+      return { ...(await tryCold(given, step, cold, open, why)), notes: [note] };
     }
   }
+}
+
+export function withoutRunner({ command }: Step): string {
+  return `Corral has no fast runner for \`${command}\`.`;
 }
 
 /** If the plain command fails too, the runner's account is the better one: it names the tests. */
@@ -101,6 +109,6 @@ function noteOn(culprits: Region[], failure: Refusal): Reason {
   );
   const tests = failure instanceof FailingTests ? failure.failures.map(({ id }) => showTest(id)) : [];
   const effect = tests.length > 0 ? `${tests[0]} fails` : failure.message;
-  const message = `With switches in ${names.join(', ')}, ${effect}, so the mutants there were tried cold.`;
+  const message = `${withCause(`With switches in ${names.join(', ')}, ${effect}`, failure.reason.output)}. Faults there are tried the slow way.`;
   return { ...failure.reason, code: 'stepped-down', message };
 }

@@ -15,7 +15,10 @@ export async function runSwitched(
   const { jail, toolchain } = project;
   const cell = jail.takeCell();
   prepareExchange(cell, mutants);
-  const env = { ...step.env, ...step.traceEnv, CORRAL_EXCHANGE: cell.inside.exchange };
+  const added = Object.entries(step.traceEnv ?? {}).map(
+    ([name, value]) => [name, `${toolchain.env[name] ?? ''} ${value}`.trim()] as const,
+  );
+  const env = { ...step.env, ...Object.fromEntries(added), CORRAL_EXCHANGE: cell.inside.exchange };
   const exit = await jail.run({ ...step, toolchain, env, files: switchedFilesIn(cell, project) }, deadlineMs, cell);
   const reached = new Set(hitsIn(cell));
   jail.returnCell(cell);

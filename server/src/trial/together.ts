@@ -49,10 +49,16 @@ export async function tryTogether<Own extends Member>(
     const [failure] = failuresIn(report);
     if (!failure) return { kind: 'failed' };
     const test = group.tests.get(showTest(failure.id));
-    const failsWith = async (fewer: Own[]): Promise<boolean> => {
+    const failsByItself = async (fewer: Own[]): Promise<boolean> => {
       const staysWarm = test?.rerunnable && fewer.every(({ number }) => group.reach.get(number)?.scope !== 'load');
       const again = await runWith({ ...wishFor(fewer), rung: staysWarm ? 'warm' : whole.rung, tests: test ? [test] : [] });
-      const fails = failuresIn(again).length > 0;
+      return failuresIn(again).length > 0;
+    };
+    // A test that fails only after others have run says nothing by itself, and halving with it would blame the wrong member.
+    if (!(await failsByItself(some)))
+      return { kind: 'failed', failsWith: async (fewer) => failuresIn(await runWith(wishFor(fewer))).length > 0 };
+    const failsWith = async (fewer: Own[]): Promise<boolean> => {
+      const fails = await failsByItself(fewer);
       for (const member of fails ? fewer : []) member.likelyKiller = test?.id;
       return fails;
     };

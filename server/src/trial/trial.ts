@@ -18,7 +18,9 @@ import { TypeCheck } from './type-check.ts';
 import { explainUnloaded } from './unloaded.ts';
 
 export interface TrialSetup
-  extends Pick<TrialContext, 'jobs' | 'workers' | 'outcomes'>, Partial<Pick<TrialContext, 'say' | 'announce' | 'budget'>> {
+  extends
+    Pick<TrialContext, 'jobs' | 'workers' | 'outcomes'>,
+    Partial<Pick<TrialContext, 'say' | 'remark' | 'announce' | 'budget'>> {
   jail: Jail;
   language: Language;
   files: PlantedFile[];
@@ -44,6 +46,7 @@ export function contextFor({ files, codeFiles, budget = new Budget(), ...setup }
   const silent = (): void => undefined;
   return {
     say: silent,
+    remark: silent,
     announce: silent,
     ...setup,
     budget,

@@ -10,10 +10,11 @@ import { type Region, Switchboard } from '../mutation/switchboard.ts';
 import { type FastStep, withPool } from '../runner/open-pool.ts';
 import { type TestResult, failuresIn } from '../runner/protocol.ts';
 import { unhurried } from '../runner/worker.ts';
+import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import { testIdSchema, showTest } from '../verdict/test-id.ts';
 import type { TrialContext } from './context.ts';
 import { FailingTests } from './failing-tests.ts';
-import { type GroupProfile, leftOut } from './profile.ts';
+import { type GroupProfile, leftOut, markFlaky } from './profile.ts';
 
 /** A failing test is run this many times more, to tell a flaky one from a broken one. */
 const RETRIES = 4;
@@ -45,6 +46,16 @@ export function runUnswitched(code: Code, step: FastStep, tests: ReachingTests):
   );
 }
 
+/** Whether a whole group passes. This needs no profile, so it can run beside the baseline. If it fails, `checkUnswitched` finds out why. */
+export async function passesUnswitched(
+  { jail, toolchain, board }: TrialContext,
+  step: FastStep,
+  group: string,
+): Promise<boolean> {
+  const failures = await runUnswitched({ jail, toolchain, files: board.files }, step, [{ group, skip: [] }]).catch(refusalIn);
+  return !(failures instanceof Refusal) && failures.length === 0;
+}
+
 /** Refuses if a test keeps failing. One that fails and then passes is marked as flaky. */
 export async function checkUnswitched(
   { jail, toolchain, board }: TrialContext,
@@ -61,8 +72,5 @@ export async function checkUnswitched(
   if (failing.length > 0) throw new FailingTests(failing);
   // One overrun may be the machine's doing.
   for (const { id, message = '' } of first.filter(({ cause }) => cause !== 'timeout'))
-    for (const { tests } of groups) {
-      const test = tests.get(showTest(id));
-      if (test) test.flaky = message;
-    }
+    for (const group of groups) markFlaky(group, id, message);
 }
