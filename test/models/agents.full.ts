@@ -1,4 +1,4 @@
-// The agents' own commands in the writer's seat. Each is a copy installed here, with an empty home, against a stand-in on loopback.
+// The agents' own commands, in the writer's seat and after `corral setup`. Each is a copy installed here, with an empty home, against a stand-in on loopback.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -6,6 +6,7 @@ import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
+import { CHANGE, committedFees } from '../support/fees.ts';
 import { needsJail } from '../support/needs.ts';
 import { Project, repository } from '../support/project.ts';
 import { SETTLES } from '../support/vendors.ts';
@@ -71,6 +72,18 @@ const SETUPS = {
   }),
 };
 
+/** One turn with no person at hand. Codex runs a new hook only once a person has trusted it. */
+const ONE_TURN = {
+  claude: (model) => ['-p', 'Go on.', '--model', model],
+  codex: (model) => ['exec', '--dangerously-bypass-hook-trust', '--model', model, 'Go on.'],
+  gemini: (model) => ['--skip-trust', '--approval-mode=yolo', '--model', model, '-p', 'Go on.'],
+};
+
+function withEmptyHome(project, url, env) {
+  const PATH = [join(FOLDER, 'node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(':');
+  return { extendEnv: false, env: { ...env, HOME: join(project.base, 'home'), PATH, HTTPS_PROXY: url, NO_PROXY: '127.0.0.1' } };
+}
+
 describe("an agent's command", () => {
   needsJail();
   before(async () => {
@@ -85,8 +98,7 @@ describe("an agent's command", () => {
       const project = new Project('js/ledger', { ...files, '../home/private.txt': 'not-for-the-model' });
       const home = join(project.base, 'home');
       project.write({ 'ledger.js': `${project.read('ledger.js')}// See @${home}/private.txt and @~/private.txt\n` });
-      const PATH = [join(FOLDER, 'node_modules/.bin'), dirname(process.execPath), '/usr/bin', '/bin'].join(':');
-      const options = { extendEnv: false, env: { ...env, HOME: home, PATH, HTTPS_PROXY: server.url, NO_PROXY: '127.0.0.1' } };
+      const options = withEmptyHome(project, server.url, env);
       const { stdout, stderr } = await project
         .corral(['audit', '--json', '--writer-model', `agent:${name}`], options)
         .finally(server.close);
@@ -104,5 +116,23 @@ describe("an agent's command", () => {
       );
       assert.match(JSON.stringify(server.bodies), /No test calls `settle`/);
       assert.doesNotMatch(JSON.stringify(server.bodies), /not-for-the-model/);
+    });
+
+  for (const [name, setUp] of Object.entries(SETUPS))
+    it(`gets the tools, the skill and the gaps of its change as ${name}`, async () => {
+      const server = await standIn();
+      const [agent, model] = name.split('/');
+      const { env = {}, files = {} } = setUp(server.url);
+      const ownFiles = Object.entries(files).map(([path, text]) => [path, text.replace(/\[mcp_servers\.own\][^]*/, '')]);
+      const project = committedFees({ ...Object.fromEntries(ownFiles), '../home/.keep': '' }).write(CHANGE);
+      const options = withEmptyHome(project, server.url, { ...env, ...project.env });
+      assert.equal((await project.corral(['setup', '--agent', agent, '--yes'], options)).exitCode, 0);
+      const run = { ...options, cwd: project.path, stdin: 'ignore', all: true, reject: false };
+      const { all } = await execa(agent, ONE_TURN[agent](model), run).finally(server.close);
+
+      const sent = JSON.stringify(server.bodies);
+      assert.ok(/corral_+gaps|mcp__corral/.test(sent), `no tools\n${all}`);
+      assert.ok(/corral\/SKILL\.md|checks that new tests catch them/.test(sent), `no skill\n${all}`);
+      assert.equal(JSON.stringify(server.bodies.at(-1)).includes('fees.js:6'), true, `no gaps\n${all}`);
     });
 });

@@ -226,7 +226,7 @@ describe("a model's test is proven", () => {
     ),
   );
 
-  itInFull("as a row of a Go table or a suite's method, each credited with its own faults", async () => {
+  it("as a row of a Go table or a suite's method, each credited with its own faults", async () => {
     const project = new Project(undefined, {
       'go.mod': 'module example.com/age\n\ngo 1.22\n',
       'age.go': 'package age\n\nfunc Adult(n int) bool {\n\treturn n >= 18\n}\n\nfunc Senior(n int) bool {\n\treturn n > 64\n}\n',

@@ -27,7 +27,7 @@ describe('a proof grown in JavaScript', () => {
     assert.equal(refused.form, 'variant');
     assert.match(
       refused.source,
-      /^it\('throws RangeError when state is shipped', async \(\) => \{\n.*state: 'shipped'.*\n {2}await expect\(orders\.cancel\(1\)\)\.rejects\.toThrow\(RangeError\);\n\}\);$/,
+      /^it\('throws RangeError when state is shipped', async \(\) => \{\n.*state: 'shipped'.*\n {2}await expect\(orders\.cancel\(1\)\)\.rejects\.toThrow\(\/It has been shipped\/\);\n\}\);$/,
     );
     assert.deepEqual([fee.form, fee.edit.text], ['row', '[{ total: 5000 }, 0]']);
   });

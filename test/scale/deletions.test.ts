@@ -33,7 +33,7 @@ describe('a change that deletes', () => {
     const { exitCode, stdout } = await shop.corral(['audit', '--no-prove', ...SINCE]);
     assert.equal(exitCode, 1);
     assert.match(stdout, /removes the guard `if \(!user.admin\).* from `close`.* its test, "refuses others", was removed/);
-    assert.doesNotMatch(stdout, /well guarded|Nothing that was measured is unguarded/);
+    assert.doesNotMatch(stdout, /well guarded|No gap was found/);
   });
 
   it('a guard that had no test names it', async () => {

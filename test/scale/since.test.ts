@@ -74,6 +74,19 @@ describe('an audit of a change', () => {
     );
   });
 
+  it('names a skipped test only in a file that the change touches', async () => {
+    const skipping = (name) => `const { restock } = require('../src/stock');\nit.skip('${name}', () => restock());\n`;
+    const shop = new Shop().write({ 'test/old.spec.js': skipping('old') });
+    shop.commit();
+    const { tests } = await withFeature(shop)
+      .write({ 'test/new.spec.js': skipping('new') })
+      .audit(SINCE);
+    assert.deepEqual(
+      tests.filter(({ why }) => why === 'skipped').map(({ name }) => name),
+      ['new'],
+    );
+  });
+
   it('names what an edited test no longer catches, and keeps that out of the rate', async () => {
     const { killRate } = await withFeature(new Shop()).audit(SINCE);
     const shop = withFeature(new Shop()).edit('test/shelf.spec.js', 'same(isLow(5), false)', 'isLow(5)');

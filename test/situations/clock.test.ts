@@ -78,6 +78,24 @@ describe('a test that waits', () => {
     );
   });
 
+  it('is not taken to hang between two steps of a conversation, as in a TLS handshake', async () => {
+    const verdict = await new Project(undefined, {
+      'package.json': '{ "scripts": { "test": "mocha" } }',
+      'talk.js': 'exports.rounds = () => 20 - 19;\n',
+      'test/talk.js': `const net = require('node:net');
+        const think = () => { for (const end = performance.now() + 3; performance.now() < end; ); };
+        it('talks', (done) => {
+          let left = Number(require('../talk').rounds()) || 1;
+          const server = net.createServer((socket) => socket.on('data', () => (think(), socket.write('pong'))));
+          server.listen(0, '127.0.0.1', () => {
+            const client = net.connect(server.address().port, '127.0.0.1', () => client.write('ping'));
+            client.on('data', () => (think(), --left > 0 ? client.write('ping') : (client.end(), server.close(done))));
+          });
+        });\n`,
+    }).audit(['--no-prove', 'talk.js']);
+    assertOutcomes(verdict, { '- → +': 'survived' });
+  });
+
   describe('in Python', () => {
     needsPytest();
     const files = (now, wait) => ({

@@ -134,15 +134,16 @@ describe('the strength of each test', () => {
   itInFull('is in the text, under a summary whose manners can be switched off', async () => {
     const project = new Project('js/strength');
     const { stdout } = await project.corral(['audit']);
-    assert.match(stdout, /^Sorry to be a bother: .*`area` is well guarded.* gaps is in `label`.*ready for test\/shapes\.js\.$/m);
+    assert.match(stdout, /^Sorry to be a bother: .*`area` is well guarded.* the worst gap is in `label`\.$/m);
     assert.match(
       stdout,
-      /none of its assertions fails on the planted faults that it reaches.*\n.*shapes\.js:7:6 area > does not throw/,
+      /None of its assertions fails on the planted faults that it reaches.*\n.*shapes\.js:7:6 area > does not throw/,
     );
     assert.match(stdout, /Its tests pass even when it always fails/);
-    assert.match(stdout, /Lines +10 of 10 executable lines ran\n +Tests +5 discriminating, 4 tautological-or-weak/);
+    const verbose = await project.corral(['show', '--verbose']);
+    assert.match(verbose.stdout, /Lines +10 of 10 executable lines ran\n +Tests +5 discriminating, 4 tautological-or-weak/);
     project.write({ '../corral-home/config.json': '{ "tone": "plain" }' });
-    assert.match((await project.corral(['audit', '--no-prove'])).stdout, /^The tests caught \d+ of/m);
+    assert.match((await project.corral(['audit', '--no-prove'])).stdout, /^`area` is well guarded, but/m);
   });
 });
 

@@ -46,11 +46,11 @@ describe('gaps', () => {
     const verdict = await project.audit();
     assertEachMissOnce(verdict);
     assert.deepEqual(linesOf(verdict), [
-      'unreached: No test makes `order.state === \'shipped\'` true. The nearest test is "cancels an open order".',
+      "unreached: No test makes `order.state === 'shipped'` true, so `throw new Error('It is too late')` never runs. The nearest test is \"cancels an open order\".",
       'unreached: No test calls `refund`.',
       'needs-assertion: "cancels an open order" still passes if `mail.send` is never called.',
+      "needs-assertion: \"cancels an open order\" still passes if `{ open: 'Open', paid: 'Paid', gone: 'Gone' }` becomes `{}` in `const LABELS = { open: 'Open', paid: 'Paid', gone: 'Gone' }`.",
       'needs-input: No test has `order.total` at exactly 5000. The nearest is 1200, in "cancels an open order".',
-      "needs-assertion: \"cancels an open order\" still passes if `{ open: 'Open', paid: 'Paid', gone: 'Gone' }` becomes `{}` in `const LABELS = { open: 'Open', paid: 'Paid', gone: 'Gone' };`.",
     ]);
     const [brief, verbose] = [await project.corral(['show']), await project.corral(['show', '--verbose'])];
     for (const { id } of verdict.mutants.filter(({ context }) => context))
@@ -109,7 +109,7 @@ describe('gaps', () => {
         const verdict = await new Project(undefined, files).audit([], withPytest);
         assertEachMissOnce(verdict);
         assert.equal(verdict.gaps.length, 1, linesOf(verdict).join('\n'));
-        assert.match(linesOf(verdict)[0], /^unreached: No test makes `n < 0` true\./);
+        assert.match(linesOf(verdict)[0], /^unreached: No test makes `n < 0` true, so `.*` never runs\./);
       });
     });
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { itInFull, needsJail } from '../support/needs.ts';
-import { assertRefused, check, mutantOf, Project, repository } from '../support/project.ts';
+import { assertOutcomes, assertRefused, check, mutantOf, Project, repository } from '../support/project.ts';
 import { bundled, needsRuby } from '../support/ruby.ts';
 
 const ADULT = { '>= → >': 'survived', '>= → <': 'killed by assertion' };
@@ -53,6 +53,16 @@ describe('Ruby', () => {
       cwd: project.path,
     });
     assert.equal(stdout, '[[5], [5, 6]]');
+  });
+
+  it('specs that load minitest through a plugin, and not RSpec', async () => {
+    const project = new Project(undefined, {
+      'lib/age.rb': adults('')['lib/age.rb'],
+      'lib/minitest/plugin/autorun.rb': `${MINITEST}\n`,
+      'spec/age_spec.rb':
+        'require "minitest/plugin/autorun"\nrequire "age"\ndescribe "age" do\n  it("tells adults") { _([adult?(30), adult?(3)]).must_equal [true, false] }\nend\n',
+    });
+    assertOutcomes(await project.audit(['lib/age.rb']), ADULT);
   });
 
   it('hooks around a whole class, in a file named spec_*', () => {

@@ -45,7 +45,9 @@ describe('working during an audit', () => {
 
   it('says nothing of a file that is only saved again', async () => {
     const project = new Project(undefined, FILES);
-    const { verdict } = await auditWhile(project, [], () => project.write(FILES));
+    const { verdict } = await auditWhile(project, [], () =>
+      project.write({ 'limit.js': FILES['limit.js'], 'other.js': FILES['other.js'] }),
+    );
     assert.deepEqual(verdict.notes, []);
   });
 });

@@ -4,8 +4,8 @@ import { Project } from './project.ts';
 
 export class Shop extends Project {
   /** `top` leads from the project to the top level of its repository. */
-  constructor(files = {}, top = '.') {
-    super('js/shop', files);
+  constructor(files = {}, top = '.', template = 'js/shop') {
+    super(template, files);
     this.git('init', '--initial-branch', 'main', top);
     this.commit();
   }

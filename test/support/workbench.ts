@@ -38,7 +38,8 @@ export const launchBrowser = () => chromium.launch({ executablePath: browserPath
 let packaged;
 export async function vsix(folder = repository) {
   const file = join(newFolder(), 'corral.vsix');
-  const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links', '--skip-license'];
+  const readme = folder === repository ? ['--readme-path', 'client/README.md'] : [];
+  const flags = ['--no-dependencies', '--allow-missing-repository', '--skip-license', ...readme];
   await execa('vsce', ['package', ...flags, '--out', file], { cwd: folder, preferLocal: true });
   return file;
 }
@@ -48,8 +49,11 @@ export class Workbench {
   static async start({ trusted = true, install = true, others = [], settings = {}, env = {} } = {}) {
     const bench = new Workbench();
     const home = newFolder();
-    mkdirSync(join(home, 'data/User'), { recursive: true });
-    writeFileSync(join(home, 'data/User/settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
+    // A remote workbench ignores a machine's setting, such as a seat, in the user's file, as soon as it knows that setting's scope.
+    for (const folder of ['data/User', 'data/Machine']) {
+      mkdirSync(join(home, folder), { recursive: true });
+      writeFileSync(join(home, folder, 'settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
+    }
     const common = [
       entry,
       '--config',

@@ -72,3 +72,34 @@ describe('an edit to a test file', () => {
     });
   }
 });
+
+const goTest = (body) => `package a\n\nfunc TestAdd(t *testing.T) {\n\trows := []row{{1}, §{2}}\n${body}\n}\n`;
+const SUBTEST = 't.Run(tt.name, func(t *testing.T) { check(t, tt) })';
+
+// § marks where the row is added.
+const TABLES = [
+  ['test_a.py', "@pytest.mark.parametrize('n', (1, §2))\ndef test_add(n):\n    assert add(n)\n", '3', true],
+  ['test_a.py', "ROWS = [1, §2]\n@pytest.mark.parametrize('n', ROWS)\ndef test_add(n):\n    assert add(n)\n", '3', true],
+  ['test_a.py', "@pytest.mark.parametrize('n', ([1, §2], [4]))\ndef test_add(n):\n    assert add(n)\n", '3', false],
+  ['test_a.py', 'ALLOWED = [1, §2]\ndef test_add():\n    assert add(1) in ALLOWED\n', '3', false],
+  ['test_a.py', "R = [1, §2]\n@pytest.mark.parametrize('n', R)\ndef test_add(n):\n    assert add(n) in R\n", '3', false],
+  ['a.test.ts', "it.each([1, §2] as const)('adds %d', (n) => check(n));\n", '3', true],
+  ['a.test.js', 'for (const n of [1, §2]) it(`adds ${n}`, () => check(n));\n', '3', true],
+  ['a.test.js', 'const rows = [1, §2];\nrows.forEach((n) => {\n  it(`adds ${n}`, () => check(n));\n});\n', '3', true],
+  ['a.test.js', 'for (const n of [1, §2]) test(`adds ${n}`, n, () => check(n));\n', '{ only: true }', false],
+  ['a.test.js', "[1, §2].forEach((n) => allow(n));\nit('adds', () => check(1));\n", '3', false],
+  ['a_test.go', goTest(`for _, tt := range rows {\ntt := tt\n${SUBTEST}\n}`), '{3}', true],
+  ['a_test.go', goTest(`for _, tt := range rows {\nif tt.last { break }\n${SUBTEST}\n}`), '{3}', false],
+  ['a_spec.rb', 'describe Adder do\n  [1, §2].each do |n|\n    it("adds #{n}") { check(n) }\n  end\nend\n', '3', true],
+  ['a_spec.rb', "describe Adder do\n  it('adds') { expect([1, §2]).to include(add(1)) }\nend\n", '3', false],
+];
+
+describe('a new row in a list', () => {
+  for (const [path, text, row, isNewTest] of TABLES) {
+    it(`${isNewTest ? 'is only a new test' : 'may weaken an old test'} in ${JSON.stringify(text).slice(0, 120)}`, async () => {
+      const [before, now] = ['', `${row}, `].map((added) => new Source(path, Buffer.from(text.replace('§', added))));
+      assert.equal((await editedTests(before, now, languageOf(path), { sparesNewRows: true })).length === 0, isNewTest);
+      assert.ok((await editedTests(now, before, languageOf(path), { sparesNewRows: true })).length > 0, 'its removal counts');
+    });
+  }
+});

@@ -98,21 +98,37 @@ const ROWS = {
     { a: miss('4:1-9', { operator: 'delete-statement' }), b: clause('4:12-20', { skips: '4:1-9' }) },
     'ba',
   ],
-  'a local and later conditions on it': [
-    {
-      a: clause('2', { text: 'ok' }),
-      b: miss('3', { text: 'let ok = g()' }),
-      c: clause('5', { text: '!ok' }),
-      d: clause('7', { text: 'a.ok' }),
-      e: clause('9', { text: 'okay' }),
-    },
-    'bc a d e',
-  ],
   'constants in a row': [
     { a: miss('1', TOP), b: miss('3', TOP), c: miss('6', TOP), d: miss('7', { ...TOP, operator: 'string' }) },
     'ab c d',
   ],
   'but not guards in a row': [{ a: miss('1', { ...TOP, stake: 'refusal' }), b: miss('2', TOP) }, 'a b'],
+  'what is done to one object, for the same tests': [
+    {
+      a: miss('3', { text: 'request.body = x', coveredBy: ['t'] }),
+      b: miss('7', { text: "request['accept'] = y", coveredBy: ['t'] }),
+      c: miss('8', { text: 'request.send(z)', coveredBy: ['u'] }),
+      d: miss('9', { text: 'other.body = x', coveredBy: ['t'] }),
+    },
+    'ab c d',
+  ],
+  'a copy in another function, where one test runs both': [
+    {
+      a: miss('3', { text: 'x', coveredBy: ['t', 'u'] }),
+      b: miss('9', { text: 'x', coveredBy: ['u'], function: 'g' }),
+      c: miss('19', { text: 'x', coveredBy: ['v'], function: 'h' }),
+    },
+    'ab c',
+  ],
+  "a file's messages, and apart from those what seems harmless": [
+    {
+      a: miss('3', { stake: 'wording' }),
+      b: miss('9', { stake: 'wording', function: 'g' }),
+      c: miss('13', { stake: 'slight' }),
+      d: miss('19', { stake: 'slight', function: 'g' }),
+    },
+    'cd ab',
+  ],
   'one proof': [
     { a: miss('3', { proof: 'p' }), b: miss('9', { proof: 'p', function: 'g' }), c: miss('3', { proof: 'p', file: 'b' }) },
     'ab c',
@@ -134,14 +150,28 @@ const ROWS = {
       e: bare('6', UNCOVERED),
       f: bare('9', UNCOVERED),
     },
-    'ab de c f',
+    'de f ab c',
   ],
   'fakes, where there is none': [
     { a: bare('1-3', { origin: 'fake' }), b: bare('1-3', { origin: 'fake', function: 'g' }) },
     'a b',
   ],
   'stakes in order': [
-    { a: miss('1'), b: miss('2', { stake: 'result' }), c: miss('3', { stake: 'write' }), d: miss('4', { stake: 'refusal' }) },
+    Object.fromEntries(
+      ['wording', 'slight', 'other', 'result', 'refusal', 'security'].map((stake, at) => [
+        'abcdef'[at],
+        miss(`${at + 1}`, { stake }),
+      ]),
+    ),
+    'f e d c b a',
+  ],
+  'lost work, a changed value, the unknown, and last a looser check': [
+    {
+      a: clause('1', { operator: 'condition-true', infects: true }),
+      b: miss('2'),
+      c: miss('3', { infects: true }),
+      d: miss('4', { operator: 'delete-statement' }),
+    },
     'd c b a',
   ],
   'the proven first, then by file and place': [

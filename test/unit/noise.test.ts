@@ -22,7 +22,7 @@ const CASES = {
     "metrics.increment('hits', 1);": 'metrics',
     'await sleep(200);': 'waiting',
     'await new Promise((resolve) => setTimeout(resolve, 50));': 'waiting',
-    "throw new RangeError('That is too large');": 'wording',
+    "throw new RangeError('That is ' + a + ' too large');": 'wording',
     'if (cache.has(a)) return cache.get(a);': 'memo',
     'if (require.main === module) run(1);': 'entry-point',
     "if (import.meta.vitest) test('a', () => a + 1);": 'test',
@@ -42,8 +42,7 @@ const CASES = {
     'self._logger.setLevel(10)': 'logging',
     'time.sleep(2 * a)': 'waiting',
     'assert a > 0': 'assertion',
-    'raise ValueError(f"{a} is too large")': 'wording',
-    'raise ValueError("too large: {}".format(a))': 'wording',
+    'raise ValueError("It is " + a + " too large")': 'wording',
     'if sys.version_info < (3, 9): patch(1)': 'version',
     'task.delay(1)': undefined,
     'abort(403)': undefined,
@@ -51,7 +50,6 @@ const CASES = {
   'a.rb': {
     'Rails.logger.tagged("a")': 'logging',
     'sleep 2': 'waiting',
-    'raise ArgumentError, "too large" if a': 'wording',
     'patch(1) if RUBY_VERSION < "3"': 'version',
     'halt 401': undefined,
   },
@@ -59,7 +57,6 @@ const CASES = {
     'slog.Info("a", 1)': 'logging',
     'time.Sleep(2 * time.Second)': 'waiting',
     'keep(make([]int, a, 8))': 'capacity',
-    'keep(errors.New("too large"))': 'wording',
     'w.WriteHeader(404)': undefined,
     'keep(func() (int, error) { return 1, ErrGone })': 'beside-error',
     'keep(func() (int, error) { return 1, err })': undefined,
@@ -82,6 +79,31 @@ describe('noise', () => {
         const ids = new Map(all.mutants.map(({ id, location }) => [id, location]));
         for (const { id, location } of usual.mutants) assert.deepEqual(ids.get(id), location);
       });
+
+  it('takes in the calls of a function whose body only logs', async () => {
+    const text = (body) =>
+      `package a\n\nfunc (c *C) f() {\n\tc.say("a")\n\tc.save()\n}\n\nfunc (c *C) say(a string) {\n\tif c.Log != nil {\n\t\t${body}\n\t}\n}\n`;
+    const deletes = async (body) => (await planted('a.go', text(body))).mutants.some(({ original }) => original === 'c.say("a")');
+    assert.deepEqual([await deletes('c.Log.Printf(a)'), await deletes('c.send(a)')], [false, true]);
+  });
+
+  for (const [path, text, expected] of [
+    ['a.js', "throw new Gone('There is no ' + a + ' in the whole shop');", ["' in the whole shop'"]],
+    ['a.js', "class Gone extends Error {}\nnext(new Gone('There is no ' + a + ' at all'));", ["'There is no '"]],
+    ['a.js', "console.log(new Error('It is gone'));", []],
+    ['a.py', 'warnings.warn("It is old")', ['"It is old"']],
+    ['a.py', 'messages = {"a": _("It is gone"), "b": _("It is old")}', ['"It is gone"', '"It is old"']],
+    ['a.rb', 'raise ArgumentError, "too large"', ['"too large"']],
+    ['a.go', 'package a\n\nvar e = errors.New("too large")', ['"too large"']],
+  ])
+    it(`leaves one fault for each message that a user sees: ${text}`, async () => {
+      const { mutants, outline } = await planted(path, `${text}\n`);
+      const isWording = ({ fault }) => outline.noise.some(({ kind, start }) => kind === 'wording' && start === fault.start);
+      assert.deepEqual(
+        mutants.filter(isWording).map(({ original }) => original),
+        expected,
+      );
+    });
 
   it('takes in a method that shows an object, which is then no function of the verdict', async () => {
     const { outline, mutants } = await planted('a.py', 'class A:\n    def __repr__(self):\n        return "A" + self.b\n');

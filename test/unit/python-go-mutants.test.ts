@@ -58,3 +58,15 @@ describe('syntax that is newer than its grammar', () => {
       assert.ok(mutants.map(changeOf).includes('+ → -'));
     });
 });
+
+describe('mutants of a Go pattern', () => {
+  mutantCases('a.go', [
+    [
+      'package a\nimport "regexp"\nvar r = regexp.MustCompile("(?i)^a")',
+      '"(?i)^a" → ""',
+      '"(?i)^a" → "^a"',
+      '"(?i)^a" → "(?i)a"',
+    ],
+    ['package a\nimport "regexp"\nvar r = regexp.MustCompile("^\\\\d")', '"^\\\\d" → ""'],
+  ]);
+});

@@ -9,7 +9,8 @@ import { declarationIn } from '../../server/src/trial/declarations.ts';
 import { codeEditsOf } from '../../server/src/workspace/code-edits.ts';
 import { Drift } from '../../server/src/workspace/drift.ts';
 import { runningLayer } from '../../server/src/workspace/layer.ts';
-import { testEditsBetween, unchangedTests } from '../../server/src/workspace/test-edits.ts';
+import { unchangedTests } from '../../server/src/commands/changed-first.ts';
+import { testEditsBetween } from '../../server/src/workspace/test-edits.ts';
 import { planted } from '../support/mutants.ts';
 
 const sourceOf = (path, text) => new Source(path, Buffer.from(text));
@@ -95,7 +96,9 @@ describe('the tests that a check may leave out', () => {
   ])
     it(`after ${what}`, async () =>
       assert.deepEqual(
-        (await unchangedTests(layer, sourceOf(file, text))).map(({ name }) => name.replace('TestShop::', '')),
+        (await unchangedTests(layer.verdict, layer.tests.get(file), sourceOf(file, text))).map(({ name }) =>
+          name.replace('TestShop::', ''),
+        ),
         names,
       ));
 });

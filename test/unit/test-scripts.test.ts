@@ -77,6 +77,17 @@ describe('test scripts', () => {
       assert.deepEqual([steps[0].runner?.framework, steps[0].command], [framework, test]);
     });
 
+  for (const [test, leftOut] of [
+    ['jest', ['`npm run test:e2e` is not part of the test command and was not run']],
+    ['jest && npm run test:e2e', undefined],
+  ])
+    it(`names the wider suites that \`${test}\` does not run`, async () => {
+      const scripts = { test, 'test:e2e': 'jest --config e2e.json', 'test:watch': 'jest --watch' };
+      const { path } = new Project(undefined, { 'package.json': JSON.stringify({ scripts }) });
+      const [{ steps }] = await plans({ root: path, folder: '.', command: undefined, paths: [] });
+      assert.deepEqual(steps[0].leftOut, leftOut);
+    });
+
   it("follows a workspace to its indirect dependents, and keeps the root's own tests", async () => {
     const member = (name, test, needs) => JSON.stringify({ name, scripts: { test }, dependencies: { [needs]: '*' } });
     const { path } = new Project(undefined, {

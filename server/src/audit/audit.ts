@@ -1,6 +1,6 @@
 /** An audit, from top to bottom: open, plant, try, prove, critique, grade, sign. The request is read here alone. */
 import type { PlantedFile } from '../mutation/plant.ts';
-import { rememberCode } from '../project/changed-tests.ts';
+import { rememberCode, rememberTestFiles } from '../project/changed-tests.ts';
 import { compiledFolderOf } from '../project/compiled.ts';
 import { asAudited } from '../project/contents.ts';
 import type { ReadFile } from '../project/files.ts';
@@ -10,6 +10,7 @@ import { type UserSettings, userSettings } from '../project/user.ts';
 import { Redactor } from '../record/redaction.ts';
 import { withGaps } from '../report/gaps.ts';
 import { unique } from '../support/collections.ts';
+import { giveWay } from '../support/turns.ts';
 import { Budget } from '../trial/budget.ts';
 import { rememberCalls } from '../trial/calls.ts';
 import { evidenceIn } from '../trial/surroundings.ts';
@@ -88,8 +89,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const overtime = new Overtime(budget);
   const scope: Scope = { cwd, paths, functions, functionNames, since, shard, allFaults, buffers };
   const execution: Execution = { settings, command, hints, cold, gentle, workers, signal: overtime.signalWith(signal) };
-  // An editor's audit of a few functions is quicker than the fingerprint.
-  const mayReuse = cache !== false && allowsCache(settings) && !functions && !isDemo;
+  const mayReuse = cache !== false && allowsCache(settings) && !isDemo;
   const options: Options = {
     execution,
     seating: { goal, cache, keys, lender, consent },
@@ -112,6 +112,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   const { project, files } = planted;
   const [found, changes] = await watching(project, emit, () => judge(planted, options, emit)).finally(() => overtime.callOff());
   const verdict = { ...found, notes: [...found.notes, ...changes] };
+  await giveWay();
   const signer = key && { root: project.root, key, authority: settings.timestampAuthority, signal };
   const signing = signer ? await signAudit(verdict, project, signer) : { verdict, warnings: [] };
   return { root: project.root, files, settings, read: asAudited(project), ...signing };
@@ -169,6 +170,8 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     if (known && (await stillPass(known.testsRun, project, sets, compiling, follow))) return known.verdict;
     if (known) cache?.forgetVerdict();
     finished = await runStages(planted, sets, { ...options, execution: compiling, terms, seats, cache, redactor }, follow);
+    const reaching = finished.verdict.tests.filter(({ why }) => why !== 'no-mutant').map(({ file }) => file);
+    if (secrets.isEmpty) rememberTestFiles(project, reaching);
     return finished.verdict;
   } catch (error) {
     if (!signal?.aborted) throw error;

@@ -19,7 +19,7 @@ import { unlessTooDeep } from '../syntax/tree.ts';
 import { Budget, UNTRIED } from '../trial/budget.ts';
 import { bestMatch } from '../trial/declarations.ts';
 import { isOutOfTime } from '../verdict/grading.ts';
-import type { TestId } from '../verdict/test-id.ts';
+import { type TestId, testIn } from '../verdict/test-id.ts';
 import type { Reason, Result } from '../verdict/verdict.ts';
 import type { Emit } from './events.ts';
 import { fileSetsWithMutants } from './file-sets.ts';
@@ -164,8 +164,14 @@ export async function askBase(project: Project, changes: Changes, changed: Plant
   const results = await resultsAtBase(base, tried, testFiles, untouched, running);
   const wasCaught = (mutant: Mutant | undefined): boolean => mutant !== undefined && results.get(mutant)?.outcome === 'killed';
   const isUnknown = (mutant: Mutant): boolean => isOutOfTime(results.get(mutant) ?? UNTRIED);
+  const caughtIn = (file: PlantedFile, pairs: Map<Mutant, Mutant>): PlantedFile => {
+    const mutants = [...pairs]
+      .filter(([, before]) => wasCaught(before))
+      .map(([now, before]) => ({ ...now, earlierKiller: results.get(before)?.killedBy?.map(testIn)[0] }));
+    return { ...narrowed(file, () => false), mutants };
+  };
   return {
-    caught: [...reached].map(([file, pairs]) => narrowed(file, (each) => wasCaught(pairs.get(each)))),
+    caught: [...reached].map(([file, pairs]) => caughtIn(file, pairs)),
     objections: guards.filter(wasCaught).map((guard) => removalOf(guard, results.get(guard))),
     notes: [
       ...guards.filter((guard) => !wasCaught(guard)).map((guard) => removalOf(guard, undefined)),

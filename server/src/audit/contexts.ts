@@ -1,9 +1,11 @@
 /** Gives each missed mutant what its gap is worked out from: its part of the code, and what the profile says of it. */
-import { armSkippedBy, type Part, stakeOf } from '../mutation/parts.ts';
-import type { Mutant, PlantedFile } from '../mutation/plant.ts';
+import { ancestry, calleeOfStatement, nodeAt } from '../languages/shape.ts';
+import { armSkippedBy, branchAround, type Part } from '../mutation/parts.ts';
+import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts';
+import { stakeOf, weightiestOf } from '../mutation/stakes.ts';
 import { unique } from '../support/collections.ts';
 import { linesOf } from '../syntax/line-ends.ts';
-import type { Span } from '../syntax/source.ts';
+import { contains, type Span } from '../syntax/source.ts';
 import type { StepResult } from '../trial/step-result.ts';
 import { type Evidence, type Surroundings, surroundingsIn } from '../trial/surroundings.ts';
 import { showTest } from '../verdict/test-id.ts';
@@ -11,6 +13,8 @@ import type { MutantContext } from '../verdict/verdict.ts';
 
 const MOST_TESTS = 3;
 const LONGEST_TEXT = 120;
+/** About as much of a statement as a sentence quotes. */
+const TELLING_LENGTH = 60;
 
 export async function contextsIn(all: Evidence[]): Promise<Map<Mutant, MutantContext>> {
   const contexts = new Map<Mutant, MutantContext>();
@@ -18,16 +22,69 @@ export async function contextsIn(all: Evidence[]): Promise<Map<Mutant, MutantCon
     for (const [mutant, surroundings] of await surroundingsIn(evidence)) {
       const { file, tree, part, infects, nearest } = surroundings;
       const skipped = armSkippedBy(mutant.fault, tree);
+      const near = nearest.filter(({ passesBy }) => !passesBy);
       contexts.set(mutant, {
         ...placeOf(mutant, part, file, evidence.steps),
+        ...whichOne(mutant, surroundings),
         skips: skipped && file.source.locate(skipped),
-        stake: stakeOf(mutant.fault, tree),
+        ...branchOf(mutant, surroundings),
+        value: valueOf(surroundings),
+        stake: stakeOf(mutant.fault, tree, file.outline.noise),
         infects,
         nearest: nearestOperands(mutant, surroundings),
-        tests: unique(nearest.map(({ test }) => showTest(test.id))).slice(0, MOST_TESTS),
+        tests: unique((near.length > 0 ? near : nearest).map(({ test }) => showTest(test.id))).slice(0, MOST_TESTS),
+        ...(near.length === 0 && nearest.length > 0 && { onlyPassBy: true }),
       });
     }
   return contexts;
+}
+
+/** On one line, with its credentials masked. */
+function textIn({ shown }: PlantedFile, span: Span): string {
+  return shown
+    .slice(span)
+    .replace(/\s*\n\s*/g, ' ')
+    .slice(0, LONGEST_TEXT)
+    .toWellFormed();
+}
+
+/** What tells a fault from code nearby that reads the same. */
+function whichOne({ fault }: Mutant, { file, tree, part }: Surroundings): Pick<MutantContext, 'around' | 'repeated'> {
+  const node = nodeAt(tree.root, fault);
+  const original = file.source.slice(fault);
+  const around = ancestry(node).findLast(
+    (each) => contains(part, each) && each.text.length <= TELLING_LENGTH && each.text.split(original).length === 2,
+  );
+  const callee = fault.operator === 'delete-statement' ? calleeOfStatement(node, tree.shape) : '';
+  const calls = callee ? node.above(tree.shape.isFunction)?.findAll((each) => tree.shape.calleeOf(each) === callee) : undefined;
+  return {
+    ...(around && around.text.length > original.length + 1 && { around: textIn(file, around) }),
+    ...(calls && calls.length > 1 && { repeated: true }),
+  };
+}
+
+function branchOf(
+  { fault }: Mutant,
+  { file, tree, part }: Surroundings,
+): Pick<MutantContext, 'condition' | 'effect' | 'repeated'> {
+  const branch = branchAround(fault, tree);
+  const isLogging = (statement: Span): boolean => file.outline.noise.some((noise) => contains(noise, statement));
+  const body = (part.body ?? branch?.body ?? []).filter((statement) => !isLogging(statement));
+  const weightiest = weightiestOf(body, tree.shape);
+
+  const around = file.source.slice(functionAt(file.outline.functions, fault) ?? fault);
+  const isRepeated = weightiest !== undefined && around.split(weightiest.text.slice(0, TELLING_LENGTH)).length > 2;
+  return {
+    condition: branch && { text: textIn(file, branch.condition), holds: branch.holds },
+    effect: weightiest && textIn(file, weightiest),
+    ...(isRepeated && !tree.shape.refuses.test(weightiest.text) && { repeated: true }),
+  };
+}
+
+function valueOf({ file, value }: Surroundings): MutantContext['value'] {
+  if (!value) return undefined;
+  const uses = value.uses.map((use) => file.source.locate(use));
+  return { kind: value.kind, name: textIn(file, value.target), location: file.source.locate(value.node), uses };
 }
 
 function placeOf(
@@ -37,12 +94,7 @@ function placeOf(
   steps: StepResult[],
 ): Pick<MutantContext, 'part' | 'location' | 'text' | 'guard'> {
   const source = file.shown;
-  const textOf = (span: Span): string =>
-    source
-      .slice(span)
-      .replace(/\s*\n\s*/g, ' ')
-      .slice(0, LONGEST_TEXT)
-      .toWellFormed();
+  const textOf = (span: Span): string => textIn(file, span);
   if (steps.length > 0 && !steps.some(({ loaded }) => loaded.has(file)))
     return { part: 'file', location: source.locate({ start: 0, end: source.text.length }), text: '' };
   const { guard, start, end } = part;
@@ -52,7 +104,9 @@ function placeOf(
       : undefined;
   if (name !== undefined) return { part: 'function', location: source.locate(part), text: name };
   const kind = part.kind === 'function' ? 'block' : part.kind;
-  const from = kind === 'statement' ? Math.max(start, source.text.lastIndexOf('\n', fault.start) + 1) : start;
+  // The head of a function with no name says nothing of what it does.
+  const isByLine = part.kind === 'statement' || part.kind === 'function';
+  const from = isByLine ? Math.max(start, source.text.lastIndexOf('\n', fault.start) + 1) : start;
   const [line = ''] = linesOf(source.slice({ start: from, end }));
   // A lone keyword would not say which block is meant.
   const head =

@@ -15,7 +15,7 @@ import {
   isUnexercisedProperty,
   protectionOf,
 } from '../verdict/grading.ts';
-import type { JudgedMutant, MutantContext, Reason, Result, Verdict } from '../verdict/verdict.ts';
+import type { JudgedMutant, JudgedTest, MutantContext, Reason, Result, Verdict } from '../verdict/verdict.ts';
 import { contextsIn } from './contexts.ts';
 import type { Planted } from './plant.ts';
 import type { Review } from './review.ts';
@@ -72,6 +72,11 @@ export async function gradeStopped(planted: Planted, soFar: SoFar, terms: Terms,
   return asPartial(verdict, during === undefined ? interrupted : outOfTime(decided, mutants.length, during));
 }
 
+/** A test that was skipped before a change, in a file that the change leaves alone, is not its author's to answer for. */
+function bearsOnScope({ why, file }: JudgedTest, { changes }: Planted): boolean {
+  return why !== 'skipped' || !changes || changes.files.some(({ path }) => path === file);
+}
+
 function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf: ResultOf, otherwise: Result): Verdict {
   const { files, skipped, since, shard } = planted;
   const { tried, proven, critique, producedBy, review } = findings;
@@ -100,7 +105,7 @@ function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf:
   const isCovered = judged.every((each) => each.file.executableLines !== undefined || each.mutants.length === 0);
   const uncoveredLines = sum(judged.map(({ file }) => file.uncoveredLines.length)) || (isCovered ? 0 : undefined);
   const byId = groupBy(
-    trials.flatMap((trial) => trial.tests),
+    trials.flatMap((trial) => trial.tests).filter((test) => bearsOnScope(test, planted)),
     ({ id }) => id,
   );
   const tests = [...byId.values()].map((same) => same.reduce(stronger)).sort((a, b) => compareText(a.file, b.file));

@@ -29,6 +29,8 @@ const LONGEST_OPINION = 400;
 /** The gaps among these mutants, worst first. */
 export async function gapsOfTrial(trial: Trial, missed: Mutant[]): Promise<Gap[]> {
   const contexts = await contextsIn([evidenceIn(trial)]);
+  // Even a test that only passes by shows a writer how to get to the code.
+  for (const context of contexts.values()) context.onlyPassBy = false;
   const misses = missed.map((each) => ({ ...each, ...trial.tally.results.get(each), context: contexts.get(each) }));
   return gapsAmong(misses, []);
 }

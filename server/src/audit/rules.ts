@@ -6,7 +6,8 @@ import type { Changes } from '../project/changes.ts';
 import { type Config, CONFIG_FILE, configSchema } from '../project/config.ts';
 import { isGenerated, type Project, reasonToLeaveOut } from '../project/project.ts';
 import { parseSettings } from '../project/settings-file.ts';
-import { listOf } from '../report/wording.ts';
+import { count, listOf, quoted } from '../report/wording.ts';
+import { groupBy } from '../support/collections.ts';
 import { DEFAULT_MIN_KILL_RATE } from '../verdict/grading.ts';
 import type { Reason } from '../verdict/verdict.ts';
 
@@ -26,14 +27,15 @@ export async function configAtBase({ config, start }: Project, changes: Changes)
 
 function loosenedSettings(before: Config, now: Config): string[] {
   const added = (old: string[] = [], current: string[] = []): string[] => current.filter((each) => !old.includes(each));
-  const idsOf = ({ dismissed = [] }: Config): string[] => dismissed.map(({ id }) => id);
+  const wasDismissed = new Set(before.dismissed?.map(({ id }) => id));
+  const dismissals = groupBy(now.dismissed?.filter(({ id }) => !wasDismissed.has(id)) ?? [], ({ reason }) => reason);
   const narrows = now.include && (!before.include || added(now.include, before.include).length > 0);
   return [
     ...((now.minKillRate ?? DEFAULT_MIN_KILL_RATE) < (before.minKillRate ?? DEFAULT_MIN_KILL_RATE) ? ['lowers the bar'] : []),
     ...added(before.exclude, now.exclude).map((glob) => `excludes ${glob}`),
     ...added(before.noise, now.noise).map((callee) => `calls ${callee} noise`),
     ...(narrows ? ['narrows what is included'] : []),
-    ...added(idsOf(before), idsOf(now)).map((id) => `dismisses mutant ${id}`),
+    ...[...dismissals].map(([reason, { length }]) => `dismisses ${count(length, 'fault')} as ${quoted(reason)}`),
     ...(before.pins && !now.pins ? ['removes the pins'] : []),
     ...added(now.alsoPin, before.alsoPin).map((glob) => `unpins ${glob}`),
   ];
@@ -53,7 +55,7 @@ async function loosenedSources(project: Project, changes: Changes): Promise<stri
     found.push(
       ...[...added]
         .filter((line) => lines[line - 1]?.includes('corral-ignore'))
-        .map((line) => `dismisses mutants at ${path}:${line}`),
+        .map((line) => `dismisses faults at ${path}:${line}`),
     );
     if (reason === 'generated' && before && !isGenerated(before) && isGenerated(changes.now(path) ?? before))
       found.push(`marks ${path} as generated`);

@@ -107,7 +107,7 @@ export class Seats {
       );
     });
     const passedOver = [...this.passedOver].filter(([, number]) => number > 0);
-    const overBudget = `The models' budget left out ${sum(passedOver.map(([, number]) => number))} items, of the ${passedOver.map(([seat]) => seat).join(' and the ')}. Raise modelBudget, or audit less at a time.`;
+    const overBudget = `The ${passedOver.map(([seat]) => seat).join(' and the ')} reached the limit of modelBudget, with ${sum(passedOver.map(([, number]) => number))} questions still to ask. Raise it, or audit less at a time.`;
     return {
       producedBy: {
         'mutant-generator': recordOf('mutant-generator'),

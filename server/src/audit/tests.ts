@@ -16,7 +16,7 @@ import type { JudgedTest } from '../verdict/verdict.ts';
 const ORDER: JudgedTest['strength'][] = ['unexercised', 'tautological-or-weak', 'not-measured', 'discriminating'];
 
 /** Some word of an assertion, in any framework. A false match only makes a test wait its turn with the others. */
-const ASSERTS = /assert|expect|should|must|refute|raises|verify|\.(Error|Fatal|Fail)|\b(t|require)\.\w+\(/i;
+const ASSERTS = /assert|expect|should|must|refute|raises|verify|\.(Error|Fatal|Fail)|\b(t|s|suite|require)\.\w+\(/i;
 
 /** Unless the audit is thorough, only the nearest groups get runs for strength, and only for this share of the trial's time. */
 const NEAREST_GROUPS = 3;
@@ -29,7 +29,7 @@ export interface JudgedTests {
   unexercised: FunctionOutline[];
 }
 
-type Facts = Pick<TestProfile, 'id' | 'skipped' | 'examples' | 'reached'> & {
+type Facts = Pick<TestProfile, 'id' | 'line' | 'skipped' | 'examples' | 'reached'> & {
   isSkipped?: boolean;
   measured?: Measured | undefined;
 };
@@ -69,7 +69,7 @@ export async function judgeTests(
 
   const [tests, unexercised] = [[] as JudgedTest[], [] as FunctionOutline[]];
   for (const each of facts) {
-    const declaration = await context.declarations.of(each.id);
+    const declaration = await context.declarations.of(each.id, each.line);
     const test = judge(each, declaration, () => functionsCalledIn(declaration, files).length > 0);
     tests.push(test);
     if (isUnexercisedProperty(test)) unexercised.push(...functionsCalledIn(declaration, files));
@@ -81,7 +81,8 @@ export async function judgeTests(
 async function withoutAssertion(tests: TestProfile[], declarations: Declarations): Promise<TestProfile[]> {
   const found: TestProfile[] = [];
   for (const test of tests.filter(({ reached }) => reached.size > 0)) {
-    const declaration = await declarations.of(test.id);
+    const declaration = await declarations.of(test.id, test.line);
+    if (declaration?.isTitleOnly) continue;
     const body = declaration?.source.slice({ start: declaration.nameSpan.end, end: declaration.end });
     if (body !== undefined && !ASSERTS.test(body)) found.push(test);
   }

@@ -101,6 +101,7 @@ export async function tryAll(
         workers,
         outcomes,
         say,
+        remark: (text: string) => emit({ type: 'remark', text }),
         announce,
         extraFiles: focus?.files,
         leftOut: focus?.others,

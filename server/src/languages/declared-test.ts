@@ -8,4 +8,6 @@ export interface DeclaredTest extends Span {
   isProperty: boolean;
   /** A runner could be set up to report it, but by its name it is a helper, a fixture or a class. */
   isLikelyHelper?: boolean;
+  /** A helper declares it, so its span holds only its title. */
+  isTitleOnly?: boolean;
 }

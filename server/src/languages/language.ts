@@ -55,8 +55,8 @@ export interface Language {
   growing?: Growing;
   /** The folder whose tests judge this file. Both paths are relative to the root. */
   homeOf(path: string, root: string): string;
-  /** Whether tests can be detected in that folder. If not, its files are strays in a project of another language. */
-  hasTests?(home: string): boolean;
+  /** Whether tests can be detected in that folder for this file. If not, it is a stray in a project of another language. Both paths are absolute. */
+  hasTests?(home: string, file: string): boolean;
   /** The ways to run those tests, best first. Throws a `Refusal` where there is none. */
   plans(request: PlanRequest): Promise<Plan[]>;
 }
@@ -96,6 +96,8 @@ export const NONSENSE_FAKE = 'fake-nonsense';
 export interface Fault extends Splice {
   operator: string;
   origin?: 'fake';
+  /** Why it cannot change what the code does, where a rule proves that. */
+  equivalent?: string;
   /** Where its switch goes. A fault without one is tried cold. */
   site?: Site;
   /** What the switch runs, if not the site's text with the splice made. */
@@ -216,7 +218,7 @@ export interface Step {
   folder: string;
   /** The project's own command, less whatever is not a test. */
   command: string;
-  /** The script's commands that test in a browser, and are not run. */
+  /** For each of the project's tests that the command does not run: a clause that names it and says why. */
   leftOut?: string[];
   /** Variables that the command is run with. */
   env?: Record<string, string>;
@@ -226,7 +228,7 @@ export interface Step {
   only?(testFiles: string[]): string;
   /** Compiles what the command would and runs nothing, so that a slow build is not taken for a hang. */
   compile?: string;
-  /** Variables that let switched code report what it reaches under that command. */
+  /** What is added to the toolchain's variables, so that switched code can report what it reaches under that command. */
   traceEnv?: Record<string, string>;
   runner?: Runner | undefined;
 }

@@ -3,9 +3,13 @@ import { RegExpParser, visitRegExpAST } from '@eslint-community/regexpp';
 import { type Splice, splice } from '../syntax/source.ts';
 
 const parser = new RegExpParser();
+/** Such as `(?i)`, which JavaScript's parser lacks. */
+const INLINE_FLAGS = /^(\(\?[ims]+\))([^]+)$/;
 
 /** Each changed pattern. One that this parser cannot read gives none. */
 export function mutatePattern(pattern: string, flags = ''): string[] {
+  const [setting = '', rest = ''] = INLINE_FLAGS.exec(pattern)?.slice(1) ?? [];
+  if (setting) return [rest, ...mutatePattern(rest, flags).map((each) => setting + each)];
   const read = (text: string): ReturnType<RegExpParser['parsePattern']> | undefined => {
     try {
       return parser.parsePattern(text, 0, text.length, { unicode: flags.includes('u'), unicodeSets: flags.includes('v') });

@@ -24,6 +24,22 @@ export const isArm = ({ role }: SyntaxNode): boolean => role === 'consequence' |
 export const isLogic = (node: SyntaxNode): boolean => /^(&&|\|\||and|or)$/.test(operatorOf(node) ?? '');
 export const isParenthesized = ({ type }: SyntaxNode): boolean => type.startsWith('parenthesized_');
 
+/** Its own name, or that of the variable that it is given to. Empty where it has neither. */
+export function nameOfFunction(node: SyntaxNode): string {
+  const declarator = node.field('declarator')?.findAll(({ type }) => type === 'identifier')[0];
+  return (node.field('name') ?? declarator ?? (node.role === 'value' ? node.parent?.field('name') : undefined))?.text ?? '';
+}
+
+/** The node and all that it is inside, innermost first. */
+export function ancestry(node: SyntaxNode | undefined): SyntaxNode[] {
+  return node ? [node, ...ancestry(node.parent)] : [];
+}
+
+export function withoutParentheses(node: SyntaxNode): SyntaxNode {
+  const [only, other] = node.parts;
+  return isParenthesized(node) && only && !other ? withoutParentheses(only) : node;
+}
+
 /** The statements of a block, whatever wraps them. A block without braces is its own. */
 export function statementsIn(block: SyntaxNode, shape: Shape): SyntaxNode[] {
   if (!shape.isList(block) && block.type !== 'else_clause') return [block];

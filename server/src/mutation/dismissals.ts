@@ -1,4 +1,4 @@
-/** Mutants that the user has dismissed, each with a reason: in `corral.json`, or by a comment in the source. */
+/** Mutants that are not tried, each with a reason: the user dismissed it in `corral.json` or by a comment, or it can change nothing. */
 import type { Config } from '../project/config.ts';
 import type { Mutant, PlantedFile } from './plant.ts';
 
@@ -21,7 +21,7 @@ export function dismissalsIn({ source, outline, mutants }: PlantedFile, { dismis
         ({ line, operators }) =>
           line === mutant.location.start.line && (operators.length === 0 || operators.includes(mutant.operator)),
       );
-      const reason = (dismissed.find(({ id }) => id === mutant.id) ?? comment)?.reason;
+      const reason = (dismissed.find(({ id }) => id === mutant.id) ?? comment)?.reason ?? mutant.fault.equivalent;
       return reason ? [[mutant, reason]] : [];
     }),
   );

@@ -1,16 +1,7 @@
-/** Finds the piece of code that a missed fault belongs to, and what is at stake there. It knows no language. */
-import { DROP_AUTHORIZATION, widensAccess } from '../languages/access.ts';
+/** Finds the piece of code that a missed fault belongs to. It knows no language. */
+import { widensAccess } from '../languages/access.ts';
 import type { Fault } from '../languages/language.ts';
-import {
-  calleeOfStatement,
-  isArm,
-  isIf,
-  isLogic,
-  isParenthesized,
-  nodeAt,
-  type Shape,
-  statementsIn,
-} from '../languages/shape.ts';
+import { ancestry, isArm, isIf, isLogic, nodeAt, type Shape, statementsIn, withoutParentheses } from '../languages/shape.ts';
 import { contains, type Span } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import type { MutantContext } from '../verdict/verdict.ts';
@@ -18,6 +9,8 @@ import type { MutantContext } from '../verdict/verdict.ts';
 export interface Part extends Span {
   kind: Exclude<MutantContext['part'], 'file'>;
   guard?: Span & { holds: boolean };
+  /** For a block: the statements that never run. */
+  body?: SyntaxNode[];
   /** For a clause that is a comparison. */
   operands?: SyntaxNode[];
 }
@@ -29,17 +22,9 @@ export interface Tree {
   probeIn: (span: Span) => { start: number; isReached: boolean } | undefined;
 }
 
-const WRITES = /^(del(ete)? |[^=(\n]*([.[@$]|->)[^=(\n]*?[-+*|&?]*(=(?![=>~])|\+\+|--|<<))/;
-
 const isComparison = ({ children }: SyntaxNode): boolean =>
   children.length === 3 && children[1]?.named === false && /^([<>]=?|[=!]==?)$/.test(children[1].text);
 const isInverted = ({ type }: SyntaxNode): boolean => /^(unless|until)/.test(type);
-const bare = (node: SyntaxNode): SyntaxNode =>
-  isParenthesized(node) && node.parts[0] && !node.parts[1] ? bare(node.parts[0]) : node;
-
-function ancestry(node: SyntaxNode | undefined): SyntaxNode[] {
-  return node ? [node, ...ancestry(node.parent)] : [];
-}
 
 /** The node and those around it, up to its statement or the arm that it is in. */
 function localAncestry(node: SyntaxNode, shape: Shape): SyntaxNode[] {
@@ -68,7 +53,7 @@ function hasRun(statement: SyntaxNode, tree: Tree): boolean | undefined {
 function guardOf(owner: SyntaxNode | undefined, holds: boolean): Pick<Part, 'guard'> {
   const condition = owner?.field('condition');
   if (!owner || !condition) return {};
-  const { start, end } = bare(condition);
+  const { start, end } = withoutParentheses(condition);
   return { guard: { start, end, holds: holds !== isInverted(owner) } };
 }
 
@@ -94,12 +79,13 @@ function unrunIn(block: SyntaxNode, tree: Tree): Part | undefined {
   const from = ran.indexOf(false, ran.lastIndexOf(true) + 1);
   const [first, before, last] = [statements[from], statements[from - 1], statements.at(-1)];
   if (!first || !last) return undefined;
+  const body = statements.slice(from);
   if (!ran.includes(true))
     return isArm(block)
-      ? wholeArm(block, tree.shape)
-      : { kind: 'block', start: (block.type === 'statement_list' ? (block.parent ?? block) : block).start, end: block.end };
+      ? { ...wholeArm(block, tree.shape), body }
+      : { kind: 'block', body, start: (block.type === 'statement_list' ? (block.parent ?? block) : block).start, end: block.end };
   const guard = before && isIf(before) && !before.field('alternative') ? guardOf(before, false) : {};
-  return { kind: 'block', start: first.start, end: last.end, ...guard };
+  return { kind: 'block', start: first.start, end: last.end, body, ...guard };
 }
 
 /** A class's body and a switch's hold no statements that run in turn. */
@@ -132,11 +118,11 @@ function unrunBehind(owner: SyntaxNode, tree: Tree): Part | undefined {
 }
 
 function clauseAround(condition: SyntaxNode, fault: Span): Part {
-  let node = bare(condition);
+  let node = withoutParentheses(condition);
   while (isLogic(node)) {
     const inner = node.parts.find((part) => contains(part, fault));
     if (!inner) return { kind: 'condition', start: node.start, end: node.end };
-    node = bare(inner);
+    node = withoutParentheses(inner);
   }
   return { kind: 'clause', start: node.start, end: node.end, ...(isComparison(node) && { operands: node.parts }) };
 }
@@ -161,35 +147,23 @@ export function partAround(fault: Fault, isUncovered: boolean, tree: Tree): Part
 export function armSkippedBy(fault: Fault, { root }: Tree): Span | undefined {
   const condition = ancestry(nodeAt(root, fault)).find(({ role }) => role === 'condition');
   const owner = condition?.parent;
-  if (!condition || !owner || !/^condition-/.test(fault.operator) || !contains(fault, bare(condition))) return undefined;
+  if (!condition || !owner || !/^condition-/.test(fault.operator) || !contains(fault, withoutParentheses(condition)))
+    return undefined;
   const isTaken = (fault.operator === 'condition-true') !== isInverted(owner);
   const arms = owner.parts.filter((part) => isArm(part) && (part.role === 'alternative') === isTaken);
   return arms[0] && { start: arms[0].start, end: arms.at(-1)?.end ?? arms[0].end };
 }
 
-function stakeOfStatement(statement: SyntaxNode, shape: Shape): MutantContext['stake'] {
-  const arms = statement.parts.filter(isArm);
-  if (statement.field('condition') && arms.length > 0) {
-    const stakes = arms
-      .flatMap((arm) => statementsIn(arm, shape))
-      .map((each) => (each.field('condition') ? 'other' : stakeOfStatement(each, shape)));
-    return (['refusal', 'write', 'result'] as const).find((stake) => stakes.includes(stake)) ?? 'other';
-  }
-  if (shape.refuses.test(statement.text)) return 'refusal';
-  if (/^(return|yield)\b/.test(statement.text) || (statement.parent && shape.isFunction(statement.parent))) return 'result';
-  return calleeOfStatement(statement, shape) || WRITES.test(statement.text) ? 'write' : 'other';
-}
-
-export function stakeOf(fault: Fault, { root, shape }: Tree): MutantContext['stake'] {
-  if (fault.operator === DROP_AUTHORIZATION) return 'refusal';
-  if (fault.origin === 'fake') return 'result';
+/** For a fault in the condition of an `if`, or one that deletes it: that condition, and the statements that it guards. */
+export function branchAround(
+  fault: Fault,
+  { root, shape }: Tree,
+): { condition: Span; holds: boolean; body: SyntaxNode[] } | undefined {
   const node = nodeAt(root, fault);
-  const isStatement = (each: SyntaxNode): boolean =>
-    !each.parent ||
-    shape.isList(each.parent) ||
-    shape.isFunction(each.parent) ||
-    (isArm(each) && !/ternary|conditional/.test(each.parent.type));
-  const stake = node.above(shape.isFunction) ? stakeOfStatement(ancestry(node).find(isStatement) ?? node, shape) : 'other';
-  if (widensAccess(fault) && stake !== 'write') return 'result';
-  return stake === 'write' && fault.operator === 'return-value' ? 'result' : stake;
+  const tested = localAncestry(node, shape).find(({ role }) => role === 'condition');
+  const owner = fault.operator === 'delete-guard' && isIf(node) ? node : tested?.parent;
+  const condition = owner?.field('condition');
+  const arm = owner?.parts.find((part) => isArm(part) && part.role !== 'alternative');
+  if (!owner || !condition || !arm || !/^(if|unless|el)/.test(owner.type)) return undefined;
+  return { condition: withoutParentheses(condition), holds: !isInverted(owner), body: statementsIn(arm, shape) };
 }

@@ -11,11 +11,14 @@ import { giveWay } from '../support/turns.ts';
 import { maskedSource, standsFor } from '../syntax/mask.ts';
 import { contains, Source, type Span, splice, type Splice } from '../syntax/source.ts';
 import { MAX_DEPTH, TooDeeplyNested } from '../syntax/tree.ts';
+import type { TestId } from '../verdict/test-id.ts';
 import type { ListedMutant, Skipped } from '../verdict/verdict.ts';
 import { sited } from './siting.ts';
 
 export interface Mutant extends ListedMutant {
   fault: Fault;
+  /** For an old fault that the audit of a change tries again: the test that caught it at the merge base. */
+  earlierKiller?: TestId | undefined;
 }
 
 export interface PlantedFile extends Subject {
@@ -111,7 +114,12 @@ export async function plantFile(subject: Subject): Promise<PlantedFile> {
       };
     })
     .sort((a, b) => a.fault.start - b.fault.start);
-  const isPlanted = (span: Span): boolean => subject.plantsNoise === true || noiseAround(span).length === 0;
+  const inMessages = oneForEachMessage(
+    all.map(({ fault }) => fault),
+    noiseAround,
+  );
+  const isPlanted = (span: Span): boolean =>
+    subject.plantsNoise === true || inMessages.has(span) || noiseAround(span).length === 0;
   const isInCredential = (span: Span): boolean => credentials.some(({ literal }) => contains(literal, span));
   const planted = all.filter(({ fault }) => isPlanted(fault) && (fault.origin === 'fake' || !isInCredential(fault)));
   return {
@@ -123,6 +131,19 @@ export async function plantFile(subject: Subject): Promise<PlantedFile> {
     nonsenseFakes: planted.filter(({ operator }) => operator === NONSENSE_FAKE),
     noise: all.flatMap(({ fault }) => (isGauge(fault) || isPlanted(fault) ? [] : (noiseAround(fault)[0]?.kind ?? []))),
   };
+}
+
+/** For each message that a user sees, the fault that changes its longest piece. */
+function oneForEachMessage(faults: Fault[], noiseAround: (span: Span) => Noise[]): Set<Span> {
+  const chosen = new Map<number, Fault>();
+  const lengthOf = (span: Span | undefined): number => (span ? span.end - span.start : 0);
+  for (const fault of faults.filter(({ operator }) => operator === 'string')) {
+    const around = noiseAround(fault);
+    const at = around.find(({ message }) => message)?.message?.start;
+    const isSeen = around.every(({ message, isShown }) => message ?? isShown);
+    if (at !== undefined && isSeen && lengthOf(fault) > lengthOf(chosen.get(at))) chosen.set(at, fault);
+  }
+  return new Set(chosen.values());
 }
 
 function isGauge({ operator }: { operator: string }): boolean {

@@ -2,7 +2,8 @@
 import * as z from 'zod';
 import { unique, without } from '../support/collections.ts';
 import { digestOf } from '../support/hash.ts';
-import { contentsOf, hashesOfCode, type Contents } from './contents.ts';
+import { Source } from '../syntax/source.ts';
+import { contentsOf, hashesOfCode, hashOfCode, type Contents } from './contents.ts';
 import { Mentions } from './mentions.ts';
 import { Store } from './store.ts';
 import { isTestFile, holdsTests } from './test-files.ts';
@@ -17,6 +18,19 @@ export function rememberCode(project: Contents): void {
 /** The hash that each file had in the audit with this `digestOfCode`. Empty if the cache has lost them. */
 export function recallCode(digest: string | undefined): Map<string, string> {
   return new Map(new Store().notebook('code', digest).get('hashes', hashesSchema));
+}
+
+/** With their texts, a check can also tell which tests of a file have changed. */
+export function rememberTestFiles(project: Contents, paths: string[]): void {
+  const store = new Store();
+  const contents = contentsOf(project);
+  for (const bytes of unique(paths).flatMap((path) => contents.get(path) ?? []))
+    store.notebook('test file', hashOfCode(bytes)).set('bytes', bytes.toString('base64'));
+}
+
+export function recallTestFile(digest: string | undefined, path: string): Source | undefined {
+  const stored = new Store().notebook('test file', recallCode(digest).get(path)).get('bytes', z.base64());
+  return stored === undefined ? undefined : new Source(path, Buffer.from(stored, 'base64'));
 }
 
 /** `digest` is the audit's `digestOfCode`. Undefined unless some files of tests have changed, and nothing that other tests could use. */

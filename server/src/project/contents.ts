@@ -1,4 +1,5 @@
 /** The contents of a project's own files, read once for all who need them. */
+import { posix } from 'node:path';
 import { Snapshot } from '../jail/snapshot.ts';
 import { languageOf } from '../languages/registry.ts';
 import { digestOf } from '../support/hash.ts';
@@ -10,6 +11,7 @@ import { userFolders } from './user.ts';
 
 /** In a repository with more files than this, only the code, the tests and their settings are kept. */
 const MOST_FILES = 5000;
+const DATA_FILE = /(?<=['"`/])[\w.-]+\.(json|ya?ml|toml|csv)(?=['"`])/g;
 
 /** Whether the file is code, a test's data or a setting of the tests. */
 export function bearsOnTests(path: string): boolean {
@@ -46,9 +48,12 @@ export function hashOfCode(bytes: Buffer): string {
   return digestOf(withLineEnds(withoutMark(bytes.toString()), '\n'));
 }
 
-/** The hash of each file of code, tests or test settings. */
+/** The hash of each file of code, tests or test settings, and of the data that any code names. */
 export function hashesOfCode(project: Contents): [path: string, hash: string][] {
-  const files = [...contentsOf(project)].filter(([path]) => bearsOnTests(path));
+  const all = [...contentsOf(project)];
+  const code = all.filter(([path]) => languageOf(path));
+  const named = new Set(code.flatMap(([, bytes]) => bytes.toString('latin1').match(DATA_FILE) ?? []));
+  const files = all.filter(([path]) => bearsOnTests(path) || named.has(posix.basename(path)));
   return files.map(([path, bytes]) => [path, hashOfCode(bytes)]);
 }
 

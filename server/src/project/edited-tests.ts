@@ -7,6 +7,7 @@ import { without, unique } from '../support/collections.ts';
 import { withLineEnds, linesOf } from '../syntax/line-ends.ts';
 import { type Span, Source, contains } from '../syntax/source.ts';
 import { SyntaxNode } from '../syntax/tree.ts';
+import { isTableOfTests } from './test-tables.ts';
 
 const IMPORT = /^(import|from|require|require_relative|#\s*include)\b|^(const|let|var) [^=]+= *require\([^()]*\)[\w.]*;?$/;
 const DECLARED_NAME = /^\s*(?:export\s+)?(?:async\s+)?(?:const|let|var|function|def|class|func|type)\s+(\w+)|^(\w+)\s*=[^=]/m;
@@ -93,13 +94,14 @@ export async function plainTestsIn(source: Source, language: Language): Promise<
 
 /**
  * The tests of the old version that were changed or removed, or `all` where something has changed that any may use.
- * `sparesLengthened` leaves out a test that has only gained statements at its end: it still catches what it did.
+ * A test that has only grown still catches what it did. `sparesNewRows` leaves out one whose table has gained cases,
+ * and `sparesLengthened` one that has gained statements at its end.
  */
 export async function editedTests(
   before: Source,
   now: Source,
   language: Language,
-  { sparesLengthened = false } = {},
+  { sparesNewRows = false, sparesLengthened = false } = {},
 ): Promise<DeclaredTest[] | 'all'> {
   const oldTests = await plainTestsIn(before, language);
   const newTests = await plainTestsIn(now, language);
@@ -112,6 +114,7 @@ export async function editedTests(
     );
     const held = (difference.kind === 'added' ? newTests : oldTests).filter(({ nameSpan }) => contains(node, nameSpan));
     if (difference.kind === 'added' && isFocused(node, language)) return 'all';
+    if (sparesNewRows && difference.kind === 'added' && isTableOfTests(difference.into, language.shape)) return [];
     if (holders.length > 0)
       return holders.filter(
         (test) => !(sparesLengthened && difference.kind === 'added' && followsTest(difference, test, before)),

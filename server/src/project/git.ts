@@ -41,6 +41,12 @@ export function textAt(root: string, commit: string, path: string): Promise<Buff
   return askHostForBytes('git', ['cat-file', 'blob', `${commit}:${path}`], root);
 }
 
+/** The files that differ from the last commit, or are new. */
+export async function uncommittedIn(root: string): Promise<string[]> {
+  const { stdout } = await git(root, 'status', '--porcelain', '--untracked-files=all', '--no-renames', '-z');
+  return stdout.split('\0').flatMap((entry) => entry.slice('XY '.length) || []);
+}
+
 /** The branch that a change would be merged into, or else the last commit. */
 export async function trunkOf(root: string): Promise<string> {
   for (const ref of ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'])

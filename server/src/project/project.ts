@@ -137,7 +137,7 @@ function skipUntestedLanguages(project: Project, named: string[]): void {
   const { root, subjects } = project;
   const byHome = groupBy(subjects, ({ source, language }) => `${language.name} ${language.homeOf(source.path, root)}`);
   const isUntested = ({ source, language }: Subject): boolean =>
-    language.hasTests?.(join(root, language.homeOf(source.path, root))) === false;
+    language.hasTests?.(join(root, language.homeOf(source.path, root)), join(root, source.path)) === false;
   const untested = new Set([...byHome.values()].filter((own) => own.slice(0, 1).some(isUntested)).flat());
   if (untested.size === subjects.length) return;
   for (const subject of untested) if (named.includes(subject.source.path)) untested.delete(subject);

@@ -48,7 +48,8 @@ async function editsIn({ path, was }: FileChange, changes: Changes): Promise<Dec
   // Under another name, a file may no longer be taken for tests.
   if (!now || !language || holdsTests(before.path) !== holdsTests(now.path)) return 'all';
   const isMoved = posix.dirname(before.path) !== posix.dirname(now.path);
-  return isMoved ? 'all' : ((await editedTests(before, now, language).catch(unlessTooDeep)) ?? 'all');
+  if (isMoved) return 'all';
+  return (await editedTests(before, now, language, { sparesNewRows: true }).catch(unlessTooDeep)) ?? 'all';
 }
 
 /** `base` is the project as it was. */

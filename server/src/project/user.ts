@@ -1,11 +1,12 @@
 /** The user's own folders and settings, which no project can change. */
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { JAIL_CHOICES } from '../jail/methods.ts';
+import { isInside } from '../jail/paths.ts';
 import { SERVICE_NAMES } from '../jail/service-plan.ts';
 import { portSchema } from '../jail/services.ts';
 import { unique } from '../support/collections.ts';
@@ -63,7 +64,10 @@ export function userFolders(): { config: string; state: string; cache: string } 
   const home = process.env.CORRAL_HOME && resolve(process.env.CORRAL_HOME);
   if (home) return { config: home, state: home, cache: join(home, 'cache') };
   const { config, data, cache } = envPaths('corral', { suffix: '' });
-  return { config, state: data, cache };
+  // VS Code's snap points XDG_DATA_HOME into a folder of its own, where a terminal would never find the key and the ledger.
+  const isInSnap = isInside(data, join(homedir(), 'snap'));
+  const hasOwnState = isInSnap && existsSync(data);
+  return { config, state: isInSnap && !hasOwnState ? join(homedir(), '.local/share/corral') : data, cache };
 }
 
 /** The user's `config.json`, overridden by flags or editor settings. Grants add up. */

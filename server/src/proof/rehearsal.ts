@@ -258,7 +258,13 @@ export class Rehearsal {
       this.findings.reject([draft], FAILS, failure?.message);
       return [];
     }
-    const reached = new Set([...results.flatMap((each) => each.reached ?? []), ...first.outside, ...first.elsewhere]);
+    // A row's subtest is reported apart from its test, with what it reached.
+    const parts = first.tests.filter(({ within }) => results.some(({ id }) => id.name === within));
+    const reached = new Set([
+      ...[...results, ...parts].flatMap((each) => each.reached ?? []),
+      ...first.outside,
+      ...first.elsewhere,
+    ]);
     return [{ draft, order, ...tests, reached, atLoad: new Set(first.atLoad) }];
   }
 }

@@ -28,7 +28,7 @@ export function describeTest({ strength, why, reached, passesWithFakes }: Judged
 /** What its fakes showed, where that speaks against its tests. */
 export function describeFakes({ pseudoTested, failingFake }: JudgedFunction): string | undefined {
   if (failingFake === 'survived') return 'Its tests pass even when it always fails';
-  return pseudoTested ? 'It is pseudo-tested: its tests pass with its whole body faked' : undefined;
+  return pseudoTested ? 'Its tests pass even when its whole body is replaced by a constant' : undefined;
 }
 
 export function countsIn(counts: Record<string, number>): string {

@@ -1,87 +1,14 @@
-/** Words each gap as what its missing test must do. */
+/** Makes a verdict's gaps from its missed mutants, and finds them again for a report. */
 import { unique } from '../support/collections.ts';
 import { shortId } from '../support/hash.ts';
 import { type Group, groupIntoGaps } from '../verdict/gaps.ts';
 import { asSoFar, isMissed } from '../verdict/grading.ts';
 import { isCalledHarmless, kindOf, type Miss } from '../verdict/miss.ts';
-import { nameIn } from '../verdict/test-id.ts';
 import type { Opinion, Gap, JudgedFunction, JudgedMutant, Location, Verdict } from '../verdict/verdict.ts';
-import { PROVISIONAL, describeChange, describeWitness, quoted } from './wording.ts';
+import { nearTestsOf, sentenceFor } from './sentences.ts';
+import { PROVISIONAL, describeWitness } from './wording.ts';
 
 const MOST_TESTS = 3;
-const LONGEST_CODE = 72;
-/** Not a chain, whose first call is seldom the one that matters. */
-const CALL = /^(?![^]*\)\s*[?&]?\.)(?:await |defer |void )?([\w$@#.?:&>-]+)\([^]*\);?$/;
-
-const code = (text: string): string => quoted(text, LONGEST_CODE);
-const testsOf = ({ context, coveredBy = [] }: Miss): string[] => context?.tests ?? coveredBy;
-
-/** By its own title, without those of its groups. The gap lists its whole id. */
-function named(test: string): string {
-  const name = nameIn(test).replace(/^.* > (?=.{12})|^[A-Z][^#]*#(?=\w)|^(\w+::)+/, '');
-  return name.includes('`') ? quoted(name, Infinity) : `"${name.replace(/\s*\n\s*/g, ' ')}"`;
-}
-
-/** Such as "`>=` becomes `>` in `total >= 5000`". */
-function changeInPlace(miss: Miss): string {
-  const { origin, operator, original, replacement, context } = miss;
-  const [, callee] = operator === 'delete-statement' ? (CALL.exec(original) ?? []) : [];
-  if (callee) return `${code(callee)} is never called`;
-  if (operator === 'sql-condition') return `${code(original)} holds for every row`;
-  if (operator === 'drop-authorization') return `${code(original.replace(/,\s*$/, ''))} is removed`;
-  if (operator === 'delete-guard') return `the guard ${code(original)} is deleted`;
-  if (/^condition-/.test(operator)) return `${code(original)} is always ${replacement.trim().split(' ')[0]?.replace('(', '')}`;
-  const around = origin === 'fake' || operator.startsWith('delete-') ? '' : (context?.text ?? '');
-  const isOnlyAPiece = around.length > original.length + 1 && around.slice(0, LONGEST_CODE).includes(original);
-  return describeChange(miss) + (isOnlyAPiece ? ` in ${code(around)}` : '');
-}
-
-function unreached({ context, file, function: name, original, origin, location }: Miss): string {
-  if (context?.part === 'file') return `No test loads ${file}`;
-  if (context?.guard) return `No test makes ${code(context.guard.text)} ${context.guard.holds}`;
-  if (context?.part === 'function') return `No test calls ${quoted(context.text)}`;
-  if (origin === 'fake' && name !== null) return `No test calls ${quoted(name)}`;
-  return context ? `No test gets to ${code(context.text)}` : `No test runs line ${location.start.line}, at ${code(original)}`;
-}
-
-function nearestTestOf(miss: Miss): string {
-  const [test] = testsOf(miss);
-  return test === undefined ? '' : ` The nearest test is ${named(test)}.`;
-}
-
-function neededInput(miss: Miss): string {
-  const { operator, original, context } = miss;
-  const [test] = testsOf(miss);
-  const nearestTest = nearestTestOf(miss);
-  const [left, right] = context?.nearest ?? [];
-  if (left && right && test !== undefined && left.value !== right.value) {
-    const isFixed = ({ text }: typeof left): boolean => /^-?[\d.]|(^|\.)[A-Z][A-Z\d_]*$/.test(text);
-    const [moving, fixed] = isFixed(left) ? [right, left] : [left, right];
-    return isFixed(fixed)
-      ? `No test has ${code(moving.text)} at exactly ${fixed.value}. The nearest is ${moving.value}, in ${named(test)}.`
-      : `No test has ${code(left.text)} equal to ${code(right.text)}. The nearest has ${left.value} and ${right.value}, in ${named(test)}.`;
-  }
-  if (operator === 'boundary' && context?.part === 'clause')
-    return `No test checks ${code(context.text)} where its two sides are equal.${nearestTest}`;
-  if (/^condition-/.test(operator))
-    return `No test depends on ${code(original)} being ${operator === 'condition-false'}.${nearestTest}`;
-  return `No test has an input for which it matters if ${changeInPlace(miss)}.${nearestTest}`;
-}
-
-function messageOf(lead: Miss): string {
-  const [test] = testsOf(lead);
-  if (lead.reason) return `No test notices if ${changeInPlace(lead)}: ${lead.reason}.`;
-  switch (kindOf(lead)) {
-    case 'unreached':
-      return `${unreached(lead)}.${nearestTestOf(lead)}`;
-    case 'needs-input':
-      return neededInput(lead);
-    case 'needs-assertion':
-      return test === undefined
-        ? `No test notices if ${changeInPlace(lead)}.`
-        : `${named(test)} still passes if ${changeInPlace(lead)}.`;
-  }
-}
 
 function gapOf(group: Group): Gap {
   const [lead] = group;
@@ -92,9 +19,9 @@ function gapOf(group: Group): Gap {
     function: context?.part === 'file' ? null : context?.part === 'function' ? context.text : lead.function,
     location: context?.location ?? location,
     kind: kindOf(lead),
-    message: messageOf(lead),
+    message: sentenceFor(group),
     mutants: group.map((each) => each.id),
-    tests: unique(group.flatMap(testsOf)).slice(0, MOST_TESTS),
+    tests: unique(group.flatMap(nearTestsOf)).slice(0, MOST_TESTS),
     proofs: unique(group.flatMap(({ proof }) => proof ?? [])),
     ...(group.every(({ provisional }) => provisional) && { provisional: true }),
     opinion: opinionOn(group),

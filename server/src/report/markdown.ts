@@ -11,7 +11,7 @@ import { code, prose, plain } from './escaping.ts';
 import { evidenceRows, describeTest } from './evidence.ts';
 import { type ShownGap, describeGap, describePartProof, gapsIn, isHarmless } from './gaps.ts';
 import { renderHeadline } from './parts.ts';
-import { addedBy, describeProof } from './proofs.ts';
+import { addedBy, describeProof, withItsImports } from './proofs.ts';
 import type { TextOptions } from './text.ts';
 import { printable, describeScope, describeSkips, count } from './wording.ts';
 
@@ -40,7 +40,7 @@ function list(items: string[]): string[] {
 
 function lineOf(gap: ShownGap): string {
   const before = gap.lead.outsideChange ? ' The tests caught this before the change.' : '';
-  return `${code(`${gap.file}:${gap.lead.location.start.line}`)} ${prose(describeGap(gap, gap.lead))}${before}`;
+  return `${code(`${gap.file}:${gap.spot.start.line}`)} ${prose(describeGap(gap, gap.lead))}${before}`;
 }
 
 function inFull(gap: ShownGap, proofs: Proof[], sources: Sources): string[] {
@@ -49,7 +49,7 @@ function inFull(gap: ShownGap, proofs: Proof[], sources: Sources): string[] {
   const claim = describePartProof(gap.members) ?? 'is proven to catch it';
   const toCopy = (proof: Proof): string[] => [
     `${plain(describeProof(proof))}, in ${code(proof.file)}, ${claim}:`,
-    fenced(extname(proof.file).replace(/\W/g, ''), [...proof.imports, addedBy(proof)].join('\n')),
+    fenced(extname(proof.file).replace(/\W/g, ''), withItsImports(proof)),
   ];
   return [
     `**${lineOf(gap).replace('</code>', '</code>**')}`,

@@ -17,7 +17,7 @@ export function renderStatus(status: Verdict['status'], c: Colours): string {
 export function renderHeadline({ status, partial, mutants, killRate, minKillRate, since }: Verdict, c: Colours): string {
   if (partial) return c.bold(c.yellow(describePartialAudit({ mutants })));
   if (killRate === null)
-    return `${renderStatus(status, c)}: ${status === 'needs-review' ? 'no line with a fault to plant has changed' : 'nothing was graded'}.`;
+    return `${renderStatus(status, c)}: ${status === 'needs-review' ? 'this change has no line to grade, but it makes something worse' : 'nothing was graded'}.`;
   const place = since ? ' on the changed lines' : '';
   return `${renderStatus(status, c)}: ${describeCatch(mutants)}${place} (${percent(killRate)}; the bar is ${percent(minKillRate)}).`;
 }

@@ -40,34 +40,55 @@ export function functionTalliesOf({ mutants, functions }: Verdict): FunctionTall
 
 export function summarise(verdict: Verdict, tone: Tone = 'courteous'): string {
   if (verdict.killRate === null) return '';
-  const tallies = functionTalliesOf(verdict);
   const gaps = gapsIn(verdict);
   const gap = gaps[0] ? worstGap(gaps[0], gaps.length, verdict) : lesserGap(verdict);
-  const [opening = '', ...rest] = [describeStrengths(tallies, verdict), ...gap, ...unaudited(verdict)];
-  if (tone === 'plain') return [opening.replace(/^[a-z]/, (letter) => letter.toUpperCase()), ...rest].join(' ');
-  return (
-    [`${gap.length > 0 ? 'Sorry to be a bother' : 'A pleasure to report'}: ${opening}`, ...rest].join(' ') +
-    (gap.length > 0 ? '' : ' Nothing that was measured is unguarded.')
-  );
+  return inTone([describeStrengths(verdict), ...gap, ...unaudited(verdict)], gap.length > 0, tone);
 }
 
-function describeStrengths(tallies: FunctionTally[], { mutants, reasons, notes }: Verdict): string {
+/** For a report whose next lines give the grade and the gaps themselves. */
+export function remarkOn(verdict: Verdict, tone: Tone = 'courteous'): string {
+  const [worst, ...others] = gapsIn(verdict);
+  if (!worst) return summarise(verdict, tone);
+  const guarded = describeGuarded(verdict);
+  const gap = `${others.length > 0 ? 'the worst' : 'the one'} gap is in ${subjectOf(worst)}.`;
+  return inTone([guarded ? `${guarded}, but ${gap}` : gap, ...unaudited(verdict)], true, tone);
+}
+
+function inTone([opening = '', ...rest]: string[], isWanting: boolean, tone: Tone): string {
+  if (tone === 'plain') return [opening.replace(/^[a-z]/, (letter) => letter.toUpperCase()), ...rest].join(' ');
+  if (isWanting) return [`Sorry to be a bother: ${opening}`, ...rest].join(' ');
+  return [`A pleasure to report: ${opening}`, ...rest, 'No gap was found.'].join(' ');
+}
+
+function subjectOf({ function: name, file }: ShownGap): string {
+  return name === null ? file : quoted(name);
+}
+
+/** Such as "`parse` and `format` are well guarded". */
+function describeGuarded(verdict: Verdict): string | undefined {
+  const guarded = functionTalliesOf(verdict)
+    .filter(({ isGuarded }) => isGuarded)
+    .map(({ name }) => quoted(name ?? ''));
+  const rest = guarded.length > MOST_GUARDED_NAMED ? [count(guarded.length - MOST_GUARDED_NAMED, 'more function')] : [];
+  const names = listOf([...guarded.slice(0, MOST_GUARDED_NAMED), ...rest]);
+  return guarded.length > 0 ? `${names} ${guarded.length === 1 ? 'is' : 'are'} well guarded` : undefined;
+}
+
+function describeStrengths(verdict: Verdict): string {
+  const { mutants, reasons, notes } = verdict;
   const { killed } = countOutcomes(mutants);
   const accidents = mutants.filter(isAccident).length;
   const caught = describeCatch(mutants);
   if (killed > 0 && accidents === killed) return `${caught}, but only by crashing or hanging: no assertion objected.`;
   if ([...reasons, ...notes].some(({ code }) => code === 'guard-removed')) return `${caught}, but this change removes a guard.`;
-  const guarded = tallies.filter(({ isGuarded }) => isGuarded).map(({ name }) => quoted(name ?? ''));
-  const rest = guarded.length > MOST_GUARDED_NAMED ? [count(guarded.length - MOST_GUARDED_NAMED, 'more function')] : [];
-  const names = listOf([...guarded.slice(0, MOST_GUARDED_NAMED), ...rest]);
-  return guarded.length > 0 ? `${caught}, and ${names} ${guarded.length === 1 ? 'is' : 'are'} well guarded.` : `${caught}.`;
+  const guarded = describeGuarded(verdict);
+  return guarded ? `${caught}, and ${guarded}.` : `${caught}.`;
 }
 
 function worstGap(gap: ShownGap, total: number, { proofs }: Verdict): string[] {
   const proof = proofs.find(({ id }) => id === gap.proofs[0]);
-  const subject = gap.function === null ? gap.file : quoted(gap.function);
   return [
-    `${total === 1 ? 'The one gap' : `The worst of ${count(total, 'gap')}`} is in ${subject}, at ${placeOf(gap).replace(/:\d+$/, '')}.`,
+    `${total === 1 ? 'The one gap' : `The worst of ${count(total, 'gap')}`} is in ${subjectOf(gap)}, at ${placeOf(gap).replace(/:\d+$/, '')}.`,
     proof ? `The missing test is written and proven, ready for ${proof.file}.` : 'Its test is still to be written.',
   ];
 }

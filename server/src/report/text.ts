@@ -1,4 +1,4 @@
-/** The verdict as text, for a terminal. */
+/** The verdict as text, for a terminal: the grade, the worst gaps, what else there is to know, and the one next step. */
 import picocolors from 'picocolors';
 import { compareText, groupBy } from '../support/collections.ts';
 import type { Source } from '../syntax/source.ts';
@@ -6,9 +6,9 @@ import { hasNoChange, isSuspect } from '../verdict/grading.ts';
 import type { JudgedTest, Verdict } from '../verdict/verdict.ts';
 import { describeFinding, seatRows } from './advice.ts';
 import { describeTest, evidenceRows, lineRanges } from './evidence.ts';
-import { gapsIn } from './gaps.ts';
+import { gapsIn, isHarmless } from './gaps.ts';
 import { type Colours, renderHeadline, renderReason, renderRows } from './parts.ts';
-import { summarise, type Tone } from './summary.ts';
+import { remarkOn, type Tone } from './summary.ts';
 import { renderGaps } from './text-gaps.ts';
 import { describeScope, count, describeSkips, printable } from './wording.ts';
 
@@ -23,20 +23,23 @@ export interface TextOptions {
   sources: Map<string, Source>;
   /** Without it, the verdict on one file keeps to one screen. */
   verbose?: boolean | undefined;
+  /** The last lines, in place of the usual next step. */
+  nextStep?: string[] | undefined;
 }
 
-export function renderText(verdict: Verdict, { colour, tone, sources, verbose = false }: TextOptions): string {
+export function renderText(verdict: Verdict, { colour, tone, sources, verbose = false, nextStep }: TextOptions): string {
   if (hasNoChange(verdict))
     return `${printable([verdict.reasons[0]?.message, ...verdict.notes.map(({ message }) => `Note: ${message}`), ...describeSkips(verdict)].join('\n'))}\n`;
   const c = picocolors.createColors(colour);
   const sections = [
+    opening(verdict, tone, c),
     renderGaps(gapsIn(verdict), { sources, verbose }, c),
-    fileTable(verdict, verbose, c),
     suspectTests(verdict, verbose, c),
     advice(verdict, c),
+    verbose ? fileTable(verdict, c) : [],
     notes(verdict, verbose, c),
-    verdict.killRate === null ? [] : [printable(summarise(verdict, tone))],
-    conclusion(verdict, c),
+    renderRows(facts(verdict, verbose)),
+    (nextStep ?? nextStepAfter(verdict)).map(printable),
   ];
   return `${sections
     .filter((lines) => lines.length > 0)
@@ -44,9 +47,16 @@ export function renderText(verdict: Verdict, { colour, tone, sources, verbose = 
     .join('\n\n')}\n`;
 }
 
-function fileTable({ files, killRate }: Verdict, verbose: boolean, c: Colours): string[] {
+function opening(verdict: Verdict, tone: Tone | undefined, c: Colours): string[] {
+  // The grade says that already.
+  const reasons = verdict.reasons.filter(({ code }) => code !== 'under-the-bar');
+  const remark = verdict.killRate === null ? [] : [printable(remarkOn(verdict, tone))];
+  return [renderHeadline(verdict, c), ...reasons.flatMap((reason) => renderReason(reason, c)), ...remark];
+}
+
+function fileTable({ files, killRate }: Verdict, c: Colours): string[] {
   const judged = files.filter(({ executableLines }) => executableLines !== 0);
-  if (killRate === null || (judged.length < 2 && !(verbose && judged[0]?.uncoveredLines.length))) return [];
+  if (killRate === null || (judged.length < 2 && !judged[0]?.uncoveredLines.length)) return [];
   const width = Math.max(...judged.map(({ path }) => path.length));
   const rows = judged.map(({ path, protection, uncoveredLines }) => {
     const more = uncoveredLines.length > MOST_LINES_NAMED ? ', …' : '';
@@ -81,8 +91,9 @@ function suspectTests({ tests }: Verdict, verbose: boolean, c: Colours): string[
       });
     const more =
       places.length > lines.length ? [c.dim(`  and ${places.length - lines.length} more; --verbose lists them all`)] : [];
-    const finding = describeTest({ ...first, reached: undefined }).replace(/^./, (letter) => letter.toLowerCase());
-    return [c.bold(`${own.length === 1 ? 'For 1 test' : `For each of ${own.length} tests`}, ${finding}`), ...lines, ...more];
+    const finding = describeTest({ ...first, reached: undefined });
+    const heading = own.length === 1 ? '1 test needs a look.' : `${own.length} tests need a look, each for the same reason.`;
+    return [`${c.bold(heading)} ${finding}.`, ...lines, ...more];
   });
 }
 
@@ -116,11 +127,11 @@ function notes(verdict: Verdict, verbose: boolean, c: Colours): string[] {
   ].map((line) => c.dim(printable(line)));
 }
 
-function conclusion(verdict: Verdict, c: Colours): string[] {
-  const { proofs, provenMissed, provenance, killRate, reasons } = verdict;
-  const rows = killRate === null ? [] : [...evidenceRows(verdict), ...seatRows(verdict)];
+function facts(verdict: Verdict, verbose: boolean): [string, string][] {
+  const { proofs, provenMissed, provenance, killRate } = verdict;
+  const rows = killRate === null ? [] : [...(verbose ? evidenceRows(verdict) : []), ...seatRows(verdict)];
   if (proofs.length > 0)
-    rows.push(['Proven', `${provenMissed} missed, by ${count(proofs.length, 'proof')}. Read them with: corral apply --dry-run`]);
+    rows.push(['Proven', `${count(proofs.length, 'new test catches', 'new tests catch')} ${provenMissed} of the missed faults`]);
   const reused = verdict.mutants.filter(({ cached }) => cached).length;
   if (reused > 0 && killRate !== null)
     rows.push([
@@ -129,8 +140,19 @@ function conclusion(verdict: Verdict, c: Colours): string[] {
     ]);
   if (provenance)
     rows.push(['Signed', provenance.time + (provenance.sequence === null ? '' : `, as record ${provenance.sequence}`)]);
-  const goOn = verdict.partial
-    ? ['Audit again to go on from here. Meanwhile `corral show`, `check`, `prove` and `apply` work on what was found.']
-    : [];
-  return [renderHeadline(verdict, c), ...renderRows(rows), ...reasons.flatMap((reason) => renderReason(reason, c)), ...goOn];
+  return rows;
+}
+
+/** A refusal has its fix in its reason, and a verdict with no gap needs none. */
+function nextStepAfter(verdict: Verdict): string[] {
+  const gaps = gapsIn(verdict);
+  if (verdict.partial)
+    return [
+      'Next: audit again to go on from here. Meanwhile `corral show`, `check`, `prove` and `apply` work on what was found.',
+    ];
+  if (verdict.killRate === null || gaps.length === 0) return [];
+  if (verdict.proofs.length > 0)
+    return ['Next: read the new tests with `corral apply --dry-run`. Without the flag, it adds them.'];
+  if (gaps.every(isHarmless)) return ['Next: if you agree that these gaps are harmless, run `corral dismiss --harmless`.'];
+  return ['Next: write a test for the first gap, and run `corral check` to see whether it closes it.'];
 }

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { Language, Parser, type TreeCursor } from 'web-tree-sitter';
 import { grammarsFolder } from '../installation.ts';
 import { unique } from '../support/collections.ts';
-import { giveWay, inTurn } from '../support/turns.ts';
+import { giveWay, inTurn, mapInTurns } from '../support/turns.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import type { Span } from './source.ts';
 
 export const MAX_DEPTH = 1000;
+const SHORT_PIECE = 1000;
 /** Named nodes that may stand between any two tokens, and mean nothing. */
 const LAYOUT = new Set(['comment', 'line_continuation']);
 
@@ -78,6 +79,12 @@ export class SyntaxNode implements Span {
   /** Visits this node and those below it in source order. Returning false skips a node's children. */
   walk(visit: (node: SyntaxNode) => boolean): void {
     if (visit(this)) for (const child of this.children) child.walk(visit);
+  }
+
+  /** As `walk`, for a visitor that does so much that it must give way between the pieces of a long file. */
+  async walkInTurns(visit: (node: SyntaxNode) => boolean): Promise<void> {
+    if (this.end - this.start < SHORT_PIECE) return this.walk(visit);
+    if (visit(this)) await mapInTurns(this.children, (child) => child.walkInTurns(visit));
   }
 
   /** This node and those below it that pass the test, without looking inside descendants that are `opaque`. */

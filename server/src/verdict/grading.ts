@@ -92,7 +92,9 @@ export function grade(
     return objections.length > 0 ? { ...nothing, status: 'needs-review', reasons: objections } : nothing;
   }
   if (measured === 0) {
-    return inconclusive([{ code: 'nothing-planted', message: 'There is nothing to mutate here. Name a file that holds logic.' }]);
+    return inconclusive([
+      { code: 'nothing-planted', message: 'There is nowhere to plant a fault here. Name a file that holds logic.' },
+    ]);
   }
 
   const killRate = killed / measured;
@@ -101,7 +103,10 @@ export function grade(
     reasons.push({ code: 'under-the-bar', message: `The kill rate, ${percent(killRate)}, is under the bar of ${percent(bar)}.` });
   }
   if (killed > 0 && results.filter(isAccident).length === killed) {
-    reasons.push({ code: 'only-accidents', message: 'Every kill is a crash or a timeout: no assertion objected to any fault.' });
+    reasons.push({
+      code: 'only-accidents',
+      message: 'The tests caught faults only by crashing or hanging: no assertion failed on any.',
+    });
   }
   return { status: reasons.length > 0 ? 'needs-review' : 'certified', killRate, reasons };
 }
@@ -170,3 +175,6 @@ export function protectionOf({ results, uncoveredLines, unexercisedProperties }:
   const { killed, unmeasured } = countOutcomes(results);
   return killed === 0 || unmeasured > 0 || uncoveredLines === undefined ? 'inconclusive' : 'protective-within-measured-scope';
 }
+
+/** The codes of the reasons for which a change needs review, whatever its kill rate. */
+export const OBJECTIONS_TO_A_CHANGE = ['tests-weakened', 'guard-removed'];

@@ -1,20 +1,21 @@
 /** The rules by which misses belong to one gap. Each gives sets, and sets that share a miss are one. */
 import { groupBy } from '../support/collections.ts';
-import { comparePositions, erasedBy, isUnreached, type Miss, skippedBy } from './miss.ts';
+import { erasedBy, holds, isUnreached, kindOf, type Miss, sharedExitOf, skippedBy } from './miss.ts';
 import type { Location } from './verdict.ts';
 
 /** Lines this near are taken for one table, and without a context for one block. */
 const NEAR_LINES = 2;
-const LOCAL = /^(?:\w+ )?([a-z_]\w*) :?= /;
+/** Code this long is not written twice by chance. */
+const TELLING_TEXT = 24;
+
+/** The object that a statement sets a part of, or calls a method on: `request` in `request.body = …`. */
+const RECEIVER = /^(?:await )?((?:(?:self|this|[a-z])\.)?@?\w+)(?:\.\w+|\[[^\]]*\])(?: = |\()/;
 
 const isClause = ({ context }: Miss): boolean => context?.part === 'clause';
 const isReached = (miss: Miss): boolean => !isUnreached(miss);
 
 function inside(outer: Location | undefined, misses: Miss[]): Miss[] {
-  if (!outer) return [];
-  return misses.filter(
-    ({ location: { start, end } }) => comparePositions(outer.start, start) <= 0 && comparePositions(end, outer.end) <= 0,
-  );
+  return outer ? misses.filter(({ location }) => holds(outer, location)) : [];
 }
 
 function partOf({ context, origin, location, function: name, outcome }: Miss): string {
@@ -39,27 +40,83 @@ function covered(miss: Miss, all: Miss[]): Miss[] {
   ];
 }
 
-/** What a function says twice, it says of the same thing. Go's `err` and `ok` are new each time. */
-function isRepeatable({ context, operator }: Miss): boolean {
-  return context?.part === 'clause' ? !/^!?(err|ok)\b/.test(context.text) : operator === 'return-value' && context !== undefined;
+/** Go's `err` and `ok` are new each time. */
+function isOfError({ context }: Miss): boolean {
+  return /^!?(err|ok)\b/.test(context?.text ?? '');
+}
+
+/** What a function says twice, it says of the same thing. */
+function isRepeatable(miss: Miss): boolean {
+  return isClause(miss) ? !isOfError(miss) : miss.operator === 'return-value' && miss.context !== undefined;
 }
 
 /** Constants in a row are a table too. */
 function continues(miss: Miss, before: Miss): boolean {
-  if (miss.location.start.line - before.location.end.line > NEAR_LINES) return false;
+  if (miss.location.start.line - before.location.end.line > NEAR_LINES || miss.function !== before.function) return false;
   const isTable =
     miss.function === null &&
     miss.operator === before.operator &&
-    [miss, before].every(({ context }) => (context?.stake ?? 'other') === 'other');
+    [miss, before].every(({ context }) => ['other', 'wording', undefined].includes(context?.stake));
   return isTable || (!miss.context && miss.outcome === 'uncovered' && before.outcome === 'uncovered');
 }
 
-/** A fault in what a local variable is given goes with the later ones in conditions on it. */
-function usesOfLocal({ context, location }: Miss, clauses: Miss[]): Miss[] {
-  const [, name] = context?.part === 'statement' ? (LOCAL.exec(context.text) ?? []) : [];
-  if (name === undefined) return [];
-  const mention = new RegExp(`(?<![.\\w])${name}\\b`);
-  return clauses.filter((each) => each.location.start.line > location.start.line && mention.test(each.context?.text ?? ''));
+/** The place of a miss, as far as a value that is used there goes: a clause, the guard of a block, or else the fault itself. */
+function placeOfUse({ context, location }: Miss): Location {
+  return context?.guard?.location ?? (context?.part === 'clause' ? context.location : location);
+}
+
+/**
+ * A fault in a value goes with the first miss where that value is used, since a test of that use would see both.
+ * Other uses may need tests of their own, so it does not join them all.
+ */
+function firstUseOf(miss: Miss, all: Miss[]): Miss[] {
+  const { value, stake } = miss.context ?? {};
+  if (!value || !isReached(miss) || stake === 'slight') return [];
+  const others = all.filter(
+    (other) => other.origin !== 'fake' && !holds(value.location, other.location) && (isReached(other) || other.context?.guard),
+  );
+  for (const use of value.uses) {
+    const users = others.filter((other) => holds(placeOfUse(other), use));
+    const narrowest = users.find((user) => users.every((other) => holds(placeOfUse(other), placeOfUse(user))));
+    if (narrowest) return [narrowest];
+  }
+  return [];
+}
+
+/** A function that no test calls goes with its caller, if it has only one and no test runs that either. */
+function onlyCallerOf({ context }: Miss, all: Miss[]): Miss[] {
+  const [use, otherUse] = context?.part === 'function' ? (context.value?.uses ?? []) : [];
+  if (!use || otherUse) return [];
+  return all.filter((other) => isUnreached(other) && holds(other.context?.location, use)).slice(0, 1);
+}
+
+/** What a function does to one object, for the same tests. One look at that object would see it all. */
+function objectOf(miss: Miss): string | undefined {
+  const [, receiver] = (miss.context?.part === 'statement' && RECEIVER.exec(miss.context.text)) || [];
+  const isOwn = receiver === undefined || /^(self|this|[a-z])$/.test(receiver);
+  return isOwn || kindOf(miss) !== 'needs-assertion' || !miss.coveredBy ? undefined : JSON.stringify([receiver, miss.coveredBy]);
+}
+
+/** The same fault in the same words in other functions. Unless those words are many, one test must run both. */
+function copiesAmong(misses: Miss[]): Miss[][] {
+  const keyOf = ({ context, operator, original }: Miss): string => JSON.stringify([context?.text, operator, original]);
+  const isCopyable = (miss: Miss): boolean => isReached(miss) && miss.context !== undefined && !isOfError(miss);
+  const isCopy = ({ context, coveredBy }: Miss, other: Miss): boolean =>
+    (context?.text.length ?? 0) >= TELLING_TEXT || (other.coveredBy?.some((test) => coveredBy?.includes(test)) ?? false);
+  return [...groupBy(misses.filter(isCopyable), keyOf).values()].flatMap((alike) =>
+    alike.map((miss) => alike.filter((other) => isCopy(miss, other))),
+  );
+}
+
+/** Clauses of one condition that can each be forced in the same way. No test looks at what it turns away. */
+function forcedAlike({ operator, context, location }: Miss): string | undefined {
+  const isForced = operator === 'condition-true' && context?.part === 'clause' && context.infects;
+  return isForced ? JSON.stringify([context.condition?.text, location.start.line]) : undefined;
+}
+
+/** The faults in what one variable is given. */
+function variableOf({ context }: Miss): string | undefined {
+  return context?.value?.kind === 'variable' ? JSON.stringify(context.value.location) : undefined;
 }
 
 /** A lone fake that survives is one more sign of another gap, most likely one in what is returned. */
@@ -74,20 +131,32 @@ function withFakes(fakes: Miss[], others: Miss[], isPseudoTested: boolean): Miss
 function setsInFunction(own: Miss[], isPseudoTested: boolean): Miss[][] {
   const [fakes, others] = [own.filter(({ origin }) => origin === 'fake'), own.filter(({ origin }) => origin !== 'fake')];
   const reached = others.filter(isReached);
-  const clauses = reached.filter(isClause);
   return [
     ...others.map((miss) => [miss, ...covered(miss, others)]),
-    ...others.map((miss, index) => [miss, ...others.slice(index + 1, index + 2).filter((next) => continues(next, miss))]),
+    ...groupBy(others.filter(objectOf), objectOf).values(),
     ...groupBy(reached.filter(isRepeatable), ({ context }) => context?.text).values(),
-    ...reached.map((miss) => [miss, ...usesOfLocal(miss, clauses)]),
+    ...groupBy(reached.filter(variableOf), variableOf).values(),
+    ...groupBy(reached.filter(forcedAlike), forcedAlike).values(),
+    // One table of bad inputs would trip them all.
+    ...groupBy(others.filter(sharedExitOf), sharedExitOf).values(),
     withFakes(fakes, others, isPseudoTested),
   ];
 }
 
+/** `misses` are in source order. */
 export function setsInFile(misses: Miss[], isPseudoTested: (miss: Miss) => boolean): Miss[][] {
+  // A constant that goes with its use would tie that use to all the rest of its table.
+  const unused = misses.filter((miss) => miss.origin !== 'fake' && firstUseOf(miss, misses).length === 0);
   return [
+    ...unused.map((miss, index) => [miss, ...unused.slice(index + 1, index + 2).filter((next) => continues(next, miss))]),
+    ...copiesAmong(misses),
     ...groupBy(misses, partOf).values(),
-    ...misses.map((miss) => [miss, ...inside(erasedBy(miss), misses)]),
+    ...misses.map((miss) => [
+      miss,
+      ...inside(erasedBy(miss), misses),
+      ...firstUseOf(miss, misses),
+      ...onlyCallerOf(miss, misses),
+    ]),
     ...groupBy(
       misses.filter(({ proof }) => proof),
       ({ proof }) => proof,

@@ -14,6 +14,10 @@ export function nameIn(shown: string): string {
   return shown.slice(shown.indexOf('::') + 2);
 }
 
+export function testIn(shown: string): TestId {
+  return { file: fileIn(shown), name: nameIn(shown) };
+}
+
 export function fileIn(shown: string): string {
   return shown.slice(0, shown.indexOf('::'));
 }

@@ -78,17 +78,36 @@ const context = z.object({
   location: locationSchema,
   /** The first line of that piece, a statement's line that holds the fault, or a function's name. */
   text: z.string(),
+  /** The most code around the fault that is short enough to quote, and has the fault's own text only once. */
+  around: z.string().optional(),
+  /** Its function has the call that it deletes, or its `effect`, elsewhere too. */
+  repeated: z.boolean().optional(),
   /** For a block: the condition that would have to hold, or not to hold, for it to run. */
   guard: z.object({ location: locationSchema, text: z.string(), holds: z.boolean() }).optional(),
   /** For a forced condition: the code that then never runs. */
   skips: locationSchema.optional(),
-  stake: z.enum(['refusal', 'write', 'result', 'other']),
+  /** For a fault in the condition of an `if`: all of that condition, and whether it must hold for the `if` to act. */
+  condition: z.object({ text: z.string(), holds: z.boolean() }).optional(),
+  /** For such a fault, or for a block: the statement that says best what would run. */
+  effect: z.string().optional(),
+  /** For a fault in a value that has a name, or in a function that no test calls: where it gets that name, and the first few places that use it. */
+  value: z
+    .object({
+      kind: z.enum(['variable', 'default', 'result']),
+      name: z.string(),
+      location: locationSchema,
+      uses: z.array(locationSchema),
+    })
+    .optional(),
+  stake: z.enum(['security', 'refusal', 'write', 'result', 'other', 'slight', 'wording']),
   /** Whether it may change a value in any test. Absent where that was not measured. */
   infects: z.boolean().optional(),
   /** For a comparison: its two operands, with the values that came closest in the first of the tests. */
   nearest: z.array(z.object({ text: z.string(), value: z.string() })).optional(),
   /** The nearest tests, best first. */
   tests: z.array(z.string()),
+  /** Even those tests are about other code, so the gap names none of them. */
+  onlyPassBy: z.boolean().optional(),
 });
 
 export const gapSchema = z.object({

@@ -12,7 +12,7 @@ const MOST_ROUNDS = 20;
 export interface Recipe {
   build: string;
   /** The command that runs the tests, or the folder in which CTest lists them. */
-  tests: { command: string } | { ctest: string };
+  tests: { command: string; name?: string } | { ctest: string };
   /** Set where the build runs this command of the tests too. */
   includes?: string | undefined;
   /** The tests' command may compile again on each run, as a makefile's phony target does. */
@@ -43,7 +43,7 @@ export async function build(recipe: Recipe, cell: BuildCell): Promise<void> {
   }
   throw new Refusal(
     'runner-failed',
-    'the switched code did not build',
+    'the code did not build with the faults planted',
     readFileSync(join(folder, 'output'), 'utf8').slice(-4000),
   );
 }

@@ -1,6 +1,8 @@
 /** Walks a C file once and gathers its functions, faults, statements and loops. */
+import { mapInTurns } from '../../support/turns.ts';
 import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
+import { markEquivalents } from '../equivalence.ts';
 import { queryChangesIn } from '../access.ts';
 import type { Fault, Outline, Site } from '../language.ts';
 import { noiseIn } from '../noise.ts';
@@ -8,6 +10,7 @@ import { writesIn } from '../writes.ts';
 import { fakesOf, faultsOf } from './faults.ts';
 import { declaratorsOf, isFunction, isList, holdsNoFault, nameOf } from './grammar.ts';
 import { signalled } from './signals.ts';
+import { equivalenceRules } from './equivalence.ts';
 import { noiseTables } from './noise.ts';
 import { shape } from './shape.ts';
 import { writeSyntax } from './writes.ts';
@@ -93,6 +96,6 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
     result.faults.push(...[...faultsOf(node), ...queryChangesIn(node, shape)].map((fault) => place(fault, node, site)));
     for (const child of node.children) visit(child, site);
   }
-  visit(root, undefined);
-  return { ...result, faults: signalled(root, result.faults) };
+  if (!unparsed.includes(root)) await mapInTurns(root.children, (node) => visit(node, undefined));
+  return { ...result, faults: markEquivalents(signalled(root, result.faults), root, shape, equivalenceRules) };
 }

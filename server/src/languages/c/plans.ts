@@ -4,12 +4,14 @@ import { basename, dirname, join, posix, relative } from 'node:path';
 import { askHost } from '../../jail/host.ts';
 import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
-import { findProgram, installationOf, installationsOf } from '../../jail/toolchain.ts';
+import { findProgram, installationOf, installationsOf, joinToolchains } from '../../jail/toolchain.ts';
 import { unique } from '../../support/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
+import * as go from '../go/plans.ts';
 import type { Plan, PlanRequest, Step } from '../language.ts';
 import { type Command, isSimple, lineOf, programsIn, splitCommands, valueOf } from '../shell.ts';
 import { build, type Recipe } from './build.ts';
+import { isUnderCgo, usesCgo, withGo } from './cgo.ts';
 import { runnerFile } from './switches.ts';
 
 export const TEST_FILE = /(^|\/)((test|check)_[^/]*|[^/]*[_.-]tests?|tests?)\.[ch]$|(^|\/)tests?\//;
@@ -43,11 +45,12 @@ function testTarget(folder: string): string | undefined {
     : undefined;
 }
 
-export function hasTests(home: string): boolean {
-  return hasCTest(home) || testTarget(home) !== undefined || hasMesonTests(home);
+export function hasTests(home: string, file: string): boolean {
+  return hasCTest(home) || testTarget(home) !== undefined || hasMesonTests(home) || usesCgo(dirname(file));
 }
 
 export function homeOf(path: string, root: string): string {
+  if (usesCgo(dirname(join(root, path)))) return go.homeOf(path, root);
   const folders = foldersUpFrom(dirname(join(root, path)), root);
   return relative(root, folders.findLast(hasCTest) ?? folders.find(testTarget) ?? folders.findLast(hasMesonTests) ?? root) || '.';
 }
@@ -126,8 +129,15 @@ function detect(home: string): Way {
   throw new Refusal('no-test-command', message);
 }
 
-function stepFor({ root, folder, command: given }: PlanRequest): Step {
-  const { command, ...way } = given === undefined ? detect(join(root, folder)) : withCommand(given, join(root, folder));
+function wayFor(request: PlanRequest): Way {
+  const home = join(request.root, request.folder);
+  const underGo = isUnderCgo(request) ? withGo(request) : undefined;
+  return underGo ?? (request.command === undefined ? detect(home) : withCommand(request.command, home));
+}
+
+function stepFor(request: PlanRequest): Step {
+  const { root, folder } = request;
+  const { command, ...way } = wayFor(request);
   const recipe = { ...way, buildFile: posix.join(folder, way.buildFile), testFiles: testFilesIn(root, folder) };
   return {
     folder,
@@ -151,11 +161,12 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
   const programs = programsIn(step.command);
   // The supervisor runs on Corral's own Node, which in a desktop editor is the editor.
   const node = process.versions.electron ? [dirname(process.execPath)] : installationOf(process.execPath);
+  const ofGo = isUnderCgo(request) ? (await go.findToolchain(home)).toolchain : {};
   const plan: Plan = {
     steps: [step],
     runtime: `${/clang/.test(stdout) ? 'clang' : 'gcc'} ${/\d+\.\d+\.\d+(?!\S*\))/.exec(stdout)?.[0] ?? ''}`.trim(),
     probe: { path: compiler, command: `${quote(compiler)} --version` },
-    toolchain: { readOnly: [...node, ...installationsOf([...TOOLS, ...programs])], throwAway: [], path: [], env: {} },
+    toolchain: joinToolchains({ readOnly: [...node, ...installationsOf([...TOOLS, ...programs])] }, ofGo),
     missing: {
       sign: /\.h'?:? (No such file|file not found)|cannot find -l|Could NOT find/,
       fix: 'A library that the build needs is not installed, or not under /usr. Install its development package, or show it with --mount.',
@@ -163,7 +174,7 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
   };
   // AddressSanitizer reserves terabytes, so it starts only without the jail's cap on memory. It has a cap of its own.
   const ASAN_OPTIONS = `hard_rss_limit_mb=4096${process.platform === 'linux' ? ':detect_leaks=1' : ''}`;
-  const sanitized = { ...plan.toolchain, uncapped: true, env: { ASAN_OPTIONS } };
+  const sanitized = { ...plan.toolchain, uncapped: true, env: { ...plan.toolchain.env, ASAN_OPTIONS } };
   const maySanitize = /-fsanitize=\S*address/.test(step.command + read(home, 'CMakeLists.txt', ...MAKEFILES));
   return maySanitize ? [plan, { ...plan, toolchain: sanitized }] : [plan];
 }

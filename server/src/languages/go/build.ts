@@ -3,10 +3,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { runnersFolder } from '../../installation.ts';
 import { quote } from '../../jail/quote.ts';
+import { unique } from '../../support/collections.ts';
 import { Refusal } from '../../verdict/refusal.ts';
 import type { BuildCell } from '../language.ts';
+import { valueOf } from '../shell.ts';
 import { MUTANT_IN_ERROR } from './switches.ts';
-import { unique } from '../../support/collections.ts';
 
 const MOST_ROUNDS = 8;
 const LISTING = '{{.ImportPath}}\t{{.Dir}}\t{{.Name}}\t{{join .Imports " "}}\t{{join .Deps "\\t"}}';
@@ -23,7 +24,7 @@ export interface Build {
 
 async function succeed(cell: BuildCell, command: string): Promise<void> {
   const { code, output } = await cell.run(command);
-  if (code !== 0) throw new Refusal('runner-failed', 'the switched code did not compile', output);
+  if (code !== 0) throw new Refusal('runner-failed', 'the code did not compile with the faults planted', output);
 }
 
 export async function build({ flags, patterns, audited, own }: Build, cell: BuildCell): Promise<void> {
@@ -54,9 +55,11 @@ export async function build({ flags, patterns, audited, own }: Build, cell: Buil
     ({ path, dependencies }) => path.endsWith('.test') && dependencies.some((each) => ways.has(each)),
   );
   const untested = [...subjects].filter((path) => !suites.some(({ dependencies }) => dependencies.includes(path)));
+  // Of the compiler's flags for a package only the last count, so the project's own are said again.
+  const given = flags.flatMap((flag) => /^--?gcflags=(?:[^-][^=]*=)?(.*)/.exec(valueOf(flag))?.[1] ?? []);
   // Every error is wanted at once, and no debugging information, which plain `go test` leaves out too.
   const allErrorsIn = (...own: string[]): string[] =>
-    unique([...subjects, ...own]).map((path) => quote(`-gcflags=${path}=-e -dwarf=false`));
+    unique([...subjects, ...own]).map((path) => quote([`-gcflags=${path}=-e -dwarf=false`, ...given].join(' ')));
   const commands = [
     ...suites
       .map(({ path }) => path.slice(0, -'.test'.length))

@@ -110,9 +110,13 @@ function text(node: SyntaxNode): Change[] {
   // `go test` may vet a format against its arguments, so only the words around its verbs are changed.
   if (call && /%[^%]/.test(content) && !call.startsWith('regexp.'))
     return [change(node, node, node.text.replace(/^./, `$&${FILLER} `), 'string')];
-  if (node.type === 'raw_string_literal' && call.startsWith('regexp.'))
-    return mutatePattern(content).map((each) => change(node, node, `\`${each}\``, 'regex'));
-  return [change(node, node, content === '' ? `"${FILLER}"` : '""', 'string')];
+  const emptied = change(node, node, content === '' ? `"${FILLER}"` : '""', 'string');
+  if (!call.startsWith('regexp.')) return [emptied];
+  const quote = node.text.charAt(0);
+  const patterns = mutatePattern(content).map((each) => change(node, node, quote + each + quote, 'regex'));
+  if (node.type === 'raw_string_literal') return patterns;
+  // With an escape in it, the text is not the pattern.
+  return content.includes('\\') ? [emptied] : [emptied, ...patterns];
 }
 
 function number(node: SyntaxNode): Change[] {

@@ -1,4 +1,5 @@
 /** Parses Go, and names the kinds of node that the rest of this folder asks about, and the code that is left alone. */
+import { groupBy, onceFor } from '../../support/collections.ts';
 import { contains, type Span } from '../../syntax/source.ts';
 import { ofType, parse, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 
@@ -50,6 +51,9 @@ export function parametersOf(list: SyntaxNode | undefined): Parameter[] {
   });
 }
 
+/** By name. A long function is asked about for each of its faults, so it is walked only once. */
+const identifiersIn = onceFor((scope: SyntaxNode) => groupBy(scope.findAll(ofType('identifier')), ({ text }) => text));
+
 /** Go refuses a file with an unused import or variable. This tells which splices would leave one. */
 export class Uses {
   private readonly packages = new Map<string, SyntaxNode[]>();
@@ -70,9 +74,13 @@ export class Uses {
       if (uses.length > 0 && uses.every((use) => contains(span, use)) && !isKept(name)) return true;
     const body = node.above(isDeclaredFunction)?.field('body');
     const removed = new Set(node.findAll((each) => each.type === 'identifier' && contains(span, each)).map(({ text }) => text));
-    const others = body?.findAll((each) => each.type === 'identifier' && removed.has(each.text) && !contains(span, each)) ?? [];
     return [...removed].some((name) => {
-      const same = others.filter(({ text }) => text === name);
+      const same =
+        (body &&
+          identifiersIn(body)
+            .get(name)
+            ?.filter((each) => !contains(span, each))) ??
+        [];
       return (
         !isKept(name) && same.some(isDeclaration) && same.every((each) => isDeclaration(each) || each.parent?.role === 'left')
       );
@@ -88,9 +96,6 @@ function isDeclaration(node: SyntaxNode): boolean {
 function isShadowed(node: SyntaxNode): boolean {
   const scope = node.role === 'operand' ? node.above(isDeclaredFunction) : undefined;
   const declares = (each: SyntaxNode): boolean =>
-    each.type === 'identifier' &&
-    each.end <= node.start &&
-    each.text === node.text &&
-    (isDeclaration(each) || each.parent?.type === 'parameter_declaration');
-  return scope !== undefined && scope.findAll(declares).length > 0;
+    each.end <= node.start && (isDeclaration(each) || each.parent?.type === 'parameter_declaration');
+  return (scope && identifiersIn(scope).get(node.text)?.some(declares)) ?? false;
 }

@@ -1,7 +1,9 @@
 /** Walks a Go file once and gathers its functions, faults, statements and loops. */
+import { mapInTurns } from '../../support/turns.ts';
 import { contains, type Source, type Span, type Splice } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
 import { weave } from '../../syntax/weave.ts';
+import { markEquivalents } from '../equivalence.ts';
 import type { Fault, FunctionOutline, Outline } from '../language.ts';
 import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
@@ -11,6 +13,7 @@ import { type Host, type HostedSite, hostOf, isHostNode } from './hosts.ts';
 import { signalled } from './signals.ts';
 import { ACTS, TICK } from './switches.ts';
 import { accessFaults } from './access-faults.ts';
+import { equivalenceRules } from './equivalence.ts';
 import { noiseTables } from './noise.ts';
 import { shape } from './shape.ts';
 import { writeSyntax } from './writes.ts';
@@ -92,6 +95,6 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
     );
     for (const child of node.children) visit(child, site, loops);
   }
-  visit(root, undefined, []);
-  return { ...result, faults: signalled(root, result.faults) };
+  if (!unparsed.includes(root)) await mapInTurns(root.children, (node) => visit(node, undefined, []));
+  return { ...result, faults: markEquivalents(signalled(root, result.faults), root, shape, equivalenceRules) };
 }

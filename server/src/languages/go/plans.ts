@@ -12,6 +12,8 @@ import type { Plan, PlanRequest, Step } from '../language.ts';
 import { isSimple, lineOf, programsIn, splitCommands, valueOf, withoutFlags } from '../shell.ts';
 import { build } from './build.ts';
 import { steadyProperties } from './properties.ts';
+import { flagsOfTaskFiles } from './task-flags.ts';
+import { unbuiltTests } from './unbuilt-tests.ts';
 
 const settingsSchema = z.object({
   GOROOT: z.string(),
@@ -21,9 +23,14 @@ const settingsSchema = z.object({
   GOFLAGS: z.string(),
   CGO_ENABLED: z.string(),
 });
-const BUILD_FLAG = /^--?(tags|race|mod|trimpath|ldflags)(=|$)/;
+const BUILD_FLAG = /^--?(tags|race|mod|trimpath|ldflags|gcflags)(=|$)/;
 const RUN_FLAG = /^--?(short|run|skip|timeout|parallel)(=|$)/;
-const TAKES_VALUE = /^--?(tags|mod|ldflags|run|skip|timeout|parallel)$/;
+const TAKES_VALUE = /^--?(tags|mod|ldflags|gcflags|run|skip|timeout|parallel)$/;
+
+export const MISSING_MODULE = {
+  sign: /GOPROXY=off|missing go\.sum entry|no required module provides/,
+  fix: 'A module is not in the cache, and the jail has no network. Run `go mod download` first.',
+};
 
 /** The workspace, where there is one, since its modules test each other; else the module. */
 export function homeOf(path: string, root: string): string {
@@ -43,7 +50,7 @@ function allPackages(folder: string): string[] {
   return modules.map((path) => quote(`${path.replace(/^(?![./])/, './').replace(/\/$/, '')}/...`));
 }
 
-async function findToolchain(folder: string): Promise<{ toolchain: Toolchain; go: string; version: string }> {
+export async function findToolchain(folder: string): Promise<{ toolchain: Toolchain; go: string; version: string }> {
   const found = findProgram('go');
   if (!found)
     throw new Refusal('no-toolchain', 'There is no `go` on the PATH. Install Go, or start Corral from a shell that has it.');
@@ -70,6 +77,13 @@ async function findToolchain(folder: string): Promise<{ toolchain: Toolchain; go
   };
 }
 
+/** Each with its value. */
+function flagsIn(words: string[]): string[] {
+  return words.flatMap((word, index) =>
+    TAKES_VALUE.test(words[index - 1] ?? '') ? [] : TAKES_VALUE.test(word) ? `${word}=${words[index + 1]}` : word,
+  );
+}
+
 function stepFor(line: string, { root, folder, paths }: PlanRequest): Step {
   const [command, ...others] = splitCommands(line);
   if (!command || others.length > 0 || !isSimple(command) || command.words.slice(0, 2).join(' ') !== 'go test')
@@ -79,9 +93,7 @@ function stepFor(line: string, { root, folder, paths }: PlanRequest): Step {
     /^--?(v|cover|failfast|json)$/,
     /^--?(vet|count|cover(profile|mode|pkg)|shuffle|p)$/,
   );
-  const words = given.flatMap((word, index) =>
-    TAKES_VALUE.test(given[index - 1] ?? '') ? [] : TAKES_VALUE.test(word) ? `${word}=${given[index + 1]}` : word,
-  );
+  const words = flagsIn(given);
   const plain = (...extra: string[]): string => lineOf({ ...command, words: ['go test -vet=off -count=1', ...words, ...extra] });
   const patterns = words.filter((word) => !word.startsWith('-'));
   const packageOf = (path: string): string => quote(`./${relative(join(root, folder), join(root, path))}`);
@@ -110,21 +122,29 @@ function stepFor(line: string, { root, folder, paths }: PlanRequest): Step {
   };
 }
 
+/** The project's own flags come first. Its tags may bring in tests that need a server, so the plain command is there to fall back on. */
+function commandsFor(folder: string): string[] {
+  const withFlags = (flags: string[]): string => ['go test', ...flags, ...allPackages(folder)].join(' ');
+  const flags = flagsOfTaskFiles(folder);
+  return unique([flags, flags.filter((flag) => /^--?(gcflags|short|mod)/.test(flag))].map(withFlags));
+}
+
 export async function plans(request: PlanRequest): Promise<Plan[]> {
   const folder = join(request.root, request.folder);
   const { toolchain, go, version } = await findToolchain(folder);
-  const step = stepFor(request.command ?? `go test ${allPackages(folder).join(' ')}`, request);
-  const programs = programsIn(step.command).filter((name) => name !== 'go');
-  return [
-    {
-      steps: [step],
+  const planFor = async (line: string, index: number): Promise<Plan> => {
+    const step = stepFor(line, request);
+    const programs = programsIn(step.command).filter((name) => name !== 'go');
+    const flags = flagsIn(splitCommands(step.command)[0]?.words ?? []).map(valueOf);
+    return {
+      steps: [{ ...step, leftOut: programs.length === 0 ? await unbuiltTests(request, go, flags) : [] }],
+      // A data race is a failure of the tests themselves.
+      ...(index > 0 && { answers: ({ output = '' }) => !output.includes('DATA RACE') }),
       runtime: version,
       probe: { path: go, command: 'go version' },
       toolchain: { ...toolchain, readOnly: [...toolchain.readOnly, ...installationsOf(programs)] },
-      missing: {
-        sign: /GOPROXY=off|missing go\.sum entry|no required module provides/,
-        fix: 'A module is not in the cache, and the jail has no network. Run `go mod download` first.',
-      },
-    },
-  ];
+      missing: MISSING_MODULE,
+    };
+  };
+  return Promise.all((request.command === undefined ? commandsFor(folder) : [request.command]).map(planFor));
 }

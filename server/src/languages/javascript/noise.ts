@@ -30,12 +30,15 @@ export function onlyLogs(node: SyntaxNode | undefined): boolean {
 export const noiseTables: NoiseTables = {
   logs: (node) => isLoggingCall(node) || (node.type !== 'statement_block' && onlyLogs(node)),
   calls: { assertion: /^console\.assert$/, logging: /^process\.emitWarning$/ },
-  statements: { waiting: /^await new Promise\(\(?(\w+)\)? => setTimeout\(\1,[^\n]*$/ },
+  statements: {
+    logging: /^(var|let|const) \w+ = require\(['"](debug|depd)['"]\)\([^()]*\);?$/,
+    waiting: /^await new Promise\(\(?(\w+)\)? => setTimeout\(\1,[^\n]*$/,
+  },
   conditions: {
     test: /\bimport\.meta\.vitest\b/,
     'entry-point': /\brequire\.main ===? module\b|\bmodule ===? require\.main\b|^\(import\.meta\.main\)$/,
     version: /\bprocess\.versions?\b/,
   },
   functions: { display: /^(toString|\[.*inspect.*\])$/ },
-  speakers: /\.(description|summary|usage|describe|epilog|helpOption)$|^(invariant|deprecate)$/,
+  speakers: /\.(description|summary|usage|describe|epilog|helpOption)$|^(invariant|deprecate|process\.emitWarning)$/,
 };

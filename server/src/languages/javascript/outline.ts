@@ -1,6 +1,7 @@
 /** Walks a script once and gathers its functions, faults, statements and loops. */
 import { contains, type Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
+import { markEquivalents } from '../equivalence.ts';
 import type { Outline, Site } from '../language.ts';
 import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
@@ -19,6 +20,7 @@ import { stepsOf, stepsOfRuns } from './steps.ts';
 import type { LoopSite } from './switches.ts';
 import { twinsIn } from './twins.ts';
 import { accessFaults } from './access-faults.ts';
+import { equivalenceRules } from './equivalence.ts';
 import { noiseTables } from './noise.ts';
 import { shape } from './shape.ts';
 import { writeSyntax } from './writes.ts';
@@ -57,7 +59,7 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
   };
 
   const [statements, loops] = [new Map<SyntaxNode, Site>(), new Map<SyntaxNode, SyntaxNode>()];
-  root.walk((node) => {
+  await root.walkInTurns((node) => {
     if (unparsed.includes(node) || holdsNoFault(node)) return false;
     if (named.has(node)) result.faults.push(...fakesOf(node));
     result.faults.push(...statementFaults(node), ...expressionFaults(node), ...accessFaults(node));
@@ -71,6 +73,7 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
     }
     return true;
   });
+  result.faults = markEquivalents(result.faults, root, shape, equivalenceRules);
   const steps = stepsOfRuns([...statements.keys()]);
   result.statements = [...statements].map(([node, site]) => ({ ...site, steps: steps.get(node) ?? 0 }));
   result.loops = [...loops].flatMap(([loop, body]) => loopSites(loop, body, steps));

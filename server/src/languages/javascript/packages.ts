@@ -4,6 +4,7 @@ import { basename, dirname, extname, join, relative } from 'node:path';
 import * as z from 'zod';
 import { foldersUpFrom, isFile, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { messageOf, UsageError } from '../../verdict/refusal.ts';
+import { lockedVersionOf, plugAndPlayHome } from './plug-n-play.ts';
 
 const names = z.record(z.string(), z.string()).catch({});
 const manifestSchema = z.object({
@@ -38,6 +39,8 @@ export function dependsOn(manifest: Manifest, name: string): boolean {
 }
 
 export function installedVersionOf(name: string, folder: string): string | undefined {
+  const home = plugAndPlayHome(folder);
+  if (home) return lockedVersionOf(name, home);
   return foldersUpFrom(folder)
     .map((each) => manifestIn(join(each, 'node_modules', name)))
     .find(Boolean)?.version;

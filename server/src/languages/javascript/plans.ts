@@ -21,7 +21,8 @@ import {
   packagesUnder,
   testScriptOf,
 } from './packages.ts';
-import { browserTestsIn, expand, programOf, roleOf, type ScriptCommand, withoutInstalls } from './scripts.ts';
+import { plugAndPlayToolchain } from './plug-n-play.ts';
+import { browserTestsIn, expand, programOf, roleOf, type ScriptCommand, suitesBeside, withoutInstalls } from './scripts.ts';
 import { runnerFile } from './switches.ts';
 
 const CONFIGURATIONS = { vitest: /^vitest\.(config|workspace)\./, jest: /^jest\.config\./, mocha: /^\.mocharc\./ };
@@ -37,9 +38,8 @@ const PREPARES = /(^|\/)(support|fixtures?)\/|^(db:[\w:]+|(migrate|seed)(:[\w:]+
 const TS_NODE_UNCHECKED = { TS_NODE_TRANSPILE_ONLY: 'true', TS_NODE_LOG_ERROR: 'true' };
 
 function hasTypeScript(root: string, folder: string): boolean {
-  const has = (name: string, top?: string): boolean =>
-    foldersUpFrom(join(root, folder), top).some((each) => existsSync(join(each, name)));
-  return has('tsconfig.json', root) && has('node_modules/typescript');
+  const isConfigured = foldersUpFrom(join(root, folder), root).some((each) => existsSync(join(each, 'tsconfig.json')));
+  return isConfigured && installedVersionOf('typescript', join(root, folder)) !== undefined;
 }
 
 function detectedCommand(folder: string): string | undefined {
@@ -92,9 +92,13 @@ function stepsIn(request: PlanRequest, building: Building): Step[] {
   const commands = all.filter((command) => !inBrowser.includes(command));
   const fansOut = line === undefined || commands.some((command) => roleOf(command) === 'fan-out');
   const tests = commands.filter(fansOut ? (command) => roleOf(command) === 'test' : isTest);
-  const leftOut = inBrowser.length > 0 && { leftOut: inBrowser.map(lineOf) };
+  const otherSuites = request.command === undefined ? suitesBeside(all, manifest?.scripts ?? {}) : [];
+  const leftOut = [
+    ...inBrowser.map((each) => `\`${lineOf(each)}\` needs a browser and was not run`),
+    ...otherSuites.map((name) => `\`npm run ${name}\` is not part of the test command and was not run`),
+  ];
   return [
-    ...stepsOf(commands, tests, request, building).map((step) => ({ ...step, ...leftOut })),
+    ...stepsOf(commands, tests, request, building).map((step) => (leftOut.length > 0 ? { ...step, leftOut } : step)),
     ...(fansOut ? dependents(request) : []).flatMap((each) =>
       stepsIn({ ...request, folder: each, command: undefined }, building),
     ),
@@ -193,6 +197,7 @@ export async function plans(request: PlanRequest): Promise<Plan[]> {
       {
         readOnly: installationsOf(steps.flatMap((step) => splitCommands(step.command).map(programOf))),
       },
+      plugAndPlayToolchain(join(root, folder), root),
     ),
   }));
 }

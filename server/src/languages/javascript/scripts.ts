@@ -20,6 +20,7 @@ const CHECKERS =
 const BUILDERS = /^(tsc|tsup|tsdown|rollup|esbuild|webpack|babel|swc|unbuild|microbundle|tshy|parcel|vite)$/;
 const CHECK_SCRIPTS =
   /^check:(?!.*(test|spec|unit))|(^|[:_-])(lint|format|fmt|prettier|style|type-?check|types|typescript|typings|tsd|audit|size)($|[:_-])/;
+const WIDER_SUITES = /^(test[:-])?(e2e|integration|functional|acceptance)$/;
 const BUILD_SCRIPTS = /(^|[:_-])(pre|post)?(build|compile|bundle)($|[:_-])/;
 const COVERAGE_FLAGS_WITH_VALUE =
   /^(-r|--reporter|-x|--exclude|-n|--include|-e|--extension|--lines|--branches|--functions|--statements|-o|--reports?-dir|--temp-dir(ectory)?|-c|--config|--src|--nycrc-path|-i|--require)$/;
@@ -132,6 +133,13 @@ export function withoutInstalls(commands: ScriptCommand[]): ScriptCommand[] {
 export function browserTestsIn(commands: ScriptCommand[]): ScriptCommand[] {
   const hasOthers = commands.some((command) => roleOf(command) === 'test');
   return commands.filter((command) => hasOthers && BROWSER_DRIVERS.test(programOf(command)));
+}
+
+/** The scripts of wider tests, such as `test:e2e`, that these commands do not call. */
+export function suitesBeside(commands: ScriptCommand[], scripts: Record<string, string>): string[] {
+  const isCalled = (name: string): boolean => commands.some(({ script }) => script === name);
+  const isTests = (name: string): boolean => expand(scripts[name] ?? '', scripts).some((each) => roleOf(each) === 'test');
+  return Object.keys(scripts).filter((name) => WIDER_SUITES.test(name) && !isCalled(name) && isTests(name));
 }
 
 export function roleOf(command: ScriptCommand): Role {

@@ -17,13 +17,12 @@ const PLUGINS: Record<string, string[]> = {
 const DJANGO_WORKERS = /--parallel([ =](\d+|auto)\b)?/;
 const CACHES = /\/(__pycache__|\.pytest_cache|\.hypothesis|pytest-of-[^/]+)(\/|$)/;
 
-/** Recognises a command by its first words, past a tool that only enters the environment. */
+/** Recognises a command by its first words. */
 function startingWith(...forms: RegExp[][]): Framework['recognise'] {
   return (command: Command): Invocation | undefined => {
-    const first = /^(uv|poetry|pdm|pipenv) run$/.test(command.words.slice(0, 2).join(' ')) ? 2 : 0;
-    const words = command.words.slice(first).map((word, at) => (at === 0 ? basename(valueOf(word)) : valueOf(word)));
+    const words = command.words.map((word, at) => (at === 0 ? basename(valueOf(word)) : valueOf(word)));
     const form = forms.find((patterns) => patterns.every((pattern, at) => pattern.test(words[at] ?? '')));
-    return form && argsFrom(command, first + form.length);
+    return form && argsFrom(command, form.length);
   };
 }
 

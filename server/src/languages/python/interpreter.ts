@@ -7,6 +7,8 @@ import { foldersUpFrom, isFolder, isInside, textOrNothing } from '../../jail/pat
 import { findProgram, installationOf, partsOfPrefix } from '../../jail/toolchain.ts';
 import { linesOf } from '../../syntax/line-ends.ts';
 import { Refusal } from '../../verdict/refusal.ts';
+import type { Launched } from './launchers.ts';
+import { environmentsOf, MANAGERS } from './managers.ts';
 
 const QUESTION =
   'import json, site, sys; print(json.dumps([sys.executable, "%d.%d.%d" % sys.version_info[:3], sys.base_prefix, site.getsitepackages(), site.getuserbase(), site.getusersitepackages()]))';
@@ -25,16 +27,43 @@ export interface Interpreter {
 const pythonIn = (prefix: string): string | undefined =>
   ['python', 'python3'].map((name) => join(prefix, 'bin', name)).find((path) => existsSync(path));
 
-/** The active environment, one in the project, the editor's choice, then the `PATH`. */
-function choose(folder: string, root: string, hint: string | undefined): string | undefined {
+/** What the user's own command says of the interpreter. `program` is one that it names by path or by version. */
+export type Wanted = Omit<Launched, 'line'> & { program?: string | undefined };
+
+/** These run their command in an environment that is active or in the project, before they turn to their own. */
+const PREFER_LOCAL = ['poetry', 'pipenv'];
+
+/** Of several, those that can run tests come first. */
+function testingFirst(prefixes: string[]): string[] {
+  const hasPytest = (prefix: string): boolean => hasPackage({ sites: sitesOf(prefix) }, 'pytest');
+  return [...prefixes.filter(hasPytest), ...prefixes];
+}
+
+/** The environment of the command's own tool, the active one, one in the project, the editor's choice, any tool's, then the `PATH`. */
+function choose(folder: string, root: string, hint: string | undefined, { manager, environment }: Wanted): string | undefined {
   const { VIRTUAL_ENV, CONDA_PREFIX, CONDA_DEFAULT_ENV } = process.env;
   // Conda's base environment is active without anyone having chosen it.
   const active = [VIRTUAL_ENV, CONDA_DEFAULT_ENV === 'base' ? undefined : CONDA_PREFIX];
-  const local = foldersUpFrom(folder, root).flatMap((each) => ['.venv', 'venv', 'env'].map((name) => join(each, name)));
+  const folders = foldersUpFrom(folder, root);
+  const local = folders.flatMap((each) => ['.venv', 'venv', 'env'].map((name) => join(each, name)));
+  const firstPythonIn = (prefixes: (string | undefined)[]): string | undefined =>
+    prefixes.map((prefix) => prefix && pythonIn(prefix)).find(Boolean);
+
+  const own = manager ? folders.flatMap((each) => environmentsOf(manager, each, environment)) : [];
+  const before = PREFER_LOCAL.includes(manager ?? '') ? [...active, join(folder, '.venv')] : [];
+  const ofCommand = firstPythonIn([...before, ...own]);
+  if (ofCommand) return ofCommand;
+  if (manager && environment)
+    throw new Refusal(
+      'missing-dependency',
+      `${manager} has no environment named ${environment} here. Run the test command once by yourself, so that it makes one.`,
+    );
+
   const hinted = hint && isAbsolute(hint) ? statSync(hint, { throwIfNoEntry: false }) : undefined;
   return (
-    [...active, ...local, hinted?.isDirectory() ? hint : undefined].map((prefix) => prefix && pythonIn(prefix)).find(Boolean) ??
+    firstPythonIn([...active, ...local, hinted?.isDirectory() ? hint : undefined]) ??
     (hinted?.isFile() ? hint : undefined) ??
+    firstPythonIn(testingFirst(folders.flatMap((each) => MANAGERS.flatMap((tool) => environmentsOf(tool, each))))) ??
     findProgram('python3') ??
     findProgram('python')
   );
@@ -82,14 +111,13 @@ async function ask(program: string, folder: string): Promise<Interpreter> {
   };
 }
 
-/** `named` is an interpreter that the user's own command points at. */
 export async function findInterpreter(
   folder: string,
   root: string,
   hint: string | undefined,
-  named?: string,
+  wanted: Wanted,
 ): Promise<Interpreter> {
-  const program = named ?? choose(folder, root, hint);
+  const program = wanted.program ?? choose(folder, root, hint, wanted);
   if (!program)
     throw new Refusal(
       'no-toolchain',
@@ -106,7 +134,7 @@ export async function findInterpreter(
   return interpreter;
 }
 
-export function hasPackage({ sites }: Interpreter, name: string): boolean {
+export function hasPackage({ sites }: Pick<Interpreter, 'sites'>, name: string): boolean {
   return sites.some((site) => existsSync(join(site, name)) || existsSync(join(site, `${name}.py`)));
 }
 

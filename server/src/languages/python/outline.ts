@@ -1,6 +1,7 @@
 /** Walks a Python module once and gathers its functions, faults, statements and loops. */
 import type { Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
+import { markEquivalents } from '../equivalence.ts';
 import type { FunctionOutline, Outline, Site } from '../language.ts';
 import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
@@ -69,7 +70,7 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
     comments: root.findAll(ofType('comment')),
   };
 
-  root.walk((node) => {
+  await root.walkInTurns((node) => {
     if (unparsed.includes(node) || holdsNoFault(node)) return false;
     if (isFunction(node)) {
       result.functions.push(functionOutline(node));
@@ -83,5 +84,5 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
     if (first) result.loops.push({ start: first.start, end: first.start, kind: 'entry' });
     return true;
   });
-  return { ...result, faults: withShadows(source, root, result.faults) };
+  return { ...result, faults: markEquivalents(withShadows(source, root, result.faults), root, shape) };
 }

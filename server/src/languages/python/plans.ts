@@ -1,6 +1,7 @@
 /** Works out how to run a Python project's tests. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, delimiter, dirname, join, posix, relative, resolve } from 'node:path';
+import picomatch from 'picomatch';
 import { foldersUpFrom, isFolder, textOrNothing } from '../../jail/paths.ts';
 import { quote } from '../../jail/quote.ts';
 import { findProgram, installationsOf } from '../../jail/toolchain.ts';
@@ -11,8 +12,10 @@ import type { Plan, PlanRequest, Step } from '../language.ts';
 import { programsIn, splitCommands, valueOf } from '../shell.ts';
 import { frameworksOf } from './frameworks.ts';
 import { editableFolders, findInterpreter, hasPackage, type Interpreter } from './interpreter.ts';
+import { withoutLauncher } from './launchers.ts';
+import { installCommandIn } from './managers.ts';
 
-export const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'manage.py'];
+export const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'Pipfile', 'manage.py'];
 const MANAGE_TEST = 'python manage.py test';
 const TEST_FOLDERS = ['tests', 'test'];
 /** A thread that a library starts as it loads would be missing after a fork. */
@@ -79,30 +82,38 @@ function detect(folder: string, interpreter: Interpreter): string {
   if (hasPackage(interpreter, 'pytest')) return 'pytest';
   if (wantsPytest(folder)) {
     const { executable } = interpreter;
+    const install = installCommandIn(folder) ?? `${quote(executable)} -m pip install pytest`;
     throw new Refusal(
       'missing-dependency',
-      `These tests need pytest, which ${executable} does not have. Activate the project's environment, or run: ${quote(executable)} -m pip install pytest`,
+      `These tests need pytest, which ${executable} does not have. Activate the project's environment, or run: ${install}`,
     );
   }
-  const loose = TEST_FOLDERS.find((name) => isFolder(join(folder, name)) && !existsSync(join(folder, name, '__init__.py')));
-  if (loose) return `python -m unittest discover -s ${loose}`;
-  const inner = onlyInnerTests(folder);
-  return inner ? `python -m unittest discover -s ${quote(inner)} -t .` : 'python -m unittest';
+  return unittestCommand(folder);
 }
 
-/** The tests of a project that keeps them all in one package's folder. A search from the top would import its optional parts too. */
-function onlyInnerTests(folder: string): string | undefined {
-  const names = readdirSync(folder);
-  if (names.some((name) => name.startsWith('test'))) return undefined;
-  const packages = names.filter((name) => holds(join(folder, name), ['__init__.py']));
-  const files = packages.flatMap((name) =>
-    readdirSync(join(folder, name), { recursive: true, encoding: 'utf8' }).map((path) => join(name, path)),
-  );
-  const tests = files.filter((path) => /\/test[^/]*\.py$/.test(path));
+/** By itself unittest finds only files whose names begin with `test`. */
+const OTHER_PATTERNS = ['*_tests.py', '*_test.py'];
+
+function unittestCommand(folder: string): string {
+  const folders = readdirSync(folder).filter((name) => TEST_FOLDERS.includes(name) || holds(join(folder, name), ['__init__.py']));
+  const filesUnder = (name: string): string[] =>
+    readdirSync(join(folder, name), { recursive: true, encoding: 'utf8' }).map((path) => join(name, path));
+  const files = [...readdirSync(folder), ...folders.filter((name) => isFolder(join(folder, name))).flatMap(filesUnder)];
+  const matching = (pattern: string): string[] => files.filter((path) => picomatch.isMatch(basename(path), pattern));
+  const pattern = matching('test*.py').length > 0 ? undefined : OTHER_PATTERNS.find((each) => matching(each).length > 0);
+  const tests = matching(pattern ?? 'test*.py');
+
+  const loose = TEST_FOLDERS.find((name) => isFolder(join(folder, name)) && !files.includes(`${name}/__init__.py`));
+  // A search from the top would import a package's optional parts too, so it starts where all the tests are.
   const inner = /^[^/]+\/tests?(?=\/)/.exec(tests[0] ?? '')?.[0];
-  return inner && tests.every((path) => path.startsWith(`${inner}/`)) && files.includes(`${inner}/__init__.py`)
-    ? inner
-    : undefined;
+  const holdsAll = inner && tests.every((path) => path.startsWith(`${inner}/`)) && files.includes(`${inner}/__init__.py`);
+  const start = loose
+    ? ['-s', loose]
+    : holdsAll && !TEST_FOLDERS.some((name) => files.includes(name))
+      ? ['-s', inner, '-t', '.']
+      : [];
+  const flags = [...start, ...(pattern ? ['-p', pattern] : [])];
+  return flags.length > 0 ? `python -m unittest discover ${quote(...flags)}` : 'python -m unittest';
 }
 
 function stepFor(line: string, folder: string, interpreter: Interpreter): Step {
@@ -120,13 +131,20 @@ function namedInterpreter(line: string | undefined, folder: string): string | un
   return existsSync(path) ? path : undefined;
 }
 
-export async function plans({ root, folder, command, hints }: PlanRequest): Promise<Plan[]> {
+/** Before each run tox installs a new copy of the project, so its tests meet the source as it stands. */
+function sourceFoldersFor({ executable }: Interpreter, home: string): string[] {
+  return executable.includes('/.tox/') ? [join(home, 'src'), home].filter(isFolder) : [];
+}
+
+export async function plans({ root, folder, command: given, hints }: PlanRequest): Promise<Plan[]> {
   const home = join(root, folder);
-  const interpreter = await findInterpreter(home, root, hints?.python, namedInterpreter(command, home));
+  const { line: command, ...launched } = withoutLauncher(given ?? '', home);
+  const interpreter = await findInterpreter(home, root, hints?.python, { ...launched, program: namedInterpreter(command, home) });
+  const install = installCommandIn(home);
   const { executable, version, sites, mounts, env } = interpreter;
   const steps = (command ? [command] : commandsFor(home, interpreter)).map((line) => stepFor(line, folder, interpreter));
   // Named here, an editable install can be re-pointed where the project is a copy at another path.
-  const editable = editableFolders(interpreter, root);
+  const editable = [...editableFolders(interpreter, root), ...sourceFoldersFor(interpreter, home)];
   const programs = steps.flatMap((step) => programsIn(step.command)).filter((name) => !name.startsWith('python'));
   return steps.map((step, index) => ({
     steps: [step],
@@ -146,8 +164,8 @@ export async function plans({ root, folder, command, hints }: PlanRequest): Prom
       return sites.flatMap((site) => tails.map((tail) => join(site, tail))).filter((copy) => existsSync(copy));
     },
     missing: {
-      sign: /ModuleNotFoundError|No module named/,
-      fix: `Install the project and its test dependencies for ${executable}, or activate the environment that has them.`,
+      sign: /ModuleNotFoundError|No module named|async def functions are not natively supported/,
+      fix: `Install the project and its test dependencies for ${executable}${install ? ` (${install})` : ''}, or activate the environment that has them.`,
     },
   }));
 }

@@ -20,5 +20,5 @@ export const noiseTables: NoiseTables = {
     version: /\bRUBY_(VERSION|ENGINE)\b/,
   },
   functions: { display: /^(inspect|pretty_print|to_s)$/ },
-  speakers: /^(raise|fail|abort|desc|long_desc)$|\.(banner|separator)$/,
+  speakers: /^(raise|fail|abort|desc|long_desc)$|\.(banner|separator)$|^(Kernel\.|ActiveSupport::Deprecation\.)?warn$/,
 };

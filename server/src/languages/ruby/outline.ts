@@ -1,6 +1,7 @@
 /** Walks a Ruby file once and gathers its methods, faults, statements and loops. */
 import type { Source } from '../../syntax/source.ts';
 import { ofType, type SyntaxNode, unparsedRegions } from '../../syntax/tree.ts';
+import { markEquivalents } from '../equivalence.ts';
 import type { FunctionOutline, Outline, Site } from '../language.ts';
 import { noiseIn } from '../noise.ts';
 import { writesIn } from '../writes.ts';
@@ -58,7 +59,7 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
     comments: root.findAll(ofType('comment')),
   };
 
-  root.walk((node) => {
+  await root.walkInTurns((node) => {
     if (node.type === 'heredoc_body') result.faults.push(...accessFaults(node));
     if (unparsed.includes(node) || holdsNoFault(node)) return false;
     if (isMethod(node)) result.functions.push(functionOutline(node));
@@ -76,5 +77,5 @@ export async function outline(source: Source, isNoise?: (callee: string) => bool
     if (condition) result.loops.push({ start: condition.start, end: condition.end, kind: 'loop' });
     return true;
   });
-  return { ...result, faults: signalled(root, result.faults) };
+  return { ...result, faults: markEquivalents(signalled(root, result.faults), root, shape) };
 }

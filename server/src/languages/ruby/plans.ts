@@ -52,7 +52,8 @@ function stepForTestFolder(folder: string, home: string, start: string[], tests:
   if (!existsSync(join(home, 'bin', 'rails')))
     return unitStep(folder, home, start, [named?.startsWith('test/') ? named : USUAL_TESTS], tests);
   const hasSystemTests = tests.some((path) => isInside(path, join(home, 'test', 'system')));
-  return { ...unitStep(folder, home, start, RAILS_TESTS, tests), leftOut: hasSystemTests ? ['bin/rails test:system'] : [] };
+  const leftOut = hasSystemTests ? ['`bin/rails test:system` needs a browser and was not run'] : [];
+  return { ...unitStep(folder, home, start, RAILS_TESTS, tests), leftOut };
 }
 
 function detect(root: string, folder: string): Step[] {
@@ -61,7 +62,7 @@ function detect(root: string, folder: string): Step[] {
   const start = ['Gemfile.lock', 'gems.locked'].some((name) => existsSync(join(home, name))) ? ['bundle', 'exec'] : [];
   const [specs, tests] = [specsIn(home), unitTestsIn(home)];
   const isMinitest = [join(home, 'spec', 'spec_helper.rb'), ...specs.slice(0, 1)].some((path) =>
-    /require ["']minitest\/(autorun|spec)/.test(textOrNothing(path)),
+    /require ["']minitest\/([\w/]*autorun|spec)/.test(textOrNothing(path)),
   );
   const steps = [
     ...(specs.length === 0

@@ -70,7 +70,8 @@ export class Designs {
     const made = (await this.origins.calling(caller.target.name)).flatMap((origin) => {
       const { whole, table } = origin.host;
       const { after, text } = rowCalling(call, caller.target.name, origin, this.language) ?? {};
-      const rest = { origin, after, change: `for ${inputOf(call, witness.cues)}`, cost: witness.cost / 4 };
+      const shown = this.language.proving.showCall(call, caller.target);
+      const rest = { origin, after, change: `for ${inputOf(call, witness.cues)}`, call: shown, cost: witness.cost / 4 };
       return text === undefined ? [] : this.make(rewritten(whole, table?.only(text)), { ...rest, kind: 'row' });
     });
     return (await Promise.all(made)).filter((each) => each !== undefined);

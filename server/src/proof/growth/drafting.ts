@@ -41,12 +41,13 @@ function witnessOfRow(
   language: GrowingLanguage,
 ): { witness?: ShownWitness } | undefined {
   if (sightings.crashed || mutated.sightings.crashed || again?.passed !== passed) return undefined;
+  const input = experiment.call ? `for ${experiment.call}` : experiment.change;
   for (const [index, { node, step }] of operandsIn(experiment, language).entries()) {
     const [today, theirs, later] = [sightings, mutated.sightings, again.sightings].map((each) => each.at(step, index)[0]);
     const shown = (text: string): string => `be ${language.proving.show(valueIn(text))}`;
     if (today && theirs && today !== theirs && today === later && !(passed && mutated.passed))
       return {
-        witness: { call: `${node.text} ${experiment.change}`, today: shown(today), mutated: shown(theirs) },
+        witness: { call: `${node.text} ${input}`, today: shown(today), mutated: shown(theirs) },
       };
   }
   return passed && !mutated.passed ? {} : undefined;

@@ -31,6 +31,8 @@ export interface Experiment {
   after?: SyntaxNode | undefined;
   /** What was changed, in words for a name. */
   change?: string | undefined;
+  /** For a row that stands for a call which the search found: that call. */
+  call?: string | undefined;
   cost: number;
 }
 

@@ -69,10 +69,11 @@ export function holds({ path, check }: Pick<Fact, 'path' | 'check'>, whole: Valu
 export function checksOnError(kind: 'throws' | 'is-error', today: ErrorValue, mutated: Value | undefined): Check[] {
   if (today.native) return [];
   const byName = today.name.split(' ').map((name): Check => ({ kind, error: { ...today, name } }));
-  if (mutated?.t !== 'error') return byName;
-  const words = tellingWords(today.message, mutated.message);
+  // Where the mutant gives no error, the words still serve, and one test may then catch a fault in the message too.
+  const words = tellingWords(today.message, mutated?.t === 'error' ? mutated.message : '');
+  const byWords: Check[] = words ? [{ kind, error: today, words }] : [];
   // Every error is an `Error`, so that class alone would not tell the two apart.
-  return [...(/^(Error|Exception)$/.test(today.name) ? [] : byName), ...(words ? [{ kind, error: today, words }] : [])];
+  return mutated?.t === 'error' && /^(Error|Exception)$/.test(today.name) ? byWords : [...byName, ...byWords];
 }
 
 function checksOn(today: Value, mutated: Value | undefined): Check[] {
@@ -140,12 +141,14 @@ export function costOfFact({ path, check }: Found, written: string): number {
   const isEmpty = check.kind === 'equals' && /^(null|undefined)$/.test(check.value.t);
   const kinds: Partial<Record<Check['kind'], number>> = { lacks: 0.8, has: 1.2, length: 0.8 };
   const isInsideCall = path.slice(0, -1).some(({ of }, at) => of.t === 'mock' && path[at + 1]?.of.t !== 'mock');
-  const isVague = 'error' in check && (check.words !== undefined || check.error.name === '');
+  const isVague = 'error' in check && check.error.name === '';
+  const pinsWords = 'error' in check && check.words !== undefined;
   return (
     written.length / 50 +
     0.25 * path.length +
     (kinds[check.kind] ?? 0) +
     0.6 * (Number(isEmpty) + Number(isInsideCall) + Number(isVague)) +
+    0.4 * Number(pinsWords) +
     0.5 * Number(isCallCount(path.at(-1)))
   );
 }

@@ -10,7 +10,7 @@ import { describeRate, describeRange } from './wording.ts';
 const MAP = { width: 1120, height: 620, heading: 18, gap: 1 };
 const TREND = { width: 1120, height: 220, left: 48, right: 24, top: 16, bottom: 32 };
 /** Of the labels' font, in the drawing's units. */
-const LETTER_WIDTH = 6.6;
+const LETTER_WIDTH = 7.4;
 
 /** The classes that colour a rate, each up to its limit. */
 export const BANDS = [0.2, 0.4, 0.6, 0.8, Infinity];
@@ -34,11 +34,19 @@ function nameOf(path: string): string {
   return /\/(index|__init__)\.\w+$/.test(path) ? posix.basename(posix.dirname(path)) : posix.basename(path);
 }
 
-function tile(area: Area, file: File): string {
+/** With the first of its folders that is too small for a heading, since many may hold a file of one name. */
+function nameUnder(headed: Set<Area>, area: Area, file: File): string {
+  const name = nameOf(file.file);
+  const unheaded = area.ancestors().findLast((each) => each.depth > 0 && !headed.has(each));
+  const folder = unheaded === area ? name : posix.basename(unheaded?.id ?? name);
+  return folder === name ? name : `${folder}/${name}`;
+}
+
+function tile(area: Area, file: File, name: string): string {
   const { x0, x1, y0, y1 } = area;
   const facts = file.killRate === null ? 'no rate yet' : `${describeRate(file)} caught (${describeRange(file)})`;
   const title = `${file.file}\n${facts}\n${count(file.mutants, 'fault')}, ${file.uncovered} of them in code that no test runs`;
-  const lines = [nameOf(file.file), file.killRate === null ? '' : describeRate(file)].slice(0, Math.floor((y1 - y0 - 3) / 14));
+  const lines = [name, file.killRate === null ? '' : describeRate(file)].slice(0, Math.floor((y1 - y0 - 3) / 14));
   return `<g class="${bandOf(file)}"><title>${escaped(title)}</title><rect x="${x0}" y="${y0}" width="${x1 - x0}" height="${y1 - y0}"/>${lines.map((text, line) => label(text, area, line, 'name')).join('')}</g>`;
 }
 
@@ -46,8 +54,12 @@ function tile(area: Area, file: File): string {
 export function renderMap(files: File[]): string {
   const tree = stratify<File | null>().path((file) => file?.file.replaceAll('\\', '_') ?? '')(files);
   tree.sum((file) => file?.mutants ?? 0).sort((a, b) => (b.value ?? 0) - (a.value ?? 0));
-  const hasHeading = ({ depth, x0, x1, y0, y1 }: Area): boolean =>
-    depth > 0 && x1 - x0 > 4 * MAP.heading && y1 - y0 > 4 * MAP.heading;
+  // The layout rounds the sizes afterwards, so its own choice is kept.
+  const headed = new Set<Area>();
+  const hasHeading = (area: Area): boolean => {
+    if (area.depth > 0 && Math.min(area.x1 - area.x0, area.y1 - area.y0) > 4 * MAP.heading) headed.add(area);
+    return headed.has(area);
+  };
   const layout = treemap<File | null>()
     .size([MAP.width, MAP.height])
     .round(true)
@@ -57,9 +69,9 @@ export function renderMap(files: File[]): string {
   const shapes = layout(tree)
     .descendants()
     .map((area) => {
-      if (area.data) return tile(area, area.data);
+      if (area.data) return tile(area, area.data, nameUnder(headed, area, area.data));
       const { x0, x1, y0, y1, id = '' } = area;
-      return hasHeading(area)
+      return headed.has(area)
         ? `<rect class="folder" x="${x0}" y="${y0}" width="${x1 - x0}" height="${y1 - y0}"/>${label(`${posix.basename(id)}/`, area, 0, 'heading')}`
         : '';
     });
