@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { afterEdits, againstCold, againstFirstAudit, againstPeer, againstPlain, againstRelease } from './bench/comparisons.mjs';
 import { againstSmaller } from './bench/scale.mjs';
-import { againstNearest, inEditor, onSave } from './bench/editor.mjs';
+import { againstNearest, atActivation, inEditor, onSave } from './bench/editor.mjs';
 import { againstUnswitched, withSwitchesOff } from './bench/switches.mjs';
 import { Subject } from './bench/subject.mjs';
 
@@ -14,6 +14,7 @@ const MODES = {
   again: againstFirstAudit,
   edits: afterEdits,
   editor: inEditor,
+  activation: atActivation,
   first: againstNearest,
   save: onSave,
   scale: againstSmaller,
@@ -39,7 +40,7 @@ if (
   !(Number(values.runs) >= 1) ||
   (!given && values.mode !== 'scale') ||
   (values.mode === 'release' && !values.release) ||
-  (values.mode === 'first' && !(values.nearest && paths.length === 1)) ||
+  (['first', 'editor'].includes(values.mode) && !(values.nearest && paths.length === 1)) ||
   (values.mode === 'edits' && !(values.nearest && values.testFile && values.newTest && paths.length === 1)) ||
   (values.mode === 'save' && !(values.nearest && paths.length === 2))
 ) {

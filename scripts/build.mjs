@@ -80,6 +80,7 @@ const results = await Promise.all([
       'node-test',
       'node-test-hook',
       'node-test-kept',
+      'plug-n-play',
       'processes',
       'processes-hook',
       'type-check',

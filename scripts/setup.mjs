@@ -3,6 +3,12 @@ import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`Corral needs Node 20.19 or newer, and this is Node ${process.versions.node}.`);
+  process.exit(1);
+}
+
 const timeOf = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 for (const name of process.argv.includes('--tests') ? ['.', 'test/frameworks'] : ['.']) {

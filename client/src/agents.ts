@@ -29,11 +29,11 @@ function flags(): string[] {
 /** One server for each folder of a trusted workspace. */
 export function offerToAgents(context: vscode.ExtensionContext): vscode.Disposable[] {
   const { McpStdioServerDefinition: Definition, lm } = vscode as McpApi;
-  if (!Definition || !lm?.registerMcpServerDefinitionProvider) return [];
+  if (!Definition || !lm?.registerMcpServerDefinitionProvider || process.platform === 'win32') return [];
   const changed = new vscode.EventEmitter<void>();
   const provideMcpServerDefinitions = (): object[] =>
     (vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : []).map(({ name, uri }, _, { length }) => {
-      const args = [context.asAbsolutePath('dist/server/cli.cjs'), 'mcp', ...flags()];
+      const args = [context.asAbsolutePath('dist/server/cli.cjs'), 'mcp', `--root=${uri.fsPath}`, ...flags()];
       const label = length > 1 ? `Corral (${name})` : 'Corral';
       return Object.assign(new Definition(label, process.execPath, args, { ELECTRON_RUN_AS_NODE: '1' }), { cwd: uri });
     });

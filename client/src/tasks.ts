@@ -39,7 +39,7 @@ async function report(
 }
 
 export const runDoctor = (services: Services, uri?: vscode.Uri): Promise<Report | undefined> =>
-  report(services, DOCTOR_COMMAND, 'Checking the jail, the tests and the seats', uri);
+  report(services, DOCTOR_COMMAND, 'Checking the jail, the tests and the models', uri);
 export const runPin = (services: Services, uri?: vscode.Uri): Promise<Report | undefined> =>
   report(services, PIN_COMMAND, 'Pinning the tests', uri);
 

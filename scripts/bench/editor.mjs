@@ -2,8 +2,9 @@
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { execa } from 'execa';
 import { Client } from '../../test/support/lsp.ts';
-import { newFolder, until } from '../../test/support/project.ts';
+import { cli, newFolder, until } from '../../test/support/project.ts';
 import { Workbench } from '../../test/support/workbench.ts';
 import { JOBS, medianOf, printRatio } from './subject.mjs';
 
@@ -12,6 +13,7 @@ const HOVER_EVERY_MS = 25;
 /** Between two saves. */
 const TYPING_MS = 3000;
 const MOST_SAVES = 4;
+const MOST_EDITS = 2;
 
 async function timed(task) {
   const began = performance.now();
@@ -34,27 +36,22 @@ async function hovering(client, path, running) {
   return { seconds, slowestHover };
 }
 
-/** Audits a file in a new server, hovering all the while, and then audits it again after each edit. */
-async function sitting(subject, path, edits) {
-  const client = await Client.start(subject.folder, { CORRAL_HOME: newFolder() });
-  const original = client.open(path);
-  const auditEdits = async (text) => {
-    client.edit(path, text);
-    const run = await timed(() => client.audit(path, { ...OPTIONS, edited: true }));
-    if (run.answer.state !== 'done') throw new Error(`The audit of an edit was ${JSON.stringify(run.answer)}`);
-    return run;
-  };
-  try {
-    const { seconds, slowestHover } = await hovering(client, path, client.audit(path, OPTIONS));
-    const again = [];
-    for (const { name, text } of edits) {
-      again.push({ name, seconds: (await auditEdits(text)).seconds });
-      await auditEdits(original);
-    }
-    return { seconds, slowestHover, again };
-  } finally {
-    await client.stop();
-  }
+/** Saves a text, and audits it as a save does. `seconds` is the time until every fault of the edited function has its mark. */
+async function save(client, path, text) {
+  const shows = async (pattern) => (await client.lenses(path)).some((lens) => pattern.test(lens));
+  client.save(path, text);
+  await until('the edit is seen', () => shows(/Edited since its audit/));
+  let isOver = false;
+  const whole = timed(() => client.audit(path, { ...OPTIONS, edited: true, gentle: true })).finally(() => (isOver = true));
+  const whileShown = (pattern) =>
+    timed(async () => {
+      while (!isOver && (await shows(pattern))) await setTimeout(HOVER_EVERY_MS);
+    });
+  const first = await whileShown(/Edited since its audit| 0 of \d+ caught so far/);
+  const rest = await whileShown(/Edited since its audit|so far/);
+  const { answer, seconds: all } = await whole;
+  if (answer.state !== 'done') throw new Error(`The audit of an edit was ${JSON.stringify(answer)}`);
+  return { first: first.seconds, seconds: first.seconds + rest.seconds, all };
 }
 
 /** Takes the place of the installed entry point, and times the two calls in which the real one holds the extension host. */
@@ -146,20 +143,37 @@ export async function onSave(subject, { nearest }) {
   }
 }
 
-export async function inEditor(subject) {
-  const { verdict } = await subject.audit();
-  const [{ path }] = verdict.files;
-  const edits = subject.editsFor(verdict).filter(({ source }) => source.path === path);
-  const plain = await subject.plainSuite(verdict);
-  const { seconds, slowestHover, again } = await subject.median(() => sitting(subject, path, edits));
-  console.table(
-    Object.fromEntries(again.map((each) => [`after an edit to ${each.name}`, { seconds: Number(each.seconds.toFixed(2)) }])),
-  );
-  console.log(`A plain run of the suite: ${plain.seconds.toFixed(1)} s`);
-  printRatio('The first squiggle, in plain runs', seconds, plain.seconds);
-  printRatio('The median edit, in plain runs', medianOf(again).seconds, plain.seconds);
-  printRatio('The slowest edit, in plain runs', Math.max(...again.map((each) => each.seconds)), plain.seconds);
-  console.log(`The slowest hover during the audit: ${Math.round(slowestHover * 1000)} ms`);
+/** Audits a file, hovering all the while. Then it saves a one-line edit in each of a few functions, and restores the file. */
+export async function inEditor(subject, { nearest }) {
+  const [path] = subject.paths;
+  const env = { CORRAL_HOME: newFolder() };
+  const client = await Client.start(subject.folder, env);
+  const original = client.open(path);
+  try {
+    const { seconds, slowestHover } = await hovering(client, path, client.audit(path, OPTIONS));
+    const { stdout } = await execa(process.execPath, [cli, 'show', '--json'], { cwd: subject.folder, env, reject: false });
+    const saves = [];
+    for (const { text } of subject.editsFor(JSON.parse(stdout)).slice(0, MOST_EDITS)) {
+      for (const each of [text, original]) {
+        await setTimeout(TYPING_MS);
+        saves.push(await save(client, path, each));
+      }
+    }
+    const plain = await subject.plainRun(nearest);
+    console.log(`A plain run of the nearest test file: ${plain.seconds.toFixed(2)} s`);
+    printRatio('The first squiggle, in plain runs', seconds, plain.seconds);
+    printRatio("The median save, until its function's first mark", medianOf(saves).first, plain.seconds);
+    printRatio('The median save, until all the marks of that function', medianOf(saves).seconds, plain.seconds);
+    printRatio('The slowest save, until then', Math.max(...saves.map((each) => each.seconds)), plain.seconds);
+    printRatio('The median save, until nothing is stale', medianOf(saves).all, plain.seconds);
+    console.log(`The slowest hover during the audit: ${Math.round(slowestHover * 1000)} ms`);
+  } finally {
+    client.write(path, original);
+    await client.stop();
+  }
+}
+
+export async function atActivation(subject) {
   const blocked = await subject.median(() => activation(subject.folder));
   console.log(`Activation blocks the extension host for ${Math.round(blocked.seconds * 1000)} ms`);
 }

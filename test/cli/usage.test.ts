@@ -106,7 +106,7 @@ describe('corral audit and doctor', () => {
   it('passes a healthy project', async () => {
     const { exitCode, stdout } = await new Project('js/plain').corral(['doctor']);
     assert.equal(exitCode, 0, stdout);
-    assert.match(stdout, /mocha can be kept warm/);
+    assert.match(stdout, /fast runner for mocha works here/);
   });
 
   it('finds a program that the host has and the jail cannot use', async () => {

@@ -1,5 +1,7 @@
 // Ordinary edits, and what each does to the marks of a file that has been audited.
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { Client } from '../support/lsp.ts';
 import { itInFull, needsJail } from '../support/needs.ts';
@@ -75,6 +77,47 @@ describe('an edit after an audit', () => {
     assert.deepEqual((await shown()).changedCode, ['limits.js']);
   });
 
+  itInFull('is stale with the data that the code imports', async () => {
+    const files = {
+      ...FILES,
+      'limits.js': "exports.FREE_FROM = require('./rates.json').free;\n",
+      'rates.json': '{ "free": 50 }\n',
+    };
+    await start(QUICKLY, files);
+    client.write('rates.json', '{ "free": 10 }\n');
+    assert.deepEqual((await shown()).changedCode, ['rates.json']);
+  });
+
+  itInFull('is stale in Python with lines at the end of a function, or a decorator above it', async () => {
+    const code = 'def shipping(total):\n    fee = 0 if total >= 50 else 5\n    print(end="")\n    FEES.append(fee)\n';
+    const head = 'import functools\nFEES = []\n\n';
+    const test =
+      'import unittest, fees\n\nclass T(unittest.TestCase):\n    def test_fee(self):\n        fees.shipping(10)\n        self.assertEqual(fees.FEES[-1], 5)\n';
+    project = new Project(undefined, { 'setup.cfg': '', 'fees.py': head + code, 'test_fees.py': test });
+    client = await Client.start(project.path, project.env);
+    client.open('fees.py');
+    await client.audit('fees.py', QUICKLY);
+    for (const text of [`${head}${code}    FEES.append(5)\n`, `${head}@functools.wraps(print)\n${code}`]) {
+      client.edit('fees.py', text);
+      assert.equal((await tally('fees.py')).caught, 0);
+    }
+    assert.equal((await client.audit('fees.py', { ...QUICKLY, edited: true })).state, 'done');
+    assert.equal((await tally('fees.py')).stale, 0);
+  });
+
+  itInFull("takes in a terminal's audit of an open file, though another file was opened since", async () => {
+    await start();
+    await client.stop();
+    client = await Client.start(project.path, project.env);
+    client.open('fees.js');
+    await tally();
+    project.write({ 'fees.js': EDITED });
+    client.edit('fees.js', EDITED);
+    await project.audit(['fees.js']);
+    client.open('limits.js');
+    assert.equal((await tally()).stale, 0);
+  });
+
   it("is audited on save with the function's callers, however quickly it is saved again", async () => {
     await start();
     client.save('fees.js', EDITED);
@@ -133,6 +176,15 @@ describe('an edit after an audit', () => {
     assert.deepEqual(tallies.at(-1).gutter.unrun, [4, 5]);
     await client.execute('insertProofs', 'fees.js', (await shown()).proofs);
     assert.deepEqual([tallies.at(-1).gutter.unrun, tallies.at(-1).stale], [[], 0]);
+  });
+
+  itInFull('goes on after the record on show is deleted', async () => {
+    const first = await start();
+    rmSync(join(project.env.CORRAL_HOME, 'ledger'), { recursive: true });
+    assert.deepEqual(await tally(), first);
+    client.save('fees.js', EDITED);
+    assert.equal((await client.audit('fees.js', { ...QUICKLY, edited: true })).state, 'done');
+    assert.equal((await tally()).stale, 0);
   });
 
   itInFull('lists the files of every project in a folder, after a reload too, with the grade and its reason', async () => {

@@ -229,6 +229,13 @@ describe('the extension in a real workbench', function () {
     await bench.notification('checks passed').waitFor();
   });
 
+  itInFull('audits a file as it is opened, where that is asked for', async () => {
+    bench = await Workbench.start({ settings: { 'corral.auditOnOpen': true } });
+    await bench.openFolder(new Project('/examples/password-js').path);
+    await bench.openFile('password.js');
+    await bench.lens(/of \d+ caught$/).waitFor();
+  });
+
   itInFull('cancels an audit, and its processes', async () => {
     await auditPassword({}, SLOW_TEST);
     await until('the tests run', () => processesMatching('86396').length > 0);

@@ -1,8 +1,10 @@
 // The SDK's own client against `corral mcp`.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { CHANGE, committedFees } from '../support/fees.ts';
 import { itInFull, needsJail } from '../support/needs.ts';
 import { processesMatching, Project, repository, until } from '../support/project.ts';
 
@@ -21,18 +23,28 @@ const FILES = {
 describe('corral mcp', () => {
   needsJail();
   let client, project;
-  async function start(template, files) {
-    project = new Project(template, files);
-    client = new Client({ name: 'test', version: '1' });
-    const args = [join(repository, 'dist/server/cli.cjs'), 'mcp'];
+  async function connect({ cwd = project.path, flags = [], roots, ...options } = {}) {
+    client = new Client({ name: 'test', version: '1' }, { ...options, ...(roots && { capabilities: { roots: {} } }) });
+    if (roots)
+      client.setRequestHandler('roots/list', () => ({ roots: roots.map((path) => ({ uri: pathToFileURL(path).href })) }));
+    const args = [join(repository, 'dist/server/cli.cjs'), 'mcp', ...flags];
     await client.connect(
-      new StdioClientTransport({ command: process.execPath, args, cwd: project.path, env: { ...process.env, ...project.env } }),
+      new StdioClientTransport({ command: process.execPath, args, cwd, env: { ...process.env, ...project.env } }),
     );
   }
+  function start(template, files) {
+    project = new Project(template, files);
+    return connect();
+  }
   async function call(name, given = {}, options = {}) {
-    const reply = await client.callTool({ name, arguments: given }, { timeout: 120_000, ...options });
-    assert.ok(JSON.stringify(reply).length < 6500, 'a reply is short');
-    return { ...reply.structuredContent, text: reply.content[0].text, isError: reply.isError };
+    const { content, structuredContent, isError } = await client.callTool(
+      { name, arguments: given },
+      { timeout: 120_000, ...options },
+    );
+    const [{ text }] = content;
+    assert.ok(text.length < (name === 'gaps' ? 21_000 : 6500), 'a reply is short');
+    if (!isError) assert.deepEqual(JSON.parse(text), structuredContent);
+    return { ...structuredContent, text, isError };
   }
   const checkWith = (...tests) => {
     project.write({ 'fees.test.js': HEAD + tests.join('') });
@@ -49,20 +61,27 @@ describe('corral mcp', () => {
     const reports = [];
     const audited = await call('audit', {}, { onprogress: ({ message }) => reports.push(message) });
     assert.deepEqual([audited.status, audited.total], ['needs-review', 6]);
-    assert.ok(reports.some((message) => /\d+ of 31 decided/.test(message)));
+    assert.ok(reports.some((message) => /\d+ of 33 decided/.test(message)));
 
-    const pages = [await call('gaps')];
-    while (pages.at(-1).cursor) pages.push(await call('gaps', { cursor: pages.at(-1).cursor }));
-    const gaps = pages.flatMap((page) => page.gaps);
+    const { gaps, code, testFiles } = await call('gaps');
     const ids = gaps.map(({ id }) => id);
-    assert.ok(pages.length > 1);
+    assert.deepEqual(code.map(({ source }) => /\w+(?=\()/.exec(source)[0]).sort(), ['isStrong', 'register']);
+    assert.deepEqual(testFiles.map(({ file }) => file).sort(), ['password.test.js', 'signup.test.js']);
+    for (const { source } of testFiles) assert.match(source, /^import [^]*…$/);
+    const { mutants } = JSON.parse((await project.corral(['show', '--json'])).stdout);
+    assert.equal(
+      gaps.flatMap(({ diff, otherFaults = [] }) => [diff, ...otherFaults]).length,
+      mutants.filter(({ context }) => context).length,
+    );
     assert.deepEqual(
       ids,
       audited.gaps.map(({ id }) => id),
     );
     const { diff, nearestTest, proof } = gaps.find(({ line }) => line === 13);
     assert.equal(diff, "- await this.mail.send(email, 'welcome');");
-    assert.match(nearestTest.source, /^test\('registers a new user'/);
+    const sources = gaps.flatMap((gap) => (gap.nearestTest?.id === nearestTest.id && gap.nearestTest.source) || []);
+    assert.equal(sources.length, 1);
+    assert.match(sources[0], /^test\('registers a new user'/);
     assert.match(proof, /mail\.send\.mock\.calls/);
     assert.equal((await call('gaps', { path: 'signup.js' })).total, 3);
 
@@ -71,14 +90,57 @@ describe('corral mcp', () => {
     assert.deepEqual((await call('apply', { gaps: ids })).written, []);
     const checked = await call('check');
     assert.deepEqual([checked.closed, checked.gaps], [true, []]);
-    assert.match(checked.text, /^6 of 6 gaps closed/);
+    assert.match(checked.summary, /^6 of 6 gaps closed/);
+  });
+
+  it("lists only the change's gaps after an audit of a change", async () => {
+    project = committedFees({ 'old.js': 'exports.twice = function twice(n) {\n  return n * 2;\n};\n' });
+    await connect();
+    await call('audit');
+    project.write(CHANGE);
+    await call('audit', { since: 'HEAD' });
+    for (const name of ['gaps', 'check'])
+      assert.deepEqual(
+        (await call(name)).gaps.map(({ line }) => line),
+        [6],
+      );
+    assert.equal((await call('gaps', { path: 'old.js' })).total, 1);
+  });
+
+  for (const [how, optionsFor] of Object.entries({
+    '--root, before any roots': ({ path, base }) => ({ flags: ['--root', path], roots: [base] }),
+    "the client's roots": ({ path }) => ({ roots: [path] }),
+    "the client's roots, in the protocol of 2026": ({ path }) => ({
+      roots: [path],
+      versionNegotiation: { mode: { pin: '2026-07-28' } },
+    }),
+  }))
+    it(`finds the project by ${how}`, async () => {
+      project = new Project(undefined, FILES);
+      await connect({ cwd: project.temporary, ...optionsFor(project) });
+      assert.ok((await call('audit', { paths: ['..'] })).text.endsWith(`which is ${project.path}.`));
+    });
+
+  it('calls a tool that runs tests read-only only while they cannot reach outside the jail', async () => {
+    project = new Project(undefined, FILES);
+    const readOnly = async (flags) => {
+      await connect({ flags });
+      const { tools } = await client.listTools();
+      await client.close();
+      return tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name);
+    };
+    assert.deepEqual(await readOnly(['--jail', 'bubblewrap']), ['audit', 'gaps', 'check']);
+    assert.deepEqual(await readOnly(['--allow-port', '5432']), ['gaps']);
   });
 
   itInFull('closes gaps in a public project, with its own tests', async () => {
     await start('/test/frameworks/node_modules/sprintf-js');
     const audited = await call('audit', { paths: ['src/sprintf.js'] });
-    const { gaps } = await call('gaps');
-    const mixing = audited.gaps.find(({ line }) => line === 158);
+    const pages = [await call('gaps')];
+    while (pages.at(-1).cursor) pages.push(await call('gaps', { cursor: pages.at(-1).cursor }));
+    const gaps = pages.flatMap((page) => page.gaps);
+    assert.equal(new Set(gaps.map(({ id }) => id)).size, audited.total);
+    const mixing = gaps.find(({ line }) => line === 158);
     assert.ok(mixing && gaps.every(({ diff }) => diff), audited.text);
     assert.equal((await call('check', { gaps: [mixing.id] })).closed, false);
     const test =
@@ -159,6 +221,7 @@ describe('corral mcp', () => {
     const cancel = new AbortController();
     const audit = call('audit', {}, { signal: cancel.signal });
     await until('the test runs', () => processesMatching('86391').length > 0);
+    assert.match((await call('gaps')).text, /Nothing in this project has been audited/, 'it does not wait behind the audit');
     cancel.abort();
     await assert.rejects(audit);
     await until('the test has ended', () => processesMatching('86391').length === 0);

@@ -20,7 +20,7 @@ function staleness({ uri, changedTests, changedCode, editedFunctions }: ShownFil
   const cause = changed.length > 0 ? describeFiles(changed) : 'code';
   return markup`<section id="stale" class="banner warn"><h2>Stale</h2>
     ${editedFunctions.length > 0 && markup`<p>Edited since the audit: ${editedFunctions.map(({ name, place }) => markup`${on.link({ ...place, label: name })} `)}</p>`}
-    ${(changed.length > 0 || editedFunctions.length === 0) && markup`<p>Some results rest on ${prose(cause)}, which changed after the audit.</p>`}
+    ${(changed.length > 0 || editedFunctions.length === 0) && markup`<p>Some results depend on ${prose(cause)}, which changed after the audit.</p>`}
     ${on.button('Audit again', { command: AUDIT_COMMAND, args: [uri] })}</section>`;
 }
 

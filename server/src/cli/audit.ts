@@ -56,11 +56,16 @@ function shardFrom(text: string): Shard {
   throw new InvalidArgumentError(`Give I/N, such as 2/4: I from 1 to N, and N at most ${MOST_SHARDS}.`);
 }
 
-export function printAudit({ verdict, files, settings }: Audit, json: boolean | undefined, verbose = false): void {
+export function printAudit(
+  { verdict, files, settings }: Audit,
+  json: boolean | undefined,
+  verbose = false,
+  nextStep?: string[],
+): void {
   if (json) return printJson(verdict);
   const masks = new Map(verdict.files.map(({ path, masked }) => [path, masked]));
   const sources = new Map(files.map(({ source }) => [source.path, maskedAt(source, masks.get(source.path))]));
-  process.stdout.write(`\n${renderText(verdict, { colour: useColour, tone: settings.tone, sources, verbose })}`);
+  process.stdout.write(`\n${renderText(verdict, { colour: useColour, tone: settings.tone, sources, verbose, nextStep })}`);
 }
 
 export function addAudit(program: Command, { testCommand, signal }: Invocation): void {
@@ -121,8 +126,12 @@ export function addAudit(program: Command, { testCommand, signal }: Invocation):
         signal,
       };
       const result = await offeringToPull(() => auditWithProgress(request), pull, signal);
-      printAudit(result, json, verbose);
-      if (prove && !json) await suggestWriter(result.verdict, result.settings, signal);
+      printAudit(
+        result,
+        json,
+        verbose,
+        prove && !json ? await suggestWriter(result.verdict, result.settings, signal) : undefined,
+      );
       if (record !== undefined) writeRecord(record, result);
       process.exitCode = exitCodeOf(result.verdict);
     });

@@ -10,7 +10,7 @@ import { printJson, useColour } from './terminal.ts';
 export function addDoctor(program: Command, { testCommand, signal }: Invocation): void {
   const command = program
     .command('doctor')
-    .description('check the jail, the toolchains, the test command and the seats')
+    .description('check the jail, the toolchains, the test command and the models')
     .argument('[path]', 'a file or folder (default: the whole project)');
   withModelFlags(withJailFlags(command))
     .option(...JSON_FLAG)

@@ -13,6 +13,7 @@ import { addDismiss } from './dismiss.ts';
 import { addDoctor } from './doctor.ts';
 import { EXIT } from './exit.ts';
 import { addFakes } from './fakes.ts';
+import { addHook } from './hook.ts';
 import { addKey } from './key.ts';
 import { addList } from './list.ts';
 import { addLog } from './log.ts';
@@ -21,6 +22,7 @@ import { addMerge } from './merge.ts';
 import { addPin } from './pin.ts';
 import { addProve } from './prove.ts';
 import { addScorecard } from './scorecard.ts';
+import { addSetup } from './setup.ts';
 import { addShow } from './show.ts';
 import { addSurvey } from './survey.ts';
 import { addVerify } from './verify.ts';
@@ -57,7 +59,9 @@ async function run(argv: string[], signal: AbortSignal): Promise<void> {
     addScorecard,
     addDoctor,
     addDemo,
+    addSetup,
     addMcp,
+    addHook,
   ])
     add(program, invocation);
   program

@@ -1,5 +1,4 @@
 /** The flags that seat models, and the offer to pull one that is missing. */
-import { createInterface } from 'node:readline/promises';
 import { type Command, Option } from 'commander';
 import { createLogUpdate } from 'log-update';
 import { quote } from '../jail/quote.ts';
@@ -10,12 +9,15 @@ import { type UserSettings, userSettings } from '../project/user.ts';
 import { count, printable } from '../report/wording.ts';
 import { percent } from '../verdict/grading.ts';
 import type { Verdict } from '../verdict/verdict.ts';
+import { agrees } from './terminal.ts';
 
 export type ModelFlags = Pick<UserSettings, 'models' | 'mutantModel' | 'writerModel' | 'criticModel'>;
 
 export function withModelFlags(command: Command): Command {
   return command
-    .addOption(new Option('--models <mode>', 'fill the seats from the local Ollama pool (default: off)').choices(['auto', 'off']))
+    .addOption(
+      new Option('--models <mode>', 'choose the models from those in your local Ollama (default: off)').choices(['auto', 'off']),
+    )
     .option('--mutant-model <model>', 'the model that plants faults, or auto or off')
     .option('--writer-model <model>', 'the model that writes tests, or auto or off')
     .option('--critic-model <model>', 'the model that reads the tests, or auto or off');
@@ -28,7 +30,11 @@ export function modelSettingsFrom({ models, mutantModel, writerModel, criticMode
 }
 
 /** Where gaps have no proof and no writer is seated: the one command that would use a model which the user has. */
-export async function suggestWriter(verdict: Verdict, settings: UserSettings, signal: AbortSignal): Promise<void> {
+export async function suggestWriter(
+  verdict: Verdict,
+  settings: UserSettings,
+  signal: AbortSignal,
+): Promise<string[] | undefined> {
   const unproven = (verdict.gaps ?? []).filter(({ proofs }) => proofs.length === 0);
   if (
     unproven.length === 0 ||
@@ -36,24 +42,14 @@ export async function suggestWriter(verdict: Verdict, settings: UserSettings, si
     verdict.producedBy['test-writer'] ||
     verdict.run.jail === 'none'
   )
-    return;
+    return undefined;
   const [offer] = await writersOnOffer(new Router(settings, process.env, signal));
-  if (!offer) return;
+  if (!offer) return undefined;
   const destination = offer.isLocal ? '' : ' That sends the source and its tests to the model.';
-  console.log(
-    printable(`\n${offer.title} could write tests for the ${count(unproven.length, 'gap')} with no proof.${destination}`),
-  );
-  console.log(printable(`  corral prove --writer-model ${quote(offer.name)}`));
-}
-
-async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  try {
-    return /^y/i.test(await terminal.question(`${question} [y/N] `, { signal }).catch(() => ''));
-  } finally {
-    terminal.close();
-  }
+  return [
+    `${offer.title} could write tests for the ${count(unproven.length, 'gap')} with no proof.${destination}`,
+    `  corral prove --writer-model ${quote(offer.name)}`,
+  ];
 }
 
 /** Runs the work, and again after each missing model that the user agrees to pull. */

@@ -92,9 +92,9 @@ export function addProve(program: Command, invocation: Invocation): void {
           tone: settings.tone,
           sources: auditedSources(request.root, verdict),
           verbose: flags.verbose,
+          nextStep: await suggestWriter(verdict, settings, invocation.signal),
         };
         process.stdout.write(`\n${renderText(verdict, options)}`);
-        await suggestWriter(verdict, settings, invocation.signal);
       }
     });
 }

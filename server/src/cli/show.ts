@@ -38,7 +38,7 @@ interface Flags {
 export function addShow(program: Command): void {
   program
     .command('show')
-    .description('render a record from its verified payload')
+    .description('print the last audit or a signed record, as text or as a report')
     .argument('[record]', "a record's file, or its number in the ledger (default: this project's last audit, even a partial one)")
     .addOption(new Option('--format <format>', 'how to render it').choices(Object.keys(FORMATS)).default('text'))
     .option(...VERBOSE_FLAG)

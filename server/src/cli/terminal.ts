@@ -1,4 +1,5 @@
 /** The result goes to stdout, and all else to stderr. */
+import { createInterface } from 'node:readline/promises';
 import { createLogUpdate } from 'log-update';
 import picocolors from 'picocolors';
 import type { AuditEvent, Emit } from '../audit/events.ts';
@@ -99,5 +100,20 @@ class Progress {
       );
     if (this.redraw) this.redraw([`${'━'.repeat(filled)}${'─'.repeat(BAR_WIDTH - filled)} ${line}`, ...latest].join('\n'));
     else process.stderr.write(`${line}\n`);
+  }
+}
+
+export function canAsk(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY;
+}
+
+/** Where nobody can be asked, the answer is no. */
+export async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
+  if (!canAsk()) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y/i.test(await terminal.question(`${question} [y/N] `, { signal }).catch(() => ''));
+  } finally {
+    terminal.close();
   }
 }

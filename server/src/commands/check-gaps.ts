@@ -1,16 +1,18 @@
 /** Says which of a verdict's gaps the tests have closed since. */
 import type { Emit } from '../audit/events.ts';
-import { onlyChangedTests } from '../project/changed-tests.ts';
+import { onlyChangedTests, recallTestFile } from '../project/changed-tests.ts';
 import { snapshotOnDemand } from '../project/contents.ts';
 import { fromDisk } from '../project/files.ts';
 import { ELIDED, REDACTED } from '../record/redaction.ts';
 import { gapsIn, type ShownGap } from '../report/gaps.ts';
 import { count } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
+import { isMissed } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import type { ListedMutant, Gap, Reason, Verdict } from '../verdict/verdict.ts';
-import { type Check, check, type CheckRequest } from './check.ts';
+import { checkChangedFirst, unchangedTests } from './changed-first.ts';
+import type { Check, CheckRequest } from './check.ts';
 
 export interface CheckedGap extends Pick<Gap, 'id' | 'file' | 'location' | 'message'> {
   /** `changed` if its code is no longer as it was audited, and `unmeasured` if its mutants could not be tried. */
@@ -67,7 +69,13 @@ async function checkAudit(verdict: Verdict, ids: string[], request: GapRequest, 
   // The other tests have missed these mutants already, unless the command is now another.
   const now = { snapshot: snapshotOnDemand(request.root), unsaved: new Map<string, Buffer>() };
   const testFiles = request.command === undefined && !request.buffers ? onlyChangedTests(now, verdict.run.code) : undefined;
-  const { results, refusals, notes } = await check({ testFiles, ...requestAbout(verdict, mutants, request) }, emit);
+  const sources = (testFiles ?? []).flatMap((path) => fromDisk(request.root)(path) ?? []);
+  const unchanged = await Promise.all(
+    sources.map((each) => unchangedTests(verdict, recallTestFile(verdict.run.code, each.path), each)),
+  );
+  const missed = new Map(verdict.mutants.filter(isMissed).map(({ id, outcome }) => [id, outcome]));
+  const about = { testFiles, ...requestAbout(verdict, mutants, request) };
+  const { results, refusals, notes } = await checkChangedFirst(about, unchanged.flat(), missed, emit);
   const changed = files.filter(({ path, sha256 }) => fromDisk(request.root)(path)?.sha256 !== sha256).map(({ path }) => path);
   const checked = gaps.map((gap) => judgeGap(gap, results, changed.includes(gap.file) && refusals.length === 0));
   return { closed: checked.every(({ state }) => state === 'closed'), gaps: checked, changed, refusals, notes };

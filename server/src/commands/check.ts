@@ -103,7 +103,7 @@ export async function check(
       // A test that pins the code's text fails on switched code, and would then kill every mutant cold.
       const stepDown = request.notes.some(isStepDown) ? undefined : trial.notes.find(isStepDown);
       if (stepDown) {
-        const message = `A test now needs the cold path, as one does that pins the code's text, so nothing was closed. If it is sound, audit again.\n${stepDown.message}`;
+        const message = `Nothing was closed, since a test no longer works under Corral's fast runner. It may read the source's text. If it is sound, audit again.\n${stepDown.message}`;
         found.refusals.push({ ...stepDown, message });
         continue;
       }

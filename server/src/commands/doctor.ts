@@ -1,8 +1,11 @@
 /** Checks what an audit would meet, in order and inside the jail. Each check that fails carries its fix. */
+import { advise, unusableInJail } from '../audit/advice.ts';
+import { type FileSet, fileSetsOf } from '../audit/file-sets.ts';
+import { jobsFor, openJail } from '../audit/jail.ts';
 import type { Jail } from '../jail/jail.ts';
 import { withServices } from '../jail/templates.ts';
 import type { Hints } from '../languages/editor-hints.ts';
-import type { Plan, Step } from '../languages/language.ts';
+import type { Plan } from '../languages/language.ts';
 import type { Choice } from '../models/auto.ts';
 import type { Lender } from '../models/editor.ts';
 import type { Environment } from '../models/model.ts';
@@ -11,17 +14,16 @@ import { fillSeats, type Seating } from '../models/seating.ts';
 import { plant, type PlantedFile } from '../mutation/plant.ts';
 import { openProject, type Project } from '../project/project.ts';
 import { type UserSettings, userSettings } from '../project/user.ts';
-import type { TrialContext } from '../trial/context.ts';
-import { ColdPath } from '../trial/cold-path.ts';
-import { hasRunner, withPool } from '../runner/open-pool.ts';
-import { contextFor, type TrialSetup } from '../trial/trial.ts';
+import { UNTRIED } from '../trial/budget.ts';
+import type { StepResult } from '../trial/step-result.ts';
+import { withoutRunner } from '../trial/step-trial.ts';
+import { closeTrial, runTrial, type TrialSetup } from '../trial/trial.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
 import { type SeatName, SEATS } from '../verdict/seats.ts';
-import { advise, unusableInJail } from '../audit/advice.ts';
-import { type FileSet, fileSetsOf } from '../audit/file-sets.ts';
-import { jobsFor, openJail } from '../audit/jail.ts';
 
 const PROBE_DEADLINE_MS = 60_000;
+/** The notes on tests that can judge nothing. All others of a step say why it is slow. */
+const WARNINGS = ['flaky-test', 'set-aside', 'left-out'];
 
 export interface Check {
   name: string;
@@ -117,7 +119,8 @@ async function checkFileSet(
   let name = `${where}: test command`;
   let plan: Plan | undefined;
   try {
-    plan = (await set.plans()).at(-1);
+    const plans = await set.plans();
+    [plan] = plans;
     if (!plan) return;
     report({ name, state: 'ok', message: plan.steps.map((step) => step.command).join(' && ') });
 
@@ -130,30 +133,26 @@ async function checkFileSet(
     report({ name, state: 'ok', message: `${plan.runtime} works in the jail.` });
 
     name = `${where}: tests`;
-    const context = contextFor({ ...machine, language, files }, plan);
-    for (const step of plan.steps) {
-      await withServices(jail, plan.toolchain, () => new ColdPath(context, step).control());
-      report({ name, state: 'ok', message: 'They pass in the jail, with and without a harmless mutant.' });
-      report({ name: `${where}: speed`, ...(await checkRunner(context, step)) });
-    }
+    // This is an audit's own trial with no mutant left to try, so the two cannot disagree.
+    const none = new Map(
+      files.flatMap(({ mutants, failingFakes }) => [...mutants, ...failingFakes]).map((mutant) => [mutant, UNTRIED]),
+    );
+    const setup = { ...machine, language, files, isGraded: true };
+    const trial = await withServices(jail, plan.toolchain, () => runTrial(setup, plans, none, false));
+    await closeTrial(trial);
+    const commands = trial.plan.steps.map(({ command }) => `\`${command}\``).join(' and ');
+    report({ name, state: 'ok', message: `They pass in the jail, with ${commands}.` });
+    for (const note of trial.notes.filter(({ code }) => WARNINGS.includes(code))) report({ name, state: 'warning', ...note });
+    for (const check of trial.steps.flatMap(speedOf)) report({ name: `${where}: speed`, ...check });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     report({ name, state: 'fault', ...advise(error, jail, plan) });
   }
 }
 
-async function checkRunner(context: TrialContext, step: Step): Promise<Omit<Check, 'name'>> {
-  if (!hasRunner(step))
-    return { state: 'warning', message: 'Corral has no runner for this command, so it is run once for each mutant.' };
-  try {
-    await withPool(context, step, 1, () => Promise.resolve());
-    return { state: 'ok', message: `${step.runner.framework} can be kept warm.` };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return {
-      ...error.reason,
-      state: 'warning',
-      message: `${step.runner.framework} cannot be kept warm, so it is run once for each mutant.`,
-    };
-  }
+function speedOf({ step, notes }: StepResult): Omit<Check, 'name'>[] {
+  if (!step.runner) return [{ state: 'warning', message: `${withoutRunner(step)} It is run once for each fault.` }];
+  const slowdowns = notes.filter(({ code }) => !WARNINGS.includes(code));
+  if (slowdowns.length > 0) return slowdowns.map((note) => ({ ...note, state: 'warning' }));
+  return [{ state: 'ok', message: `Corral's fast runner for ${step.runner.framework} works here.` }];
 }

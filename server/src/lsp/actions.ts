@@ -120,11 +120,18 @@ export function codeActions(
   }));
 }
 
+const LONGEST_FAILURE = 100;
+
+/** A lens has one line, so a list of tests is left to the sidebar. */
+function gistOf(failure: string): string {
+  return failure.length > LONGEST_FAILURE ? failure.replace(/(: |\. |\n)[^]*/, '') : failure;
+}
+
 /** Undefined for a function with nothing to say. */
 function titleOf({ isEdited, isPart, marks }: FunctionMark, failure: string | undefined): string | undefined {
   const again = 'Audit this function';
   const isOutdated = marks.some((mark) => mark.isOutdated);
-  if (failure !== undefined && (isEdited || isOutdated)) return `Not audited. ${failure} · Try again`;
+  if (failure !== undefined && (isEdited || isOutdated)) return `Not audited. ${gistOf(failure)} · Try again`;
   if (isEdited) return `Edited since its audit · ${again}`;
   if (isOutdated) return `Stale: code that its tests run was edited · ${again}`;
   const { caught, missed, waiting, stale } = tallyOf(marks);

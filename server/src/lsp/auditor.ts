@@ -4,6 +4,7 @@ import type { WorkDoneProgressReporter } from 'vscode-languageserver';
 import { type Audit, audit } from '../audit/audit.ts';
 import { WorkerCache } from '../runner/worker-cache.ts';
 import { unique } from '../support/collections.ts';
+import { inTurn, mapInTurns } from '../support/turns.ts';
 import { hasNoChange } from '../verdict/grading.ts';
 import { nameIn } from '../verdict/test-id.ts';
 import { rangeOf } from '../workspace/drift.ts';
@@ -33,8 +34,14 @@ export class Auditor {
   /** A newer audit cancels an older one. */
   audit(uri: string, options: AuditOptions, progress: WorkDoneProgressReporter, cancel: AbortController): Promise<AuditAnswer> {
     const answer = this.cancel().then(() => this.run(uri, options, progress, cancel.signal));
-    this.running = { cancel, over: answer.catch(() => undefined) };
-    return answer;
+    const running = (this.running = { cancel, over: answer.catch(() => undefined) });
+    return answer.finally(() => {
+      if (this.running === running) this.running = undefined;
+    });
+  }
+
+  get isRunning(): boolean {
+    return this.running !== undefined;
   }
 
   async cancel(): Promise<void> {
@@ -114,7 +121,7 @@ export class Auditor {
     if (result.verdict.partial && !edited) editor.workspace.keep(result);
     signal.throwIfAborted();
     if (hasNoChange(result.verdict)) return { state: 'unchanged' };
-    if (result.verdict.status !== 'inconclusive') this.keep(result);
+    if (result.verdict.status !== 'inconclusive') await this.keep(result);
     return this.withFailingTests(answerFor(result), result);
   }
 
@@ -129,13 +136,14 @@ export class Auditor {
     return { ...answer, failing: (await Promise.all(places)).flat() };
   }
 
-  private keep(result: Audit): void {
+  private async keep(result: Audit): Promise<void> {
     const { root, verdict, read } = result;
-    this.editor.workspace.keep(result);
+    await inTurn(() => this.editor.workspace.keep(result));
     // An audit of a few functions does not measure the tests, so it leaves their marks alone.
     if (verdict.files.some(({ partial }) => partial)) return;
     const placed = [...verdict.tests.filter(({ location }) => location), ...verdict.critique.findings];
-    for (const path of unique(placed.map(({ file }) => file)))
-      this.editor.markTests(root, path, new TestMarks(verdict, path, read(path)?.text ?? ''));
+    await mapInTurns(unique(placed.map(({ file }) => file)), (path) =>
+      this.editor.markTests(root, path, new TestMarks(verdict, path, read(path)?.text ?? '')),
+    );
   }
 }

@@ -99,6 +99,12 @@ export class Editor {
     return this.meet(uri)?.refresh();
   }
 
+  /** The marks as they were last worked out, if that was for the present text. Under an audit they are never up to date for long. */
+  shownAt(uri: string): Standing | undefined {
+    const standing = this.meet(uri);
+    return standing && standing.text === this.workspace.read(standing.root, standing.path)?.text ? standing : undefined;
+  }
+
   /** The first time, this brings back the marks that a file had. */
   private meet(uri: string): Standing | undefined {
     if (!uri.startsWith('file:') || !languageOf(pathOf(uri))) return undefined;

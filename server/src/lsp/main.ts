@@ -73,7 +73,7 @@ connection.onCodeLens(async ({ textDocument: { uri } }) => {
 });
 
 connection.onHover(async ({ textDocument: { uri }, position }) => {
-  const marks = await editor.standingAt(uri);
+  const marks = (services.auditor.isRunning ? editor.shownAt(uri) : undefined) ?? (await editor.standingAt(uri));
   return marks && hover(marks, position);
 });
 

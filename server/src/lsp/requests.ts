@@ -9,7 +9,7 @@ import { splice } from '../syntax/source.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import { rangeOf } from '../workspace/drift.ts';
 import { gapMarksOf } from '../workspace/gap-marks.ts';
-import { placeInTest } from '../workspace/tests.ts';
+import { lineOfTest, placeInTest } from '../workspace/tests.ts';
 import type { Editor } from './editor.ts';
 import { previewProofs, readerFor } from './edits.ts';
 import {
@@ -86,11 +86,10 @@ async function nearestTest(editor: Editor, uri: string, id: string): Promise<Pla
   const { gap, marks } = (standing && gapMarksOf(standing).find((each) => each.gap.id === id)) ?? {};
   const proof = marks?.[0].layer.proofs.find((each) => gap?.proofs.includes(each.id) && each.host);
   const test = proof?.host ?? gap?.tests[0];
-  const place =
-    standing && test !== undefined
-      ? await placeInTest(test, readerFor(editor, standing.root), proof?.edit?.after ?? '')
-      : undefined;
-  return standing && place
+  if (!standing || !marks || test === undefined) return null;
+  const read = readerFor(editor, standing.root);
+  const place = await placeInTest(test, read, { after: proof?.edit?.after ?? '', line: lineOfTest(marks[0].layer, test, read) });
+  return place
     ? { uri: editor.uriOf(standing.root, place.path), label: place.path, range: place.location && rangeOf(place.location) }
     : null;
 }

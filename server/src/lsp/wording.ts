@@ -6,6 +6,8 @@ const REWORDINGS: [RegExp, string][] = [
   [/^Mend the tests first\..*$/m, 'Mend the tests first.'],
   [/,? or give (one|another command): corral audit -- COMMAND/, '.'],
   [/: corral audit -- ("BUILD && TEST"|COMMAND)/g, ' as `testCommand` in corral.json.'],
+  // The rate that stands above it also counts what has been closed or dismissed since.
+  [/^The kill rate, (.*?), is under/, "That audit's kill rate, $1, was under"],
   [/--allow-port (\d+)/g, 'add $1 to the setting `corral.allowPorts`.'],
   [/--allow-port/g, 'the setting `corral.allowPorts`'],
   [/--allow-network/g, 'the setting `corral.allowNetwork`'],

@@ -7,7 +7,7 @@ import type { Mark } from '../workspace/marks.ts';
 import type { SignedGap } from '../workspace/signed-gaps.ts';
 import type { Standing } from '../workspace/standing.ts';
 import type { Reply, ShownGap } from './shapes.ts';
-import { briefly, describeProblem, pageOf } from './showing.ts';
+import { briefly, describeProblem, listOfGaps } from './showing.ts';
 
 const MOST_REASONS = 2;
 
@@ -22,11 +22,9 @@ function judged(signed: SignedGap, { results }: Check): ShownGap {
   return { ...known, state: checked.state, why: describePartial(checked) };
 }
 
-export async function replyToCheck(chosen: SignedGap[], stale: Mark[], standings: Standing[], found: Check): Promise<Reply> {
+export function replyToCheck(chosen: SignedGap[], stale: Mark[], standings: Standing[], found: Check): Reply {
   const { results, refusals, notes } = found;
-  const left = chosen
-    .map((signed) => ({ ...signed, shown: judged(signed, found) }))
-    .filter(({ shown }) => shown.state !== 'closed');
+  const left = chosen.map((signed) => judged(signed, found)).filter(({ state }) => state !== 'closed');
   const lost = refusals.length > 0 ? [] : stale.filter(({ mutant }) => results.get(mutant.id)?.outcome !== 'killed');
   const edited = standings.filter(({ text, layers: [layer] }) => layer?.source.text !== text).map(({ path }) => path);
   const weakened = {
@@ -38,12 +36,15 @@ export async function replyToCheck(chosen: SignedGap[], stale: Mark[], standings
     ...(lost.length > 0 ? [weakened] : []),
     ...(edited.length > 0 ? [{ message: `The source has changed since its audit: ${listOf(edited)}.` }] : []),
   ].map(describeProblem);
-  const { gaps, total } = await pageOf(left, ({ shown }) => shown, 2 * problems.join().length);
+  const { gaps, total } = listOfGaps(left);
   const isSound = lost.length === 0 && refusals.length === 0;
-  const needsTests = left.some(({ shown }) => shown.state !== 'changed');
+  const needsTests = left.some(({ state }) => state !== 'changed');
   return {
-    result: { gaps, total, closed: isSound && left.length === 0, problems },
-    headline: `${chosen.length - left.length} of ${count(chosen.length, 'gap')} closed. Nothing was signed.`,
+    summary: `${chosen.length - left.length} of ${count(chosen.length, 'gap')} closed. Nothing was signed.`,
+    closed: isSound && left.length === 0,
+    problems,
+    gaps,
+    total,
     next: !isSound
       ? 'Mend that, and call check again.'
       : needsTests

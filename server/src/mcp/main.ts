@@ -1,14 +1,18 @@
 /** `corral mcp`: serves the tools over standard input and output. */
 import { once } from 'node:events';
-import { type CallToolResult, McpServer, type ServerContext } from '@modelcontextprotocol/server';
+import { type CallToolResult, type InputRequiredResult, McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import pLimit from 'p-limit';
 import type { Emit } from '../audit/events.ts';
+import { wayOutOf } from '../audit/jail.ts';
 import { version } from '../installation.ts';
+import { userSettings, type UserSettings } from '../project/user.ts';
+import { attempt } from '../support/attempt.ts';
 import { sum } from '../support/collections.ts';
 import { Refusal, UsageError } from '../verdict/refusal.ts';
+import { folderOfClient } from './roots.ts';
 import { ARGUMENTS, type Reply, RESULT } from './shapes.ts';
-import { describeProblem, textOf } from './showing.ts';
+import { describeProblem } from './showing.ts';
 import { type Call, type Setup, Tools } from './tools.ts';
 
 const REPORT_MS = 500;
@@ -33,17 +37,43 @@ function reporterFor({ mcpReq: { _meta: meta, notify } }: ServerContext): Emit {
   };
 }
 
-/** Until its input ends, or `signal` does. */
-export async function serve(setup: Setup, signal: AbortSignal): Promise<void> {
-  const [tools, oneAtATime, closing] = [new Tools(setup), pLimit(1), new AbortController()];
-  async function answer(context: ServerContext, work: (call: Call) => Promise<Reply>): Promise<CallToolResult> {
-    const own = AbortSignal.any([context.mcpReq.signal, closing.signal]);
+/** A client skips its confirmation for a read-only tool. Tests that can reach outside the jail may change anything. */
+function annotationsOfRunning(given: UserSettings): { readOnlyHint: boolean; openWorldHint: boolean } {
+  const settings = attempt(() => userSettings(given));
+  const isConfined = settings !== undefined && wayOutOf(settings) === undefined;
+  const models = [settings?.mutantModel, settings?.writerModel, settings?.criticModel];
+  return { readOnlyHint: isConfined, openWorldHint: !isConfined || models.some((model) => model && model !== 'off') };
+}
+
+/** Some clients give their model only the text, and others only the structure, so both hold all. */
+function resultOf(reply: Reply): CallToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(reply) }], structuredContent: reply };
+}
+
+/** Until its input ends, or `signal` does. With no `root` the client says which project is meant. */
+export async function serve({ root, ...setup }: Setup & { root: string | undefined }, signal: AbortSignal): Promise<void> {
+  const toolsByFolder = new Map<string, Tools>();
+  const oneAtATime = pLimit(1);
+  const closing = new AbortController();
+  const inTurn = (call: Call, work: () => Promise<Reply>): Promise<Reply> =>
+    oneAtATime(() => {
+      call.signal.throwIfAborted();
+      return work();
+    });
+
+  async function answer(
+    server: McpServer,
+    context: ServerContext,
+    work: (tools: Tools, call: Call) => Promise<Reply>,
+  ): Promise<CallToolResult | InputRequiredResult> {
+    const folder = root ?? (await folderOfClient(server, context));
+    if (typeof folder !== 'string') return folder;
+    const tools = toolsByFolder.get(folder) ?? new Tools(folder, setup);
+    toolsByFolder.set(folder, tools);
     try {
-      const reply = await oneAtATime(() => {
-        own.throwIfAborted();
-        return work({ signal: own, emit: reporterFor(context) });
-      });
-      return { content: [{ type: 'text', text: textOf(reply) }], structuredContent: reply.result };
+      return resultOf(
+        await work(tools, { signal: AbortSignal.any([context.mcpReq.signal, closing.signal]), emit: reporterFor(context) }),
+      );
     } catch (error) {
       if (!(error instanceof UsageError || error instanceof Refusal)) throw error;
       return {
@@ -55,49 +85,53 @@ export async function serve(setup: Setup, signal: AbortSignal): Promise<void> {
 
   const handle = serveStdio(() => {
     const server = new McpServer({ name: 'corral', version }, { instructions: INSTRUCTIONS });
-    const reading = { outputSchema: RESULT, annotations: { readOnlyHint: true, openWorldHint: false } };
+    const running = annotationsOfRunning(setup.settings);
     server.registerTool(
       'audit',
       {
-        ...reading,
+        outputSchema: RESULT,
+        annotations: running,
         inputSchema: ARGUMENTS.audit,
         description: 'Finds the bugs that the tests would miss. Gives the grade and the worst gaps.',
       },
-      (given, context) => answer(context, (call) => tools.audit(given, call)),
+      (given, context) => answer(server, context, (tools, call) => inTurn(call, () => tools.audit(given, call))),
     );
     server.registerTool(
       'gaps',
       {
-        ...reading,
+        outputSchema: RESULT,
+        annotations: { readOnlyHint: true, openWorldHint: false },
         inputSchema: ARGUMENTS.gaps,
-        description: "Lists the open gaps, each with a fault's diff, its nearest test and any proof. It runs nothing.",
+        description:
+          "Lists the open gaps with all that it takes to write their tests: the function, each fault's diff, the nearest test, its file's imports and helpers, and any proof. It runs nothing.",
       },
-      (given, context) => answer(context, () => tools.gaps(given)),
+      (given, context) => answer(server, context, (tools) => tools.gaps(given)),
     );
     server.registerTool(
       'check',
       {
-        ...reading,
+        outputSchema: RESULT,
+        annotations: running,
         inputSchema: ARGUMENTS.check,
         description:
           'Tries gaps, by default all, against the tests as they now stand, and lists those still open. Much quicker than audit.',
       },
-      (given, context) => answer(context, (call) => tools.check(given, call)),
+      (given, context) => answer(server, context, (tools, call) => inTurn(call, () => tools.check(given, call))),
     );
     server.registerTool(
       'apply',
       {
         outputSchema: RESULT,
-        annotations: { destructiveHint: false, idempotentHint: true, openWorldHint: false },
+        annotations: { destructiveHint: !running.readOnlyHint, idempotentHint: true, openWorldHint: !running.readOnlyHint },
         inputSchema: ARGUMENTS.apply,
         description: "Writes the proofs of these gaps into the project's test files.",
       },
-      (given, context) => answer(context, (call) => tools.apply(given, call)),
+      (given, context) => answer(server, context, (tools, call) => inTurn(call, () => tools.apply(given, call))),
     );
     return server;
   });
   await once(process.stdin, 'close', { signal }).catch(() => undefined);
   closing.abort();
-  await oneAtATime(() => tools.close());
+  await oneAtATime(() => Promise.all([...toolsByFolder.values()].map((tools) => tools.close())));
   await handle.close();
 }

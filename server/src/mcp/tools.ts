@@ -5,6 +5,7 @@ import type { Emit } from '../audit/events.ts';
 import type { Execution } from '../audit/request.ts';
 import { isInside, staysInside } from '../jail/paths.ts';
 import { fromDisk } from '../project/files.ts';
+import { findLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
 import { writeEdits } from '../project/writing.ts';
@@ -12,7 +13,7 @@ import { editsFor } from '../proof/apply.ts';
 import { describePartialAudit, count, describeCatch, listOf, STATUS_WORDS } from '../report/wording.ts';
 import { WorkerCache } from '../runner/worker-cache.ts';
 import { groupBy, unique } from '../support/collections.ts';
-import { hasNoChange, isMissed } from '../verdict/grading.ts';
+import { hasNoChange, isMissed, OBJECTIONS_TO_A_CHANGE } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { Verdict, Proof } from '../verdict/verdict.ts';
 import { changedTestFiles, testFilesFor } from '../workspace/changed-tests.ts';
@@ -22,8 +23,9 @@ import { type SignedGap, signedGaps } from '../workspace/signed-gaps.ts';
 import type { Standing } from '../workspace/standing.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { replyToCheck, restsOnChangedTest } from './checked.ts';
-import type { Arguments, Reply } from './shapes.ts';
-import { briefly, describeProblem, inFull, pageOf, stateOf } from './showing.ts';
+import { fullPageOf } from './full-page.ts';
+import { type Arguments, DEFAULT_BUDGET_SECONDS, type Reply } from './shapes.ts';
+import { briefly, describeProblem, listOfGaps, stateOf } from './showing.ts';
 
 const MOST_PROBLEMS = 3;
 const WORK_ON_GAPS = 'Call apply for the gaps that have a proof. For the rest, call gaps, write a test, and call check.';
@@ -42,9 +44,7 @@ function nextAfterAudit(hasGaps: boolean, isPartial: boolean, hasProblems: boole
 }
 
 /** What the user gave to `corral mcp`. */
-export interface Setup extends Pick<Execution, 'settings' | 'command'> {
-  cwd: string;
-}
+export type Setup = Pick<Execution, 'settings' | 'command'>;
 
 export interface Call {
   signal: AbortSignal;
@@ -56,38 +56,48 @@ export class Tools {
   private readonly workspace = new Workspace();
   private readonly workers = new WorkerCache();
 
-  constructor(private readonly setup: Setup) {
-    this.root = findRoot(setup.cwd);
+  constructor(
+    private readonly cwd: string,
+    private readonly setup: Setup,
+  ) {
+    this.root = findRoot(cwd);
   }
 
-  async audit({ paths = [], since, budgetSeconds: budget }: Arguments['audit'], { signal, emit }: Call): Promise<Reply> {
+  async audit({ paths = [], since, budgetSeconds }: Arguments['audit'], { signal, emit }: Call): Promise<Reply> {
     for (const path of paths) this.pathFrom(path);
-    const result = await audit({ ...this.setup, paths, since, budget, signal, workers: this.workers }, emit);
+    const budget = budgetSeconds ?? DEFAULT_BUDGET_SECONDS;
+    const result = await audit({ ...this.setup, cwd: this.cwd, paths, since, budget, signal, workers: this.workers }, emit);
     signal.throwIfAborted();
     const { verdict, warnings } = result;
     const { status, killRate, reasons, mutants, partial } = verdict;
     if (status !== 'inconclusive' || partial || mutants.some(isMissed)) this.workspace.keep(result);
-    const problems = [...(status === 'inconclusive' ? reasons.map(describeProblem) : []), ...warnings].slice(0, MOST_PROBLEMS);
+    const objections = reasons.filter(({ code }) => status === 'inconclusive' || OBJECTIONS_TO_A_CHANGE.includes(code));
+    const problems = [...objections.map(describeProblem), ...warnings].slice(0, MOST_PROBLEMS);
     const own = signedGaps(await this.standings()).filter(({ layer }) => layer.verdict === verdict);
-    const page = await pageOf(own, briefly, 2 * problems.join().length);
     return {
-      result: { ...page, status, killRate, problems, ...(partial && { partial }) },
-      headline: headlineOf(verdict),
+      summary: headlineOf(verdict),
+      status,
+      killRate,
+      ...(partial && { partial }),
+      problems,
+      ...listOfGaps(own.map(briefly)),
       next: nextAfterAudit(own.length > 0, partial === true, problems.length > 0),
     };
   }
 
   async gaps({ path, cursor }: Arguments['gaps']): Promise<Reply> {
-    const within = path === undefined ? '.' : this.pathFrom(path);
-    const all = (await this.chosen(undefined)).filter(({ gap }) => isInside(gap.file, within));
+    const all =
+      path === undefined
+        ? await this.chosen(undefined)
+        : signedGaps(await this.audited()).filter(({ gap }) => isInside(gap.file, this.pathFrom(path)));
     const from = cursor === undefined ? 0 : all.findIndex(({ gap }) => gap.id === cursor);
     if (from === -1) throw new UsageError('That cursor is not from the last audit of this path. Call gaps without it.');
     const isLeft = (signed: SignedGap): boolean => ['open', 'changed'].includes(stateOf(signed).state);
-    const page = await pageOf(all.slice(from).filter(isLeft), inFull);
+    const page = await fullPageOf(all.slice(from).filter(isLeft));
     const more = page.cursor ? ` For more, call gaps with the cursor "${page.cursor}".` : '';
     return {
-      result: page,
-      headline: `${count(all.filter(isLeft).length, 'gap')} open, worst first.`,
+      summary: `${count(all.filter(isLeft).length, 'gap')} open, worst first.`,
+      ...page,
       next:
         page.total > 0
           ? `Write a test that fails with the diff applied, or call apply where there is a proof. Then call check.${more}`
@@ -97,9 +107,12 @@ export class Tools {
 
   async check({ gaps: ids }: Arguments['check'], { signal, emit }: Call): Promise<Reply> {
     const { root, workspace } = this;
-    const audited = await this.standings();
+    const audited = await this.audited();
     const chosen = await this.chosen(ids, audited);
-    const standings = ids?.length ? unique(chosen.map(({ standing }) => standing)) : audited;
+    const change = this.lastChange();
+    const standings = ids?.length
+      ? unique(chosen.map(({ standing }) => standing))
+      : audited.filter(({ path }) => change?.files.some((file) => file.path === path) ?? true);
     const stale = standings.flatMap(({ placed }) => placed.marks).filter(restsOnChangedTest);
     const marks = [...chosen.flatMap((each) => each.marks), ...stale];
     const layers = unique(marks.map(({ layer }) => layer));
@@ -125,10 +138,12 @@ export class Tools {
     const edits = await editsFor(this.root, unique(proofs), fromDisk(this.root));
     writeEdits(this.root, edits);
     const written = edits.map(({ after }) => after.path);
-    const { gaps, total } = await pageOf(await this.chosen(ids), briefly);
+    const { gaps, total } = listOfGaps((await this.chosen(ids)).map(briefly));
     return {
-      result: { gaps, total, written },
-      headline: written.length > 0 ? `Wrote to ${listOf(written)}.` : 'Those proofs are already in place.',
+      summary: written.length > 0 ? `Wrote to ${listOf(written)}.` : 'Those proofs are already in place.',
+      written,
+      gaps,
+      total,
       next: 'A proof pins what the code does today. Read each, to see that this is intended, and then call check.',
     };
   }
@@ -143,17 +158,33 @@ export class Tools {
     return this.workspace.auditedIn(this.root);
   }
 
-  private async chosen(ids: string[] | undefined, given?: Standing[]): Promise<SignedGap[]> {
-    const standings = given ?? (await this.standings());
+  private async audited(): Promise<Standing[]> {
+    const standings = await this.standings();
     if (standings.length === 0) throw new UsageError('Nothing in this project has been audited yet. Call audit.');
-    const all = signedGaps(standings);
+    return standings;
+  }
+
+  /** The project's last audit, if that was of a change. */
+  private lastChange(): Verdict | undefined {
+    const last = findLastAudit(this.root);
+    return last?.since === undefined ? undefined : last;
+  }
+
+  /** With no ids: the gaps of the change that was just audited, or else all. */
+  private async chosen(ids: string[] | undefined, given?: Standing[]): Promise<SignedGap[]> {
+    const all = signedGaps(given ?? (await this.audited()));
+    const change = ids?.length ? undefined : this.lastChange();
+    if (change)
+      return all.filter(
+        ({ gap, layer }) => layer.verdict?.since === change.since && change.gaps?.some(({ id }) => id === gap.id),
+      );
     const unknown = ids?.find((id) => !all.some(({ gap }) => gap.id === id));
     if (unknown !== undefined) throw new UsageError(`There is no gap ${JSON.stringify(unknown)}. Call gaps for the ids.`);
     return all.filter(({ gap }) => !ids?.length || ids.includes(gap.id));
   }
 
   private pathFrom(given: string): string {
-    const path = relative(this.root, resolve(this.setup.cwd, given)) || '.';
+    const path = relative(this.root, resolve(this.cwd, given)) || '.';
     if (!staysInside(path, this.root)) throw new UsageError(`${given} is outside the project, which is ${this.root}.`);
     return path;
   }

@@ -1,19 +1,18 @@
 /** Tries open gaps and stale results against some test files, and notes what that finds in their standings. */
 import { posix } from 'node:path';
 import type { Emit } from '../audit/events.ts';
-import { type Check, check, type CheckRequest } from '../commands/check.ts';
+import { checkChangedFirst, unchangedTests } from '../commands/changed-first.ts';
+import type { Check, CheckRequest } from '../commands/check.ts';
 import { type Holding, proofsThatHold } from '../commands/holding.ts';
 import { mentions } from '../languages/editing.ts';
 import { languageOf } from '../languages/registry.ts';
-import { unique, without } from '../support/collections.ts';
-import { Source } from '../syntax/source.ts';
-import { isMissed } from '../verdict/grading.ts';
+import { unique } from '../support/collections.ts';
+import type { Source } from '../syntax/source.ts';
 import { fileIn, showTest, type TestId } from '../verdict/test-id.ts';
 import type { Proof, Reason, Result } from '../verdict/verdict.ts';
 import { isMiss, type Mark } from './marks.ts';
 import { store } from './memory.ts';
 import type { Standing } from './standing.ts';
-import { unchangedTests } from './test-edits.ts';
 import type { Workspace } from './workspace.ts';
 
 export type Running = Omit<CheckRequest, 'root' | 'folder' | 'mutants' | 'files' | 'notes'>;
@@ -48,29 +47,10 @@ export function requestFor(root: string, marks: Mark[], running: Running): Check
 async function unchangedForAll(marks: Mark[], sources: Source[]): Promise<TestId[]> {
   if (marks.some(({ editedCode }) => editedCode !== undefined)) return [];
   const byLayer = unique(marks.map(({ layer }) => layer)).map(async (layer) =>
-    (await Promise.all(sources.map((source) => unchangedTests(layer, source)))).flat(),
+    (await Promise.all(sources.map((source) => unchangedTests(layer.verdict, layer.tests.get(source.path), source)))).flat(),
   );
   const [first = [], ...others] = await Promise.all(byLayer);
   return first.filter((id) => others.every((own) => own.some((each) => showTest(each) === showTest(id))));
-}
-
-/** A test may do more, or fail, without those before it. So the whole files have the last word on each kill, and on a refusal. */
-async function changedTestsFirst(
-  marks: Mark[],
-  unchanged: TestId[],
-  run: (marks: Mark[], passedOver?: TestId[]) => Promise<Check>,
-): Promise<Check> {
-  const quick = unchanged.length > 0 ? await run(marks, unchanged) : undefined;
-  if (!quick || quick.refusals.length > 0) return run(marks);
-  const isStillMissed = (mark: Mark): boolean =>
-    mark.since === undefined && isMiss(mark) && isMissed(quick.results.get(mark.mutant.id) ?? { outcome: 'unmeasured' });
-  const missed = marks.filter(isStillMissed);
-  const whole = await run(without(marks, missed));
-  for (const { mutant } of missed) whole.results.set(mutant.id, { outcome: mutant.outcome ?? 'survived' });
-  return {
-    ...whole,
-    notes: [...quick.notes.filter(({ code }) => !whole.notes.some((each) => each.code === code)), ...whole.notes],
-  };
 }
 
 /** A kill shows as soon as it is seen. */
@@ -109,9 +89,10 @@ export async function checkMarks(
     if (event.type === 'outcome' && !event.isProvisional) note(byId.get(event.mutant.id), event.result);
     emit?.(event);
   };
-  const run = (some: Mark[], passedOver?: TestId[]): Promise<Check> =>
-    check({ ...requestFor(root, some, running), testFiles, passedOver }, follow);
-  const found = await changedTestsFirst(marks, await unchangedForAll(marks, sources), run);
+  const asAudited = marks.filter((mark) => mark.since === undefined && isMiss(mark));
+  const missed = new Map(asAudited.map(({ mutant }) => [mutant.id, mutant.outcome ?? 'survived']));
+  const request = { ...requestFor(root, marks, running), testFiles };
+  const found = await checkChangedFirst(request, await unchangedForAll(marks, sources), missed, follow);
   // A test that is found to be flaky loses the kills that it was given.
   for (const [id, mark] of byId) {
     const { checks } = standingOf(mark);

@@ -1,4 +1,5 @@
 /** What one audit found in one file. A file's marks are a stack of these, since an audit may take a single function. */
+import { EQUIVALENT } from '../languages/equivalence.ts';
 import type { LineRange } from '../mutation/on-lines.ts';
 import { listed, type PlantedFile } from '../mutation/plant.ts';
 import type { ReadFile } from '../project/files.ts';
@@ -103,7 +104,7 @@ export function finishedLayer(source: Source, verdict: Verdict, testFiles: strin
   );
   const tests = testFiles.filter((path) => isAnonymous || named.has(path));
   const isDismissed = ({ outcome, reason = '' }: JudgedMutant): boolean =>
-    outcome === 'ignored' && !reason.startsWith(ILL_TYPED) && !source.text.includes(reason);
+    outcome === 'ignored' && ![ILL_TYPED, EQUIVALENT].some((rule) => reason.startsWith(rule)) && !source.text.includes(reason);
   return {
     source,
     verdict,

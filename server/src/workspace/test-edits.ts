@@ -1,13 +1,12 @@
 /** What has become of the tests of one file since a result was found with them. */
-import type { DeclaredTest } from '../languages/declared-test.ts';
+import { isAmong } from '../commands/changed-first.ts';
 import { languageOf } from '../languages/registry.ts';
 import { editedTests, plainTestsIn } from '../project/edited-tests.ts';
 import { onceFor } from '../support/collections.ts';
 import type { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import { bestMatch } from '../trial/declarations.ts';
-import { fileIn, nameIn, type TestId } from '../verdict/test-id.ts';
-import type { Layer } from './layer.ts';
+import { nameIn } from '../verdict/test-id.ts';
 
 export interface TestEdits {
   /** Something has changed that any test may use, such as a hook or a table. */
@@ -21,18 +20,13 @@ const NONE: TestEdits = { touchesAll: false, spares: () => true, isGone: () => f
 const UNKNOWN: TestEdits = { touchesAll: true, spares: () => false, isGone: () => false };
 const DELETED: TestEdits = { ...UNKNOWN, isGone: () => true };
 
-/** A test that no declaration matches may be any of those that were edited. */
-function isAmong(id: string | undefined, edited: DeclaredTest[], all: DeclaredTest[]): boolean {
-  const declared = id === undefined ? undefined : bestMatch(nameIn(id), all);
-  return declared ? edited.some(({ start }) => start === declared.start) : edited.length > 0;
-}
-
 /** Comparing means parsing both versions. The answers are kept, by the earlier text, for as long as the present version is. */
 const comparisonsWith = onceFor<Source, Map<string, Promise<TestEdits>>>(() => new Map());
 
 async function compare(before: Source, now: Source): Promise<TestEdits> {
   const language = languageOf(now.path);
-  const edited = language && (await editedTests(before, now, language, { sparesLengthened: true }).catch(unlessTooDeep));
+  const spares = { sparesNewRows: true, sparesLengthened: true };
+  const edited = language && (await editedTests(before, now, language, spares).catch(unlessTooDeep));
   if (!language || !edited) return UNKNOWN;
   const were = await plainTestsIn(before, language);
   const names = new Set((await plainTestsIn(now, language)).map((test) => test.names[0]?.source));
@@ -55,17 +49,4 @@ export async function testEditsBetween(before: Source | undefined, now: Source |
   const edits = known.get(before.text) ?? compare(before, now);
   known.set(before.text, edits);
   return edits;
-}
-
-/** The tests of a file that are just as an audit met them. They have missed its gaps once, and would again. */
-export async function unchangedTests({ tests, verdict }: Layer, now: Source): Promise<TestId[]> {
-  const language = languageOf(now.path);
-  const before = tests.get(now.path);
-  if (!language || !verdict || !before) return [];
-  const edited = await editedTests(before, now, language);
-  if (edited === 'all') return [];
-  const were = await plainTestsIn(before, language);
-  return verdict.tests
-    .filter(({ id, file }) => file === now.path && bestMatch(nameIn(id), were) && !isAmong(id, edited, were))
-    .map(({ id }) => ({ file: fileIn(id), name: nameIn(id) }));
 }

@@ -14,20 +14,31 @@ import { declarationIn } from '../trial/declarations.ts';
 import { fileIn, nameIn } from '../verdict/test-id.ts';
 import type { Value } from '../verdict/values.ts';
 import type { Location } from '../verdict/verdict.ts';
+import { Drift } from './drift.ts';
+import type { Layer } from './layer.ts';
+
+/** The line that now holds a test's name, from where the audit found that. */
+export function lineOfTest({ verdict, tests }: Layer, id: string, read: ReadFile): number | undefined {
+  const location = verdict?.tests.find((test) => test.id === id)?.location;
+  const before = tests.get(fileIn(id));
+  const now = read(fileIn(id));
+  const range = location && before && now && new Drift(before.text, now.text).follow(location);
+  return range ? range.start.line + 1 : undefined;
+}
 
 /** The test's name, or with `after` the end of that statement, or else of its last assertion. */
 export async function placeInTest(
   id: string,
   read: ReadFile,
-  after?: string,
+  { after, line }: { after?: string; line?: number | undefined } = {},
 ): Promise<{ path: string; location: Location | undefined } | undefined> {
   const path = fileIn(id);
   const language = languageOf(path);
   const source = language && read(path);
   if (!language || !source) return undefined;
-  const declared = await declarationIn(source, nameIn(id), language);
+  const declared = await declarationIn(source, nameIn(id), language, line);
   const host =
-    declared && after !== undefined && canGrow(language)
+    declared && !declared.isTitleOnly && after !== undefined && canGrow(language)
       ? hostIn(await language.proving.parse(source), language, declared)
       : undefined;
   const steps = host?.steps ?? [];

@@ -23,6 +23,8 @@ export class Workspace {
 
   private readonly partials = new Map<string, { stamp: number | undefined; audit: StoredAudit | undefined }>();
 
+  /** The audits that every standing of their project has had the chance to take in. */
+  private readonly offered = new WeakSet<StoredAudit>();
   private readonly files: PresentFiles;
   private storedBefore: ReturnType<typeof storedFiles> | undefined;
 
@@ -48,9 +50,9 @@ export class Workspace {
   /** By path. It takes in the records that have been made since it was last asked. */
   async auditedIn(root: string): Promise<Standing[]> {
     for (const { path } of this.stored.filter((each) => each.root === root)) this.standingOf(root, path);
-    const before = new Set([...(this.records.get(root)?.values() ?? []), this.partials.get(root)?.audit]);
     const records = this.auditsOf(root);
-    const fresh = records.filter((record) => !before.has(record));
+    const fresh = records.filter((record) => !this.offered.has(record));
+    for (const record of fresh) this.offered.add(record);
     for (const path of unique(records.flatMap(({ verdict }) => verdict.files.map((file) => file.path)))) {
       const standing = this.standingOf(root, path);
       const [newest] = standing.layers;
