@@ -5,6 +5,7 @@ import { join, relative } from 'node:path';
 import { createInterface } from 'node:readline';
 import { inspect } from 'node:util';
 import type { EndRequest, Request, SentReady, SentReply } from '../../server/src/runner/protocol.ts';
+import { dropGarbage } from './heap.ts';
 
 export const exchange = process.env.CORRAL_EXCHANGE ?? '';
 export const root = process.env.CORRAL_ROOT ?? '';
@@ -68,5 +69,6 @@ export async function serve(ready: SentReady, answer: (request: GroupRequest) =>
     }
     if (request.kind === 'sweep') for (const path of request.paths) rmSync(path, { recursive: true, force: true });
     corral.send(request.kind === 'sweep' ? {} : await answer(request));
+    dropGarbage();
   }
 }

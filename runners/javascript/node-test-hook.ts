@@ -8,11 +8,12 @@ import { isMainThread } from 'node:worker_threads';
 import { makeCalls } from './calls.ts';
 import { fromRoot } from './channel.ts';
 import { countOwnPipes } from './idling.ts';
+import { dropGarbage, memoryHeld } from './heap.ts';
 import { Loader } from './loader.ts';
 import { receive, send } from './node-test-line.ts';
 import { listTestFiles } from './node-test-listing.ts';
 import { type Follower, TestTree } from './node-test-tree.ts';
-import { memoryHeld, Recorder } from './recorder.ts';
+import { Recorder } from './recorder.ts';
 
 const OUTSIDE_TESTS = 'The test file failed outside its tests.';
 const exit = process.exit.bind(process);
@@ -66,6 +67,7 @@ class FileProcess implements Follower {
   private answer(): void {
     const wasLoad = this.recorder.request.kind === 'load';
     send({ reply: { ...this.recorder.reply(), memory: memoryHeld() }, isLast: false });
+    dropGarbage();
     const request = receive();
     this.recorder = new Recorder(request, wasLoad && request.kind !== 'load');
   }

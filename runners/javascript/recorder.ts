@@ -9,6 +9,7 @@ import { type GroupRequest, root } from './channel.ts';
 import { watchConnections } from './connections.ts';
 import { lineOf } from './declared.ts';
 import { causeOf, describeError } from './errors.ts';
+import { memoryHeld } from './heap.ts';
 import { IdleWatch } from './idling.ts';
 import { Sightings } from './infection.ts';
 import { type Reads, watchReads } from './reads.ts';
@@ -16,7 +17,7 @@ import { attach } from './runtime.ts';
 import { Waits } from './waits.ts';
 
 const [realSetImmediate, now, { stringify }] = [setImmediate, performance.now.bind(performance), JSON];
-const { getActiveResourcesInfo, memoryUsage } = process;
+const { getActiveResourcesInfo } = process;
 const { setTimeout, clearTimeout } = timers;
 const OVERRUN = 'The test would wait past the deadline.';
 const HARMLESS = 1;
@@ -24,12 +25,6 @@ const KEEPS_ALIVE = /^(Timeout|TCP|Pipe|Process|FSEvent|StatWatcher|UDP|MessageP
 
 const keyOf = ({ file, name }: TestId): string => `${file}\0${name}`;
 const countLingering = (): number => getActiveResourcesInfo.call(process).filter((type) => KEEPS_ALIVE.test(type)).length;
-
-/** Buffers that were never written to are not resident, but they count against the jail's cap until they are collected. */
-export function memoryHeld(): number {
-  const { rss, external } = memoryUsage.call(process);
-  return Math.max(rss, external);
-}
 
 export const isTraced = (request: GroupRequest): boolean => request.kind === 'trace' || ('trace' in request && request.trace);
 
