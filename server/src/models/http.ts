@@ -1,5 +1,5 @@
 /** The `fetch` that every client is given, and the reading of what goes wrong with it. */
-import { EnvHttpProxyAgent, fetch as plainFetch } from 'undici';
+import type { Dispatcher } from 'undici';
 import { parseJson } from '../support/attempt.ts';
 import { messageOf } from '../verdict/refusal.ts';
 import { ModelFailure } from './model.ts';
@@ -10,11 +10,15 @@ const DEFAULT_PAUSE_MS = 1000;
  * Node's own fetch gives up after five silent minutes, which a model on a CPU can take to begin. Only HTTPS goes
  * through the user's proxy, which then sees a tunnel and no code.
  */
-const dispatcher = new EnvHttpProxyAgent({ httpProxy: '', headersTimeout: 0, bodyTimeout: 0 });
+const DISPATCH = { httpProxy: '', headersTimeout: 0, bodyTimeout: 0 };
+let dispatcher: Dispatcher | undefined;
 
 /** It follows no redirect, which could take code or a key to another host. */
 export function boundedFetch(signal?: AbortSignal, mostBytes = MAX_BODY_BYTES): typeof fetch {
   return async (input, init) => {
+    // Most audits ask no model, and the library is slow to load.
+    const { EnvHttpProxyAgent, fetch: plainFetch } = await import('undici');
+    dispatcher ??= new EnvHttpProxyAgent(DISPATCH);
     const signals = [signal, init?.signal].filter((each) => each instanceof AbortSignal);
     const options = {
       ...init,

@@ -1,5 +1,5 @@
 /** Where each mutant stood with one group of tests in earlier audits, for as long as the functions that ran for it are unchanged. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Mutant } from '../mutation/plant.ts';
 import type { Notebook } from '../project/store.ts';
 import { onceFor } from '../support/collections.ts';

@@ -1,5 +1,5 @@
 /** The ladder's vocabulary: the runs that it asks for, what they can show, and where a mutant stands with a group of tests. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Rung } from '../runner/worker.ts';
 import { type TestId, testIdSchema } from '../verdict/test-id.ts';
 import { causeSchema, type Cause } from '../verdict/verdict.ts';
