@@ -13,6 +13,8 @@ export type Urgency = 'next' | 'first' | 'later' | 'clean';
 
 /** How often the busy workers are looked at, and how long one must have been at a request to be taken as waiting. */
 const [LOOK_MS, LEAST_WAIT_MS] = [100, 30];
+/** A worker seems to wait for a moment whenever one of its processes hands over to another. One more costs a start and its memory. */
+const LOOKS_BEFORE_GROWING = 3;
 
 /** More workers, for as long as others only wait. */
 export interface Reserve {
@@ -47,6 +49,8 @@ export class Pool {
   private readonly jobs: number;
   private readonly looks: NodeJS.Timeout | undefined;
   private waiting = new Set<Worker>();
+  /** It rises with each look that finds a worker waiting, and falls with each that finds none. */
+  private looksWaited = 0;
 
   /** `ready` is what the workers' runner said of itself. */
   constructor(
@@ -109,9 +113,13 @@ export class Pool {
     // One that sleeps because it has just answered is told apart once that answer is read.
     await nextTurn();
     this.waiting = new Set(asleep.filter(({ worker, asked }) => worker.asked === asked).map(({ worker }) => worker));
+    this.looksWaited = Math.max(0, this.looksWaited + (this.waiting.size > 0 ? 1 : -1));
     if (this.waiting.size === 0) return;
-    if (this.hasRoom && this.busy.size === this.workers.length && this.workers.length < reserve.most)
+    const isShort = this.hasRoom && this.busy.size === this.workers.length && this.workers.length < reserve.most;
+    if (isShort && this.looksWaited >= LOOKS_BEFORE_GROWING) {
       this.workers.push(reserve.create());
+      this.looksWaited = 0;
+    }
     this.schedule();
   }
 
