@@ -29,6 +29,11 @@ export async function settleBatch<Member>(batch: Member[], run: RunTogether<Memb
   const acted = new Set(await run(batch));
   const left = batch.filter((member) => !acted.has(member));
   if (left.length === 0 || batch.length === 1) return left;
-  const parts = acted.size > 0 ? [left] : halves(left);
+  const parts = acted.size > 0 ? dealtOut(left) : halves(left);
   return (await Promise.all(parts.map((part) => settleBatch(part, run)))).flat();
+}
+
+/** Mutants that keep each other from acting are neighbours in the code, so these two batches part neighbours, and can run side by side. */
+function dealtOut<Member>(members: Member[]): Member[][] {
+  return [0, 1].map((hand) => members.filter((_, index) => index % 2 === hand)).filter((batch) => batch.length > 0);
 }
