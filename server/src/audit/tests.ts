@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { FunctionOutline } from '../languages/language.ts';
 import { escapePattern } from '../languages/patterns.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
+import { unique } from '../support/collections.ts';
 import { spendOn } from '../support/costs.ts';
 import { Budget, secondsForExtras } from '../trial/budget.ts';
 import { Declarations, type Declaration } from '../trial/declarations.ts';
@@ -79,12 +80,14 @@ export async function judgeTests(
 
 /** The tests that reach the audited code, and whose text has no assertion. */
 async function withoutAssertion(tests: TestProfile[], declarations: Declarations): Promise<TestProfile[]> {
+  const files = unique(tests.map(({ id }) => id.file));
+  const asserts = ({ source, nameSpan, end }: Declaration): boolean => ASSERTS.test(source.slice({ start: nameSpan.end, end }));
   const found: TestProfile[] = [];
   for (const test of tests.filter(({ reached }) => reached.size > 0)) {
-    const declaration = await declarations.of(test.id, test.line);
-    if (declaration?.isTitleOnly) continue;
-    const body = declaration?.source.slice({ start: declaration.nameSpan.end, end: declaration.end });
-    if (body !== undefined && !ASSERTS.test(body)) found.push(test);
+    const own = await declarations.of(test.id, test.line);
+    if (!own || own.isTitleOnly) continue;
+    const texts = own.isHeir ? await declarations.inheritedAs(test.id.name, files) : [own];
+    if (texts.length === 0 || !texts.every(asserts)) found.push(test);
   }
   return found;
 }

@@ -10,4 +10,6 @@ export interface DeclaredTest extends Span {
   isLikelyHelper?: boolean;
   /** A helper declares it, so its span holds only its title. */
   isTitleOnly?: boolean;
+  /** It is a class, and stands for the tests that it inherits from another file. */
+  isHeir?: boolean;
 }

@@ -46,6 +46,12 @@ export class Declarations {
     const match = source && declarationAt(source, await this.testsIn(file), name, line);
     return source && match && { ...match, source };
   }
+
+  /** The tests of these files that a class could have inherited under this name. */
+  async inheritedAs(name: string, files: string[]): Promise<Declaration[]> {
+    const all = await Promise.all(files.map((file) => this.of({ file, name })));
+    return all.filter((each): each is Declaration => each !== undefined && !each.isHeir);
+  }
 }
 
 /** The test of this file that a runner calls by this name. */

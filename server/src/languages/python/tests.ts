@@ -33,6 +33,7 @@ export async function testsIn(source: Source): Promise<DeclaredTest[]> {
           names: [/(?!)/, /(?!)/, new RegExp(`^${name.text}(::|\\.)`)],
           isProperty: false,
           isLikelyHelper: true,
+          isHeir: true,
         }
       : [];
   });
