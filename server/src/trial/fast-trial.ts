@@ -57,11 +57,13 @@ const FIRST_WAVE = { least: 40, forEachGroup: 4 };
 interface Profiled {
   groups: Ranked[];
   leftOut: Part[];
+  /** The searches in those groups, which are still under way. */
+  searched: Promise<unknown>;
   /** The run of the tests on the code with no switches, which goes on beside the later stages. */
   unswitched: Promise<void>;
 }
 
-/** Profiles and searches the near groups, and then the far ones unless the near ones kill every mutant. */
+/** Profiles the near groups, and then the far ones unless the near ones kill every mutant. Each group's search starts at once. */
 async function searchNearThenFar(profiler: Profiler, schedule: Schedule, pool: Pool, request: FastRequest): Promise<Profiled> {
   const { context, step, open } = request;
   const { near, far } = nearAndFar(profiler.groups, pool.ready.abilities, step.folder, context);
@@ -100,10 +102,10 @@ async function searchNearThenFar(profiler: Profiler, schedule: Schedule, pool: P
   const profiles = groups.map(({ group }) => group);
   const isOwed = context.isGraded && leftOut.length === 0 && !passedUnswitched;
   const unswitched = isOwed ? inTurn(() => checkUnswitched(context, step, profiles)) : Promise.resolve();
-  // Its failure is met by whoever waits for it.
-  unswitched.catch(() => undefined);
-  await Promise.all(searches);
-  return { groups, leftOut, unswitched };
+  const searched = Promise.all(searches);
+  // A failure is met by whoever waits for it.
+  for (const each of [unswitched, searched]) each.catch(() => undefined);
+  return { groups, leftOut, searched, unswitched };
 }
 
 function isInvalid(mutant: Mutant, { board }: TrialContext): boolean {
@@ -129,7 +131,7 @@ async function tryIn(
   const waves = context.budget.wavesOf(open, Math.max(FIRST_WAVE.least, FIRST_WAVE.forEachGroup * profiler.groups.length));
   const firstWave = waves.next().value ?? [];
   schedule.admit(firstWave.map(([, mutant]) => mutant));
-  const { groups, leftOut, unswitched } = await searchNearThenFar(profiler, schedule, pool, request);
+  const { groups, leftOut, searched, unswitched } = await searchNearThenFar(profiler, schedule, pool, request);
 
   const { spots, sawSabotage } = profiler;
   const profiles = groups.map(({ group }) => group);
@@ -137,6 +139,7 @@ async function tryIn(
   if (!sawSabotage && profiles.some(({ reach }) => reach.size > 0))
     throw new Refusal('control-failed', 'the tests passed on code that was made to fail');
   if (leftOut.length > 0) {
+    await searched;
     // The tests that were left out might reach or kill any mutant.
     schedule.voidFlakyKills();
     const results = new Map(open.map(([, mutant]) => [mutant, resultSoFar(cases.get(mutant)?.standings ?? [])]));
@@ -145,7 +148,6 @@ async function tryIn(
     return { results, reached: undefined, cutShort, loaded: new Set(board.files), groups, notes: notesOn(step, profiles) };
   }
   if (passedOver.length === 0) checkThatTestsRan(step, profiles);
-  cold.profiled = profiles.flatMap(({ tests }) => [...tests.values()].filter(judges));
 
   const loaded = new Set(board.files.filter((file) => reached.has(board.loadProbeOf(file)) || spots.mayLoad(file)));
   const results = new Map<Mutant, Result>();
@@ -168,6 +170,9 @@ async function tryIn(
     else if (!loaded.has(file) || (each && !each.needsCold && !reached.has(each.number)))
       settle(file, mutant, { outcome: 'uncovered' });
   }
+  // Code that no test runs has been shown by now, since that takes no search.
+  await searched;
+  cold.profiled = profiles.flatMap(({ tests }) => [...tests.values()].filter(judges));
   const undecided = [...cases.values()].filter(({ mutant, standings }) => !results.has(mutant) && !firstKill(standings));
   for (const { needsCold, reach } of profiles)
     if (needsCold) await cold.warn(`${needsCold}.`, undecided.filter(({ number }) => reach.has(number)).length, { atMost: true });
