@@ -32,6 +32,10 @@ export class Budget {
     this.end = performance.now() + 1000 * seconds;
   }
 
+  get isLimited(): boolean {
+    return this.end !== Infinity;
+  }
+
   get isSpent(): boolean {
     return performance.now() >= this.end || this.stop?.aborted === true;
   }
@@ -52,7 +56,7 @@ export class Budget {
 
   /** Under a budget, one mutant of each line goes first, and then the rest. */
   inOrder<Item>(items: Item[], mutantOf: (item: Item) => Mutant): Item[] {
-    if (this.end === Infinity) return items;
+    if (!this.isLimited) return items;
     const lines = [...groupBy(items, (item) => `${mutantOf(item).location.start.line} ${mutantOf(item).file}`).values()];
     return [...lines.flatMap((line) => line.slice(0, 1)), ...lines.flatMap((line) => line.slice(1))];
   }
@@ -62,7 +66,7 @@ export class Budget {
    * survivor be confirmed. Each later wave is sized by the pace of the last. With no budget there is one.
    */
   *wavesOf<Item>(items: Item[], firstSize: number): Generator<Item[], undefined> {
-    let size = this.end === Infinity ? items.length : firstSize;
+    let size = this.isLimited ? firstSize : items.length;
     let from = 0;
     do {
       const began = performance.now();

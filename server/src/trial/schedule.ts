@@ -201,7 +201,10 @@ export class Schedule {
   }
 
   private async climbAll(ranked: Ranked, stage: Stage): Promise<void> {
-    await Promise.all(this.cases.map((each) => this.climbFrom(stage, each, ranked)));
+    // A mutant that infects few tests is quick to try and likely to be missed, so gaps show sooner. A budget has an order of its own.
+    const testsOf = ({ number }: Case): number => ranked.group.reach.get(number)?.tests.length ?? 0;
+    const cases = this.context.budget.isLimited ? this.cases : this.cases.toSorted((a, b) => testsOf(a) - testsOf(b));
+    await Promise.all(cases.map((each) => this.climbFrom(stage, each, ranked)));
   }
 
   private isDue(stage: Stage, { standings, needsCold }: Case, { rank }: Ranked): boolean {
