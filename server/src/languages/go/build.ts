@@ -31,8 +31,7 @@ export async function build({ flags, patterns, audited, own }: Build, cell: Buil
   const out = (name: string): string => quote(join(cell.inside.folder, name));
   const go = (verb: string, ...words: string[]): string => ['go', verb, ...flags, ...words].join(' ');
   const list = (...words: string[]): string => go('list', '-e', '-f', quote(LISTING), ...words);
-  const supervisor = `cd ${quote(join(runnersFolder, 'go'))} && GOFLAGS= GOWORK=off go build -buildvcs=false -ldflags='-s -w' -o ${out('supervisor')} ./supervisor`;
-  await succeed(cell, `(${supervisor}) & (${list('-test', ...patterns)} && ${list(...own)}) >${out('packages')} && wait $!`);
+  await succeed(cell, `(${list('-test', ...patterns)} && ${list(...own)}) >${out('packages')}`);
 
   const packages = readFileSync(join(cell.folder, 'packages'), 'utf8')
     .trim()
@@ -73,13 +72,16 @@ export async function build({ flags, patterns, audited, own }: Build, cell: Buil
 
   // The compiler spends a quarter of its time collecting garbage at the default setting.
   const script = `(export GOGC=300; failed=0; ${commands.map((command) => `${command} || failed=1; `).join('')}exit $failed) >${out('errors')} 2>&1`;
+  const supervisor = `cd ${quote(join(runnersFolder, 'go'))} && GOFLAGS= GOWORK=off go build -buildvcs=false -ldflags='-s -w' -o ${out('supervisor')} ./supervisor`;
+  // One package keeps only one core busy, so the supervisor is linked beside it.
+  const withSupervisor = `[ -e ${out('supervisor')} ] || (${supervisor}) >>${out('supervisor-errors')} 2>&1 & ${script}; compiled=$?; wait $! && exit $compiled`;
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    if ((await cell.run(script)).code === 0) return;
+    if ((await cell.run(withSupervisor)).code === 0) return;
     const invalid = [...readFileSync(join(cell.folder, 'errors'), 'utf8').matchAll(MUTANT_IN_ERROR)].map(([, number]) =>
       Number(number),
     );
     if (invalid.length === 0) break;
     cell.weedOut(invalid);
   }
-  await succeed(cell, `cat ${out('errors')}; false`);
+  await succeed(cell, `cat ${out('errors')} ${out('supervisor-errors')}; false`);
 }
