@@ -11,7 +11,8 @@ let liveBytes: number | undefined;
 
 /** The flag is taken back at once, so that the project's tests see no `gc` that they would not see without Corral. */
 function collector(): () => void {
-  if (globalThis.gc) return globalThis.gc;
+  const { gc } = globalThis;
+  if (gc) return () => gc();
   setFlagsFromString('--expose-gc');
   const exposed = runInNewContext('gc') as () => void;
   setFlagsFromString('--no-expose-gc');
