@@ -24,11 +24,19 @@ const NO_PLAIN_TESTS = /e2e|playwright|cypress|karma|browser|watch|debug|inspect
 const MIGRATES = /^((test|db|database)[:-])*migrat(e|ions?)([:-](test|up|latest|run|deploy))*$/;
 const WORKSPACE_DEPTH = 3;
 
+/** Each source file asks for its package's manifest, which may list thousands of exports. */
+const manifests = new Map<string, { bytes: Buffer; manifest: Manifest }>();
+
 export function manifestIn(folder: string): Manifest | undefined {
   const file = join(folder, 'package.json');
   if (!existsSync(file)) return undefined;
   try {
-    return manifestSchema.parse(JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')));
+    const bytes = readFileSync(file);
+    const known = manifests.get(file);
+    if (known?.bytes.equals(bytes)) return known.manifest;
+    const manifest = manifestSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+    manifests.set(file, { bytes, manifest });
+    return manifest;
   } catch (error) {
     throw new UsageError(`${file} cannot be read: ${messageOf(error)}. Mend it and try again.`);
   }
