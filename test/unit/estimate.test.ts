@@ -6,6 +6,7 @@ import { drawOf, estimateOf, needOf, sampleSizeOf } from '../../server/src/verdi
 
 const times = (count, draw) => new Array(count).fill(draw);
 const file = (mutants, uncovered, draws, isJudged = true) => ({ mutants, uncovered, draws, isJudged });
+const sizeInOneFile = (draws) => sampleSizeOf(draws.map((draw) => ({ file: 'a', population: 500, draw })));
 
 /** Many small files that are well tested, and a few large ones that are not. */
 const SIZES = [...times(30, 10), 150, 250, 300];
@@ -78,9 +79,27 @@ describe("a survey's estimate", () => {
 
   it('leaves out the quick kills that came after the survivors had run out of time', () => {
     const finished = times(25).flatMap(() => ['caught', 'missed']);
-    assert.equal(sampleSizeOf([...finished, ...times(100).flatMap(() => ['unknown', 'caught'])]), 50);
-    assert.equal(sampleSizeOf([...finished, 'unknown', ...finished]), 101);
-    assert.equal(sampleSizeOf(times(9, 'unknown')), 0);
+    assert.equal(sizeInOneFile([...finished, ...times(100).flatMap(() => ['unknown', 'caught'])]), 50);
+    assert.equal(sizeInOneFile([...finished, 'unknown', ...finished]), 101);
+    assert.equal(sizeInOneFile(times(9, 'unknown')), 0);
+  });
+
+  it('goes on past unknown draws from small files, but not past those from large ones', () => {
+    const turns = (known, unknown) =>
+      times(40).flatMap((_, n) => [
+        { file: `known${n}`, population: known, draw: 'caught' },
+        { file: `unknown${n}`, population: unknown, draw: 'unknown' },
+      ]);
+    assert.equal(sampleSizeOf(turns(50, 1)), 79);
+    assert.equal(sampleSizeOf(turns(1, 50)), 1);
+  });
+
+  it('weighs the later draws of a file against its earlier ones', () => {
+    const rounds = (...draws) =>
+      draws.flatMap((draw) => [30, 60].map((population) => ({ file: `${population}`, population, draw })));
+    assert.equal(sampleSizeOf(rounds('caught', 'missed', 'unknown', 'unknown')), 4);
+    assert.equal(sampleSizeOf(rounds('unknown', 'caught', 'missed', 'caught')), 8);
+    assert.equal(sampleSizeOf(rounds('unknown', 'caught')), 0);
   });
 
   it('counts code that no test runs exactly, and ignored faults not at all', () => {

@@ -30,18 +30,31 @@ export function drawOf(result: Result | undefined): Draw {
   return result.outcome === 'unmeasured' ? 'unknown' : 'uncounted';
 }
 
+/** A mutant's turn in the sample. `population` is how many mutants of its file the tests run. */
+export interface Turn {
+  file: string;
+  population: number;
+  draw: Draw;
+}
+
 /**
- * How many of these draws, in the order in which they were due, make up the sample. Quick kills are known sooner than slow survivors,
+ * How many of these turns, in the order in which they were due, make up the sample. Quick kills are known sooner than slow survivors,
  * so the known ones alone would flatter the tests. This is the beginning of the list that gives the narrowest margin, unknown ones included.
+ * Each file counts by its population, as it does in the estimate, so an unknown draw from a one-line file costs little.
  */
-export function sampleSizeOf(draws: Draw[]): number {
+export function sampleSizeOf(turns: Turn[]): number {
   let best = { size: 0, margin: Infinity };
-  let unknown = 0;
-  for (const [index, draw] of draws.entries()) {
-    const size = index + 1;
-    if (draw === 'unknown') unknown++;
-    const margin = 1 / Math.sqrt(size) + unknown / (2 * size);
-    if (margin <= best.margin && 2 * unknown < size) best = { size, margin };
+  const files = new Map<string, { draws: number; unknown: number }>();
+  const total = { population: 0, scatter: 0, unknown: 0 };
+  for (const [index, { file, population, draw }] of turns.entries()) {
+    const before = files.get(file);
+    const now = { draws: (before?.draws ?? 0) + 1, unknown: (before?.unknown ?? 0) + Number(draw === 'unknown') };
+    files.set(file, now);
+    if (!before) total.population += population;
+    total.scatter += population ** 2 * (1 / now.draws - (before ? 1 / before.draws : 0));
+    total.unknown += population * (now.unknown / now.draws - (before ? before.unknown / before.draws : 0));
+    const margin = (Math.sqrt(total.scatter) + total.unknown / 2) / total.population;
+    if (margin <= best.margin && 2 * total.unknown < total.population) best = { size: index + 1, margin };
   }
   return best.size;
 }

@@ -84,8 +84,12 @@ export async function trySample(set: FileSet<PlantedFile>, budget: Budget, sampl
   );
   const due = order
     .filter((mutant) => neverRun.get(mutant.file)?.has(mutant) === false)
-    .map((mutant) => ({ file: mutant.file, draw: drawOf(resultForEstimate(results.get(mutant))) }));
-  const drawn = groupBy(due.slice(0, sampleSizeOf(due.map(({ draw }) => draw))), ({ file }) => file);
+    .map((mutant) => ({
+      file: mutant.file,
+      population: (counted.get(mutant.file)?.length ?? 0) - (neverRun.get(mutant.file)?.size ?? 0),
+      draw: drawOf(resultForEstimate(results.get(mutant))),
+    }));
+  const drawn = groupBy(due.slice(0, sampleSizeOf(due)), ({ file }) => file);
   const samples = new Map(
     [...counted].map(([path, { length: mutants }]): [string, FileSample] => {
       const unrun = neverRun.get(path);
