@@ -129,9 +129,9 @@ export async function tryAll(
       const judging = measuresTests
         ? judgeTests(trial, isThorough, (performance.now() - began) / 1000)
         : Promise.resolve({ tests: [], unexercised: [] });
-      const checking = types?.illTypedSurvivors(trial) ?? Promise.resolve([]);
-      const [tests, illTyped] = await Promise.all([judging.finally(() => closeTrial(trial)), checking]);
-      for (const [mutant, result] of illTyped) {
+      const checking = types?.judgeSurvivors(trial) ?? Promise.resolve([]);
+      const [tests, checked] = await Promise.all([judging.finally(() => closeTrial(trial)), checking]);
+      for (const [mutant, result] of checked) {
         trial.tally.record(mutant, result);
         announce(mutant, result, false);
       }

@@ -133,14 +133,18 @@ export class Schedule {
     if (group.files && this.context.jobs > 1) await this.climbAll(ranked, 'stopped');
     const toVouchFor: TestProfile[] = [...killers];
     killers.clear();
-    const vouch = (worker: Worker): Promise<void> => vouchFor(toVouchFor, worker, group, this.context.language);
+    const vouch = (worker: Worker): Promise<void> =>
+      vouchFor(toVouchFor, worker, group, this.context.language, this.pool.ready.groups.length);
     if (toVouchFor.length > 0) await spendOn('vouching', () => this.pool.run(group.name, 'first', vouch));
   }
 
   private async settle(): Promise<void> {
     const groups = this.groups.flat();
     await Promise.all(groups.map((each) => this.searchIn(each)));
-    const missed = this.cases.filter(({ standings }) => standings.some(Boolean) && !firstKill(standings));
+    // Under a budget there is no time to spend on mutants that a later stage may well kill.
+    const isMissed = ({ standings }: Case): boolean =>
+      this.context.budget.isLimited ? hasPassedAll(standings) : standings.some(Boolean) && !firstKill(standings);
+    const missed = this.cases.filter(isMissed);
     this.context.beforeConfirming?.(missed.map(({ mutant }) => mutant));
     await this.meetWholeGroups();
     const cohorts = this.pool.ready.abilities.restarts ? [groups] : groups.map((each) => [each]);
@@ -150,7 +154,8 @@ export class Schedule {
   private async meetWholeGroups(): Promise<void> {
     const groups = this.groups.flat();
     // Following a loop to the limit is slow, so the groups take turns at each mutant.
-    await Promise.all(this.cases.map((each) => mapInTurns(groups, (ranked) => this.climbFrom('stopped', each, ranked))));
+    const stopped = this.cases.filter(({ standings }) => standings.some((each) => each?.at === 'stopped'));
+    await Promise.all(stopped.map((each) => mapInTurns(groups, (ranked) => this.climbFrom('stopped', each, ranked))));
     await Promise.all(groups.map((ranked) => this.meetWholeGroup(ranked)));
   }
 
@@ -203,8 +208,9 @@ export class Schedule {
   private async climbAll(ranked: Ranked, stage: Stage): Promise<void> {
     // A mutant that infects few tests is quick to try and likely to be missed, so gaps show sooner. A budget has an order of its own.
     const testsOf = ({ number }: Case): number => ranked.group.reach.get(number)?.tests.length ?? 0;
-    const cases = this.context.budget.isLimited ? this.cases : this.cases.toSorted((a, b) => testsOf(a) - testsOf(b));
-    await Promise.all(cases.map((each) => this.climbFrom(stage, each, ranked)));
+    const due = this.cases.filter((each) => this.isDue(stage, each, ranked));
+    if (!this.context.budget.isLimited) due.sort((a, b) => testsOf(a) - testsOf(b));
+    await Promise.all(due.map((each) => this.climbFrom(stage, each, ranked)));
   }
 
   private isDue(stage: Stage, { standings, needsCold }: Case, { rank }: Ranked): boolean {

@@ -12,6 +12,7 @@ import { BASELINE_DEADLINE_MS } from '../runner/limits.ts';
 import { parseJson } from '../support/attempt.ts';
 import { spendOn } from '../support/costs.ts';
 import type { Reason, Result } from '../verdict/verdict.ts';
+import { UNCONFIRMED } from './budget.ts';
 import type { TrialContext } from './context.ts';
 import { Tally } from './tally.ts';
 
@@ -24,7 +25,7 @@ const complaintsSchema = z.record(z.string(), z.string());
 type Checked = { context: TrialContext; plan: Plan };
 
 /** By the id of each mutant that it rejects, the checker's complaint. Or, where the checker failed, its output. */
-type Answer = { complaints: Record<string, string> } | { failure: string };
+type Answer = { complaints: Record<string, string> } | { failure: string } | { outOfTime: Set<Mutant> };
 
 export class TypeCheck {
   private readonly asked = new Set<Mutant>();
@@ -33,7 +34,7 @@ export class TypeCheck {
   /** Starts the checker on those of the mutants that it has not been asked about. It takes seconds, so it works beside the tests. */
   startOn(mutants: Mutant[], checked: Checked): void {
     const { faultCheck } = checked.plan;
-    if (!faultCheck || checked.context.budget.isSpent) return;
+    if (!faultCheck) return;
     const isOpen = (mutant: Mutant): boolean =>
       !this.asked.has(mutant) && faultCheck.files.test(mutant.file) && !faultCheck.keepsTypes.test(mutant.operator);
     const open = new Set(mutants.filter(isOpen));
@@ -45,8 +46,11 @@ export class TypeCheck {
     this.answers.push(answer);
   }
 
-  /** Where the checker fails, the survivors stand and the trial gains a note. */
-  async illTypedSurvivors(trial: Checked & { tally: Tally; notes: Reason[] }): Promise<Map<Mutant, Result>> {
+  /**
+   * New results for the survivors that it rejects, or that the budget left it no time for.
+   * Where the checker fails, the survivors stand and the trial gains a note.
+   */
+  async judgeSurvivors(trial: Checked & { tally: Tally; notes: Reason[] }): Promise<Map<Mutant, Result>> {
     const mutants = trial.context.board.files.flatMap((file) => file.mutants);
     const survivors = mutants.filter((mutant) => trial.tally.results.get(mutant)?.outcome === 'survived');
     this.startOn(survivors, trial);
@@ -56,6 +60,10 @@ export class TypeCheck {
         const message = 'The type checker could not be asked about the survivors, so some of them may not compile.';
         trial.notes.push({ code: 'types-unchecked', message, output: answer.failure });
         break;
+      }
+      if ('outOfTime' in answer) {
+        for (const mutant of survivors) if (answer.outOfTime.has(mutant)) results.set(mutant, UNCONFIRMED);
+        continue;
       }
       for (const mutant of survivors) {
         const complaint = answer.complaints[mutant.id]?.slice(0, LONGEST_COMPLAINT).toWellFormed();
@@ -67,7 +75,8 @@ export class TypeCheck {
 }
 
 async function ask(command: string, mutants: Set<Mutant>, { context, plan }: Checked): Promise<Answer> {
-  const { jail, board, toolchain } = context;
+  const { jail, board, toolchain, budget } = context;
+  if (budget.isSpent) return { outOfTime: mutants };
   const isAsked = (mutant: Mutant): boolean => mutants.has(mutant);
   const files = board.files.filter((file) => file.mutants.some(isAsked));
   const cell = jail.takeCell();
@@ -80,13 +89,14 @@ async function ask(command: string, mutants: Set<Mutant>, { context, plan }: Che
   }));
   writeFileSync(question, JSON.stringify(asked));
   const env = { CORRAL_EXCHANGE: cell.inside.exchange, CORRAL_ROOT: cell.inside.root };
-  const { output } = await jail.run(
+  const { output, stopped } = await jail.run(
     { command, folder: plan.steps[0]?.folder ?? '.', toolchain, env, services: false },
-    BASELINE_DEADLINE_MS,
+    Math.min(BASELINE_DEADLINE_MS, 1000 * budget.secondsLeft),
     cell,
   );
   const complaints = complaintsSchema.safeParse(parseJson(textOrNothing(answer))).data;
   jail.returnCell(cell);
 
-  return complaints ? { complaints } : { failure: output.slice(-2000) };
+  if (complaints) return { complaints };
+  return stopped === 'deadline' && budget.isLimited ? { outOfTime: mutants } : { failure: output.slice(-2000) };
 }

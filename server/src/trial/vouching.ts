@@ -11,10 +11,16 @@ import { GroupRuns } from './runs.ts';
 const LEAST_PASSES = 5;
 /** Quick tests are given many more, for as long as that costs next to nothing. */
 const MOST_PASSES = 60;
-const SPARE_SECONDS = 0.1;
+const SPARE_SECONDS = { forEachGroup: 0.1, inAll: 2 };
 
-export async function vouchFor(killers: TestProfile[], worker: Worker, group: GroupProfile, language: Language): Promise<void> {
-  const spare = new Budget(SPARE_SECONDS);
+export async function vouchFor(
+  killers: TestProfile[],
+  worker: Worker,
+  group: GroupProfile,
+  language: Language,
+  groupCount: number,
+): Promise<void> {
+  const spare = new Budget(Math.min(SPARE_SECONDS.forEachGroup, SPARE_SECONDS.inAll / groupCount));
   const needsPass = (test: TestProfile): boolean =>
     judges(test) && test.rerunnable && !test.investigated && test.passes < (spare.isSpent ? LEAST_PASSES : MOST_PASSES);
   for (let run = 0; run < MOST_PASSES && killers.some(needsPass); run++) {

@@ -30,6 +30,8 @@ import { type Sampling, type Sampled, trySample } from './sample.ts';
 
 export const DEFAULT_SURVEY_SECONDS = 120;
 export const MOST_SEED = 2 ** 32;
+/** Part of the budget is kept for ending the runs and wording the gaps. That grows with the project, as planting does. */
+const REPORT = { timesPlanting: 2.5, mostOfBudget: 1 / 8 };
 
 export interface SurveyRequest extends Pick<Scope, 'cwd' | 'paths'>, Pick<Execution, 'settings' | 'command'> {
   seconds: number;
@@ -127,7 +129,9 @@ export async function survey(request: SurveyRequest, emit: Emit): Promise<Survey
   const known = new Map(stored?.seed === seed ? stored.outcomes : []);
 
   const execution = { settings, command, compiled: cache && secrets.isEmpty ? compiledFolderOf(project.root) : undefined };
-  const sampled = await sampleInTime(sets, budget, { project, execution, seed, known }, signal, emit);
+  const secondsForReport = Math.min(REPORT.timesPlanting * (seconds - budget.secondsLeft), REPORT.mostOfBudget * seconds);
+  const trying = budget.within(budget.secondsLeft - secondsForReport);
+  const sampled = await sampleInTime(sets, trying, { project, execution, seed, known }, signal, emit);
   const allNotes = [...notes, ...sampled.flatMap((each) => each.notes)];
   notebook?.set('sample', { seed, outcomes: [...new Map([...known, ...sampled.flatMap(({ decided }) => [...decided])])] });
   await cache?.close(undefined);
