@@ -47,7 +47,7 @@ async function tour(theme, bench) {
     .getByRole('button', { name: /^Insert/ })
     .nth(1)
     .click();
-  await view.getByText('Closed since').scrollIntoViewIfNeeded();
+  await view.getByText('Closed or dismissed').scrollIntoViewIfNeeded();
   await shoot('inserted');
   project.write({ 'password.test.js': WEAK_TEST.replace("isStrong('abc')", 'isStrong(null)') });
   await view.getByText('Stale', { exact: true }).scrollIntoViewIfNeeded();

@@ -133,7 +133,7 @@ describe('an edit after an audit', () => {
     await client.audit('fees.js', { ...QUICKLY, edited: true });
     assert.match(
       (await client.lenses('fees.js'))[0],
-      /^3: Not audited\. A test fails on the unchanged code: fees\.test\.js::ships/,
+      /^3: Not audited\. A test fails with no fault planted: fees\.test\.js::ships/,
     );
     client.save('fees.js', FILES['fees.js']);
     assert.deepEqual(await tally(), first);

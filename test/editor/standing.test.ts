@@ -141,7 +141,7 @@ describe('the standing of a file', () => {
     await until('the gap is squiggled', () => squiggles() > 0);
     client.open('fees.test.js');
     client.save('fees.test.js', FILES['fees.test.js'] + AT_THE_LIMIT.replace('0));', '1));'));
-    assert.match((await client.execute('check', 'fees.test.js')).refusal, /^A test fails on the unchanged code/);
+    assert.match((await client.execute('check', 'fees.test.js')).refusal, /^A test fails with no fault planted/);
     assert.ok((await shown()).gaps > 0);
 
     client.save('fees.test.js', FILES['fees.test.js'] + AT_THE_LIMIT);
@@ -161,7 +161,7 @@ describe('the standing of a file', () => {
     await client.execute('dismiss', 'fees.js', id, 'no matter');
     assert.deepEqual(
       (await shown()).settled.map(({ how, dismissed }) => [how, dismissed]),
-      [['Dismissed: no matter', id]],
+      [['Dismissed: no matter', [id]]],
     );
     assert.match(
       (await client.ask('hover', 'fees.js', { position: place.range.start })).contents.value,
@@ -170,7 +170,10 @@ describe('the standing of a file', () => {
     await client.execute('restore', 'fees.js', id);
     assert.deepEqual(await shown(), first);
     await client.execute('dismiss', 'fees.js', first.shownGaps[0].id, 'none of it matters');
-    assert.equal((await shown()).settled.length, first.shownGaps[0].size);
+    const [{ dismissed }, ...others] = (await shown()).settled;
+    assert.deepEqual([dismissed.length, others], [first.shownGaps[0].size, []]);
+    await client.execute('restore', 'fees.js', ...dismissed);
+    assert.deepEqual(await shown(), first);
   });
 
   it("leads a hover with its gap's own fault, and finds where the assertion belongs", async () => {
@@ -186,7 +189,7 @@ describe('the standing of a file', () => {
 
   it('names a failing test and its place, with no word of flags', async () => {
     const { cause, failing } = await start(undefined, { 'fees.test.js': FILES['fees.test.js'].replace('(3), 6', '(3), 7') });
-    assert.equal(cause, 'A test fails on the unchanged code: fees.test.js::doubles.\nMend the tests first.');
+    assert.equal(cause, 'A test fails with no fault planted: fees.test.js::doubles.\nThe tests must pass first.');
     assert.deepEqual(
       failing.map(({ label, range }) => [label, range.start.line]),
       [['doubles', 9]],

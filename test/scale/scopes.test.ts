@@ -59,6 +59,25 @@ describe('a scope', () => {
   });
 });
 
+describe("a file's audit", () => {
+  needsJail();
+
+  it('names a skipped test only in a test file that has to do with it', async () => {
+    const header = "const { it } = require('node:test');\n";
+    const { tests } = await new Project(undefined, {
+      'package.json': '{ "scripts": { "test": "node --test" } }',
+      'fee.js': 'exports.fee = (n) => n + 1;\n',
+      'app.js': "exports.charge = require('./fee').fee;\n",
+      'fee.test.js': `${header}it('adds', () => require('assert').equal(require('./fee').fee(1), 2));\nit.skip('rounds');\n`,
+      'pages.test.js': `${header}it('starts', () => void require('./app'));\nit.skip('draws');\n`,
+    }).audit(['fee.js']);
+    assert.deepEqual(
+      tests.filter(({ why }) => why === 'skipped').map(({ name }) => name),
+      ['rounds'],
+    );
+  });
+});
+
 describe('a partial audit', () => {
   needsJail();
   const HEAD =

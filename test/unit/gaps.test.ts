@@ -39,12 +39,19 @@ const miss = (
   });
 const clause = (place, more) => miss(place, { part: 'clause', ...more });
 const fake = (more) => miss('1-20', { origin: 'fake', operator: 'fake-constant', ...more });
+/** A fault in a variable that is set on line 2, and used on these lines. */
+function variableUsedOn(...lines) {
+  const { context, ...rest } = miss('2');
+  return { ...rest, context: { ...context, value: { kind: 'variable', name: 'x', location: at('2'), uses: lines.map(at) } } };
+}
 const UNCOVERED = { outcome: 'uncovered' };
 const BLOCK = { ...UNCOVERED, part: 'block', around: '5-6' };
 const TOP = { function: null };
 
 const ROWS = {
   'one statement': [{ a: miss('3:1-2', { around: '3' }), b: miss('3:5-6', { around: '3' }), c: miss('4') }, 'ab c'],
+  'a value, with a miss where it is used': [{ a: variableUsedOn('4', '9'), b: miss('9') }, 'ab'],
+  'but not past several uses that have none': [{ a: variableUsedOn('4', '5', '6', '9'), b: miss('9') }, 'a b'],
   'each clause': [{ a: clause('3:1-2'), b: clause('3:5-6') }, 'a b'],
   'a clause that is repeated': [
     { a: clause('3', { text: 'x' }), b: clause('9', { text: 'x' }), c: miss('12', { text: 'x' }) },

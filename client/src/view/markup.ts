@@ -20,7 +20,17 @@ export function markup(strings: TemplateStringsArray, ...parts: Part[]): Markup 
   return new Markup(strings.map((text, index) => text + render(parts[index])).join(''));
 }
 
+/** Lets a narrow view break a path or a test's id between its parts, and not in mid-word. */
+export function breakable(text: string): Markup {
+  return new Markup(
+    text
+      .split(/(?<=\w\/|\w::|[a-z]_)(?=\w)|(?=:\d+$)/)
+      .map(render)
+      .join('<wbr>'),
+  );
+}
+
 /** Corral's sentences put code between backticks. */
 export function prose(text: string): Markup {
-  return markup`${splitAtCode(text).map((piece, index) => (index % 2 === 1 ? markup`<code>${piece}</code>` : piece))}`;
+  return markup`${splitAtCode(text).map((piece, index) => (index % 2 === 1 ? markup`<code>${piece}</code>` : breakable(piece)))}`;
 }

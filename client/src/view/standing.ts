@@ -42,8 +42,8 @@ export function shownFile(file: ShownFile, isRunning: boolean, on: Buttons): Mar
     ${shownGaps.filter((each) => each.proofs.length > 0).length > 1 && markup`<p class="row">${on.button(`Insert all ${proofs.length} proofs`, { command: INSERT_COMMAND, args: [uri, proofs] })}</p>`}
     ${shownGaps.filter((each) => each.proofs.length === 0 && !each.isHarmless && !each.isProvisional).length > 1 && markup`<p class="row">${on.button('Write tests for this file', { command: WRITE_WITH_MODEL, args: [uri, null] })}</p>`}
     ${gapList(shownGaps, on, true)}${more(file.gaps - shownGaps.length)}
-    ${settled.length > 0 && markup`<h2>Closed since the last audit</h2>`}
-    ${settled.map(({ place, change, how, dismissed }) => markup`<article class="test"><p>${on.link(place)} ${prose(change)}</p><p class="quiet">${how} ${dismissed !== undefined && on.button('Undo', { command: RESTORE_COMMAND, args: [uri, dismissed] }, 'link')}</p></article>`)}
+    ${settled.length > 0 && markup`<h2>Closed or dismissed</h2>`}
+    ${settled.map(({ place, change, how, dismissed }) => markup`<article class="test"><p>${on.link(place)} ${prose(change)}</p><p class="quiet">${how} ${dismissed !== undefined && on.button('Undo', { command: RESTORE_COMMAND, args: [uri, ...dismissed] }, 'link')}</p></article>`)}
     ${weakTests.length > 0 && markup`<h2>Weak tests</h2>${tests(weakTests, on)}`}
     ${file.records.length > 0 && markup`<h2>Signed ${file.records.length === 1 ? 'record' : 'records'}</h2>${records(file.records, on)}`}`;
 }

@@ -4,6 +4,7 @@ import { digestOfCode } from '../project/contents.ts';
 import { type Proofs, joinProofs } from '../proof/proofs.ts';
 import { compareText, groupBy, sum, unique } from '../support/collections.ts';
 import { neverRanIn, testsReaching } from '../trial/coverage.ts';
+import { namesAuditedFile } from '../trial/nearness.ts';
 import {
   isOutOfTime,
   outOfTime,
@@ -15,6 +16,7 @@ import {
   isUnexercisedProperty,
   protectionOf,
 } from '../verdict/grading.ts';
+import { fileIn } from '../verdict/test-id.ts';
 import type { JudgedMutant, JudgedTest, MutantContext, Reason, Result, Verdict } from '../verdict/verdict.ts';
 import { contextsIn } from './contexts.ts';
 import type { Planted } from './plant.ts';
@@ -72,9 +74,16 @@ export async function gradeStopped(planted: Planted, soFar: SoFar, terms: Terms,
   return asPartial(verdict, during === undefined ? interrupted : outOfTime(decided, mutants.length, during));
 }
 
-/** A test that was skipped before a change, in a file that the change leaves alone, is not its author's to answer for. */
-function bearsOnScope({ why, file }: JudgedTest, { changes }: Planted): boolean {
-  return why !== 'skipped' || !changes || changes.files.some(({ path }) => path === file);
+/**
+ * A skipped test is named only where it may have to do with what was audited. For a change, that is in a file which the change touches.
+ * Otherwise its file names an audited one or has caught a fault. A skipped property can lower the grade, so it always stays.
+ */
+function testsInScope({ tests, context, tally }: Tried['trials'][number], { changes }: Planted): JudgedTest[] {
+  const namesAudited = namesAuditedFile(context);
+  const catching = new Set([...tally.results.values()].flatMap(({ killedBy = [] }) => killedBy.slice(0, 1).map(fileIn)));
+  const bears = ({ file, kind }: JudgedTest): boolean =>
+    changes ? changes.files.some(({ path }) => path === file) : kind === 'property' || catching.has(file) || namesAudited(file);
+  return tests.filter((test) => test.why !== 'skipped' || bears(test));
 }
 
 function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf: ResultOf, otherwise: Result): Verdict {
@@ -105,7 +114,7 @@ function verdictOf(planted: Planted, findings: Findings, terms: Terms, resultOf:
   const isCovered = judged.every((each) => each.file.executableLines !== undefined || each.mutants.length === 0);
   const uncoveredLines = sum(judged.map(({ file }) => file.uncoveredLines.length)) || (isCovered ? 0 : undefined);
   const byId = groupBy(
-    trials.flatMap((trial) => trial.tests).filter((test) => bearsOnScope(test, planted)),
+    trials.flatMap((trial) => testsInScope(trial, planted)),
     ({ id }) => id,
   );
   const tests = [...byId.values()].map((same) => same.reduce(stronger)).sort((a, b) => compareText(a.file, b.file));

@@ -180,8 +180,8 @@ export async function execute(
     return oneAtATime(() => addService(editor, uri, service));
   }
   if (request.command === RESTORE_COMMAND) {
-    const [uri, id] = parsed(z.tuple([z.string(), z.string()]), request);
-    return editFor(editor, uri, (standing) => restore(editor, standing, id));
+    const [uri, ...ids] = parsed(z.tuple([z.string(), z.string()], z.string()), request);
+    return editFor(editor, uri, (standing) => restore(editor, standing, ids));
   }
   if (request.command === DISMISS_HARMLESS_COMMAND) {
     const [uri, id] = parsed(z.tuple([z.string(), z.string().nullable()]), request);

@@ -89,12 +89,13 @@ export function dismissHarmless(editor: Editor, standing: Standing, id: string |
   return editSettings(editor, standing, 'Dismiss as harmless', (text) => withDismissals(text, dismissals));
 }
 
-export function restore(editor: Editor, standing: Standing, id: string): Promise<EditAnswer> {
+export function restore(editor: Editor, standing: Standing, ids: string[]): Promise<EditAnswer> {
   return editSettings(editor, standing, 'Undo dismissal', (text) => {
     const { dismissed = [] } = (parse(text ?? '{}') ?? {}) as Pick<Config, 'dismissed'>;
-    const index = dismissed.findIndex((each) => each.id === id);
-    if (index === -1) throw new UsageError(`${CONFIG_FILE} does not dismiss that fault.`);
-    return withSetting(text, dismissed.length > 1 ? ['dismissed', index] : ['dismissed'], undefined);
+    const indices = dismissed.flatMap(({ id }, index) => (ids.includes(id) ? index : []));
+    if (indices.length === 0) throw new UsageError(`${CONFIG_FILE} does not dismiss that fault.`);
+    if (indices.length === dismissed.length) return withSetting(text, ['dismissed'], undefined);
+    return indices.reduceRight((left, index) => withSetting(left, ['dismissed', index], undefined), text ?? '');
   });
 }
 

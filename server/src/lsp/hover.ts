@@ -12,9 +12,11 @@ import { dismissedOn, missedAt } from './actions.ts';
 
 const MOST_FAULTS = 4;
 const MOST_TESTS = 3;
+const LONGEST = { text: 200, testName: 80 };
 
-function code(text: string): string {
-  const line = text.replace(/\s*\n\s*/g, ' ').slice(0, 200);
+function code(text: string, longest = LONGEST.text): string {
+  const whole = text.replace(/\s*\n\s*/g, ' ');
+  const line = whole.length > longest ? `${whole.slice(0, longest - 1).toWellFormed()}…` : whole;
   return `${fenceFor(line, 1)} ${line} ${fenceFor(line, 1)}`;
 }
 
@@ -22,7 +24,7 @@ function testsIn(ids: string[]): string {
   return (
     ids
       .slice(0, MOST_TESTS)
-      .map((id) => code(nameIn(id)))
+      .map((id) => code(nameIn(id), LONGEST.testName))
       .join(', ') + (ids.length > MOST_TESTS ? ' and more' : '')
   );
 }
@@ -55,7 +57,7 @@ function aboutFault({ mutant, layer }: Mark): string {
     breaks && `The model says: ${code(breaks)}`,
     witness && `Call: ${code(witness.call)}`,
     witness && `Today: ${code(witness.today)}. With this fault: ${code(witness.mutated)}`,
-    unproven && `No test was written for it: ${code(unproven)}`,
+    unproven && `Corral looked for a test that catches it, and found none: ${code(unproven)}`,
   ];
   return [`${fenceFor(diff, 3)}diff`, diff, fenceFor(diff, 3), ...facts.filter(Boolean).map((fact) => `- ${fact}`)].join('\n');
 }

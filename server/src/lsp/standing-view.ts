@@ -58,37 +58,24 @@ function gapOf({ gap, marks, range }: GapMark, placeAt: (range: Range) => Place)
   };
 }
 
+/** How a miss came to be closed. Misses with the same answer are shown as one. */
+function howClosed({ mutant, since }: Mark): string {
+  if (since === 'dismissal') return `Dismissed: ${mutant.reason}`;
+  if (since === 'proof') return 'Its proving test is in place';
+  const [killer] = mutant.killedBy ?? [];
+  return `Caught by ${killer ? `"${nameIn(killer)}" in ${fileIn(killer)}` : 'the tests'}`;
+}
+
 function settledIn(marks: Mark[], placeAt: (range: Range) => Place): Settled[] {
-  const closed = groupBy(
-    marks.filter((mark) => isKill(mark) && mark.since),
-    ({ mutant, since }) => (since === 'proof' ? mutant.proof : (mutant.killedBy?.[0] ?? '')),
-  );
-  return [
-    ...[...closed.values()].flatMap(([first, ...others]): Settled[] => {
-      const [killer] = first?.mutant.killedBy ?? [];
-      const how =
-        first?.since === 'proof'
-          ? 'Its proving test is in place'
-          : `Caught by ${killer ? `"${nameIn(killer)}" in ${fileIn(killer)}` : 'the tests'}`;
-      return first
-        ? [
-            {
-              place: placeAt(first.range),
-              change: describeChange(first.mutant) + (others.length > 0 ? `, and ${others.length} more` : ''),
-              how,
-            },
-          ]
-        : [];
-    }),
-    ...marks
-      .filter(({ since }) => since === 'dismissal')
-      .map(({ mutant, range }) => ({
-        place: placeAt(range),
-        change: describeChange(mutant),
-        how: `Dismissed: ${mutant.reason}`,
-        dismissed: mutant.id,
-      })),
-  ];
+  const closed = [...marks.filter((mark) => isKill(mark) && mark.since), ...marks.filter(({ since }) => since === 'dismissal')];
+  const alike = groupBy(closed, (mark) => (mark.since === 'proof' ? mark.mutant.proof : howClosed(mark)));
+  return [...alike.values()].flatMap((own): Settled[] => {
+    const [first, ...others] = own;
+    if (!first) return [];
+    const change = describeChange(first.mutant) + (others.length > 0 ? `, and ${others.length} more` : '');
+    const undoing = first.since === 'dismissal' && { dismissed: own.map(({ mutant }) => mutant.id) };
+    return [{ place: placeAt(first.range), change, how: howClosed(first), ...undoing }];
+  });
 }
 
 function scopeOf({ verdict, isWhole, functions }: Layer): string {

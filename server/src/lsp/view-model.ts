@@ -69,8 +69,8 @@ export interface Settled {
   place: Place;
   change: string;
   how: string;
-  /** The mutant's id, if its dismissal can be taken back. */
-  dismissed?: string;
+  /** The mutants' ids, if their dismissal can be taken back. */
+  dismissed?: string[];
 }
 
 export interface ShownFile extends FileRow {

@@ -3,7 +3,9 @@
 const REWORDINGS: [RegExp, string][] = [
   // A button offers these grants.
   [/^(The jail [^\n]*?): grant .*$/gm, '$1.'],
-  [/^Mend the tests first\..*$/m, 'Mend the tests first.'],
+  // In an editor the code has often just been changed, and is as likely to be wrong as the test.
+  [/(fails?) on the unchanged code/, '$1 with no fault planted'],
+  [/^Mend the tests first\..*$/m, 'The tests must pass first.'],
   [/,? or give (one|another command): corral audit -- COMMAND/, '.'],
   [/: corral audit -- ("BUILD && TEST"|COMMAND)/g, ' as `testCommand` in corral.json.'],
   // The rate that stands above it also counts what has been closed or dismissed since.

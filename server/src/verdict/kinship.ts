@@ -7,6 +7,8 @@ import type { Location } from './verdict.ts';
 const NEAR_LINES = 2;
 /** Code this long is not written twice by chance. */
 const TELLING_TEXT = 24;
+/** A fault in a value that gets past so many well-tested uses needs another input, and not a test of a later use. */
+const FIRST_USES = 3;
 
 /** The object that a statement sets a part of, or calls a method on: `request` in `request.body = …`. */
 const RECEIVER = /^(?:await )?((?:(?:self|this|[a-z])\.)?@?\w+)(?:\.\w+|\[[^\]]*\])(?: = |\()/;
@@ -75,7 +77,7 @@ function firstUseOf(miss: Miss, all: Miss[]): Miss[] {
   const others = all.filter(
     (other) => other.origin !== 'fake' && !holds(value.location, other.location) && (isReached(other) || other.context?.guard),
   );
-  for (const use of value.uses) {
+  for (const use of value.uses.slice(0, FIRST_USES)) {
     const users = others.filter((other) => holds(placeOfUse(other), use));
     const narrowest = users.find((user) => users.every((other) => holds(placeOfUse(other), placeOfUse(user))));
     if (narrowest) return [narrowest];
