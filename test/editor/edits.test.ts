@@ -127,6 +127,13 @@ describe('an edit after an audit', () => {
     assert.deepEqual(await tally(), await truthFor({ 'fees.js': EDITED }));
   });
 
+  it('is not refused where it only adds a stub', async () => {
+    const first = await start();
+    client.save('fees.js', `${FILES['fees.js']}function later() {}\n`);
+    assert.notEqual((await client.audit('fees.js', { ...QUICKLY, edited: true })).state, 'refused');
+    assert.deepEqual(await tally(), first);
+  });
+
   it('says so where it breaks a test, until it is undone', async () => {
     const first = await start();
     client.save('fees.js', FILES['fees.js'].replace('? 0 : 5', '? 0 : 6'));

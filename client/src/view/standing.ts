@@ -17,10 +17,11 @@ function meter(file: FileRow): Markup {
 
 function staleness({ uri, changedTests, changedCode, editedFunctions }: ShownFile, on: Buttons): Markup {
   const changed = [...changedCode, ...changedTests];
-  const cause = changed.length > 0 ? describeFiles(changed) : 'code';
+  const cause =
+    changed.length > 0 ? `Some results depend on ${describeFiles(changed)}, which` : 'The code behind some results has';
   return markup`<section id="stale" class="banner warn"><h2>Stale</h2>
     ${editedFunctions.length > 0 && markup`<p>Edited since the audit: ${editedFunctions.map(({ name, place }) => markup`${on.link({ ...place, label: name })} `)}</p>`}
-    ${(changed.length > 0 || editedFunctions.length === 0) && markup`<p>Some results depend on ${prose(cause)}, which changed after the audit.</p>`}
+    ${(changed.length > 0 || editedFunctions.length === 0) && markup`<p>${prose(cause)} changed after the audit.</p>`}
     ${on.button('Audit again', { command: AUDIT_COMMAND, args: [uri] })}</section>`;
 }
 

@@ -37,7 +37,7 @@ export async function targetOf(
   const whole = { cwd: dirname(file), paths: [file] };
   const [subject] = at || edited ? openProject(whole.cwd, whole.paths, common.buffers).subjects : [];
   if (!subject) return edited ? undefined : whole;
-  const { source, outline } = await plantFile(subject);
+  const { source, outline, mutants } = await plantFile(subject);
   if (at) {
     const start = source.offsetAt({ line: at.line + 1, column: at.character + 1 });
     const onLine = outline.functions.find(({ nameSpan }) => source.positionAt(nameSpan.start).line === at.line + 1);
@@ -50,7 +50,8 @@ export async function targetOf(
   const standing = await editor.workspace.standingOf(root, path).refresh();
   if (standing.layers.every((layer) => layer.source.path !== path)) return whole;
   const names = functionsToRetry(standing, outline.functions);
-  if (names.length > 0) return { ...whole, functions: new Map([[path, names]]) };
+  // A function that is still a stub has nothing to audit.
+  if (mutants.some((mutant) => names.includes(mutant.function ?? ''))) return { ...whole, functions: new Map([[path, names]]) };
   return standing.isOutdated && standing.isWhole ? whole : undefined;
 }
 

@@ -4,6 +4,7 @@ import { NO_SUCH_NAME } from '../jail/services.ts';
 import type { Step } from '../languages/language.ts';
 import { Refusal } from '../verdict/refusal.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
+import { withCause } from './command-output.ts';
 
 const MOST_SHOWN = 5;
 
@@ -15,16 +16,29 @@ export function lacksDatabase({ message = '' }: { message?: string | undefined }
   return new RegExp(NO_DATABASE).test(message);
 }
 
+interface Failure {
+  id: TestId;
+  message?: string | undefined;
+}
+
+function describeFailures(failures: Failure[]): string {
+  const [first, ...others] = failures;
+  // One error in the source keeps every test file from loading, and their names say nothing of it.
+  if (first && others.length >= MOST_SHOWN && failures.every(({ id }) => id.name === ''))
+    return `${withCause(`${failures.length} test files fail on the unchanged code: ${first.id.file} cannot be loaded`, first.message)}.`;
+  const shown = failures.slice(0, MOST_SHOWN).map(({ id }) => showTest(id));
+  const more = failures.length > shown.length ? ` and ${failures.length - shown.length} more` : '';
+  const subject = failures.length === 1 ? 'A test fails' : `${failures.length} tests fail`;
+  return `${subject} on the unchanged code: ${shown.join(', ')}${more}.`;
+}
+
 export class FailingTests extends Refusal {
   constructor(
-    readonly failures: { id: TestId; message?: string | undefined }[],
+    readonly failures: Failure[],
     readonly group?: string,
   ) {
-    const shown = failures.slice(0, MOST_SHOWN);
-    const more = failures.length > shown.length ? ` and ${failures.length - shown.length} more` : '';
-    const subject = failures.length === 1 ? 'A test fails' : `${failures.length} tests fail`;
-    const output = shown.map(({ id, message = '' }) => `${showTest(id)}\n${message}`).join('\n\n');
-    super('failing-tests', `${subject} on the unchanged code: ${shown.map(({ id }) => showTest(id)).join(', ')}${more}.`, output);
+    const output = failures.slice(0, MOST_SHOWN).map(({ id, message = '' }) => `${showTest(id)}\n${message}`);
+    super('failing-tests', describeFailures(failures), output.join('\n\n'));
   }
 }
 
