@@ -11,7 +11,7 @@ import {
 import type { Earlier, ShownFault, ShownGap, ShownTest } from '../../../server/src/lsp/view-model.ts';
 import { count } from '../../../server/src/report/wording.ts';
 import type { Buttons } from './buttons.ts';
-import { markup, type Markup, prose } from './markup.ts';
+import { breakable, markup, type Markup, prose } from './markup.ts';
 
 const KINDS = { unreached: 'never runs', 'needs-input': 'needs an input', 'needs-assertion': 'needs an assertion' };
 
@@ -84,7 +84,7 @@ export function gapList(all: ShownGap[], on: Buttons, isLive: boolean): Markup {
 }
 
 export function tests(all: ShownTest[], on: Buttons): Markup {
-  return markup`${all.map(({ name, finding, place }) => markup`<article class="test"><p><strong>${name}</strong></p><p>${prose(finding)}</p><p>${on.link(place)}</p></article>`)}`;
+  return markup`${all.map(({ name, finding, place }) => markup`<article class="test"><p><strong>${breakable(name)}</strong></p><p>${prose(finding)}</p><p>${on.link(place)}</p></article>`)}`;
 }
 
 export function records(all: Earlier[], on: Buttons): Markup {

@@ -166,7 +166,7 @@ function sharedFolders({ source }: Parsed, file: string): number {
 /** The file that tests this function most, preferring one that is named after it; else the one named after its source, or that calls several of its `siblings`. */
 function homeFor({ name, file }: Pick<Target, 'name' | 'file'>, siblings: Target[], tests: Parsed[]): Parsed | undefined {
   const isNamedAfter = (path: string, word: string): boolean =>
-    posix.basename(path).replace(/^test_|[._-](test|spec)\b|\.\w+$/g, '') === word;
+    posix.basename(path).replace(/^test_+|^_+|[._-](test|spec)\b|\.\w+$/g, '') === word.replace(/^_+/, '');
   const bestBy = (scoreOf: (source: Source) => number, least: number): Parsed | undefined => {
     const scores = tests.map(({ source }) => scoreOf(source));
     return Math.max(...scores) >= least ? tests[scores.indexOf(Math.max(...scores))] : undefined;

@@ -9,7 +9,7 @@ const WHY: Record<NonNullable<JudgedTest['why']>, string> = {
   'no-example': 'No example got through its filters, so the property checked nothing',
   'no-call': 'No example got through to the audited code that it calls',
   'no-mutant': 'It reaches no planted fault',
-  budget: 'None of its assertions failed on the faults that it met. --thorough tries more, up to 200',
+  budget: 'None of its assertions failed on the faults that it had time to meet',
   'out-of-time': 'The time budget ran out before it was measured',
   partial: 'Only some functions were audited, so it was not measured',
   unsteady: 'It does not pass reliably enough to be measured',

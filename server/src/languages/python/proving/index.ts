@@ -163,11 +163,10 @@ export const proving: Proving = {
   call,
   impure:
     /\btime\.(time|monotonic|perf_counter)|\.(now|utcnow|today)\(|\b(random|secrets)\.\w+\(|\buuid[14]\(|\bos\.(urandom|get\w+|environ)|\bid\(|\bhash\(|\btempfile\./,
-  newTestFile: (source, neighbour) =>
-    posix.join(
-      posix.dirname(neighbour ?? source),
-      `test_${posix.basename(source.replace(/\/__init__\.py$/, '.py')).replace(/^_+/, '')}`,
-    ),
+  newTestFile(source, neighbour = source) {
+    const name = posix.basename(source.replace(/\/__init__\.py$/, '.py'), '.py').replace(/^_+/, '');
+    return posix.join(posix.dirname(neighbour), neighbour.endsWith('_test.py') ? `${name}_test.py` : `test_${name}.py`);
+  },
   write,
   importsIn,
   fileWith,
