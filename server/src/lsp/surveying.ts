@@ -1,6 +1,6 @@
 /** Runs a survey for an editor, and gives the rates of the last one as badges. */
 import { DEFAULT_SURVEY_SECONDS, survey } from '../commands/survey/survey.ts';
-import { surveyMapOf } from '../project/survey-map.ts';
+import { type SurveyedFile, surveyMapOf } from '../project/survey-map.ts';
 import { renderSurveyMarkdown } from '../report/survey/text.ts';
 import { describeRange, describeRate, headlineOf } from '../report/survey/wording.ts';
 import { unique } from '../support/collections.ts';
@@ -8,6 +8,13 @@ import { refusalFor } from './answers.ts';
 import { type Editor, pathOf } from './editor.ts';
 import type { AuditOptions, Badge, Report } from './messages.ts';
 import { inEditorWords } from './wording.ts';
+
+const WIDEST_RANGE = 0.6;
+
+/** A badge has no room for a margin, and a tick that rests on one or two faults would mislead. */
+function isTelling({ low, high }: Pick<SurveyedFile, 'low' | 'high'>): boolean {
+  return high - low <= WIDEST_RANGE;
+}
 
 export async function runSurvey(uri: string, { settings = {} }: AuditOptions, signal: AbortSignal): Promise<Report> {
   const request = {
@@ -36,10 +43,12 @@ export async function runSurvey(uri: string, { settings = {} }: AuditOptions, si
 export function badgesFor(editor: Editor, folders: string[]): Badge[] {
   const roots = unique(folders.filter((uri) => uri.startsWith('file:')).map((uri) => editor.locate(uri).root));
   return roots.flatMap((root) =>
-    surveyMapOf(root).map((row) => ({
-      uri: editor.uriOf(root, row.file),
-      killRate: row.killRate ?? 0,
-      tooltip: `Its tests catch ${describeRate(row)} of planted faults (${describeRange(row)}), by Corral's survey of ${row.time.slice(0, 10)}`,
-    })),
+    surveyMapOf(root)
+      .filter(isTelling)
+      .map((row) => ({
+        uri: editor.uriOf(root, row.file),
+        killRate: row.killRate ?? 0,
+        tooltip: `Its tests catch ${describeRate(row)} of planted faults (${describeRange(row)}), by Corral's survey of ${row.time.slice(0, 10)}`,
+      })),
   );
 }
