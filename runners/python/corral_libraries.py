@@ -7,7 +7,7 @@ import sys
 
 from corral_recorder import ROOT
 
-#: Its first use searches every module for clocks, which takes as long as fifty quick tests. It remembers what it found.
+#: Its first use searches every module for clocks, which takes as long as ten quick tests. It remembers what it found.
 FREEZEGUN = "freezegun"
 
 

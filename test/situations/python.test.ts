@@ -135,6 +135,50 @@ describe('Python', () => {
     assert.match(verdict.run.suites[0].command, /-m pytest/);
   });
 
+  itInFull('freezegun, which is started once for all forks, still freezes a name that the code has imported', () => {
+    const project = new Project(undefined, {
+      'expiry.py': 'from datetime import date\ndef is_expired(year):\n    return date.today().year > year\n',
+      'test_expiry.py': `from freezegun import freeze_time
+from expiry import is_expired
+@freeze_time("2001-06-01")
+def test_expiry():
+    assert is_expired(1999) and not is_expired(2005)\n`,
+    });
+    return check(project, { '> → >=': 'survived', '> → <=': 'killed by assertion' }, withPytest);
+  });
+
+  itInFull('shows code that never runs before any kill, and names an inherited test that asserts nothing', async () => {
+    const project = new Project(undefined, {
+      'fees.py': 'def fee(n):\n    return n + 1\ndef unused(n):\n    return n - 1\n',
+      'test_base.py': `from fees import fee
+class TestBase:
+    def test_checks(self):
+        assert fee(1) == 2
+    def test_runs(self):
+        fee(1)\n`,
+      'test_heir.py': 'import fees, test_base\nclass TestHeir(test_base.TestBase):\n    pass\n',
+    });
+    const outcomes = [];
+    const { verdict } = await audit(
+      {
+        cwd: project.path,
+        paths: [],
+        settings: {},
+        cache: false,
+        prove: false,
+        isDemo: true,
+        thorough: false,
+        hints: { python: join(venv, 'bin/python') },
+      },
+      (event) => event.type === 'outcome' && outcomes.push(event.result.outcome),
+    );
+    assert.deepEqual([outcomes[0], outcomes.includes('killed')], ['uncovered', true]);
+    assert.deepEqual(
+      verdict.tests.filter(({ strength }) => strength === 'tautological-or-weak').map(({ name }) => name),
+      ['TestBase::test_runs', 'TestHeir::test_runs'],
+    );
+  });
+
   itInFull('refuses an uninstalled dependency, with the fix', async () => {
     const project = new Project('python/unittest');
     project.write({ 'age.py': `import not_installed\n${project.read('age.py')}` });

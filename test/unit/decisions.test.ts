@@ -22,6 +22,14 @@ describe('batches', () => {
   it('part those that fail together', async () => assert.deepEqual(await formed('cdef'), ['cef', 'd']));
   it('put one that fails by itself alone', async () => assert.deepEqual(await formed('exf'), ['ef', 'x']));
   it('settle every member but those that fail alone', async () => assert.deepEqual(await settleBatch([...'abcdxe'], run), ['x']));
+  it('deal those that did not act into two batches, which parts neighbours', async () => {
+    const batches = [];
+    const firstOnly = async (members) => {
+      batches.push(members.join(''));
+      return batches.length === 1 ? members.slice(0, 1) : members;
+    };
+    assert.deepEqual([await settleBatch([...'abcde'], firstOnly), batches], [[], ['abcde', 'bd', 'ce']]);
+  });
   it('never settle a member that does not act', async () =>
     assert.deepEqual(await settleBatch([...'ab'], async () => []), [...'ab']));
 });
