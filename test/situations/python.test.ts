@@ -163,7 +163,7 @@ class TestBase:
       {
         cwd: project.path,
         paths: [],
-        settings: {},
+        settings: { jobs: 1 },
         cache: false,
         prove: false,
         isDemo: true,
