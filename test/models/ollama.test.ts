@@ -4,7 +4,9 @@ import { withOllama } from '../support/ollama.ts';
 import { Project } from '../support/project.ts';
 import { checkSeats } from '../support/seats.ts';
 
-describe('a real Ollama', () => {
+describe('a real Ollama', function () {
+  // A model on the processor is several times slower beside the other test files.
+  this.timeout(900_000);
   needsJail();
   const server = withOllama({ larger: ['SmolLM2-360M-Instruct'], smaller: ['SmolLM2-135M-Instruct'] });
 
