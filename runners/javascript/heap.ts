@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
 const { memoryUsage } = process;
-/** Garbage is collected once the heap is this much larger than the last collection left it. A third of the slack costs a tenth of the speed. */
+/** Garbage is collected once the heap is this much larger than the last collection left it. Collecting more often slows the tests. */
 const SLACK = { share: 0.5, leastBytes: 96 * 2 ** 20 };
 
 let collect: (() => void) | undefined;

@@ -76,7 +76,7 @@ export async function gradeStopped(planted: Planted, soFar: SoFar, terms: Terms,
 
 /**
  * A skipped test is named only where it may have to do with what was audited. For a change, that is in a file which the change touches.
- * Otherwise its file names an audited one or has caught a fault. A skipped property can lower the grade, so it always stays.
+ * Otherwise its file names an audited one or has caught a fault. A skipped property then stays too, since it can lower the grade.
  */
 function testsInScope({ tests, context, tally }: Tried['trials'][number], { changes }: Planted): JudgedTest[] {
   const namesAudited = namesAuditedFile(context);

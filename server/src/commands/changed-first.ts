@@ -7,7 +7,7 @@ import type { Source } from '../syntax/source.ts';
 import { unlessTooDeep } from '../syntax/tree.ts';
 import { bestMatch } from '../trial/declarations.ts';
 import { isMissed } from '../verdict/grading.ts';
-import { fileIn, nameIn, type TestId } from '../verdict/test-id.ts';
+import { nameIn, testIn, type TestId } from '../verdict/test-id.ts';
 import type { Outcome, Verdict } from '../verdict/verdict.ts';
 import { type Check, check, type CheckRequest } from './check.ts';
 
@@ -28,7 +28,7 @@ export async function unchangedTests(verdict: Verdict | undefined, before: Sourc
   const were = await plainTestsIn(before, language);
   return verdict.tests
     .filter(({ id, file }) => file === now.path && bestMatch(nameIn(id), were) && !isAmong(id, edited, were))
-    .map(({ id }) => ({ file: fileIn(id), name: nameIn(id) }));
+    .map(({ id }) => testIn(id));
 }
 
 /**

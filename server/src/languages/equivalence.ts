@@ -32,8 +32,7 @@ export function plainIfAt(
   if (!statement?.parent || !shape.isList(statement.parent) || !condition || !arm || otherArm) return undefined;
   if (!statement.type.startsWith('if') || statement.field('initializer')) return undefined;
   const bare = withoutParentheses(condition);
-  const isWhole =
-    fault.operator === 'delete-guard' ? node === statement || contains(condition, fault) : contains(condition, fault);
+  const isWhole = contains(condition, fault) || (fault.operator === 'delete-guard' && node === statement);
   return isWhole && contains(fault, bare) ? { statement, condition: bare, body: statementsIn(arm, shape) } : undefined;
 }
 

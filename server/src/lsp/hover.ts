@@ -2,7 +2,7 @@
 import { type Hover, MarkupKind, type Position } from 'vscode-languageserver';
 import { diffOf } from '../report/diff.ts';
 import { describeFakes } from '../report/evidence.ts';
-import { count } from '../report/wording.ts';
+import { count, shortened } from '../report/wording.ts';
 import { unique } from '../support/collections.ts';
 import { fenceFor } from '../syntax/fence.ts';
 import { nameIn } from '../verdict/test-id.ts';
@@ -15,8 +15,7 @@ const MOST_TESTS = 3;
 const LONGEST = { text: 200, testName: 80 };
 
 function code(text: string, longest = LONGEST.text): string {
-  const whole = text.replace(/\s*\n\s*/g, ' ');
-  const line = whole.length > longest ? `${whole.slice(0, longest - 1).toWellFormed()}…` : whole;
+  const line = shortened(text.replace(/\s*\n\s*/g, ' '), longest);
   return `${fenceFor(line, 1)} ${line} ${fenceFor(line, 1)}`;
 }
 

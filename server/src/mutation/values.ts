@@ -55,8 +55,7 @@ export class Values {
   /** The function around this span, as a name for what it does. */
   functionAround(span: Span): Binding | undefined {
     const owner = ancestry(nodeAt(this.root, span)).findLast(this.shape.isFunction);
-    const body = owner?.field('body');
-    const target = owner && this.leaves.get(nameOfFunction(owner))?.findLast(({ start }) => start < (body?.start ?? 0));
+    const target = owner && this.nameNodeOf(owner);
     return target && { kind: 'result', node: owner, target };
   }
 
@@ -68,12 +67,18 @@ export class Values {
     return unique([...direct, ...derived]).slice(0, MOST_USES);
   }
 
+  /** Where a function's name is written: its last mention before the body. */
+  private nameNodeOf(owner: SyntaxNode): SyntaxNode | undefined {
+    const bodyStart = owner.field('body')?.start ?? 0;
+    return this.leaves.get(nameOfFunction(owner))?.findLast(({ start }) => start < bodyStart);
+  }
+
   /** A function of one plain statement, such as a property, is a name for a value. */
   private asResult(owner: SyntaxNode): Binding | undefined {
     const body = owner.field('body');
     const isDocumentation = (statement: SyntaxNode): boolean => statement.parts.length === 1 && statement.text.startsWith('"""');
     const [only, other] = body ? statementsIn(body, this.shape).filter((each) => !isDocumentation(each)) : [];
-    const target = this.leaves.get(nameOfFunction(owner))?.findLast(({ start }) => start < (body?.start ?? 0));
+    const target = this.nameNodeOf(owner);
     return only && !other && !only.parts.some(isArm) && target ? { kind: 'result', node: owner, target } : undefined;
   }
 

@@ -35,8 +35,12 @@ export function listOf(items: string[]): string {
 
 /** Code on one line, in backticks. */
 export function quoted(code: string, longest = LONGEST_QUOTE): string {
-  const line = code.replace(/\s*\n\s*/g, ' ').trim();
-  return codeSpan(line.length > longest ? `${line.slice(0, longest - 1).toWellFormed()}…` : line);
+  return codeSpan(shortened(code.replace(/\s*\n\s*/g, ' ').trim(), longest));
+}
+
+/** No longer than `longest`, with its ellipsis. */
+export function shortened(line: string, longest: number): string {
+  return line.length > longest ? `${line.slice(0, longest - 1).toWellFormed()}…` : line;
 }
 
 /** Such as "`>=` becomes `>`". */

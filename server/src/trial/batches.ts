@@ -33,7 +33,7 @@ export async function settleBatch<Member>(batch: Member[], run: RunTogether<Memb
   return (await Promise.all(parts.map((part) => settleBatch(part, run)))).flat();
 }
 
-/** Mutants that keep each other from acting are neighbours in the code, so these two batches part neighbours, and can run side by side. */
+/** Every other member goes to each of two batches, which can run side by side. A mutant that keeps another from running is usually next to it in the code. */
 function dealtOut<Member>(members: Member[]): Member[][] {
   return [0, 1].map((hand) => members.filter((_, index) => index % 2 === hand)).filter((batch) => batch.length > 0);
 }

@@ -74,8 +74,9 @@ function declarationAt(
   name: string,
   line: number | undefined,
 ): DeclaredTest | undefined {
+  if (line === undefined) return bestMatch(name, declared);
   const lines = linesOf(source.text);
-  if (line === undefined || line < 1 || line > lines.length) return bestMatch(name, declared);
+  if (line < 1 || line > lines.length) return bestMatch(name, declared);
   const start = source.offsetAt({ line, column: 1 });
   const end = start + (lines[line - 1] ?? '').length;
   const unnumbered = name.replace(/ \(\d+\)$/, '');

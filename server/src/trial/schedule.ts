@@ -206,7 +206,7 @@ export class Schedule {
   }
 
   private async climbAll(ranked: Ranked, stage: Stage): Promise<void> {
-    // A mutant that infects few tests is quick to try and likely to be missed, so gaps show sooner. A budget has an order of its own.
+    // A mutant that affects few tests is quick to try and likely to be missed, so gaps show sooner. A budget has an order of its own.
     const testsOf = ({ number }: Case): number => ranked.group.reach.get(number)?.tests.length ?? 0;
     const due = this.cases.filter((each) => this.isDue(stage, each, ranked));
     if (!this.context.budget.isLimited) due.sort((a, b) => testsOf(a) - testsOf(b));

@@ -147,8 +147,9 @@ function setsInFunction(own: Miss[], isPseudoTested: boolean): Miss[][] {
 
 /** `misses` are in source order. */
 export function setsInFile(misses: Miss[], isPseudoTested: (miss: Miss) => boolean): Miss[][] {
+  const firstUses = new Map(misses.map((miss) => [miss, firstUseOf(miss, misses)]));
   // A constant that goes with its use would tie that use to all the rest of its table.
-  const unused = misses.filter((miss) => miss.origin !== 'fake' && firstUseOf(miss, misses).length === 0);
+  const unused = misses.filter((miss) => miss.origin !== 'fake' && firstUses.get(miss)?.length === 0);
   return [
     ...unused.map((miss, index) => [miss, ...unused.slice(index + 1, index + 2).filter((next) => continues(next, miss))]),
     ...copiesAmong(misses),
@@ -156,7 +157,7 @@ export function setsInFile(misses: Miss[], isPseudoTested: (miss: Miss) => boole
     ...misses.map((miss) => [
       miss,
       ...inside(erasedBy(miss), misses),
-      ...firstUseOf(miss, misses),
+      ...(firstUses.get(miss) ?? []),
       ...onlyCallerOf(miss, misses),
     ]),
     ...groupBy(

@@ -27,7 +27,7 @@ const BUILD_FLAG = /^--?(tags|race|mod|trimpath|ldflags|gcflags)(=|$)/;
 const RUN_FLAG = /^--?(short|run|skip|timeout|parallel)(=|$)/;
 const TAKES_VALUE = /^--?(tags|mod|ldflags|gcflags|run|skip|timeout|parallel)$/;
 
-export const MISSING_MODULE = {
+const MISSING_MODULE = {
   sign: /GOPROXY=off|missing go\.sum entry|no required module provides/,
   fix: 'A module is not in the cache, and the jail has no network. Run `go mod download` first.',
 };
