@@ -1,5 +1,7 @@
 // The ways in which Corral saves runs and waits. These count runs and never time them, and each outcome is the plain command's.
 import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { needsC } from '../support/c.ts';
 import { needsGo } from '../support/go.ts';
@@ -7,6 +9,7 @@ import { itInFull, needsLinux } from '../support/needs.ts';
 import { assertOutcomes, codesOf, outcomesOf, processesMatching, Project } from '../support/project.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { needsRuby } from '../support/ruby.ts';
+import { nodeTest } from '../support/tiny.ts';
 
 const IMPORTS = {
   mocha: "const lib = require('../index.js');",
@@ -139,6 +142,21 @@ describe('saving runs and waits', () => {
     assert.deepEqual(await run('audit', '--no-prove'), [1, true]);
     subject.write({ 'test/one.test.js': near("it('ten', () => expect(one(10)).toBe(0));") });
     assert.deepEqual(await run('check'), [1, false]);
+  });
+
+  it('a check tries faults only against the new test, even in a file that holds a credential', async () => {
+    const secret = 'q8Zr2LmX0vTa7Kd1';
+    const source = 'exports.fee = (n) => (n > 9 ? 0 : 5);\n';
+    const old = `const password = '${secret}';\ntest('small', () => assert.equal(lib.fee(1), 5, password));\n`;
+    const subject = new Project(undefined, nodeTest(source, old));
+    await subject.audit();
+    const stored = join(subject.env.CORRAL_HOME, 'cache/outcomes');
+    assert.ok(readdirSync(stored).every((name) => !readFileSync(join(stored, name), 'utf8').includes(secret)));
+
+    subject.write(nodeTest(source, `${old}test('large', () => assert.equal(lib.fee(10), 0));\n`));
+    const { stdout, stderr } = await subject.corral(['check', '--json'], { env: { NODE_DEBUG: 'corral' } });
+    assert.ok(JSON.parse(stdout).gaps.some(({ killedBy }) => killedBy.some((id) => id.endsWith('large'))));
+    assert.match(stderr, /baseline at .* 1 tests: ok/);
   });
 
   // Were a hang waited out, the runner's deadline would end it first, and the run would have no test that passed before it.

@@ -171,7 +171,7 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     if (known) cache?.forgetVerdict();
     finished = await runStages(planted, sets, { ...options, execution: compiling, terms, seats, cache, redactor }, follow);
     const reaching = finished.verdict.tests.filter(({ why }) => why !== 'no-mutant').map(({ file }) => file);
-    if (secrets.isEmpty) rememberTestFiles(project, reaching);
+    rememberTestFiles(project, reaching, secrets);
     return finished.verdict;
   } catch (error) {
     if (!signal?.aborted) throw error;

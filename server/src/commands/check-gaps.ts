@@ -71,7 +71,7 @@ async function checkAudit(verdict: Verdict, ids: string[], request: GapRequest, 
   const testFiles = request.command === undefined && !request.buffers ? onlyChangedTests(now, verdict.run.code) : undefined;
   const sources = (testFiles ?? []).flatMap((path) => fromDisk(request.root)(path) ?? []);
   const unchanged = await Promise.all(
-    sources.map((each) => unchangedTests(verdict, recallTestFile(verdict.run.code, each.path), each)),
+    sources.map((each) => unchangedTests(verdict, recallTestFile(verdict.run.code, each), each)),
   );
   const missed = new Map(verdict.mutants.filter(isMissed).map(({ id, outcome }) => [id, outcome]));
   const about = { testFiles, ...requestAbout(verdict, mutants, request) };

@@ -2,9 +2,11 @@
 import * as z from 'zod';
 import { unique, without } from '../support/collections.ts';
 import { digestOf } from '../support/hash.ts';
+import { unmasked } from '../syntax/mask.ts';
 import { Source } from '../syntax/source.ts';
 import { contentsOf, hashesOfCode, hashOfCode, type Contents } from './contents.ts';
 import { Mentions } from './mentions.ts';
+import type { Secrets } from './secrets.ts';
 import { Store } from './store.ts';
 import { isTestFile, holdsTests } from './test-files.ts';
 
@@ -20,17 +22,24 @@ export function recallCode(digest: string | undefined): Map<string, string> {
   return new Map(new Store().notebook('code', digest).get('hashes', hashesSchema));
 }
 
-/** With their texts, a check can also tell which tests of a file have changed. */
-export function rememberTestFiles(project: Contents, paths: string[]): void {
+/** With their texts, a check can also tell which tests of a file have changed. No secret is stored. */
+export function rememberTestFiles(project: Contents, paths: string[], secrets: Secrets): void {
   const store = new Store();
   const contents = contentsOf(project);
-  for (const bytes of unique(paths).flatMap((path) => contents.get(path) ?? []))
-    store.notebook('test file', hashOfCode(bytes)).set('bytes', bytes.toString('base64'));
+  for (const path of unique(paths)) {
+    const bytes = contents.get(path);
+    if (bytes) store.notebook('test file', hashOfCode(bytes)).set('text', secrets.hide(new Source(path, bytes).text));
+  }
 }
 
-export function recallTestFile(digest: string | undefined, path: string): Source | undefined {
-  const stored = new Store().notebook('test file', recallCode(digest).get(path)).get('bytes', z.base64());
-  return stored === undefined ? undefined : new Source(path, Buffer.from(stored, 'base64'));
+/** The file as that audit met it. Its secrets are taken from `now`, so this is undefined if one of their lines has changed. */
+export function recallTestFile(digest: string | undefined, now: Source): Source | undefined {
+  const hash = recallCode(digest).get(now.path);
+  const stored = new Store().notebook('test file', hash).get('text', z.string());
+  if (stored === undefined) return undefined;
+  const text = unmasked(stored, now.text);
+  const bytes = now.canEncode(text) ? now.encode(text) : undefined;
+  return bytes && hashOfCode(bytes) === hash ? new Source(now.path, bytes) : undefined;
 }
 
 /** `digest` is the audit's `digestOfCode`. Undefined unless some files of tests have changed, and nothing that other tests could use. */

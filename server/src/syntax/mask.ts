@@ -27,3 +27,16 @@ export function maskedAt(source: Source, locations: Location[] = []): Source {
 export function standsFor(shown: string, text: string): boolean {
   return shown.length === text.length && shown.split('').every((unit, at) => unit === MASK || unit === text[at]);
 }
+
+/** Takes each masked line of `shown` from `later`, a newer version of the text, where that has one like it. */
+export function unmasked(shown: string, later: string): string {
+  const laterLines = later.split('\n');
+  let from = 0;
+  const fill = (line: string): string => {
+    if (!line.includes(MASK.repeat(2))) return line;
+    const at = laterLines.findIndex((each, index) => index >= from && standsFor(line, each));
+    if (at !== -1) from = at + 1;
+    return laterLines[at] ?? line;
+  };
+  return shown.split('\n').map(fill).join('\n');
+}
