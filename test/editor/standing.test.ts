@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { Client } from '../support/lsp.ts';
 import { itInFull, needsJail } from '../support/needs.ts';
 import { Project, until } from '../support/project.ts';
+import { nodeTest } from '../support/tiny.ts';
 
 const FILES = {
   'package.json': '{ "scripts": { "test": "node --test" } }',
@@ -254,5 +255,20 @@ describe('corral check', () => {
     assert.deepEqual(await check(), [1, ['changed']]);
     assert.match((await project.corral(['check', 'nonesuch'])).stderr, /no gap nonesuch/);
     assert.equal(JSON.parse((await project.corral(['show', '--json'])).stdout).provenance.sequence, 1);
+  });
+
+  it('judges a new test as it runs after the others in its file', async () => {
+    const source = 'let kept;\nexports.size = (n) => {\n  kept ??= n * 2;\n  return kept;\n};\nexports.next = (n) => n + 1;\n';
+    const old = "let seen;\ntest('first', () => {\n  lib.size(0);\n  seen = lib.next(1);\n});\n";
+    const project = new Project(undefined, nodeTest(source, old));
+    const { mutants } = await project.audit();
+    const isCaught = async (replacement, test) => {
+      const { gaps } = JSON.parse((await project.write(nodeTest(source, old + test)).corral(['check', '--json'])).stdout);
+      const { id } = mutants.find((each) => each.replacement === replacement);
+      return !gaps.some(({ open }) => open.includes(id));
+    };
+    // By itself this test would work the size out, and fail on a division.
+    assert.equal(await isCaught('/', "test('size', () => assert.ok([0, 8].includes(lib.size(4))));"), false);
+    assert.equal(await isCaught('-', "test('next', () => assert.equal(lib.next(seen), 3));"), true);
   });
 });

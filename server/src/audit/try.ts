@@ -39,6 +39,7 @@ export interface TryOptions {
   /** Runs only these test files, as given here, and none of the others. */
   focus?: { files: Map<string, Buffer>; others: string[]; passedOver: TestId[] | undefined } | undefined;
   ignoresText?: boolean;
+  checksPassedOver?: boolean;
   isGraded?: boolean;
   /** Measures the strength of every test, however many runs that takes. */
   isThorough?: boolean;
@@ -69,6 +70,7 @@ export async function tryAll(
     cache,
     focus,
     ignoresText,
+    checksPassedOver,
     isGraded,
     isThorough = false,
     known,
@@ -106,6 +108,7 @@ export async function tryAll(
         extraFiles: focus?.files,
         leftOut: focus?.others,
         passedOver: focus?.passedOver,
+        checksPassedOver,
         ignoresText,
         isGraded,
         turns,

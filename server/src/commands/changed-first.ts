@@ -31,23 +31,27 @@ export async function unchangedTests(verdict: Verdict | undefined, before: Sourc
     .map(({ id }) => testIn(id));
 }
 
-/**
- * `missed` has, by id, how the `unchanged` tests missed each mutant that they are known to.
- * A test may do more, or fail, without those before it. So the whole files have the last word on each kill, and on a refusal.
- */
+/** `missed` has, by id, how the `unchanged` tests missed each mutant that they are known to. Any other that is not killed meets them too. */
 export async function checkChangedFirst(
   request: CheckRequest,
   unchanged: TestId[],
   missed: Map<string, Outcome>,
   emit: Emit,
 ): Promise<Check> {
-  const quick = unchanged.length > 0 ? await check({ ...request, passedOver: unchanged }, emit) : undefined;
-  if (!quick || quick.refusals.length > 0) return check(request, emit);
-  const stillMissed = new Map([...missed].filter(([id]) => isMissed(quick.results.get(id) ?? { outcome: 'unmeasured' })));
-  const whole = await check({ ...request, mutants: request.mutants.filter(({ id }) => !stillMissed.has(id)) }, emit);
-  for (const [id, outcome] of stillMissed) whole.results.set(id, { outcome });
+  if (unchanged.length === 0) return check(request, emit);
+  const quick = await check({ ...request, passedOver: unchanged }, emit);
+  if (quick.refusals.length > 0) return quick;
+
+  const decided: Check['results'] = new Map();
+  for (const [id, result] of quick.results) {
+    const outcome = missed.get(id);
+    if (result.outcome === 'killed') decided.set(id, result);
+    else if (outcome && isMissed(result)) decided.set(id, { outcome });
+  }
+  const whole = await check({ ...request, mutants: request.mutants.filter(({ id }) => !decided.has(id)) }, emit);
   return {
     ...whole,
+    results: new Map([...decided, ...whole.results]),
     notes: [...quick.notes.filter(({ code }) => !whole.notes.some((each) => each.code === code)), ...whole.notes],
   };
 }

@@ -29,7 +29,7 @@ export interface CheckRequest extends Execution {
   notes: Reason[];
   /** Only these test files are run. Default: all. */
   testFiles?: string[] | undefined;
-  /** Of those files' tests, the ones to leave out. Then only kills are sure. */
+  /** Of those files' tests, the ones that no mutant meets. Then only kills are sure. */
   passedOver?: TestId[] | undefined;
   /** By id: outcomes that still hold, so that only the tests' baseline is run. */
   known?: Map<string, Result> | undefined;
@@ -93,6 +93,7 @@ export async function check(
         known: request.known,
         isGraded: request.isGraded ?? false,
         ignoresText: true,
+        checksPassedOver: true,
         measuresTests: false,
         dismisses: false,
       },

@@ -22,6 +22,8 @@ export interface TrialContext extends SwitchedProject {
   leftOut?: string[] | undefined;
   /** Tests that have missed these mutants before, and are not run. The rest only look for kills, so no survivor is confirmed. */
   passedOver?: TestId[] | undefined;
+  /** Those tests still run once, to show that they pass and that the rest do the same without them. */
+  checksPassedOver?: boolean | undefined;
   /** A test earns nothing by reading the code's text, where in an audit it would be given the spliced file. */
   ignoresText?: boolean | undefined;
   /** The outcomes will be graded, so the tests must also pass with no switches in. */

@@ -7,7 +7,7 @@ import { spendOn } from '../support/costs.ts';
 import { refusalIn, Refusal } from '../verdict/refusal.ts';
 import type { TestId } from '../verdict/test-id.ts';
 import { recallAloof, rememberAloof } from './aloof.ts';
-import { takeBaseline } from './baseline.ts';
+import { type Baseline, takeBaseline } from './baseline.ts';
 import { BlindSpots } from './blind-spots.ts';
 import type { TrialContext } from './context.ts';
 import type { Part } from './nearness.ts';
@@ -15,9 +15,13 @@ import { orderFor } from './orders.ts';
 import type { StepMemory } from './outcome-cache.ts';
 import { leftOut, spareUninfected, type GroupProfile, type SetAside } from './profile.ts';
 import { runAgain } from './second-pass.ts';
-import { tryJumpingClock, trySuiteShortcuts } from './shortcuts.ts';
+import { runsAsIn, tryJumpingClock, trySuiteShortcuts } from './shortcuts.ts';
 
 const unrelated = (id: TestId): SetAside => ({ id, why: 'unrelated', message: '' });
+
+function mayHold({ path }: Group, file: string): boolean {
+  return path === undefined || path === file || path === posix.dirname(file);
+}
 
 export class Profiler {
   readonly spots: BlindSpots;
@@ -37,10 +41,8 @@ export class Profiler {
   /** The groups that the trial is to run. */
   get groups(): Group[] {
     const { leftOut, extraFiles } = this.context;
-    const isWanted = ({ path }: Group): boolean =>
-      !leftOut ||
-      path === undefined ||
-      [...(extraFiles?.keys() ?? [])].some((file) => path === file || path === posix.dirname(file));
+    const isWanted = (group: Group): boolean =>
+      !leftOut || group.path === undefined || [...(extraFiles?.keys() ?? [])].some((file) => mayHold(group, file));
     return this.pool.ready.groups.filter(isWanted);
   }
 
@@ -48,11 +50,7 @@ export class Profiler {
   async profile(part: Part): Promise<GroupProfile | undefined> {
     const { context, pool } = this;
     const { abilities, groups } = pool.ready;
-    const measure = (worker: Worker): Promise<GroupProfile | undefined> =>
-      part.files ? this.measureFirstLook(worker, part) : this.measure(worker, part);
-    const group =
-      recallAloof(this.memory?.ofLoads(part), part, abilities) ??
-      (await spendOn('baseline', () => pool.run(part.name, 'next', measure)));
+    const group = recallAloof(this.memory?.ofLoads(part), part, abilities) ?? (await this.measurePart(part));
     if (!group) return undefined;
 
     group.meetsServer = context.jail.meetsServer;
@@ -65,9 +63,39 @@ export class Profiler {
     return group;
   }
 
+  private measurePart(part: Part): Promise<GroupProfile | undefined> {
+    const { passedOver = [], checksPassedOver } = this.context;
+    if (part.files) return this.onWorker(part, (worker) => this.measureFirstLook(worker, part));
+    if (checksPassedOver && passedOver.some(({ file }) => mayHold(part, file))) return this.measureChangedTests(part, passedOver);
+    return this.onWorker(part, (worker) => this.measure(worker, part, passedOver));
+  }
+
+  private onWorker<Value>({ name }: Part, task: (worker: Worker) => Promise<Value>): Promise<Value> {
+    return spendOn('baseline', () => this.pool.run(name, 'next', task));
+  }
+
+  /**
+   * A test may do more, or fail, without those before it. So another worker runs the whole group meanwhile, and the tests
+   * stay passed over only if each of the rest reaches the same code in both runs.
+   */
+  private async measureChangedTests(part: Part, passedOver: TestId[]): Promise<GroupProfile | undefined> {
+    const measureChanged = async (worker: Worker): Promise<GroupProfile | undefined> => {
+      const group = await this.measure(worker, part, passedOver).catch(refusalIn);
+      if (!(group instanceof Refusal)) return group;
+      await worker.restart();
+      return undefined;
+    };
+    const [changed, { profile: whole }] = await Promise.all([
+      this.onWorker(part, measureChanged),
+      this.onWorker(part, (worker) => this.baselineOf(worker, part, [])),
+    ]);
+    if (changed && runsAsIn(changed, whole)) return changed;
+    return this.onWorker(part, (worker) => this.measure(worker, part, []));
+  }
+
   /** Whatever is wrong with these files, the whole suite's baseline will tell. */
   private async measureFirstLook(worker: Worker, part: Part): Promise<GroupProfile | undefined> {
-    const group = await this.measure(worker, part).catch(refusalIn);
+    const group = await this.measure(worker, part, []).catch(refusalIn);
     const isSound =
       group && !(group instanceof Refusal) && group.reach.size > 0 && !group.needsCold && leftOut(group).length === 0;
     if (isSound) return group;
@@ -75,15 +103,19 @@ export class Profiler {
     return undefined;
   }
 
-  private async measure(worker: Worker, part: Part): Promise<GroupProfile | undefined> {
-    const { context, spots } = this;
-    const { leftOut = [], passedOver = [] } = context;
-    if (context.budget.isSpent) return undefined;
-    const baseline = await takeBaseline(worker, part, this.pool.ready.abilities, [
+  private baselineOf(worker: Worker, part: Part, passedOver: TestId[]): Promise<Baseline> {
+    const { leftOut = [] } = this.context;
+    return takeBaseline(worker, part, this.pool.ready.abilities, [
       ...(this.setAside.get(part.name) ?? []),
       ...(part.path === undefined ? leftOut.map((file) => unrelated({ file, name: '' })) : []),
       ...passedOver.map(unrelated),
     ]);
+  }
+
+  private async measure(worker: Worker, part: Part, passedOver: TestId[]): Promise<GroupProfile | undefined> {
+    const { context, spots } = this;
+    if (context.budget.isSpent) return undefined;
+    const baseline = await this.baselineOf(worker, part, passedOver);
     const { profile, report } = baseline;
     if (profile.reach.size > 0) {
       await tryJumpingClock(worker, profile, context);

@@ -63,6 +63,12 @@ export function reachesTheSame(test: TestProfile | undefined, reached: number[])
   return reached.length === (test?.reached.size ?? 0) && reachesAll(reached, test?.reached ?? []);
 }
 
+/** Whether each test of a profile of some tests reaches just what it does among all, and no test was seen to be flaky there. */
+export function runsAsIn(some: GroupProfile, whole: GroupProfile): boolean {
+  const isSteady = [...whole.tests.values()].every(({ flaky }) => flaky === undefined);
+  return isSteady && [...some.tests].every(([key, { reached }]) => reachesTheSame(whole.tests.get(key), [...reached]));
+}
+
 /** Runs the tests under the shortcuts that the group now has. Undefined unless each passes, and reaches just what it did in the baseline. */
 async function runIfUnchanged(worker: Worker, group: GroupProfile, { language }: TrialContext): Promise<Report | undefined> {
   const tests = nearTestsOf(group) ?? [...group.tests.values()].filter(judges);
