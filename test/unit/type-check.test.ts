@@ -8,8 +8,8 @@ describe('the type check of survivors', () => {
     const text = { id: 'a', file: 'a.ts', operator: 'string' };
     const boundary = { id: 'b', file: 'a.ts', operator: 'boundary' };
     const trial = {
-      context: { budget: new Budget(0), board: { files: [{ mutants: [text, boundary] }] } },
-      plan: { faultCheck: { command: 'tsc', files: /\.ts$/, keepsTypes: /boundary/ } },
+      context: { budget: new Budget(0), board: { files: [{ source: { text: '' }, mutants: [text, boundary] }] } },
+      plan: { faultCheck: { command: 'tsc', files: /\.ts$/, keepsTypes: /boundary/, readsLayout: /@ts-/ } },
       tally: { results: new Map([text, boundary].map((mutant) => [mutant, { outcome: 'survived' }])) },
       notes: [],
     };

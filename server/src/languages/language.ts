@@ -192,6 +192,15 @@ export interface PlanRequest {
   hints?: Hints | undefined;
 }
 
+export interface FaultCheck {
+  command: string;
+  files: RegExp;
+  /** The operators that never change a type. */
+  keepsTypes: RegExp;
+  /** Text that makes the checker's answer depend on where the lines break. */
+  readsLayout: RegExp;
+}
+
 /** One way to run a project's tests: a mutant is caught if any step fails. */
 export interface Plan {
   steps: Step[];
@@ -207,7 +216,7 @@ export interface Plan {
   /** The type check that a new test must pass. Each match of `errors` gives a path from the folder, and a line. */
   typeCheck?: { command(testFiles: string[]): string; errors: RegExp } | undefined;
   /** Judges the survivors in these files, as `trial/type-check.ts` describes. It is not asked about faults that keep every type. */
-  faultCheck?: { command: string; files: RegExp; keepsTypes: RegExp } | undefined;
+  faultCheck?: FaultCheck | undefined;
   /** The project's own command that makes its database's tables. */
   migration?: string | undefined;
   /** How output shows that a dependency is not installed, and what to do about it. */

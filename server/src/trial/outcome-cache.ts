@@ -8,12 +8,14 @@ import type * as z from 'zod';
 import type { Step } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
 import type { Mutant } from '../mutation/plant.ts';
+import type { Switchboard } from '../mutation/switchboard.ts';
 import { CONFIG_FILE } from '../project/config.ts';
 import type { Fingerprint } from '../project/fingerprint.ts';
 import { Mentions } from '../project/mentions.ts';
 import type { Notebook, Store } from '../project/store.ts';
 import type { SwitchedProject } from '../runner/build.ts';
 import type { Group } from '../runner/protocol.ts';
+import { onceFor } from '../support/collections.ts';
 import { digestOf } from '../support/hash.ts';
 import { type TestId, testIdSchema } from '../verdict/test-id.ts';
 import { Functions } from './basis.ts';
@@ -31,6 +33,8 @@ export interface StepMemory {
   lastKillerOf(mutant: Mutant): TestId | undefined;
 }
 
+const functionsOn = onceFor((board: Switchboard) => Functions.on(board));
+
 export class OutcomeCache {
   /** `surroundings` stands for the toolchain, the grants and Corral itself. */
   constructor(
@@ -41,7 +45,7 @@ export class OutcomeCache {
   ) {}
 
   async ofStep(step: Step, groups: Group[], { board, jail }: SwitchedProject): Promise<StepMemory> {
-    const functions = await Functions.on(board);
+    const functions = await functionsOn(board);
     const killers = this.store.notebook('killers', jail.root, step.folder);
     const { files, rest } = this.prints;
     const optional = new Set([
@@ -85,6 +89,14 @@ export class OutcomeCache {
       },
       lastKillerOf: ({ id }) => killers.get(id, testIdSchema),
     };
+  }
+
+  /** For answers that rest on the whole project, but for the layout and the comments of the audited files. */
+  async ofCode(board: Switchboard): Promise<Notebook> {
+    const functions = await functionsOn(board);
+    const topLevels = new Map(board.files.map((file) => [file.source.path, functions.topLevelOf(file)]));
+    const hashes = [...this.prints.files].map(([path, hash]) => [path, topLevels.get(path) ?? hash]);
+    return this.store.notebook(this.surroundings, this.prints.rest, hashes, functions.digestOf(functions.allOf(board.files)));
   }
 
   /** A plain command may read any file. */

@@ -6,11 +6,12 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { textOrNothing } from '../jail/paths.ts';
-import type { Plan } from '../languages/language.ts';
+import type { FaultCheck, Plan } from '../languages/language.ts';
 import type { Mutant } from '../mutation/plant.ts';
 import { BASELINE_DEADLINE_MS } from '../runner/limits.ts';
 import { parseJson } from '../support/attempt.ts';
 import { spendOn } from '../support/costs.ts';
+import { digestOf } from '../support/hash.ts';
 import type { Reason, Result } from '../verdict/verdict.ts';
 import { UNCONFIRMED } from './budget.ts';
 import type { TrialContext } from './context.ts';
@@ -40,7 +41,7 @@ export class TypeCheck {
     const open = new Set(mutants.filter(isOpen));
     if (open.size === 0) return;
     for (const mutant of open) this.asked.add(mutant);
-    const answer = spendOn('types', () => ask(faultCheck.command, open, checked));
+    const answer = spendOn('types', () => recallOrAsk(faultCheck, open, checked));
     // If the trial fails, nobody waits for it.
     answer.catch(() => undefined);
     this.answers.push(answer);
@@ -72,6 +73,27 @@ export class TypeCheck {
     }
     return results;
   }
+}
+
+/** The checker is asked only about the mutants that it has not met in this code. An empty complaint means that it had none. */
+async function recallOrAsk({ command, readsLayout }: FaultCheck, mutants: Set<Mutant>, checked: Checked): Promise<Answer> {
+  const { board, outcomes } = checked.context;
+  const notebook = await outcomes?.ofCode(board);
+  const layout = board.files.filter(({ source }) => readsLayout.test(source.text)).map(({ source }) => source.sha256);
+  const keyOf = ({ id }: Mutant): string => digestOf('types', id, layout);
+  const known: Record<string, string> = {};
+  for (const mutant of mutants) {
+    const complaint = notebook?.get(keyOf(mutant), z.string());
+    if (complaint !== undefined) known[mutant.id] = complaint;
+  }
+  const unknown = [...mutants].filter(({ id }) => known[id] === undefined);
+  if (unknown.length === 0) return { complaints: known };
+
+  const answer = await ask(command, new Set(unknown), checked);
+  if ('outOfTime' in answer) return { outOfTime: mutants };
+  if ('failure' in answer) return answer;
+  for (const mutant of unknown) notebook?.set(keyOf(mutant), answer.complaints[mutant.id] ?? '');
+  return { complaints: { ...known, ...answer.complaints } };
 }
 
 async function ask(command: string, mutants: Set<Mutant>, { context, plan }: Checked): Promise<Answer> {

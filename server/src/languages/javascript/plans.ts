@@ -31,6 +31,7 @@ const FAULT_CHECK = {
   command: quote('node', runnerFile('type-check.cjs')),
   files: /\.([cm]?ts|tsx)$/,
   keepsTypes: /^(boundary|regex|update|swap-method|sql-(?!drop))/,
+  readsLayout: /@ts-(ignore|expect-error)/,
 };
 const UNBUILT = /(Cannot find module|Failed to (load url|resolve import)) \S*\b(dist|build|lib|out)\b/;
 /** A helper's folder or a tool's subcommand, and never a file's name: a test that is taken for a set-up could kill nothing. */
