@@ -20,7 +20,7 @@ import { type GroupProfile, judges, type SetAside } from './profile.ts';
 import { Profiler } from './profiler.ts';
 import { Schedule } from './schedule.ts';
 import type { StepResult } from './step-result.ts';
-import { checkUnswitched, passesUnswitched } from './unswitched.ts';
+import { checkUnswitched, havePassedUnswitched, passesUnswitched } from './unswitched.ts';
 
 export interface FastRequest {
   context: TrialContext;
@@ -81,12 +81,12 @@ async function searchNearThenFar(profiler: Profiler, schedule: Schedule, pool: P
 
   // A run with no switches has a process of its own, but takes a worker's turn so as to stay within the jobs.
   const inTurn = <Value>(task: () => Promise<Value>): Promise<Value> => spendOn('unswitched', () => pool.run('', 'first', task));
-  let passedUnswitched = false;
+  let passedUnswitched = await havePassedUnswitched(context, step);
   /** While one worker takes the baseline of a whole suite, the others have nothing to do but that run. */
   const takeWhileIdle = async (parts: Part[]): Promise<void> => {
     const suite = profiler.groups.length === 1 ? parts.find(({ path, files }) => path === undefined && !files) : undefined;
     const baselines = Promise.all(parts.map(take));
-    if (suite && context.isGraded && context.jobs > 1 && request.setAside.size === 0)
+    if (suite && context.isGraded && !passedUnswitched && context.jobs > 1 && request.setAside.size === 0)
       [passedUnswitched] = await Promise.all([inTurn(() => passesUnswitched(context, step, suite.name)), baselines]);
     await baselines;
   };

@@ -10,6 +10,7 @@ import { type Region, Switchboard } from '../mutation/switchboard.ts';
 import { type FastStep, withPool } from '../runner/open-pool.ts';
 import { type TestResult, failuresIn } from '../runner/protocol.ts';
 import { unhurried } from '../runner/worker.ts';
+import { digestOf } from '../support/hash.ts';
 import { Refusal, refusalIn } from '../verdict/refusal.ts';
 import { testIdSchema, showTest } from '../verdict/test-id.ts';
 import type { TrialContext } from './context.ts';
@@ -46,24 +47,30 @@ export function runUnswitched(code: Code, step: FastStep, tests: ReachingTests):
   );
 }
 
+/** Whether the tests have passed on this very code with no switches. The baseline then shows that they still pass. */
+export async function havePassedUnswitched({ outcomes, board }: TrialContext, step: FastStep): Promise<boolean> {
+  return (await outcomes?.ofCode(board))?.get(digestOf('unswitched', step), z.boolean()) ?? false;
+}
+
+async function rememberPass({ outcomes, board }: TrialContext, step: FastStep): Promise<void> {
+  (await outcomes?.ofCode(board))?.set(digestOf('unswitched', step), true);
+}
+
 /** Whether a whole group passes. This needs no profile, so it can run beside the baseline. If it fails, `checkUnswitched` finds out why. */
-export async function passesUnswitched(
-  { jail, toolchain, board }: TrialContext,
-  step: FastStep,
-  group: string,
-): Promise<boolean> {
+export async function passesUnswitched(context: TrialContext, step: FastStep, group: string): Promise<boolean> {
+  const { jail, toolchain, board } = context;
   const failures = await runUnswitched({ jail, toolchain, files: board.files }, step, [{ group, skip: [] }]).catch(refusalIn);
-  return !(failures instanceof Refusal) && failures.length === 0;
+  if (failures instanceof Refusal || failures.length > 0) return false;
+  await rememberPass(context, step);
+  return true;
 }
 
 /** Refuses if a test keeps failing. One that fails and then passes is marked as flaky. */
-export async function checkUnswitched(
-  { jail, toolchain, board }: TrialContext,
-  step: FastStep,
-  groups: GroupProfile[],
-): Promise<void> {
+export async function checkUnswitched(context: TrialContext, step: FastStep, groups: GroupProfile[]): Promise<void> {
+  const { jail, toolchain, board } = context;
   const run = (): Promise<TestResult[]> => runUnswitched({ jail, toolchain, files: board.files }, step, reachingTestsOf(groups));
   const first = await run();
+  if (first.length === 0) return rememberPass(context, step);
   let failing = first;
   for (let retry = 0; retry < RETRIES && failing.length > 0; retry++) {
     const again = new Set((await run()).map(({ id }) => showTest(id)));
