@@ -70,6 +70,9 @@ export class GroupMemory {
     if (standing.at === 'killed') this.notebooks.killers.set(mutant.id, standing.test);
   }
 
+  /** Changes when a function that the test runs does, or when it comes to run another. */
+  readonly digestOfTest = onceFor((test: TestProfile) => this.functions.digestOf([...this.functionsOf(test), ...this.shared]));
+
   discard(): void {
     this.notebooks.standings.discard();
     this.notebooks.others.discard();

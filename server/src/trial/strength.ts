@@ -7,6 +7,7 @@ import type { Mutant } from '../mutation/plant.ts';
 import type { Pool } from '../runner/pool.ts';
 import { Worker } from '../runner/worker.ts';
 import { append } from '../support/collections.ts';
+import { digestOf } from '../support/hash.ts';
 import { showTest } from '../verdict/test-id.ts';
 import { causeSchema, type Result } from '../verdict/verdict.ts';
 import { Budget } from './budget.ts';
@@ -15,6 +16,7 @@ import type { TrialContext } from './context.ts';
 import { storedOr } from './outcome-cache.ts';
 import { type GroupProfile, judges, type Reach, type TestProfile } from './profile.ts';
 import { needsLoad, type Response, type Responses, responsesTo } from './responses.ts';
+import { type KnownStrength, recallStrength, rememberStrength } from './strength-memory.ts';
 
 /** How many of the mutants that it reaches one test is tried against, where each run is cheap. */
 const STRENGTH_BUDGET = 200;
@@ -78,6 +80,7 @@ class Measurement {
   readonly test: TestProfile;
   readonly measured: Measured;
   readonly family: string;
+  readonly reachedDigest: string;
   private readonly cost: number;
   private readonly own: Set<Candidate>;
   private readonly atLoad: Set<Candidate>;
@@ -91,6 +94,7 @@ class Measurement {
     this.test = test;
     this.cost = test.usesChild ? COST_OF_A_CHILD : group.reloads === false ? COST_OF_A_NEW_PROCESS : 1;
     this.family = familyOf(test);
+    this.reachedDigest = digestOf(reached.map(({ mutant, result }) => `${mutant.id} ${result?.outcome}`).sort());
     this.own = new Set(reached.filter((each) => isKilled(each) && !test.uninfected.has(each.number)));
     this.atLoad = new Set(test.usesChild ? [] : atLoad.filter((each) => !this.own.has(each)));
     // Every test passes under a fake that survived.
@@ -125,6 +129,22 @@ class Measurement {
     if (!objectedTo && this.atLoad.size > 0 && this.triesAtLoad < MOST_TRIED_AT_LOAD)
       return best(this.atLoad, Math.min(width, MOST_TRIED_AT_LOAD - this.triesAtLoad));
     return passesWithFakes ? best(this.fakes) : [];
+  }
+
+  /** Undefined where the clock or chance had a hand in it. */
+  get worthKeeping(): KnownStrength | undefined {
+    const { objectedTo, incomplete, passesWithFakes } = this.measured;
+    if (incomplete === 'unsteady' || incomplete === 'out-of-time') return undefined;
+    return { objectedTo: objectedTo?.id, wasCutShort: incomplete === 'budget', passesWithFakes };
+  }
+
+  /** Takes what an earlier audit found, and returns whether that will do. `killed` has this audit's kills, by id. */
+  adopt({ objectedTo, wasCutShort, passesWithFakes }: KnownStrength, killed: Map<string, Mutant>): boolean {
+    if (objectedTo !== undefined && !killed.has(objectedTo)) return false;
+    this.measured.objectedTo ??= killed.get(objectedTo ?? '');
+    this.measured.incomplete = wasCutShort ? 'budget' : undefined;
+    this.measured.passesWithFakes &&= passesWithFakes;
+    return true;
   }
 
   /** Claims nothing that it has not yet seen. */
@@ -166,7 +186,14 @@ export async function measureStrength(
 ): Promise<Map<TestProfile, Measured>> {
   const candidates = candidatesIn(context, results, group);
   const measurements = begin(group, candidates);
-  let pending = [...measurements.values()];
+  const killed = new Map(
+    [...results].flatMap(([mutant, { outcome }]) => (outcome === 'killed' ? [[mutant.id, mutant] as const] : [])),
+  );
+  const unknown = [...measurements.values()].filter((each) => {
+    const known = memory && !inFull.has(each.test) ? recallStrength(memory, each) : undefined;
+    return !(known && each.adopt(known, killed));
+  });
+  let pending = unknown;
   let runsLeft = Math.max(LEAST_RUNS, Math.floor(RUNS_PER_MUTANT * candidates.size));
   for (let round = 0; pending.length > 0; round++) {
     if (context.budget.isSpent) {
@@ -203,6 +230,7 @@ export async function measureStrength(
     for (const { candidate, responses } of answers)
       for (const [id, response] of responses) measurements.get(id)?.note(candidate, response);
   }
+  for (const each of unknown) if (memory && each.worthKeeping) rememberStrength(memory, each, each.worthKeeping);
   return new Map([...measurements.values()].map(({ test, measured }) => [test, measured]));
 }
 
