@@ -25,7 +25,7 @@ function pairingOf({
   tests = { a: {} },
   others = 3,
   likely,
-  passedFiles,
+  passed = [],
   ...group
 }) {
   const profile = ([name, own]) => ({
@@ -42,7 +42,7 @@ function pairingOf({
   const all = [...reaching, ...times(others).map((_, index) => profile([`other ${index}`]))];
   return {
     writes,
-    passedFiles,
+    passedTests: new Set(reaching.filter(({ id }) => passed.includes(id.name))),
     likelyKiller: reaching.find(({ id }) => id.name === likely),
     reach: { scope, tests: reaching },
     group: { state, tests: new Map(all.map((test) => [`t::${test.id.name}`, test])), ...group },
@@ -78,7 +78,7 @@ const SEARCH = {
   'or its group has stepped down': [{ tests: {}, needsCold: 'why' }, [], 'cold'],
   'a pass on loaded code is no survivor yet': [{}, [['search warm a briefly', passed()]], 'batch'],
   'nor is a pass of some tests in a fork': [{ state: 'forked' }, [['search warm a briefly', passed()]], 'batch'],
-  'tests that it passed in a first look do not run again': [{ passedFiles: ['t'] }, [], 'batch'],
+  'tests that it passed in a first look do not run again': [{ passed: ['a'] }, [], 'batch'],
   'one that writes to shared state meets the whole group': [{ writes: true }, [['search warm a briefly', passed()]], 'together'],
   'one in a shared fixture meets it alone': [{ scope: 'group' }, [['search warm a briefly', passed()]], 'alone'],
   'one that did not act meets it alone': [{}, [['search warm a briefly', passed({ acted: false })]], 'alone'],

@@ -19,7 +19,8 @@ export interface Case {
   /** By the rank of each group. Undefined where the group does not reach it. */
   standings: (Standing | undefined)[];
   likelyKiller?: TestId | undefined;
-  passedFiles?: string[] | undefined;
+  /** By rank: the tests that its search need not try again. */
+  passedTests: (ReadonlySet<TestProfile> | undefined)[];
   /** No fast rung can say that it survives, so none tries to. */
   needsCold?: true;
 }
@@ -41,7 +42,7 @@ function isVoid({ run, result }: Attempt): boolean {
 /** All on one worker, so that a control meets the state that the failure did. `reached` is what ran for a kill, if that was traced. */
 export async function climb(
   worker: Worker,
-  { mutant, number, writes, standings, likelyKiller, passedFiles }: Case,
+  { mutant, number, writes, standings, likelyKiller, passedTests }: Case,
   { group, rank, killers }: Ranked,
   { language, budget, outcomes }: TrialContext,
 ): Promise<{ standing: Standing; reached?: number[] | undefined }> {
@@ -49,7 +50,7 @@ export async function climb(
   const pairing: Pairing = {
     group,
     writes,
-    passedFiles,
+    passedTests: passedTests[rank],
     reach: group.reach.get(number) ?? { covering: [], tests: [], scope: 'test' },
     likelyKiller: likelyKiller && group.tests.get(showTest(likelyKiller)),
   };

@@ -123,7 +123,14 @@ async function tryIn(
   for (const [file, mutant] of open) {
     const number = board.numberOf(mutant);
     if (number === undefined || board.invalid.has(number) || startup.includes(number)) continue;
-    cases.set(mutant, { mutant, number, loadProbe: board.loadProbeOf(file), writes: changesWrites(file, mutant), standings: [] });
+    cases.set(mutant, {
+      mutant,
+      number,
+      loadProbe: board.loadProbeOf(file),
+      writes: changesWrites(file, mutant),
+      standings: [],
+      passedTests: [],
+    });
   }
   const memory = await context.outcomes?.ofStep(step, pool.ready.groups, context);
   const schedule = new Schedule(context, pool, [...cases.values()], memory);

@@ -15,12 +15,13 @@ export function carryOver({ group: firstLook, rank }: Ranked, whole: GroupProfil
     if (judges(test) && reachesTheSame(test, [...reached])) unchanged.add(key);
   }
   const areAllUnchanged = [...firstLook.tests].every(([key, test]) => unchanged.has(key) || !judges(test));
+  const seen = new Set([...whole.tests.values()].filter(({ id }) => firstLook.files?.includes(id.file)));
 
   for (const each of cases) {
     const standing = each.standings[rank];
     if (standing?.at === 'killed' && unchanged.has(showTest(standing.test)) && whole.reach.has(each.number)) continue;
     const hasPassed = standing?.at === 'batch' && areAllUnchanged;
-    each.passedFiles = hasPassed ? firstLook.files : undefined;
+    each.passedTests[rank] = hasPassed ? seen : undefined;
     each.standings[rank] = undefined;
   }
 }

@@ -17,6 +17,9 @@ const entrySchema = z.object({
   basis: z.object({ functions: z.array(z.string()), digest: z.string() }).optional(),
 });
 
+/** By the shown id of each test, its `digestOfTest`. */
+const testDigestsSchema = z.array(z.tuple([z.string(), z.string()]));
+
 interface Subject {
   mutant: Mutant;
   number: number;
@@ -34,6 +37,7 @@ export interface Notebooks {
 export class GroupMemory {
   /** What runs outside the tests, as the code loads or in a shared fixture, runs for every mutant. */
   private readonly shared: string[];
+  private readonly untouched = new Map<string, ReadonlySet<TestProfile>>();
 
   /** `code` is the digest of every function that the group loads. */
   constructor(
@@ -45,6 +49,8 @@ export class GroupMemory {
     const isShared = ([number, { scope, covering }]: [number, Reach]): boolean =>
       scope !== 'test' || covering.length === 0 || group.atLoad.includes(number);
     this.shared = functions.holding([...group.reach].filter(isShared).map(([number]) => number));
+    const testDigests = [...group.tests].map(([key, test]) => [key, this.digestOfTest(test)]);
+    notebooks.standings.set(`tests ${code}`, testDigests);
   }
 
   recall(subject: Subject): Standing | undefined {
@@ -56,6 +62,22 @@ export class GroupMemory {
     const recalled: Standing = standing.at === 'killed' ? standing : { at: 'batch' };
     this.notebooks.standings.set(subject.mutant.id, { standing: recalled, code: this.code, basis });
     return recalled;
+  }
+
+  /** For a survivor that an edit has sent back to its search: the tests that run just the code in which they missed it. */
+  passedTestsOf({ mutant, number, writes }: Subject): ReadonlySet<TestProfile> | undefined {
+    const { standing, code, basis } = this.notebooks.standings.get(mutant.id, entrySchema) ?? {};
+    const reach = this.group.reach.get(number);
+    if (!code || !basis || standing?.at === 'killed' || !reach || actsBeyondItsTests({ reach, writes })) return undefined;
+    const tests = this.untouched.get(code) ?? this.testsUntouchedSince(code);
+    this.untouched.set(code, tests);
+    return tests;
+  }
+
+  private testsUntouchedSince(code: string): Set<TestProfile> {
+    const before = new Map(this.notebooks.standings.get(`tests ${code}`, testDigestsSchema));
+    const isUntouched = (test: TestProfile): boolean => before.get(showTest(test.id)) === this.digestOfTest(test);
+    return new Set([...this.group.tests.values()].filter(isUntouched));
   }
 
   /** `reached` is what ran for a kill, with the mutant on. */

@@ -34,14 +34,14 @@ function moveFrom(pairing: Pairing, from: Standing, attempts: readonly Attempt[]
 
 /** The tests that the mutant infects, cheapest first, with nothing loaded again. If there is none, it survives with no run. */
 function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
-  const { group, reach, passedFiles } = pairing;
+  const { group, reach, passedTests } = pairing;
   const quickKill = tryLikelyKiller(pairing, attempts, 'search');
   if (quickKill) return quickKill;
 
   const infected = reach.tests.filter(judges);
   const usable = reach.scope === 'load' ? [] : infected.filter(({ rerunnable }) => rerunnable);
   const tiers = tiersOf(
-    usable.filter(({ id }) => !passedFiles?.includes(id.file)),
+    usable.filter((test) => !passedTests?.has(test)),
     group,
   );
   // Where the whole group is to run anyway, the later tiers would only run twice.
@@ -49,7 +49,7 @@ function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
   const tried = meetsWholeGroup && isMostOf(group, tiers.slice(1).flat()) ? tiers.slice(0, 1) : tiers;
 
   const setbacks: Extract<Weight, { kind: 'stopped' | 'doubt' }>[] = [];
-  let acted = passedFiles !== undefined || usable.length === 0;
+  let acted = usable.length === 0 || usable.some((test) => passedTests?.has(test));
   for (const tier of tried) {
     let tests = tier;
     while (tests.length > 0 && setbacks.length < MOST_SETBACKS) {

@@ -13,8 +13,8 @@ export interface Pairing {
   writes: boolean;
   /** The test to try first: the one that killed it in an earlier audit, or that failed on it in a batch. */
   likelyKiller?: TestProfile | undefined;
-  /** The test files whose tests it has passed already, in a first look at the suite. */
-  passedFiles?: string[] | undefined;
+  /** The tests that its search has passed already: in a first look at the suite, or before an edit that they do not run. */
+  passedTests?: ReadonlySet<TestProfile> | undefined;
 }
 
 export interface Run {

@@ -121,6 +121,7 @@ export class Schedule {
     for (const each of cases.filter(({ number, standings }) => group.reach.has(number) && !standings[rank])) {
       const known = memory?.recall(each);
       if (known) this.context.outcomes?.noteSource(each.mutant.id, 'cache');
+      else each.passedTests[rank] ??= memory?.passedTestsOf(each);
       each.standings[rank] = known ?? { at: 'search' };
     }
     return (this.groups[rank] = { group, rank, memory, firstLook, killers: new Set() });
