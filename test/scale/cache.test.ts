@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { Store } from '../../server/src/project/store.ts';
 import { itInFull, FULL, needsJail } from '../support/needs.ts';
 import { copyNodeTo } from '../support/node.ts';
-import { assertOutcomes, Project, measured, newFolder, until } from '../support/project.ts';
+import { assertOutcomes, Project, measured, newFolder, outcomesOf, until } from '../support/project.ts';
 import { nodeTest } from '../support/tiny.ts';
 import { Shop } from '../support/shop.ts';
 
@@ -88,6 +88,29 @@ describe('the cache', () => {
     assertOutcomes(verdict, { 'rare → true': 'survived' });
     const isCached = (name) => verdict.mutants.some((mutant) => mutant.function.endsWith(name) && mutant.cached);
     assert.deepEqual(['double', 'half'].map(isCached), [true, false]);
+  });
+
+  it('runs only the baseline after an edit to a comment, and finds the survivor that an edit to another function lets a test kill', async () => {
+    const source = 'exports.fee = (n) => {\n  return n > 9 ? 0 : 5;\n};\nexports.count = (all) => {\n  return all.length;\n};\n';
+    const tests = `test('small', () => assert.equal(lib.fee(1), 5));
+      test('listed', () => assert.ok(lib.fee(20) < 5 || lib.count([1]) > 1));
+      test('counted', () => assert.ok(lib.count([1]) > 0 && lib.fee(9) >= lib.count([]) * 5));`;
+    const project = new Project(undefined, nodeTest(source, tests));
+    const auditWith = async (text) => {
+      const flags = ['audit', '--json', '--no-prove'];
+      const { stdout, stderr } = await project.write({ 'lib.js': text }).corral(flags, { env: { NODE_DEBUG: 'corral' } });
+      return { verdict: JSON.parse(stdout), purposes: [...new Set(stderr.match(/(?<=^CORRAL \d+: )[\w-]+(?= at)/gm))] };
+    };
+    const first = await auditWith(source);
+    assertOutcomes(first.verdict, { '> → >=': 'survived' });
+
+    const commented = await auditWith(`// Prices.\n${source}`);
+    assert.deepEqual(commented.purposes, ['set-up', 'baseline']);
+    assert.deepEqual(commented.verdict.tests, first.verdict.tests);
+
+    const edited = await auditWith(source.replace('all.length', 'all.length || 1'));
+    assertOutcomes(edited.verdict, { '> → >=': 'killed' });
+    assert.deepEqual(outcomesOf(edited.verdict), outcomesOf(await project.audit()));
   });
 
   itInFull('is keyed on the tools that the PATH finds, and on the terminal only where the code names it', async () => {

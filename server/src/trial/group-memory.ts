@@ -95,6 +95,17 @@ export class GroupMemory {
   /** Changes when a function that the test runs does, or when it comes to run another. */
   readonly digestOfTest = onceFor((test: TestProfile) => this.functions.digestOf([...this.functionsOf(test), ...this.shared]));
 
+  /** The runs in which mutants were last parted, as their ids. It only chooses what to try first, so it outlasts any edit. */
+  recallPlan(): string[][] {
+    return this.notebooks.killers.get(`plan ${this.group.name}`, z.array(z.array(z.string()))) ?? [];
+  }
+
+  /** `plan` takes the place of what was known of these `members`. */
+  rememberPlan(plan: string[][], members: string[]): void {
+    const others = this.recallPlan().filter((run) => !run.some((id) => members.includes(id)));
+    if (plan.length > 0) this.notebooks.killers.set(`plan ${this.group.name}`, [...others, ...plan]);
+  }
+
   discard(): void {
     this.notebooks.standings.discard();
     this.notebooks.others.discard();

@@ -178,7 +178,7 @@ export class Schedule {
     // A fork needs no new load unless one of its mutants acts at load, so those keep to themselves.
     const kinds = [...groupBy(members, (each) => group.state === 'forked' && actsAtLoad(each)).values()];
     const standings = await spendOn('together', () =>
-      Promise.all(kinds.map((own) => tryTogether(own, group, this.pool, this.context))),
+      Promise.all(kinds.map((own) => tryTogether(own, ranked, this.pool, this.context))),
     );
     for (const [each, standing] of standings.flatMap((own) => [...own])) {
       this.advance(each, ranked, standing);

@@ -20,6 +20,8 @@ export interface Separating<Member> {
   overlap: (a: Member, b: Member) => boolean;
   /** Whether the first member could keep a run from reaching the second. */
   mayHide: (hider: Member, hidden: Member) => boolean;
+  /** The runs to make first. Those that settled the members before an edit will most likely pass again. */
+  plan?: Member[][];
 }
 
 type Fails<Member> = (some: Member[]) => Promise<boolean>;
@@ -39,6 +41,8 @@ async function firstToFail<Member>(members: Member[], fails: Fails<Member>): Pro
 class Separation<Member> {
   private readonly timesHidden = new Map<Member, number>();
   readonly alone: Member[] = [];
+  /** Who acted in each run that passed. */
+  readonly passed: Member[][] = [];
   /** For each member that is not yet settled: the others that have acted in every run that it passed. */
   private readonly maskers: Map<Member, Set<Member>>;
   /** For each member: the others that it is no longer put in a run with. */
@@ -53,6 +57,8 @@ class Separation<Member> {
   }
 
   async settle(): Promise<void> {
+    const { plan = [] } = this.separating;
+    await Promise.all(plan.filter(({ length }) => length > 2).map((members) => this.attempt(members)));
     while (this.maskers.size > 0) {
       // A run of two settles no more than two runs alone would, and may not settle them at all.
       const shared = this.nextRuns().filter(({ length }) => length > 2);
@@ -105,6 +111,7 @@ class Separation<Member> {
   }
 
   private notePass(members: Member[], acted: Member[]): void {
+    this.passed.push(acted);
     const didAct = new Set(acted);
     for (const member of acted) {
       const left = [...(this.maskers.get(member) ?? [])].filter((other) => didAct.has(other));
@@ -132,15 +139,33 @@ class Separation<Member> {
   }
 
   private leaveAlone(members: Member[]): void {
-    this.alone.push(...members);
+    this.alone.push(...without(members, this.alone));
     for (const member of members) this.maskers.delete(member);
   }
 }
 
-/** Returns the members that need a run of their own. All the others have passed. */
-export async function separate<Member>(members: Member[], separating: Separating<Member>): Promise<Member[]> {
-  if (members.length < FEWEST) return members;
+/** Leaves out each run whose members are parted just as well by the others. */
+function withoutSpareRuns<Member>(runs: Member[][]): Member[][] {
+  const maskersOf = (member: Member, some: Set<Member>[]): number => {
+    const [first, ...rest] = some.filter((run) => run.has(member));
+    return first ? [...first].filter((other) => rest.every((run) => run.has(other))).length : Infinity;
+  };
+  let kept = runs.map((run) => new Set(run));
+  for (const run of [...kept]) {
+    const others = without(kept, [run]);
+    if ([...run].every((member) => maskersOf(member, others) === maskersOf(member, kept))) kept = others;
+  }
+  return kept.map((run) => [...run]);
+}
+
+/** The members that are `alone` need a run of their own, and all the others have passed. `plan` is for the next time. */
+export async function separate<Member>(
+  members: Member[],
+  separating: Separating<Member>,
+): Promise<{ alone: Member[]; plan: Member[][] }> {
+  if (members.length < FEWEST) return { alone: members, plan: [] };
   const separation = new Separation(members, separating);
   await separation.settle();
-  return separation.alone;
+  const { alone, passed } = separation;
+  return { alone, plan: withoutSpareRuns(passed.map((run) => without(run, alone))) };
 }

@@ -4,11 +4,11 @@ import type { Pool } from '../runner/pool.ts';
 import { failuresIn } from '../runner/protocol.ts';
 import type { Report } from '../runner/worker.ts';
 import { type TestId, showTest } from '../verdict/test-id.ts';
+import type { Ranked } from './climb.ts';
 import type { TrialContext } from './context.ts';
 import { cheapestWholeRun } from './ladder.ts';
 import type { Standing } from './moves.ts';
 import { carryOut, isSpotless, type Wish } from './orders.ts';
-import type { GroupProfile } from './profile.ts';
 import { separate, type JointResult } from './separation.ts';
 
 interface Member {
@@ -29,7 +29,7 @@ function mayHide({ mutant: hider }: Member, { mutant: hidden }: Member): boolean
 /** Gives each member's next standing. One that fails a test gets that as its `likelyKiller`. */
 export async function tryTogether<Own extends Member>(
   members: Own[],
-  group: GroupProfile,
+  { group, memory }: Pick<Ranked, 'group' | 'memory'>,
   pool: Pool,
   { language, budget }: Pick<TrialContext, 'language' | 'budget'>,
 ): Promise<Map<Own, Standing>> {
@@ -65,7 +65,13 @@ export async function tryTogether<Own extends Member>(
     return { kind: 'failed', failsWith };
   };
 
-  const alone = new Set(await separate(members, { run, overlap, mayHide }));
+  const byId = new Map(members.map((member) => [member.mutant.id, member]));
+  const earlier = (memory?.recallPlan() ?? []).map((ids) => ids.flatMap((id) => byId.get(id) ?? []));
+  const { alone, plan } = await separate(members, { run, overlap, mayHide, plan: earlier });
+  memory?.rememberPlan(
+    plan.map((some) => some.map(({ mutant }) => mutant.id)),
+    [...byId.keys()],
+  );
   const passed: Standing = { at: whole.rung === 'clean' ? 'survived' : 'batch' };
-  return new Map(members.map((member) => [member, alone.has(member) ? { at: 'alone' } : passed]));
+  return new Map(members.map((member) => [member, alone.includes(member) ? { at: 'alone' } : passed]));
 }
