@@ -8,10 +8,12 @@ import { showTest } from '../verdict/test-id.ts';
 import type { TrialContext } from './context.ts';
 import { namesAuditedFile } from './nearness.ts';
 import { carryOut, isSpotless, reachesAll, type Wish } from './orders.ts';
-import { judges, nearTestsOf, waitsOf, type GroupProfile, type TestProfile } from './profile.ts';
+import { judges, nearTestsOf, timeOf, waitsOf, type GroupProfile, type TestProfile } from './profile.ts';
 
 /** Leaving files out saves little where the near ones hold more than this share of the tests. */
 const MOST_TESTS_NEAR = 2 / 3;
+/** To try it takes one more run of the near files. Where that run is long, they must hold no more than that share of the time too. */
+const LONG_RUN_MS = 2000;
 const WORTH_SKIPPING_MS = 50;
 
 export async function tryJumpingClock(worker: Worker, group: GroupProfile, context: TrialContext): Promise<void> {
@@ -50,13 +52,15 @@ export async function trySuiteShortcuts(
 }
 
 /** The files with a test that reaches the audited code, and those that name an audited file, as one does to import a constant. */
-function nearFilesOf({ tests }: GroupProfile, context: TrialContext): string[] | undefined {
-  const all = [...tests.values()];
+function nearFilesOf(group: GroupProfile, context: TrialContext): string[] | undefined {
+  const all = [...group.tests.values()];
   const reaching = all.filter(({ reached }) => reached.size > 0).map(({ id }) => id.file);
   const naming = unique(all.map(({ id }) => id.file)).filter(namesAuditedFile(context));
   const near = new Set([...reaching, ...naming]);
-  const share = all.filter(({ id }) => near.has(id.file)).length / all.length;
-  return share > 0 && share <= MOST_TESTS_NEAR ? [...near].sort() : undefined;
+  const nearTests = all.filter(({ id }) => near.has(id.file));
+  const areFew = nearTests.length > 0 && nearTests.length <= MOST_TESTS_NEAR * all.length;
+  const areQuick = timeOf(group, nearTests) <= Math.max(LONG_RUN_MS, MOST_TESTS_NEAR * timeOf(group, all));
+  return areFew && areQuick ? [...near].sort() : undefined;
 }
 
 export function reachesTheSame(test: TestProfile | undefined, reached: number[]): boolean {
