@@ -105,6 +105,11 @@ const SEARCH = {
     [['search warm slow,a briefly', passed()]],
     'batch',
   ],
+  'a long search that is most of the group is shared with other mutants': [
+    { tests: { slow: { waitedMs: 5000, ms: 5000 }, a: {} } },
+    [['search warm a briefly', passed()]],
+    'together',
+  ],
   'tests are left to the whole group, if that is to run and they are most of it': [
     { writes: true, tests: { slow: { waitedMs: 5000, ms: 5000 }, a: {} } },
     [['search warm a briefly', passed()]],

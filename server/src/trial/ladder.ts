@@ -15,6 +15,8 @@ const MOST_SETBACKS = 3;
 const RUNS_OF_A_FLAKY_TEST = 6;
 /** Tests that take less than this are always run with the mutant by itself. */
 const QUICK_MS = 100;
+/** Tests that take longer than this are better met in runs that many mutants share. */
+const LONG_SEARCH_MS = 3000;
 
 const advance = (to: Standing): Move => ({ kind: 'advance', to });
 
@@ -44,9 +46,12 @@ function search(pairing: Pairing, attempts: readonly Attempt[]): Move {
     usable.filter((test) => !passedTests?.has(test)),
     group,
   );
+  const later = tiers.slice(1).flat();
+  const isMost = isMostOf(group, later);
+  const isWorthSharing = timeOf(group, later) > LONG_SEARCH_MS && mayShareRuns(pairing);
+  const meetsWholeGroup = actsBeyondItsTests(pairing) || usable.length < infected.length || (isMost && isWorthSharing);
   // Where the whole group is to run anyway, the later tiers would only run twice.
-  const meetsWholeGroup = actsBeyondItsTests(pairing) || usable.length < infected.length;
-  const tried = meetsWholeGroup && isMostOf(group, tiers.slice(1).flat()) ? tiers.slice(0, 1) : tiers;
+  const tried = meetsWholeGroup && (isMost || isWorthSharing) ? tiers.slice(0, 1) : tiers;
 
   const setbacks: Extract<Weight, { kind: 'stopped' | 'doubt' }>[] = [];
   let acted = usable.length === 0 || usable.some((test) => passedTests?.has(test));
