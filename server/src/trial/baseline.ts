@@ -11,6 +11,8 @@ import { areOneTest, type GroupProfile, type Reach, type SetAside, type TestProf
 
 const RETRIES_OF_A_FAILURE = 4;
 const MOST_ROUNDS = 5;
+/** Where the files of failing tests take longer than this, the later retries run just those tests. */
+const SLOW_FILES_MS = 2000;
 
 export interface Baseline {
   profile: GroupProfile;
@@ -153,6 +155,15 @@ async function sortFailures(
   };
   const [flaky, setAside] = [[] as TestProfile[], failures.filter(isStarved).map(aside('starved'))];
 
+  /** A pass by itself shows nothing, since a test may fail only after others. So then the retries go on with the whole files. */
+  const keepFailingAlone = async (ids: TestId[]): Promise<boolean> => {
+    for (let retry = 1; retry < RETRIES_OF_A_FAILURE; retry++) {
+      const failed = failuresIn(await runOn('clean', unique(ids.map(({ file }) => file)), ids)).map(({ id }) => showTest(id));
+      if (!ids.every((id) => failed.includes(showTest(id)))) return false;
+    }
+    return true;
+  };
+
   let failing = failures.filter((failure) => !isStarved(failure));
   for (let retry = 0; retry < RETRIES_OF_A_FAILURE && !failing.every(lacksDatabase); retry++) {
     const again = await runOn('clean', unique(failing.map(({ id }) => id.file)));
@@ -169,6 +180,8 @@ async function sortFailures(
     });
     // Two runs that agree on many failures are no accident.
     if (failing.length > RETRIES_OF_A_FAILURE) break;
+    const isSlow = retry === 0 && again.ms.tests > SLOW_FILES_MS && failing.length > 0;
+    if (isSlow && (await keepFailingAlone(failing.map(({ id }) => id)))) break;
   }
   for (const [file, own] of groupBy(failing, ({ id }) => id.file)) {
     const ids = own.map(({ id }) => id);
