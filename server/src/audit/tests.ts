@@ -6,9 +6,10 @@ import type { PlantedFile } from '../mutation/plant.ts';
 import { unique } from '../support/collections.ts';
 import { spendOn } from '../support/costs.ts';
 import { Budget, secondsForExtras } from '../trial/budget.ts';
-import { Declarations, type Declaration } from '../trial/declarations.ts';
+import type { Declaration } from '../trial/declarations.ts';
 import type { TestProfile } from '../trial/profile.ts';
 import { type Measured, measureStrength } from '../trial/strength.ts';
+import { withoutAssertion } from '../trial/suspects.ts';
 import type { Trial } from '../trial/trial.ts';
 import { isUnexercisedProperty } from '../verdict/grading.ts';
 import { showTest } from '../verdict/test-id.ts';
@@ -16,13 +17,12 @@ import type { JudgedTest } from '../verdict/verdict.ts';
 
 const ORDER: JudgedTest['strength'][] = ['unexercised', 'tautological-or-weak', 'not-measured', 'discriminating'];
 
-/** Some word of an assertion, in any framework. A false match only makes a test wait its turn with the others. */
-const ASSERTS = /assert|expect|should|must|refute|raises|verify|\.(Error|Fatal|Fail)|\b(t|s|suite|require)\.\w+\(/i;
-
 /** Unless the audit is thorough, only the nearest groups get runs for strength, and only for this share of the trial's time. */
 const NEAREST_GROUPS = 3;
 const SHARE_OF_THE_TRIAL = 1 / 16;
 const LEAST_SECONDS = 1;
+/** Tests that seem to assert nothing have more time, since those are the ones to be named. */
+const FOR_SUSPECTS = { shareOfTheTrial: 1 / 5, leastSeconds: 10 };
 
 export interface JudgedTests {
   tests: JudgedTest[];
@@ -47,14 +47,17 @@ export async function judgeTests(
   // A few functions say little about a test. They are still searched for an assertion if the grade hangs on one.
   const { files } = context.board;
   const hasAssertion = files.some(({ mutants }) => mutants.some((each) => results.get(each)?.cause === 'assertion'));
+  const measuresAll = isThorough || !hasAssertion;
+  const suspectsSeconds = Math.max(FOR_SUSPECTS.leastSeconds, FOR_SUSPECTS.shareOfTheTrial * trialSeconds);
+  const timeInFull = new Budget(measuresAll ? undefined : secondsForExtras(suspectsSeconds));
   const isSkipped = hasAssertion && files.some(({ isPartial }) => isPartial);
   for (const { fast, context: own } of steps) {
     if (!fast) continue;
     const groups = fast.groups.filter(({ group }) => group.reach.size > 0);
     const measuring = (isSkipped ? [] : groups).map(async (ranked, index) => {
       const all = [...ranked.group.tests.values()];
-      const inFull = isThorough || !hasAssertion ? all : await withoutAssertion(all, context.declarations);
-      const allowance = { inFull: new Set(inFull), time: index < NEAREST_GROUPS ? time : new Budget(0) };
+      const inFull = measuresAll ? all : await withoutAssertion(all, context);
+      const allowance = { inFull: new Set(inFull), timeInFull, time: index < NEAREST_GROUPS ? time : new Budget(0) };
       return spendOn('strength', () => measureStrength(own, results, fast.pool, ranked, allowance));
     });
     const measurements = await Promise.all(measuring);
@@ -76,20 +79,6 @@ export async function judgeTests(
     if (isUnexercisedProperty(test)) unexercised.push(...functionsCalledIn(declaration, files));
   }
   return { tests, unexercised };
-}
-
-/** The tests that reach the audited code, and whose text has no assertion. */
-async function withoutAssertion(tests: TestProfile[], declarations: Declarations): Promise<TestProfile[]> {
-  const files = unique(tests.map(({ id }) => id.file));
-  const asserts = ({ source, nameSpan, end }: Declaration): boolean => ASSERTS.test(source.slice({ start: nameSpan.end, end }));
-  const found: TestProfile[] = [];
-  for (const test of tests.filter(({ reached }) => reached.size > 0)) {
-    const own = await declarations.of(test.id, test.line);
-    if (!own || own.isTitleOnly) continue;
-    const texts = own.isHeir ? await declarations.inheritedAs(test.id.name, files) : [own];
-    if (texts.length === 0 || !texts.every(asserts)) found.push(test);
-  }
-  return found;
 }
 
 function judge(facts: Facts, declaration: Declaration | undefined, callsAuditedCode: () => boolean): JudgedTest {

@@ -172,17 +172,19 @@ class Measurement {
 }
 
 export interface Allowance {
-  /** These tests are measured to the end. */
+  /** These tests are measured to the end, while their time lasts. */
   inFull: ReadonlySet<TestProfile>;
+  timeInFull: Budget;
   /** The others share this time and a number of runs, and what is left of them is not measured. */
   time: Budget;
 }
+
 export async function measureStrength(
   context: TrialContext,
   results: Results,
   pool: Pool,
   { group, memory }: Ranked,
-  { inFull, time }: Allowance,
+  { inFull, timeInFull, time }: Allowance,
 ): Promise<Map<TestProfile, Measured>> {
   const candidates = candidatesIn(context, results, group);
   const measurements = begin(group, candidates);
@@ -193,6 +195,7 @@ export async function measureStrength(
     const known = memory && !inFull.has(each.test) ? recallStrength(memory, each) : undefined;
     return !(known && each.adopt(known, killed));
   });
+  const isInFull = (test: TestProfile): boolean => inFull.has(test) && !timeInFull.isSpent;
   let pending = unknown;
   let runsLeft = Math.max(LEAST_RUNS, Math.floor(RUNS_PER_MUTANT * candidates.size));
   for (let round = 0; pending.length > 0; round++) {
@@ -201,10 +204,10 @@ export async function measureStrength(
       break;
     }
     if (time.isSpent) runsLeft = 0;
-    if (runsLeft === 0) for (const each of pending) if (!inFull.has(each.test)) each.giveUp('budget');
+    if (runsLeft === 0) for (const each of pending) if (!isInFull(each.test)) each.giveUp('budget');
     const planned = planRound(pending, round);
     pending = planned.pending;
-    const isOwed = ([, tests]: Ask): boolean => tests.some((test) => inFull.has(test));
+    const isOwed = ([, tests]: Ask): boolean => tests.some(isInFull);
     const mostTestsFirst = planned.asks.filter((ask) => !isOwed(ask)).sort(([, a], [, b]) => b.length - a.length);
     const granted = mostTestsFirst.slice(0, runsLeft);
     runsLeft -= granted.length;
