@@ -52,22 +52,21 @@ const ROWS = {
   'one statement': [{ a: miss('3:1-2', { around: '3' }), b: miss('3:5-6', { around: '3' }), c: miss('4') }, 'ab c'],
   'a value, with a miss where it is used': [{ a: variableUsedOn('4', '9'), b: miss('9') }, 'ab'],
   'but not past several uses that have none': [{ a: variableUsedOn('4', '5', '6', '9'), b: miss('9') }, 'a b'],
-  'each clause': [{ a: clause('3:1-2'), b: clause('3:5-6') }, 'a b'],
+  'the clauses of one condition': [{ a: clause('3:1-2'), b: clause('3:5-6'), c: clause('4') }, 'ab c'],
   'a clause that is repeated': [
     { a: clause('3', { text: 'x' }), b: clause('9', { text: 'x' }), c: miss('12', { text: 'x' }) },
     'ab c',
   ],
-  'a whole condition, with its first clause': [
-    { a: miss('3', { part: 'condition' }), b: clause('3:1-2'), c: clause('3:5-80') },
-    'ba c',
-  ],
-  'or with all, where only all together decide it': [
-    { a: miss('3', { part: 'condition', operator: 'condition-false', text: 'b && c' }), b: clause('3:1-2'), c: clause('3:5-80') },
+  'a whole condition, with its clauses': [
+    { a: miss('3-4', { part: 'condition' }), b: clause('3:1-2'), c: clause('4:5-80') },
     'bac',
   ],
-  'but not where each does': [
-    { a: miss('3', { part: 'condition', operator: 'condition-false', text: 'b || c' }), b: clause('3:1-2'), c: clause('3:5-80') },
-    'ba c',
+  'declarations that differ only in their names': [
+    {
+      a: miss('3', { ...TOP, text: 'token = fields.Text(write_only=True)' }),
+      b: miss('19', { ...TOP, text: 'other = fields.Text(write_only=True)' }),
+    },
+    'ab',
   ],
   'each check of an error': [{ a: clause('3', { text: 'err != nil' }), b: clause('9', { text: 'err != nil' }) }, 'a b'],
   'a value that is returned twice': [
@@ -83,7 +82,7 @@ const ROWS = {
     'ab',
   ],
   'logic before text': [{ a: clause('3', { operator: 'string' }), b: clause('3', { original: 'xx' }) }, 'ba'],
-  'a block and its guard': [{ a: clause('4:5-9'), b: clause('4:10-19'), c: miss('5', { ...BLOCK, guard: '4:5-9' }) }, 'ca b'],
+  'a block and its guard': [{ a: clause('4:5-9'), b: clause('4:10-19'), c: miss('5', { ...BLOCK, guard: '4:5-9' }) }, 'cab'],
   'all in a deleted statement': [
     { a: miss('2'), b: miss('3-5', { operator: 'delete-statement' }), c: miss('5'), d: miss('5-6') },
     'bc a d',

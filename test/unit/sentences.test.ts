@@ -107,8 +107,9 @@ const INPUTS = {
   'if (a) save(a); // condition-true': 'No test makes `a` false, which would skip `save(a)`.',
   'if (a) save(a); // condition-false': 'No test makes `a` true, so `save(a)` never runs.',
   'if (a) first(); // condition-false': 'No test makes `a` true.',
-  'if (a && b) save(a); // condition-true': 'No test makes `a` false while the rest of its condition is true.',
-  'if (a || b) save(a); // condition-false': 'No test makes `b` true while the rest of its condition is false.',
+  'if (a && b) save(a); // condition-true':
+    'No test makes `a` false while the rest of its condition is true. Faults in `b` go unnoticed too.',
+  'if (a || b) save(a); // condition-false': 'No test makes `a || b` true, so `save(a)` never runs.',
 };
 
 describe('gaps from source', () => {

@@ -16,6 +16,7 @@ import { nameIn } from '../verdict/test-id.ts';
 import { count, describeChange, listOf, quoted } from './wording.ts';
 
 const LONGEST_CODE = 72;
+const MOST_CLAUSES = 3;
 /** Too little to say by itself which code is meant, as `return false` is. */
 const SHORT_CODE = 16;
 /** Not a chain, whose first call is seldom the one that matters. */
@@ -266,6 +267,17 @@ function changesOf([lead, ...others]: Group): string {
     : `${first}. Nor is it noticed on line ${line} if ${second.replace(` on line ${line}`, '')}`;
 }
 
+/** Names the other clauses of the first fault's condition, where those have faults of the gap too. */
+function otherClausesOf([{ context }, ...others]: Group): string {
+  const isSibling = (miss: Miss): boolean =>
+    miss.context?.part === 'clause' &&
+    miss.context.text !== context?.text &&
+    miss.context.condition?.text === context?.condition?.text;
+  const siblings = context?.part === 'clause' && context.condition ? others.filter(isSibling) : [];
+  const clauses = unique(siblings.map((miss) => code(miss.context?.text ?? ''))).slice(0, MOST_CLAUSES);
+  return clauses.length > 0 ? ` Faults in ${listOf(clauses)} go unnoticed too.` : '';
+}
+
 export function sentenceFor(group: Group): string {
   const [lead] = group;
   const [test] = nearTestsOf(lead);
@@ -276,10 +288,10 @@ export function sentenceFor(group: Group): string {
     case 'unreached':
       return `${unreached(lead)}.${nearestTestOf(lead)}`;
     case 'needs-input':
-      return missedBoundary(lead) ?? `${missedInput(group)}.${nearestTestOf(lead)}`;
+      return missedBoundary(lead) ?? `${missedInput(group)}.${otherClausesOf(group)}${nearestTestOf(lead)}`;
     case 'needs-assertion':
       return test === undefined
-        ? `No test notices if ${changesOf(group)}.`
-        : `${named(test)} still passes if ${changesOf(group)}.`;
+        ? `No test notices if ${changesOf(group)}.${otherClausesOf(group)}`
+        : `${named(test)} still passes if ${changesOf(group)}.${otherClausesOf(group)}`;
   }
 }

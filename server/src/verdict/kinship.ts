@@ -11,7 +11,9 @@ const TELLING_TEXT = 24;
 const FIRST_USES = 3;
 
 /** The object that a statement sets a part of, or calls a method on: `request` in `request.body = …`. */
-const RECEIVER = /^(?:await )?((?:(?:self|this|[a-z])\.)?@?\w+)(?:\.\w+|\[[^\]]*\])(?: = |\()/;
+const RECEIVER = /^(?:await )?((?:(?:self|this|[a-z])\.)?@?\w+)(?:\.\w+|(?:\[[^\]]*\])+)(?: = |\()/;
+
+const SEVERAL_CLAUSES = / (&&|\|\||and|or) /;
 
 const isClause = ({ context }: Miss): boolean => context?.part === 'clause';
 const isReached = (miss: Miss): boolean => !isUnreached(miss);
@@ -25,20 +27,12 @@ function partOf({ context, origin, location, function: name, outcome }: Miss): s
   return origin === 'fake' ? `body of ${name}` : `${outcome === 'uncovered'} ${location.start.line}`;
 }
 
-/** A fault in a whole condition goes with any test that tells its clauses apart, and with all if only all together decide it. */
-function clausesOf({ context, operator }: Miss, all: Miss[]): Miss[] {
-  if (context?.part !== 'condition') return [];
-  const clauses = inside(context.location, all).filter(isClause);
-  const otherJoint = { 'condition-false': / (\|\||or) /, 'condition-true': / (&&|and) / }[operator];
-  return otherJoint?.test(context.text) === false ? clauses : clauses.slice(0, 1);
-}
-
 function covered(miss: Miss, all: Miss[]): Miss[] {
   const { context } = miss;
   return [
     ...inside(context?.guard?.location ?? (context?.part === 'block' ? context.location : undefined), all),
     ...inside(skippedBy(miss), all).filter(isReached),
-    ...clausesOf(miss, all),
+    ...(context?.part === 'condition' ? inside(context.location, all).filter(isClause) : []),
   ];
 }
 
@@ -99,21 +93,28 @@ function objectOf(miss: Miss): string | undefined {
   return isOwn || kindOf(miss) !== 'needs-assertion' || !miss.coveredBy ? undefined : JSON.stringify([receiver, miss.coveredBy]);
 }
 
+/** Outside functions, two declarations that differ only in their names are copies. */
+function wordsOf({ context, function: name }: Miss): string {
+  const text = context?.text ?? '';
+  return name === null ? text.replace(/^\w+ = (?=[\w.]+\()/, '') : text;
+}
+
 /** The same fault in the same words in other functions. Unless those words are many, one test must run both. */
 function copiesAmong(misses: Miss[]): Miss[][] {
-  const keyOf = ({ context, operator, original }: Miss): string => JSON.stringify([context?.text, operator, original]);
+  const keyOf = (miss: Miss): string => JSON.stringify([wordsOf(miss), miss.operator, miss.original]);
   const isCopyable = (miss: Miss): boolean => isReached(miss) && miss.context !== undefined && !isOfError(miss);
-  const isCopy = ({ context, coveredBy }: Miss, other: Miss): boolean =>
-    (context?.text.length ?? 0) >= TELLING_TEXT || (other.coveredBy?.some((test) => coveredBy?.includes(test)) ?? false);
+  const isCopy = (miss: Miss, other: Miss): boolean =>
+    wordsOf(miss).length >= TELLING_TEXT || (other.coveredBy?.some((test) => miss.coveredBy?.includes(test)) ?? false);
   return [...groupBy(misses.filter(isCopyable), keyOf).values()].flatMap((alike) =>
     alike.map((miss) => alike.filter((other) => isCopy(miss, other))),
   );
 }
 
-/** Clauses of one condition that can each be forced in the same way. No test looks at what it turns away. */
-function forcedAlike({ operator, context, location }: Miss): string | undefined {
-  const isForced = operator === 'condition-true' && context?.part === 'clause' && context.infects;
-  return isForced ? JSON.stringify([context.condition?.text, location.start.line]) : undefined;
+/** The condition that a fault is in. One table of inputs would tell all its clauses apart. */
+function conditionOf(miss: Miss): string | undefined {
+  const { context, location } = miss;
+  if (context?.condition && SEVERAL_CLAUSES.test(context.condition.text)) return context.condition.text;
+  return isClause(miss) ? `line ${location.start.line}` : undefined;
 }
 
 /** The faults in what one variable is given. */
@@ -138,7 +139,7 @@ function setsInFunction(own: Miss[], isPseudoTested: boolean): Miss[][] {
     ...groupBy(others.filter(objectOf), objectOf).values(),
     ...groupBy(reached.filter(isRepeatable), ({ context }) => context?.text).values(),
     ...groupBy(reached.filter(variableOf), variableOf).values(),
-    ...groupBy(reached.filter(forcedAlike), forcedAlike).values(),
+    ...groupBy(reached.filter(conditionOf), conditionOf).values(),
     // One table of bad inputs would trip them all.
     ...groupBy(others.filter(sharedExitOf), sharedExitOf).values(),
     withFakes(fakes, others, isPseudoTested),
