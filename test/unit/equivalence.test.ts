@@ -28,10 +28,24 @@ const CASES = {
     [js('use(b);\nif (!a) return null;\nreturn null;'), 'delete-guard', 'condition-true'],
     [js('use(b);\nif (!a()) return null;\nreturn null;')],
     [js('use(b);\nif (!a) return null;\nuse(a);\nreturn null;')],
+    [js('for (const x of a) {\nif (x) {\nuse(x);\ncontinue;\n} else use(b);\n}'), 'delete-statement'],
+    [js('for (const x of a) {\nif (x) {\nuse(x);\ncontinue;\n}\nuse(b);\n}')],
+    [js('for (const x of a) {\nswitch (x) {\ncase 1:\nuse(x);\ncontinue;\ndefault:\nuse(b);\n}\n}')],
+    [js('outer: for (const x of a) {\nfor (const y of x) {\nuse(y);\ncontinue outer;\n}\n}')],
   ],
   'a.py': [
     ['def f(a):\n    use(a)\n    if a is None:\n        return 1\n    return 1\n', 'delete-guard', 'condition-true'],
     ['def f(a):\n    use(a)\n    if a is None:\n        return 1\n    return 2\n'],
+    [
+      'def f(a):\n    for x in a:\n        if x:\n            continue\n        elif a:\n            use(x)\n',
+      'delete-statement',
+    ],
+    [
+      'def f(a):\n    for x in a:\n        for y in x:\n            use(y)\n        else:\n            continue\n        use(x)\n',
+    ],
+    [
+      'def f(a):\n    for x in a:\n        try:\n            use(x)\n            continue\n        except E:\n            pass\n        else:\n            use(a)\n',
+    ],
   ],
   'a.rb': [['def f\n  use\n  return 1 if save\n  return 1\nend\n']],
   'a.go': [

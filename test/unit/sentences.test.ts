@@ -1,6 +1,7 @@
 // From source to gaps, with no test run: the faults on the lines marked `missed` survive, and each row says what must come of them.
 import assert from 'node:assert/strict';
 import { contextsIn } from '../../server/src/audit/contexts.ts';
+import { stakeOf } from '../../server/src/mutation/stakes.ts';
 import { gapsAmong } from '../../server/src/report/gaps.ts';
 import { Focus } from '../../server/src/trial/focus.ts';
 import { planted } from '../support/mutants.ts';
@@ -134,6 +135,34 @@ describe('gaps from source', () => {
     it(`words ${line}`, async () => {
       const [gap] = await gapsOf('a.js', `function f(a, b) {\n  first();\n  ${line}\n  last();\n}\n`);
       assert.equal(gap?.message, `No test notices if ${change}.`);
+    });
+});
+
+/** A function's body, and whether its fault seems harmless where no test tells it from the original. */
+const HARMLESS = [
+  ['register(a);\nreturn a; // return-value', true],
+  ['a = g(a);\nreturn a; // return-value', false],
+  ['if (b) return b;\nreturn a; // return-value', false],
+  ['for (const x of a) if (x) {\nb = true;\nbreak; // delete-statement\n}', true],
+  ['for (const x of a) if (x) {\nb = x;\nbreak; // delete-statement\n}', false],
+  ['if (a.name !== null) b.name = a.name; // condition-true', true],
+  ['if (a.isAdmin) b.name = a.name; // condition-true', false],
+  ['if (a === 1) g();\nelse if (a === 2) h(); // condition-true', true],
+  ['if (a === 1) g();\nelse if (a === 2) h(); // condition-true\nelse i();', false],
+  ['g();\nif (a === 2) h(); // condition-true', false],
+  ["use(a ? b : ''); // string", true],
+  ["use(a, ''); // string", false],
+];
+
+describe('a fault that seems harmless', () => {
+  for (const [body, expected] of HARMLESS)
+    it(`${expected ? 'is' : 'is not'} in ${body.replace(/\s+/g, ' ')}`, async () => {
+      const file = await planted('a.js', `function f(a, b) {\n${body}\n}\n`);
+      const lines = file.source.text.split('\n');
+      const { fault } = file.mutants.find(({ location, operator }) => lines[location.start.line - 1].endsWith(` ${operator}`));
+      const { shape } = file.language;
+      const tree = { root: await shape.parse(file.source), shape };
+      assert.equal(stakeOf(fault, tree, [], false) === 'slight', expected);
     });
 });
 

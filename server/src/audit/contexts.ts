@@ -29,7 +29,7 @@ export async function contextsIn(all: Evidence[]): Promise<Map<Mutant, MutantCon
         skips: skipped && file.source.locate(skipped),
         ...branchOf(mutant, surroundings),
         value: valueOf(surroundings),
-        stake: stakeOf(mutant.fault, tree, file.outline.noise),
+        stake: stakeOf(mutant.fault, tree, file.outline.noise, infects),
         infects,
         nearest: nearestOperands(mutant, surroundings),
         tests: unique((near.length > 0 ? near : nearest).map(({ test }) => showTest(test.id))).slice(0, MOST_TESTS),

@@ -63,9 +63,24 @@ const guardRepeatsNextLine: Rule = (fault, node, shape) => {
   return isSame && INERT_CONDITION.test(found.condition.text) ? 'the next line returns the same' : undefined;
 };
 
+/** The loop whose round is over once this statement has run. Only `if`s may lie between them. */
+function loopThatEndsWith(statement: SyntaxNode, shape: Shape): SyntaxNode | undefined {
+  const { parent, role } = statement;
+  if (!parent) return undefined;
+  if (/^(for|for_in|while|do)_statement$/.test(parent.type)) return role === 'body' ? parent : undefined;
+  const isBranch = /^(if_statement|elif_clause|else_clause)$/.test(parent.type);
+  const isLast = shape.isList(parent) && !/case|switch/.test(parent.type) && statementsAfter(statement).length === 0;
+  return isBranch || isLast ? loopThatEndsWith(parent, shape) : undefined;
+}
+
+const continueEndsTheRound: Rule = (fault, node, shape) => {
+  const isContinue = fault.operator === 'delete-statement' && tokensOf(node, shape) === 'continue';
+  return isContinue && loopThatEndsWith(node, shape) ? 'nothing follows it in its loop' : undefined;
+};
+
 /** Gives `equivalent` to each fault that a rule proves so. */
 export function markEquivalents(faults: Fault[], root: SyntaxNode, shape: Shape, own: Rule[] = []): Fault[] {
-  const rules = [fakeIsTheBody, guardRepeatsNextLine, ...own];
+  const rules = [fakeIsTheBody, guardRepeatsNextLine, continueEndsTheRound, ...own];
   return faults.map((fault) => {
     if (!/^(fake-|delete-|condition-|drop-optional)/.test(fault.operator)) return fault;
     const node = nodeAt(root, fault);

@@ -8,6 +8,7 @@ import { contains, type Span } from '../syntax/source.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import type { MutantContext } from '../verdict/verdict.ts';
 import type { Tree } from './parts.ts';
+import { seemsHarmless } from './seems-harmless.ts';
 
 type Stake = MutantContext['stake'];
 
@@ -17,13 +18,8 @@ const SECURITY =
   /\b(secure|http ?only|same ?site|csrf|xsrf|password|secret|signature|permissions?|authori[sz]\w+|encrypt\w*|saniti[sz]\w+)\b/;
 const PRINTS = /^(console\.log|print|puts|f?printf|fputs|fmt\.F?[pP]rint(f|ln)?|(click|typer)\.echo|process\.stdout\.write)$/;
 const HELP = /\b(help|usage|banner)\b/;
-/** A statement that gives a variable nothing, or an empty collection. */
-const EMPTIES = /^[\w@.>-]+ = (nil|None|null|NULL|undefined|\[\]|\{\}|[\w.[\]]+\{\});?$/;
 /** A statement that only hands on an error that came from elsewhere, perhaps with more words. */
 const PASSES_ERROR_ON = /^return\b[^(]*\b(err\b[,\s)]*$|(Errorf|Wrapf?)\([^]*\berr\b)/;
-const CONSTRUCTOR = /^(initialize(_copy|_dup)?|constructor|__init__)$/;
-/** From here on, one more or less is a matter of tuning. */
-const LARGE_NUMBER = 1000;
 const HANDLER = /^(catch_clause|except_clause|rescue)$/;
 
 const WEIGHTIEST_FIRST: Stake[] = ['refusal', 'write', 'result', 'other', 'slight', 'wording'];
@@ -64,15 +60,6 @@ function statementAround(node: SyntaxNode, shape: Shape): SyntaxNode {
   return ancestry(node).find(isStatement) ?? node;
 }
 
-/** These are seldom worth a test, but no rule proves that of them all. */
-function seemsHarmless({ operator, replacement }: Fault, statement: SyntaxNode, owner: string): boolean {
-  if (operator === 'number') return Number(replacement) > LARGE_NUMBER && !/[<>]/.test(statement.text);
-  if (operator === 'return-value') return /^(return )?(this|self);?$/.test(statement.text);
-  if (operator === 'delete-statement' && CONSTRUCTOR.test(owner) && /^(@\w+ = false|super)$/.test(statement.text)) return true;
-  if (replacement === 'lastIndexOf') return /\.indexOf\([^()]*\) *([=!]==? *-1|> *-1|>= *0|< *0)/.test(statement.text);
-  return operator === 'drop-optional' || (operator === 'delete-statement' && EMPTIES.test(statement.text));
-}
-
 /** Whether the fault drops an argument such as `help=…`, or lies in one. */
 function isInHelpArgument(fault: Span, node: SyntaxNode): boolean {
   const dropped = node.parts.filter((part) => contains(fault, part));
@@ -81,7 +68,9 @@ function isInHelpArgument(fault: Span, node: SyntaxNode): boolean {
   );
 }
 
-export function stakeOf(fault: Fault, { root, shape }: Tree, noise: Noise[]): Stake {
+/** `infects` says whether the fault may change a value in any test, where that was measured. */
+export function stakeOf(fault: Fault, tree: Tree, noise: Noise[], infects: boolean | undefined): Stake {
+  const { root, shape } = tree;
   if (fault.operator === DROP_AUTHORIZATION) return 'security';
   const node = nodeAt(root, fault);
   const owner = ancestry(node).find(shape.isFunction);
@@ -93,7 +82,7 @@ export function stakeOf(fault: Fault, { root, shape }: Tree, noise: Noise[]): St
   const statement = statementAround(node, shape);
   const stake = owner ? stakeOfStatement(statement, shape) : 'other';
   if (stake === 'wording') return stake;
-  if (seemsHarmless(fault, statement, owner ? nameOfFunction(owner) : '')) return 'slight';
+  if (seemsHarmless({ fault, node, statement, owner, tree, infects })) return 'slight';
   const [changed = ''] = root.sourceText.slice(fault.start, fault.end).split('\n');
   if (SECURITY.test(wordsIn(changed).join(' '))) return 'security';
   // What a handler does is mostly to report a failure that is rare.
