@@ -50,7 +50,7 @@ const TOP = { function: null };
 
 const ROWS = {
   'one statement': [{ a: miss('3:1-2', { around: '3' }), b: miss('3:5-6', { around: '3' }), c: miss('4') }, 'ab c'],
-  'a value, with a miss where it is used': [{ a: variableUsedOn('4', '9'), b: miss('9') }, 'ab'],
+  'a value, with a miss where it is used': [{ a: variableUsedOn('4', '9'), b: miss('9') }, 'ba'],
   'but not past several uses that have none': [{ a: variableUsedOn('4', '5', '6', '9'), b: miss('9') }, 'a b'],
   'the clauses of one condition': [{ a: clause('3:1-2'), b: clause('3:5-6'), c: clause('4') }, 'ab c'],
   'a clause that is repeated': [
@@ -171,14 +171,24 @@ const ROWS = {
     ),
     'f e d c b a',
   ],
-  'lost work, a changed value, the unknown, and last a looser check': [
+  'lost work, a changed value, the unknown, and last a looser check or another literal': [
     {
       a: clause('1', { operator: 'condition-true', infects: true }),
-      b: miss('2'),
-      c: miss('3', { infects: true }),
+      b: miss('2', { operator: 'arithmetic' }),
+      c: miss('3', { operator: 'arithmetic', infects: true }),
       d: miss('4', { operator: 'delete-statement' }),
+      e: miss('5', { infects: true }),
     },
-    'd c b a',
+    'd c b a e',
+  ],
+  'several kinds of fault above a lone one': [
+    {
+      a: miss('1', { stake: 'result' }),
+      b: miss('3'),
+      c: miss('3', { operator: 'boundary' }),
+      d: miss('3', { operator: 'string' }),
+    },
+    'bcd a',
   ],
   'the proven first, then by file and place': [
     { a: miss('1', { file: 'b' }), b: miss('7'), c: miss('3:5-6'), d: miss('3:1-2'), e: miss('9', { proof: 'p' }) },

@@ -1,4 +1,5 @@
 /** Gives each missed mutant what its gap is worked out from: its part of the code, and what the profile says of it. */
+import { posix } from 'node:path';
 import { ancestry, calleeOfStatement, nodeAt } from '../languages/shape.ts';
 import { armSkippedBy, branchAround, type Part } from '../mutation/parts.ts';
 import { functionAt, type Mutant, type PlantedFile } from '../mutation/plant.ts';
@@ -7,7 +8,7 @@ import { unique } from '../support/collections.ts';
 import { linesOf } from '../syntax/line-ends.ts';
 import { contains, type Span } from '../syntax/source.ts';
 import type { StepResult } from '../trial/step-result.ts';
-import { type Evidence, type Surroundings, surroundingsIn } from '../trial/surroundings.ts';
+import { type Evidence, type NearTest, type Surroundings, surroundingsIn } from '../trial/surroundings.ts';
 import { showTest } from '../verdict/test-id.ts';
 import type { MutantContext } from '../verdict/verdict.ts';
 
@@ -22,7 +23,10 @@ export async function contextsIn(all: Evidence[]): Promise<Map<Mutant, MutantCon
     for (const [mutant, surroundings] of await surroundingsIn(evidence)) {
       const { file, tree, part, infects, nearest } = surroundings;
       const skipped = armSkippedBy(mutant.fault, tree);
-      const near = nearest.filter(({ passesBy }) => !passesBy);
+      const near = ownFileFirst(
+        nearest.filter(({ passesBy }) => !passesBy),
+        file,
+      );
       contexts.set(mutant, {
         ...placeOf(mutant, part, file, evidence.steps),
         ...whichOne(mutant, surroundings),
@@ -37,6 +41,13 @@ export async function contextsIn(all: Evidence[]): Promise<Map<Mutant, MutantCon
       });
     }
   return contexts;
+}
+
+/** An author extends the file's own tests. For a comparison, though, the test that came closest is the one to name. */
+function ownFileFirst(tests: NearTest[], { source }: PlantedFile): NearTest[] {
+  const { name } = posix.parse(source.path);
+  const isOwn = ({ test }: NearTest): number => Number(posix.basename(test.id.file).includes(name));
+  return tests[0]?.operands ? tests : tests.toSorted((a, b) => isOwn(b) - isOwn(a));
 }
 
 /** On one line, with its credentials masked. */

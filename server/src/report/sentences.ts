@@ -238,7 +238,7 @@ function gathered(group: Group): string | undefined {
   if (lines < 2 || !group.every(isMinor)) return undefined;
   return lead.context?.stake === 'wording'
     ? `No test checks the messages on ${count(lines, 'line')}. For one, none notices if ${changeOf(lead)}.`
-    : `Small faults on ${count(lines, 'line')} go unnoticed. For one, no test notices if ${changeOf(lead)}.`;
+    : `Faults on ${count(lines, 'line')} go unnoticed, but seem harmless. For one, no test notices if ${changeOf(lead)}.`;
 }
 
 /** Whether the first is in a value that is used on the second's line. */

@@ -1,5 +1,5 @@
 /** Groups missed mutants into gaps, each of which one new test or assertion would close, and ranks those by what is at stake. */
-import { compareScores, compareText, groupBy, joinOverlapping } from '../support/collections.ts';
+import { compareScores, compareText, groupBy, joinOverlapping, unique } from '../support/collections.ts';
 import { setsInFile } from './kinship.ts';
 import {
   isCalledHarmless,
@@ -35,9 +35,21 @@ const EFFECTS = {
   unknown: 0,
   /** A check that is not missed has often been made before, or is made again. */
   loosensCheck: -1,
+  /** A literal that nothing minds is often a label, or a starting value that is overwritten. */
+  changesLiteral: -1,
 };
 
+/** Where faults of this many kinds are missed, the code is untested. A lone fault more often changes nothing. */
+const BREADTH = { kinds: 3, weight: 2 };
+
+const LITERAL = /^(string|number|boolean)$/;
+
 const linesIn = (location: Location | undefined): number => (location ? location.end.line - location.start.line + 1 : 0);
+
+/** Such as `end := 0`, or an import that depends on a setting. What comes of it shows only where it is used. */
+function setsStartingValue({ operator, function: name, context }: Miss): boolean {
+  return name === null ? operator.startsWith('condition-') : operator === 'number' && context?.value?.kind === 'variable';
+}
 
 /** The one that takes most away says most. After that, logic comes before text, and the narrowest is the clearest. */
 function scoreAsLead(miss: Miss, isPseudoTested: boolean): number[] {
@@ -46,6 +58,7 @@ function scoreAsLead(miss: Miss, isPseudoTested: boolean): number[] {
   return [
     Number(!isCalledHarmless(miss)),
     Number(STAKES[context?.stake ?? 'other'] > 0),
+    Number(!setsStartingValue(miss)),
     linesIn(erased ?? skippedBy(miss)),
     Number(skippedBy(miss) !== undefined),
     erased ? original.length : 0,
@@ -68,12 +81,19 @@ function effectOf(miss: Miss): keyof typeof EFFECTS {
   if (operator === 'delete-guard') return isNeverMet ? 'losesWork' : 'loosensCheck';
   if (operator === 'condition-true') return isNeverMet ? 'unknown' : 'loosensCheck';
   if (erasedBy(miss) ?? skippedBy(miss) ?? origin === 'fake') return 'losesWork';
+  if (LITERAL.test(operator) && context?.stake !== 'security') return 'changesLiteral';
   return context?.infects && context.part !== 'clause' ? 'changesValue' : 'unknown';
 }
 
 function scoreAsGap(members: Miss[]): number[] {
   const weight = Math.max(...members.map((miss) => STAKES[miss.context?.stake ?? 'other'] + EFFECTS[effectOf(miss)]));
-  return [Number(!members.every(isCalledHarmless)), weight, Number(members.some(({ proof }) => proof)), members.length];
+  const isBroad = !members.every(isMinor) && unique(members.map(({ operator }) => operator)).length >= BREADTH.kinds;
+  return [
+    Number(!members.every(isCalledHarmless)),
+    weight + (isBroad ? BREADTH.weight : 0),
+    Number(members.some(({ proof }) => proof)),
+    members.length,
+  ];
 }
 
 /** Whether to test a file's messages is one decision, so they are one gap. So are its small faults, and the errors that it only passes on. */
