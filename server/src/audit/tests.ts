@@ -3,7 +3,6 @@ import { posix } from 'node:path';
 import type { FunctionOutline } from '../languages/language.ts';
 import { escapePattern } from '../languages/patterns.ts';
 import type { PlantedFile } from '../mutation/plant.ts';
-import { unique } from '../support/collections.ts';
 import { spendOn } from '../support/costs.ts';
 import { Budget, secondsForExtras } from '../trial/budget.ts';
 import type { Declaration } from '../trial/declarations.ts';
