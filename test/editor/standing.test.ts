@@ -257,6 +257,19 @@ describe('corral check', () => {
     assert.equal(JSON.parse((await project.corral(['show', '--json'])).stdout).provenance.sequence, 1);
   });
 
+  it('is the next step once a test has changed, and says of a dismissed gap that it is', async () => {
+    const project = new Project(undefined, FILES);
+    const { gaps } = await project.audit(['fees.js']);
+    const said = async (...args) => (await project.corral(args)).stdout;
+    assert.match(await said('show'), /Next: write a test/);
+    project.write({ 'fees.test.js': `${FILES['fees.test.js']}// More to come.\n` });
+    assert.match(await said('show'), /Next: the tests have changed/);
+
+    await said('dismiss', gaps[0].id, '--reason', 'no matter');
+    assert.match(JSON.parse(project.read('corral.json')).dismissed[0].fault, /^fees.js, in \w+: `.+` becomes `.+`$/);
+    assert.match(await said('check', gaps[0].id), /open, gap \w+\n {2}It is dismissed, not caught/);
+  });
+
   it('judges a new test as it runs after the others in its file', async () => {
     const source = 'let kept;\nexports.size = (n) => {\n  kept ??= n * 2;\n  return kept;\n};\nexports.next = (n) => n + 1;\n';
     const old = "let seen;\ntest('first', () => {\n  lib.size(0);\n  seen = lib.next(1);\n});\n";

@@ -171,6 +171,19 @@ describe('corral mcp', () => {
     assert.equal((await checkWith(SHIPS, DOUBLES, AT_THE_LIMIT)).closed, true);
   });
 
+  it('says that a change needs review for its dismissal, and that tests have changed since', async () => {
+    project = await committedFees();
+    await connect();
+    project.write({ ...CHANGE, 'corral.json': '{ "dismissed": [{ "id": "a", "reason": "no matter" }] }' });
+    const { status, problems } = await call('audit', { since: 'HEAD' });
+    assert.equal(status, 'needs-review');
+    assert.match(problems.join(), /dismisses 1 fault in corral.json, as `no matter`/);
+
+    assert.doesNotMatch((await call('gaps')).summary, /have changed/);
+    project.write({ 'more.test.js': "require('node:test')('passes', () => {});" });
+    assert.match((await call('gaps')).summary, /Tests have changed since the audit/);
+  });
+
   itInFull('names a removed test, a dismissal and a changed source as that', async () => {
     await start(undefined, FILES);
     await call('audit', { paths: ['fees.js'] });

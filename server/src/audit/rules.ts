@@ -35,7 +35,9 @@ function loosenedSettings(before: Config, now: Config): string[] {
     ...added(before.exclude, now.exclude).map((glob) => `excludes ${glob}`),
     ...added(before.noise, now.noise).map((callee) => `calls ${callee} noise`),
     ...(narrows ? ['narrows what is included'] : []),
-    ...[...dismissals].map(([reason, { length }]) => `dismisses ${count(length, 'fault')} as ${quoted(reason)}`),
+    ...[...dismissals].map(
+      ([reason, { length }]) => `dismisses ${count(length, 'fault')} in ${CONFIG_FILE}, as ${quoted(reason)}`,
+    ),
     ...(before.pins && !now.pins ? ['removes the pins'] : []),
     ...added(now.alsoPin, before.alsoPin).map((glob) => `unpins ${glob}`),
   ];

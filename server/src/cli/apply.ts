@@ -61,7 +61,9 @@ async function apply(ids: string[], flags: Flags, invocation: Invocation): Promi
     printJson({ dryRun, files, refused: refusals });
   } else if (edits.length === 0)
     console.error(
-      proofs.length + needless.length > 0 ? 'Every proving test is already in place.' : 'The last audit wrote no proving test.',
+      proofs.length + needless.length > 0
+        ? 'Every proving test is already in place.'
+        : 'The last audit wrote no proving test. Have a model write them with `corral prove --writer-model NAME`, or search longer with `corral audit --thorough`.',
     );
   else if (dryRun) process.stdout.write(edits.map(diffOf).join(''));
   else {

@@ -1,6 +1,9 @@
 /** `corral check`. */
+import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import { type CheckedGap, checkGaps, describePartial } from '../commands/check-gaps.ts';
+import { readConfig } from '../project/config.ts';
+import { gapsIn } from '../report/gaps.ts';
 import { renderReason } from '../report/parts.ts';
 import { count, printable } from '../report/wording.ts';
 import { nameIn } from '../verdict/test-id.ts';
@@ -9,17 +12,20 @@ import { EXIT } from './exit.ts';
 import { requestHere, type Invocation, type JailFlags, JSON_FLAG, withJailFlags } from './options.ts';
 import { colours as c, printJson, withProgress } from './terminal.ts';
 
-function renderGap(gap: CheckedGap): string {
-  const { id, file, location, state, message, killedBy } = gap;
+/** `line` is where the verdict pointed. */
+function renderGap(gap: CheckedGap, line: number, root: string): string {
+  const { id, file, state, message, killedBy, open } = gap;
+  const { dismissed = [] } = readConfig(root, dirname(join(root, file)));
+  const isDismissed = open.every((mutant) => dismissed.some((each) => each.id === mutant));
   const [killer] = killedBy;
   const word = state === 'closed' ? c.green(state) : c.yellow(state);
   const detail = {
     closed: `Caught by ${killer ? `"${nameIn(killer)}"` : 'the tests'}.`,
-    open: describePartial(gap) ?? message,
+    open: isDismissed ? 'It is dismissed, not caught. The next audit leaves it out.' : (describePartial(gap) ?? message),
     changed: 'Its code has changed, so audit it again.',
     unmeasured: 'It could not be tried.',
   }[state];
-  return `${printable(`${file}:${location.start.line}`)} ${word}, gap ${id}\n  ${printable(detail)}`;
+  return `${printable(`${file}:${line}`)} ${word}, gap ${id}\n  ${printable(detail)}`;
 }
 
 export function addCheck(program: Command, invocation: Invocation): void {
@@ -40,9 +46,10 @@ export function addCheck(program: Command, invocation: Invocation): void {
       if (flags.json) return printJson(result);
       const { gaps, changed, refusals, notes } = result;
       const closed = gaps.filter(({ state }) => state === 'closed').length;
+      const spots = new Map([...audits.keys()].flatMap(gapsIn).map(({ id, spot }) => [id, spot]));
       const lines = [
         ...[...refusals, ...notes].flatMap((reason) => renderReason(reason, c)),
-        ...gaps.map(renderGap),
+        ...gaps.map((gap) => renderGap(gap, (spots.get(gap.id) ?? gap.location).start.line, request.root)),
         ...changed.map((path) => printable(`${path} has changed since the audit.`)),
         gaps.length === 0
           ? 'The last audit left no gap.'

@@ -7,6 +7,7 @@ import { readConfig, CONFIG_FILE, withDismissals } from '../project/config.ts';
 import { fromDisk } from '../project/files.ts';
 import { findRoot } from '../project/root.ts';
 import { type Edit, writeEdits } from '../project/writing.ts';
+import { dismissalOf } from '../report/dismissal.ts';
 import { isHarmless, describeOpinion } from '../report/gaps.ts';
 import { printable, count, listOf } from '../report/wording.ts';
 import { groupBy } from '../support/collections.ts';
@@ -33,8 +34,8 @@ function dismiss(ids: string[], { harmless, reason, json }: Flags): void {
       const dismissals = own.flatMap(({ id, members }) =>
         members.map((mutant) => {
           const why = reason?.trim() || (mutant.opinion?.harmless && describeOpinion(mutant.opinion));
-          if (!why) throw new UsageError(`No model has called gap ${id} harmless. Say why it is, with --reason.`);
-          return { id: mutant.id, reason: why };
+          if (!why) throw new UsageError(`Say why gap ${id} needs no test, with --reason.`);
+          return dismissalOf(mutant, why);
         }),
       );
       const path = posix.join(folder, CONFIG_FILE);
@@ -49,7 +50,9 @@ function dismiss(ids: string[], { harmless, reason, json }: Flags): void {
   else if (gaps.length === 0) console.log('No model has called any of those gaps harmless.');
   else
     console.log(
-      printable(`Dismissed ${count(gaps.length, 'gap')} in ${listOf(files)}. The next audit leaves them out of the grade.`),
+      printable(
+        `Dismissed ${count(gaps.length, 'gap')} in ${listOf(files)}. The next audit leaves those faults out of the grade.\nA pull request that adds a dismissal needs a reviewer's approval.`,
+      ),
     );
 }
 

@@ -43,7 +43,7 @@ export function addList(program: Command): void {
         ),
         ...skipped.map(({ path, reason }) => `skipped  ${path}: ${reason}`),
         ...noise.map((each) => `noise  ${count(each.count, 'fault')} in ${NOISE_KINDS[each.kind]}`),
-        `${count(mutants.length, 'mutant')} in ${count(files.length, 'file')}.`,
+        `${count(mutants.length, 'fault')} in ${count(files.length, 'file')}.`,
       ];
       console.log(printable(lines.join('\n')));
     });

@@ -2,6 +2,8 @@
 import { realpathSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { locateRecord, trustedKeys } from '../commands/verify.ts';
+import { haveTestsChanged } from '../project/changed-tests.ts';
+import { snapshotOnDemand } from '../project/contents.ts';
 import { findLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
@@ -35,6 +37,13 @@ interface Flags {
   json?: boolean;
 }
 
+/** Undefined unless the tests have changed since a verdict that has gaps. */
+function stepIfOutdated(root: string, { gaps = [], run }: Verdict): string[] | undefined {
+  const now = { snapshot: snapshotOnDemand(root), unsaved: new Map<string, Buffer>() };
+  if (gaps.length === 0 || !haveTestsChanged(now, run.code)) return undefined;
+  return ['Next: the tests have changed since this audit, so run `corral check` to see which of its gaps are still open.'];
+}
+
 export function addShow(program: Command): void {
   program
     .command('show')
@@ -49,7 +58,14 @@ export function addShow(program: Command): void {
       const root = findRoot(cwd);
       const last = given === undefined ? findLastAudit(root) : undefined;
       const verdict = last?.partial ? last : openRecord(locateRecord(given, cwd, root), trustedKeys(key)).verdict;
-      const options = { colour: useColour, tone: userSettings({}).tone, sources: auditedSources(root, verdict), verbose };
+      const nextStep = given === undefined && format === 'text' && !json ? stepIfOutdated(root, verdict) : undefined;
+      const options = {
+        nextStep,
+        colour: useColour,
+        tone: userSettings({}).tone,
+        sources: auditedSources(root, verdict),
+        verbose,
+      };
       process.stdout.write(FORMATS[json && format !== 'sarif' && format !== 'stryker' ? 'json' : format](verdict, options));
     });
 }

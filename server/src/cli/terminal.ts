@@ -89,7 +89,9 @@ class Progress {
     if (this.total === 0) return this.redraw ? this.redraw(this.phase) : this.print(this.phase);
     const done = [...this.outcomes.values()].filter(({ isProvisional }) => !isProvisional).length;
     const misses = [...this.outcomes.values()].filter(({ result }) => isMissed(result));
-    const line = `${this.phase}: ${done}/${this.total} decided, ${misses.length} missed so far${this.proofs.size > 0 ? `, ${count(this.proofs.size, 'proof')}` : ''}${this.timeLeft()}`;
+    const unsure = misses.filter(({ isProvisional }) => isProvisional).length;
+    const missed = `${misses.length - unsure} missed${unsure > 0 ? ` and ${unsure} more in doubt` : ''}`;
+    const line = `${this.phase}: ${done}/${this.total} decided, ${missed}${this.proofs.size > 0 ? `, ${count(this.proofs.size, 'proof')}` : ''}${this.timeLeft()}`;
     const filled = Math.round((BAR_WIDTH * done) / Math.max(this.total, 1));
     const latest = misses
       .slice(-MISSES_SHOWN)

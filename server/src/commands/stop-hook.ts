@@ -9,13 +9,13 @@ import { fromDisk } from '../project/files.ts';
 import { commitOf, uncommittedIn } from '../project/git.ts';
 import { findRoot } from '../project/root.ts';
 import { userFolders, writePrivateJson } from '../project/user.ts';
-import { messageOfGap } from '../report/gaps.ts';
+import { gapsIn, messageOfGap, type ShownGap } from '../report/gaps.ts';
 import { count, printable } from '../report/wording.ts';
 import { attempt, parseJson } from '../support/attempt.ts';
 import { shortId } from '../support/hash.ts';
 import { hasNoChange, OBJECTIONS_TO_A_CHANGE } from '../verdict/grading.ts';
 import { Refusal } from '../verdict/refusal.ts';
-import type { Gap, Verdict } from '../verdict/verdict.ts';
+import type { Verdict } from '../verdict/verdict.ts';
 
 /** With the grace that an audit gives to the runs under way, this ends it within 80 seconds. */
 const BUDGET_SECONDS = 64;
@@ -56,8 +56,8 @@ class Memory {
   }
 }
 
-function messageFor(gaps: Gap[], objections: string[], { partial }: Verdict): string {
-  const lines = gaps.slice(0, MOST_GAPS).map((gap) => `- ${gap.id} ${gap.file}:${gap.location.start.line} ${messageOfGap(gap)}`);
+function messageFor(gaps: ShownGap[], objections: string[], { partial }: Verdict): string {
+  const lines = gaps.slice(0, MOST_GAPS).map((gap) => `- ${gap.id} ${gap.file}:${gap.spot.start.line} ${messageOfGap(gap)}`);
   const found = `Corral planted faults in the uncommitted change, and found ${count(gaps.length, 'gap')} in its tests:`;
   return printable(
     [
@@ -89,7 +89,7 @@ export async function wordBeforeStopping(folder: string, signal: AbortSignal): P
     throw new Refusal(reason.code, reason.message);
 
   const { told } = memory;
-  const gaps = (verdict.gaps ?? []).filter(({ mutants }) => mutants.some((id) => !told.includes(id)));
+  const gaps = gapsIn(verdict).filter(({ mutants }) => mutants.some((id) => !told.includes(id)));
   const objections = verdict.reasons.filter(
     ({ code, message }) => OBJECTIONS_TO_A_CHANGE.includes(code) && !told.includes(message),
   );

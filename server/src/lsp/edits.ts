@@ -10,6 +10,7 @@ import { fromDisk, type ReadFile } from '../project/files.ts';
 import { openProject } from '../project/project.ts';
 import { checkWritable, type Edit } from '../project/writing.ts';
 import { editsFor } from '../proof/apply.ts';
+import { dismissalOf } from '../report/dismissal.ts';
 import { isHarmless, describeOpinion } from '../report/gaps.ts';
 import { withSetting } from '../support/json-edit.ts';
 import { Source } from '../syntax/source.ts';
@@ -75,7 +76,7 @@ export async function dismiss(editor: Editor, standing: Standing, id: string, re
     throw new UsageError(
       layer ? 'Wait for the audit to finish, then dismiss the fault.' : 'That fault is no longer known. Audit the file again.',
     );
-  const dismissals = ids.map((each) => ({ id: each, reason }));
+  const dismissals = ids.flatMap((each) => layer.mutants.get(each) ?? []).map((mutant) => dismissalOf(mutant, reason));
   return editSettings(editor, standing, 'Dismiss fault', (text) => withDismissals(text, dismissals));
 }
 
@@ -85,7 +86,7 @@ export function dismissHarmless(editor: Editor, standing: Standing, id: string |
   if (gaps.length === 0) throw new UsageError('No model has called that gap harmless.');
   const dismissals = gaps
     .flatMap(({ marks }) => marks)
-    .flatMap(({ mutant }) => (mutant.opinion ? { id: mutant.id, reason: describeOpinion(mutant.opinion) } : []));
+    .flatMap(({ mutant }) => (mutant.opinion ? dismissalOf(mutant, describeOpinion(mutant.opinion)) : []));
   return editSettings(editor, standing, 'Dismiss as harmless', (text) => withDismissals(text, dismissals));
 }
 

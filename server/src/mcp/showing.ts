@@ -23,14 +23,14 @@ export function stateOf({ gap, marks }: SignedGap): Pick<ShownGap, 'state' | 'wh
 }
 
 export function briefly(signed: SignedGap): ShownGap {
-  const { id, file, location, opinion } = signed.gap;
+  const { id, file, spot, opinion } = signed.gap;
   const message = messageOfGap(signed.gap);
   const shift = signed.marks.map(({ range, mutant }) => range.start.line + 1 - mutant.location.start.line)[0] ?? 0;
   const hasProof = proofsOf(signed.marks.filter(isMiss)).length > 0;
   return {
     id,
     file,
-    line: location.start.line + shift,
+    line: spot.start.line + shift,
     ...(signed.gap.function && { function: signed.gap.function }),
     message,
     ...stateOf(signed),

@@ -4,6 +4,8 @@ import { audit } from '../audit/audit.ts';
 import type { Emit } from '../audit/events.ts';
 import type { Execution } from '../audit/request.ts';
 import { isInside, staysInside } from '../jail/paths.ts';
+import { haveTestsChanged } from '../project/changed-tests.ts';
+import { snapshotOnDemand } from '../project/contents.ts';
 import { fromDisk } from '../project/files.ts';
 import { findLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
@@ -13,7 +15,7 @@ import { editsFor } from '../proof/apply.ts';
 import { describePartialAudit, count, describeCatch, listOf, STATUS_WORDS } from '../report/wording.ts';
 import { WorkerCache } from '../runner/worker-cache.ts';
 import { groupBy, unique } from '../support/collections.ts';
-import { hasNoChange, isMissed, OBJECTIONS_TO_A_CHANGE } from '../verdict/grading.ts';
+import { hasNoChange, isMissed } from '../verdict/grading.ts';
 import { UsageError } from '../verdict/refusal.ts';
 import type { Verdict, Proof } from '../verdict/verdict.ts';
 import { changedTestFiles, testFilesFor } from '../workspace/changed-tests.ts';
@@ -40,7 +42,7 @@ function headlineOf(verdict: Verdict): string {
 function nextAfterAudit(hasGaps: boolean, isPartial: boolean, hasProblems: boolean): string {
   if (isPartial) return `${hasGaps ? `${WORK_ON_GAPS} ` : ''}Call audit again to go on from here.`;
   if (hasGaps) return WORK_ON_GAPS;
-  return hasProblems ? 'Mend that, and call audit again.' : 'No gap is open.';
+  return hasProblems ? 'Mend that, and call audit again. If it is intended, tell the user.' : 'No gap is open.';
 }
 
 /** What the user gave to `corral mcp`. */
@@ -71,7 +73,8 @@ export class Tools {
     const { verdict, warnings } = result;
     const { status, killRate, reasons, mutants, partial } = verdict;
     if (status !== 'inconclusive' || partial || mutants.some(isMissed)) this.workspace.keep(result);
-    const objections = reasons.filter(({ code }) => status === 'inconclusive' || OBJECTIONS_TO_A_CHANGE.includes(code));
+    // The summary gives the rate already.
+    const objections = reasons.filter(({ code }) => code !== 'under-the-bar' && !hasNoChange(verdict));
     const problems = [...objections.map(describeProblem), ...warnings].slice(0, MOST_PROBLEMS);
     const own = signedGaps(await this.standings()).filter(({ layer }) => layer.verdict === verdict);
     return {
@@ -95,8 +98,11 @@ export class Tools {
     const isLeft = (signed: SignedGap): boolean => ['open', 'changed'].includes(stateOf(signed).state);
     const page = await fullPageOf(all.slice(from).filter(isLeft));
     const more = page.cursor ? ` For more, call gaps with the cursor "${page.cursor}".` : '';
+    const now = { snapshot: snapshotOnDemand(this.root), unsaved: new Map<string, Buffer>() };
+    const mayBeClosed = unique(all.map(({ layer }) => layer.verdict?.run.code)).some((code) => haveTestsChanged(now, code));
+    const caveat = mayBeClosed ? ' Tests have changed since the audit, and only check shows which gaps they close.' : '';
     return {
-      summary: `${count(all.filter(isLeft).length, 'gap')} open, worst first.`,
+      summary: `${count(all.filter(isLeft).length, 'gap')} open, worst first.${caveat}`,
       ...page,
       next:
         page.total > 0

@@ -42,6 +42,12 @@ export function recallTestFile(digest: string | undefined, now: Source): Source 
   return bytes && hashOfCode(bytes) === hash ? new Source(now.path, bytes) : undefined;
 }
 
+/** Whether any file of tests is new or edited since the audit with this `digestOfCode`. False if the cache has lost that. */
+export function haveTestsChanged(project: Contents, digest: string | undefined): boolean {
+  const before = recallCode(digest);
+  return before.size > 0 && hashesOfCode(project).some(([path, hash]) => isTestFile(path) && before.get(path) !== hash);
+}
+
 /** `digest` is the audit's `digestOfCode`. Undefined unless some files of tests have changed, and nothing that other tests could use. */
 export function onlyChangedTests(project: Contents, digest: string | undefined): string[] | undefined {
   const before = recallCode(digest);

@@ -23,9 +23,9 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("Variables for the tests. Nothing is read from the user's environment."),
   dismissed: z
-    .array(z.strictObject({ id: z.string(), reason: z.string().trim().min(1) }))
+    .array(z.strictObject({ id: z.string(), fault: z.string().optional(), reason: z.string().trim().min(1) }))
     .optional()
-    .describe('Mutants to ignore, each with the reason why.'),
+    .describe('Mutants to ignore, each with the reason why. `fault` is only for the reader.'),
   noise: z.array(z.string().min(1)).optional().describe('More calls to leave alone, such as `audit.track` or `*.emitMetric`.'),
   minKillRate: z.number().min(0).max(1).optional().describe('The kill rate under which a verdict needs review. Default 0.8.'),
   goals: z

@@ -1,6 +1,6 @@
 /** The two or three sentences at the head of a verdict. They are built from its measurements alone. */
 import { groupBy, unique } from '../support/collections.ts';
-import { countOutcomes, isAccident, isMissed, isUnexercisedProperty } from '../verdict/grading.ts';
+import { countOutcomes, isAccident, isMissed, isUnexercisedProperty, OBJECTIONS_TO_A_CHANGE } from '../verdict/grading.ts';
 import { CANNOT_AUDIT, type JudgedMutant, type Verdict } from '../verdict/verdict.ts';
 import { gapsIn, placeOf, type ShownGap } from './gaps.ts';
 import { count, describeCatch, listOf, quoted } from './wording.ts';
@@ -104,6 +104,7 @@ function unaudited({ skipped }: Verdict): string[] {
 /** With no missed mutant, what else keeps the code from being fully guarded. */
 function lesserGap({ tests, files, mutants, protection, reasons, notes }: Verdict): string[] {
   if ([...reasons, ...notes].some(({ code }) => code === 'guard-removed')) return ['Check that this is intended.'];
+  if (reasons.some(({ code }) => OBJECTIONS_TO_A_CHANGE.includes(code))) return ['The change itself still needs a review.'];
   const [idle, unrun] = [tests.find(isUnexercisedProperty), files.find(({ uncoveredLines }) => uncoveredLines.length > 0)];
   if (idle) return [`The property ${quoted(idle.name)} in ${idle.file} was never exercised.`];
   if (unrun) return [`No test runs ${unrun.path}:${unrun.uncoveredLines[0]}.`];

@@ -82,7 +82,7 @@ export function renderGaps(
       .slice(MOST_IN_FULL, MOST_LISTED)
       .map(
         (gap) =>
-          `${c.cyan(printable(placeOf(gap)))} ${printable([messageOfGap(gap), gap.opinion && describeOpinion(gap.opinion)].filter(Boolean).join(' '))}`,
+          `${c.cyan(printable(placeOf(gap)))} ${printable([messageOfGap(gap), gap.opinion && describeOpinion(gap.opinion)].filter(Boolean).join(' '))} ${c.dim(`(gap ${gap.id})`)}`,
       ),
     ...(left > 0 ? [c.dim(`And ${count(left, 'more gap')}. See all with: corral show --verbose`)] : []),
     ...(harmless.length > 0 ? [c.dim(printable(folded))] : []),

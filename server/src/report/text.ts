@@ -150,6 +150,8 @@ function nextStepAfter(verdict: Verdict): string[] {
     return [
       'Next: audit again to go on from here. Meanwhile `corral show`, `check`, `prove` and `apply` work on what was found.',
     ];
+  if (gaps.length === 0 && verdict.reasons.some(({ code }) => code === 'rules-loosened'))
+    return ['Next: take that out of the change, or have a reviewer approve it and merge despite this verdict.'];
   if (verdict.killRate === null || gaps.length === 0) return [];
   if (verdict.proofs.length > 0)
     return ['Next: read the new tests with `corral apply --dry-run`. Without the flag, it adds them.'];

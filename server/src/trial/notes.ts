@@ -26,7 +26,7 @@ function notesOnGroup({ name, note, needsCold, tests, setAside, reach }: GroupPr
 
 export function notesOn(step: Step, groups: GroupProfile[]): Reason[] {
   const restarted = groups.filter(({ reloads }) => reloads === false).map(({ name }) => name);
-  const message = `Under \`${step.command}\`, ${restarted.join(', ')} cannot be loaded twice in one process, so some runs took a new one.`;
+  const message = `Under \`${step.command}\`, ${restarted.join(', ')} cannot be loaded twice in one process, so some runs took a new one. That costs only time.`;
   return [...groups.flatMap(notesOnGroup), ...(restarted.length > 0 ? [{ code: 'no-reload', message }] : [])];
 }
 

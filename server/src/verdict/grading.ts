@@ -177,4 +177,4 @@ export function protectionOf({ results, uncoveredLines, unexercisedProperties }:
 }
 
 /** The codes of the reasons for which a change needs review, whatever its kill rate. */
-export const OBJECTIONS_TO_A_CHANGE = ['tests-weakened', 'guard-removed'];
+export const OBJECTIONS_TO_A_CHANGE = ['tests-weakened', 'guard-removed', 'rules-loosened'];

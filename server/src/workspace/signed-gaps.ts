@@ -1,13 +1,12 @@
 /** The gaps that were signed, each with what is left of it now. Unlike a squiggle's, such a gap's id holds as its faults are caught. */
-import { gapsIn } from '../report/gaps.ts';
+import { gapsIn, type ShownGap } from '../report/gaps.ts';
 import { onceFor } from '../support/collections.ts';
-import type { Gap } from '../verdict/verdict.ts';
 import type { Layer } from './layer.ts';
 import type { Mark } from './marks.ts';
 import type { Standing } from './standing.ts';
 
 export interface SignedGap {
-  gap: Gap;
+  gap: ShownGap;
   standing: Standing;
   layer: Layer;
   /** None if its code has been edited since. */
@@ -20,7 +19,7 @@ const gapsOf = onceFor(gapsIn);
 export function signedGaps(standings: Standing[]): SignedGap[] {
   const all = standings.flatMap((standing) =>
     standing.layers.flatMap((layer, index) => {
-      const isRetried = ({ lead }: ReturnType<typeof gapsIn>[number]): boolean =>
+      const isRetried = ({ lead }: ShownGap): boolean =>
         standing.layers
           .slice(0, index)
           .some(

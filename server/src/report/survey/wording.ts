@@ -8,25 +8,30 @@ import { count, quoted } from '../wording.ts';
 const MOST_PLACES = 10;
 const MOST_FOLDERS = 15;
 const NEARLY_ALL = 0.9;
+const WIDE_RANGE = 0.4;
 
 export const HOW_IT_IS_MEASURED =
   'Corral plants small faults in the code, and runs the tests against a random sample of them. The rate is the share that the tests catch. Each range holds the true rate 19 times in 20.';
 
 const whole = (rate: number): number => Math.round(100 * rate);
 
-export function describeRate({ killRate }: Estimate): string {
-  return killRate === null ? 'unknown' : `${whole(killRate)}%`;
+const saysNothing = ({ low, high }: Estimate): boolean => high - low > NEARLY_ALL;
+
+export function describeRate(estimate: Estimate): string {
+  const { killRate } = estimate;
+  return killRate === null || saysNothing(estimate) ? 'unknown' : `${whole(killRate)}%`;
 }
 
 /** Rounded outward, so that it never claims more than is known. */
-export function describeRange({ killRate, low, high }: Estimate): string {
-  if (killRate === null) return '';
+export function describeRange(estimate: Estimate): string {
+  const { killRate, low, high } = estimate;
+  if (killRate === null || saysNothing(estimate)) return '';
   return high - low < 1e-9 ? 'exact' : `${Math.floor(100 * low + 1e-9)} to ${Math.ceil(100 * high - 1e-9)}%`;
 }
 
 export function headlineOf({ estimate }: Survey): string {
   if (estimate.mutants === 0) return 'There is no code here to plant faults in.';
-  if (estimate.killRate === null) return 'Too little could be tried to estimate a rate.';
+  if (estimate.killRate === null || saysNothing(estimate)) return 'Too little could be tried to estimate a rate.';
   const range = describeRange(estimate);
   return range === 'exact'
     ? `The tests catch ${describeRate(estimate)} of the planted faults.`
@@ -51,7 +56,7 @@ export type PlaceToStart = Survey['files'][number] & { gap: Gap | undefined };
 /** The files that are most in need, each with the worst gap that the sample found in it. */
 export function placesToStart({ files, gaps }: Survey): PlaceToStart[] {
   return files
-    .filter(({ killRate, tried }) => tried > 0 && killRate !== 1)
+    .filter(({ killRate, tried }) => tried > 0 && killRate !== null && killRate !== 1)
     .slice(0, MOST_PLACES)
     .map((file) => ({ ...file, gap: gaps.find((gap) => gap.file === file.file) }));
 }
@@ -73,10 +78,14 @@ export function mainFolders({ folders, estimate }: Survey, most = MOST_FOLDERS):
 
 export function nextStepOf(survey: Survey): string {
   const [first] = placesToStart(survey);
-  const { tried, mutants } = survey.estimate;
+  const { tried, mutants, low, high } = survey.estimate;
+  const again =
+    high - low > WIDE_RANGE
+      ? 'The sample is too small to say much. Survey again, or give a larger --budget.'
+      : 'Survey again to narrow the ranges.';
   const steps = [
     ...(first ? [`See all the gaps of a file with ${quoted(`corral audit ${quote(first.file)}`, Infinity)}.`] : []),
-    ...(tried > 0 && tried < mutants ? ['Survey again to narrow the ranges.'] : []),
+    ...(tried > 0 && tried < mutants ? [again] : []),
   ];
   return steps.join(' ');
 }
