@@ -21,6 +21,8 @@ import { Tally } from './tally.ts';
 export const ILL_TYPED = 'the type checker rejects it: ';
 
 const LONGEST_COMPLAINT = 200;
+/** The text may be a credential, which the cache must not hold. */
+const QUOTES_A_TEXT = /"[^"']/;
 const complaintsSchema = z.record(z.string(), z.string());
 
 type Checked = { context: TrialContext; plan: Plan };
@@ -92,7 +94,10 @@ async function recallOrAsk({ command, readsLayout }: FaultCheck, mutants: Set<Mu
   const answer = await ask(command, new Set(unknown), checked);
   if ('outOfTime' in answer) return { outOfTime: mutants };
   if ('failure' in answer) return answer;
-  for (const mutant of unknown) notebook?.set(keyOf(mutant), answer.complaints[mutant.id] ?? '');
+  for (const mutant of unknown) {
+    const complaint = answer.complaints[mutant.id] ?? '';
+    if (!QUOTES_A_TEXT.test(complaint)) notebook?.set(keyOf(mutant), complaint);
+  }
   return { complaints: { ...known, ...answer.complaints } };
 }
 
