@@ -183,7 +183,7 @@ const ROWS = {
   ],
   'several kinds of fault above a lone one': [
     {
-      a: miss('1', { stake: 'result' }),
+      a: miss('1', { operator: 'boundary', proof: 'p' }),
       b: miss('3'),
       c: miss('3', { operator: 'boundary' }),
       d: miss('3', { operator: 'string' }),

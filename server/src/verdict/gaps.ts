@@ -40,7 +40,7 @@ const EFFECTS = {
 };
 
 /** Where faults of this many kinds are missed, the code is untested. A lone fault more often changes nothing. */
-const BREADTH = { kinds: 3, weight: 2 };
+const MANY_KINDS = 3;
 
 const LITERAL = /^(string|number|boolean)$/;
 
@@ -87,10 +87,11 @@ function effectOf(miss: Miss): keyof typeof EFFECTS {
 
 function scoreAsGap(members: Miss[]): number[] {
   const weight = Math.max(...members.map((miss) => STAKES[miss.context?.stake ?? 'other'] + EFFECTS[effectOf(miss)]));
-  const isBroad = !members.every(isMinor) && unique(members.map(({ operator }) => operator)).length >= BREADTH.kinds;
+  const isBroad = unique(members.map(({ operator }) => operator)).length >= MANY_KINDS;
   return [
     Number(!members.every(isCalledHarmless)),
-    weight + (isBroad ? BREADTH.weight : 0),
+    weight,
+    Number(isBroad),
     Number(members.some(({ proof }) => proof)),
     members.length,
   ];
