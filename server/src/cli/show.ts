@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { locateRecord, trustedKeys } from '../commands/verify.ts';
 import { haveTestsChanged } from '../project/changed-tests.ts';
-import { snapshotOnDemand } from '../project/contents.ts';
+import { savedContentsOf } from '../project/contents.ts';
 import { findLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
 import { userSettings } from '../project/user.ts';
@@ -39,7 +39,7 @@ interface Flags {
 
 /** Undefined unless the tests have changed since a verdict that has gaps. */
 function stepIfOutdated(root: string, { gaps = [], run }: Verdict): string[] | undefined {
-  const now = { snapshot: snapshotOnDemand(root), unsaved: new Map<string, Buffer>() };
+  const now = savedContentsOf(root);
   if (gaps.length === 0 || !haveTestsChanged(now, run.code)) return undefined;
   return ['Next: the tests have changed since this audit, so run `corral check` to see which of its gaps are still open.'];
 }

@@ -31,7 +31,7 @@ export async function unchangedTests(verdict: Verdict | undefined, before: Sourc
     .map(({ id }) => testIn(id));
 }
 
-/** `missed` has, by id, how the `unchanged` tests missed each mutant that they are known to. Any other that is not killed meets them too. */
+/** `missed` has, by id, how the `unchanged` tests missed each mutant that they are known to. A mutant that is not in it, and that no changed test kills, is then tried against all the tests. */
 export async function checkChangedFirst(
   request: CheckRequest,
   unchanged: TestId[],

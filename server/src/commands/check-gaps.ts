@@ -1,7 +1,7 @@
 /** Says which of a verdict's gaps the tests have closed since. */
 import type { Emit } from '../audit/events.ts';
 import { onlyChangedTests, recallTestFile } from '../project/changed-tests.ts';
-import { snapshotOnDemand } from '../project/contents.ts';
+import { savedContentsOf } from '../project/contents.ts';
 import { fromDisk } from '../project/files.ts';
 import { ELIDED, REDACTED } from '../record/redaction.ts';
 import { gapsIn, type ShownGap } from '../report/gaps.ts';
@@ -67,7 +67,7 @@ async function checkAudit(verdict: Verdict, ids: string[], request: GapRequest, 
   const gaps = chosenGaps(verdict, ids);
   const mutants = gaps.flatMap(({ members }) => members);
   // The other tests have missed these mutants already, unless the command is now another.
-  const now = { snapshot: snapshotOnDemand(request.root), unsaved: new Map<string, Buffer>() };
+  const now = savedContentsOf(request.root);
   const testFiles = request.command === undefined && !request.buffers ? onlyChangedTests(now, verdict.run.code) : undefined;
   const sources = (testFiles ?? []).flatMap((path) => fromDisk(request.root)(path) ?? []);
   const unchanged = await Promise.all(

@@ -5,7 +5,7 @@ import type { Emit } from '../audit/events.ts';
 import type { Execution } from '../audit/request.ts';
 import { isInside, staysInside } from '../jail/paths.ts';
 import { haveTestsChanged } from '../project/changed-tests.ts';
-import { snapshotOnDemand } from '../project/contents.ts';
+import { savedContentsOf } from '../project/contents.ts';
 import { fromDisk } from '../project/files.ts';
 import { findLastAudit } from '../project/last-audit.ts';
 import { findRoot } from '../project/root.ts';
@@ -98,7 +98,7 @@ export class Tools {
     const isLeft = (signed: SignedGap): boolean => ['open', 'changed'].includes(stateOf(signed).state);
     const page = await fullPageOf(all.slice(from).filter(isLeft));
     const more = page.cursor ? ` For more, call gaps with the cursor "${page.cursor}".` : '';
-    const now = { snapshot: snapshotOnDemand(this.root), unsaved: new Map<string, Buffer>() };
+    const now = savedContentsOf(this.root);
     const mayBeClosed = unique(all.map(({ layer }) => layer.verdict?.run.code)).some((code) => haveTestsChanged(now, code));
     const caveat = mayBeClosed ? ' Tests have changed since the audit, and only check shows which gaps they close.' : '';
     return {

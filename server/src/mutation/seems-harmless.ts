@@ -1,6 +1,6 @@
 /** Faults that are seldom worth a test, though no rule proves that of them all. They are reported last. It knows no language. */
 import type { Fault } from '../languages/language.ts';
-import { ancestry, nameOfFunction } from '../languages/shape.ts';
+import { ancestry, nameOfFunction, withoutParentheses } from '../languages/shape.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
 import { branchAround, type Tree } from './parts.ts';
 
@@ -14,7 +14,7 @@ const COPIES = /^[^=]+ = ([A-Za-z_@][\w.]*);?$/;
 /** Tests of whether `x` is there and holds anything. */
 const IS_PRESENT = /^(x|x (is not|!==?) (None|nil|null|NULL|undefined|""|'')|(len\(x\)|x\.length) (>|!==?) 0)$/;
 
-export interface Site {
+export interface FaultInCode {
   fault: Fault;
   /** The smallest node that holds the fault, its statement and its function. */
   node: SyntaxNode;
@@ -25,12 +25,12 @@ export interface Site {
   infects: boolean | undefined;
 }
 
-function tunesLargeNumber({ fault, statement }: Site): boolean {
+function tunesLargeNumber({ fault, statement }: FaultInCode): boolean {
   return fault.operator === 'number' && Number(fault.replacement) > LARGE_NUMBER && !/[<>]/.test(statement.text);
 }
 
 /** The caller has the object, or the argument, already. */
-function returnsWhatItWasGiven({ fault, statement, owner, tree }: Site): boolean {
+function returnsWhatItWasGiven({ fault, statement, owner, tree }: FaultInCode): boolean {
   const [, name] = /^(?:return )?(\w+);?$/.exec(statement.text) ?? [];
   if (fault.operator !== 'return-value' || name === undefined) return false;
   if (name === 'this' || name === 'self') return true;
@@ -40,18 +40,18 @@ function returnsWhatItWasGiven({ fault, statement, owner, tree }: Site): boolean
   return isParameter && isOnlyReturn && !isAssigned;
 }
 
-function setsWhatIsLikelySet({ fault, statement, owner }: Site): boolean {
+function setsWhatIsLikelySet({ fault, statement, owner }: FaultInCode): boolean {
   if (fault.operator !== 'delete-statement') return false;
   const isInConstructor = owner !== undefined && CONSTRUCTOR.test(nameOfFunction(owner));
   return EMPTIES.test(statement.text) || (isInConstructor && /^(@\w+ = false|super)$/.test(statement.text));
 }
 
-function searchesFromTheOtherEnd({ fault, statement }: Site): boolean {
+function searchesFromTheOtherEnd({ fault, statement }: FaultInCode): boolean {
   return fault.replacement === 'lastIndexOf' && /\.indexOf\([^()]*\) *([=!]==? *-1|> *-1|>= *0|< *0)/.test(statement.text);
 }
 
 /** As in `found = true; break;`, where going on finds the same. */
-function goesOnAfterFinding({ fault, statement }: Site): boolean {
+function goesOnAfterFinding({ fault, statement }: FaultInCode): boolean {
   const [before, last, other] = statement.parent?.parts ?? [];
   const isBreak = fault.operator === 'delete-statement' && last === statement && !other && /^break;?$/.test(statement.text);
   const isInSwitch = statement.above(({ type }) => /switch|^(for|while|do)_/.test(type))?.type.includes('switch') ?? false;
@@ -59,7 +59,7 @@ function goesOnAfterFinding({ fault, statement }: Site): boolean {
 }
 
 /** As in `if (name) user.name = name`, which then also copies an empty name. */
-function copiesAnEmptyValue({ fault, tree }: Site): boolean {
+function copiesAnEmptyValue({ fault, tree }: FaultInCode): boolean {
   const branch = /^(condition-true|boundary)$/.test(fault.operator) ? branchAround(fault, tree) : undefined;
   const [only, other] = branch?.body ?? [];
   const [, copied] = (only && !other && COPIES.exec(only.text)) || [];
@@ -68,20 +68,21 @@ function copiesAnEmptyValue({ fault, tree }: Site): boolean {
 }
 
 /** The last `else if` of a chain, which no test finds false. Most such chains list all that can occur. */
-function takesTheLastCase({ fault, node, infects }: Site): boolean {
-  const branch = ancestry(node).find(({ role }) => role === 'condition')?.parent;
+function takesTheLastCase({ fault, node, infects }: FaultInCode): boolean {
+  const condition = ancestry(node).find(({ role }) => role === 'condition');
+  const branch = condition?.parent;
   if (fault.operator !== 'condition-true' || infects !== false || !branch || branch.field('alternative')) return false;
-  const isWhole = branch.field('condition')?.text.replace(/^\((.*)\)$/s, '$1') === node.text;
+  const isWhole = withoutParentheses(condition).text === node.text;
   const isLast = branch.parent?.parts.at(-1) === branch;
   return isWhole && isLast && (branch.role === 'alternative' || branch.parent?.type === 'else_clause');
 }
 
-function fillsAnEmptyText({ fault, node, statement }: Site): boolean {
+function fillsAnEmptyText({ fault, node, statement }: FaultInCode): boolean {
   const isOneArm = /ternary|conditional/.test(node.parent?.type ?? '') && !statement.field('condition');
   return fault.operator === 'string' && /^(''|""|``)$/.test(node.text) && isOneArm;
 }
 
-const RULES: ((site: Site) => boolean)[] = [
+const RULES: ((found: FaultInCode) => boolean)[] = [
   ({ fault }): boolean => fault.operator === 'drop-optional',
   tunesLargeNumber,
   returnsWhatItWasGiven,
@@ -93,6 +94,6 @@ const RULES: ((site: Site) => boolean)[] = [
   fillsAnEmptyText,
 ];
 
-export function seemsHarmless(site: Site): boolean {
-  return RULES.some((rule) => rule(site));
+export function seemsHarmless(found: FaultInCode): boolean {
+  return RULES.some((rule) => rule(found));
 }

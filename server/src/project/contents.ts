@@ -33,6 +33,11 @@ export interface Contents {
   unsaved: ReadonlyMap<string, Buffer>;
 }
 
+/** The project as it is saved, with no editor's changes. It is read when first needed. */
+export function savedContentsOf(root: string): Contents {
+  return { snapshot: snapshotOnDemand(root), unsaved: new Map() };
+}
+
 /** By path, with an editor's unsaved changes. */
 export function contentsOf({ snapshot, unsaved }: Contents): Map<string, Buffer> {
   return new Map([...snapshot().contents, ...unsaved]);

@@ -155,7 +155,7 @@ async function sortFailures(
   };
   const [flaky, setAside] = [[] as TestProfile[], failures.filter(isStarved).map(aside('starved'))];
 
-  /** A pass by itself shows nothing, since a test may fail only after others. So then the retries go on with the whole files. */
+  /** Whether these tests fail every retry when run without the rest of their files. One that passes so may still fail after other tests. */
   const keepFailingAlone = async (ids: TestId[]): Promise<boolean> => {
     for (let retry = 1; retry < RETRIES_OF_A_FAILURE; retry++) {
       const failed = failuresIn(await runOn('clean', unique(ids.map(({ file }) => file)), ids)).map(({ id }) => showTest(id));

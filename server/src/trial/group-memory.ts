@@ -95,7 +95,7 @@ export class GroupMemory {
   /** Changes when a function that the test runs does, or when it comes to run another. */
   readonly digestOfTest = onceFor((test: TestProfile) => this.functions.digestOf([...this.functionsOf(test), ...this.shared]));
 
-  /** The runs in which mutants were last parted, as their ids. It only chooses what to try first, so it outlasts any edit. */
+  /** The sets of mutants, by id, that last passed in shared runs. It only chooses what to try first, so it outlasts any edit. */
   recallPlan(): string[][] {
     return this.notebooks.killers.get(`plan ${this.group.name}`, z.array(z.array(z.string()))) ?? [];
   }

@@ -144,7 +144,7 @@ class Separation<Member> {
   }
 }
 
-/** Leaves out each run whose members are parted just as well by the others. */
+/** Drops each run that adds nothing: the remaining runs already keep its members apart from the same others. */
 function withoutSpareRuns<Member>(runs: Member[][]): Member[][] {
   const maskersOf = (member: Member, some: Set<Member>[]): number => {
     const [first, ...rest] = some.filter((run) => run.has(member));

@@ -12,7 +12,7 @@ import { judges, nearTestsOf, timeOf, waitsOf, type GroupProfile, type TestProfi
 
 /** Leaving files out saves little where the near ones hold more than this share of the tests. */
 const MOST_TESTS_NEAR = 2 / 3;
-/** To try it takes one more run of the near files. Where that run is long, they must hold no more than that share of the time too. */
+/** The shortcut is checked by one more run of the near files. If that takes longer than this, their share of the time counts too. */
 const LONG_RUN_MS = 2000;
 const WORTH_SKIPPING_MS = 50;
 
