@@ -14,8 +14,9 @@ export function deadlineFor(baselineMs: number): number {
   return Math.round(5000 + 3 * baselineMs);
 }
 
+/** A whole number, since that is all that the runtimes can read. */
 export function stepLimitFor(baselineSteps: number, { stepFloor }: Pick<Language, 'stepFloor'>, patient: boolean): number {
-  return Math.max(patient ? stepFloor : stepFloor / EARLY_LIMIT, 100 * baselineSteps);
+  return Math.round(Math.max(patient ? stepFloor : stepFloor / EARLY_LIMIT, 100 * baselineSteps));
 }
 
 export function timedAfterStepsFor(baselineSteps: number, { stepFloor }: Pick<Language, 'stepFloor'>): number {
