@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { separate } from '../../server/src/trial/separation.ts';
 
 /** Members are numbers. `fails` says whether the tests fail with these on, and `hides` maps a member to one that keeps it from acting. */
-async function check(count, { fails = () => false, hides = {}, earlier }) {
+async function check(count, { fails = () => false, hides = {}, overlap = () => false, earlier }) {
   let failures = 0;
   const passing = [];
   const run = async (members) => {
@@ -16,7 +16,7 @@ async function check(count, { fails = () => false, hides = {}, earlier }) {
   const { alone, plan } = await separate(members, {
     run,
     plan: earlier,
-    overlap: () => false,
+    overlap,
     mayHide: (a, b) => hides[b] === a,
   });
   for (const member of members.filter((each) => !alone.includes(each)))
@@ -32,6 +32,14 @@ describe('mutants that are tried together', () => {
   it('take a number of runs that grows with the logarithm of their count', async () => {
     const runs = await Promise.all([16, 64, 256].map(async (count) => (await check(count, {})).runs));
     assert.deepEqual(runs, [8, 12, 16]);
+  });
+  it('take hardly more where some replace the same code', async () => {
+    const overlap = (a, b) => a < 4 && b < 4;
+    assert.ok((await check(64, { overlap })).runs <= 14);
+  });
+  it('give the last few a run each, with none wasted on them together', async () => {
+    const first = await check(32, {});
+    assert.equal((await check(35, { earlier: first.plan })).runs, first.runs + 3);
   });
   it('leave alone one that fails by itself', async () =>
     assert.ok((await check(32, { fails: (on) => on.includes(9) })).alone.includes(9)));

@@ -11,6 +11,7 @@ import { climb, type Case, type Ranked } from './climb.ts';
 import { Confirmation } from './confirmation.ts';
 import type { TrialContext } from './context.ts';
 import { carryOver } from './first-look.ts';
+import { cheapestWholeRun } from './ladder.ts';
 import { STAGES, type Stage, type Standing } from './moves.ts';
 import type { StepMemory } from './outcome-cache.ts';
 import { hasPassedAll, firstKill, isMoot, outcomeOf } from './outcome.ts';
@@ -147,9 +148,12 @@ export class Schedule {
       this.context.budget.isLimited ? hasPassedAll(standings) : standings.some(Boolean) && !firstKill(standings);
     const missed = this.cases.filter(isMissed);
     this.context.beforeConfirming?.(missed.map(({ mutant }) => mutant));
-    await this.meetWholeGroups();
     const cohorts = this.pool.ready.abilities.restarts ? [groups] : groups.map((each) => [each]);
-    await Promise.all(cohorts.map((cohort) => this.confirm(cohort)));
+    const confirmAll = (): Promise<unknown> => Promise.all(cohorts.map((cohort) => this.confirm(cohort)));
+    // A pass on the clean rung needs no batch, so where all whole runs take that rung the batches have no one to wait for.
+    const areBatchesFull = groups.every(({ group }) => cheapestWholeRun(group, false).rung === 'clean');
+    await Promise.all([this.meetWholeGroups(), areBatchesFull && confirmAll()]);
+    await confirmAll();
   }
 
   private async meetWholeGroups(): Promise<void> {
@@ -160,31 +164,39 @@ export class Schedule {
     await Promise.all(groups.map((ranked) => this.meetWholeGroup(ranked)));
   }
 
+  /** The shared runs come in rounds, and the mutants that go alone fill the gaps between those. */
   private async meetWholeGroup(ranked: Ranked): Promise<void> {
-    const { group, rank } = ranked;
-    const waiting = (): Case[] => this.cases.filter((each) => this.isDue('together', each, ranked));
-    const actsAtLoad = ({ number }: Case): boolean => group.reach.get(number)?.scope === 'load';
-    const goAlone = (some: Case[]): Promise<void> => {
-      for (const each of some) this.advance(each, ranked, { at: 'alone' });
-      return this.climbAll(ranked, 'alone');
-    };
-
-    const sample = spreadOver(waiting().filter(actsAtLoad), LOAD_SAMPLE);
-    await goAlone(sample);
-    if (sample.some(({ standings }) => standings[rank]?.at === 'killed')) await goAlone(waiting().filter(actsAtLoad));
-
-    const members = waiting();
-    for (const { mutant } of members) this.context.outcomes?.noteSource(mutant.id, 'run');
+    const { group } = ranked;
+    const waiting = this.cases.filter((each) => this.isDue('together', each, ranked));
     // A fork needs no new load unless one of its mutants acts at load, so those keep to themselves.
-    const kinds = [...groupBy(members, (each) => group.state === 'forked' && actsAtLoad(each)).values()];
-    const standings = await spendOn('together', () =>
-      Promise.all(kinds.map((own) => tryTogether(own, ranked, this.pool, this.context))),
-    );
-    for (const [each, standing] of standings.flatMap((own) => [...own])) {
-      this.advance(each, ranked, standing);
-      this.announce(each);
-    }
-    await this.climbAll(ranked, 'alone');
+    const kinds = groupBy(waiting, (each) => group.state === 'forked' && actsAtLoad(each, group));
+    await Promise.all([this.climbAll(ranked, 'alone'), ...[...kinds.values()].map((own) => this.shareRuns(own, ranked))]);
+  }
+
+  private async shareRuns(waiting: Case[], ranked: Ranked): Promise<void> {
+    const { group, rank } = ranked;
+    const climbAlone = (some: Case[]): Promise<unknown> => Promise.all(some.map((each) => this.climbFrom('alone', each, ranked)));
+    const goAlone = (some: Case[]): Promise<unknown> => {
+      for (const each of some) this.advance(each, ranked, { at: 'alone' });
+      return climbAlone(some);
+    };
+    const stillWaiting = (some: Case[]): Case[] => some.filter((each) => this.isDue('together', each, ranked));
+
+    const atLoad = waiting.filter((each) => actsAtLoad(each, group));
+    const sample = spreadOver(atLoad, LOAD_SAMPLE);
+    await goAlone(sample);
+    const hasKill = sample.some(({ standings }) => standings[rank]?.at === 'killed');
+    const rest = goAlone(hasKill ? stillWaiting(atLoad) : []);
+
+    const meetTogether = async (members: Case[]): Promise<void> => {
+      for (const { mutant } of members) this.context.outcomes?.noteSource(mutant.id, 'run');
+      for (const [each, standing] of await spendOn('together', () => tryTogether(members, ranked, this.pool, this.context))) {
+        this.advance(each, ranked, standing);
+        this.announce(each);
+      }
+      await climbAlone(members);
+    };
+    await Promise.all([rest, meetTogether(stillWaiting(waiting))]);
   }
 
   private async confirm(cohort: Ranked[]): Promise<void> {
@@ -246,6 +258,10 @@ export class Schedule {
     else if (typeof result === 'object' && result.outcome !== 'uncovered')
       this.context.announce(mutant, result, (needsCold === true || !this.hasAllGroups) && result.outcome !== 'killed');
   }
+}
+
+function actsAtLoad({ number }: Case, { reach }: GroupProfile): boolean {
+  return reach.get(number)?.scope === 'load';
 }
 
 function isStage(at: Standing['at']): boolean {

@@ -3,7 +3,7 @@
  * and the other skips filling it. So each must pass, for every other, in some run where that other did not act.
  * That takes about twice the logarithm of their count. How a run is made is the caller's business, so all of this is pure.
  */
-import { halves, without } from '../support/collections.ts';
+import { compareScores, halves, without } from '../support/collections.ts';
 
 /** With fewer members than this, a run for each is as quick. */
 const FEWEST = 4;
@@ -58,29 +58,52 @@ class Separation<Member> {
 
   async settle(): Promise<void> {
     const { plan = [] } = this.separating;
-    await Promise.all(plan.filter(({ length }) => length > 2).map((members) => this.attempt(members)));
+    await Promise.all(plan.filter(({ length }) => length > 1).map((members) => this.attempt(members)));
     while (this.maskers.size > 0) {
-      // A run of two settles no more than two runs alone would, and may not settle them at all.
-      const shared = this.nextRuns().filter(({ length }) => length > 2);
+      const shared = this.nextRuns().filter((run) => this.isWorthMaking(run));
       if (shared.length === 0) return this.leaveAlone([...this.maskers.keys()]);
       await Promise.all(shared.map((members) => this.attempt(members)));
     }
   }
 
-  /** Each open member goes into the first run in which it parts more pairs than it joins. */
+  /** A run of two, or of the last few members, saves nothing unless it settles them. */
+  private isWorthMaking(run: Member[]): boolean {
+    const settled = run.filter((member) => this.maskersIn(run, member) === 0);
+    return settled.length > 1 || (run.length > 2 && this.maskers.size >= FEWEST);
+  }
+
+  /** As few runs as can hold the open members. */
   private nextRuns(): Member[][] {
-    const runs: Member[][] = [];
-    for (const [member, maskers] of this.maskers) {
-      const suits = (run: Member[]): boolean => {
-        if (run.some((other) => this.separating.overlap(member, other) || this.keptApart.get(member)?.has(other))) return false;
-        const parted = maskers.size - run.filter((other) => maskers.has(other)).length;
-        return parted > run.filter((other) => this.maskers.get(other)?.has(member)).length;
-      };
-      const run = runs.find(suits);
-      if (run) run.push(member);
-      else runs.push([member]);
+    for (let count = 1; ; count++) {
+      const runs = this.dealInto(count);
+      if (runs) return runs;
+    }
+  }
+
+  /** Each open member goes where it meets the fewest of its maskers, since even runs part the most pairs. Undefined if one fits none. */
+  private dealInto(count: number): Member[][] | undefined {
+    const runs = Array.from({ length: count }, (): Member[] => []);
+    for (const member of this.maskers.keys()) {
+      const [best] = runs
+        .filter((run) => run.length === 0 || this.fits(run, member))
+        .map((run) => ({ run, score: [this.maskersIn(run, member), run.length] }))
+        .sort((a, b) => compareScores(a.score, b.score));
+      if (!best) return undefined;
+      best.run.push(member);
     }
     return runs;
+  }
+
+  /** Whether the member can act in the run, and parts more pairs there than it joins. */
+  private fits(run: Member[], member: Member): boolean {
+    if (run.some((other) => this.separating.overlap(member, other) || this.keptApart.get(member)?.has(other))) return false;
+    const parted = (this.maskers.get(member)?.size ?? 0) - this.maskersIn(run, member);
+    return parted > run.filter((other) => this.maskers.get(other)?.has(member)).length;
+  }
+
+  private maskersIn(run: Member[], member: Member): number {
+    const maskers = this.maskers.get(member);
+    return run.filter((other) => maskers?.has(other)).length;
   }
 
   private async attempt(members: Member[]): Promise<void> {

@@ -38,7 +38,7 @@ export async function tryTogether<Own extends Member>(
     members.some(({ writes }) => writes),
   );
   const runWith = (wish: Wish): Promise<Report> =>
-    pool.run(group.name, 'later', (worker) => carryOut(worker, group, language, wish));
+    pool.run(group.name, 'first', (worker) => carryOut(worker, group, language, wish));
   const wishFor = (some: Own[]): Wish => ({ ...whole, patient: false, mutants: some.map(({ number }) => number) });
 
   const run = async (some: Own[]): Promise<JointResult<Own>> => {
