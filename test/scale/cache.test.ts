@@ -90,7 +90,7 @@ describe('the cache', () => {
     assert.deepEqual(['double', 'half'].map(isCached), [true, false]);
   });
 
-  it('runs only the baseline after an edit to a comment, and finds the survivor that an edit to another function lets a test kill', async () => {
+  it('runs the tests just once after an edit to a comment, and finds the survivor that an edit to another function lets a test kill', async () => {
     const source = 'exports.fee = (n) => {\n  return n > 9 ? 0 : 5;\n};\nexports.count = (all) => {\n  return all.length;\n};\n';
     const tests = `test('small', () => assert.equal(lib.fee(1), 5));
       test('listed', () => assert.ok(lib.fee(20) < 5 || lib.count([1]) > 1));
@@ -99,13 +99,13 @@ describe('the cache', () => {
     const auditWith = async (text) => {
       const flags = ['audit', '--json', '--no-prove'];
       const { stdout, stderr } = await project.write({ 'lib.js': text }).corral(flags, { env: { NODE_DEBUG: 'corral' } });
-      return { verdict: JSON.parse(stdout), purposes: [...new Set(stderr.match(/(?<=^CORRAL \d+: )[\w-]+(?= at)/gm))] };
+      return { verdict: JSON.parse(stdout), requests: stderr.match(/(?<=^CORRAL \d+: (?!set-up).*? ms )\w+/gm) };
     };
     const first = await auditWith(source);
     assertOutcomes(first.verdict, { '> → >=': 'survived' });
 
     const commented = await auditWith(`// Prices.\n${source}`);
-    assert.deepEqual(commented.purposes, ['set-up', 'baseline']);
+    assert.deepEqual(commented.requests, ['load', 'try']);
     assert.deepEqual(commented.verdict.tests, first.verdict.tests);
 
     const edited = await auditWith(source.replace('all.length', 'all.length || 1'));

@@ -53,7 +53,9 @@ describe('a verdict from the cache', () => {
       const end = Date.now() + 2 * (Date.now() - began) + 2000;
       assert.notEqual((await write(end).audit(args)).killRate, null);
       await pause(end - Date.now());
-      assertRefused(await project.audit(args, { cache: true }), 'failing-tests');
+      const source = project.read('lib.js');
+      for (const text of [`// A comment leaves the profile standing.\n${source}`, source])
+        assertRefused(await project.write({ 'lib.js': text }).audit(args, { cache: true }), 'failing-tests');
     });
 });
 

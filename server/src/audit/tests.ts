@@ -56,7 +56,8 @@ export async function judgeTests(
     const measuring = (isSkipped ? [] : groups).map(async (ranked, index) => {
       const all = [...ranked.group.tests.values()];
       const inFull = measuresAll ? all : await withoutAssertion(all, context);
-      const allowance = { inFull: new Set(inFull), timeInFull, time: index < NEAREST_GROUPS ? time : new Budget(0) };
+      const ownTime = index < NEAREST_GROUPS ? time : new Budget(0);
+      const allowance = { inFull: new Set(inFull), timeInFull, time: ownTime, isExhaustive: measuresAll };
       return spendOn('strength', () => measureStrength(own, results, fast.pool, ranked, allowance));
     });
     const measurements = await Promise.all(measuring);

@@ -60,6 +60,19 @@ export class Switchboard {
     return this.switchesOf(file).sites.findLast(({ probe, site }) => probe !== undefined && site.start <= offset)?.probe;
   }
 
+  /** What each number stands for, with no position in it. Two boards of the same syntax are alike if this is equal. */
+  numbering(): unknown[] {
+    return [...this.switches].map(([{ outline, lines, mutants, failingFakes, nonsenseFakes }, { sites, end }]) => {
+      const ordinals = new Map(outline.faults.map((fault, index) => [fault, index]));
+      const faults = [...mutants, ...failingFakes, ...nonsenseFakes].map((each) => [
+        ordinals.get(each.fault),
+        this.numberOf(each),
+      ]);
+      const numbers = sites.map(({ probe, arms }) => [probe, arms.map(({ number }) => number)]);
+      return [outline.functions.map(({ name }) => name), lines, faults, numbers, end];
+    });
+  }
+
   /** Whether the whole file is left as it is. */
   isPlain(file: PlantedFile): boolean {
     return this.plain.some((region) => region.file === file && region.part === 'whole');

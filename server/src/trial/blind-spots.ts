@@ -44,17 +44,16 @@ export class BlindSpots {
     if (stray !== undefined) for (const file of board.files) this.untraced.add(file);
   }
 
-  /** Whether a group has nothing to do with the audited files, and nothing to be told of. */
-  isAloof(group: GroupProfile, { readFiles }: Report): boolean {
+  /** Whether the group might bring one about. If not, `note` has nothing to learn from it. */
+  mayArise(group: GroupProfile, { readFiles, readSwitches, elsewhere }: Report): boolean {
     const { board } = this.context;
-    const isUneventful =
-      group.setAside.length === 0 &&
-      group.needsCold === undefined &&
-      group.note === undefined &&
-      [...group.tests.values()].every(({ flaky }) => flaky === undefined);
-    if (group.reach.size > 0 || board.plain.length > 0 || !isUneventful) return false;
-    const read = new Set([...readFiles, ...this.sourcesNamedBy(group)]);
-    return !board.files.some(({ source }) => read.has(source.path));
+    const { abilities, startup } = this.ready;
+    // The lines of tests that stand in an audited file move with its comments.
+    const read = new Set([...readFiles, ...this.sourcesNamedBy(group), ...[...group.tests.values()].map(({ id }) => id.file)]);
+    const readsText = readSwitches.length > 0 || board.files.some(({ source }) => read.has(source.path));
+    const hasEarlyChild = startup.length > 0 && elsewhere.length > 0;
+    const actsAtEnd = abilities.restarts && group.hasEndHooks && group.reach.size > 0;
+    return board.plain.length > 0 || readsText || hasEarlyChild || actsAtEnd;
   }
 
   hides(file: PlantedFile, number: number): boolean {

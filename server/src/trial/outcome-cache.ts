@@ -20,6 +20,7 @@ import { digestOf } from '../support/hash.ts';
 import { type TestId, testIdSchema } from '../verdict/test-id.ts';
 import { Functions } from './basis.ts';
 import { GroupMemory } from './group-memory.ts';
+import type { Part } from './nearness.ts';
 import type { GroupProfile } from './profile.ts';
 
 /** Where each mutant's answers came from, by its id. One run makes it `run`. */
@@ -27,7 +28,9 @@ export type Sources = Map<string, 'cache' | 'run'>;
 
 export interface StepMemory {
   /** Whether a group loads any audited file. If it does not, no edit to one can change that. */
-  ofLoads(group: Group): Notebook;
+  ofLoads(part: Part): Notebook;
+  /** For a group's profile, which rests on all of the audited files but their layout and comments. */
+  ofBaseline(part: Part): Notebook;
   ofGroup(group: GroupProfile): GroupMemory;
   /** It only chooses an order, so it outlasts any edit. */
   lastKillerOf(mutant: Mutant): TestId | undefined;
@@ -62,16 +65,16 @@ export class OutcomeCache {
         .closure([...paths, ...namedByAll])
         .sort()
         .map((each) => [each, files.get(each)]);
+    const unaudited = (paths: string[]): unknown => hashesOf(paths).filter(([each]) => !audited.includes(each));
+    const switched = digestOf(
+      board.files.map((file) => functions.topLevelOf(file)),
+      functions.digestOf(functions.allOf(board.files)),
+      board.numbering(),
+    );
+    const keyOf = ({ name, files }: Part): unknown[] => [this.surroundings, step, name, files, shared, audited];
     return {
-      ofLoads: ({ name, path = '' }) =>
-        this.store.notebook(
-          this.surroundings,
-          step,
-          name,
-          shared,
-          audited,
-          hashesOf([path]).filter(([each]) => !audited.includes(each)),
-        ),
+      ofLoads: (part) => this.store.notebook(keyOf(part), unaudited([part.path ?? ''])),
+      ofBaseline: (part) => this.store.notebook(keyOf(part), unaudited([part.path ?? '', ...audited]), switched),
       ofGroup: (group): GroupMemory => {
         const { name, path = '', reach, setAside } = group;
         const loaded = board.files.filter((file) => reach.has(board.loadProbeOf(file)) || board.isPlain(file));

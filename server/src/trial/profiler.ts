@@ -6,13 +6,13 @@ import type { Worker } from '../runner/worker.ts';
 import { spendOn } from '../support/costs.ts';
 import { refusalIn, Refusal } from '../verdict/refusal.ts';
 import type { TestId } from '../verdict/test-id.ts';
-import { recallAloof, rememberAloof } from './aloof.ts';
 import { type Baseline, takeBaseline } from './baseline.ts';
 import { BlindSpots } from './blind-spots.ts';
 import type { TrialContext } from './context.ts';
 import type { Part } from './nearness.ts';
-import { orderFor } from './orders.ts';
+import { carryOut, isSpotless, orderFor, type Wish } from './orders.ts';
 import type { StepMemory } from './outcome-cache.ts';
+import { recallProfile, rememberProfile } from './profile-memory.ts';
 import { leftOut, spareUninfected, type GroupProfile, type SetAside } from './profile.ts';
 import { runAgain } from './second-pass.ts';
 import { runsAsIn, tryJumpingClock, trySuiteShortcuts } from './shortcuts.ts';
@@ -23,10 +23,17 @@ function mayHold({ path }: Group, file: string): boolean {
   return path === undefined || path === file || path === posix.dirname(file);
 }
 
+/** Whether there is nothing to tell the user of it. */
+function isUneventful(group: GroupProfile): boolean {
+  return leftOut(group).length === 0 && group.needsCold === undefined && group.note === undefined;
+}
+
 export class Profiler {
   readonly spots: BlindSpots;
   /** Whether some group has failed on the planted certain failure. */
   sawSabotage = false;
+  /** The groups and files that have passed in place of a baseline. */
+  private readonly havePassed = new Set<string>();
 
   /** `setAside` has, by the name of their group, the tests that are known to fail under the runner alone. */
   constructor(
@@ -50,7 +57,7 @@ export class Profiler {
   async profile(part: Part): Promise<GroupProfile | undefined> {
     const { context, pool } = this;
     const { abilities, groups } = pool.ready;
-    const group = recallAloof(this.memory?.ofLoads(part), part, abilities) ?? (await this.measurePart(part));
+    const group = recallProfile(this.memory?.ofLoads(part)) ?? (await this.recall(part)) ?? (await this.measurePart(part));
     if (!group) return undefined;
 
     group.meetsServer = context.jail.meetsServer;
@@ -60,6 +67,25 @@ export class Profiler {
       for (const test of group.tests.values()) test.exposure = await context.exposures.of(test, context.board);
     spareUninfected(group, context.board.gates);
     pool.noteLoadTime(group.name, group.state === 'shared' ? group.ms.load : 0);
+    return group;
+  }
+
+  /** The profile that an earlier audit took of the same code, if the tests that reach that code still pass. */
+  private async recall(part: Part): Promise<GroupProfile | undefined> {
+    const group = recallProfile(this.memory?.ofBaseline(part));
+    if (!group || this.context.budget.isSpent) return undefined;
+    const rung = this.pool.ready.abilities.restarts ? 'reload' : 'clean';
+    const wish: Wish = { rung, mutants: [], files: group.nearFiles ?? group.files };
+    const passes = async (worker: Worker): Promise<boolean> => {
+      if (isSpotless(group, wish, await carryOut(worker, group, this.context.language, wish))) return true;
+      await worker.restart();
+      return false;
+    };
+    const run = JSON.stringify([part.name, wish.files]);
+    if (!this.havePassed.has(run) && !(await this.onWorker(part, passes))) return undefined;
+    this.havePassed.add(run);
+    // No profile is kept before the planted failure has been seen.
+    this.sawSabotage = true;
     return group;
   }
 
@@ -123,10 +149,15 @@ export class Profiler {
       await trySuiteShortcuts(worker, profile, report, context);
       if (!this.sawSabotage && (await this.seesSabotage(worker, profile))) this.sawSabotage = true;
     }
-    if (part.files) return profile;
-    await spots.note(profile, report, worker);
-    if (spots.isAloof(profile, report)) rememberAloof(this.memory?.ofLoads(part), profile);
+    if (!part.files) await spots.note(profile, report, worker);
+    if (isUneventful(profile) && !spots.mayArise(profile, report)) this.remember(part, profile);
     return profile;
+  }
+
+  /** A group that has nothing to do with the audited files need not run again, whatever becomes of those. */
+  private remember(part: Part, profile: GroupProfile): void {
+    if (profile.reach.size === 0 && !part.files) rememberProfile(this.memory?.ofLoads(part), profile);
+    else if (profile.reach.size > 0 && this.sawSabotage) rememberProfile(this.memory?.ofBaseline(part), profile);
   }
 
   /** Tests that swallow every error still cannot swallow one that is thrown as the code loads. */

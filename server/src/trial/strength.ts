@@ -177,6 +177,8 @@ export interface Allowance {
   timeInFull: Budget;
   /** The others share this time and a number of runs, and what is left of them is not measured. */
   time: Budget;
+  /** What an earlier audit found may have been cut short, so it will not do. */
+  isExhaustive: boolean;
 }
 
 export async function measureStrength(
@@ -184,7 +186,7 @@ export async function measureStrength(
   results: Results,
   pool: Pool,
   { group, memory }: Ranked,
-  { inFull, timeInFull, time }: Allowance,
+  { inFull, timeInFull, time, isExhaustive }: Allowance,
 ): Promise<Map<TestProfile, Measured>> {
   const candidates = candidatesIn(context, results, group);
   const measurements = begin(group, candidates);
@@ -192,7 +194,7 @@ export async function measureStrength(
     [...results].flatMap(([mutant, { outcome }]) => (outcome === 'killed' ? [[mutant.id, mutant] as const] : [])),
   );
   const unknown = [...measurements.values()].filter((each) => {
-    const known = memory && !inFull.has(each.test) ? recallStrength(memory, each) : undefined;
+    const known = memory && !isExhaustive ? recallStrength(memory, each) : undefined;
     return !(known && each.adopt(known, killed));
   });
   const isInFull = (test: TestProfile): boolean => inFull.has(test) && !timeInFull.isSpent;
