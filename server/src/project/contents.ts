@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { Snapshot } from '../jail/snapshot.ts';
 import { languageOf } from '../languages/registry.ts';
+import { onceFor } from '../support/collections.ts';
 import { digestOf } from '../support/hash.ts';
 import { withLineEnds } from '../syntax/line-ends.ts';
 import { withoutMark } from '../syntax/source.ts';
@@ -49,15 +50,15 @@ export function asAudited(project: Contents & { root: string }): ReadFile {
 }
 
 /** Line ends and a byte-order mark do not count. */
-export function hashOfCode(bytes: Buffer): string {
-  return digestOf(withLineEnds(withoutMark(bytes.toString()), '\n'));
-}
+export const hashOfCode = onceFor((bytes: Buffer): string => digestOf(withLineEnds(withoutMark(bytes.toString()), '\n')));
+
+const dataFilesNamedIn = onceFor((bytes: Buffer): string[] => bytes.toString('latin1').match(DATA_FILE) ?? []);
 
 /** The hash of each file of code, tests or test settings, and of the data that any code names. */
 export function hashesOfCode(project: Contents): [path: string, hash: string][] {
   const all = [...contentsOf(project)];
   const code = all.filter(([path]) => languageOf(path));
-  const named = new Set(code.flatMap(([, bytes]) => bytes.toString('latin1').match(DATA_FILE) ?? []));
+  const named = new Set(code.flatMap(([, bytes]) => dataFilesNamedIn(bytes)));
   const files = all.filter(([path]) => bearsOnTests(path) || named.has(posix.basename(path)));
   return files.map(([path, bytes]) => [path, hashOfCode(bytes)]);
 }

@@ -13,6 +13,7 @@ const PASSWORD =
 const TOKEN = /(^|_)(token|(api|access|app|auth|license)?key|credentials?|salt|authorization|auth|bearer|dsn|pat)s?(_?\d+)?$/;
 const STRING = /(["'`])((?:\\.|(?!\1)[^\\\n])*)\1/g;
 const LONGEST_LEAD = 160;
+const SHORTEST_IN_TESTS = 16;
 /** What may stand between a name and its value, such as `b`, `[]byte(` or `Buffer.from(`. */
 const WRAPPER = String.raw`\s*(?:[\w.[\]]*(?:byte|from|Str|String|encode)\()?[bru]?$`;
 /** Each takes the name from the text before a literal. */
@@ -54,7 +55,7 @@ export function isCredential(holder: string, value: string, isTestData: boolean)
   const name = snakeCase(holder);
   if (!PASSWORD.test(name) && !TOKEN.test(name)) return false;
   if (/\$\{|#\{|\{\w*\}|^\/|^https?:/.test(value)) return false;
-  if (isTestData) return looksGenerated(value, 16);
+  if (isTestData) return looksGenerated(value, SHORTEST_IN_TESTS);
   if (!PASSWORD.test(name))
     return looksGenerated(value, /^(key|token)s?$/.test(name) ? 12 : 8) || (/api_?key$/.test(name) && isOwnValue(name, value));
   return isOwnValue(name, value);
@@ -72,6 +73,8 @@ function literalsIn(text: string): Span[] {
 
 function heldByName(text: string, literals: Span[], isTestData: boolean): Credential[] {
   return literals.flatMap((literal) => {
+    // Most of a project's literals are short ones in its tests, and reading their names is slow.
+    if (isTestData && literal.end - literal.start < SHORTEST_IN_TESTS) return [];
     const lead = text.slice(Math.max(0, literal.start - LONGEST_LEAD), literal.start);
     if (!/pass|pwd|secret|key|token|cred|salt|auth|bearer|dsn|pat\b/i.test(lead) || OTHER_BRANCH.test(lead)) return [];
     const inside = { start: literal.start + 1, end: literal.end - 1 };

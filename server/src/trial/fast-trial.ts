@@ -13,11 +13,12 @@ import type { ColdPath } from './cold-path.ts';
 import type { TrialContext } from './context.ts';
 import { QUITS_UNNOTICED } from './early-exit.ts';
 import { FailingTests, noTests } from './failing-tests.ts';
-import { filesNamedBy, nearAndFar, type Part, thoseThatMayReach } from './nearness.ts';
+import { filesNamedBy, nearAndFar, type Part, testFilesOf, thoseThatMayReach } from './nearness.ts';
 import { notesOn } from './notes.ts';
 import { resultSoFar, hasPassedAll, firstKill, outcomeOf } from './outcome.ts';
 import { type GroupProfile, judges, type SetAside } from './profile.ts';
 import { Profiler } from './profiler.ts';
+import { readingAhead } from './read-ahead.ts';
 import { Schedule } from './schedule.ts';
 import type { StepResult } from './step-result.ts';
 import { checkUnswitched, havePassedUnswitched, passesUnswitched } from './unswitched.ts';
@@ -91,7 +92,7 @@ async function searchNearThenFar(profiler: Profiler, schedule: Schedule, pool: P
     await baselines;
   };
 
-  await takeWhileIdle(near);
+  await readingAhead(takeWhileIdle(near), context.isGraded ? testFilesOf(near, step.folder, context) : [], context.declarations);
   const areAllSwitched = open.length > 0 && open.every(([, mutant]) => schedule.holds(mutant) || isInvalid(mutant, context));
   const isOver = far.length === 0 || (areAllSwitched && (await schedule.killsAll(searches)));
   // A grade also needs every test that reaches the code to pass.

@@ -72,6 +72,11 @@ function testFilesIn(folder: string, { codeFiles, declarations }: TrialContext):
   return codeFiles.filter((path) => isInside(path, folder) && holdsTests(path) && declarations.sourceOf(path));
 }
 
+/** As far as their names tell. A whole suite gives all of its files, with those of a first look first. */
+export function testFilesOf(parts: Part[], folder: string, context: TrialContext): string[] {
+  return parts.flatMap(({ path, files = [] }) => path ?? [...files, ...testFilesIn(folder, context)]);
+}
+
 function nearFilesOfSuite(folder: string, isNear: (path: string) => boolean, context: TrialContext): string[] | undefined {
   const all = testFilesIn(folder, context);
   const near = all.filter(isNear);
