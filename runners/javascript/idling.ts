@@ -1,7 +1,7 @@
 /** Watches a running test, and moves the clock to the next timer whenever nothing else can happen. In any doubt the test waits. */
 
 import timers from 'node:timers';
-import { sleepers } from '../../server/src/jail/sleepers.ts';
+import { parentsNow, sleeps } from '../../server/src/jail/sleepers.ts';
 import type { RunRequest } from '../../server/src/runner/protocol.ts';
 import { clockOfProcess, type Clock } from './clock.ts';
 import { openSockets, trafficAtRest, watchConnections } from './connections.ts';
@@ -43,7 +43,7 @@ function onlyTimersArePending(isOverdue: boolean): boolean {
   const isPassive = process.getActiveResourcesInfo().every((type) => PASSIVE.test(type));
   if (!isPassive || countPipes() > (ownPipes ?? 0) || awaitsOtherProcess(isOverdue)) return false;
   // The jail's first process is the ancestor of all. With no jail, some process of the machine is awake.
-  return sleepers(process.pid)(1);
+  return sleeps(1, parentsNow(), process.pid);
 }
 
 export class IdleWatch {

@@ -1,37 +1,35 @@
 /** Tells which trees of processes only wait. It reads Linux's /proc, and elsewhere finds none. */
 import { readdirSync, readFileSync } from 'node:fs';
+import { attempt } from '../support/attempt.ts';
 
-interface Status {
-  pid: string;
-  state: string;
-  parent: string;
+/** By the id of each process, that of its parent. */
+export type Parents = Map<string, string | undefined>;
+
+function idsIn(folder: string): string[] {
+  return attempt(() => readdirSync(folder))?.filter((name) => /^\d+$/.test(name)) ?? [];
 }
 
-function statusesIn(folder: string): Status[] {
-  try {
-    return readdirSync(folder).flatMap((pid) => (/^\d+$/.test(pid) ? statusOf(folder, pid) : []));
-  } catch {
-    return [];
-  }
+/** Undefined once it has ended. */
+function statusOf(folder: string): { state: string; parent: string } | undefined {
+  // The name before these fields may hold anything.
+  const fields = attempt(() => readFileSync(`${folder}/stat`, 'latin1'))?.replace(/^.*\) /s, '');
+  const [state, parent] = fields?.split(' ', 2) ?? [];
+  return state && parent ? { state, parent } : undefined;
 }
 
-function statusOf(folder: string, pid: string): Status | [] {
-  try {
-    // The name before these fields may hold anything.
-    const [state = '', parent = ''] = readFileSync(`${folder}/${pid}/stat`, 'latin1')
-      .replace(/^.*\) /s, '')
-      .split(' ', 2);
-    return { pid, state, parent };
-  } catch {
-    return [];
-  }
+/** A desktop runs hundreds of processes, so whoever looks often passes the last answer, and only the new ones are read. */
+export function parentsNow(known?: Parents): Parents {
+  return new Map(idsIn('/proc').map((pid) => [pid, known?.get(pid) ?? statusOf(`/proc/${pid}`)?.parent]));
 }
 
-/** A test of whether every thread of a process and of its descendants sleeps. The thread `except` is not asked. */
-export function sleepers(except?: number): (root: number) => boolean {
-  const all = statusesIn('/proc');
-  const sleeps = (pid: string): boolean =>
-    statusesIn(`/proc/${pid}/task`).every((thread) => Number(thread.pid) === except || 'SZ'.includes(thread.state)) &&
-    all.every((other) => other.parent !== pid || sleeps(other.pid));
-  return (root) => all.some(({ pid }) => Number(pid) === root) && sleeps(String(root));
+/** Whether every thread of a process and of its descendants sleeps. The thread `except` is not asked. */
+export function sleeps(root: number, parents: Parents, except?: number): boolean {
+  const isAsleep = (thread: string): boolean =>
+    Number(thread) === except || 'SZ'.includes(statusOf(`/proc/${root}/task/${thread}`)?.state ?? 'Z');
+  const children = [...parents].flatMap(([pid, parent]) => (parent === String(root) ? Number(pid) : []));
+  return (
+    parents.has(String(root)) &&
+    idsIn(`/proc/${root}/task`).every(isAsleep) &&
+    children.every((child) => sleeps(child, parents, except))
+  );
 }

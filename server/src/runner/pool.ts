@@ -1,6 +1,6 @@
 /** Shares tasks among workers. Loading a group costs far more than a trial, so a worker stays with its group while it can. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { sleepers } from '../jail/sleepers.ts';
+import { type Parents, parentsNow, sleeps } from '../jail/sleepers.ts';
 import { keepingPurpose } from '../support/costs.ts';
 import type { Ready } from './protocol.ts';
 import type { Worker } from './worker.ts';
@@ -48,6 +48,7 @@ export class Pool {
 
   private readonly jobs: number;
   private readonly looks: NodeJS.Timeout | undefined;
+  private parents: Parents = new Map();
   private waiting = new Set<Worker>();
   /** It rises with each look that finds a worker waiting, and falls with each that finds none. */
   private looksWaited = 0;
@@ -108,8 +109,8 @@ export class Pool {
   private async findWaiting(reserve: Reserve): Promise<void> {
     const hasBacklog = [...this.queues.values()].some((queue) => backlogOf(queue) + queue.clean.length > 0);
     const slow = [...this.busy.keys()].filter(({ asked }) => hasBacklog && asked && performance.now() - asked.at > LEAST_WAIT_MS);
-    const sleeps = slow.length > 0 ? sleepers() : undefined;
-    const asleep = slow.filter(({ asked }) => sleeps?.(asked?.pid ?? 0)).map((worker) => ({ worker, asked: worker.asked }));
+    if (slow.length > 0) this.parents = parentsNow(this.parents);
+    const asleep = slow.filter(({ asked }) => sleeps(asked?.pid ?? 0, this.parents)).map((worker) => ({ worker, asked: worker.asked }));
     // One that sleeps because it has just answered is told apart once that answer is read.
     await nextTurn();
     this.waiting = new Set(asleep.filter(({ worker, asked }) => worker.asked === asked).map(({ worker }) => worker));
