@@ -14,10 +14,13 @@ export interface Connections {
   refused?: string | undefined;
   /** How many bytes each socket had sent when it last received any. */
   sentWhenAnswered: WeakMap<object, number>;
+  /** The sockets that have been told not to keep the process alive. Node leaves those out of its list. */
+  unreferenced: Set<Socket>;
 }
 
 /** Node's own record of a connection. Under TLS it counts only the plain text, and its parent counts the handshake too. */
 interface Wire {
+  fd: number;
   bytesRead: number;
   bytesWritten: number;
   _parent?: Wire;
@@ -27,7 +30,9 @@ type OpenSocket = Partial<Socket> & { server?: object; _handle?: Wire };
 
 /** Servers and other handles are among them, with no `remotePort`. */
 export function openSockets(): OpenSocket[] {
-  return (process as unknown as { _getActiveHandles(): OpenSocket[] })._getActiveHandles();
+  const listed = (process as unknown as { _getActiveHandles(): OpenSocket[] })._getActiveHandles();
+  const unreferenced = [...watchConnections().unreferenced].filter(({ destroyed }) => !destroyed);
+  return [...new Set([...listed, ...unreferenced])];
 }
 
 /** A text that changes whenever a byte moves or a connection comes or goes. Undefined while one socket here has yet to get what another has sent. */
@@ -47,7 +52,7 @@ const holder = globalThis as { [KEY]?: Connections };
 
 export function watchConnections(): Connections {
   if (holder[KEY]) return holder[KEY];
-  const connections: Connections = { sentWhenAnswered: new WeakMap() };
+  const connections: Connections = { sentWhenAnswered: new WeakMap(), unreferenced: new Set() };
   Object.defineProperty(holder, KEY, { value: connections });
   const note = (error: Failure): void => {
     const { code, port = 0, message } = error.errors?.find((each) => each.code === 'ECONNREFUSED') ?? error;
@@ -55,10 +60,16 @@ export function watchConnections(): Connections {
   };
   subscribe('net.client.socket', (message) => (message as { socket: Socket }).socket.once(errorMonitor as never, note));
   // Node 20 does not announce every socket, and a listener for data would start its flow.
-  const { push } = Socket.prototype;
+  const { push, unref } = Socket.prototype;
   Socket.prototype.push = function (this: Socket, ...chunk): boolean {
     connections.sentWhenAnswered.set(this, this.bytesWritten);
     return push.apply(this, chunk);
+  };
+  Socket.prototype.unref = function (this: Socket): Socket {
+    const { unreferenced } = connections;
+    for (const socket of unreferenced) if (socket.destroyed) unreferenced.delete(socket);
+    unreferenced.add(this);
+    return unref.call(this);
   };
   return connections;
 }

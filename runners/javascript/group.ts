@@ -2,7 +2,7 @@
 import type { SentReply } from '../../server/src/runner/protocol.ts';
 import { type Import, makeCalls } from './calls.ts';
 import type { GroupRequest } from './channel.ts';
-import { countOwnPipes } from './idling.ts';
+import { noteOwnChannels } from './idling.ts';
 import { Recorder } from './recorder.ts';
 import { withRetests } from './retests.ts';
 
@@ -22,7 +22,7 @@ export function answererFor(tests: Tests): (request: GroupRequest) => Promise<Se
   let last: GroupRequest | undefined;
   return withRetests(async (request) => {
     if (!last && request.kind !== 'load') return { unloaded: true };
-    if (!last) countOwnPipes();
+    if (!last) noteOwnChannels();
     const recorder = new Recorder(request, last?.kind === 'load' && request.kind !== 'load');
     last = request;
     if (request.kind === 'load') await tests.load(recorder);

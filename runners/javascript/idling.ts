@@ -5,6 +5,7 @@ import { parentsNow, sleeps } from '../../server/src/jail/sleepers.ts';
 import type { RunRequest } from '../../server/src/runner/protocol.ts';
 import { clockOfProcess, type Clock } from './clock.ts';
 import { openSockets, trafficAtRest, watchConnections } from './connections.ts';
+import { hasNativeSocket, socketsOfProcess } from './native-sockets.ts';
 
 const { setTimeout, clearTimeout, setImmediate } = timers;
 /** How soon a test is looked at: where every wait is skipped, and where only hangs are. */
@@ -18,12 +19,12 @@ const PASSIVE = /^(Timeout|Immediate|TCP(Server|Socket)Wrap|PipeWrap|TTYWrap)$/;
 
 const countPipes = (): number => process.getActiveResourcesInfo().filter((type) => type === 'PipeWrap').length;
 /** Those of the runner itself. */
-let ownPipes: number | undefined;
+let own: { pipes: number; sockets: string[] } | undefined;
 
 /** Before any test has been loaded. The standard streams are made when first asked for. */
-export function countOwnPipes(): void {
+export function noteOwnChannels(): void {
   void [process.stdout, process.stderr];
-  ownPipes ??= countPipes();
+  own ??= { pipes: countPipes(), sockets: socketsOfProcess() };
 }
 
 /**
@@ -41,7 +42,7 @@ function awaitsOtherProcess(isOverdue: boolean): boolean {
 
 function onlyTimersArePending(isOverdue: boolean): boolean {
   const isPassive = process.getActiveResourcesInfo().every((type) => PASSIVE.test(type));
-  if (!isPassive || countPipes() > (ownPipes ?? 0) || awaitsOtherProcess(isOverdue)) return false;
+  if (!isPassive || countPipes() > (own?.pipes ?? 0) || awaitsOtherProcess(isOverdue)) return false;
   // The jail's first process is the ancestor of all. With no jail, some process of the machine is awake.
   return sleeps(1, parentsNow(), process.pid);
 }
@@ -99,7 +100,9 @@ export class IdleWatch {
     const isOverdue = this.ageMs > OVERDUE_TIMES * hangsAfterMs;
     const isLong = waitMs < Infinity ? waitMs > (jumps ? SHORTEST_JUMP_MS : hangsAfterMs) : isOverdue;
     const seemsIdle = isLong && this.ageMs <= patienceMs && this.skippedMs <= deadlineMs && onlyTimersArePending(isOverdue);
-    const traffic = seemsIdle ? trafficAtRest() : undefined;
+    // Finding an addon's sockets is slow, so that waits for the second look.
+    const awaitsAddon = seemsIdle && this.idleAt !== undefined && hasNativeSocket(own?.sockets ?? []);
+    const traffic = seemsIdle && !awaitsAddon ? trafficAtRest() : undefined;
     const isIdle = traffic !== undefined && traffic === this.idleAt;
     // With no timer, only an idle socket keeps the process alive, and nothing will ever wake the test.
     if (isIdle && waitMs === Infinity) this.onOverrun();

@@ -7,7 +7,7 @@ import { createRequire } from 'node:module';
 import { isMainThread } from 'node:worker_threads';
 import { makeCalls } from './calls.ts';
 import { fromRoot } from './channel.ts';
-import { countOwnPipes } from './idling.ts';
+import { noteOwnChannels } from './idling.ts';
 import { dropGarbage, memoryHeld } from './heap.ts';
 import { Loader } from './loader.ts';
 import { receive, send } from './node-test-line.ts';
@@ -28,7 +28,7 @@ class FileProcess implements Follower {
   private thrown: unknown;
 
   constructor(private readonly path: string) {
-    countOwnPipes();
+    noteOwnChannels();
     this.file = fromRoot(path);
     this.tree = new TestTree(this.file, this);
     process.on('uncaughtExceptionMonitor', (error) => (this.thrown ??= error));

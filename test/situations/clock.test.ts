@@ -1,5 +1,6 @@
 // Waits are skipped on a clock that jumps. Each outcome is still the plain command's.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { itInFull, needsLinux } from '../support/needs.ts';
 import { needsPytest, withPytest } from '../support/python.ts';
 import { needsRuby } from '../support/ruby.ts';
@@ -45,37 +46,52 @@ describe('a test that waits', () => {
     assert.ok(!jumps);
   });
 
-  itInFull('waits for a server that has yet to answer, and not for a connection that is idle', async () => {
-    const { mutants } = await new Project(undefined, {
-      'package.json': '{ "scripts": { "test": "node --test ask.test.js" } }',
-      'ask.js': `exports.ask = (socket) => new Promise((resolve) => {
+  for (const [kind, prepare] of [
+    ['a connection', ''],
+    [
+      'an unreferenced connection',
+      'socket.unref(); const guard = setTimeout(assert.fail, 4000); t.after(() => clearTimeout(guard));',
+    ],
+  ])
+    itInFull(`waits for a server that has yet to answer, and not for ${kind} that is idle`, async () => {
+      const { mutants } = await new Project(undefined, {
+        'package.json': '{ "scripts": { "test": "node --test ask.test.js" } }',
+        'ask.js': `exports.ask = (socket) => new Promise((resolve) => {
         socket.once('data', resolve);
         socket.write(String(1000 - 990));
       });\n`,
-      'server.cjs': `require('node:net').createServer((socket) => {
+        'server.cjs': `require('node:net').createServer((socket) => {
         socket.write('ready');
         socket.on('data', (ms) => setTimeout(() => socket.end('done'), Number(ms)));
         socket.on('close', () => process.exit());
       }).listen(Number(process.argv[2]), '127.0.0.1');\n`,
-      'ask.test.js': `const { once } = require('node:events');
-        require('node:test')('is answered', async () => {
+        'ask.test.js': `const assert = require('node:assert');
+        const { once } = require('node:events');
+        require('node:test')('is answered', async (t) => {
           const port = 20000 + Math.floor(Math.random() * 10000);
           require('node:child_process').spawn(process.execPath, ['server.cjs', port], { stdio: 'ignore' }).unref();
           let socket;
           do socket = require('node:net').connect(port, '127.0.0.1');
           while (!(await once(socket, 'data').catch(() => false)));
-          require('node:assert').equal(String(await require('./ask').ask(socket)), 'done');
+          ${prepare}
+          assert.equal(String(await require('./ask').ask(socket)), 'done');
         });\n`,
-    }).audit(['--no-prove', 'ask.js']);
-    const outcomeOf = (isIt) => mutants.find(isIt).outcome;
-    assert.equal(
-      outcomeOf(({ original, replacement }) => original === '-' && replacement === '+'),
-      'survived',
-    );
-    assert.equal(
-      outcomeOf(({ original }) => original.startsWith('socket.write')),
-      'killed',
-    );
+      }).audit(['--no-prove', 'ask.js']);
+      const outcomeOf = (isIt) => mutants.find(isIt).outcome;
+      assert.equal(
+        outcomeOf(({ original, replacement }) => original === '-' && replacement === '+'),
+        'survived',
+      );
+      assert.equal(
+        outcomeOf(({ original }) => original.startsWith('socket.write')),
+        'killed',
+      );
+    });
+
+  it('is not taken to hang while a native addon waits on a socket', async () => {
+    const project = new Project('js/native-socket');
+    execFileSync('cc', ['-shared', '-fPIC', '-o', 'addon.node', 'addon.c'], { cwd: project.path });
+    assertOutcomes(await project.audit(['--no-prove', 'delay.js']), { '- → +': 'survived' });
   });
 
   it('is not taken to hang between two steps of a conversation, as in a TLS handshake', async () => {
