@@ -1,5 +1,6 @@
 /** Watches a running test, and moves the clock to the next timer whenever nothing else can happen. In any doubt the test waits. */
 
+import { performance } from 'node:perf_hooks';
 import timers from 'node:timers';
 import { parentsNow, sleeps } from '../../server/src/jail/sleepers.ts';
 import type { RunRequest } from '../../server/src/runner/protocol.ts';
@@ -15,7 +16,7 @@ const SHORTEST_JUMP_MS = 3;
 /** A mutant may double a wait in a server, as from one second to two. A test is overdue only once it has outlasted that. */
 const OVERDUE_TIMES = 2;
 /** Sockets are looked at one by one. Anything else is work that may yet finish. */
-const PASSIVE = /^(Timeout|Immediate|TCP(Server|Socket)Wrap|PipeWrap|TTYWrap)$/;
+const PASSIVE = /^(Timeout|TCP(Server|Socket)Wrap|PipeWrap|TTYWrap)$/;
 
 const countPipes = (): number => process.getActiveResourcesInfo().filter((type) => type === 'PipeWrap').length;
 /** Those of the runner itself. */
@@ -47,13 +48,23 @@ function onlyTimersArePending(isOverdue: boolean): boolean {
   return sleeps(1, parentsNow(), process.pid);
 }
 
+/**
+ * A text that changes whenever anything happens. It counts the loop's events, since Node lists no job of the thread pool, such as zlib's.
+ * Undefined while bytes are under way, and in a Node that is too old to have that count.
+ */
+function stateAtRest(): string | undefined {
+  const { uvMetricsInfo } = performance.nodeTiming as { uvMetricsInfo?: { events: number } };
+  const traffic = trafficAtRest();
+  return uvMetricsInfo && traffic && `${uvMetricsInfo.events} ${traffic}`;
+}
+
 export class IdleWatch {
   private readonly clock = clockOfProcess();
   private look: NodeJS.Timeout | undefined;
   /** Of the running test: the time that has really passed, as far as the looks show, and the time that was skipped. */
   private ageMs = 0;
   private skippedMs = 0;
-  /** What the sockets had carried at the last look, if the test seemed idle then. */
+  /** The `stateAtRest` at the last look, if the test seemed idle then. */
   private idleAt: string | undefined;
 
   /** `onOverrun` is called when the test would have waited past the request's deadline. */
@@ -91,7 +102,7 @@ export class IdleWatch {
     this.look = look;
   }
 
-  /** Between two steps of a conversation nothing is pending either. So the test must seem idle at two looks in a row, with no traffic between them. */
+  /** Between two steps of a conversation nothing is pending either. So the test must seem idle at two looks in a row, with no event between them. */
   private check(clock: Clock): void {
     const { jumps, hangsAfterMs = Infinity, patienceMs = Infinity, deadlineMs } = this.request;
     const waitMs = clock.nextTimerInMs();
@@ -102,8 +113,8 @@ export class IdleWatch {
     const seemsIdle = isLong && this.ageMs <= patienceMs && this.skippedMs <= deadlineMs && onlyTimersArePending(isOverdue);
     // Finding an addon's sockets is slow, so that waits for the second look.
     const awaitsAddon = seemsIdle && this.idleAt !== undefined && hasNativeSocket(own?.sockets ?? []);
-    const traffic = seemsIdle && !awaitsAddon ? trafficAtRest() : undefined;
-    const isIdle = traffic !== undefined && traffic === this.idleAt;
+    const state = seemsIdle && !awaitsAddon ? stateAtRest() : undefined;
+    const isIdle = state !== undefined && state === this.idleAt;
     // With no timer, only an idle socket keeps the process alive, and nothing will ever wake the test.
     if (isIdle && waitMs === Infinity) this.onOverrun();
     else if (isIdle) {
@@ -111,9 +122,9 @@ export class IdleWatch {
       this.skippedMs += waitMs - 1;
       if (this.skippedMs > deadlineMs) this.onOverrun();
     }
-    this.idleAt = isIdle ? undefined : traffic;
+    this.idleAt = isIdle ? undefined : state;
     // A test that is busy for long is disturbed ever more seldom.
-    const backOffMs = isLong && traffic === undefined ? Math.round(this.ageMs / 16) : 0;
+    const backOffMs = isLong && state === undefined ? Math.round(this.ageMs / 16) : 0;
     this.lookIn(this.idleAt !== undefined ? 1 : this.usualLookMs + backOffMs);
   }
 }

@@ -112,6 +112,24 @@ describe('a test that waits', () => {
     assertOutcomes(verdict, { '- → +': 'survived' });
   });
 
+  for (const [between, begin] of [
+    ['an immediate', 'setImmediate(resolve)'],
+    ['a job of the thread pool', "require('node:crypto').randomBytes(8, resolve)"],
+    ['a write to a zlib stream', "zipper.write('text', resolve)"],
+  ])
+    it(`is not taken to hang while it works in slices, with ${between} between them`, async () => {
+      const verdict = await new Project(undefined, {
+        'package.json': '{ "scripts": { "test": "mocha" } }',
+        'slices.js': 'exports.count = () => 20 - 19;\n',
+        'test/slices.js': `const think = () => { for (const end = performance.now() + 3; performance.now() < end; ); };
+          it('works', async () => {
+            const zipper = require('node:zlib').createGzip();
+            for (let left = Number(require('../slices').count()); left > 0; left--) await new Promise((resolve) => (${begin}, think()));
+          });\n`,
+      }).audit(['--no-prove', 'slices.js']);
+      assertOutcomes(verdict, { '- → +': 'survived' });
+    });
+
   describe('in Python', () => {
     needsPytest();
     const files = (now, wait) => ({

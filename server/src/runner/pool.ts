@@ -110,7 +110,9 @@ export class Pool {
     const hasBacklog = [...this.queues.values()].some((queue) => backlogOf(queue) + queue.clean.length > 0);
     const slow = [...this.busy.keys()].filter(({ asked }) => hasBacklog && asked && performance.now() - asked.at > LEAST_WAIT_MS);
     if (slow.length > 0) this.parents = parentsNow(this.parents);
-    const asleep = slow.filter(({ asked }) => sleeps(asked?.pid ?? 0, this.parents)).map((worker) => ({ worker, asked: worker.asked }));
+    const asleep = slow
+      .filter(({ asked }) => sleeps(asked?.pid ?? 0, this.parents))
+      .map((worker) => ({ worker, asked: worker.asked }));
     // One that sleeps because it has just answered is told apart once that answer is read.
     await nextTurn();
     this.waiting = new Set(asleep.filter(({ worker, asked }) => worker.asked === asked).map(({ worker }) => worker));
