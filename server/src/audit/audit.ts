@@ -55,7 +55,7 @@ interface Options {
   mayReuse: boolean;
 }
 
-/** What the stages work with, once the mutants are planted. */
+/** What the phases work with, once the mutants are planted. */
 interface Means {
   terms: Terms;
   seats: Seats;
@@ -118,7 +118,7 @@ export async function audit(request: AuditRequest, emit: Emit): Promise<Audit> {
   return { root: project.root, files, settings, read: asAudited(project), ...signing };
 }
 
-/** The verdict on what was planted: from the cache, from the stages, or as far as they got. */
+/** The verdict on what was planted: from the cache, from the phases, or as far as they got. */
 async function judge(planted: Planted, options: Options, emit: Emit): Promise<Verdict> {
   const { project, files, shard, objections, skipped, notes, since } = planted;
   const { execution, seating, proves } = options;
@@ -169,7 +169,7 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
     const known = seats.isIdle ? await cache?.verdictFor(sets, asked) : undefined;
     if (known && (await stillPass(known.testsRun, project, sets, compiling, follow))) return known.verdict;
     if (known) cache?.forgetVerdict();
-    finished = await runStages(planted, sets, { ...options, execution: compiling, terms, seats, cache, redactor }, follow);
+    finished = await runPhases(planted, sets, { ...options, execution: compiling, terms, seats, cache, redactor }, follow);
     const reaching = finished.verdict.tests.filter(({ why }) => why !== 'no-mutant').map(({ file }) => file);
     rememberTestFiles(project, reaching, secrets);
     return finished.verdict;
@@ -183,7 +183,7 @@ async function judge(planted: Planted, options: Options, emit: Emit): Promise<Ve
   }
 }
 
-async function runStages(
+async function runPhases(
   planted: Planted,
   sets: FileSet<PlantedFile>[],
   { execution, budget, overtime, proves, isThorough, terms, seats, cache, redactor }: Options & Means,

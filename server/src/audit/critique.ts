@@ -1,4 +1,4 @@
-/** The fifth stage: has the test-critic read the tests of a trial, and gathers its advice. Nothing here can change a grade. */
+/** The fifth phase: has the test-critic read the tests of a trial, and gathers its advice. Nothing here can change a grade. */
 import { posix } from 'node:path';
 import { isInside } from '../jail/paths.ts';
 import { batchesOf, type TestToReview, review } from '../models/critic.ts';

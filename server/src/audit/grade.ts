@@ -1,4 +1,4 @@
-/** The sixth stage: builds the verdict from what was planted and what was found. */
+/** The sixth phase: builds the verdict from what was planted and what was found. */
 import { functionAt, listed, type Mutant, type PlantedFile } from '../mutation/plant.ts';
 import { digestOfCode } from '../project/contents.ts';
 import { type Proofs, joinProofs } from '../proof/proofs.ts';

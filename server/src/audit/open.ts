@@ -1,4 +1,4 @@
-/** The first stage: opens the project, under the rules that are to judge it. */
+/** The first phase: opens the project, under the rules that are to judge it. */
 import { existsSync } from 'node:fs';
 import { resolve, relative } from 'node:path';
 import { isFolder, realPathOf, isInside } from '../jail/paths.ts';

@@ -1,4 +1,4 @@
-/** The second stage: plants the mutants that were asked for: all, some functions', a change's, or one shard's. */
+/** The second phase: plants the mutants that were asked for: all, some functions', a change's, or one shard's. */
 import { grantsServer } from '../jail/bridges.ts';
 import { widensAccess } from '../languages/access.ts';
 import { keeping, type PlantedFile, type Planting } from '../mutation/plant.ts';

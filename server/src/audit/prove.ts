@@ -1,4 +1,4 @@
-/** The fourth stage: tries a model's faults, has the writer close the gaps, and gives the built-in search what is left. */
+/** The fourth phase: tries a model's faults, has the writer close the gaps, and gives the built-in search what is left. */
 import type { Proposal } from '../models/generator.ts';
 import type { Mutant, PlantedFile } from '../mutation/plant.ts';
 import { digestOfCode } from '../project/contents.ts';

@@ -1,4 +1,4 @@
-/** What an audit is asked for, in the parts that its stages take. */
+/** What an audit is asked for, in the parts that its phases take. */
 import type { Hints } from '../languages/editor-hints.ts';
 import type { Lender } from '../models/editor.ts';
 import type { Environment } from '../models/model.ts';

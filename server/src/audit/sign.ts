@@ -1,4 +1,4 @@
-/** The last stage: signs a verdict and chains it into the ledger. Trouble with the disk or the authority costs that step, never the verdict. */
+/** The last phase: signs a verdict and chains it into the ledger. Trouble with the disk or the authority costs that step, never the verdict. */
 import { version } from '../installation.ts';
 import { isInside } from '../jail/paths.ts';
 import { contentsOf } from '../project/contents.ts';

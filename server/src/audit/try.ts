@@ -1,4 +1,4 @@
-/** The third stage: takes each set of files through its trial. A set that cannot be run does not stop the others. */
+/** The third phase: takes each set of files through its trial. A set that cannot be run does not stop the others. */
 import type { Jail } from '../jail/jail.ts';
 import { withServices } from '../jail/templates.ts';
 import type { Plan } from '../languages/language.ts';
