@@ -15,7 +15,11 @@ describe('batches', () => {
     members.includes('x') || (members.includes('c') && members.includes('d'))
       ? undefined
       : members.filter((member) => member !== 'b' || !members.includes('a'));
-  const formed = async (members) => (await formBatches([...members], run)).map((batch) => batch.join(''));
+  const formed = async (members) => {
+    const batches = [];
+    for await (const batch of formBatches([...members], run)) batches.push(batch.join(''));
+    return batches;
+  };
 
   it('take all that can share one', async () => assert.deepEqual(await formed('acef'), ['acef']));
   it('leave a member that is hidden for the next', async () => assert.deepEqual(await formed('abe'), ['ae', 'b']));

@@ -7,7 +7,7 @@ import { Refusal } from '../verdict/refusal.ts';
 import { showTest, type TestId } from '../verdict/test-id.ts';
 import { withCause } from './command-output.ts';
 import { FailingTests, lacksDatabase, NO_DATABASE } from './failing-tests.ts';
-import { areOneTest, type GroupProfile, type Reach, type SetAside, type TestProfile } from './profile.ts';
+import { areOneTest, type GroupProfile, type Part, type Reach, type SetAside, type TestProfile } from './profile.ts';
 
 const RETRIES_OF_A_FAILURE = 4;
 const MOST_ROUNDS = 5;
@@ -32,12 +32,7 @@ function reachesAny({ atLoad = [], outside, elsewhere, tests, died = false }: Re
 }
 
 /** `known` are tests that an earlier round has set aside. */
-export async function takeBaseline(
-  worker: Worker,
-  group: Group & Pick<GroupProfile, 'files'>,
-  abilities: Abilities,
-  known: SetAside[],
-): Promise<Baseline> {
+export async function takeBaseline(worker: Worker, group: Part, abilities: Abilities, known: SetAside[]): Promise<Baseline> {
   const { state, restarts } = abilities;
   const [setAside, flaky] = [[...known], [] as TestProfile[]];
   for (let round = 0; round < MOST_ROUNDS; round++) {

@@ -4,9 +4,11 @@ import { halves } from '../support/collections.ts';
 /** Runs the members together. Gives those that were seen to act, or undefined if anything failed. */
 export type RunTogether<Member> = (members: Member[]) => Promise<Member[] | undefined>;
 
-/** Parts the members into as few batches as it can find that pass a rehearsal. One that passes none is a batch by itself. */
-export async function formBatches<Member>(members: Member[], rehearse: RunTogether<Member>): Promise<Member[][]> {
-  const batches: Member[][] = [];
+/**
+ * Parts the members into as few batches as it can find that pass a rehearsal. One that passes none is a batch by itself.
+ * Each batch comes as soon as it is formed, so that another worker can run it meanwhile.
+ */
+export async function* formBatches<Member>(members: Member[], rehearse: RunTogether<Member>): AsyncGenerator<Member[]> {
   for (let left = members; left.length > 0;) {
     let batch: Member[] = [];
     // A member that did not act had no part in the run, so leaving it out changes nothing.
@@ -16,12 +18,11 @@ export async function formBatches<Member>(members: Member[], rehearse: RunTogeth
       else if (more.length > 1) for (const half of halves(more)) await add(half);
     };
     if (left.length > 1) await add(left);
-    if (batch.length === 0) return [...batches, ...left.map((member) => [member])];
-    batches.push(batch);
+    if (batch.length === 0) return yield* left.map((member) => [member]);
+    yield batch;
     const taken = new Set(batch);
     left = left.filter((member) => !taken.has(member));
   }
-  return batches;
 }
 
 /** Runs a batch until each member has acted in one that passed. Returns those that fail, or do not act, even by themselves. */

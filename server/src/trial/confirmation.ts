@@ -35,15 +35,23 @@ export class Confirmation<Own extends Member> {
     // The far files of a suite need to meet only the members that act beyond their tests, so those get batches of their own.
     const hasFarFiles = this.cohort.some(({ nearFiles }) => nearFiles);
     const kinds = groupBy(members, (member) => hasFarFiles && this.isWide(member));
-    const unsettled = [...kinds.values()].map(async (own) => {
-      const home = own[0]?.waitsIn[0]?.name ?? '';
-      const batches = this.isWorthRehearsing(own)
-        ? await this.pool.run(home, 'first', (worker) => formBatches(own, (some) => this.rehearse(worker, some)))
-        : [own];
-      const run: RunTogether<Own> = (batch) => this.pool.run(home, 'clean', (worker) => this.runClean(worker, batch));
-      return (await Promise.all(batches.map((batch) => settleBatch(batch, run)))).flat();
+    return (await Promise.all([...kinds.values()].map((own) => this.confirmKind(own)))).flat();
+  }
+
+  private async confirmKind(members: Own[]): Promise<Own[]> {
+    const home = members[0]?.waitsIn[0]?.name ?? '';
+    const run: RunTogether<Own> = (batch) => this.pool.run(home, 'clean', (worker) => this.runClean(worker, batch));
+    if (!this.isWorthRehearsing(members)) return settleBatch(members, run);
+    const settling: Promise<Own[]>[] = [];
+    await this.pool.run(home, 'first', async (worker) => {
+      for await (const batch of formBatches(members, (some) => this.rehearse(worker, some))) {
+        const unsettled = settleBatch(batch, run);
+        // Its failure is met below.
+        unsettled.catch(() => undefined);
+        settling.push(unsettled);
+      }
     });
-    return (await Promise.all(unsettled)).flat();
+    return (await Promise.all(settling)).flat();
   }
 
   /** Whether it may do more than the tests that reach it show, when they are run again on what is loaded. */

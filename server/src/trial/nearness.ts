@@ -7,15 +7,12 @@ import { holdsTests } from '../project/test-files.ts';
 import type { Abilities, Group } from '../runner/protocol.ts';
 import { compareScores, compareText, without, sum } from '../support/collections.ts';
 import type { TrialContext } from './context.ts';
-import type { GroupProfile } from './profile.ts';
+import type { Part } from './profile.ts';
 
 /** Such a file is loaded by the name of its folder or its package, or by no name at all, as in `require('..')`. */
 const ENTRY_POINT = /(^|\/)(index|__init__|main)\.\w+$/;
 /** A first look at part of a suite saves little where that part is more than this share of the tests' text. */
 const MOST_TEXT_NEAR = 1 / 2;
-
-/** A group, or some of the files of one that holds a whole suite. */
-export type Part = Group & Pick<GroupProfile, 'files'>;
 
 /** Whether a test file stands beside an audited file, names one, or caught one of its faults at the merge base. */
 export function namesAuditedFile({ board, declarations }: TrialContext): (path: string) => boolean {

@@ -20,8 +20,7 @@ import { digestOf } from '../support/hash.ts';
 import { type TestId, testIdSchema } from '../verdict/test-id.ts';
 import { Functions } from './basis.ts';
 import { GroupMemory } from './group-memory.ts';
-import type { Part } from './nearness.ts';
-import type { GroupProfile } from './profile.ts';
+import type { GroupProfile, Part } from './profile.ts';
 
 /** Where each mutant's answers came from, by its id. One run makes it `run`. */
 export type Sources = Map<string, 'cache' | 'run'>;

@@ -90,6 +90,9 @@ export interface GroupProfile extends Group {
   note?: string | undefined;
 }
 
+/** A group, or some of the files of one that holds a whole suite. */
+export type Part = Group & Pick<GroupProfile, 'files'>;
+
 export interface SetAside {
   id: TestId;
   /** It never loads the audited code; no example gets through its filters; or it passes only without the runner. */

@@ -9,11 +9,10 @@ import type { TestId } from '../verdict/test-id.ts';
 import { type Baseline, takeBaseline } from './baseline.ts';
 import { BlindSpots } from './blind-spots.ts';
 import type { TrialContext } from './context.ts';
-import type { Part } from './nearness.ts';
 import { carryOut, isSpotless, orderFor, type Wish } from './orders.ts';
 import type { StepMemory } from './outcome-cache.ts';
 import { recallProfile, rememberProfile } from './profile-memory.ts';
-import { leftOut, spareUninfected, type GroupProfile, type SetAside } from './profile.ts';
+import { leftOut, spareUninfected, type GroupProfile, type Part, type SetAside } from './profile.ts';
 import { runAgain } from './second-pass.ts';
 import { runsAsIn, tryJumpingClock, trySuiteShortcuts } from './shortcuts.ts';
 
