@@ -7,6 +7,7 @@ import type { RunRequest } from '../../server/src/runner/protocol.ts';
 import { clockOfProcess, type Clock } from './clock.ts';
 import { openSockets, trafficAtRest, watchConnections } from './connections.ts';
 import { hasNativeSocket, socketsOfProcess } from './native-sockets.ts';
+import { unreferencedHelpers } from './unreferenced.ts';
 
 const { setTimeout, clearTimeout, setImmediate } = timers;
 /** How soon a test is looked at: where every wait is skipped, and where only hangs are. */
@@ -41,9 +42,17 @@ function awaitsOtherProcess(isOverdue: boolean): boolean {
     .some((socket) => !isOverdue || sentWhenAnswered.get(socket) !== socket.bytesWritten);
 }
 
+/** Node does not count an unreferenced Unix socket among its pipes. One that cannot be read, such as a child's input, awaits nothing. */
+function awaitsUnixSocket(): boolean {
+  const { unreferenced, sentWhenAnswered } = watchConnections();
+  return [...unreferenced].some(
+    (socket) => socket.readable && socket.remotePort === undefined && socket.bytesWritten > (sentWhenAnswered.get(socket) ?? 0),
+  );
+}
+
 function onlyTimersArePending(isOverdue: boolean): boolean {
   const isPassive = process.getActiveResourcesInfo().every((type) => PASSIVE.test(type));
-  if (!isPassive || countPipes() > (own?.pipes ?? 0) || awaitsOtherProcess(isOverdue)) return false;
+  if (!isPassive || countPipes() > (own?.pipes ?? 0) || awaitsUnixSocket() || awaitsOtherProcess(isOverdue)) return false;
   // The jail's first process is the ancestor of all. With no jail, some process of the machine is awake.
   return sleeps(1, parentsNow(), process.pid);
 }
@@ -60,6 +69,7 @@ function stateAtRest(): string | undefined {
 
 export class IdleWatch {
   private readonly clock = clockOfProcess();
+  private readonly helpers = unreferencedHelpers();
   private look: NodeJS.Timeout | undefined;
   /** Of the running test: the time that has really passed, as far as the looks show, and the time that was skipped. */
   private ageMs = 0;
@@ -110,7 +120,8 @@ export class IdleWatch {
     if (this.ageMs > patienceMs || this.skippedMs > deadlineMs) clock.jumpPastAll();
     const isOverdue = this.ageMs > OVERDUE_TIMES * hangsAfterMs;
     const isLong = waitMs < Infinity ? waitMs > (jumps ? SHORTEST_JUMP_MS : hangsAfterMs) : isOverdue;
-    const seemsIdle = isLong && this.ageMs <= patienceMs && this.skippedMs <= deadlineMs && onlyTimersArePending(isOverdue);
+    const maySkip = isLong && this.ageMs <= patienceMs && this.skippedMs <= deadlineMs;
+    const seemsIdle = maySkip && this.helpers.size === 0 && onlyTimersArePending(isOverdue);
     // Finding an addon's sockets is slow, so that waits for the second look.
     const awaitsAddon = seemsIdle && this.idleAt !== undefined && hasNativeSocket(own?.sockets ?? []);
     const state = seemsIdle && !awaitsAddon ? stateAtRest() : undefined;

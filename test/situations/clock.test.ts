@@ -36,6 +36,18 @@ describe('a test that waits', () => {
       assert.ok(jumps);
     });
 
+  for (const command of ['mocha --timeout 0 --import=tsx', 'node --import=tsx --test'])
+    itInFull(`is not left to run into the deadline under ${command}, whose compiler has a thread`, async () => {
+      const { stdout, stderr } = await new Project(undefined, {
+        'package.json': JSON.stringify({ scripts: { test: `${command} wait.test.ts` } }),
+        'delay.ts': 'export const delay = (): number => 50_000 - 49_999;\n',
+        'wait.test.ts': `import { delay } from './delay';
+          (globalThis.it ?? require('node:test'))('waits', () => new Promise((resolve) => setTimeout(resolve, delay())));\n`,
+      }).corral(['audit', '--json', '--no-prove'], { env: { NODE_DEBUG: 'corral' } });
+      assertOutcomes(JSON.parse(stdout), { '- → +': 'killed' });
+      assert.doesNotMatch(stderr, /did not finish/);
+    });
+
   itInFull('really waits if it reads a clock that cannot jump', async () => {
     const { verdict, jumps } = await auditOf({
       'package.json': '{ "scripts": { "test": "mocha" } }',
@@ -46,12 +58,12 @@ describe('a test that waits', () => {
     assert.ok(!jumps);
   });
 
-  for (const [kind, prepare] of [
-    ['a connection', ''],
-    [
-      'an unreferenced connection',
-      'socket.unref(); const guard = setTimeout(assert.fail, 4000); t.after(() => clearTimeout(guard));',
-    ],
+  const UNREFERENCE = 'socket.unref(); const guard = setTimeout(assert.fail, 4000); t.after(() => clearTimeout(guard));';
+  const PORT = "{ port: 20000 + Math.floor(Math.random() * 10000), host: '127.0.0.1' }";
+  for (const [kind, address, prepare] of [
+    ['a connection', PORT, ''],
+    ['an unreferenced connection', PORT, UNREFERENCE],
+    ['an unreferenced Unix socket', '{ path: `/tmp/${process.pid}-${Math.random()}` }', UNREFERENCE],
   ])
     itInFull(`waits for a server that has yet to answer, and not for ${kind} that is idle`, async () => {
       const { mutants } = await new Project(undefined, {
@@ -64,14 +76,16 @@ describe('a test that waits', () => {
         socket.write('ready');
         socket.on('data', (ms) => setTimeout(() => socket.end('done'), Number(ms)));
         socket.on('close', () => process.exit());
-      }).listen(Number(process.argv[2]), '127.0.0.1');\n`,
+      }).listen(JSON.parse(process.argv[2]));\n`,
         'ask.test.js': `const assert = require('node:assert');
         const { once } = require('node:events');
         require('node:test')('is answered', async (t) => {
-          const port = 20000 + Math.floor(Math.random() * 10000);
-          require('node:child_process').spawn(process.execPath, ['server.cjs', port], { stdio: 'ignore' }).unref();
+          const address = ${address};
+          // A child of this process would by itself keep any wait from being skipped.
+          const detach = ['-c', '"$@" &', 'sh', process.execPath, 'server.cjs', JSON.stringify(address)];
+          require('node:child_process').spawnSync('sh', detach, { stdio: 'ignore' });
           let socket;
-          do socket = require('node:net').connect(port, '127.0.0.1');
+          do socket = require('node:net').connect(address);
           while (!(await once(socket, 'data').catch(() => false)));
           ${prepare}
           assert.equal(String(await require('./ask').ask(socket)), 'done');
@@ -92,6 +106,24 @@ describe('a test that waits', () => {
     const project = new Project('js/native-socket');
     execFileSync('cc', ['-shared', '-fPIC', '-o', 'addon.node', 'addon.c'], { cwd: project.path });
     assertOutcomes(await project.audit(['--no-prove', 'delay.js']), { '- → +': 'survived' });
+  });
+
+  it('is not taken to hang while it waits for a thread that is unreferenced', async () => {
+    const verdict = await new Project(undefined, {
+      'package.json': '{ "scripts": { "test": "mocha" } }',
+      'delay.js': 'exports.delay = () => 200 - 199;\n',
+      'test/thread.js': `const { once } = require('node:events');
+        const script = "const port = require('node:worker_threads').parentPort; port.on('message', (ms) => setTimeout(() => port.postMessage(0), ms))";
+        it('is answered', async () => {
+          const thread = new (require('node:worker_threads').Worker)(script, { eval: true });
+          const answer = once(thread, 'message');
+          thread.unref();
+          thread.postMessage(require('../delay').delay());
+          await answer;
+          await thread.terminate();
+        });\n`,
+    }).audit(['--no-prove', 'delay.js']);
+    assertOutcomes(verdict, { '- → +': 'survived' });
   });
 
   it('is not taken to hang between two steps of a conversation, as in a TLS handshake', async () => {
