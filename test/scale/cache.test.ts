@@ -113,6 +113,24 @@ describe('the cache', () => {
     assert.deepEqual(outcomesOf(edited.verdict), outcomesOf(await project.audit()));
   });
 
+  it('takes back the kills of a test that fails just once, after an edit to a comment', async () => {
+    const source = 'exports.double = (n) => n * 2;\n';
+    // The compilers' folder is the only place where a test can keep anything from one run to the next.
+    const tests = `test('doubles', () => {
+        assert.throws(() => require('node:fs').unlinkSync(process.env.CORRAL_EXCHANGE + '/cache/fail-once'));
+        assert.equal(lib.double(3), 6);
+      });
+      test('is a number', () => assert.equal(typeof lib.double(3), 'number'));`;
+    const project = new Project(undefined, nodeTest(source, tests));
+    assertOutcomes(await project.audit(), { '* → /': 'killed' });
+
+    const compiled = join(project.env.CORRAL_HOME, 'cache/compiled');
+    writeFileSync(join(compiled, readdirSync(compiled)[0], 'fail-once'), '');
+    const verdict = await project.write({ 'lib.js': `// Twice.\n${source}` }).audit([], { cache: true });
+    assert.match(verdict.notes.find(({ code }) => code === 'flaky-test').message, /doubles/);
+    assert.equal(verdict.mutants.find(({ replacement }) => replacement === '/').outcome, 'unmeasured');
+  });
+
   itInFull('is keyed on the tools that the PATH finds, and on the terminal only where the code names it', async () => {
     const shop = new Shop({ 'node_modules/.bin/tool': '', '.gitignore': 'node_modules\n' });
     const isReused = async (env) => reusedIn(await shop.audit([], { cache: true, env })).length > 0;

@@ -60,7 +60,7 @@ export class Switchboard {
     return this.switchesOf(file).sites.findLast(({ probe, site }) => probe !== undefined && site.start <= offset)?.probe;
   }
 
-  /** What each number stands for, with no position in it. Two boards of the same syntax are alike if this is equal. */
+  /** What each number stands for. Comments and layout do not change it, unless they move the lines that were asked for. */
   numbering(): unknown[] {
     return [...this.switches].map(([{ outline, lines, mutants, failingFakes, nonsenseFakes }, { sites, end }]) => {
       const ordinals = new Map(outline.faults.map((fault, index) => [fault, index]));

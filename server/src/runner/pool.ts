@@ -6,8 +6,8 @@ import type { Ready } from './protocol.ts';
 import type { Worker } from './worker.ts';
 
 /**
- * Warm runs go `first`: each reload would otherwise force a second one to undo it. A long task that others wait for goes `next`,
- * ahead of those. Any worker does a `clean` run as quickly.
+ * Warm runs go `first`: each reload would otherwise force a second one to undo it. So do the shared runs of survivors, whose rounds
+ * wait for each other. A long task that others wait for goes `next`, ahead of those. Any worker does a `clean` run as quickly.
  */
 export type Urgency = 'next' | 'first' | 'later' | 'clean';
 

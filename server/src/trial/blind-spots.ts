@@ -44,16 +44,16 @@ export class BlindSpots {
     if (stray !== undefined) for (const file of board.files) this.untraced.add(file);
   }
 
-  /** Whether the group might bring one about. If not, `note` has nothing to learn from it. */
+  /** Whether the group might add a blind spot, or hangs on the audited files' very text. If so, its baseline is taken in every audit. */
   mayArise(group: GroupProfile, { readFiles, readSwitches, elsewhere }: Report): boolean {
     const { board } = this.context;
     const { abilities, startup } = this.ready;
     // The lines of tests that stand in an audited file move with its comments.
     const read = new Set([...readFiles, ...this.sourcesNamedBy(group), ...[...group.tests.values()].map(({ id }) => id.file)]);
-    const readsText = readSwitches.length > 0 || board.files.some(({ source }) => read.has(source.path));
+    const hangsOnText = readSwitches.length > 0 || board.files.some(({ source }) => read.has(source.path));
     const hasEarlyChild = startup.length > 0 && elsewhere.length > 0;
     const actsAtEnd = abilities.restarts && group.hasEndHooks && group.reach.size > 0;
-    return board.plain.length > 0 || readsText || hasEarlyChild || actsAtEnd;
+    return board.plain.length > 0 || hangsOnText || hasEarlyChild || actsAtEnd;
   }
 
   hides(file: PlantedFile, number: number): boolean {

@@ -31,6 +31,7 @@ export interface Notebooks {
   standings: Notebook;
   /** For answers that rest on every function too. */
   others: Notebook;
+  profile: Notebook;
   killers: Notebook;
 }
 
@@ -109,6 +110,7 @@ export class GroupMemory {
   discard(): void {
     this.notebooks.standings.discard();
     this.notebooks.others.discard();
+    this.notebooks.profile.discard();
   }
 
   /** A survivor that writes must meet the whole group again after any edit. A search first would most likely run its tests twice. */

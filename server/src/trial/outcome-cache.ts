@@ -26,7 +26,7 @@ import type { GroupProfile, Part } from './profile.ts';
 export type Sources = Map<string, 'cache' | 'run'>;
 
 export interface StepMemory {
-  /** Whether a group loads any audited file. If it does not, no edit to one can change that. */
+  /** For the profile of a group that loads no audited file. No edit to one can change that. */
   ofLoads(part: Part): Notebook;
   /** For a group's profile, which rests on all of the audited files but their layout and comments. */
   ofBaseline(part: Part): Notebook;
@@ -71,9 +71,11 @@ export class OutcomeCache {
       board.numbering(),
     );
     const keyOf = ({ name, files }: Part): unknown[] => [this.surroundings, step, name, files, shared, audited];
+    const ofBaseline = (part: Part): Notebook =>
+      this.store.notebook(keyOf(part), unaudited([part.path ?? '', ...audited]), switched);
     return {
       ofLoads: (part) => this.store.notebook(keyOf(part), unaudited([part.path ?? ''])),
-      ofBaseline: (part) => this.store.notebook(keyOf(part), unaudited([part.path ?? '', ...audited]), switched),
+      ofBaseline,
       ofGroup: (group): GroupMemory => {
         const { name, path = '', reach, setAside } = group;
         const loaded = board.files.filter((file) => reach.has(board.loadProbeOf(file)) || board.isPlain(file));
@@ -86,7 +88,12 @@ export class OutcomeCache {
         ]);
         const key = [this.surroundings, step, name, group.files, shared, hashes, setAside.map(({ id }) => id)];
         const code = functions.digestOf(functions.allOf(loaded));
-        const notebooks = { standings: this.store.notebook(key), others: this.store.notebook(key, code), killers };
+        const notebooks = {
+          standings: this.store.notebook(key),
+          others: this.store.notebook(key, code),
+          profile: ofBaseline(group),
+          killers,
+        };
         return new GroupMemory(group, functions, code, notebooks);
       },
       lastKillerOf: ({ id }) => killers.get(id, testIdSchema),

@@ -84,6 +84,8 @@ export interface GroupProfile extends Group {
   setAside: SetAside[];
   /** Why only the project's own command can say that a mutant survives it. */
   needsCold?: string | undefined;
+  /** Whether it failed on the planted certain failure. Unknown if another group had already done so. */
+  seesSabotage?: boolean;
   /** Unknown until a run on the reload rung fails with no mutant. */
   reloads?: boolean;
   investigated?: true;

@@ -1,7 +1,7 @@
 /** Gives each group of a step its profile: the baseline, the checks that the runner sees a failure, and the shortcuts. */
 import { posix } from 'node:path';
 import type { Pool } from '../runner/pool.ts';
-import { failuresIn, SABOTAGE, type Group } from '../runner/protocol.ts';
+import { failuresIn, SABOTAGE, type Group, type TestResult } from '../runner/protocol.ts';
 import type { Worker } from '../runner/worker.ts';
 import { spendOn } from '../support/costs.ts';
 import { refusalIn, Refusal } from '../verdict/refusal.ts';
@@ -12,7 +12,7 @@ import type { TrialContext } from './context.ts';
 import { carryOut, isSpotless, orderFor, type Wish } from './orders.ts';
 import type { StepMemory } from './outcome-cache.ts';
 import { recallProfile, rememberProfile } from './profile-memory.ts';
-import { leftOut, spareUninfected, type GroupProfile, type Part, type SetAside } from './profile.ts';
+import { leftOut, markFlaky, spareUninfected, type GroupProfile, type Part, type SetAside } from './profile.ts';
 import { runAgain } from './second-pass.ts';
 import { runsAsIn, tryJumpingClock, trySuiteShortcuts } from './shortcuts.ts';
 
@@ -56,7 +56,7 @@ export class Profiler {
   async profile(part: Part): Promise<GroupProfile | undefined> {
     const { context, pool } = this;
     const { abilities, groups } = pool.ready;
-    const group = recallProfile(this.memory?.ofLoads(part)) ?? (await this.recall(part)) ?? (await this.measurePart(part));
+    const group = recallProfile(this.memory?.ofLoads(part)) ?? (await this.recallOrMeasure(part));
     if (!group) return undefined;
 
     group.meetsServer = context.jail.meetsServer;
@@ -69,23 +69,33 @@ export class Profiler {
     return group;
   }
 
-  /** The profile that an earlier audit took of the same code, if the tests that reach that code still pass. */
-  private async recall(part: Part): Promise<GroupProfile | undefined> {
-    const group = recallProfile(this.memory?.ofBaseline(part));
-    if (!group || this.context.budget.isSpent) return undefined;
+  /** The profile that an earlier audit took of the same code will do, if the tests that reach that code still pass. */
+  private async recallOrMeasure(part: Part): Promise<GroupProfile | undefined> {
+    const known = recallProfile(this.memory?.ofBaseline(part));
+    if (!known) return this.measurePart(part);
+    const run = JSON.stringify([part.name, known.nearFiles ?? known.files]);
+    if (this.havePassed.has(run) && this.sawSabotage) return known;
+
+    const { passes, failures } = await this.onWorker(part, (worker) => this.runOnce(worker, known));
+    if (passes) {
+      this.havePassed.add(run);
+      return known;
+    }
+    const group = await this.measurePart(part);
+    // A test that passes in that baseline has now done both. One overrun may be the machine's doing, though.
+    for (const { id, message = '', cause } of failures) if (group && cause !== 'timeout') markFlaky(group, id, message);
+    return group;
+  }
+
+  private async runOnce(worker: Worker, group: GroupProfile): Promise<{ passes: boolean; failures: TestResult[] }> {
+    if (this.context.budget.isSpent) return { passes: false, failures: [] };
     const rung = this.pool.ready.abilities.restarts ? 'reload' : 'clean';
     const wish: Wish = { rung, mutants: [], files: group.nearFiles ?? group.files };
-    const passes = async (worker: Worker): Promise<boolean> => {
-      if (isSpotless(group, wish, await carryOut(worker, group, this.context.language, wish))) return true;
-      await worker.restart();
-      return false;
-    };
-    const run = JSON.stringify([part.name, wish.files]);
-    if (!this.havePassed.has(run) && !(await this.onWorker(part, passes))) return undefined;
-    this.havePassed.add(run);
-    // No profile is kept before the planted failure has been seen.
-    this.sawSabotage = true;
-    return group;
+    const report = await carryOut(worker, group, this.context.language, wish);
+    const passes = isSpotless(group, wish, report);
+    if (passes) await this.trySabotage(worker, group);
+    else await worker.restart();
+    return { passes, failures: failuresIn(report) };
   }
 
   private measurePart(part: Part): Promise<GroupProfile | undefined> {
@@ -146,7 +156,7 @@ export class Profiler {
       await tryJumpingClock(worker, profile, context);
       if (profile.state === 'shared') await runAgain(worker, baseline);
       await trySuiteShortcuts(worker, profile, report, context);
-      if (!this.sawSabotage && (await this.seesSabotage(worker, profile))) this.sawSabotage = true;
+      await this.trySabotage(worker, profile);
     }
     if (!part.files) await spots.note(profile, report, worker);
     if (isUneventful(profile) && !spots.mayArise(profile, report)) this.remember(part, profile);
@@ -156,7 +166,13 @@ export class Profiler {
   /** A group that has nothing to do with the audited files need not run again, whatever becomes of those. */
   private remember(part: Part, profile: GroupProfile): void {
     if (profile.reach.size === 0 && !part.files) rememberProfile(this.memory?.ofLoads(part), profile);
-    else if (profile.reach.size > 0 && this.sawSabotage) rememberProfile(this.memory?.ofBaseline(part), profile);
+    else if (profile.reach.size > 0) rememberProfile(this.memory?.ofBaseline(part), profile);
+  }
+
+  /** One group that sees it is enough. */
+  private async trySabotage(worker: Worker, group: GroupProfile): Promise<void> {
+    if (!this.sawSabotage) group.seesSabotage ||= await this.seesSabotage(worker, group);
+    if (group.seesSabotage) this.sawSabotage = true;
   }
 
   /** Tests that swallow every error still cannot swallow one that is thrown as the code loads. */

@@ -204,9 +204,9 @@ export class Schedule {
     const members = this.cases
       .filter((each) => !firstKill(each.standings) && !each.needsCold && waitsIn(each).length > 0)
       .map((each) => ({ ...each, waitsIn: waitsIn(each).map(({ group }) => group) }));
-    const moveOn = (member: Case, at: 'survived' | 'suspect'): void => {
+    const moveOn = (member: (typeof members)[number], at: 'survived' | 'suspect'): void => {
       this.context.outcomes?.noteSource(member.mutant.id, 'run');
-      for (const ranked of waitsIn(member)) this.advance(member, ranked, { at });
+      for (const ranked of cohort) if (member.waitsIn.includes(ranked.group)) this.advance(member, ranked, { at });
       this.announce(member);
     };
     if (this.context.passedOver) return members.forEach((member) => moveOn(member, 'survived'));

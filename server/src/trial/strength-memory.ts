@@ -30,9 +30,12 @@ export function recallStrength(memory: GroupMemory, subject: MeasuredTest): Know
   return others.get(key, strengthSchema) ?? standings.get(key, strengthSchema);
 }
 
-/** Under a mutant a test may run any function, so a finding against the test holds only while none changes. */
-export function rememberStrength(memory: GroupMemory, subject: MeasuredTest, strength: KnownStrength): void {
+/**
+ * Under a mutant a test may run any function, so a finding against the test holds only while none changes.
+ * So does any finding on a suspect, which gets its time again after each edit.
+ */
+export function rememberStrength(memory: GroupMemory, subject: MeasuredTest, strength: KnownStrength, isSuspect: boolean): void {
   const { standings, others } = memory.notebooks;
   const isAgainstIt = strength.passesWithFakes || (strength.objectedTo === undefined && !strength.wasCutShort);
-  (isAgainstIt ? others : standings).set(keyOf(memory, subject), strength);
+  (isAgainstIt || isSuspect ? others : standings).set(keyOf(memory, subject), strength);
 }

@@ -235,7 +235,8 @@ export async function measureStrength(
     for (const { candidate, responses } of answers)
       for (const [id, response] of responses) measurements.get(id)?.note(candidate, response);
   }
-  for (const each of unknown) if (memory && each.worthKeeping) rememberStrength(memory, each, each.worthKeeping);
+  for (const each of unknown)
+    if (memory && each.worthKeeping) rememberStrength(memory, each, each.worthKeeping, inFull.has(each.test));
   return new Map([...measurements.values()].map(({ test, measured }) => [test, measured]));
 }
 
